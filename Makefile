@@ -1,0 +1,53 @@
+# make         build/framegate and build/framegate-collector
+# make demo    measure the example scene, catch a regression, serve the dashboard
+# make test    every test, under ASan and UBSan (ONLY=word runs the matching ones)
+# make lint    formatters, linters and the type checker
+# make bench   framegate's own benchmarks
+#
+# Each folder's build.mk holds its rules. Every program is built twice: into build/ to ship, and
+# into build/sanitized/ for the tests.
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+            -fno-omit-frame-pointer -Werror
+LANGUAGE := -std=c11 -D_GNU_SOURCE -pthread
+INCLUDES = -I. -Iprobe $(shell pkg-config --silence-errors --cflags libpq)
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects = $(patsubst %.c,build/obj/%.o,$(1))
+sanitized = $(patsubst %.c,build/sanitized/obj/%.o,$(1))
+
+# $(call program,NAME,SOURCES,LIBRARIES) links build/NAME and build/sanitized/NAME.
+define program
+build/$(1): $(call objects,$(2))
+	@echo "link $$@"
+	@$$(CC) $$(CFLAGS) $$(LDFLAGS) -pthread $$^ $(3) -o $$@
+build/sanitized/$(1): $(call sanitized,$(2))
+	@echo "link $$@"
+	@$$(CC) $$(SANITIZE) $$(LDFLAGS) -pthread $$^ $(3) -o $$@
+endef
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.PHONY: all packages clean
+
+build/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "cc   $<"
+	@$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+build/sanitized/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "cc   $< (sanitized)"
+	@$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
+
+include $(wildcard $(addsuffix /build.mk,core runner dashboard collector benchmarks tests))
+-include $(shell find build/obj build/sanitized/obj -name '*.d' 2>/dev/null)
+
+packages:
+	@.ci/install-packages build
+
+clean:
+	rm -rf build

@@ -1,0 +1,26 @@
+/* What every file of the runner and the collector may assume. */
+#ifndef CORE_BASE_BASE_H
+#define CORE_BASE_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define FRAMEGATE_VERSION "0.1.0"
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define MUST_USE __attribute__((warn_unused_result))
+#define PRINTF_LIKE(position, first) __attribute__((format(printf, position, first)))
+
+#define NS_PER_MS 1e6
+
+/* Borrowed bytes. */
+struct bytes {
+    const uint8_t *data;
+    size_t size;
+};
+
+#endif

@@ -1,0 +1,2 @@
+CORE_SOURCES := $(call sources,core)
+CORE_LIBRARIES := -ljansson -lzstd -lsodium -lm

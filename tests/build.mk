@@ -1,0 +1,42 @@
+# Unit tests link everything but the programs' main functions. Other folders add the programs that
+# end-to-end tests run to TESTED_PROGRAMS, and their own checks to the lint-all target.
+UNIT_SOURCES := $(call sources,tests/unit) $(CORE_SOURCES) \
+                $(filter-out %/main.c,$(RUNNER_SOURCES))
+$(eval $(call program,unit-tests,$(UNIT_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
+
+.PHONY: test test-programs lint lint-all lint-format lint-shell format
+
+test:
+	@.ci/install-packages build test
+	@$(SUBMAKE) test-programs
+	@tests/run.sh $(ONLY)
+
+test-programs: build/sanitized/unit-tests $(TESTED_PROGRAMS)
+
+FOLDERS := $(wildcard benchmarks collector core probe runner tests)
+C_FILES := $(sort $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.cpp'))
+SHELL_FILES := .ci/run .ci/install-packages $(shell find $(FOLDERS) -name '*.sh')
+
+lint:
+	@.ci/install-packages build lint
+	@$(SUBMAKE) lint-all
+
+lint-all: lint-format lint-shell $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+lint-format:
+	@echo "clang-format"
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	@echo "shellcheck"
+	@shellcheck -x $(SHELL_FILES)
+
+build/tidy/%.ok: % .clang-tidy
+	@mkdir -p $(@D)
+	@echo "clang-tidy $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(WARNINGS) -Werror >$@.log 2>&1 || \
+	    { cat $@.log; exit 1; }
+	@touch $@
+
+format:
+	@clang-format -i $(C_FILES)

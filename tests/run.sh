@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Usage: run.sh [WORD]
+# Runs the unit tests and the end-to-end suites (those whose name holds WORD) and adds them up.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit 2
+
+only=${1:-}
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+broken=0
+
+build/sanitized/unit-tests "$only" | tee -a "$log" || broken=1
+
+mapfile -t suites < <(find tests -name '*.test.mjs' -path "*$only*" | sort)
+if [ ${#suites[@]} -gt 0 ]; then
+    node --test --test-concurrency=2 \
+        --test-reporter=spec --test-reporter-destination=stdout \
+        --test-reporter=tap --test-reporter-destination="$log.tap" "${suites[@]}" || broken=1
+    grep -E '^# (pass|fail|cancelled|skipped) ' "$log.tap" >>"$log"
+    rm -f "$log.tap"
+fi
+
+awk -v broken="$broken" '
+    $1 == "#" && $2 == "pass" { passed += $3 }
+    $1 == "#" && ($2 == "fail" || $2 == "cancelled") { failed += $3 }
+    $1 == "#" && $2 == "skipped" { skipped += $3 }
+    END {
+        if (broken && !failed)
+            failed = 1
+        printf "%d passed, %d failed", passed, failed
+        print skipped ? ", " skipped " skipped" : ""
+        exit failed || !passed
+    }' "$log"
