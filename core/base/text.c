@@ -1,0 +1,172 @@
+#include "core/base/text.h"
+
+#include "core/base/buffer.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The size of the UTF-8 character at `text`, or 0 if it is malformed. */
+static size_t read_character(const char *text, size_t size, uint32_t *character)
+{
+    static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+    const uint8_t *bytes = (const uint8_t *)text;
+
+    *character = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+
+    size_t length = 0;
+    while (length < 5 && bytes[0] & (0x80 >> length))
+        length++;
+    if (length < 2 || length > 4 || length > size)
+        return 0;
+
+    uint32_t value = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        value = value << 6 | (bytes[i] & 0x3f);
+    }
+    bool surrogate = value >= 0xd800 && value <= 0xdfff;
+    if (value < least[length] || value > 0x10ffff || surrogate)
+        return 0;
+    *character = value;
+    return length;
+}
+
+bool text_is_utf8(const char *text, size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        uint32_t character;
+        size_t length = read_character(text + at, size - at, &character);
+        if (!length)
+            return false;
+        at += length;
+    }
+    return true;
+}
+
+char *text_clean(struct arena *arena, const char *text, size_t size)
+{
+    struct buffer out = { 0 };
+    for (size_t at = 0; at < size;) {
+        uint32_t character;
+        size_t length = read_character(text + at, size - at, &character);
+        if (character == 0) {
+            buffer_puts(&out, "\xef\xbf\xbd");
+        } else if (length) {
+            buffer_append(&out, text + at, length);
+        } else {
+            buffer_putc(&out, (char)(0xc0 | character >> 6));
+            buffer_putc(&out, (char)(0x80 | (character & 0x3f)));
+        }
+        at += MAX(length, 1);
+    }
+    return buffer_finish(&out, arena);
+}
+
+static bool is_control(uint32_t character)
+{
+    return character < 0x20 || (character >= 0x7f && character <= 0x9f);
+}
+
+static bool changes_layout(uint32_t character)
+{
+    return (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+char *text_printable(struct arena *arena, const char *text)
+{
+    struct buffer out = { 0 };
+    size_t size = text ? strlen(text) : 0;
+    for (size_t at = 0; at < size;) {
+        uint32_t character;
+        size_t length = read_character(text + at, size - at, &character);
+        if (!length || is_control(character))
+            buffer_printf(&out, "\\x%02x", character);
+        else if (changes_layout(character))
+            buffer_printf(&out, "\\u%04x", character);
+        else
+            buffer_append(&out, text + at, length);
+        at += MAX(length, 1);
+    }
+    return buffer_finish(&out, arena);
+}
+
+static bool starts_character(char byte)
+{
+    return (byte & 0xc0) != 0x80;
+}
+
+size_t text_length(const char *text)
+{
+    size_t length = 0;
+    for (; *text; text++)
+        length += starts_character(*text);
+    return length;
+}
+
+const char *text_tail(struct arena *arena, const char *text, size_t length)
+{
+    if (text_length(text) <= length)
+        return text;
+    const char *tail = text + strlen(text);
+    for (size_t kept = 1; kept < length;)
+        kept += starts_character(*--tail);
+    return arena_printf(arena, "…%s", tail);
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t size = strlen(text);
+    size_t suffix_size = strlen(suffix);
+    return size >= suffix_size && strcmp(text + size - suffix_size, suffix) == 0;
+}
+
+static bool consists_of(const char *text, const char *characters)
+{
+    return *text && text[strspn(text, characters)] == '\0';
+}
+
+bool text_to_number(const char *text, double *number)
+{
+    if (!consists_of(text, "0123456789+-.eE"))
+        return false;
+    char *end;
+    *number = strtod(text, &end);
+    return *end == '\0' && isfinite(*number);
+}
+
+bool text_to_integer(const char *text, int64_t *integer)
+{
+    if (!consists_of(text, "0123456789+-"))
+        return false;
+    char *end;
+    errno = 0;
+    *integer = strtoll(text, &end, 10);
+    return *end == '\0' && errno == 0;
+}
+
+const char *text_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+char *text_hex(struct arena *arena, const uint8_t *bytes, size_t size)
+{
+    return sodium_bin2hex(arena_array(arena, char, size * 2 + 1), size * 2 + 1, bytes, size);
+}

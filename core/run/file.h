@@ -1,0 +1,18 @@
+/* The .fgrun format, the same on disk, on the wire and in the database. See docs/fgrun.md. */
+#ifndef CORE_RUN_FILE_H
+#define CORE_RUN_FILE_H
+
+#include "core/base/buffer.h"
+#include "core/base/error.h"
+#include "core/run/run.h"
+
+bool run_recognise(struct bytes start);
+
+/* Appends the file. The same run always gives the same bytes. Fails only past a limit. */
+MUST_USE bool run_encode(const struct run *run, struct buffer *out, struct error *err);
+
+/* Checks every byte, so the file may come from anyone. The run borrows from `file`. */
+MUST_USE bool run_decode(struct arena *arena, struct bytes file, struct run *run,
+                         struct error *err);
+
+#endif

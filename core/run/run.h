@@ -1,0 +1,140 @@
+/* One execution of a benchmark. Blocks and counters stay compressed and are unpacked one at a
+ * time. A run comes from the builder or from a file, and both leave it valid, so reading it cannot
+ * fail. Unknown text is NULL, and an unknown count is zero. */
+#ifndef CORE_RUN_RUN_H
+#define CORE_RUN_RUN_H
+
+#include "core/base/arena.h"
+
+#define RUN_MAX_FRAMES 1000000
+#define RUN_MAX_BLOCKS 65536
+#define RUN_MAX_COUNTERS 16384
+#define RUN_MAX_BYTES ((size_t)256 << 20) /* of a file, and of its contents unpacked */
+#define RUN_MAX_MANIFEST_BYTES ((size_t)32 << 20)
+#define RUN_MAX_DEPTH 256
+#define RUN_MAX_NAME_BYTES 4096
+#define RUN_MAX_NOTES 1000
+#define RUN_MAX_TIME_NS INT64_C(1000000000000000) /* eleven days: sums cannot overflow */
+#define SUBMISSION_MAX_RUNS 200
+
+#define MAIN_THREAD "main"
+
+/* A block in one frame, summed over its role's threads. A block that was open all through a frame
+ * has time but no calls. */
+struct cell {
+    uint32_t frame, calls;
+    int64_t self_ns, total_ns;
+};
+
+/* One exact call, for a timeline. The first frame starts at 0. */
+struct span {
+    uint32_t lane; /* tells the threads of one role apart */
+    int64_t start_ns, duration_ns;
+};
+
+/* A counter's value in one frame. */
+struct reading {
+    uint32_t frame;
+    double value;
+};
+
+struct block {
+    const char *thread, *path;
+    bool wait;
+    struct bytes cells, spans; /* segments */
+};
+
+struct counter {
+    const char *name;
+    struct bytes readings; /* a segment */
+};
+
+enum known {
+    KNOWN_NOT,
+    KNOWN_FALSE,
+    KNOWN_TRUE,
+};
+
+struct build {
+    const char *compiler, *flags;
+    const char *sha256, *build_id, *profile_sha256;
+    enum known lto, pgo;
+    size_t code_bytes;
+};
+
+struct machine {
+    const char *name; /* the class of comparable hosts: the user's word, or made from the rest */
+    const char *cpu, *os, *gpu;
+    size_t cores;
+    const char *host, *driver;
+};
+
+struct source {
+    const char *format;     /* "probe", "csv", "presentmon" */
+    const char *frame_time; /* what a frame's time means; runs that differ are incomparable */
+    const char *detail;     /* for people: the stream, column and unit, or the clock */
+};
+
+/* How runs met. A run made alone is unpaired; only comparisons are stored. */
+enum schedule {
+    SCHEDULE_UNPAIRED,
+    SCHEDULE_INTERLEAVED,
+    SCHEDULE_LOCKSTEP,
+    SCHEDULE_STORED,
+    SCHEDULE_COUNT,
+};
+extern const char *const schedule_names[SCHEDULE_COUNT];
+
+enum side_name {
+    SIDE_NONE,
+    SIDE_BASE,
+    SIDE_HEAD,
+    SIDE_COUNT,
+};
+extern const char *const side_names[SIDE_COUNT];
+
+/* Something the reader of a result should know. The code is stable; the message is for people. */
+struct note {
+    const char *code, *message;
+};
+
+struct run {
+    size_t frame_count;
+    const int64_t *frame_ns;
+    const int64_t *cpu_ns; /* the whole process's CPU time in each frame, or NULL */
+
+    struct block *blocks; /* ordered by block_order */
+    size_t block_count;
+    struct counter *counters; /* ordered by name */
+    size_t counter_count;
+    struct note *notes; /* they become caveats of every comparison */
+    size_t note_count;
+
+    const char *checksum;
+    const char *command;
+    const char *started_at; /* RFC 3339, UTC */
+    struct source source;
+    struct build build;
+    struct machine machine;
+
+    enum schedule schedule;
+    enum side_name side;
+    size_t pair; /* from 1 */
+};
+
+/* Cells and readings are ordered by frame, spans by start. A frame without one is absent. */
+struct cell *block_cells(struct arena *arena, const struct block *block, size_t *count);
+struct span *block_spans(struct arena *arena, const struct block *block, size_t *count);
+struct reading *counter_readings(struct arena *arena, const struct counter *counter, size_t *count);
+
+/* NULL if the run has none. */
+const struct block *run_find_block(const struct run *run, const char *thread, const char *path);
+
+/* Adds a note, unless the run is at RUN_MAX_NOTES. */
+void run_note(struct arena *arena, struct run *run, const char *code, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+/* The run without blocks and counters: what is kept when raw data expires. */
+struct run run_outline(const struct run *run);
+
+#endif
