@@ -1,0 +1,173 @@
+/* framegate's probe: times the blocks of every frame, on every thread.
+ *
+ *     #include "framegate.h"          // cc game.c probe/framegate.c -Iprobe -pthread
+ *
+ *     while (playing) {
+ *         FG_BEGIN("physics");
+ *         step_physics();
+ *         FG_END();
+ *         FG_COUNTER("draw_calls", draw_call_count);
+ *         FG_FRAME();
+ *     }
+ *
+ * FG_BEGIN(name)           Begins a block inside the thread's innermost open one.
+ * FG_BEGIN_WAIT(name)      The same, for time spent waiting on another thread or the GPU.
+ * FG_END()                 Ends the innermost block that this function began or, if it has none
+ *                          open, the thread's innermost block.
+ * FG_SCOPE(name)           A block that ends with the enclosing scope. C++, or C with gcc or clang.
+ * FG_FRAME()               Ends a frame. The first began at the first probe call.
+ * FG_COUNTER(name, value)  Adds to a counter, which starts every frame empty.
+ * FG_THREAD(role)          Names the calling thread. Threads of one name are summed. The thread
+ *                          that calls FG_FRAME() is always "main", and an unnamed one is "other".
+ * FG_CHECKSUM(data, size)  Adds output to the run's checksum. The order of the calls, and the
+ *                          threads that make them, do not change it.
+ *
+ * Names are copied, so any string will do; a literal is fastest. Blocks may recurse and may span
+ * frames. A block left open, or an end without a begin, is reported with its source line.
+ *
+ * Recording. No set-up is needed: the probe records when the variable FRAMEGATE_STREAM names a
+ * file, as it does under `framegate run`, or after fg_start(). The file is written at every frame
+ * mark, so a crash keeps the earlier frames.
+ *
+ * Cost. A block costs little more than two clock reads while recording, and otherwise two calls
+ * that return at once. Defining FRAMEGATE_DISABLE compiles the probe out, and the macros' arguments
+ * are then not evaluated.
+ *
+ * Threads. Any thread may call anything, but a signal handler may not. After the program has begun
+ * to exit, and in a forked child, calls do nothing.
+ */
+#ifndef FRAMEGATE_H
+#define FRAMEGATE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Zero selects each default. */
+typedef struct fg_options {
+    const char *output; /* the file to write, replaced if it exists; FRAMEGATE_STREAM overrides */
+} fg_options;
+
+#ifndef FRAMEGATE_DISABLE
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Starts recording without the runner, and says whether the probe is recording. A process records
+ * once.
+ *
+ *     fg_start(&(fg_options){ .output = "harbour.fgraw" });                         // C
+ *     fg_options options = {}; options.output = "harbour.fgraw"; fg_start(&options); // C++
+ */
+bool fg_start(const fg_options *options);
+
+/* Completes the recording. exit() and returning from main() do this; _exit() and exec do not. */
+void fg_stop(void);
+
+#define FG_BEGIN(name) FG_AT_SITE_(FG_FLAGS_(name), fg_begin_(&fg_site_, (name), __func__))
+#define FG_BEGIN_WAIT(name)                                                                        \
+    FG_AT_SITE_(FG_FLAGS_(name) | FG_WAIT_, fg_begin_(&fg_site_, (name), __func__))
+#define FG_END() FG_AT_SITE_(0, fg_end_(&fg_site_, __func__))
+#define FG_SCOPE(name) FG_SCOPE_NUMBERED_(name, __COUNTER__)
+#define FG_FRAME() fg_frame_()
+#define FG_COUNTER(name, value)                                                                    \
+    FG_AT_SITE_(FG_FLAGS_(name), fg_counter_(&fg_site_, (name), FG_DOUBLE_(value)))
+#define FG_THREAD(role) fg_thread_(role)
+#define FG_CHECKSUM(data, size) fg_checksum_((data), (size))
+
+/* ---- Names that end in an underscore serve the macros, and may change. ---- */
+
+enum {
+    FG_LITERAL_ = 1,
+    FG_WAIT_ = 2
+};
+
+/* One use of a macro. */
+struct fg_site {
+    const char *file;
+    int line, flags;
+    void *known; /* what the probe made of it the first time */
+};
+
+/* The calling function, or the scope's variable, pairs an end with its begin. */
+void fg_begin_(struct fg_site *site, const char *name, const char *function);
+void fg_end_(struct fg_site *site, const char *function);
+char fg_begin_scope_(struct fg_site *site, const char *name, void *variable);
+void fg_end_scope_(void *variable);
+void fg_frame_(void);
+void fg_counter_(struct fg_site *site, const char *name, double value);
+void fg_thread_(const char *role);
+void fg_checksum_(const void *data, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Only a name that cannot change may be looked up once and remembered. */
+#ifdef __GNUC__
+#define FG_FLAGS_(name) (__builtin_constant_p(name) ? FG_LITERAL_ : 0)
+#else
+#define FG_FLAGS_(name) 0
+#endif
+
+#define FG_AT_SITE_(flags, call)                                                                   \
+    do {                                                                                           \
+        static struct fg_site fg_site_ = { __FILE__, __LINE__, (flags), FG_NULL_ };                \
+        call;                                                                                      \
+    } while (0)
+
+#define FG_SCOPE_NUMBERED_(name, number) FG_SCOPE_PASTED_(name, number)
+#define FG_SCOPE_PASTED_(name, number)                                                             \
+    static struct fg_site fg_site_##number = { __FILE__, __LINE__, FG_FLAGS_(name), FG_NULL_ };    \
+    FG_GUARD_(fg_scope_##number, &fg_site_##number, (name))
+
+#ifdef __cplusplus
+struct fg_guard_ {
+    fg_guard_(fg_site *site, const char *name)
+    {
+        fg_begin_scope_(site, name, this);
+    }
+    ~fg_guard_()
+    {
+        fg_end_scope_(this);
+    }
+    fg_guard_(const fg_guard_ &) = delete;
+    fg_guard_ &operator=(const fg_guard_ &) = delete;
+};
+#define FG_GUARD_(variable, site, name) fg_guard_ variable(site, name)
+#define FG_DOUBLE_(value) static_cast<double>(value)
+#define FG_NULL_ nullptr
+#else
+#define FG_GUARD_(variable, site, name)                                                            \
+    __attribute__((cleanup(fg_end_scope_), unused)) char variable =                                \
+        fg_begin_scope_(site, name, &(variable))
+#define FG_DOUBLE_(value) ((double)(value))
+#define FG_NULL_ NULL
+#endif
+
+#else /* FRAMEGATE_DISABLE */
+
+static inline bool fg_start(const fg_options *options)
+{
+    (void)options;
+    return false;
+}
+
+static inline void fg_stop(void)
+{
+}
+
+/* Counts as a use of the argument, but never evaluates it. */
+#define FG_IGNORE_(argument) (0 ? (void)(argument) : (void)0)
+
+#define FG_BEGIN(name) FG_IGNORE_(name)
+#define FG_BEGIN_WAIT(name) FG_IGNORE_(name)
+#define FG_END() ((void)0)
+#define FG_SCOPE(name) FG_IGNORE_(name)
+#define FG_FRAME() ((void)0)
+#define FG_COUNTER(name, value) FG_IGNORE_(((void)(name), (value)))
+#define FG_THREAD(role) FG_IGNORE_(role)
+#define FG_CHECKSUM(data, size) FG_IGNORE_(((void)(data), (size)))
+
+#endif
+#endif
