@@ -18,8 +18,14 @@ char *path_parent(struct arena *arena, const char *path);
 /* Refuses empty names, stray escapes, and depths or names past the limits. */
 MUST_USE bool path_check(const char *path, struct error *err);
 
+/* The same for the name of a thread or a counter, which `what` says. */
+MUST_USE bool name_check(const char *what, const char *name, struct error *err);
+
 /* The order of blocks everywhere: the main thread first, and each block before its children. */
 int block_order(const char *thread_a, const char *path_a, const char *thread_b, const char *path_b);
+
+/* Thread and path as one key for a table. */
+struct bytes block_identity(struct arena *arena, const char *thread, const char *path);
 
 /* The key of a block in storage. It never changes between releases. */
 uint64_t block_key(const char *thread, const char *path);

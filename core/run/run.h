@@ -127,6 +127,9 @@ struct cell *block_cells(struct arena *arena, const struct block *block, size_t 
 struct span *block_spans(struct arena *arena, const struct block *block, size_t *count);
 struct reading *counter_readings(struct arena *arena, const struct counter *counter, size_t *count);
 
+/* block_order, for qsort over blocks. */
+int block_compare(const void *a, const void *b);
+
 /* NULL if the run has none. */
 const struct block *run_find_block(const struct run *run, const char *thread, const char *path);
 

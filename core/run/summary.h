@@ -51,6 +51,15 @@ size_t summary_detect_warmup(const struct run *runs, size_t run_count);
 /* The frame times of a run in milliseconds, warmup included. */
 double *run_frames_ms(struct arena *arena, const struct run *run);
 
+/* block_order, for qsort and bsearch over block summaries. */
+int block_summary_compare(const void *a, const void *b);
+
+/* One field of each of the figures, as an array. */
+#define FIGURES_COLUMN(arena, figures, count, field)                                               \
+    frame_figures_column(arena, figures, count, offsetof(struct frame_figures, field))
+double *frame_figures_column(struct arena *arena, const struct frame_figures *figures, size_t count,
+                             size_t offset);
+
 json_t *frame_figures_to_json(const struct frame_figures *figures);
 
 #endif

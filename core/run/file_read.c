@@ -1,0 +1,245 @@
+#include "core/run/file.h"
+
+#include "core/base/fields.h"
+#include "core/base/json.h"
+#include "core/run/format.h"
+#include "core/run/identity.h"
+#include "core/run/path.h"
+#include "core/run/series.h"
+
+#include <string.h>
+
+/* A block takes at most ten values, a counter five and a note three. */
+#define MANIFEST_MAX_VALUES (RUN_MAX_BLOCKS * 10 + RUN_MAX_COUNTERS * 5 + RUN_MAX_NOTES * 3 + 1000)
+
+struct reader {
+    struct arena *arena;
+    struct bytes segments;
+    size_t unpacked_bytes;
+    struct run *run;
+    struct error *err;
+};
+
+/* Finds the segment at [offset, size] and counts it against the limit, without unpacking it. */
+static bool locate(struct reader *reader, const json_t *place, struct bytes *segment)
+{
+    if (!place)
+        return true;
+    json_int_t offset = json_integer_value(json_array_get(place, 0));
+    json_int_t size = json_integer_value(json_array_get(place, 1));
+    json_int_t available = (json_int_t)reader->segments.size;
+    if (offset < 0 || size <= 0 || offset > available || size > available - offset)
+        return fail(reader->err, ERR_INPUT, "its data lies outside the file");
+
+    *segment = (struct bytes){ reader->segments.data + offset, (size_t)size };
+    /* Segments could overlap, so the larger of the two sizes is the work that this one costs. */
+    reader->unpacked_bytes += MAX(segment_unpacked_bytes(*segment), segment->size);
+    return fgrun_check_size(reader->unpacked_bytes, 0, reader->err);
+}
+
+static bool read_times(struct reader *reader, const json_t *place, const int64_t **times_ns,
+                       size_t *count)
+{
+    struct arena scratch = { 0 };
+    struct bytes segment = { 0 };
+    struct row *rows;
+    bool ok = locate(reader, place, &segment) &&
+              series_decode(&scratch, &series_times, segment, 0, &rows, count, reader->err);
+    if (ok) {
+        int64_t *times = arena_array(reader->arena, int64_t, *count);
+        for (size_t i = 0; i < *count; i++)
+            times[i] = rows[i].column[0];
+        *times_ns = times;
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool read_frames(struct reader *reader, const json_t *frame_ns, const json_t *cpu_ns)
+{
+    struct run *run = reader->run;
+    if (!read_times(reader, frame_ns, &run->frame_ns, &run->frame_count))
+        return fail_within(reader->err, "frame times");
+    if (run->frame_count == 0)
+        return fail(reader->err, ERR_INPUT, "there are no frames");
+
+    size_t cpu_count = run->frame_count;
+    if (cpu_ns && !read_times(reader, cpu_ns, &run->cpu_ns, &cpu_count))
+        return fail_within(reader->err, "CPU times");
+    if (cpu_count != run->frame_count)
+        return fail(reader->err, ERR_INPUT, "there are %zu CPU times for %zu frames", cpu_count,
+                    run->frame_count);
+    return true;
+}
+
+static bool read_block(struct reader *reader, const json_t *object, struct block *block)
+{
+    json_t *cells = NULL;
+    json_t *spans = NULL;
+    const struct field fields[] = {
+        { "thread", .text = &block->thread, .required = true },
+        { "path", .text = &block->path, .required = true },
+        { "wait", .flag = &block->wait },
+        { "cells", .array = &cells, .required = true },
+        { "spans", .array = &spans },
+    };
+    return fields_read_known(reader->arena, object, fields, COUNT(fields), reader->err) &&
+           name_check("thread", block->thread, reader->err) &&
+           path_check(block->path, reader->err) && locate(reader, cells, &block->cells) &&
+           locate(reader, spans, &block->spans);
+}
+
+static bool read_blocks(struct reader *reader, const json_t *array)
+{
+    struct run *run = reader->run;
+    run->block_count = json_array_size(array);
+    run->blocks = arena_array(reader->arena, struct block, run->block_count);
+    for (size_t i = 0; i < run->block_count; i++) {
+        if (!read_block(reader, json_array_get(array, i), &run->blocks[i]))
+            return fail_within(reader->err, "block %zu", i + 1);
+        if (i > 0 && block_compare(&run->blocks[i - 1], &run->blocks[i]) >= 0)
+            return fail(reader->err, ERR_INPUT, "block %zu is repeated or out of order", i + 1);
+    }
+    return true;
+}
+
+static bool read_counter(struct reader *reader, const json_t *object, struct counter *counter)
+{
+    json_t *readings = NULL;
+    const struct field fields[] = {
+        { "name", .text = &counter->name, .required = true },
+        { "readings", .array = &readings, .required = true },
+    };
+    return fields_read_known(reader->arena, object, fields, COUNT(fields), reader->err) &&
+           name_check("counter", counter->name, reader->err) &&
+           locate(reader, readings, &counter->readings);
+}
+
+static bool read_counters(struct reader *reader, const json_t *array)
+{
+    struct run *run = reader->run;
+    run->counter_count = json_array_size(array);
+    run->counters = arena_array(reader->arena, struct counter, run->counter_count);
+    for (size_t i = 0; i < run->counter_count; i++) {
+        if (!read_counter(reader, json_array_get(array, i), &run->counters[i]))
+            return fail_within(reader->err, "counter %zu", i + 1);
+        if (i > 0 && strcmp(run->counters[i - 1].name, run->counters[i].name) >= 0)
+            return fail(reader->err, ERR_INPUT, "counter %zu is repeated or out of order", i + 1);
+    }
+    return true;
+}
+
+static bool read_manifest(struct reader *reader, const json_t *manifest)
+{
+    struct run *run = reader->run;
+    struct {
+        json_t *source, *build, *machine, *notes, *frame_ns, *cpu_ns, *blocks, *counters;
+        int schedule, side;
+    } found = { 0 };
+    const struct field fields[] = {
+        { "command", .text = &run->command },
+        { "started_at", .text = &run->started_at },
+        { "checksum", .text = &run->checksum },
+        { "source", .object = &found.source },
+        { "build", .object = &found.build },
+        { "machine", .object = &found.machine },
+        { "schedule", .choice = &found.schedule, .choices = schedule_names,
+          .max = SCHEDULE_STORED },
+        { "side", .choice = &found.side, .choices = side_names, .max = SIDE_COUNT },
+        { "pair", .count = &run->pair },
+        { "notes", .array = &found.notes },
+        { "frame_ns", .array = &found.frame_ns, .required = true },
+        { "cpu_ns", .array = &found.cpu_ns },
+        { "blocks", .array = &found.blocks, .max = RUN_MAX_BLOCKS },
+        { "counters", .array = &found.counters, .max = RUN_MAX_COUNTERS },
+    };
+    struct arena *arena = reader->arena;
+    if (!fields_read_known(arena, manifest, fields, COUNT(fields), reader->err))
+        return fail_within(reader->err, "manifest");
+
+    run->schedule = (enum schedule)found.schedule;
+    run->side = (enum side_name)found.side;
+    return source_from_json(arena, found.source, &run->source, reader->err) &&
+           build_from_json(arena, found.build, &run->build, reader->err) &&
+           machine_from_json(arena, found.machine, &run->machine, reader->err) &&
+           notes_from_json(arena, found.notes, &run->notes, &run->note_count, reader->err) &&
+           read_frames(reader, found.frame_ns, found.cpu_ns) && read_blocks(reader, found.blocks) &&
+           read_counters(reader, found.counters);
+}
+
+static bool check_series(const struct run *run, const struct series_kind *kind,
+                         struct bytes segment, struct error *err)
+{
+    struct arena scratch = { 0 };
+    struct row *rows;
+    size_t count;
+    bool ok = series_decode(&scratch, kind, segment, run->frame_count, &rows, &count, err);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool check_contents(const struct run *run, struct error *err)
+{
+    for (size_t i = 0; i < run->block_count; i++)
+        if (!check_series(run, &series_cells, run->blocks[i].cells, err) ||
+            !check_series(run, &series_spans, run->blocks[i].spans, err))
+            return fail_within(err, "block %.200s", run->blocks[i].path);
+
+    for (size_t i = 0; i < run->counter_count; i++)
+        if (!check_series(run, &series_readings, run->counters[i].readings, err))
+            return fail_within(err, "counter %.200s", run->counters[i].name);
+    return true;
+}
+
+static size_t take_u32(const uint8_t *bytes)
+{
+    return bytes[0] | (size_t)bytes[1] << 8 | (size_t)bytes[2] << 16 | (size_t)bytes[3] << 24;
+}
+
+static bool open_envelope(struct bytes file, struct bytes *manifest, struct bytes *segments,
+                          struct error *err)
+{
+    if (!run_recognise(file))
+        return fail(err, ERR_INPUT, "not a .fgrun file");
+    if (file.size < FGRUN_HEADER_BYTES + FGRUN_HASH_BYTES)
+        return fail(err, ERR_INPUT, "the .fgrun file is cut short");
+    if (memcmp(file.data, FGRUN_MAGIC, FGRUN_MAGIC_BYTES) != 0)
+        return fail(err, ERR_INPUT,
+                    "the .fgrun file's line ends were converted; copy it as binary");
+
+    size_t version = take_u32(file.data + FGRUN_MAGIC_BYTES);
+    if (version != FGRUN_VERSION)
+        return fail(err, ERR_INPUT, ".fgrun version %zu needs a newer framegate; this one reads %d",
+                    version, FGRUN_VERSION);
+
+    size_t manifest_size = take_u32(file.data + FGRUN_MAGIC_BYTES + 4);
+    if (!fgrun_check_size(file.size, manifest_size, err))
+        return false;
+
+    uint8_t hash[FGRUN_HASH_BYTES];
+    size_t hashed_size = file.size - sizeof hash;
+    size_t body_size = hashed_size - FGRUN_HEADER_BYTES;
+    fgrun_hash((struct bytes){ file.data, hashed_size }, hash);
+    if (manifest_size > body_size || memcmp(hash, file.data + hashed_size, sizeof hash) != 0)
+        return fail(err, ERR_INPUT, "the .fgrun file is damaged or cut short");
+
+    *manifest = (struct bytes){ file.data + FGRUN_HEADER_BYTES, manifest_size };
+    *segments = (struct bytes){ manifest->data + manifest_size, body_size - manifest_size };
+    return true;
+}
+
+bool run_decode(struct arena *arena, struct bytes file, struct run *run, struct error *err)
+{
+    *run = (struct run){ 0 };
+    struct reader reader = { .arena = arena, .run = run, .err = err };
+    struct bytes manifest_text;
+    if (!open_envelope(file, &manifest_text, &reader.segments, err))
+        return false;
+
+    json_t *manifest = json_parse(manifest_text, MANIFEST_MAX_VALUES, err);
+    if (!manifest)
+        return fail_within(err, "manifest");
+    bool ok = read_manifest(&reader, manifest);
+    json_decref(manifest);
+    return ok && check_contents(run, err);
+}

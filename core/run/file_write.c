@@ -1,0 +1,117 @@
+#include "core/run/file.h"
+
+#include "core/base/json.h"
+#include "core/run/format.h"
+#include "core/run/identity.h"
+#include "core/run/series.h"
+
+struct writer {
+    struct buffer segments;
+    size_t unpacked_bytes;
+};
+
+/* Appends the segment and names it in the manifest by [offset, size]. */
+static void put_segment(struct writer *writer, json_t *object, const char *name,
+                        struct bytes segment)
+{
+    if (segment.size == 0)
+        return;
+    json_object_set_new(
+        object, name,
+        json_pack("[I,I]", (json_int_t)writer->segments.size, (json_int_t)segment.size));
+    buffer_append(&writer->segments, segment.data, segment.size);
+    writer->unpacked_bytes += MAX(segment_unpacked_bytes(segment), segment.size);
+}
+
+static void put_times(struct writer *writer, json_t *manifest, const char *name,
+                      const int64_t *times_ns, size_t count)
+{
+    struct arena scratch = { 0 };
+    struct row *rows = arena_array(&scratch, struct row, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i].column[0] = times_ns[i];
+    put_segment(writer, manifest, name,
+                segment_encode(&scratch, rows, count, series_times.columns));
+    arena_free(&scratch);
+}
+
+static json_t *put_blocks(struct writer *writer, const struct run *run)
+{
+    json_t *blocks = json_array();
+    for (size_t i = 0; i < run->block_count; i++) {
+        const struct block *block = &run->blocks[i];
+        json_t *object = json_pack("{s:s, s:s}", "thread", block->thread, "path", block->path);
+        if (block->wait)
+            json_object_set_new(object, "wait", json_true());
+        put_segment(writer, object, "cells", block->cells);
+        put_segment(writer, object, "spans", block->spans);
+        json_array_append_new(blocks, object);
+    }
+    return blocks;
+}
+
+static json_t *put_counters(struct writer *writer, const struct run *run)
+{
+    json_t *counters = json_array();
+    for (size_t i = 0; i < run->counter_count; i++) {
+        json_t *object = json_pack("{s:s}", "name", run->counters[i].name);
+        put_segment(writer, object, "readings", run->counters[i].readings);
+        json_array_append_new(counters, object);
+    }
+    return counters;
+}
+
+static json_t *put_run(struct writer *writer, const struct run *run)
+{
+    json_t *manifest = json_object();
+    json_object_set_new(manifest, "command", json_text(run->command));
+    json_object_set_new(manifest, "started_at", json_text(run->started_at));
+    json_object_set_new(manifest, "checksum", json_text(run->checksum));
+    json_object_set_new(manifest, "source", source_to_json(&run->source));
+    json_object_set_new(manifest, "build", build_to_json(&run->build));
+    json_object_set_new(manifest, "machine", machine_to_json(&run->machine));
+    json_object_set_new(manifest, "schedule", json_text(schedule_names[run->schedule]));
+    json_object_set_new(manifest, "side", json_text(side_names[run->side]));
+    json_object_set_new(manifest, "pair", json_integer((json_int_t)run->pair));
+    json_object_set_new(manifest, "notes", notes_to_json(run->notes, run->note_count));
+
+    put_times(writer, manifest, "frame_ns", run->frame_ns, run->frame_count);
+    if (run->cpu_ns)
+        put_times(writer, manifest, "cpu_ns", run->cpu_ns, run->frame_count);
+    json_object_set_new(manifest, "blocks", put_blocks(writer, run));
+    json_object_set_new(manifest, "counters", put_counters(writer, run));
+    return manifest;
+}
+
+static void put_u32(struct buffer *out, size_t value)
+{
+    for (int shift = 0; shift < 32; shift += 8)
+        buffer_putc(out, (char)(value >> shift));
+}
+
+bool run_encode(const struct run *run, struct buffer *out, struct error *err)
+{
+    struct writer writer = { 0 };
+    struct buffer manifest = { 0 };
+    json_t *document = put_run(&writer, run);
+    json_write(&manifest, document, false);
+    json_decref(document);
+
+    size_t size = FGRUN_HEADER_BYTES + manifest.size + writer.segments.size + FGRUN_HASH_BYTES;
+    bool ok = fgrun_check_size(MAX(size, writer.unpacked_bytes), manifest.size, err);
+    if (ok) {
+        size_t start = out->size;
+        buffer_append(out, FGRUN_MAGIC, FGRUN_MAGIC_BYTES);
+        put_u32(out, FGRUN_VERSION);
+        put_u32(out, manifest.size);
+        buffer_append(out, manifest.data, manifest.size);
+        buffer_append(out, writer.segments.data, writer.segments.size);
+
+        uint8_t hash[FGRUN_HASH_BYTES];
+        fgrun_hash((struct bytes){ (const uint8_t *)out->data + start, out->size - start }, hash);
+        buffer_append(out, hash, sizeof hash);
+    }
+    buffer_free(&manifest);
+    buffer_free(&writer.segments);
+    return ok;
+}

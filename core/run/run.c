@@ -1,0 +1,53 @@
+#include "core/run/run.h"
+
+#include "core/run/path.h"
+
+#include <stdlib.h>
+
+const char *const schedule_names[SCHEDULE_COUNT] = {
+    [SCHEDULE_UNPAIRED] = "unpaired",
+    [SCHEDULE_INTERLEAVED] = "interleaved",
+    [SCHEDULE_LOCKSTEP] = "lockstep",
+    [SCHEDULE_STORED] = "stored",
+};
+
+const char *const side_names[SIDE_COUNT] = {
+    [SIDE_BASE] = "base",
+    [SIDE_HEAD] = "head",
+};
+
+int block_compare(const void *a, const void *b)
+{
+    const struct block *first = a;
+    const struct block *second = b;
+    return block_order(first->thread, first->path, second->thread, second->path);
+}
+
+const struct block *run_find_block(const struct run *run, const char *thread, const char *path)
+{
+    if (run->block_count == 0)
+        return NULL;
+    struct block wanted = { .thread = thread, .path = path };
+    return bsearch(&wanted, run->blocks, run->block_count, sizeof wanted, block_compare);
+}
+
+void run_note(struct arena *arena, struct run *run, const char *code, const char *format, ...)
+{
+    if (run->note_count >= RUN_MAX_NOTES)
+        return;
+    va_list args;
+    va_start(args, format);
+    const char *message = arena_vprintf(arena, format, args);
+    va_end(args);
+    *arena_push(arena, run->notes, run->note_count) = (struct note){ code, message };
+}
+
+struct run run_outline(const struct run *run)
+{
+    struct run outline = *run;
+    outline.blocks = NULL;
+    outline.block_count = 0;
+    outline.counters = NULL;
+    outline.counter_count = 0;
+    return outline;
+}

@@ -1,0 +1,28 @@
+/* What the columns of each kind of segment mean. Private to core/run. */
+#ifndef CORE_RUN_SERIES_H
+#define CORE_RUN_SERIES_H
+
+#include "core/run/run.h"
+#include "core/run/segment.h"
+
+struct series_kind {
+    size_t columns;
+    bool keyed_by_frame; /* the first column is a frame number, and rises with each row */
+    bool (*is_valid)(struct row row);
+
+    /* Adds a row to another of the same frame; NULL if such rows stay apart. */
+    struct row (*add)(struct row a, struct row b);
+};
+
+extern const struct series_kind series_times, series_cells, series_spans, series_readings;
+
+struct row row_from_cell(struct cell cell);
+struct row row_from_span(struct span span);
+struct row row_from_reading(struct reading reading);
+
+/* Unpacks a segment from outside and checks each of its rows. */
+MUST_USE bool series_decode(struct arena *arena, const struct series_kind *kind,
+                            struct bytes segment, size_t frame_count, struct row **rows,
+                            size_t *count, struct error *err);
+
+#endif

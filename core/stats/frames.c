@@ -1,0 +1,69 @@
+#include "core/stats/frames.h"
+
+#include "core/stats/sample.h"
+
+#include <math.h>
+
+#define NEIGHBOURS_EACH_SIDE 5
+
+/* A warm frame is within three deviations of what follows it, or within 5% where that is tighter
+ * than any real machine. */
+#define WARM_DEVIATIONS 3.0
+#define WARM_TOLERANCE 0.05
+
+/* One quick frame is not the end of loading. */
+#define WARM_STREAK 3
+#define WARM_WINDOW 9
+
+double frames_neighbourhood(const double *times, size_t count, size_t frame)
+{
+    double around[2 * NEIGHBOURS_EACH_SIDE];
+    size_t found = 0;
+    size_t first = frame - MIN(frame, NEIGHBOURS_EACH_SIDE);
+    size_t end = MIN(frame + NEIGHBOURS_EACH_SIDE + 1, count);
+    for (size_t i = first; i < end; i++)
+        if (i != frame)
+            around[found++] = times[i];
+    sample_sort(around, found);
+    return sorted_quantile(around, found, 0.5);
+}
+
+bool frames_is_hitch(const double *times, size_t count, size_t frame)
+{
+    double usual = frames_neighbourhood(times, count, frame);
+    return usual > 0 && times[frame] > HITCH_FACTOR * usual;
+}
+
+static bool starts_warm(const double *times, double ceiling)
+{
+    for (size_t i = 0; i < WARM_STREAK; i++)
+        if (times[i] > ceiling)
+            return false;
+    return sample_median(times, WARM_WINDOW) <= ceiling;
+}
+
+/* Warmup is an opening stretch that is slower than what follows it, by more than what follows
+ * varies. Only slowness counts, so a scene that grows heavier has no warmup; and a scene that grows
+ * lighter steadily has none either, because its slope is part of the variation it is held to.
+ * Cutting a stretch can expose a gentler one behind it, so the test repeats until nothing moves. */
+size_t frames_warmup(const double *times, size_t count)
+{
+    size_t following = count / 2;
+    if (following < WARM_WINDOW)
+        return 0;
+
+    size_t limit = count / 3;
+    size_t cut = 0;
+    for (int pass = 0; pass < 8; pass++) {
+        double level = sample_median(times + cut, following);
+        double variation = WARM_DEVIATIONS * sample_spread(times + cut, following);
+        double ceiling = level + fmax(variation, WARM_TOLERANCE * level);
+
+        size_t before = cut;
+        while (cut < limit && !starts_warm(times + cut, ceiling))
+            cut++;
+        if (cut == before)
+            break;
+    }
+    return cut;
+}

@@ -1,0 +1,18 @@
+/* The shape of a series of frame times: where it warms up, and where it hitches. */
+#ifndef CORE_STATS_FRAMES_H
+#define CORE_STATS_FRAMES_H
+
+#include "core/base/base.h"
+
+/* A hitch takes more than this many times as long as the frames around it. */
+#define HITCH_FACTOR 2.0
+
+/* The median of the frames on either side of `frame`; NaN if it has none. */
+double frames_neighbourhood(const double *times, size_t count, size_t frame);
+
+bool frames_is_hitch(const double *times, size_t count, size_t frame);
+
+/* How many leading frames are warmup: never more than a third. */
+size_t frames_warmup(const double *times, size_t count);
+
+#endif
