@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <sodium.h>
@@ -140,6 +141,87 @@ bool text_ends_with(const char *text, const char *suffix)
 static bool consists_of(const char *text, const char *characters)
 {
     return *text && text[strspn(text, characters)] == '\0';
+}
+
+char *text_lowercase(struct arena *arena, const char *text)
+{
+    char *copy = arena_copy(arena, text, strlen(text));
+    for (char *letter = copy; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return copy;
+}
+
+/* Compares the numbers that both texts begin with, and steps over them. */
+static int number_order(const char **a, const char **b)
+{
+    *a += strspn(*a, "0");
+    *b += strspn(*b, "0");
+    size_t digits_a = strspn(*a, "0123456789");
+    size_t digits_b = strspn(*b, "0123456789");
+    if (digits_a != digits_b)
+        return digits_a < digits_b ? -1 : 1;
+    int order = strncmp(*a, *b, digits_a);
+    *a += digits_a;
+    *b += digits_b;
+    return order;
+}
+
+int text_natural_order(const char *a, const char *b)
+{
+    int order = 0;
+    for (const char *x = a, *y = b; !order && (*x || *y);) {
+        if (isdigit((unsigned char)*x) && isdigit((unsigned char)*y))
+            order = number_order(&x, &y);
+        else
+            order = tolower((unsigned char)*x++) - tolower((unsigned char)*y++);
+    }
+    return order ? order : strcmp(a, b);
+}
+
+/* Whether `edits` insertions, deletions, replacements or swaps can make the texts equal. */
+static bool within_edits(const char *a, const char *b, size_t edits)
+{
+    while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b)) {
+        a++;
+        b++;
+    }
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) <= edits;
+    if (edits-- == 0)
+        return false;
+    bool swapped = a[0] == b[1] && a[1] == b[0];
+    return within_edits(a + 1, b + 1, edits) || within_edits(a + 1, b, edits) ||
+           within_edits(a, b + 1, edits) || (swapped && within_edits(a + 2, b + 2, edits));
+}
+
+const char *text_nearest(const char *typed, const char *const *candidates, size_t count)
+{
+    size_t max_edits = MIN(strlen(typed) / 3, 3);
+    for (size_t edits = 0; edits <= max_edits; edits++)
+        for (size_t i = 0; i < count; i++)
+            if (within_edits(typed, candidates[i], edits))
+                return candidates[i];
+    for (size_t i = 0; i < count && *typed; i++)
+        if (text_starts_with(candidates[i], typed))
+            return candidates[i];
+    return NULL;
+}
+
+const char *text_shell_word(struct arena *arena, const char *text)
+{
+    if (consists_of(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                          "0123456789_-+=./:,@%"))
+        return text;
+    struct buffer out = { 0 };
+    buffer_putc(&out, '\'');
+    for (; *text; text++) {
+        if (*text == '\'')
+            buffer_puts(&out, "'\\''");
+        else
+            buffer_putc(&out, *text);
+    }
+    buffer_putc(&out, '\'');
+    return buffer_finish(&out, arena);
 }
 
 bool text_to_number(const char *text, double *number)

@@ -25,6 +25,18 @@ bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* A copy with A to Z made a to z. */
+char *text_lowercase(struct arena *arena, const char *text);
+
+/* Like strcmp, but numbers compare by value and letter case only breaks ties. */
+int text_natural_order(const char *a, const char *b);
+
+/* The candidate that `typed` most likely is a misspelling or the start of; NULL if none is near. */
+const char *text_nearest(const char *typed, const char *const *candidates, size_t count);
+
+/* One word for a POSIX shell, quoted only if it has to be. */
+const char *text_shell_word(struct arena *arena, const char *text);
+
 /* The whole text as a finite decimal number, or as a whole one. */
 MUST_USE bool text_to_number(const char *text, double *number);
 MUST_USE bool text_to_integer(const char *text, int64_t *integer);

@@ -1,0 +1,6 @@
+RUNNER_SOURCES := $(call sources,runner)
+RUNNER_LIBRARIES :=
+$(eval $(call program,framegate,$(RUNNER_SOURCES) $(CORE_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
+
+all: build/framegate
+TESTED_PROGRAMS += build/sanitized/framegate

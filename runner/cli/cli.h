@@ -1,0 +1,115 @@
+/* What every command shares. A command declares its options, parses, works and prints:
+ *
+ *     static bool greet(struct cli *cli, struct error *err)
+ *     {
+ *         size_t times = 1;
+ *         const struct cli_option options[] = {
+ *             { "times", "N", "How often (default: 1)", .count = &times, .min = 1, .max = 9 },
+ *         };
+ *         cli_options(cli, options, COUNT(options));
+ *         if (!cli_parse(cli, err))
+ *             return false;
+ *         ...
+ *     }
+ *
+ * Returning false prints the error, as text or as JSON, and exits with 2.
+ */
+#ifndef RUNNER_CLI_CLI_H
+#define RUNNER_CLI_CLI_H
+
+#include "core/base/buffer.h"
+#include "core/base/error.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum exit_code {
+    EXIT_PASSED = 0,
+    EXIT_REGRESSED = 1,
+    EXIT_TROUBLE = 2,
+    EXIT_UNDECIDED = 3,
+};
+
+struct words {
+    const char **items;
+    size_t count;
+};
+
+/* An option that is not given leaves its destination as it was. */
+struct cli_option {
+    const char *name;        /* without the dashes */
+    const char *placeholder; /* for the value, in help; NULL for a flag */
+    const char *help;
+
+    /* Exactly one destination. */
+    bool *flag;
+    const char **text;
+    struct words *list; /* the option may be repeated */
+    size_t *count;      /* from `min` to `max` */
+    double *number;     /* above `min`, up to `max` */
+    int *choice;        /* an index into `choices` */
+
+    const char *const *choices; /* `max` of them; NULL entries cannot be chosen */
+    double min, max;
+    bool automatic; /* a count may be "auto", which gives SIZE_MAX */
+    bool required;
+};
+
+struct cli;
+
+struct command {
+    const char *name;
+    const char *summary; /* one line, for the list of commands */
+    const char *usage;   /* what follows `framegate NAME` */
+    const char *details; /* paragraphs for --help, already wrapped; may be NULL */
+
+    const char *operand; /* what the words that are not options stand for; NULL if none are taken */
+    size_t operand_count; /* how many there must be */
+    bool takes_command;   /* the first operand begins a command line, which may be of any length */
+
+    bool (*run)(struct cli *cli, struct error *err);
+};
+
+struct cli {
+    struct arena *arena; /* lasts as long as the command */
+    const struct command *command;
+    struct words arguments; /* after the command's name */
+
+    struct cli_option *options;
+    size_t option_count;
+
+    struct words operands; /* followed by NULL */
+    bool json, strict;
+    bool helped; /* cli_parse printed the help, and there is nothing more to do */
+
+    enum exit_code exit_code;
+};
+
+/* Finds the command, runs it and reports its failure. Returns the exit code. */
+int cli_main(const struct command *const *commands, size_t count, int argc, char **argv);
+
+/* Copies the options. Help lists them in the order they were added, then --json and --help, which
+ * every command has. */
+void cli_options(struct cli *cli, const struct cli_option *options, size_t count);
+
+/* False on a mistake, and after --help. */
+MUST_USE bool cli_parse(struct cli *cli, struct error *err);
+
+/* Only on a terminal, and never under NO_COLOR. */
+bool cli_colour(FILE *stream);
+
+/* Write to standard output, and release what they are given. */
+void cli_print(struct buffer *text);
+void cli_print_json(json_t *document);
+
+/* A line on standard error, so also under --json. Users' text is made safe to print. */
+void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* A line that the next one replaces, shown only on a terminal. Other output clears it. */
+void cli_progress(const char *format, ...) PRINTF_LIKE(1, 2);
+void cli_progress_clear(void);
+
+/* What cli_main prints for a command that failed. */
+void cli_print_error(const struct cli *cli, const struct error *err);
+
+#endif

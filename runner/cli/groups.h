@@ -1,0 +1,26 @@
+/* Options that mean the same in every command that has them. Add them before cli_parse. */
+#ifndef RUNNER_CLI_GROUPS_H
+#define RUNNER_CLI_GROUPS_H
+
+#include "core/verdict/policy.h"
+#include "runner/cli/cli.h"
+#include "runner/identify/build.h"
+#include "runner/import/load.h"
+
+/* --warmup. Sets WARMUP_AUTO first. */
+void cli_warmup_option(struct cli *cli, size_t *warmup);
+
+/* --threshold, --warmup, --budget and --gate, for a policy that holds its defaults; and --strict,
+ * which sets cli->strict. */
+void cli_policy_options(struct cli *cli, struct policy *policy);
+
+/* --compiler, --flags, --lto, --pgo, --binary and --profile. */
+void cli_build_options(struct cli *cli, struct build_options *build);
+
+/* --machine. */
+void cli_machine_option(struct cli *cli, const char **name);
+
+/* --stream and --frame-marker. */
+void cli_import_options(struct cli *cli, struct import_options *import);
+
+#endif

@@ -1,0 +1,11 @@
+/* The commands, each in the file of its name. main.c lists them. */
+#ifndef RUNNER_COMMANDS_COMMANDS_H
+#define RUNNER_COMMANDS_COMMANDS_H
+
+#include "runner/cli/cli.h"
+
+extern const struct command command_run;
+extern const struct command command_show;
+extern const struct command command_compare;
+
+#endif

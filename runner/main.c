@@ -1,0 +1,15 @@
+#include "runner/commands/commands.h"
+
+#include <sodium.h>
+
+/* In the order that help lists them. */
+static const struct command *const commands[] = {};
+
+int main(int argc, char **argv)
+{
+    if (sodium_init() < 0) {
+        fputs("framegate: the system has no source of random numbers\n", stderr);
+        return EXIT_TROUBLE;
+    }
+    return cli_main(commands, COUNT(commands), argc, argv);
+}

@@ -1,0 +1,54 @@
+/* Runs a program that has the probe in it, and reads what it recorded. */
+#ifndef RUNNER_MEASURE_MEASURE_H
+#define RUNNER_MEASURE_MEASURE_H
+
+#include "core/run/run.h"
+#include "runner/os/process.h"
+
+#define MEASURE_DEFAULT_TIMEOUT_S 600
+#define MEASURE_MAX_TIMEOUT_S 1e6
+
+/* What to measure. To give one run more variables or descriptors, change a copy. */
+struct workload {
+    struct launch launch;
+    double timeout_s;
+    const int *accepted_codes; /* exit codes that count as success, besides 0 */
+    size_t accepted_code_count;
+    struct build build; /* copied into each run, like the machine */
+    struct machine machine;
+};
+
+/* A run in progress. */
+struct measurement {
+    struct workload workload;
+    struct process *process;
+    double deadline; /* on clock_seconds */
+
+    struct arena arena;
+    const char *scratch, *stream_path, *started_at;
+};
+
+/* The command as it could be typed into a shell. */
+const char *workload_command(struct arena *arena, const struct workload *workload);
+
+/* The file that the command starts, if that can be told without running a shell; else NULL. */
+const char *workload_program(struct arena *arena, const struct workload *workload);
+
+/* Starts the program. On success, end with exactly one of measure_collect and measure_abandon. */
+MUST_USE bool measure_start(const struct workload *workload, struct measurement *measurement,
+                            struct error *err);
+
+/* Waits for the program until the deadline, and reads its run. A crash, a hang, an exit code that
+ * is not accepted, a run without frames and an interrupt all fail with ERR_MEASUREMENT, the cause
+ * and the end of the program's output. */
+MUST_USE bool measure_collect(struct arena *arena, struct measurement *measurement, struct run *run,
+                              struct error *err);
+
+/* Kills the program and forgets what it recorded. Harmless on one that is zeroed or has ended. */
+void measure_abandon(struct measurement *measurement);
+
+/* measure_start, then measure_collect. */
+MUST_USE bool measure_once(struct arena *arena, const struct workload *workload, struct run *run,
+                           struct error *err);
+
+#endif

@@ -1,0 +1,52 @@
+/* Files and folders. Paths are UTF-8, and every failure names its path. */
+#ifndef RUNNER_OS_FILES_H
+#define RUNNER_OS_FILES_H
+
+#include "core/base/arena.h"
+#include "core/base/error.h"
+
+#include <stdio.h>
+
+enum file_kind {
+    FILE_MISSING,
+    FILE_REGULAR,
+    FILE_FOLDER,
+    FILE_SPECIAL, /* a pipe, socket or device */
+};
+
+/* Follows links. */
+enum file_kind file_kind(const char *path);
+
+char *file_join(struct arena *arena, const char *folder, const char *name);
+/* The last part of a path; it points into `path`. */
+const char *file_name(const char *path);
+
+/* For reading, and always seekable: what comes from a pipe is kept aside first. NULL on failure. */
+MUST_USE FILE *file_open(const char *path, struct error *err);
+
+/* All of a file that file_open gave. The contents are followed by a zero byte. */
+MUST_USE bool file_contents(struct arena *arena, FILE *file, size_t max_bytes,
+                            struct bytes *contents, struct error *err);
+
+/* The file appears whole or not at all. file_create never replaces one: it fails with
+ * ERR_CONFLICT, also when two processes race. */
+MUST_USE bool file_create(const char *path, struct bytes contents, struct error *err);
+MUST_USE bool file_replace(const char *path, struct bytes contents, struct error *err);
+
+/* The file that a command's first word would start from `folder` (NULL for here), or NULL. */
+const char *file_find_program(struct arena *arena, const char *name, const char *folder);
+
+/* Makes missing parents too, and checks that files can be written there. */
+MUST_USE bool folder_make(const char *path, struct error *err);
+
+/* A new private folder among the system's temporary files, as an absolute path. NULL on failure. */
+MUST_USE const char *folder_make_temporary(struct arena *arena, struct error *err);
+
+/* The names in a folder, in natural order: run-2 before run-10. */
+MUST_USE bool folder_list(struct arena *arena, const char *path, const char ***names, size_t *count,
+                          struct error *err);
+
+/* Removes the folder and all it holds, as far as it can. Links are not followed. */
+void folder_remove(const char *path);
+
+#endif

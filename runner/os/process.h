@@ -1,0 +1,78 @@
+/* Child processes. A child and everything it starts, however detached, end together: when the
+ * child exits, when it is killed, and when the runner dies, even of SIGKILL.
+ *
+ * A child reads from nothing, has no terminal and inherits no token. Its output is drained all the
+ * time, whether or not anyone waits, and only the end is kept.
+ */
+#ifndef RUNNER_OS_PROCESS_H
+#define RUNNER_OS_PROCESS_H
+
+#include "core/base/arena.h"
+#include "core/base/error.h"
+
+struct process;
+
+struct launch {
+    const char *const *argv; /* ends with NULL; the program is looked up in PATH */
+    const char *shell;       /* or a command for the system's shell */
+    const char *folder;      /* to start in; NULL for ours */
+
+    /* "NAME=value" sets a variable and "NAME" removes it. Ends with NULL, and may be NULL. */
+    const char *const *environment;
+
+    const int *descriptors; /* inherited under the same numbers; no others are */
+    size_t descriptor_count;
+
+    size_t capture_bytes; /* above zero: keep up to this much standard output, apart */
+    const char *scratch;  /* a folder to remove should the runner die before process_free */
+};
+
+enum ending {
+    ENDED_BY_EXIT,
+    ENDED_BY_SIGNAL,
+    ENDED_BY_US, /* process_kill */
+};
+
+struct outcome {
+    enum ending ending;
+    int code;          /* the exit code, or the signal's number */
+    size_t stragglers; /* descendants that outlived the child and were ended */
+
+    const char *tail;    /* the last lines of output, quoted and safe to print; "" if none */
+    struct bytes output; /* what was captured, followed by a zero byte */
+    bool output_cut;     /* there was more than capture_bytes, and only its end is here */
+};
+
+/* NULL if the program could not be started. */
+MUST_USE struct process *process_start(const struct launch *launch, struct error *err);
+
+/* True once the whole tree has ended; false at the deadline or on an interrupt. The deadline is on
+ * clock_seconds, and one in the past only looks. */
+bool process_wait(struct process *process, double deadline);
+
+/* Ends the whole tree, frozen or not, and waits for that. Does nothing if it has ended. */
+void process_kill(struct process *process);
+
+/* Stops or continues the child and the descendants that stayed in its process group. */
+void process_freeze(struct process *process, bool frozen);
+
+/* For the rest of runner/os: the child's id, and a descriptor that is readable once it has ended.
+ */
+int process_id(const struct process *process);
+int process_descriptor(const struct process *process);
+
+/* Kills the process if it still runs. */
+struct outcome process_outcome(struct arena *arena, struct process *process);
+
+/* Kills the process if it still runs. NULL is allowed. */
+void process_free(struct process *process);
+
+/* All the steps in one. Fails only if the program cannot be started or on an interrupt; at the
+ * time-out the ending is ENDED_BY_US. */
+MUST_USE bool process_run(struct arena *arena, const struct launch *launch, double timeout_s,
+                          struct outcome *outcome, struct error *err);
+
+/* "exited with code 3", "was killed by SIGSEGV (segmentation fault)". */
+const char *outcome_text(struct arena *arena, const struct outcome *outcome);
+
+#endif

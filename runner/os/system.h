@@ -1,0 +1,33 @@
+/* The clock, the terminal, the environment, signals, and facts about this machine. */
+#ifndef RUNNER_OS_SYSTEM_H
+#define RUNNER_OS_SYSTEM_H
+
+#include "core/run/run.h"
+
+#include <stdio.h>
+
+/* Seconds since some moment in the past; it never goes back. Deadlines are given on this clock,
+ * and INFINITY is none. */
+double clock_seconds(void);
+/* Ends early on an interrupt. */
+void clock_sleep(double seconds);
+/* Now, as RFC 3339 in UTC. */
+const char *clock_timestamp(struct arena *arena);
+
+/* Whether the stream is a terminal that can redraw a line. */
+bool terminal_is_interactive(FILE *stream);
+
+/* NULL when the variable is unset or empty. */
+const char *environment_get(const char *name);
+
+/* From now on Ctrl-C, SIGTERM and SIGHUP only end waits and set interrupt_pending, so that a
+ * command can tidy up. The same signal a second time ends the program at once. */
+void interrupt_catch(void);
+bool interrupt_pending(void);
+/* Dies of the pending signal, if there is one, so that a calling script stops too. */
+void interrupt_deliver(void);
+
+/* Everything but the name. */
+struct machine system_machine(struct arena *arena);
+
+#endif
