@@ -67,7 +67,7 @@ void fg_stop(void);
 #define FG_BEGIN(name) FG_AT_SITE_(FG_FLAGS_(name), fg_begin_(&fg_site_, (name), __func__))
 #define FG_BEGIN_WAIT(name)                                                                        \
     FG_AT_SITE_(FG_FLAGS_(name) | FG_WAIT_, fg_begin_(&fg_site_, (name), __func__))
-#define FG_END() FG_AT_SITE_(0, fg_end_(&fg_site_, __func__))
+#define FG_END() FG_AT_SITE_(FG_LITERAL_, fg_end_(&fg_site_, __func__))
 #define FG_SCOPE(name) FG_SCOPE_NUMBERED_(name, __COUNTER__)
 #define FG_FRAME() fg_frame_()
 #define FG_COUNTER(name, value)                                                                    \

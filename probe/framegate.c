@@ -1,0 +1,1479 @@
+/* The probe. framegate.h is its manual, and docs/raw-stream.md describes what it writes.
+ *
+ * Each thread sums its own call tree, with no lock and no shared write. A frame mark only advances
+ * an epoch. A thread that finds the epoch moved hands over what it summed for the frame it was in,
+ * and which blocks it has held open since; the reader divides that stretch among the frames it
+ * covers. So a thread can sleep through any number of frames, and nothing here grows meanwhile.
+ *
+ * The file is C11 and also C++11. Everything that depends on the compiler or the operating system
+ * is in its first section.
+ */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include "framegate.h"
+
+#ifndef FRAMEGATE_DISABLE
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_NAME_BYTES = 4096,
+    MAX_PATH_DEPTH = 256,
+    MAX_OPEN_CALLS = 16384, /* on one thread; recursion counts here but not in a path's depth */
+    MAX_EDGES = 1 << 18,    /* on one thread */
+    SPAN_LEVELS = 3,        /* of a thread's outer blocks keep exact spans: */
+    OUTERMOST_SPANS = 64,   /* this many a frame, and half as many at each level below */
+    LEAK_PILE = 16,         /* more open calls than inlined recursion puts in one stack frame */
+};
+
+/* In the order they may be taken. */
+enum lock {
+    LOCK_THREADS,
+    LOCK_SYMBOLS,
+    LOCK_FILE,
+    LOCK_QUEUE,
+    LOCK_COUNT,
+};
+
+static void thread_exited(void *thread);
+static void process_forked(void);
+
+/* ---- The compiler and the operating system ----------------------------------------------------
+ */
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define THREAD_LOCAL __thread
+#define HOT static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline))
+#define STACK_POSITION() ((uintptr_t)__builtin_frame_address(0)) /* callees' are lower */
+
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), (value), __ATOMIC_RELEASE)
+#define ADD(variable, value) __atomic_fetch_add(&(variable), (value), __ATOMIC_RELAXED)
+#define COMPILER_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+#if defined(__x86_64__) && defined(__linux__)
+#define READ_TSC() ((int64_t)__builtin_ia32_rdtsc())
+#else
+#define READ_TSC() 0
+#endif
+
+static pthread_mutex_t os_locks[LOCK_COUNT] = {
+    PTHREAD_MUTEX_INITIALIZER,
+    PTHREAD_MUTEX_INITIALIZER,
+    PTHREAD_MUTEX_INITIALIZER,
+    PTHREAD_MUTEX_INITIALIZER,
+};
+static pthread_key_t os_exit_key;
+static int os_output = -1;
+static uint64_t os_output_room;
+
+static void os_lock(enum lock lock)
+{
+    pthread_mutex_lock(&os_locks[lock]);
+}
+
+static void os_unlock(enum lock lock)
+{
+    pthread_mutex_unlock(&os_locks[lock]);
+}
+
+/* Between these two, system calls neither change the program's errno nor cancel its thread. */
+struct os_guard {
+    int error, cancel_state;
+};
+
+static struct os_guard os_guard_begin(void)
+{
+    struct os_guard guard = { errno, 0 };
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancel_state);
+    return guard;
+}
+
+static void os_guard_end(struct os_guard guard)
+{
+    pthread_setcancelstate(guard.cancel_state, &guard.cancel_state);
+    errno = guard.error;
+}
+
+static int64_t os_clock_ns(clockid_t clock)
+{
+    struct timespec time = { 0, 0 };
+    clock_gettime(clock, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static int64_t os_now_ns(void)
+{
+    return os_clock_ns(CLOCK_MONOTONIC);
+}
+
+static int64_t os_process_cpu_ns(void)
+{
+    return os_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+static void os_sleep_ms(long ms)
+{
+    struct timespec left = { 0, ms * 1000000 };
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
+}
+
+/* The kernel watches the counter for drift between cores, so trust it only if the kernel does. */
+static bool os_trusts_tsc(void)
+{
+    const char *path = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
+    int file = READ_TSC() ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return false;
+    char name[8];
+    bool trusted = read(file, name, sizeof name) == 4 && memcmp(name, "tsc\n", 4) == 0;
+    close(file);
+    return trusted;
+}
+
+static void os_close(int *file)
+{
+    if (*file >= 0)
+        close(*file);
+    *file = -1;
+}
+
+static bool os_watch_process(void)
+{
+    return pthread_key_create(&os_exit_key, thread_exited) == 0 &&
+           pthread_atfork(NULL, NULL, process_forked) == 0 && atexit(fg_stop) == 0;
+}
+
+static void os_watch_thread(void *thread)
+{
+    pthread_setspecific(os_exit_key, thread);
+}
+
+/* This code may be in a library that is about to be unloaded. */
+static void os_unwatch_threads(void)
+{
+    pthread_key_delete(os_exit_key);
+}
+
+static bool os_output_open(const char *path)
+{
+    struct rlimit limit;
+    bool limited = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    os_output_room = limited ? (uint64_t)limit.rlim_cur : UINT64_MAX;
+    os_output = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    return os_output >= 0;
+}
+
+/* Fails if another process is writing the file or, unless `replace`, has written it. */
+static bool os_output_claim(bool replace)
+{
+    struct stat status;
+    if (flock(os_output, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return false;
+    if (fstat(os_output, &status) != 0)
+        return false;
+    return status.st_size == 0 || (replace && ftruncate(os_output, 0) == 0);
+}
+
+static bool os_output_write(const uint8_t *data, size_t size)
+{
+    if (size > os_output_room) {
+        errno = EFBIG; /* the system would answer with a fatal signal */
+        return false;
+    }
+    os_output_room -= size;
+    while (size > 0) {
+        ssize_t written = write(os_output, data, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return false;
+        data += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+static void os_output_close(void)
+{
+    os_close(&os_output);
+}
+
+/* ---- State ------------------------------------------------------------------------------------
+ */
+
+enum state {
+    STATE_UNASKED, /* the environment has not been read yet */
+    STATE_RECORDING,
+    STATE_IDLE,
+    STATE_STOPPED,
+};
+
+enum record_type {
+    RECORD_NONE,
+    RECORD_HEADER,
+    RECORD_ROLE,
+    RECORD_PATH,
+    RECORD_COUNTER,
+    RECORD_FRAME,
+    RECORD_THREAD,
+    RECORD_CELL,
+    RECORD_SPAN,
+    RECORD_HOLD,
+    RECORD_READING,
+    RECORD_CHECKSUM,
+    RECORD_PROBLEM,
+    RECORD_END,
+};
+
+enum problem {
+    PROBLEM_STRAY_END = 1,
+    PROBLEM_LEFT_OPEN,
+    PROBLEM_TOO_MANY_BLOCKS,
+    PROBLEM_TOO_DEEP,
+    PROBLEM_DROPPED,
+    PROBLEM_LONG_NAME,
+    PROBLEM_NOT_FINITE,
+};
+
+enum symbol_kind {  /* parent   label    number    text  */
+    SYMBOL_PLACE,   /*                   line      file  */
+    SYMBOL_LABEL,   /* place             is wait   name  */
+    SYMBOL_PATH,    /* path     label                    */
+    SYMBOL_COUNTER, /*                             name  */
+    SYMBOL_ROLE,    /*                             name  */
+    SYMBOL_PROBLEM, /*          label    problem         */
+    SYMBOL_KIND_COUNT,
+};
+
+static const uint32_t symbol_limits[SYMBOL_KIND_COUNT] = {
+    1 << 17, 1 << 17, 65536, 16384, 4096, 64
+};
+
+/* Anything the threads must agree on. It is identified by content, never changes and is never
+ * freed, so it outlives the library whose string it was made from. */
+struct symbol {
+    enum symbol_kind kind;
+    const struct symbol *parent, *label;
+    int number;
+    const char *text;
+
+    uint32_t id; /* from 1, within its kind */
+    uint64_t hash;
+    const struct symbol *next;
+};
+
+/* A path or a counter on one thread, with its sums for the frame that thread is in. */
+struct node {
+    const struct symbol *symbol, *label;
+    struct node *parent;
+    int64_t self, total;
+    int64_t entered; /* since when the outermost open call is missing from `total` */
+    uint32_t calls, open;
+    bool touched, leaks;
+    struct node *next_touched;
+    double value;
+    uint64_t checked_frame; /* when it was last known not to have leaked */
+    struct node *next_allocated;
+};
+
+/* Where a label leads from a node: to a child or, for recursion, to the node or an ancestor. */
+struct edge {
+    const struct node *from;
+    const struct symbol *label;
+    struct node *to;
+};
+
+struct call {
+    struct node *node;
+    const void *owner; /* the function that began it, or the scope's variable */
+    uintptr_t position;
+    int64_t start;
+    bool scoped;
+};
+
+enum {
+    MAX_NUMBER_BYTES = 10,
+    SMALL_RECORD_BYTES = 2 + 4 * MAX_NUMBER_BYTES,
+    LARGE_RECORD_BYTES = 2 * SMALL_RECORD_BYTES + 2 * MAX_NAME_BYTES,
+    BATCH_BYTES = 8192,
+    QUEUE_BYTES = 1 << 17,
+};
+
+struct thread {
+    bool busy;      /* inside the probe; the one field that another thread reads before stopping */
+    uint64_t epoch; /* while it equals the probe's, `origin` and `frame` are current */
+    int64_t origin;
+    uint64_t frame;
+    int64_t now; /* of the latest probe call; all time before it has been charged to a node */
+
+    struct node *current;
+    struct call *calls;
+    size_t depth, call_capacity;
+    size_t dropped_calls; /* open above `calls`, which had no room for them */
+    struct edge *edges;
+    size_t edge_count, edge_mask;
+    struct node *touched, *allocated;
+    struct node root, overflow;
+    unsigned span_counts[SPAN_LEVELS];
+
+    /* The end that took a block from another function, in case that function's own end follows. */
+    const struct symbol *suspect;
+    const void *robbed;
+
+    const struct symbol *role;
+    uint32_t lane;
+    struct thread *next;
+
+    size_t batch_size;
+    uint8_t batch[BATCH_BYTES];
+};
+
+static struct {
+    /* Changed under LOCK_QUEUE. Times are ticks since `origin`. */
+    int state;
+    uint64_t epoch; /* advances whenever threads must look at this group again */
+    uint64_t frame;
+    int64_t frame_start;
+    int64_t origin;
+
+    /* Constant while recording. */
+    bool uses_tsc;
+    int64_t ticks_per_second;
+    int64_t cpu_origin_ns;
+    const struct symbol *main_role, *other_role, *overflow_path;
+
+    /* Changed under LOCK_THREADS. */
+    bool started;           /* fg_stop() has work to do */
+    struct thread *threads; /* ordered by lane */
+} probe;
+
+static THREAD_LOCAL struct thread *this_thread;
+
+/* ---- The clock --------------------------------------------------------------------------------
+ */
+
+HOT int64_t clock_ticks(void)
+{
+    return probe.uses_tsc ? READ_TSC() : os_now_ns();
+}
+
+/* Reads both clocks at one moment: the best of a few tries, since any one may be preempted. */
+static void clock_sample(int64_t *ticks, int64_t *ns)
+{
+    int64_t narrowest = INT64_MAX;
+    for (int i = 0; i < 8; i++) {
+        int64_t before = READ_TSC();
+        int64_t now_ns = os_now_ns();
+        int64_t width = READ_TSC() - before;
+        if (width < narrowest) {
+            narrowest = width;
+            *ticks = before + width / 2;
+            *ns = now_ns;
+        }
+    }
+}
+
+static void clock_choose(void)
+{
+    const char *wanted = getenv("FRAMEGATE_CLOCK");
+    probe.uses_tsc = !(wanted && strcmp(wanted, "monotonic") == 0) && os_trusts_tsc();
+    probe.ticks_per_second = 1000000000;
+    if (!probe.uses_tsc)
+        return;
+    int64_t first_ticks = 0, first_ns = 0, last_ticks = 0, last_ns = 0;
+    clock_sample(&first_ticks, &first_ns);
+    os_sleep_ms(2);
+    clock_sample(&last_ticks, &last_ns);
+    double ticks_per_ns = (double)(last_ticks - first_ticks) / (double)(last_ns - first_ns);
+    probe.ticks_per_second = (int64_t)(ticks_per_ns * 1e9);
+}
+
+/* Needs LOCK_QUEUE. */
+static int64_t clock_now(void)
+{
+    int64_t now = clock_ticks() - probe.origin;
+    return now > 0 ? now : 0;
+}
+
+/* ---- Hashing ----------------------------------------------------------------------------------
+ */
+
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+/* One to one in each argument, so changing a single word always changes the result. */
+static uint64_t hash_step(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * HASH_MULTIPLIER;
+    hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
+    return hash ^ hash >> 29;
+}
+
+HOT uint64_t little_endian_word(const uint8_t *bytes)
+{
+    return (uint64_t)bytes[0] | (uint64_t)bytes[1] << 8 | (uint64_t)bytes[2] << 16 |
+           (uint64_t)bytes[3] << 24 | (uint64_t)bytes[4] << 32 | (uint64_t)bytes[5] << 40 |
+           (uint64_t)bytes[6] << 48 | (uint64_t)bytes[7] << 56;
+}
+
+/* Stored checksums depend on this, so it must never change. Four chains keep the multiplier busy.
+ */
+static uint64_t hash_bytes(const void *data, size_t size)
+{
+    const uint8_t *bytes = (const uint8_t *)data;
+    uint64_t hash = hash_step(1, size);
+    if (size >= 32) {
+        uint64_t second = 2, third = 3, fourth = 4;
+        for (; size >= 32; bytes += 32, size -= 32) {
+            hash = hash_step(hash, little_endian_word(bytes));
+            second = hash_step(second, little_endian_word(bytes + 8));
+            third = hash_step(third, little_endian_word(bytes + 16));
+            fourth = hash_step(fourth, little_endian_word(bytes + 24));
+        }
+        hash = hash_step(hash_step(hash_step(hash_step(hash, 0), second), third), fourth);
+    }
+    for (; size >= 8; bytes += 8, size -= 8)
+        hash = hash_step(hash, little_endian_word(bytes));
+    uint64_t tail = 0;
+    for (size_t i = 0; i < size; i++)
+        tail |= (uint64_t)bytes[i] << 8 * i;
+    return hash_step(hash, tail);
+}
+
+/* ---- Records ----------------------------------------------------------------------------------
+ */
+
+HOT uint8_t *put_number(uint8_t *out, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *out++ = (uint8_t)(number | 0x80);
+    *out++ = (uint8_t)number;
+    return out;
+}
+
+/* A record of up to four numbers, whose size therefore fits one byte. */
+HOT uint8_t *put_record(uint8_t *out, enum record_type type, const uint64_t *numbers, size_t count)
+{
+    uint8_t *end = out + 2;
+    for (size_t i = 0; i < count; i++)
+        end = put_number(end, numbers[i]);
+    out[0] = (uint8_t)type;
+    out[1] = (uint8_t)(end - out - 2);
+    return end;
+}
+
+static uint8_t *put_text(uint8_t *out, const char *text)
+{
+    size_t size = strlen(text);
+    out = put_number(out, size);
+    memcpy(out, text, size); /* NOLINT(bugprone-not-null-terminated-result): the size precedes it */
+    return out + size;
+}
+
+/* A record of numbers followed by one or two texts. */
+static uint8_t *put_text_record(uint8_t *out, enum record_type type, const uint64_t *numbers,
+                                size_t count, const char *text, const char *second_text)
+{
+    uint8_t *body = out + 1 + MAX_NUMBER_BYTES;
+    uint8_t *end = body;
+    for (size_t i = 0; i < count; i++)
+        end = put_number(end, numbers[i]);
+    end = put_text(end, text);
+    if (second_text)
+        end = put_text(end, second_text);
+
+    size_t size = (size_t)(end - body);
+    out = put_number(put_number(out, type), size);
+    memmove(out, body, size);
+    return out + size;
+}
+
+/* ---- The queue and the file -------------------------------------------------------------------
+ */
+
+/* Records collect in one buffer while the other is written, so no thread waits for the disk except
+ * the one that marks frames. */
+static struct {
+    uint8_t buffers[2][QUEUE_BYTES];
+    size_t filling, size; /* under LOCK_QUEUE */
+    bool open, claimed;   /* under LOCK_FILE */
+    char path[512];       /* for messages */
+} queue;
+
+static void set_state(enum state state)
+{
+    os_lock(LOCK_QUEUE);
+    STORE(probe.state, state);
+    STORE(probe.epoch, probe.epoch + 1);
+    os_unlock(LOCK_QUEUE);
+}
+
+static void file_close(void)
+{
+    os_output_close();
+    queue.open = false;
+}
+
+static void file_give_up(const char *reason)
+{
+    fprintf(stderr, "framegate: cannot record to %s: %s\n", queue.path, reason);
+    file_close();
+}
+
+/* Launchers, crash reporters and tools inherit the variable too. A process claims the file only
+ * when it has something to write, which is normally its first frame, and only the first claim wins.
+ */
+static void file_write(const uint8_t *data, size_t size)
+{
+    if (!queue.claimed && !os_output_claim(false)) {
+        file_give_up("it holds another process's recording");
+        return;
+    }
+    queue.claimed = true;
+    if (!os_output_write(data, size))
+        file_give_up(strerror(errno));
+}
+
+static void queue_drain(void)
+{
+    struct os_guard guard = os_guard_begin();
+    os_lock(LOCK_FILE);
+    os_lock(LOCK_QUEUE);
+    const uint8_t *full = queue.buffers[queue.filling];
+    size_t size = queue.size;
+    queue.filling ^= 1;
+    queue.size = 0;
+    os_unlock(LOCK_QUEUE);
+
+    if (queue.open)
+        file_write(full, size);
+    if (!queue.open)
+        set_state(STATE_STOPPED);
+    os_unlock(LOCK_FILE);
+    os_guard_end(guard);
+}
+
+/* Takes LOCK_QUEUE, and returns where up to `size` bytes may go. */
+static uint8_t *queue_reserve(size_t size)
+{
+    os_lock(LOCK_QUEUE);
+    while (queue.size + size > QUEUE_BYTES) {
+        os_unlock(LOCK_QUEUE);
+        queue_drain();
+        os_lock(LOCK_QUEUE);
+    }
+    return queue.buffers[queue.filling] + queue.size;
+}
+
+static void queue_commit(const uint8_t *end)
+{
+    queue.size = (size_t)(end - queue.buffers[queue.filling]);
+    os_unlock(LOCK_QUEUE);
+}
+
+/* A thread's records gather in its batch, and are queued together under its role and frame. */
+static void batch_submit(struct thread *thread)
+{
+    if (thread->batch_size == 0)
+        return;
+    const uint64_t heading[] = { thread->role->id, thread->lane, thread->frame };
+    uint8_t *out = queue_reserve(SMALL_RECORD_BYTES + thread->batch_size);
+    out = put_record(out, RECORD_THREAD, heading, 3);
+    memcpy(out, thread->batch, thread->batch_size);
+    queue_commit(out + thread->batch_size);
+    thread->batch_size = 0;
+}
+
+HOT void batch_add(struct thread *thread, enum record_type type, const uint64_t *numbers,
+                   size_t count)
+{
+    if (thread->batch_size + SMALL_RECORD_BYTES > BATCH_BYTES)
+        batch_submit(thread);
+    uint8_t *end = put_record(thread->batch + thread->batch_size, type, numbers, count);
+    thread->batch_size = (size_t)(end - thread->batch);
+}
+
+/* ---- Symbols ----------------------------------------------------------------------------------
+ */
+
+enum {
+    SYMBOL_BUCKETS = 1 << 14
+};
+
+/* Read without a lock; added to under LOCK_SYMBOLS. */
+static struct {
+    const struct symbol *buckets[SYMBOL_BUCKETS];
+    uint32_t counts[SYMBOL_KIND_COUNT];
+} symbols;
+
+/* How much of the text is kept: all, or as many whole characters as fit. */
+static size_t kept_size(const char *text)
+{
+    size_t size = strlen(text);
+    if (size <= MAX_NAME_BYTES)
+        return size;
+    size = MAX_NAME_BYTES;
+    while (size > MAX_NAME_BYTES - 3 && (text[size] & 0xc0) == 0x80)
+        size--;
+    return size;
+}
+
+static const struct symbol *symbol_find(const struct symbol *key, size_t text_size)
+{
+    const struct symbol *symbol = LOAD(symbols.buckets[key->hash % SYMBOL_BUCKETS]);
+    for (; symbol; symbol = symbol->next) {
+        if (symbol->hash == key->hash && symbol->kind == key->kind &&
+            symbol->parent == key->parent && symbol->label == key->label &&
+            symbol->number == key->number && strncmp(symbol->text, key->text, text_size) == 0 &&
+            symbol->text[text_size] == '\0')
+            break;
+    }
+    return symbol;
+}
+
+/* Tells the reader of a new symbol, if it is of a kind that the stream holds. */
+static void symbol_announce(const struct symbol *symbol)
+{
+    const struct symbol *label = symbol->label;
+    uint8_t *out = queue_reserve(LARGE_RECORD_BYTES);
+    if (symbol->kind == SYMBOL_PATH) {
+        const uint64_t numbers[] = { symbol->id, symbol->parent ? symbol->parent->id : 0,
+                                     (uint64_t)label->number };
+        out = put_text_record(out, RECORD_PATH, numbers, 3, label->text, NULL);
+    } else if (symbol->kind == SYMBOL_PROBLEM) {
+        const struct symbol *place = label->parent;
+        const uint64_t numbers[] = { (uint64_t)symbol->number, (uint64_t)place->number };
+        out = put_text_record(out, RECORD_PROBLEM, numbers, 2, place->text, label->text);
+    } else if (symbol->kind == SYMBOL_ROLE || symbol->kind == SYMBOL_COUNTER) {
+        const uint64_t id = symbol->id;
+        enum record_type type = symbol->kind == SYMBOL_ROLE ? RECORD_ROLE : RECORD_COUNTER;
+        out = put_text_record(out, type, &id, 1, symbol->text, NULL);
+    }
+    queue_commit(out);
+}
+
+static const struct symbol *symbol_add(const struct symbol *key, size_t text_size)
+{
+    uint32_t count = symbols.counts[key->kind];
+    if (count == symbol_limits[key->kind])
+        return NULL;
+    struct symbol *symbol = (struct symbol *)calloc(1, sizeof *symbol + text_size + 1);
+    if (!symbol)
+        return NULL;
+    *symbol = *key;
+    symbol->text = (const char *)memcpy(symbol + 1, key->text, text_size);
+    symbol->id = count + 1;
+    symbol->next = symbols.buckets[key->hash % SYMBOL_BUCKETS];
+    symbol_announce(symbol); /* before any thread can find it and write its id */
+    STORE(symbols.buckets[key->hash % SYMBOL_BUCKETS], (const struct symbol *)symbol);
+    STORE(symbols.counts[key->kind], count + 1);
+    return symbol;
+}
+
+/* Finds or adds. NULL when there are too many of the kind, or no memory. */
+static const struct symbol *intern(enum symbol_kind kind, const struct symbol *parent,
+                                   const struct symbol *label, int number, const char *text)
+{
+    size_t text_size = kept_size(text);
+    uint64_t hash = hash_step(hash_bytes(text, text_size), (uint64_t)number << 8 | kind);
+    hash = hash_step(hash, (parent ? parent->hash : 0) + 3 * (label ? label->hash : 0));
+    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL };
+
+    bool full = LOAD(symbols.counts[kind]) == symbol_limits[kind];
+    const struct symbol *symbol = symbol_find(&key, text_size);
+    if (symbol || full)
+        return symbol;
+    os_lock(LOCK_SYMBOLS);
+    symbol = symbol_find(&key, text_size);
+    if (!symbol)
+        symbol = symbol_add(&key, text_size);
+    os_unlock(LOCK_SYMBOLS);
+    return symbol;
+}
+
+/* A problem is written once for a label. An overflow is written once at all, since every new name
+ * after the first would repeat it. */
+COLD void report(enum problem problem, const struct symbol *label)
+{
+    static unsigned overflows;
+    if (problem != PROBLEM_TOO_MANY_BLOCKS || ADD(overflows, 1) == 0)
+        intern(SYMBOL_PROBLEM, NULL, label, problem, "");
+}
+
+static const char *name_or_placeholder(const char *name)
+{
+    return name && *name ? name : "(unnamed)";
+}
+
+COLD const struct symbol *label_intern(struct fg_site *site, const char *name)
+{
+    const struct symbol *first = (const struct symbol *)LOAD(site->known);
+    name = name_or_placeholder(name);
+    if (first && strcmp(first->text, name) == 0)
+        return first;
+
+    const struct symbol *place =
+        first ? first->parent : intern(SYMBOL_PLACE, NULL, NULL, site->line, site->file);
+    int wait = (site->flags & FG_WAIT_) != 0;
+    const struct symbol *label = place ? intern(SYMBOL_LABEL, place, NULL, wait, name) : NULL;
+    if (!label) {
+        report(PROBLEM_TOO_MANY_BLOCKS, first ? first : probe.overflow_path->label);
+        return probe.overflow_path->label;
+    }
+    if (name[strlen(label->text)] != '\0')
+        report(PROBLEM_LONG_NAME, label);
+    if (!first)
+        STORE(site->known, (void *)label);
+    return label;
+}
+
+/* A name at a source line. */
+HOT const struct symbol *label_of(struct fg_site *site, const char *name)
+{
+    const struct symbol *label = (const struct symbol *)LOAD(site->known);
+    return label && (site->flags & FG_LITERAL_) ? label : label_intern(site, name);
+}
+
+/* ---- A thread's tree --------------------------------------------------------------------------
+ */
+
+/* The edge, or the empty slot where it belongs. Counters have edges from no node. */
+HOT struct edge *edge_slot(const struct thread *thread, const struct node *from,
+                           const struct symbol *label)
+{
+    size_t index = (size_t)((((uintptr_t)from + label->hash) * HASH_MULTIPLIER) >> 40);
+    for (;; index++) {
+        struct edge *edge = &thread->edges[index & thread->edge_mask];
+        if ((edge->label == label && edge->from == from) || !edge->to)
+            return edge;
+    }
+}
+
+/* Keeps the table at most a quarter full, so that a lookup seldom takes a second step. */
+static bool edges_make_room(struct thread *thread)
+{
+    struct edge *old = thread->edges;
+    size_t old_capacity = old ? thread->edge_mask + 1 : 0;
+    if (thread->edge_count < old_capacity / 4)
+        return true;
+    size_t capacity = old ? 2 * old_capacity : 64;
+    struct edge *edges =
+        thread->edge_count < MAX_EDGES ? (struct edge *)calloc(capacity, sizeof *edges) : NULL;
+    if (!edges)
+        return false;
+    thread->edges = edges;
+    thread->edge_mask = capacity - 1;
+    for (size_t i = 0; i < old_capacity; i++) {
+        if (old[i].to)
+            *edge_slot(thread, old[i].from, old[i].label) = old[i];
+    }
+    free(old);
+    return true;
+}
+
+static struct node *edge_add(struct thread *thread, const struct node *from,
+                             const struct symbol *label, struct node *to)
+{
+    if (edges_make_room(thread)) {
+        const struct edge edge = { from, label, to };
+        *edge_slot(thread, from, label) = edge;
+        thread->edge_count++;
+    }
+    return to;
+}
+
+static struct node *node_add(struct thread *thread, struct node *parent, const struct symbol *label,
+                             const struct symbol *symbol)
+{
+    bool possible = symbol && edges_make_room(thread);
+    struct node *node = possible ? (struct node *)calloc(1, sizeof *node) : NULL;
+    if (!node)
+        return NULL;
+    node->symbol = symbol;
+    node->label = label;
+    node->parent = parent;
+    node->next_allocated = thread->allocated;
+    thread->allocated = node;
+    return edge_add(thread, parent, label, node);
+}
+
+/* A label that is already on the path is recursion, and leads back to its node. */
+COLD struct node *block_resolve(struct thread *thread, const struct symbol *label)
+{
+    struct node *parent = thread->current;
+    if (parent == &thread->overflow || label == thread->overflow.label)
+        return &thread->overflow;
+    size_t depth = 1;
+    for (struct node *node = parent; node != &thread->root; node = node->parent, depth++) {
+        if (node->label == label)
+            return edge_add(thread, parent, label, node);
+    }
+
+    bool too_deep = depth > MAX_PATH_DEPTH;
+    const struct symbol *path = too_deep ? NULL : intern(SYMBOL_PATH, parent->symbol, label, 0, "");
+    struct node *node = node_add(thread, parent, label, path);
+    if (node)
+        return node;
+    report(too_deep ? PROBLEM_TOO_DEEP : PROBLEM_TOO_MANY_BLOCKS, label);
+    return &thread->overflow;
+}
+
+HOT struct node *block_of(struct thread *thread, const struct symbol *label)
+{
+    struct node *node = edge_slot(thread, thread->current, label)->to;
+    return node ? node : block_resolve(thread, label);
+}
+
+HOT void node_touch(struct thread *thread, struct node *node)
+{
+    if (node->touched)
+        return;
+    node->touched = true;
+    node->next_touched = thread->touched;
+    thread->touched = node;
+}
+
+/* ---- A thread's open calls --------------------------------------------------------------------
+ */
+
+COLD bool calls_grow(struct thread *thread)
+{
+    size_t capacity = thread->call_capacity ? 2 * thread->call_capacity : 32;
+    void *calls = NULL;
+    if (capacity <= MAX_OPEN_CALLS)
+        calls = realloc(thread->calls, capacity * sizeof *thread->calls);
+    if (!calls)
+        return false;
+    thread->calls = (struct call *)calls;
+    thread->call_capacity = capacity;
+    return true;
+}
+
+COLD void span_add(struct thread *thread, const struct call *call)
+{
+    const uint64_t span[] = { call->node->symbol->id, (uint64_t)call->start,
+                              (uint64_t)(thread->now - call->start) };
+    batch_add(thread, RECORD_SPAN, span, 3);
+}
+
+/* Only the outermost call of a recursion adds to the total. */
+HOT void call_finish(struct thread *thread, size_t level)
+{
+    const struct call *call = &thread->calls[level];
+    struct node *node = call->node;
+    if (--node->open > 0)
+        return;
+    node->total += thread->now - node->entered;
+    if (level < SPAN_LEVELS && thread->span_counts[level] < (unsigned)OUTERMOST_SPANS >> level) {
+        thread->span_counts[level]++;
+        span_add(thread, call);
+    }
+}
+
+HOT void calls_cut(struct thread *thread, size_t depth)
+{
+    thread->depth = depth;
+    thread->current = depth ? thread->calls[depth - 1].node : &thread->root;
+}
+
+HOT void call_pop(struct thread *thread)
+{
+    call_finish(thread, thread->depth - 1);
+    calls_cut(thread, thread->depth - 1);
+}
+
+/* A scope is passed over silently: it ends by itself unless a longjmp skipped it. */
+static void calls_abandon(struct thread *thread, size_t depth)
+{
+    while (thread->depth > depth) {
+        if (!thread->calls[thread->depth - 1].scoped)
+            report(PROBLEM_LEFT_OPEN, thread->current->label);
+        call_pop(thread);
+    }
+}
+
+/* Ends the owner's innermost call, if it has one. Whatever is open inside was left open. */
+COLD bool calls_unwind(struct thread *thread, const void *owner)
+{
+    size_t depth = thread->depth;
+    while (depth > 0 && thread->calls[depth - 1].owner != owner)
+        depth--;
+    if (depth == 0)
+        return false;
+    calls_abandon(thread, depth);
+    call_pop(thread);
+    return true;
+}
+
+/* An end whose function has no block open. That is normal for a wrapper, so it takes the innermost
+ * block. If it was really a stray, the end that belonged to that block will come here too, and so
+ * on outwards until one finds nothing to end; the blame goes to the first of the chain. */
+COLD void call_end_foreign(struct thread *thread, struct fg_site *site, const char *function)
+{
+    if (function != thread->robbed)
+        thread->suspect = label_of(site, NULL);
+    if (thread->depth == 0 || thread->calls[thread->depth - 1].scoped) {
+        report(PROBLEM_STRAY_END, thread->suspect);
+        thread->robbed = NULL;
+        return;
+    }
+    thread->robbed = thread->calls[thread->depth - 1].owner;
+    call_pop(thread);
+}
+
+/* Closes the calls of nodes known to leak, and leaves other calls open. */
+static void leaks_close(struct thread *thread)
+{
+    size_t kept = 0;
+    for (size_t level = 0; level < thread->depth; level++) {
+        if (thread->calls[level].node->leaks)
+            call_finish(thread, level);
+        else
+            thread->calls[kept++] = thread->calls[level];
+    }
+    if (kept < thread->depth)
+        thread->dropped_calls = 0;
+    calls_cut(thread, kept);
+}
+
+/* A block begins again while it is open from an earlier frame: recursion, or a begin that lost its
+ * end where no enclosing end can notice. Callers lie further up the machine's stack, so open calls
+ * that do not were left behind. */
+COLD void leaks_check(struct thread *thread, struct node *node, uintptr_t position)
+{
+    node->checked_frame = thread->frame;
+    size_t left_behind = 0;
+    for (size_t level = 0; level < thread->depth; level++) {
+        const struct call *call = &thread->calls[level];
+        left_behind += call->node == node && !call->scoped && call->position <= position;
+    }
+    if (node == &thread->overflow || left_behind < (node->leaks ? 1 : (size_t)LEAK_PILE))
+        return;
+    report(PROBLEM_LEFT_OPEN, node->label);
+    node->leaks = true;
+    leaks_close(thread);
+}
+
+HOT void call_begin(struct thread *thread, const struct symbol *label, const void *owner,
+                    bool scoped, uintptr_t position)
+{
+    struct node *node = block_of(thread, label);
+    if (node->open && node->checked_frame != thread->frame) {
+        leaks_check(thread, node, position);
+        node = block_of(thread, label);
+    }
+    if (thread->depth == thread->call_capacity && (thread->dropped_calls || !calls_grow(thread))) {
+        if (thread->dropped_calls++ == 0)
+            report(PROBLEM_DROPPED, label);
+        return;
+    }
+
+    const struct call call = { node, owner, position, thread->now, scoped };
+    thread->calls[thread->depth++] = call;
+    thread->current = node;
+    node_touch(thread, node);
+    node->calls++;
+    if (node->open++ == 0) {
+        node->entered = thread->now;
+        node->checked_frame = thread->frame;
+    }
+}
+
+/* False if the owner has no call open. */
+HOT bool call_end(struct thread *thread, const void *owner)
+{
+    if (thread->dropped_calls)
+        thread->dropped_calls--;
+    else if (thread->depth > 0 && thread->calls[thread->depth - 1].owner == owner)
+        call_pop(thread);
+    else
+        return calls_unwind(thread, owner);
+    return true;
+}
+
+/* ---- A thread's frames ------------------------------------------------------------------------
+ */
+
+static uint64_t bits_of(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static void node_hand_over(struct thread *thread, struct node *node)
+{
+    if (node->symbol->kind == SYMBOL_COUNTER) {
+        const uint64_t reading[] = { node->symbol->id, bits_of(node->value) };
+        batch_add(thread, RECORD_READING, reading, 2);
+        node->value = 0;
+    } else {
+        if (node->open)
+            node->total += thread->now - node->entered;
+        const uint64_t cell[] = { node->symbol->id, node->calls, (uint64_t)node->self,
+                                  (uint64_t)node->total };
+        if (node->calls || node->total)
+            batch_add(thread, RECORD_CELL, cell, 4);
+        node->calls = 0;
+        node->self = node->total = 0;
+    }
+    node->touched = false;
+}
+
+/* Hands over the sums up to the thread's latest call, which lies in its frame, and the blocks it
+ * has held open from then until `now`, which may be many frames on. */
+static void thread_hand_over(struct thread *thread, int64_t now)
+{
+    for (struct node *node = thread->touched; node; node = node->next_touched)
+        node_hand_over(thread, node);
+    thread->touched = NULL;
+
+    now = now > thread->now ? now : thread->now;
+    for (size_t level = 0; level < thread->depth; level++) {
+        struct node *node = thread->calls[level].node;
+        if (node->touched)
+            continue;
+        const uint64_t hold[] = { node->symbol->id, (uint64_t)thread->now,
+                                  (uint64_t)(now - thread->now), node == thread->current };
+        batch_add(thread, RECORD_HOLD, hold, 4);
+        node->entered = now;
+        node_touch(thread, node);
+    }
+    thread->now = now;
+    memset(thread->span_counts, 0, sizeof thread->span_counts);
+    batch_submit(thread);
+}
+
+/* The clamp is for a thread that moved to a core whose counter is a little behind. */
+HOT void thread_charge(struct thread *thread, int64_t now)
+{
+    if (now > thread->now) {
+        thread->current->self += now - thread->now;
+        thread->now = now;
+    }
+}
+
+/* False once recording has stopped. The time is read again under the lock, so that it belongs to
+ * the frame read with it. */
+COLD bool thread_catch_up(struct thread *thread)
+{
+    os_lock(LOCK_QUEUE);
+    bool recording = probe.state == STATE_RECORDING;
+    uint64_t epoch = probe.epoch, frame = probe.frame;
+    int64_t origin = probe.origin, now = clock_now();
+    os_unlock(LOCK_QUEUE);
+    if (!recording)
+        return false;
+
+    if (frame == thread->frame)
+        thread_charge(thread, now);
+    else
+        thread_hand_over(thread, now);
+    thread->epoch = epoch;
+    thread->frame = frame;
+    thread->origin = origin;
+    return true;
+}
+
+/* ---- Threads coming and going -----------------------------------------------------------------
+ */
+
+static void start_from_environment(void);
+
+static void thread_free(struct thread *thread)
+{
+    while (thread->allocated) {
+        struct node *node = thread->allocated;
+        thread->allocated = node->next_allocated;
+        free(node);
+    }
+    free(thread->edges);
+    free(thread->calls);
+    free(thread);
+}
+
+/* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
+static struct thread *thread_add(void)
+{
+    struct thread *thread = (struct thread *)calloc(1, sizeof *thread);
+    if (!thread || !edges_make_room(thread)) {
+        free(thread);
+        report(PROBLEM_DROPPED, probe.overflow_path->label);
+        return NULL;
+    }
+    thread->current = &thread->root;
+    thread->overflow.symbol = probe.overflow_path;
+    thread->overflow.label = probe.overflow_path->label;
+    thread->role = probe.other_role;
+
+    struct thread **link = &probe.threads;
+    for (; *link && (*link)->lane == thread->lane; link = &(*link)->next)
+        thread->lane++;
+    thread->next = *link;
+    *link = thread;
+    os_watch_thread(thread);
+    return thread;
+}
+
+COLD struct thread *thread_join(void)
+{
+    os_lock(LOCK_THREADS);
+    if (LOAD(probe.state) == STATE_UNASKED)
+        start_from_environment();
+    if (LOAD(probe.state) == STATE_RECORDING)
+        this_thread = thread_add();
+    os_unlock(LOCK_THREADS);
+    return this_thread;
+}
+
+HOT void leave(struct thread *thread)
+{
+    STORE(thread->busy, false);
+}
+
+/* Every probe call starts here: the calling thread, up to date, or NULL when not recording. The
+ * clock is read before the epoch, so an unchanged epoch proves that the time lies in its frame. */
+HOT struct thread *enter(void)
+{
+    if (LOAD(probe.state) > STATE_RECORDING)
+        return NULL;
+    struct thread *thread = this_thread;
+    if (!thread)
+        thread = thread_join();
+    if (!thread)
+        return NULL;
+
+    STORE(thread->busy, true);
+    COMPILER_FENCE();
+    int64_t ticks = clock_ticks();
+    if (LOAD(probe.epoch) == thread->epoch) {
+        thread_charge(thread, ticks - thread->origin);
+    } else if (!thread_catch_up(thread)) {
+        leave(thread);
+        return NULL;
+    }
+    return thread;
+}
+
+static void thread_exited(void *exited)
+{
+    struct thread *thread = (struct thread *)exited;
+    if (LOAD(probe.state) != STATE_RECORDING)
+        return; /* it belongs to fg_stop() now, or this is a forked child */
+    os_lock(LOCK_THREADS);
+    if (thread_catch_up(thread)) {
+        calls_abandon(thread, 0);
+        thread_hand_over(thread, thread->now);
+        struct thread **link = &probe.threads;
+        while (*link != thread)
+            link = &(*link)->next;
+        *link = thread->next;
+        thread_free(thread);
+        this_thread = NULL;
+    }
+    os_unlock(LOCK_THREADS);
+}
+
+/* Other threads may have held locks at the fork, so the child must never take one. */
+static void process_forked(void)
+{
+    STORE(probe.state, STATE_STOPPED);
+    STORE(probe.started, false);
+    os_output_close();
+}
+
+/* ---- The checksum -----------------------------------------------------------------------------
+ */
+
+/* A sum of hashes, because a sum does not depend on which thread came first. */
+static struct {
+    uint64_t sum;
+    bool used;
+} checksum;
+
+static uint8_t *put_checksum(uint8_t *out)
+{
+    if (!LOAD(checksum.used))
+        return out;
+    const uint64_t sum = LOAD(checksum.sum);
+    return put_record(out, RECORD_CHECKSUM, &sum, 1);
+}
+
+/* ---- Starting and stopping --------------------------------------------------------------------
+ */
+
+static bool stream_begin(void)
+{
+    static const uint8_t magic[] = { 0x89, 'F', 'G', 'R', 'A', 'W', '\r', '\n' };
+    const uint64_t header[] = { 1 /* the format's version */, (uint64_t)probe.ticks_per_second };
+    uint8_t *out = queue_reserve(LARGE_RECORD_BYTES);
+    memcpy(out, magic, sizeof magic);
+    const char *clock = probe.uses_tsc ? "tsc" : "monotonic";
+    queue_commit(put_text_record(out + sizeof magic, RECORD_HEADER, header, 2, clock, NULL));
+
+    const struct symbol *nowhere = intern(SYMBOL_PLACE, NULL, NULL, 0, "");
+    const struct symbol *label = intern(SYMBOL_LABEL, nowhere, NULL, 0, "(overflow)");
+    probe.overflow_path = nowhere && label ? intern(SYMBOL_PATH, NULL, label, 0, "") : NULL;
+    probe.main_role = intern(SYMBOL_ROLE, NULL, NULL, 0, "main");
+    probe.other_role = intern(SYMBOL_ROLE, NULL, NULL, 0, "other");
+    return probe.overflow_path && probe.main_role && probe.other_role;
+}
+
+/* Needs LOCK_THREADS. */
+static void start(const char *path, bool replace)
+{
+    struct os_guard guard = os_guard_begin();
+    snprintf(queue.path, sizeof queue.path, "%s", path);
+    queue.open = true;
+    queue.claimed = replace;
+    clock_choose();
+    if (!os_output_open(path)) {
+        file_give_up(strerror(errno));
+    } else if (replace && !os_output_claim(true)) {
+        file_give_up("another process is writing it");
+    } else if (!stream_begin() || !os_watch_process()) {
+        file_give_up("out of memory");
+        set_state(STATE_STOPPED);
+    } else {
+        probe.cpu_origin_ns = os_process_cpu_ns();
+        probe.origin = clock_ticks();
+        STORE(probe.started, true);
+        set_state(STATE_RECORDING);
+    }
+    os_guard_end(guard);
+}
+
+static void start_from_environment(void)
+{
+    const char *path = getenv("FRAMEGATE_STREAM");
+    if (path && *path)
+        start(path, false);
+    if (LOAD(probe.state) == STATE_UNASKED)
+        set_state(STATE_IDLE);
+}
+
+bool fg_start(const fg_options *options)
+{
+    if (LOAD(probe.state) == STATE_STOPPED)
+        return false;
+    os_lock(LOCK_THREADS);
+    if (LOAD(probe.state) == STATE_UNASKED)
+        start_from_environment();
+    if (LOAD(probe.state) == STATE_IDLE && options && options->output)
+        start(options->output, true);
+    os_unlock(LOCK_THREADS);
+    return LOAD(probe.state) == STATE_RECORDING;
+}
+
+/* A block that the exiting thread has had open since an earlier frame probably lost its end. */
+static void report_open_at_exit(const struct thread *thread)
+{
+    for (size_t level = 0; level < thread->depth; level++) {
+        const struct call *call = &thread->calls[level];
+        if (!call->scoped && call->start < probe.frame_start)
+            report(PROBLEM_LEFT_OPEN, call->node->label);
+    }
+}
+
+/* Collects from threads that are blocked or still running, once the state says stopped. A thread
+ * raises `busy` and then reads the epoch, with no fence between, which would cost as much as the
+ * rest of a call. Sleeping stands in for it: by then either its flag shows here, or it has seen
+ * the new epoch and will never touch its tree again. */
+static void threads_collect(int64_t now)
+{
+    if (probe.threads && (probe.threads != this_thread || probe.threads->next))
+        os_sleep_ms(1);
+    int patience_ms = 2000;
+    for (struct thread *thread = probe.threads; thread; thread = thread->next) {
+        for (; LOAD(thread->busy) && patience_ms > 0; patience_ms--)
+            os_sleep_ms(1);
+        if (patience_ms == 0 && LOAD(thread->busy)) {
+            report(PROBLEM_DROPPED, probe.overflow_path->label);
+            continue;
+        }
+        if (thread == this_thread)
+            report_open_at_exit(thread);
+        thread_hand_over(thread, now);
+    }
+}
+
+static void stop(void)
+{
+    set_state(STATE_STOPPED);
+    os_lock(LOCK_QUEUE);
+    int64_t now = clock_now();
+    bool has_frames = probe.frame > 0;
+    os_unlock(LOCK_QUEUE);
+
+    threads_collect(now);
+    uint8_t *out = put_checksum(queue_reserve(2 * (size_t)SMALL_RECORD_BYTES));
+    queue_commit(put_record(out, RECORD_END, NULL, 0));
+
+    os_lock(LOCK_FILE);
+    bool wanted = has_frames || queue.claimed;
+    os_unlock(LOCK_FILE);
+    if (wanted)
+        queue_drain();
+    os_lock(LOCK_FILE);
+    file_close();
+    os_unlock(LOCK_FILE);
+}
+
+void fg_stop(void)
+{
+    /* Busy means that a signal handler calls exit() in the middle of a probe call. */
+    if (!LOAD(probe.started) || (this_thread && LOAD(this_thread->busy)))
+        return;
+    struct os_guard guard = os_guard_begin();
+    os_lock(LOCK_THREADS);
+    if (LOAD(probe.started)) {
+        stop();
+        os_unwatch_threads();
+        STORE(probe.started, false);
+    }
+    os_unlock(LOCK_THREADS);
+    os_guard_end(guard);
+}
+
+/* ---- What the macros call ---------------------------------------------------------------------
+ */
+
+void fg_begin_(struct fg_site *site, const char *name, const char *function)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    call_begin(thread, label_of(site, name), function, false, STACK_POSITION());
+    leave(thread);
+}
+
+void fg_end_(struct fg_site *site, const char *function)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    if (!call_end(thread, function))
+        call_end_foreign(thread, site, function);
+    leave(thread);
+}
+
+char fg_begin_scope_(struct fg_site *site, const char *name, void *variable)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return 0;
+    call_begin(thread, label_of(site, name), variable, true, STACK_POSITION());
+    leave(thread);
+    return 0;
+}
+
+void fg_end_scope_(void *variable)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    call_end(thread, variable);
+    leave(thread);
+}
+
+/* The record is queued before the epoch moves, so it precedes every record of the next frame. */
+static void frame_mark(void)
+{
+    int64_t cpu_ns = os_process_cpu_ns() - probe.cpu_origin_ns;
+    uint8_t *out = queue_reserve(2 * (size_t)SMALL_RECORD_BYTES);
+    if (probe.state == STATE_RECORDING) {
+        int64_t now = clock_now();
+        probe.frame_start = now > probe.frame_start ? now : probe.frame_start;
+        const uint64_t frame[] = { (uint64_t)probe.frame_start, (uint64_t)cpu_ns };
+        out = put_checksum(put_record(out, RECORD_FRAME, frame, 2));
+        probe.frame++;
+        STORE(probe.epoch, probe.epoch + 1);
+    }
+    queue_commit(out);
+}
+
+void fg_frame_(void)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    thread->role = probe.main_role;
+    leaks_close(thread);
+    frame_mark();
+    thread_catch_up(thread);
+    queue_drain();
+    leave(thread);
+}
+
+COLD struct node *counter_add(struct thread *thread, const struct symbol *label)
+{
+    if (label == probe.overflow_path->label)
+        return NULL;
+    return node_add(thread, NULL, label, intern(SYMBOL_COUNTER, NULL, NULL, 0, label->text));
+}
+
+/* By its bits, because games are built with -ffast-math. */
+static bool is_finite(double value)
+{
+    return (bits_of(value) >> 52 & 0x7ff) != 0x7ff;
+}
+
+void fg_counter_(struct fg_site *site, const char *name, double value)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    const struct symbol *label = label_of(site, name);
+    struct node *node = edge_slot(thread, NULL, label)->to;
+    if (!node)
+        node = counter_add(thread, label);
+
+    if (!node) {
+        report(PROBLEM_DROPPED, label);
+    } else if (!is_finite(node->value + value)) {
+        report(PROBLEM_NOT_FINITE, label);
+    } else {
+        node->value += value;
+        node_touch(thread, node);
+    }
+    leave(thread);
+}
+
+void fg_thread_(const char *role)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    const struct symbol *named = intern(SYMBOL_ROLE, NULL, NULL, 0, name_or_placeholder(role));
+    if (named && thread->role != probe.main_role)
+        thread->role = named;
+    leave(thread);
+}
+
+void fg_checksum_(const void *data, size_t size)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    ADD(checksum.sum, hash_bytes(data, size));
+    STORE(checksum.used, true);
+    leave(thread);
+}
+
+#endif /* FRAMEGATE_DISABLE */
