@@ -4,7 +4,7 @@ DASHBOARD_SOURCES := $(shell find dashboard/src -type f) dashboard/tsconfig.json
 NPM_PACKAGES := dashboard/node_modules/.package-lock.json
 NPM_BIN := dashboard/node_modules/.bin
 ESBUILD := $(NPM_BIN)/esbuild --bundle --minify --log-level=warning \
-           --target=chrome123,firefox120,safari17.5
+           --target=chrome111,firefox121,safari16.4
 
 .PHONY: dashboard lint-web format-web
 

@@ -1,0 +1,64 @@
+// Requests to the collector. Addresses are relative, so the page works under any path prefix.
+import { address, type Query } from "./address";
+import type * as Api from "./types";
+
+const TIMEOUT_MS = 30_000;
+export const UNAUTHORIZED = 401;
+
+export class ApiError extends Error {
+  /** `status` is 0 when there was no reply. */
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** An address, and the type of what it answers. */
+export type Endpoint<Reply> = string & { readonly reply?: Reply };
+
+function inProject(project: string, segments: string[], query?: Query): string {
+  return address(["projects", project, ...segments], query);
+}
+
+export const api = {
+  projects: (): Endpoint<{ projects: Api.Project[] }> => "projects",
+  tracks: (project: string): Endpoint<{ tracks: Api.Track[] }> => inProject(project, ["tracks"]),
+  series: (project: string, track: string): Endpoint<Api.Series> =>
+    inProject(project, ["tracks", track, "series"]),
+  trend: (project: string, track: string, query: Query): Endpoint<Api.Trend> =>
+    inProject(project, ["tracks", track, "trend"], query),
+  submission: (project: string, id: string): Endpoint<Api.SubmissionFigures> =>
+    inProject(project, ["submissions", id]),
+  comparisons: (project: string, query: Query): Endpoint<Api.ComparisonPage> =>
+    inProject(project, ["comparisons"], query),
+  comparison: (project: string, id: string): Endpoint<Api.Comparison> =>
+    inProject(project, ["comparisons", id]),
+};
+
+function authorization(token: string | null): Record<string, string> {
+  if (token === null) return {};
+  if (/[^ -~]/.test(token)) {
+    throw new ApiError(UNAUTHORIZED, "A token has only ASCII characters; copy it again.");
+  }
+  return { Authorization: `Bearer ${token}` };
+}
+
+/** Rejects only with an ApiError. */
+export async function get<Reply>(endpoint: Endpoint<Reply>, token: string | null): Promise<Reply> {
+  const response = await fetch(`api/v1/${endpoint}`, {
+    headers: authorization(token),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(() => {
+    throw new ApiError(0, "The collector did not answer. Check that it is running.");
+  });
+  const body: unknown = await response.json().catch(() => null);
+  if (response.ok && body !== null) return body as Reply;
+
+  const message = (body as { error?: { message?: string } } | null)?.error?.message;
+  throw new ApiError(
+    response.status,
+    message ?? `The reply (HTTP ${response.status}) was not the collector's. Check the proxy.`,
+  );
+}

@@ -1,0 +1,114 @@
+// The result of a comparison, as docs/results.md describes it. Later releases add codes, so the
+// ones this page has words for are looked up in tables, and any other is shown as it came.
+
+/** A number that may be unknown. */
+export type Figure = number | null;
+
+export interface Change {
+  change_pct: Figure;
+  low_pct: Figure;
+  high_pct: Figure;
+}
+
+export interface TimeChange extends Change {
+  base_ms: Figure;
+  head_ms: Figure;
+}
+
+export interface Metric extends Change {
+  name: string;
+  verdict: string;
+  threshold_pct: Figure;
+}
+
+export interface Hitch {
+  frame: number;
+  base_ms: Figure;
+  head_ms: Figure;
+  runs: number;
+  thread: string | null;
+  path: string | null;
+}
+
+export interface Warmup extends TimeChange {
+  status: string;
+  thread: string | null;
+  path: string | null;
+}
+
+export interface BlockChange {
+  path: string;
+  thread: string;
+  wait: boolean;
+  status: string;
+  moved_from: string | null;
+  base_ms: Figure;
+  head_ms: Figure;
+  change_ms: Figure;
+  low_ms: Figure;
+  high_ms: Figure;
+  change_pct: Figure;
+  base_calls: Figure;
+  head_calls: Figure;
+  calls_changed: boolean;
+}
+
+export interface CounterChange {
+  name: string;
+  base: Figure;
+  head: Figure;
+  change_pct: Figure;
+  changed: boolean;
+}
+
+export interface FrameFigures {
+  mean_ms: Figure;
+  median_ms: Figure;
+  p95_ms: Figure;
+  p99_ms: Figure;
+  max_ms: Figure;
+  low_1pct_fps: Figure;
+  hitch_pct: Figure;
+  warmup_ms: Figure;
+}
+
+/** What is known of a build or a machine. */
+export type Identity = Partial<Record<string, string | number | boolean | null>>;
+
+export interface Side {
+  commit: string | null;
+  runs: number;
+  frames: number;
+  checksum: string | null;
+  build: Identity;
+  machine: Identity;
+  frame: FrameFigures;
+  over_budget_pct: Figure;
+}
+
+export interface Caveat {
+  code: string;
+  message: string;
+}
+
+export interface Result {
+  verdict: string;
+  reason: string;
+  benchmark: string | null;
+  variant: string | null;
+  schedule: string;
+  threshold_pct: Figure;
+  gate: string | null;
+  warmup_frames: number;
+  detectable_pct: Figure;
+  frame: TimeChange | null;
+  metrics: Metric[];
+  hitches: Hitch[];
+  warmup: Warmup | null;
+  limiting_thread: string | null;
+  blocks: BlockChange[];
+  counters: CounterChange[];
+  base: Side | null;
+  head: Side;
+  caveats: Caveat[];
+}

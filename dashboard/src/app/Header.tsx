@@ -1,0 +1,65 @@
+import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
+import { SessionContext } from "../api/session";
+import type { Project } from "../api/types";
+import { Select } from "../ui/controls";
+import { Icon } from "../ui/Icon";
+import { ThemeContext } from "../ui/theme";
+import { go, links, type Route } from "./route";
+
+const SECTIONS = [
+  { label: "Benchmarks", link: links.overview, views: ["overview", "trend"] },
+  { label: "Comparisons", link: links.comparisons, views: ["comparisons", "comparison"] },
+];
+
+interface Props {
+  route: Route;
+  projects: Project[];
+  project?: Project;
+  onFlipTheme: () => void;
+}
+
+export function Header({ route, projects, project, onFlipTheme }: Props): JSX.Element {
+  const { token, setToken } = useContext(SessionContext);
+  const dark = useContext(ThemeContext) === "dark";
+  const flipLabel = `Switch to the ${dark ? "light" : "dark"} theme`;
+  return (
+    <header class="top">
+      <a class="brand" href={links.projects()}>
+        <Icon name="logo" />
+        framegate
+      </a>
+      {project && (
+        <>
+          <Select
+            label="Project"
+            value={project.slug}
+            options={projects.map(({ slug }) => ({ value: slug, label: slug }))}
+            onChange={(slug) => go(links.overview(slug))}
+          />
+          <nav aria-label="Sections">
+            {SECTIONS.map(({ label, link, views }) => (
+              <a href={link(project.slug)} aria-current={views.includes(route.view)}>
+                {label}
+              </a>
+            ))}
+          </nav>
+        </>
+      )}
+      <div class="top-actions">
+        <button class="quiet" aria-label={flipLabel} title={flipLabel} onClick={onFlipTheme}>
+          <Icon name={dark ? "sun" : "moon"} />
+        </button>
+        {token === null ? (
+          <a class="quiet" href={links.signIn()}>
+            Sign in
+          </a>
+        ) : (
+          <button class="quiet" onClick={() => setToken(null)}>
+            Sign out
+          </button>
+        )}
+      </div>
+    </header>
+  );
+}

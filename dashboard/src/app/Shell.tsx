@@ -1,0 +1,89 @@
+// Decides what the reader may see, and picks the view.
+import type { JSX } from "preact";
+import { useContext, useEffect } from "preact/hooks";
+import { api, UNAUTHORIZED } from "../api/client";
+import { useResource } from "../api/resource";
+import { SessionContext } from "../api/session";
+import type { Project } from "../api/types";
+import { Await, Notice } from "../ui/states";
+import { ComparisonList } from "../views/comparison/ComparisonList";
+import { ComparisonView } from "../views/comparison/ComparisonView";
+import { Overview } from "../views/project/Overview";
+import { Projects } from "../views/project/Projects";
+import { TrendView } from "../views/trend/TrendView";
+import { Header } from "./Header";
+import { links, type ProjectRoute, type Route } from "./route";
+import { SignIn } from "./SignIn";
+
+interface Props {
+  route: Route;
+  onFlipTheme: () => void;
+}
+
+export function Shell({ route, onFlipTheme }: Props): JSX.Element {
+  const reply = useResource(api.projects());
+  const projects = reply.state === "ready" ? reply.data.projects : [];
+  const project = projects.find(({ slug }) => "project" in route && slug === route.project);
+  const refused = reply.state === "failed" && reply.error.status === UNAUTHORIZED;
+  return (
+    <>
+      <Header route={route} projects={projects} project={project} onFlipTheme={onFlipTheme} />
+      <main>
+        {refused ? (
+          <SignIn refusal={reply.error.message} />
+        ) : (
+          <Await resource={reply}>
+            {() => <Page route={route} projects={projects} project={project} />}
+          </Await>
+        )}
+      </main>
+    </>
+  );
+}
+
+interface PageProps {
+  route: Route;
+  projects: Project[];
+  /** The route's project, if the reader may see it. */
+  project?: Project;
+}
+
+function Page({ route, projects, project }: PageProps): JSX.Element {
+  const signedIn = useContext(SessionContext).token !== null;
+  const home = <a href={links.projects()}>See the projects</a>;
+
+  if (route.view === "unknown") return <Notice title="There is no such page">{home}</Notice>;
+  if (route.view === "sign-in") return signedIn ? <Redirect to={links.projects()} /> : <SignIn />;
+  if (route.view === "projects") {
+    const [only, second] = projects;
+    if (!only && !signedIn) return <SignIn />;
+    if (only && !second) return <Redirect to={links.overview(only.slug)} />;
+    return <Projects projects={projects} />;
+  }
+  if (project) return <ProjectPage key={project.slug} route={route} />;
+  if (!signedIn) return <SignIn />;
+  return (
+    <Notice title={`No project named ${route.project}`}>
+      <p>It does not exist, or your token is for another project.</p>
+      {home}
+    </Notice>
+  );
+}
+
+function ProjectPage({ route }: { route: ProjectRoute }): JSX.Element {
+  switch (route.view) {
+    case "overview":
+      return <Overview {...route} />;
+    case "trend":
+      return <TrendView {...route} />;
+    case "comparisons":
+      return <ComparisonList {...route} />;
+    case "comparison":
+      return <ComparisonView {...route} />;
+  }
+}
+
+function Redirect({ to }: { to: string }): null {
+  useEffect(() => location.replace(to), [to]);
+  return null;
+}

@@ -1,0 +1,68 @@
+// Every view is named by the address after `#`. docs/dashboard.md lists the forms.
+import { address, type Query } from "../api/address";
+
+/** What a trend shows. With neither a block nor a counter, it is the frame. */
+export type TrendChoice = Partial<
+  Record<"branch" | "thread" | "block" | "counter" | "metric" | "limit", string>
+>;
+
+export type ProjectRoute =
+  | { view: "overview"; project: string }
+  | { view: "trend"; project: string; track: string; choice: TrendChoice }
+  | { view: "comparisons"; project: string; before?: string }
+  | { view: "comparison"; project: string; id: string };
+
+export type Route = ProjectRoute | { view: "projects" } | { view: "sign-in" } | { view: "unknown" };
+
+function link(segments: string[], query?: Query): string {
+  return `#/${address(segments, query)}`;
+}
+
+export const links = {
+  projects: () => link([]),
+  signIn: () => link(["sign-in"]),
+  overview: (project: string) => link(["p", project]),
+  trend: (project: string, track: string, choice?: TrendChoice) =>
+    link(["p", project, "tracks", track], choice),
+  comparisons: (project: string, before?: string) =>
+    link(["p", project, "comparisons"], { before }),
+  comparison: (project: string, id: string) => link(["p", project, "comparisons", id]),
+};
+
+/** An address cut off in the middle of an escape is taken as it stands. */
+function decode(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+export function parseRoute(hash: string): Route {
+  const [path = "", ...search] = hash.slice(1).split("?");
+  const query: Query = Object.fromEntries(new URLSearchParams(search.join("?")));
+  const [root, project, section, id, ...extra] = path.split("/").filter(Boolean).map(decode);
+
+  if (root === undefined) return { view: "projects" };
+  if (root === "sign-in") return { view: "sign-in" };
+  if (root !== "p" || project === undefined || extra.length > 0) return { view: "unknown" };
+  if (section === undefined) return { view: "overview", project };
+  if (section === "tracks" && id) return { view: "trend", project, track: id, choice: query };
+  if (section !== "comparisons") return { view: "unknown" };
+  if (id === undefined) return { view: "comparisons", project, before: query.before };
+  return { view: "comparison", project, id };
+}
+
+/** Takes `token=...` out of the address, and so out of the back button and of copied links. */
+export function takeTokenFromAddress(): string | null {
+  const found = /([#?&])token=([^&]*)(&?)/.exec(location.hash);
+  if (!found) return null;
+  const [parameter, before = "", token = "", after] = found;
+  const hash = location.hash.replace(parameter, after ? before : "");
+  history.replaceState(null, "", hash || links.projects());
+  return decode(token) || null;
+}
+
+export function go(href: string): void {
+  location.hash = href;
+}

@@ -1,0 +1,30 @@
+import type { JSX } from "preact";
+import { MAIN_THREAD, splitPath } from "./path";
+
+interface Props {
+  path: string;
+  thread: string | null;
+  href?: string;
+}
+
+/** The path as a rule would spell it, with the last name standing out. */
+export function BlockName({ path, thread, href }: Props): JSX.Element {
+  const names = splitPath(path);
+  const leaf = names.pop();
+  const text = (
+    <>
+      {names.map((name) => (
+        <span class="muted">
+          {name}/<wbr />
+        </span>
+      ))}
+      <b>{leaf}</b>
+    </>
+  );
+  return (
+    <span class="block-name">
+      {href === undefined ? text : <a href={href}>{text}</a>}
+      {thread !== null && thread !== MAIN_THREAD && <span class="tag">{thread}</span>}
+    </span>
+  );
+}

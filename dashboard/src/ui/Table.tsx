@@ -1,0 +1,62 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { amount } from "./format";
+
+const PAGE_ROWS = 100;
+
+export interface Column<Row> {
+  title: string;
+  cell: (row: Row) => ComponentChildren;
+  /** Classes from table.css: `number`, `fit`, `plot`, and `optional` to give way when narrow. */
+  class?: string;
+}
+
+interface Props<Row> {
+  columns: Column<Row>[];
+  rows: Row[];
+  /** How many rows show before the reader asks for more. */
+  initialRows?: number;
+  /** What the rows beyond `initialRows` have in common, such as "with no clear change". */
+  restLabel?: string;
+  rowClass?: (row: Row) => string;
+}
+
+/** A run may have 65,536 blocks, so long tables are revealed a page at a time. */
+export function Table<Row>(props: Props<Row>): JSX.Element {
+  const { columns, rows, initialRows = PAGE_ROWS, restLabel = "", rowClass } = props;
+  const [pages, setPages] = useState(0);
+  const shown = rows.slice(0, Math.min(initialRows, PAGE_ROWS) + pages * PAGE_ROWS);
+  const hidden = rows.length - shown.length;
+  const next = hidden > PAGE_ROWS ? `${PAGE_ROWS} of ${amount(hidden)}` : hidden;
+  return (
+    <>
+      <div class="table">
+        <table>
+          <thead>
+            <tr>
+              {columns.map((column) => (
+                <th scope="col" class={column.class}>
+                  {column.title}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map((row) => (
+              <tr class={rowClass?.(row)}>
+                {columns.map((column) => (
+                  <td class={column.class}>{column.cell(row)}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {hidden > 0 && (
+        <button class="more" onClick={() => setPages(pages + 1)}>
+          Show {next} more {shown.length >= initialRows && restLabel}
+        </button>
+      )}
+    </>
+  );
+}

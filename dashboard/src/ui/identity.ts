@@ -1,0 +1,49 @@
+// Builds and machines in words.
+import type { Identity } from "../api/result";
+import { shortHash, UNKNOWN, withUnit } from "./format";
+
+const LABELS: Partial<Record<string, string>> = {
+  compiler: "Compiler",
+  flags: "Flags",
+  lto: "LTO",
+  pgo: "PGO",
+  profile_sha256: "PGO profile",
+  sha256: "Binary",
+  build_id: "Build id",
+  code_bytes: "Code size",
+  name: "Machine",
+  cpu: "CPU",
+  cores: "Cores",
+  os: "OS",
+  gpu: "GPU",
+  driver: "Driver",
+  host: "Host",
+  checksum: "Output checksum",
+};
+
+export interface Fact {
+  label: string;
+  base: string;
+  head: string;
+  differs: boolean;
+}
+
+function describe(field: string, value: Identity[string]): string {
+  if (value === null || value === undefined) return UNKNOWN;
+  if (typeof value === "boolean") return value ? "on" : "off";
+  if (typeof value === "number") return withUnit(value, field.endsWith("_bytes") ? " bytes" : "");
+  return shortHash(value);
+}
+
+/** Every field that either side knows. Without a base, nothing differs. */
+export function sideBySide(base: Identity | null, head: Identity): Fact[] {
+  const fields = new Set([...Object.keys(LABELS), ...Object.keys({ ...base, ...head })]);
+  return [...fields]
+    .filter((field) => (base?.[field] ?? head[field] ?? null) !== null)
+    .map((field) => ({
+      label: LABELS[field] ?? field,
+      base: describe(field, base?.[field]),
+      head: describe(field, head[field]),
+      differs: base !== null && (base[field] ?? null) !== (head[field] ?? null),
+    }));
+}

@@ -1,0 +1,12 @@
+// A block's path is its names joined by `/`, with `/` and `\` in a name escaped by `\`.
+
+export const MAIN_THREAD = "main";
+
+/** The names in a path, outermost first and still escaped. */
+export function splitPath(path: string): string[] {
+  return path.match(/(?:\\.|[^\\/])+/gs) ?? [path];
+}
+
+export function unescapeName(name: string): string {
+  return name.replace(/\\(.)/gs, "$1");
+}

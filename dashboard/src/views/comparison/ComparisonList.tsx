@@ -1,0 +1,99 @@
+import type { JSX } from "preact";
+import { api } from "../../api/client";
+import { useResource } from "../../api/resource";
+import type { ListedComparison } from "../../api/types";
+import { links } from "../../app/route";
+import { Card } from "../../ui/Card";
+import { changePercent } from "../../ui/format";
+import { Heading } from "../../ui/Heading";
+import { Commit, Time } from "../../ui/labels";
+import { Await, Notice } from "../../ui/states";
+import { type Column, Table } from "../../ui/Table";
+import { VerdictBadge } from "../../ui/verdict";
+
+const RECENT = "8";
+
+/** All of a project's comparisons, a page at a time. */
+export function ComparisonList(props: { project: string; before?: string }): JSX.Element {
+  const { project, before } = props;
+  const reply = useResource(api.comparisons(project, { before }));
+  return (
+    <>
+      <Heading key={before} title="Comparisons" />
+      <Await resource={reply}>
+        {({ comparisons, next }) => (
+          <div class="card">
+            <Comparisons project={project} comparisons={comparisons} />
+            {next !== null && (
+              <a class="more" href={links.comparisons(project, next)}>
+                Older comparisons
+              </a>
+            )}
+          </div>
+        )}
+      </Await>
+    </>
+  );
+}
+
+/** The last few of a project, or of one of its tracks. */
+export function RecentComparisons(props: { project: string; track?: string }): JSX.Element {
+  const { project, track } = props;
+  const reply = useResource(api.comparisons(project, { track, limit: RECENT }));
+  return (
+    <Card title="Recent comparisons" controls={<a href={links.comparisons(project)}>See all</a>}>
+      <Await resource={reply}>
+        {({ comparisons }) => <Comparisons project={project} comparisons={comparisons} />}
+      </Await>
+    </Card>
+  );
+}
+
+function Comparisons(props: { project: string; comparisons: ListedComparison[] }): JSX.Element {
+  if (props.comparisons.length > 0) {
+    return <Table columns={columns(props.project)} rows={props.comparisons} />;
+  }
+  return (
+    <Notice title="No comparisons yet">
+      <p>Upload a change's runs, then check them against the commit it started from.</p>
+      <pre>framegate check --benchmark NAME --commit CHANGE --base START</pre>
+    </Notice>
+  );
+}
+
+function columns(project: string): Column<ListedComparison>[] {
+  return [
+    { title: "Verdict", class: "fit", cell: (row) => <VerdictBadge verdict={row.verdict} /> },
+    {
+      title: "Benchmark",
+      cell: (row) => (
+        <a class="row-link" href={links.comparison(project, row.id)}>
+          <b>{row.benchmark}</b> <span class="tag">{row.variant}</span>
+          <small>{origin(row)}</small>
+        </a>
+      ),
+    },
+    { title: "Frame time", class: "number", cell: (row) => changePercent(row.change_pct) },
+    { title: "Commits", class: "fit optional", cell: (row) => <Commits comparison={row} /> },
+    { title: "When", class: "number optional muted", cell: (row) => <Time at={row.created_at} /> },
+  ];
+}
+
+/** The pull request and branch that were judged; empty if neither is known. */
+export function origin({ pull_request, branch }: ListedComparison): string {
+  return [pull_request && `#${pull_request}`, branch].filter(Boolean).join(" ");
+}
+
+export function Commits({ comparison }: { comparison: ListedComparison }): JSX.Element {
+  const { base_commit, commit } = comparison;
+  return (
+    <span>
+      {base_commit !== null && (
+        <>
+          <Commit id={base_commit} /> →{" "}
+        </>
+      )}
+      <Commit id={commit} />
+    </span>
+  );
+}

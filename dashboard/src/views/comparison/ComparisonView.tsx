@@ -1,0 +1,50 @@
+import type { JSX } from "preact";
+import { api } from "../../api/client";
+import { useResource } from "../../api/resource";
+import type { Comparison } from "../../api/types";
+import { links } from "../../app/route";
+import { Heading } from "../../ui/Heading";
+import { Time } from "../../ui/labels";
+import { Await } from "../../ui/states";
+import { Commits, origin } from "./ComparisonList";
+import { Report } from "./Report";
+
+const SCHEDULES: Partial<Record<string, string>> = {
+  lockstep: "run in lockstep",
+  interleaved: "interleaved runs",
+  stored: "against stored runs",
+  unpaired: "unpaired runs",
+};
+
+export function ComparisonView({ project, id }: { project: string; id: string }): JSX.Element {
+  const reply = useResource(api.comparison(project, id));
+  return <Await resource={reply}>{(data) => <Page project={project} comparison={data} />}</Await>;
+}
+
+function Page({ project, comparison }: { project: string; comparison: Comparison }): JSX.Element {
+  const { benchmark, variant, machine, track, result } = comparison;
+  return (
+    <>
+      <Heading
+        title={`${benchmark} · ${variant}`}
+        controls={
+          <a class="button" href={links.trend(project, track)}>
+            See the trend
+          </a>
+        }
+      >
+        {origin(comparison) && <span>{origin(comparison)}</span>}
+        <Commits comparison={comparison} />
+        <span>{SCHEDULES[result.schedule] ?? result.schedule}</span>
+        <span>{machine}</span>
+        <Time at={comparison.created_at} />
+      </Heading>
+      <Report
+        result={result}
+        blockLink={({ thread, path }) =>
+          links.trend(project, track, { thread, block: path, metric: "self_ms" })
+        }
+      />
+    </>
+  );
+}

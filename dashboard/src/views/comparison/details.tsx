@@ -1,0 +1,82 @@
+// Hitches, warmup and counters.
+import type { JSX } from "preact";
+import type { CounterChange, Hitch, Result, Warmup } from "../../api/result";
+import { BlockName } from "../../ui/BlockName";
+import { Card } from "../../ui/Card";
+import { amount, changePercent, ms, plural, range, UNKNOWN } from "../../ui/format";
+import { type Column, Table } from "../../ui/Table";
+import { StatusBadge } from "../../ui/verdict";
+
+const INITIAL_ROWS = 8;
+
+export function Hitches({ result }: { result: Result }): JSX.Element {
+  const columns: Column<Hitch>[] = [
+    { title: "Frame", class: "number", cell: (hitch) => amount(hitch.frame) },
+    {
+      title: "Time went to",
+      cell: ({ path, thread }) =>
+        path === null ? UNKNOWN : <BlockName path={path} thread={thread} />,
+    },
+    { title: "Base", class: "number optional", cell: (hitch) => ms(hitch.base_ms) },
+    { title: "Head", class: "number", cell: (hitch) => <b>{ms(hitch.head_ms)}</b> },
+    { title: "Runs", class: "number", cell: (hitch) => `${hitch.runs} of ${result.head.runs}` },
+  ];
+  return (
+    <Card title="New hitches" note="Frames where head hitches and base does not.">
+      <Table columns={columns} rows={result.hitches} initialRows={INITIAL_ROWS} />
+    </Card>
+  );
+}
+
+export function WarmupChange({ warmup, frames }: { warmup: Warmup; frames: number }): JSX.Element {
+  return (
+    <Card
+      title="Warmup"
+      note={`The first ${plural(frames, "frame")}, which never fail a comparison.`}
+      controls={<StatusBadge status={warmup.status} />}
+    >
+      <div class="card-body">
+        <p>
+          {ms(warmup.base_ms)} → {ms(warmup.head_ms)}: <b>{changePercent(warmup.change_pct)}</b>
+          {warmup.low_pct !== null && (
+            <span class="muted"> ({range(warmup.low_pct, warmup.high_pct, changePercent)})</span>
+          )}
+        </p>
+        {warmup.path !== null && (
+          <p>
+            Mostly in <BlockName path={warmup.path} thread={warmup.thread} />
+          </p>
+        )}
+      </div>
+    </Card>
+  );
+}
+
+const COUNTER_COLUMNS: Column<CounterChange>[] = [
+  { title: "Counter", cell: (counter) => <CounterName counter={counter} /> },
+  { title: "Base", class: "number", cell: (counter) => amount(counter.base) },
+  { title: "Head", class: "number", cell: (counter) => amount(counter.head) },
+  { title: "Change", class: "number", cell: (counter) => changePercent(counter.change_pct) },
+];
+
+export function Counters({ counters }: { counters: CounterChange[] }): JSX.Element {
+  return (
+    <Card title="Counters" note="Means per frame.">
+      <Table
+        columns={COUNTER_COLUMNS}
+        rows={counters.toSorted((a, b) => Number(b.changed) - Number(a.changed))}
+        rowClass={(counter) => (counter.changed ? "marked" : "")}
+        initialRows={INITIAL_ROWS}
+      />
+    </Card>
+  );
+}
+
+function CounterName({ counter }: { counter: CounterChange }): JSX.Element {
+  return (
+    <>
+      {counter.name}
+      {counter.changed && <span class="tag">changed</span>}
+    </>
+  );
+}

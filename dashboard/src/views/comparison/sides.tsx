@@ -1,0 +1,74 @@
+// What each side measured, and what it was built with and run on.
+import type { JSX } from "preact";
+import type { Identity, Result, Side } from "../../api/result";
+import { Card } from "../../ui/Card";
+import { amount, ms, percent, withUnit } from "../../ui/format";
+import { type Fact, sideBySide } from "../../ui/identity";
+import { type Column, Table } from "../../ui/Table";
+
+interface Row {
+  label: string;
+  read: (side: Side) => string;
+}
+
+const ROWS: Row[] = [
+  { label: "Mean", read: ({ frame }) => ms(frame.mean_ms) },
+  { label: "Median", read: ({ frame }) => ms(frame.median_ms) },
+  { label: "95th percentile", read: ({ frame }) => ms(frame.p95_ms) },
+  { label: "99th percentile", read: ({ frame }) => ms(frame.p99_ms) },
+  { label: "Slowest frame", read: ({ frame }) => ms(frame.max_ms) },
+  { label: "1% low", read: ({ frame }) => withUnit(frame.low_1pct_fps, " fps") },
+  { label: "Hitches", read: ({ frame }) => percent(frame.hitch_pct) },
+  { label: "Runs × frames", read: (side) => `${side.runs} × ${amount(side.frames)}` },
+];
+
+const BUDGET_ROW: Row = { label: "Over budget", read: (side) => percent(side.over_budget_pct) };
+
+export function Figures({ result }: { result: Result }): JSX.Element {
+  const { base, head } = result;
+  const columns: Column<Row>[] = [{ title: "Figure", cell: (row) => row.label }];
+  if (base) columns.push({ title: "Base", class: "number", cell: (row) => row.read(base) });
+  columns.push({ title: "Head", class: "number", cell: (row) => row.read(head) });
+  const note =
+    result.schedule === "lockstep"
+      ? "In lockstep, frames take longer than they would alone."
+      : "Each side on its own, without warmup.";
+  return (
+    <Card title="Frame times" note={note}>
+      <Table
+        columns={columns}
+        rows={head.over_budget_pct === null ? ROWS : [...ROWS, BUDGET_ROW]}
+      />
+    </Card>
+  );
+}
+
+function identityOf(side: Side): Identity {
+  return { ...side.build, ...side.machine, checksum: side.checksum };
+}
+
+export function Identities({ result }: { result: Result }): JSX.Element {
+  const { base, head } = result;
+  const facts = sideBySide(base && identityOf(base), identityOf(head));
+  const changed = facts.filter((fact) => fact.differs);
+  const same = facts.filter((fact) => !fact.differs);
+  const columns: Column<Fact>[] = [
+    { title: "Differs", class: "fit", cell: (fact) => fact.label },
+    { title: "Base", cell: (fact) => <code>{fact.base}</code> },
+    { title: "Head", cell: (fact) => <code>{fact.head}</code> },
+  ];
+  const note = base && changed.length === 0 && "Nothing recorded differs between the sides.";
+  return (
+    <Card title="Build and machine" note={note}>
+      {changed.length > 0 && <Table columns={columns} rows={changed} rowClass={() => "marked"} />}
+      <dl class="facts card-body">
+        {same.map((fact) => (
+          <>
+            <dt>{fact.label}</dt>
+            <dd>{fact.head}</dd>
+          </>
+        ))}
+      </dl>
+    </Card>
+  );
+}

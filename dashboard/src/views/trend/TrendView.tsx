@@ -1,0 +1,150 @@
+// One benchmark over commits: what to plot on the left, the plot on the right.
+import type { JSX } from "preact";
+import { api } from "../../api/client";
+import { useResource } from "../../api/resource";
+import type { Branch, Track } from "../../api/types";
+import { go, links, type TrendChoice } from "../../app/route";
+import { Select } from "../../ui/controls";
+import { plural } from "../../ui/format";
+import { Heading } from "../../ui/Heading";
+import { Time } from "../../ui/labels";
+import { Await, Notice } from "../../ui/states";
+import { RecentComparisons } from "../comparison/ComparisonList";
+import { SeriesPicker } from "./SeriesPicker";
+import { TrendCard } from "./TrendCard";
+
+const LIMITS = [100, 1000, 10_000];
+const USUAL_LIMIT = "1000";
+
+interface Props {
+  project: string;
+  track: string;
+  choice: TrendChoice;
+}
+
+export function TrendView(props: Props): JSX.Element {
+  const reply = useResource(api.tracks(props.project));
+  return <Await resource={reply}>{({ tracks }) => <Page {...props} tracks={tracks} />}</Await>;
+}
+
+function Page({ project, track: id, choice, tracks }: Props & { tracks: Track[] }): JSX.Element {
+  const track = tracks.find((candidate) => candidate.id === id);
+  if (!track) {
+    return (
+      <Notice title="There is no such benchmark">
+        <a href={links.overview(project)}>See the benchmarks</a>
+      </Notice>
+    );
+  }
+  const branch = track.branches.find(({ name }) => name === (choice.branch ?? name));
+  return (
+    <>
+      <Heading
+        title={`${track.benchmark} · ${track.variant}`}
+        controls={<Scope {...{ project, tracks, track, branch, choice }} />}
+      >
+        <span>{track.machine}</span>
+        {branch && <span>{`${plural(branch.commits, "commit")} on ${branch.name}`}</span>}
+        {branch?.latest && (
+          <span>
+            measured <Time at={branch.latest.created_at} />
+          </span>
+        )}
+      </Heading>
+      {branch?.latest ? (
+        <History {...{ project, choice }} track={id} branch={branch} latest={branch.latest.id} />
+      ) : (
+        <>
+          <NoHistory project={project} track={track} branch={choice.branch} />
+          <RecentComparisons project={project} track={id} />
+        </>
+      )}
+    </>
+  );
+}
+
+interface ScopeProps {
+  project: string;
+  tracks: Track[];
+  track: Track;
+  branch?: Branch;
+  choice: TrendChoice;
+}
+
+/** Chooses the benchmark, the branch and how far back to look, where there is a choice. */
+function Scope({ project, tracks, track, branch, choice }: ScopeProps): JSX.Element {
+  const change = (id: string, part: TrendChoice): void =>
+    go(links.trend(project, id, { ...choice, ...part }));
+  const severalMachines = tracks.some((other) => other.machine !== track.machine);
+  const describe = ({ benchmark, variant, machine }: Track): string =>
+    `${benchmark} · ${variant}${severalMachines ? ` · ${machine}` : ""}`;
+  return (
+    <>
+      {tracks.length > 1 && (
+        <Select
+          label="Benchmark"
+          value={track.id}
+          options={tracks.map((other) => ({ value: other.id, label: describe(other) }))}
+          onChange={(id) => change(id, { branch: undefined })}
+        />
+      )}
+      {branch && track.branches.length > 1 && (
+        <Select
+          label="Branch"
+          value={branch.name}
+          options={track.branches.map(({ name }) => ({ value: name, label: name }))}
+          onChange={(name) => change(track.id, { branch: name })}
+        />
+      )}
+      {branch && branch.commits > Math.min(...LIMITS) && (
+        <Select
+          label="Range"
+          value={choice.limit ?? USUAL_LIMIT}
+          options={LIMITS.map((n) => ({ value: `${n}`, label: `Last ${plural(n, "commit")}` }))}
+          onChange={(limit) => change(track.id, { limit })}
+        />
+      )}
+    </>
+  );
+}
+
+function History(props: Props & { branch: Branch; latest: string }): JSX.Element {
+  const { project, track, choice, branch, latest } = props;
+  const series = useResource(api.series(project, track));
+  const figures = useResource(api.submission(project, latest));
+  const choose = (next: TrendChoice): void => go(links.trend(project, track, next));
+  const scope = { branch: branch.name, limit: choice.limit ?? USUAL_LIMIT };
+  return (
+    <Await resource={series}>
+      {(known) => (
+        <div class="trend">
+          <aside class="card picker" aria-label="What to plot">
+            <Await resource={figures}>
+              {(costs) => (
+                <SeriesPicker series={known} figures={costs} choice={choice} onChoose={choose} />
+              )}
+            </Await>
+          </aside>
+          <div class="stack">
+            <TrendCard {...{ project, track, scope, choice }} series={known} onChoose={choose} />
+            <RecentComparisons project={project} track={track} />
+          </div>
+        </div>
+      )}
+    </Await>
+  );
+}
+
+function NoHistory(props: { project: string; track: Track; branch?: string }): JSX.Element {
+  const { project, track, branch } = props;
+  return (
+    <div class="card">
+      <Notice title={branch === undefined ? "No history yet" : `No history on ${branch}`}>
+        <p>A trend is drawn from uploads of a branch's commits. Pull requests stay out of it.</p>
+        {track.branches[0] && (
+          <a href={links.trend(project, track.id)}>See {track.branches[0].name}</a>
+        )}
+      </Notice>
+    </div>
+  );
+}

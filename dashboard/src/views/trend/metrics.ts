@@ -1,0 +1,56 @@
+// The figures that the collector keeps over commits.
+import type { Figure } from "../../api/result";
+import type { TrendChoice } from "../../app/route";
+import { amount, ms, percent } from "../../ui/format";
+
+export interface TrendMetric {
+  /** The API's name. */
+  value: string;
+  label: string;
+  description: string;
+  format: (value: Figure) => string;
+  unit: string;
+}
+
+type Metrics = [usual: TrendMetric, ...others: TrendMetric[]];
+
+function time(value: string, label: string, description: string): TrendMetric {
+  return { value, label, description, format: ms, unit: " ms" };
+}
+
+const FRAME: Metrics = [
+  time("mean_ms", "Mean", "The mean frame, without warmup"),
+  time("median_ms", "Median", "The median frame, without warmup"),
+  time("p95_ms", "p95", "The 95th percentile of frames"),
+  time("p99_ms", "p99", "The 99th percentile of frames"),
+  time("slowest_1pct_ms", "Worst 1%", "The mean of the slowest 1% of frames"),
+  time("max_ms", "Max", "The slowest frame of any run"),
+  {
+    value: "hitch_pct",
+    label: "Hitches",
+    description: "The share of frames that take over twice as long as their neighbours",
+    format: percent,
+    unit: "%",
+  },
+  time("warmup_ms", "Warmup", "All the warmup frames together"),
+];
+
+const BLOCK: Metrics = [
+  time("total_ms", "Total", "Time per frame, with the blocks inside it"),
+  time("self_ms", "Self", "Time per frame, without the blocks inside it"),
+];
+
+const COUNTER: Metrics = [
+  { value: "mean", label: "Mean", description: "Mean per frame", format: amount, unit: "" },
+];
+
+export function metricsFor(choice: TrendChoice): Metrics {
+  if (choice.block !== undefined) return BLOCK;
+  return choice.counter === undefined ? FRAME : COUNTER;
+}
+
+/** The metric that the address names if it suits the subject, else the usual one. */
+export function chosenMetric(choice: TrendChoice): TrendMetric {
+  const metrics = metricsFor(choice);
+  return metrics.find((metric) => metric.value === choice.metric) ?? metrics[0];
+}
