@@ -58,6 +58,11 @@ json_t *json_figure(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
+json_t *json_count(size_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
 json_t *json_text(const char *text)
 {
     if (!text)

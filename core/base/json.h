@@ -16,6 +16,7 @@ void json_write(struct buffer *out, const json_t *document, bool indented);
 
 /* null for NaN and infinity. */
 json_t *json_figure(double number);
+json_t *json_count(size_t count);
 /* null for NULL; invalid UTF-8 is repaired. */
 json_t *json_text(const char *text);
 

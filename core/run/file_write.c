@@ -72,7 +72,7 @@ static json_t *put_run(struct writer *writer, const struct run *run)
     json_object_set_new(manifest, "machine", machine_to_json(&run->machine));
     json_object_set_new(manifest, "schedule", json_text(schedule_names[run->schedule]));
     json_object_set_new(manifest, "side", json_text(side_names[run->side]));
-    json_object_set_new(manifest, "pair", json_integer((json_int_t)run->pair));
+    json_object_set_new(manifest, "pair", json_count(run->pair));
     json_object_set_new(manifest, "notes", notes_to_json(run->notes, run->note_count));
 
     put_times(writer, manifest, "frame_ns", run->frame_ns, run->frame_count);

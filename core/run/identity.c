@@ -17,7 +17,7 @@ static enum known known_from_json(const json_t *value)
 
 static json_t *count_to_json(size_t count)
 {
-    return count ? json_integer((json_int_t)count) : json_null();
+    return count ? json_count(count) : json_null();
 }
 
 json_t *build_to_json(const struct build *build)

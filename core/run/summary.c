@@ -55,7 +55,7 @@ static struct frame_figures figures_of(const struct run *run, size_t warmup)
 
     size_t hitches = 0;
     for (size_t frame = 0; frame < count; frame++)
-        hitches += frames_is_hitch(measured, count, frame);
+        hitches += frames_excess(measured, count, frame) > HITCH_FACTOR;
 
     const double *sorted = sample_sorted(&scratch, measured, &count);
     size_t slowest = (count + 99) / 100;

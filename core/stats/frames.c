@@ -15,7 +15,7 @@
 #define WARM_STREAK 3
 #define WARM_WINDOW 9
 
-double frames_neighbourhood(const double *times, size_t count, size_t frame)
+double frames_excess(const double *times, size_t count, size_t frame)
 {
     double around[2 * NEIGHBOURS_EACH_SIDE];
     size_t found = 0;
@@ -25,13 +25,8 @@ double frames_neighbourhood(const double *times, size_t count, size_t frame)
         if (i != frame)
             around[found++] = times[i];
     sample_sort(around, found);
-    return sorted_quantile(around, found, 0.5);
-}
-
-bool frames_is_hitch(const double *times, size_t count, size_t frame)
-{
-    double usual = frames_neighbourhood(times, count, frame);
-    return usual > 0 && times[frame] > HITCH_FACTOR * usual;
+    double usual = sorted_quantile(around, found, 0.5);
+    return usual > 0 ? times[frame] / usual : 1;
 }
 
 static bool starts_warm(const double *times, double ceiling)

@@ -7,10 +7,8 @@
 /* A hitch takes more than this many times as long as the frames around it. */
 #define HITCH_FACTOR 2.0
 
-/* The median of the frames on either side of `frame`; NaN if it has none. */
-double frames_neighbourhood(const double *times, size_t count, size_t frame);
-
-bool frames_is_hitch(const double *times, size_t count, size_t frame);
+/* A frame's time over the median of the frames on either side; 1 if those took no time. */
+double frames_excess(const double *times, size_t count, size_t frame);
 
 /* How many leading frames are warmup: never more than a third. */
 size_t frames_warmup(const double *times, size_t count);

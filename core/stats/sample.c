@@ -6,24 +6,12 @@
 /* Most samples hold one value per run or per neighbouring frame. */
 #define SMALL_SAMPLE 32
 
-/* The median absolute deviation of a normal distribution, in standard deviations. */
-#define NORMAL_MAD 0.6744897501960817
-
 double sample_mean(const double *values, size_t count)
 {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += values[i];
     return count ? sum / (double)count : NAN;
-}
-
-double sample_variance(const double *values, size_t count)
-{
-    double mean = sample_mean(values, count);
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += (values[i] - mean) * (values[i] - mean);
-    return count > 1 ? squares / (double)(count - 1) : NAN;
 }
 
 static int ascending(const void *a, const void *b)
@@ -74,11 +62,6 @@ double sorted_quantile(const double *sorted, size_t count, double share)
     if (below + 1 >= count)
         return sorted[count - 1];
     return sorted[below] + (sorted[below + 1] - sorted[below]) * (position - (double)below);
-}
-
-double sorted_trimmed_mean(const double *sorted, size_t count, size_t trim)
-{
-    return count > 2 * trim ? sample_mean(sorted + trim, count - 2 * trim) : NAN;
 }
 
 double sample_quantile(const double *values, size_t count, double share)

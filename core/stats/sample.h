@@ -4,9 +4,10 @@
 
 #include "core/base/arena.h"
 
+/* The median absolute deviation of a normal distribution, in standard deviations. */
+#define NORMAL_MAD 0.6744897501960817
+
 double sample_mean(const double *values, size_t count);
-/* With n - 1 in the denominator; NaN for fewer than two values. */
-double sample_variance(const double *values, size_t count);
 
 /* These skip NaN, which stands for an absent value. */
 double sample_median(const double *values, size_t count);
@@ -20,7 +21,5 @@ void sample_sort(double *values, size_t count);
 
 /* Interpolates between neighbours, as NumPy and R do by default. */
 double sorted_quantile(const double *sorted, size_t count, double share);
-/* The mean without `trim` values at each end. */
-double sorted_trimmed_mean(const double *sorted, size_t count, size_t trim);
 
 #endif

@@ -18,15 +18,14 @@ json_t *policy_to_json(const struct policy *policy)
     json_object_set_new(object, "threshold_pct", json_figure(policy->threshold_pct));
     json_object_set_new(object, "warmup",
                         policy->warmup == WARMUP_AUTO ? json_string("auto")
-                                                      : json_integer((json_int_t)policy->warmup));
+                                                      : json_count(policy->warmup));
     /* Defaults are left out, so that an older collector refuses only what it would get wrong. */
     if (policy->budget_ms > 0)
         json_object_set_new(object, "budget_ms", json_figure(policy->budget_ms));
     if (policy->gate)
         json_object_set_new(object, "gate", json_text(policy->gate));
     if (policy->job_benchmarks > 1)
-        json_object_set_new(object, "job_benchmarks",
-                            json_integer((json_int_t)policy->job_benchmarks));
+        json_object_set_new(object, "job_benchmarks", json_count(policy->job_benchmarks));
     return object;
 }
 

@@ -29,6 +29,7 @@ struct side {
     size_t run_count;       /* 0 for a base that does not exist */
     const struct summary *summary;          /* as it was stored; NULL to make one from the runs */
     const char *commit, *benchmark_version; /* NULL when there is none */
+    const char *machine; /* the name it was filed under; NULL to go by the runs' own */
 };
 
 struct contest {
@@ -42,7 +43,8 @@ struct contest {
     bool sequential;
 
     /* For SCHEDULE_STORED: `summary.frame` of the series' history submissions, oldest first and
-     * ending with the baseline's; and how many commits the baseline lies behind the one asked for.
+     * ending with the baseline's (when a block is gated, its total time stands in for `mean_ms` and
+     * `median_ms`); and how many commits the baseline lies behind the one asked for.
      */
     const struct frame_figures *history;
     size_t history_count;
@@ -63,7 +65,7 @@ enum verdict verdict_of(const json_t *result);
 bool verdict_is_undecided(enum verdict verdict);
 
 /* The next number of pairs, above `pairs`, at which a sequential comparison is judged. It is even,
- * so that orders stay balanced. */
+ * so that orders stay balanced. The last look is at SUBMISSION_MAX_RUNS; after it comes 0. */
 size_t verdict_next_look(size_t pairs);
 
 #endif

@@ -1,0 +1,163 @@
+#include "core/report/terminal.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/report/words.h"
+#include "core/verdict/verdict.h"
+
+#include <string.h>
+
+#define PAGE_WIDTH 100
+#define LABEL_WIDTH 15
+#define MAX_NAME_WIDTH 48
+#define MAX_BLOCK_ROWS 12
+
+#define RED "1;31"
+#define GREEN "1;32"
+#define YELLOW "1;33"
+#define BOLD "1"
+#define FAINT "2"
+
+struct page {
+    struct arena *arena;
+    struct buffer *out;
+    bool colour;
+};
+
+static const char *paint(const struct page *page, const char *style, const char *text)
+{
+    return page->colour ? arena_printf(page->arena, "\x1b[%sm%s\x1b[0m", style, text) : text;
+}
+
+static const char *padded(const struct page *page, const char *text, size_t width)
+{
+    int spaces = (int)(width - MIN(width, text_length(text)));
+    return arena_printf(page->arena, "%s%*s", text, spaces, "");
+}
+
+static void put_line(const struct page *page, const char *text)
+{
+    size_t size = strlen(text);
+    while (size && text[size - 1] == ' ')
+        size--;
+    buffer_append(page->out, "  ", 2);
+    buffer_append(page->out, text, size);
+    buffer_putc(page->out, '\n');
+}
+
+/* Breaks at spaces; later lines are indented under the first one's text. */
+static void put_paragraph(const struct page *page, const char *bullet, const char *style,
+                          const char *text)
+{
+    size_t room = PAGE_WIDTH - 2 - strlen(bullet);
+    const char *lead = *bullet ? paint(page, style, bullet) : "";
+    while (*text) {
+        size_t size = strnlen(text, room + 1);
+        if (size > room) {
+            while (size && text[--size] != ' ') {
+            }
+            size = size ? size : strcspn(text, " ");
+        }
+        put_line(page, arena_printf(page->arena, "%s%.*s", lead, (int)size, text));
+        text += size + strspn(text + size, " ");
+        lead = padded(page, "", strlen(bullet));
+    }
+}
+
+static void put_heading(const struct page *page, const json_t *result)
+{
+    enum verdict verdict = verdict_of(result);
+    const char *mark = verdict == VERDICT_REGRESSION ? "✗" : "✓";
+    const char *style = verdict == VERDICT_REGRESSION ? RED : GREEN;
+    if (verdict_is_undecided(verdict)) {
+        mark = "?";
+        style = YELLOW;
+    }
+
+    const char *title =
+        arena_printf(page->arena, "%s %s", mark, words_verdict(page->arena, result));
+    const char *subject = words_subject(page->arena, result);
+    buffer_printf(page->out, "%s   %s%s%s\n", paint(page, style, title), subject,
+                  *subject ? " · " : "", words_method(page->arena, result));
+    put_paragraph(page, "", NULL, text_printable(page->arena, json_get_text(result, "reason")));
+}
+
+static void put_findings(const struct page *page, const json_t *result)
+{
+    size_t count;
+    const struct finding *findings = words_findings(page->arena, result, &count);
+    buffer_putc(page->out, '\n');
+    for (size_t i = 0; i < count; i++)
+        put_line(page,
+                 arena_printf(page->arena, "%s%s", padded(page, findings[i].label, LABEL_WIDTH),
+                              findings[i].text));
+}
+
+static const char *table_row(const struct page *page, const struct block_row *row, size_t width)
+{
+    const char *name = padded(page, text_tail(page->arena, row->name, width), width);
+    return arena_printf(page->arena, "%s %10s %10s %10s %6s   %s", name, row->base, row->head,
+                        row->change, row->percent, row->remark);
+}
+
+static void put_blocks(const struct page *page, const json_t *result)
+{
+    size_t count;
+    const char *rest;
+    const struct block_row *rows =
+        words_block_rows(page->arena, result, MAX_BLOCK_ROWS, &count, &rest);
+    if (count || rest)
+        buffer_putc(page->out, '\n');
+
+    const char *title = "where it went";
+    size_t width = strlen(title);
+    for (size_t i = 0; i < count; i++)
+        width = MAX(width, MIN(text_length(rows[i].name), MAX_NAME_WIDTH));
+    if (count)
+        put_line(page, paint(page, FAINT,
+                             arena_printf(page->arena, "%s %10s %10s %10s",
+                                          padded(page, title, width), "base", "head", "change")));
+
+    bool failed = verdict_of(result) == VERDICT_REGRESSION;
+    for (size_t i = 0; i < count; i++) {
+        const char *line = table_row(page, &rows[i], width);
+        put_line(page, failed && i == 0 ? paint(page, BOLD, line) : line);
+    }
+    if (rest)
+        put_line(page, paint(page, FAINT, arena_printf(page->arena, "(%s)", rest)));
+}
+
+static void put_caveats(const struct page *page, const json_t *result)
+{
+    const json_t *caveats = json_object_get(result, "caveats");
+    if (json_array_size(caveats))
+        buffer_putc(page->out, '\n');
+    for (size_t i = 0; i < json_array_size(caveats); i++) {
+        const char *message = json_get_text(json_array_get(caveats, i), "message");
+        put_paragraph(page, "! ", YELLOW, text_printable(page->arena, message));
+    }
+}
+
+static void put_pointer(const struct page *page, const char *label, const char *text)
+{
+    if (text)
+        put_line(page,
+                 arena_printf(page->arena, "%s: %s", label, text_printable(page->arena, text)));
+}
+
+void report_terminal(struct buffer *out, const json_t *result,
+                     const struct terminal_options *options)
+{
+    struct arena arena = { 0 };
+    struct page page = { &arena, out, options->colour };
+    put_heading(&page, result);
+    put_findings(&page, result);
+    put_blocks(&page, result);
+    put_caveats(&page, result);
+
+    if (options->reproduce || options->link)
+        buffer_putc(out, '\n');
+    put_pointer(&page, "reproduce", options->reproduce);
+    put_pointer(&page, "dashboard", options->link);
+    arena_free(&arena);
+}

@@ -1,0 +1,41 @@
+/* The wording that every report of a result shares. Users' text in it is printable but not
+ * escaped for any markup. Any JSON is safe here. */
+#ifndef CORE_REPORT_WORDS_H
+#define CORE_REPORT_WORDS_H
+
+#include "core/base/arena.h"
+
+#include <jansson.h>
+
+/* One line of findings: "frame time", "8.12 ms → 8.41 ms    +3.6%  [+3.2, +4.0]". */
+struct finding {
+    const char *label, *text;
+};
+
+/* One row of "where it went". */
+struct block_row {
+    const char *name, *base, *head, *change, *percent, *remark;
+};
+
+/* To three significant digits; "-" when unknown. */
+const char *words_ms(struct arena *arena, double ms);
+
+/* "no baseline" for no_baseline. */
+const char *words_verdict(struct arena *arena, const json_t *result);
+
+/* "city · o2"; empty when the result has no names. */
+const char *words_subject(struct arena *arena, const json_t *result);
+
+/* "lockstep, 10 pairs × 580 frames (20 warmup)" */
+const char *words_method(struct arena *arena, const json_t *result);
+
+/* The path, after its thread unless that is the main one. */
+const char *words_block(struct arena *arena, const json_t *object);
+
+struct finding *words_findings(struct arena *arena, const json_t *result, size_t *count);
+
+/* At most `limit` blocks worth reading, and a sentence on the rest (NULL if there are none). */
+struct block_row *words_block_rows(struct arena *arena, const json_t *result, size_t limit,
+                                   size_t *count, const char **rest);
+
+#endif

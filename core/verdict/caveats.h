@@ -1,0 +1,19 @@
+/* What a reader should know before believing a verdict. */
+#ifndef CORE_VERDICT_CAVEATS_H
+#define CORE_VERDICT_CAVEATS_H
+
+#include "core/verdict/trial.h"
+
+/* Why the sides cannot be compared, as a sentence; NULL if they can. */
+const char *caveats_incomparable(const struct trial *trial);
+
+/* The caller's caveats and the runs' notes. */
+void caveats_pass_on(struct trial *trial);
+
+/* How the sides differ besides the change under test, and where the evidence is thin. */
+void caveats_find(struct trial *trial);
+
+/* For a failure by `change_pct`: says so if code layout alone could do that. */
+void caveats_consider_layout(struct trial *trial, double change_pct);
+
+#endif
