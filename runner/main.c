@@ -3,7 +3,10 @@
 #include <sodium.h>
 
 /* In the order that help lists them. */
-static const struct command *const commands[] = {};
+static const struct command *const commands[] = {
+    &command_run,
+    &command_show,
+};
 
 int main(int argc, char **argv)
 {

@@ -9,6 +9,7 @@
 struct import_options {
     const char *stream;
     const char *frame_marker;
+    enum side_name side; /* the runs to keep from a folder that holds both sides of an A/B test */
 };
 
 struct run_set {

@@ -1,0 +1,212 @@
+#include "runner/commands/commands.h"
+
+#include "core/base/text.h"
+#include "runner/cli/groups.h"
+#include "runner/identify/machine.h"
+#include "runner/measure/measure.h"
+#include "runner/measure/save.h"
+#include "runner/os/files.h"
+#include "runner/os/system.h"
+#include "runner/view/overview.h"
+
+#include <math.h>
+
+#define MAX_EXIT_CODE 255
+#define PROGRESS_INTERVAL_S 1.0
+
+struct session {
+    size_t runs, warmup;
+    const char *folder;
+    struct workload workload;
+    struct run_set done;
+    double started; /* on clock_seconds */
+};
+
+static bool read_exit_codes(struct arena *arena, struct words words, struct workload *workload,
+                            struct error *err)
+{
+    int *codes = arena_array(arena, int, words.count);
+    for (size_t i = 0; i < words.count; i++) {
+        int64_t code;
+        if (!text_to_integer(words.items[i], &code) || code < 0 || code > MAX_EXIT_CODE)
+            return fail(err, ERR_USAGE, "--accept-exit takes a code from 0 to %d, not \"%s\"",
+                        MAX_EXIT_CODE, words.items[i]);
+        codes[i] = (int)code;
+    }
+    workload->accepted_codes = codes;
+    workload->accepted_code_count = words.count;
+    return true;
+}
+
+static bool read_options(struct cli *cli, struct session *session, struct error *err)
+{
+    struct workload *workload = &session->workload;
+    struct words exit_codes = { 0 };
+    struct build_options build = { 0 };
+    const char *machine = NULL;
+    const struct cli_option options[] = {
+        { "runs", "N", "How often to run the command (default: 10)", .count = &session->runs,
+          .min = 1, .max = SUBMISSION_MAX_RUNS },
+        { "out", "DIR", "The folder for the runs (default: framegate-runs)",
+          .text = &session->folder },
+        { "timeout", "SECONDS", "End a run that takes longer, and fail (default: 600)",
+          .number = &workload->timeout_s, .max = MEASURE_MAX_TIMEOUT_S },
+        { "accept-exit", "CODE", "Count this exit code as success too; may be repeated",
+          .list = &exit_codes },
+    };
+    cli_options(cli, options, COUNT(options));
+    cli_warmup_option(cli, &session->warmup);
+    cli_build_options(cli, &build);
+    cli_machine_option(cli, &machine);
+    if (!cli_parse(cli, err) || !read_exit_codes(cli->arena, exit_codes, workload, err))
+        return false;
+
+    workload->launch.argv = cli->operands.items;
+    workload->machine = machine_detect(cli->arena, machine);
+    if (!build.binary)
+        build.binary = workload_program(cli->arena, workload);
+    return build_identify(cli->arena, &build, &workload->build, err);
+}
+
+/* Rebuilding and running again is the natural way to try a change, and would blend both builds
+ * into one measurement. */
+static void warn_of_mixing(const struct session *session)
+{
+    struct arena scratch = { 0 };
+    const char *latest = save_latest(&scratch, session->folder);
+    struct run_set earlier;
+    struct error ignored;
+    if (latest && load_runs(&scratch, latest, &(struct import_options){ 0 }, &earlier, &ignored)) {
+        const struct run coming = {
+            .command = workload_command(&scratch, &session->workload),
+            .source = earlier.runs->source,
+            .build = session->workload.build,
+            .machine = session->workload.machine,
+        };
+        const char *difference = runs_differ_in(earlier.runs, &coming);
+        if (difference)
+            cli_warn("%s already holds runs of another %s. They stay, and whatever reads the "
+                     "folder will mix them with these. To compare the two, use another --out.",
+                     session->folder, difference);
+    }
+    arena_free(&scratch);
+}
+
+static void show_progress(const struct session *session, double run_started)
+{
+    size_t done = session->done.count;
+    double elapsed_s = clock_seconds() - run_started;
+    if (done == 0) {
+        cli_progress("run 1 of %zu · %.0f s", session->runs, elapsed_s);
+        return;
+    }
+    double each_s = (run_started - session->started) / (double)done;
+    double left_s = each_s * (double)(session->runs - done) - fmin(elapsed_s, each_s);
+    cli_progress("run %zu of %zu · about %.0f s left", done + 1, session->runs, ceil(left_s));
+}
+
+static bool record_next(struct arena *arena, struct session *session, struct error *err)
+{
+    struct measurement measurement;
+    double started = clock_seconds();
+    if (!measure_start(&session->workload, &measurement, err))
+        return false;
+
+    double next_look;
+    do {
+        show_progress(session, started);
+        next_look = fmin(clock_seconds() + PROGRESS_INTERVAL_S, measurement.deadline);
+    } while (!process_wait(measurement.process, next_look) && next_look < measurement.deadline &&
+             !interrupt_pending());
+
+    struct run_set *done = &session->done;
+    struct run *run = &done->runs[done->count];
+    if (!measure_collect(arena, &measurement, run, err))
+        return false;
+    done->paths[done->count] = save_run(arena, session->folder, run, err);
+    if (!done->paths[done->count])
+        return false;
+    done->count++;
+    return true;
+}
+
+static bool mention_kept(const struct session *session, struct error *err)
+{
+    size_t kept = session->done.count;
+    if (kept)
+        error_set(err, err->kind, "%s\n  Kept %zu completed run%s in %s.", err->message, kept,
+                  text_plural(kept), session->folder);
+    return false;
+}
+
+static bool record_all(struct arena *arena, struct session *session, struct error *err)
+{
+    struct run_set *done = &session->done;
+    done->runs = arena_array(arena, struct run, session->runs);
+    done->paths = arena_array(arena, const char *, session->runs);
+    session->started = clock_seconds();
+
+    while (done->count < session->runs) {
+        if (!record_next(arena, session, err))
+            return fail_within(err, "run %zu of %zu", done->count + 1, session->runs);
+
+        /* The summary will refuse a warmup this long, so further runs would be wasted. */
+        if (session->warmup != WARMUP_AUTO &&
+            done->runs[done->count - 1].frame_count <= session->warmup)
+            break;
+    }
+    return true;
+}
+
+static void print_summary(struct cli *cli, const struct session *session,
+                          const struct overview *overview)
+{
+    if (cli->json) {
+        cli_print_json(overview_to_json(overview));
+        return;
+    }
+    const struct run_set *done = &session->done;
+    struct buffer text = { 0 };
+    overview_write(&text, done->runs->command, overview,
+                   (struct overview_style){ .colour = cli_colour(stdout), .brief = true });
+
+    buffer_printf(&text, "\n  saved        %s", text_printable(cli->arena, done->paths[0]));
+    if (done->count > 1)
+        buffer_printf(&text, " to %s", file_name(done->paths[done->count - 1]));
+    buffer_printf(&text, "\n  see more     framegate show %s\n",
+                  text_printable(cli->arena, text_shell_word(cli->arena, session->folder)));
+    cli_print(&text);
+}
+
+static bool run(struct cli *cli, struct error *err)
+{
+    struct session session = {
+        .runs = 10,
+        .folder = "framegate-runs",
+        .workload.timeout_s = MEASURE_DEFAULT_TIMEOUT_S,
+    };
+    if (!read_options(cli, &session, err) || !folder_make(session.folder, err))
+        return false;
+    warn_of_mixing(&session);
+
+    interrupt_catch();
+    struct overview overview;
+    if (!record_all(cli->arena, &session, err) ||
+        !overview_make(cli->arena, &session.done, session.warmup, &overview, err))
+        return mention_kept(&session, err);
+    print_summary(cli, &session, &overview);
+    return true;
+}
+
+const struct command command_run = {
+    .name = "run",
+    .summary = "Run a program that has the probe in it, and save each run",
+    .usage = "[OPTIONS] -- COMMAND...",
+    .details =
+        "Each run becomes DIR/run-NNN.fgrun. Runs that are already there stay, and the numbers\n"
+        "continue. The program's own output is shown only if it fails.",
+    .operand = "a COMMAND to measure, as in: framegate run -- ./game --benchmark",
+    .operand_count = 1,
+    .takes_command = true,
+    .run = run,
+};

@@ -1,0 +1,44 @@
+#include "runner/commands/commands.h"
+
+#include "runner/cli/groups.h"
+#include "runner/view/overview.h"
+
+static bool show(struct cli *cli, struct error *err)
+{
+    size_t warmup;
+    struct import_options import = { 0 };
+    cli_warmup_option(cli, &warmup);
+    cli_import_options(cli, &import);
+    if (!cli_parse(cli, err))
+        return false;
+
+    const char *path = cli->operands.items[0];
+    struct run_set set;
+    struct overview overview;
+    if (!load_runs(cli->arena, path, &import, &set, err))
+        return false;
+    if (!overview_make(cli->arena, &set, warmup, &overview, err))
+        return fail_within(err, "%s", path);
+
+    if (cli->json) {
+        cli_print_json(overview_to_json(&overview));
+    } else {
+        struct buffer text = { 0 };
+        overview_write(&text, path, &overview,
+                       (struct overview_style){ cli_colour(stdout), false });
+        cli_print(&text);
+    }
+    return true;
+}
+
+const struct command command_show = {
+    .name = "show",
+    .summary = "Print the frame times, blocks and counters of runs",
+    .usage = "PATH [OPTIONS]",
+    .details =
+        "PATH is a .fgrun file, a probe's raw stream, a plain CSV file, a PresentMon or OCAT\n"
+        "capture, or a folder of them. For a folder, figures are medians over its runs.",
+    .operand = "a PATH: a run, or a folder of runs",
+    .operand_count = 1,
+    .run = show,
+};

@@ -1,0 +1,34 @@
+/* A text file as UTF-8 with \n for every line end, however it was saved. It streams. */
+#ifndef RUNNER_IMPORT_TEXT_SOURCE_H
+#define RUNNER_IMPORT_TEXT_SOURCE_H
+
+#include "core/base/base.h"
+
+#include <stdio.h>
+
+enum encoding {
+    ENCODING_BYTES, /* UTF-8, or a code page that text_clean repairs */
+    ENCODING_UTF16_LITTLE,
+    ENCODING_UTF16_BIG,
+};
+
+struct text_source {
+    FILE *file;
+    enum encoding encoding;
+    size_t line; /* of the next byte, from 1 */
+    size_t bytes_read;
+
+    char piece[16384];
+    size_t next, size;
+    bool after_return;
+};
+
+/* Goes to the start of the file, which must be seekable, and past any byte-order mark. */
+void source_start(struct text_source *source, FILE *file);
+
+/* The next byte, or EOF, also on an error that ferror then reports. A zero byte, which a crash can
+ * leave at the end of a file, reads as a space. */
+int source_peek(struct text_source *source);
+int source_take(struct text_source *source);
+
+#endif

@@ -1,0 +1,201 @@
+#include "runner/measure/measure.h"
+
+#include "core/base/buffer.h"
+#include "core/base/text.h"
+#include "runner/import/raw_stream.h"
+#include "runner/os/files.h"
+#include "runner/os/system.h"
+
+#include <string.h>
+
+const char *workload_command(struct arena *arena, const struct workload *workload)
+{
+    const struct launch *launch = &workload->launch;
+    struct buffer line = { 0 };
+    if (launch->shell)
+        buffer_puts(&line, launch->shell);
+    for (const char *const *word = launch->argv; !launch->shell && *word; word++)
+        buffer_printf(&line, "%s%s", line.size ? " " : "", text_shell_word(arena, *word));
+
+    const char *command = text_clean(arena, buffer_text(&line), line.size);
+    buffer_free(&line);
+    return command;
+}
+
+/* Its hash would make two different games look identical. */
+static bool is_launcher(const char *program)
+{
+    static const char *const launchers[] = {
+        "bash",    "chrt",    "dash", "env",     "nice",     "numactl", "python", "python3", "sh",
+        "setarch", "taskset", "time", "timeout", "xvfb-run", "wine",    "wine64", "zsh",
+    };
+    for (size_t i = 0; i < COUNT(launchers); i++)
+        if (text_equal(file_name(program), launchers[i]))
+            return true;
+    return false;
+}
+
+const char *workload_program(struct arena *arena, const struct workload *workload)
+{
+    const struct launch *launch = &workload->launch;
+    const char *name;
+    if (launch->shell) {
+        if (strpbrk(launch->shell, ";&|\n`("))
+            return NULL;
+        const char *start = launch->shell + strspn(launch->shell, " \t");
+        name = arena_copy(arena, start, strcspn(start, " \t"));
+    } else {
+        name = launch->argv[0];
+    }
+    return is_launcher(name) ? NULL : file_find_program(arena, name, launch->folder);
+}
+
+static const char *const *with_variable(struct arena *arena, const char *const *variables,
+                                        const char *added)
+{
+    const char **all = NULL;
+    size_t count = 0;
+    for (; variables && *variables; variables++)
+        *arena_push(arena, all, count) = *variables;
+    *arena_push(arena, all, count) = added;
+    *arena_push(arena, all, count) = NULL;
+    return all;
+}
+
+bool measure_start(const struct workload *workload, struct measurement *measurement,
+                   struct error *err)
+{
+    *measurement = (struct measurement){ .workload = *workload };
+    struct arena *arena = &measurement->arena;
+
+    measurement->scratch = folder_make_temporary(arena, err);
+    if (measurement->scratch) {
+        measurement->stream_path = file_join(arena, measurement->scratch, "run.fgraw");
+        struct launch launch = workload->launch;
+        launch.scratch = measurement->scratch;
+        launch.environment =
+            with_variable(arena, launch.environment,
+                          arena_printf(arena, "FRAMEGATE_STREAM=%s", measurement->stream_path));
+
+        measurement->started_at = clock_timestamp(arena);
+        measurement->deadline = clock_seconds() + workload->timeout_s;
+        measurement->process = process_start(&launch, err);
+    }
+    if (measurement->process)
+        return true;
+    measure_abandon(measurement);
+    return false;
+}
+
+void measure_abandon(struct measurement *measurement)
+{
+    process_free(measurement->process);
+    if (measurement->scratch)
+        folder_remove(measurement->scratch);
+    arena_free(&measurement->arena);
+    *measurement = (struct measurement){ 0 };
+}
+
+static bool ended_well(const struct workload *workload, const struct outcome *outcome)
+{
+    bool accepted = outcome->code == 0;
+    for (size_t i = 0; i < workload->accepted_code_count; i++)
+        accepted |= outcome->code == workload->accepted_codes[i];
+    return outcome->ending == ENDED_BY_EXIT && accepted;
+}
+
+static bool read_stream(struct arena *arena, const char *path, struct run *run, struct error *err)
+{
+    *run = (struct run){ 0 };
+    FILE *file = file_open(path, err);
+    if (!file)
+        return false;
+    bool ok = raw_stream_read(arena, file, run, err);
+    fclose(file);
+    return ok;
+}
+
+/* How far a program got tells a hang from a time-out that is too short. */
+static const char *progress_made(struct measurement *measurement)
+{
+    struct run partial;
+    struct error ignored;
+    if (!read_stream(&measurement->arena, measurement->stream_path, &partial, &ignored))
+        return "";
+    return arena_printf(&measurement->arena, ", with %zu frame%s recorded", partial.frame_count,
+                        text_plural(partial.frame_count));
+}
+
+/* The message continues a sentence that begins with the command. */
+static bool read_result(struct arena *arena, struct measurement *measurement,
+                        const struct outcome *outcome, struct run *run, struct error *err)
+{
+    if (outcome->ending == ENDED_BY_US)
+        return fail(err, ERR_MEASUREMENT,
+                    "timed out after %g s%s; raise --timeout if it needs longer",
+                    measurement->workload.timeout_s, progress_made(measurement));
+    if (!ended_well(&measurement->workload, outcome))
+        return fail(err, ERR_MEASUREMENT, "%s%s", outcome_text(arena, outcome),
+                    progress_made(measurement));
+    if (read_stream(arena, measurement->stream_path, run, err))
+        return true;
+
+    if (outcome->stragglers && err->kind != ERR_LIMIT)
+        return fail(err, ERR_MEASUREMENT,
+                    "recorded no frames and left %zu process%s running, now ended; a launcher must "
+                    "wait for the program it starts",
+                    outcome->stragglers, outcome->stragglers == 1 ? "" : "es");
+    if (err->kind == ERR_NOT_FOUND)
+        return fail(err, ERR_MEASUREMENT,
+                    "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
+                    "call FG_FRAME() once a frame");
+    return fail(err, ERR_MEASUREMENT, "left no usable recording: %s", err->message);
+}
+
+static void explain(struct arena *arena, const struct workload *workload,
+                    const struct outcome *outcome, struct error *err)
+{
+    const char *command = workload_command(arena, workload);
+    error_set(err, ERR_MEASUREMENT, "`%.300s` %s%s%s", command, err->message,
+              *outcome->tail ? "\n  Its output ended with:\n" : "", outcome->tail);
+}
+
+static void label(struct arena *arena, const struct measurement *measurement,
+                  const struct outcome *outcome, struct run *run)
+{
+    run->command = workload_command(arena, &measurement->workload);
+    run->started_at = arena_text(arena, measurement->started_at);
+    run->build = measurement->workload.build;
+    run->machine = measurement->workload.machine;
+    if (outcome->stragglers)
+        run_note(arena, run, "processes_left",
+                 "The command left processes running, which were ended. If one of them was the "
+                 "benchmark, this run is cut short: a launcher must wait for it.");
+}
+
+bool measure_collect(struct arena *arena, struct measurement *measurement, struct run *run,
+                     struct error *err)
+{
+    process_wait(measurement->process, measurement->deadline);
+    struct outcome outcome = process_outcome(&measurement->arena, measurement->process);
+
+    bool ok = false;
+    if (interrupt_pending()) {
+        fail(err, ERR_MEASUREMENT, "interrupted");
+    } else if (read_result(arena, measurement, &outcome, run, err)) {
+        label(arena, measurement, &outcome, run);
+        ok = true;
+    } else {
+        explain(arena, &measurement->workload, &outcome, err);
+    }
+    measure_abandon(measurement);
+    return ok;
+}
+
+bool measure_once(struct arena *arena, const struct workload *workload, struct run *run,
+                  struct error *err)
+{
+    struct measurement measurement;
+    return measure_start(workload, &measurement, err) &&
+           measure_collect(arena, &measurement, run, err);
+}
