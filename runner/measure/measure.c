@@ -62,29 +62,42 @@ static const char *const *with_variable(struct arena *arena, const char *const *
     return all;
 }
 
-bool measure_start(const struct workload *workload, struct measurement *measurement,
-                   struct error *err)
+bool measure_prepare(const struct workload *workload, struct measurement *measurement,
+                     struct error *err)
 {
     *measurement = (struct measurement){ .workload = *workload };
+    measurement->scratch = folder_make_temporary(&measurement->arena, err);
+    if (measurement->scratch)
+        return true;
+    measure_abandon(measurement);
+    return false;
+}
+
+bool measure_launch(struct measurement *measurement, const char *variable, struct error *err)
+{
     struct arena *arena = &measurement->arena;
+    measurement->stream_path = file_join(arena, measurement->scratch, "run.fgraw");
+    struct launch launch = measurement->workload.launch;
+    launch.scratch = measurement->scratch;
+    launch.environment = with_variable(arena, launch.environment, variable);
+    launch.environment =
+        with_variable(arena, launch.environment,
+                      arena_printf(arena, "FRAMEGATE_STREAM=%s", measurement->stream_path));
 
-    measurement->scratch = folder_make_temporary(arena, err);
-    if (measurement->scratch) {
-        measurement->stream_path = file_join(arena, measurement->scratch, "run.fgraw");
-        struct launch launch = workload->launch;
-        launch.scratch = measurement->scratch;
-        launch.environment =
-            with_variable(arena, launch.environment,
-                          arena_printf(arena, "FRAMEGATE_STREAM=%s", measurement->stream_path));
-
-        measurement->started_at = clock_timestamp(arena);
-        measurement->deadline = clock_seconds() + workload->timeout_s;
-        measurement->process = process_start(&launch, err);
-    }
+    measurement->started_at = clock_timestamp(arena);
+    measurement->deadline = clock_seconds() + measurement->workload.timeout_s;
+    measurement->process = process_start(&launch, err);
     if (measurement->process)
         return true;
     measure_abandon(measurement);
     return false;
+}
+
+bool measure_start(const struct workload *workload, struct measurement *measurement,
+                   struct error *err)
+{
+    return measure_prepare(workload, measurement, err) &&
+           measure_launch(measurement, "FRAMEGATE_LOCKSTEP", err);
 }
 
 void measure_abandon(struct measurement *measurement)
@@ -96,7 +109,7 @@ void measure_abandon(struct measurement *measurement)
     *measurement = (struct measurement){ 0 };
 }
 
-static bool ended_well(const struct workload *workload, const struct outcome *outcome)
+bool workload_accepts(const struct workload *workload, const struct outcome *outcome)
 {
     bool accepted = outcome->code == 0;
     for (size_t i = 0; i < workload->accepted_code_count; i++)
@@ -134,7 +147,7 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
         return fail(err, ERR_MEASUREMENT,
                     "timed out after %g s%s; raise --timeout if it needs longer",
                     measurement->workload.timeout_s, progress_made(measurement));
-    if (!ended_well(&measurement->workload, outcome))
+    if (!workload_accepts(&measurement->workload, outcome))
         return fail(err, ERR_MEASUREMENT, "%s%s", outcome_text(arena, outcome),
                     progress_made(measurement));
     if (read_stream(arena, measurement->stream_path, run, err))

@@ -34,9 +34,19 @@ const char *workload_command(struct arena *arena, const struct workload *workloa
 /* The file that the command starts, if that can be told without running a shell; else NULL. */
 const char *workload_program(struct arena *arena, const struct workload *workload);
 
+/* Whether the program exited with 0 or another accepted code. */
+bool workload_accepts(const struct workload *workload, const struct outcome *outcome);
+
 /* Starts the program. On success, end with exactly one of measure_collect and measure_abandon. */
 MUST_USE bool measure_start(const struct workload *workload, struct measurement *measurement,
                             struct error *err);
+
+/* measure_start in two steps, for a caller that puts files in `scratch` between them. `variable` is
+ * one more change to the environment, as in struct launch. */
+MUST_USE bool measure_prepare(const struct workload *workload, struct measurement *measurement,
+                              struct error *err);
+MUST_USE bool measure_launch(struct measurement *measurement, const char *variable,
+                             struct error *err);
 
 /* Waits for the program until the deadline, and reads its run. A crash, a hang, an exit code that
  * is not accepted, a run without frames and an interrupt all fail with ERR_MEASUREMENT, the cause

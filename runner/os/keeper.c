@@ -95,6 +95,9 @@ static bool start_child(struct keeper *keeper)
     sigemptyset(&deaths);
     sigaddset(&deaths, SIGCHLD);
     keeper->deaths = signalfd(-1, &deaths, SFD_CLOEXEC);
+    /* A child in lockstep may stop at every frame, and waking for that would disturb it. */
+    sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP },
+              NULL);
 
     int started[2];
     if (keeper->deaths < 0 || pipe2(keeper->tail, O_CLOEXEC) != 0 ||
