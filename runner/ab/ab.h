@@ -1,0 +1,80 @@
+/* Measures two programs against each other until the verdict is clear or the time is up. It picks
+ * the schedule, balances the orders and asks the engine; docs/ab.md describes how.
+ *
+ * The caller calls interrupt_catch first, and holds the host's lock (runner/cli/lock.h).
+ */
+#ifndef RUNNER_AB_AB_H
+#define RUNNER_AB_AB_H
+
+#include "core/verdict/verdict.h"
+#include "runner/measure/measure.h"
+
+#define AB_DEFAULT_MAX_TIME_S 120
+#define AB_MAX_LAYOUTS 100 /* workloads a side */
+
+enum ab_schedule {
+    AB_AUTO,     /* lockstep, unless it would mislead or cannot work */
+    AB_LOCKSTEP, /* or fail with the reason */
+    AB_INTERLEAVED,
+    AB_SCHEDULE_COUNT,
+};
+extern const char *const ab_schedule_names[AB_SCHEDULE_COUNT];
+
+/* Whether a side is stopped whole while it waits for its turn. */
+enum ab_freeze {
+    AB_FREEZE_AUTO, /* if either side stays busy while it waits */
+    AB_FREEZE_ALWAYS,
+    AB_FREEZE_NEVER,
+    AB_FREEZE_COUNT,
+};
+extern const char *const ab_freeze_names[AB_FREEZE_COUNT];
+
+/* Several workloads are the same program linked in different ways, and the pairs cycle through
+ * them. The engine tells them apart by build.sha256. */
+struct ab_side {
+    const struct workload *workloads;
+    size_t workload_count;
+    const char *commit, *benchmark_version; /* NULL when there is none */
+};
+
+/* Zero selects each default, except in the sides and the policy. */
+struct ab_request {
+    const char *benchmark, *variant;
+    struct ab_side base, head;
+    struct policy policy;
+    const struct note *caveats; /* added to the result's */
+    size_t caveat_count;
+
+    enum ab_schedule schedule;
+    enum ab_freeze freeze;
+    size_t frames_per_turn;
+
+    double max_time_s; /* from the call, the solo runs included */
+    size_t pairs;      /* exactly this many, judged once, however long they take */
+    uint64_t seed;     /* of the orders; by default a new one each time */
+
+    /* Told what is about to happen, in a line that the next replaces: cli_progress fits. */
+    void (*progress)(const char *format, ...) PRINTF_LIKE(1, 2);
+};
+
+struct ab_outcome {
+    json_t *result; /* the verdict, which the caller owns */
+
+    /* As it was judged. Its sides hold the runs, each with its schedule, side and pair. */
+    struct contest contest;
+
+    /* Runs of head's first workload with nothing beside it, as `framegate run` makes them. Unlike
+     * lockstep runs, they have the program's own times. There may be none. */
+    const struct run *head_solo;
+    size_t head_solo_count;
+
+    double elapsed_s;
+};
+
+/* Fails when a program cannot be measured, naming the side; when forced lockstep cannot work; and
+ * on an interrupt. Then `result` is NULL, and the contest holds the pairs that were completed.
+ * However it ends, no process is left. */
+MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,
+                         struct ab_outcome *outcome, struct error *err);
+
+#endif
