@@ -1,0 +1,40 @@
+/* The handlers, each in the file of its prefix. docs/api.md describes what they take and give. */
+#ifndef COLLECTOR_API_API_H
+#define COLLECTOR_API_API_H
+
+#include "collector/http/route.h"
+#include "collector/store/summaries.h"
+
+extern const struct route api_routes[];
+
+bool pages_get(struct request *request, struct error *err);
+bool pages_health(struct request *request, struct error *err);
+
+bool projects_list(struct request *request, struct error *err);
+bool projects_get(struct request *request, struct error *err);
+bool projects_put(struct request *request, struct error *err);
+
+bool tokens_list(struct request *request, struct error *err);
+bool tokens_create(struct request *request, struct error *err);
+bool tokens_revoke(struct request *request, struct error *err);
+
+bool tracks_list(struct request *request, struct error *err);
+bool tracks_series(struct request *request, struct error *err);
+bool trend_get(struct request *request, struct error *err);
+
+bool upload_create(struct request *request, struct error *err);
+
+bool submissions_list(struct request *request, struct error *err);
+bool submissions_get(struct request *request, struct error *err);
+bool submissions_download(struct request *request, struct error *err);
+
+bool comparisons_check(struct request *request, struct error *err);
+bool comparisons_create(struct request *request, struct error *err);
+bool comparisons_list(struct request *request, struct error *err);
+bool comparisons_get(struct request *request, struct error *err);
+
+/* As they are listed. */
+json_t *series_to_json(struct series series);
+json_t *submission_to_json(const struct submission *submission);
+
+#endif

@@ -1,0 +1,40 @@
+#include "collector/api/api.h"
+
+#define PROJECT "/api/v1/projects/:project"
+
+#define JSON_BYTES (UINT64_C(1) << 20)
+#define UPLOAD_BYTES (SUBMISSION_MAX_HEADER_BYTES + (uint64_t)SUBMISSION_MAX_RUNS * RUN_MAX_BYTES)
+
+#define READS .database = DATABASE_READ
+#define WRITES(bytes) .database = DATABASE_WRITE, .max_body_bytes = (bytes)
+
+const struct route api_routes[] = {
+    { "GET", "/", pages_get, .database = DATABASE_NONE },
+    { "GET", "/app.js", pages_get, .database = DATABASE_NONE },
+    { "GET", "/app.css", pages_get, .database = DATABASE_NONE },
+    { "GET", "/healthz", pages_health, READS },
+
+    { "GET", "/api/v1/projects", projects_list, READS },
+    { "GET", PROJECT, projects_get, SCOPE_READ, READS },
+    { "PUT", PROJECT, projects_put, SCOPE_ADMIN, WRITES(JSON_BYTES), .creates_project = true },
+
+    { "GET", PROJECT "/tokens", tokens_list, SCOPE_ADMIN, READS },
+    { "POST", PROJECT "/tokens", tokens_create, SCOPE_ADMIN, WRITES(JSON_BYTES) },
+    { "DELETE", PROJECT "/tokens/:id", tokens_revoke, SCOPE_ADMIN, WRITES(0) },
+
+    { "GET", PROJECT "/tracks", tracks_list, SCOPE_READ, READS },
+    { "GET", PROJECT "/tracks/:id/series", tracks_series, SCOPE_READ, READS },
+    { "GET", PROJECT "/tracks/:id/trend", trend_get, SCOPE_READ, READS },
+
+    { "POST", PROJECT "/submissions", upload_create, SCOPE_PULL_REQUEST, WRITES(UPLOAD_BYTES),
+      .creates_project = true },
+    { "GET", PROJECT "/submissions", submissions_list, SCOPE_READ, READS },
+    { "GET", PROJECT "/submissions/:id", submissions_get, SCOPE_READ, READS },
+    { "GET", PROJECT "/submissions/:id/runs/:number", submissions_download, SCOPE_READ, READS },
+
+    { "POST", PROJECT "/checks", comparisons_check, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
+    { "POST", PROJECT "/comparisons", comparisons_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
+    { "GET", PROJECT "/comparisons", comparisons_list, SCOPE_READ, READS },
+    { "GET", PROJECT "/comparisons/:id", comparisons_get, SCOPE_READ, READS },
+    { 0 },
+};

@@ -1,0 +1,30 @@
+/* Which two submissions a check is about. */
+#ifndef COLLECTOR_HISTORY_BASELINE_H
+#define COLLECTOR_HISTORY_BASELINE_H
+
+#include "collector/store/submissions.h"
+
+struct head_query {
+    struct track track; /* without an id; the machine may be NULL if there is only one */
+    const char *revision;
+    int64_t submission; /* 0 for the newest */
+};
+
+/* Paired submissions are never heads: their times mean something only beside their partner's. */
+MUST_USE bool head_find(struct store *store, const struct head_query *query,
+                        struct submission *head, struct error *err);
+
+struct baseline {
+    const struct submission *submission; /* NULL if there is none */
+    size_t distance;
+    struct frame_figures *history; /* as struct contest takes it */
+    size_t history_count;
+};
+
+/* The history submission at `revision` or its nearest measured ancestor. One from another machine
+ * is taken only if the head's machine has none, so that the verdict can say so. */
+MUST_USE bool baseline_find(struct store *store, const struct submission *head,
+                            const char *revision, const char *branch, struct baseline *baseline,
+                            struct error *err);
+
+#endif

@@ -1,0 +1,152 @@
+#include "collector/history/judge.h"
+
+#include "collector/store/summaries.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/run/file.h"
+
+/* Files that would only make a result more detailed are read up to this size a side. */
+#define MAX_OPTIONAL_BYTES ((size_t)512 << 20)
+
+struct stored_side {
+    const struct submission *submission; /* NULL for a base that does not exist */
+    struct stored_run *runs;
+    bool expired;
+    size_t file_bytes;
+    struct summary summary;
+    struct spool spool; /* what the engine's runs borrow from */
+};
+
+static bool open_side(struct store *store, struct stored_side *side, struct error *err)
+{
+    if (!side->submission)
+        return true;
+    if (!store_runs_list(store, side->submission, &side->runs, err))
+        return false;
+    for (size_t i = 0; i < side->submission->run_count; i++) {
+        side->expired |= side->runs[i].expired;
+        side->file_bytes += side->runs[i].file_bytes;
+    }
+    return store_summary_load(store, side->submission, side->runs, &side->summary, err);
+}
+
+static bool load_side(struct store *store, struct stored_side *stored, bool whole,
+                      struct side *side, struct error *err)
+{
+    const struct submission *submission = stored->submission;
+    if (!submission)
+        return true;
+
+    spool_close(&stored->spool);
+    size_t count = submission->run_count;
+    size_t *starts = arena_array(store->arena, size_t, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        if (!(whole ? store_run_file : store_run_outline)(store, submission->id, (int64_t)i + 1,
+                                                          &stored->spool, err))
+            return false;
+        starts[i + 1] = stored->spool.size;
+    }
+
+    struct bytes files;
+    struct run *runs = arena_array(store->arena, struct run, count);
+    if (!spool_map(&stored->spool, &files, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        struct bytes file = { files.data + starts[i], starts[i + 1] - starts[i] };
+        if (!run_decode(store->arena, file, &runs[i], err))
+            return fail(err, ERR_SYSTEM, "a stored run is damaged: %s", err->message);
+        runs[i].machine.name = submission->track.machine;
+    }
+
+    *side = (struct side){
+        .runs = runs,
+        .run_count = count,
+        .summary = &stored->summary,
+        .commit = submission->revision,
+        .benchmark_version = submission->benchmark_version,
+    };
+    return true;
+}
+
+static bool adopt_schedule(struct contest *contest, struct error *err)
+{
+    const struct side *sides[] = { &contest->base, &contest->head };
+    contest->schedule = contest->head.runs[0].schedule;
+    for (size_t side = 0; side < COUNT(sides); side++)
+        for (size_t i = 0; i < sides[side]->run_count; i++)
+            if (sides[side]->runs[i].schedule != contest->schedule)
+                return fail(err, ERR_INPUT, "some runs are %s and others %s",
+                            schedule_names[contest->schedule],
+                            schedule_names[sides[side]->runs[i].schedule]);
+    return true;
+}
+
+static json_t *judge(struct store *store, struct stored_side *base, struct stored_side *head,
+                     bool whole, struct contest *contest, struct error *err)
+{
+    if (!load_side(store, base, whole, &contest->base, err) ||
+        !load_side(store, head, whole, &contest->head, err) ||
+        (contest->schedule != SCHEDULE_STORED && !adopt_schedule(contest, err)))
+        return NULL;
+    return verdict_judge(contest, err);
+}
+
+static bool hitches_regressed(const json_t *result)
+{
+    const json_t *metrics = json_object_get(result, "metrics");
+    for (size_t i = 0; i < json_array_size(metrics); i++) {
+        const json_t *metric = json_array_get(metrics, i);
+        if (text_equal(json_get_text(metric, "name"), "hitches"))
+            return verdict_of(metric) == VERDICT_REGRESSION;
+    }
+    return false;
+}
+
+/* Summaries describe blocks after their own warmup cut, which need not be the comparison's. */
+static bool needs_detail(const json_t *result, const struct stored_side *base,
+                         const struct stored_side *head, const struct policy *policy)
+{
+    double cut = json_get_figure(result, "warmup_frames");
+    bool recut = base->submission && (cut != (double)base->summary.warmup_frames ||
+                                      cut != (double)head->summary.warmup_frames);
+    bool blocks_matter = verdict_of(result) == VERDICT_REGRESSION || policy->warmup != WARMUP_AUTO;
+    return hitches_regressed(result) || (recut && blocks_matter);
+}
+
+/* Outlines and summaries settle most checks, and they never expire. Whole runs are read to gate a
+ * block, to pair frames, and to explain a result that the summaries cannot. */
+static json_t *judge_cheaply(struct store *store, struct stored_side *base,
+                             struct stored_side *head, struct contest *contest, struct error *err)
+{
+    bool kept = !base->expired && !head->expired;
+    if (contest->policy.gate && !kept) {
+        fail(err, ERR_CONFLICT,
+             "gating a block needs raw runs, and those of commit %s have expired; measure it again",
+             (base->expired ? base : head)->submission->revision);
+        return NULL;
+    }
+
+    bool whole = contest->policy.gate || (kept && contest->schedule != SCHEDULE_STORED);
+    bool affordable = kept && MAX(base->file_bytes, head->file_bytes) <= MAX_OPTIONAL_BYTES;
+    json_t *result = judge(store, base, head, whole, contest, err);
+    if (!result || whole || !affordable || !needs_detail(result, base, head, &contest->policy))
+        return result;
+    json_decref(result);
+    return judge(store, base, head, true, contest, err);
+}
+
+json_t *judge_submissions(struct store *store, const struct submission *base,
+                          const struct submission *head, struct contest *contest, struct error *err)
+{
+    contest->benchmark = head->track.benchmark;
+    contest->variant = head->track.variant;
+
+    struct stored_side stored_base = { .submission = base }, stored_head = { .submission = head };
+    json_t *result = NULL;
+    if (open_side(store, &stored_base, err) && open_side(store, &stored_head, err))
+        result = judge_cheaply(store, &stored_base, &stored_head, contest, err);
+    contest->base = contest->head = (struct side){ 0 };
+    spool_close(&stored_base.spool);
+    spool_close(&stored_head.spool);
+    return result;
+}

@@ -1,0 +1,14 @@
+/* Brings stored submissions before the engine. */
+#ifndef COLLECTOR_HISTORY_JUDGE_H
+#define COLLECTOR_HISTORY_JUDGE_H
+
+#include "collector/store/submissions.h"
+#include "core/verdict/verdict.h"
+
+/* Gives the engine's result, which the caller owns, or NULL. `base` may be NULL. The contest has
+ * everything but names and sides; unless its schedule is SCHEDULE_STORED, the runs decide it. */
+MUST_USE json_t *judge_submissions(struct store *store, const struct submission *base,
+                                   const struct submission *head, struct contest *contest,
+                                   struct error *err);
+
+#endif

@@ -1,0 +1,58 @@
+/* What a handler sees. It runs once, with the caller admitted and the body complete: it reads,
+ * acts and replies, or returns false and leaves the reply to the server. */
+#ifndef COLLECTOR_HTTP_REQUEST_H
+#define COLLECTOR_HTTP_REQUEST_H
+
+#include "collector/process/spool.h"
+#include "collector/store/tokens.h"
+#include "core/base/fields.h"
+
+#include <microhttpd.h>
+
+#define PAGE_DEFAULT_ROWS 50
+#define PAGE_MAX_ROWS 1000
+
+struct request {
+    struct MHD_Connection *connection;
+    struct arena arena;
+    const char *method, *path;
+    int64_t id, number; /* the path's :id and :number */
+    struct caller caller;
+    struct store store; /* with the path's :project */
+    struct bytes body;
+    json_t *document; /* what request_json or request_query parsed */
+
+    unsigned status;
+    struct MHD_Response *response;
+};
+
+const char *request_header(const struct request *request, const char *name);
+
+/* Each reads its fields from a JSON object or from the query; a request may use one, once. Objects
+ * and arrays last as long as the request. */
+MUST_USE bool request_json(struct request *request, struct bytes text, const struct field *fields,
+                           size_t count, struct error *err);
+MUST_USE bool request_query(struct request *request, const struct field *fields, size_t count,
+                            struct error *err);
+
+/* Ids travel as text. NULL gives 0, which is no id. */
+MUST_USE bool id_from_text(const char *what, const char *text, int64_t *id, struct error *err);
+json_t *json_id(int64_t id);
+
+/* These return true, to end a handler with. The JSON is released. */
+bool reply_json(struct request *request, unsigned status, json_t *document);
+bool reply_bytes(struct request *request, unsigned status, const char *type, struct bytes bytes);
+
+/* `rows` has up to limit + 1 entries, each with an "id"; an extra one says there is a next page. */
+bool reply_page(struct request *request, const char *name, json_t *rows, size_t limit);
+
+MUST_USE bool reply_spool(struct request *request, const char *type, struct spool *spool,
+                          struct error *err);
+
+/* After one of the above. */
+void reply_header(struct request *request, const char *name, const char *value);
+
+/* A `status` of 0 takes the one that suits the error's kind. */
+void reply_error(struct request *request, unsigned status, const struct error *err);
+
+#endif

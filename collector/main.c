@@ -1,0 +1,181 @@
+#include "collector/api/api.h"
+#include "collector/db/migrate.h"
+#include "collector/http/listener.h"
+#include "collector/http/server.h"
+#include "collector/process/admin_token.h"
+#include "collector/process/data_folder.h"
+#include "collector/process/log.h"
+#include "collector/process/postgres.h"
+
+#include <getopt.h>
+#include <signal.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DEFAULT_LISTEN "127.0.0.1:8080"
+#define EXIT_TROUBLE 2
+#define REVIVE_EVERY_SECONDS 1
+
+static const char help[] =
+    "Usage: framegate-collector [--listen HOST:PORT] [--data DIR | --database URL]\n"
+    "\n"
+    "Stores runs, compares them with their baselines and serves the dashboard.\n"
+    "\n"
+    "  --listen HOST:PORT  Where to serve (default: " DEFAULT_LISTEN "); port 0 takes a free one\n"
+    "  --data DIR          Where to keep a private PostgreSQL and the generated admin token\n"
+    "                      (default: ~/.local/state/framegate; for root, /var/lib/framegate)\n"
+    "  --database URL      Use this PostgreSQL instead (default: DATABASE_URL, unless --data\n"
+    "                      is given)\n"
+    "  --version           Print the version\n"
+    "  --help              Print this\n"
+    "\n"
+    "FRAMEGATE_ADMIN_TOKEN sets the admin token; without it one is generated.\n";
+
+struct settings {
+    const char *listen, *data;
+    const char *database; /* NULL for a private one */
+    const char *admin_token;
+    const char *answer; /* to --help or --version */
+};
+
+static const char *environment(const char *name)
+{
+    const char *value = getenv(name);
+    return value && value[0] ? value : NULL;
+}
+
+static bool read_options(int argc, char **argv, struct settings *settings, struct error *err)
+{
+    static const struct option options[] = {
+        { "listen", required_argument, NULL, 'l' },   { "data", required_argument, NULL, 'd' },
+        { "database", required_argument, NULL, 'b' }, { "version", no_argument, NULL, 'v' },
+        { "help", no_argument, NULL, 'h' },           { 0 },
+    };
+    for (int found, index = 0; (found = getopt_long(argc, argv, "h", options, &index)) != -1;) {
+        if (found == '?')
+            return fail(err, ERR_USAGE, "see --help");
+        if (optarg && !optarg[0])
+            return fail(err, ERR_USAGE, "--%s is empty", options[index].name);
+
+        if (found == 'l')
+            settings->listen = optarg;
+        else if (found == 'd')
+            settings->data = optarg;
+        else if (found == 'b')
+            settings->database = optarg;
+        else
+            settings->answer = found == 'h' ? help : "framegate-collector " FRAMEGATE_VERSION "\n";
+    }
+    return optind == argc || fail(err, ERR_USAGE, "only options are taken; see --help");
+}
+
+static bool complete_settings(struct arena *arena, struct settings *settings, struct error *err)
+{
+    if (!settings->database && !settings->data)
+        settings->database = environment("DATABASE_URL");
+    if (!settings->data)
+        settings->data = data_folder_default(arena);
+
+    /* /tmp is often memory, which spools are there to spare. */
+    const char *temporary = environment("TMPDIR");
+    spool_use_folder(!settings->database ? settings->data : temporary ? temporary : "/var/tmp");
+    return admin_token_from_environment(&settings->admin_token, err);
+}
+
+static bool prepare_database(struct arena *arena, const struct settings *settings,
+                             const char *address, struct error *err)
+{
+    const char *token_path = NULL;
+    struct db *db = db_open(address, err);
+    bool ok =
+        db && db_migrate(db, err) &&
+        admin_token_settle(arena, db, settings->admin_token, settings->data, &token_path, err);
+    db_close(db);
+    if (ok && token_path)
+        printf("The admin token is in %s\n", token_path);
+    else if (ok && !settings->admin_token)
+        puts("The admin token is the one set before; FRAMEGATE_ADMIN_TOKEN would replace it");
+    return ok;
+}
+
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+/* `postgres` is NULL if the database is not ours. */
+static void wait_for_stop(struct postgres *postgres)
+{
+    sigset_t signals = stop_signals();
+    struct error err;
+    while (sigtimedwait(&signals, NULL, &(struct timespec){ .tv_sec = REVIVE_EVERY_SECONDS }) < 0)
+        if (postgres && !postgres_revive(postgres, &err))
+            log_line("error: %s", err.message);
+}
+
+static bool serve(struct arena *arena, const struct settings *settings,
+                  const struct listener *listener, struct postgres *postgres, struct error *err)
+{
+    const char *address = postgres ? postgres->address : settings->database;
+    if (!prepare_database(arena, settings, address, err))
+        return false;
+
+    sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    struct server *server = server_start(listener->socket, api_routes, address, err);
+    if (!server)
+        return false;
+    printf("Listening on %s\n", listener->url);
+    fflush(stdout);
+
+    wait_for_stop(postgres);
+    log_line("stopping");
+    server_stop(server);
+    return true;
+}
+
+static bool run(struct arena *arena, const struct settings *settings, struct error *err)
+{
+    struct listener listener;
+    if (!listener_open(arena, settings->listen, &listener, err))
+        return false;
+    if (settings->database)
+        return serve(arena, settings, &listener, NULL, err);
+
+    /* From here on there is a server to shut down, so signals wait their turn. */
+    sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    struct postgres postgres = { 0 };
+    bool ok = data_folder_make(settings->data, err) && data_folder_lock(settings->data, err) &&
+              postgres_start(arena, settings->data, &postgres, err) &&
+              serve(arena, settings, &listener, &postgres, err);
+    postgres_stop(&postgres);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    json_object_seed(0);
+
+    struct arena arena = { 0 };
+    struct settings settings = { .listen = DEFAULT_LISTEN };
+    struct error err;
+    bool ok = read_options(argc, argv, &settings, &err) &&
+              (sodium_init() >= 0 || fail(&err, ERR_SYSTEM, "libsodium did not start"));
+    if (ok && settings.answer)
+        fputs(settings.answer, stdout);
+    else if (ok)
+        ok = complete_settings(&arena, &settings, &err) && run(&arena, &settings, &err);
+
+    if (!ok)
+        fprintf(stderr, "framegate-collector: %s\n", err.message);
+    arena_free(&arena);
+    return ok ? EXIT_SUCCESS : EXIT_TROUBLE;
+}

@@ -1,0 +1,81 @@
+#include "collector/store/comparisons.h"
+
+#include "core/base/json.h"
+
+#include <inttypes.h>
+
+#define COMPARISON_JSON                                                                            \
+    "json_build_object('id', c.id::text, 'created_at', rfc3339(created_at), 'track', t.id::text,"  \
+    " 'benchmark', benchmark, 'variant', variant, 'machine', machine, 'verdict', verdict,"         \
+    " 'change_pct', change_pct, 'schedule', schedule, 'engine', engine, 'commit', revision,"       \
+    " 'branch', branch, 'pull_request', pull_request,"                                             \
+    " 'head_submission', head_submission_id::text, 'base_commit', base_revision,"                  \
+    " 'base_submission', base_submission_id::text, 'baseline_distance', baseline_distance)"
+#define FROM_COMPARISONS                                                                           \
+    " FROM comparisons c JOIN tracks t ON t.project_id = c.project_id AND t.id = c.track_id"       \
+    " WHERE c.project_id = $1"
+
+bool store_comparison_insert(struct store *store, const struct submission *base,
+                             const struct submission *head, const struct contest *contest,
+                             const json_t *result, int64_t *id, struct error *err)
+{
+    static const char sql[] =
+        "INSERT INTO comparisons (project_id, track_id, head_submission_id, revision, branch,"
+        " pull_request, base_submission_id, base_revision, baseline_distance, schedule, engine,"
+        " verdict, change_pct, policy, result)"
+        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id";
+    json_t *policy = policy_to_json(&contest->policy);
+    struct db_arg none = db_text(NULL);
+    struct db_args args =
+        DB_ARGS(db_i64(store->project.id), db_i64(head->track.id), db_i64(head->id),
+                db_text(head->revision), db_text(head->branch), db_text(head->pull_request),
+                base ? db_i64(base->id) : none, base ? db_text(base->revision) : none,
+                base ? db_i64((int64_t)contest->baseline_distance) : none,
+                db_text(schedule_names[contest->schedule]), db_i64(VERDICT_ENGINE),
+                db_text(verdict_names[verdict_of(result)]),
+                db_figure(json_get_figure(json_object_get(result, "frame"), "change_pct")),
+                db_json(store->arena, policy), db_json(store->arena, result));
+    json_decref(policy);
+
+    struct rows rows;
+    if (!db_query(store->db, sql, args, &rows, err))
+        return false;
+    *id = row_i64(rows, 0, 0);
+    return true;
+}
+
+bool store_comparison_get(struct store *store, int64_t id, json_t **shown, struct error *err)
+{
+    static const char sql[] =
+        "SELECT " COMPARISON_JSON ", policy, result" FROM_COMPARISONS " AND c.id = $2";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(id)), &rows, err))
+        return false;
+    if (rows.count == 0)
+        return fail(err, ERR_NOT_FOUND, "the project has no comparison %" PRId64, id);
+    *shown = row_json(rows, 0, 0);
+    json_object_set_new(*shown, "policy", row_json(rows, 0, 1));
+    json_object_set_new(*shown, "result", row_json(rows, 0, 2));
+    return true;
+}
+
+bool store_comparisons_list(struct store *store, const struct comparison_filter *filter,
+                            json_t **shown, struct error *err)
+{
+    static const char sql[] =
+        "SELECT " COMPARISON_JSON FROM_COMPARISONS " AND ($2::bigint IS NULL OR track_id = $2)"
+        " AND ($3::bigint IS NULL OR c.id < $3)"
+        " AND ($4::text IS NULL OR revision = $4)"
+        " AND ($5::text IS NULL OR verdict = $5)"
+        " AND ($6::text IS NULL OR pull_request = $6)"
+        " ORDER BY c.id DESC LIMIT $7";
+    struct rows rows;
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_id(filter->track), db_id(filter->before),
+                          db_text(filter->revision), db_text(filter->verdict),
+                          db_text(filter->pull_request), db_id((int64_t)filter->limit)),
+                  &rows, err))
+        return false;
+    *shown = rows_json(rows);
+    return true;
+}

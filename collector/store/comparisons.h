@@ -1,0 +1,25 @@
+#ifndef COLLECTOR_STORE_COMPARISONS_H
+#define COLLECTOR_STORE_COMPARISONS_H
+
+#include "collector/store/submissions.h"
+#include "core/verdict/verdict.h"
+
+/* `base` is NULL without a baseline. */
+MUST_USE bool store_comparison_insert(struct store *store, const struct submission *base,
+                                      const struct submission *head, const struct contest *contest,
+                                      const json_t *result, int64_t *id, struct error *err);
+
+/* Zero and NULL match anything. */
+struct comparison_filter {
+    int64_t track, before;
+    const char *revision, *verdict, *pull_request;
+    size_t limit;
+};
+
+/* These give comparisons as the API shows them. */
+MUST_USE bool store_comparison_get(struct store *store, int64_t id, json_t **shown,
+                                   struct error *err);
+MUST_USE bool store_comparisons_list(struct store *store, const struct comparison_filter *filter,
+                                     json_t **shown, struct error *err);
+
+#endif

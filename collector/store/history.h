@@ -1,0 +1,56 @@
+/* Ancestry, and what history submissions say along it. */
+#ifndef COLLECTOR_STORE_HISTORY_H
+#define COLLECTOR_STORE_HISTORY_H
+
+#include "collector/history/ancestry.h"
+#include "collector/store/projects.h"
+#include "core/run/summary.h"
+
+/* Adds a checked array of { "commit": ..., "parents": [...] } to what is known. */
+MUST_USE bool store_ancestry_add(struct store *store, const json_t *commits, struct error *err);
+
+MUST_USE bool store_ancestry_load(struct store *store, struct ancestry *ancestry,
+                                  struct error *err);
+
+/* The history submissions of some tracks. Each has a branch: the main one if it named none. */
+MUST_USE bool store_measurements(struct store *store, const int64_t *tracks, size_t track_count,
+                                 struct measurements *measurements, struct error *err);
+
+/* The functions below give an entry for each point of the line. */
+
+MUST_USE bool store_line_frames(struct store *store, struct line line,
+                                struct frame_figures **figures, struct error *err);
+
+/* What a trend marks when it changes. */
+#define TRAIT_COUNT 6
+extern const char *const trait_names[TRAIT_COUNT];
+
+struct traits {
+    size_t run_count;
+    const char *values[TRAIT_COUNT];
+};
+
+MUST_USE bool store_line_traits(struct store *store, struct line line, struct traits **traits,
+                                struct error *err);
+
+struct trend_subject {
+    enum {
+        TREND_FRAME,
+        TREND_BLOCK_TOTAL,
+        TREND_BLOCK_SELF,
+        TREND_COUNTER,
+    } kind;
+    size_t figure; /* of the frame: an index into figure_names */
+    int64_t track, series;
+};
+
+/* NaN where the submission lacks the subject. */
+struct spread {
+    double value, low, high;
+};
+
+MUST_USE bool store_line_spreads(struct store *store, struct line line,
+                                 const struct trend_subject *subject, struct spread **spreads,
+                                 struct error *err);
+
+#endif

@@ -1,0 +1,78 @@
+#include "collector/store/projects.h"
+
+#include "core/base/text.h"
+
+static struct project read_project(struct arena *arena, struct rows rows, size_t row)
+{
+    return (struct project){
+        .id = row_i64(rows, row, 0),
+        .slug = arena_text(arena, row_text(rows, row, 1)),
+        .main_branch = arena_text(arena, row_text(rows, row, 2)),
+        .public = row_bool(rows, row, 3),
+    };
+}
+
+bool store_project_find(struct store *store, struct error *err)
+{
+    static const char sql[] = "SELECT id, slug, main_branch, public FROM projects WHERE slug = $1";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_text(store->project.slug)), &rows, err))
+        return false;
+    store->project = rows.count ? read_project(store->arena, rows, 0)
+                                : (struct project){ .slug = store->project.slug };
+    return true;
+}
+
+bool store_project_ensure(struct store *store, struct error *err)
+{
+    static const char sql[] = "INSERT INTO projects (slug) VALUES ($1) ON CONFLICT DO NOTHING";
+    if (!store_project_find(store, err))
+        return false;
+    return store->project.id ||
+           (db_query(store->db, sql, DB_ARGS(db_text(store->project.slug)), NULL, err) &&
+            store_project_find(store, err));
+}
+
+bool store_project_change(struct store *store, const bool *public, const char *main_branch,
+                          struct error *err)
+{
+    static const char sql[] =
+        "UPDATE projects SET public = coalesce($2, public), main_branch = coalesce($3, "
+        "main_branch),"
+        " main_branch_doubt = CASE WHEN $3::text IS NULL THEN main_branch_doubt ELSE 0 END"
+        " WHERE id = $1";
+    return db_query(store->db, sql,
+                    DB_ARGS(db_i64(store->project.id), public ? db_bool(*public) : db_text(NULL),
+                            db_text(main_branch)),
+                    NULL, err) &&
+           store_project_find(store, err);
+}
+
+bool store_project_notice_branch(struct store *store, const char *branch, struct error *err)
+{
+    static const char sql[] = "UPDATE projects SET main_branch = $2, main_branch_doubt = $3"
+                              " WHERE id = $1 AND main_branch_doubt > $3";
+    static const char *const likeliest[] = { "main", "master", "trunk", NULL };
+    size_t rank = 0;
+    while (rank < COUNT(likeliest) && !text_equal(branch, likeliest[rank]))
+        rank++;
+    return db_query(store->db, sql,
+                    DB_ARGS(db_i64(store->project.id), db_text(branch ? branch : likeliest[0]),
+                            db_i64((int64_t)rank + 1)),
+                    NULL, err);
+}
+
+bool store_projects_list(struct store *store, bool all, int64_t own, struct project **projects,
+                         size_t *count, struct error *err)
+{
+    static const char sql[] = "SELECT id, slug, main_branch, public FROM projects"
+                              " WHERE $1 OR public OR id = $2 ORDER BY slug";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_bool(all), db_i64(own)), &rows, err))
+        return false;
+    *count = rows.count;
+    *projects = arena_array(store->arena, struct project, rows.count);
+    for (size_t row = 0; row < rows.count; row++)
+        (*projects)[row] = read_project(store->arena, rows, row);
+    return true;
+}

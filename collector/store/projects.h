@@ -1,0 +1,35 @@
+#ifndef COLLECTOR_STORE_PROJECTS_H
+#define COLLECTOR_STORE_PROJECTS_H
+
+#include "collector/db/db.h"
+
+struct project {
+    int64_t id; /* 0 if it does not exist */
+    const char *slug, *main_branch;
+    bool public;
+};
+
+/* One project's share of the database, and the arena that results are put in. */
+struct store {
+    struct db *db;
+    struct arena *arena;
+    struct project project;
+};
+
+/* These two fill store->project from its slug. */
+MUST_USE bool store_project_find(struct store *store, struct error *err);
+MUST_USE bool store_project_ensure(struct store *store, struct error *err);
+
+/* NULL leaves a setting as it is. */
+MUST_USE bool store_project_change(struct store *store, const bool *public, const char *main_branch,
+                                   struct error *err);
+
+/* Learns from a history submission what the main branch is probably called. */
+MUST_USE bool store_project_notice_branch(struct store *store, const char *branch,
+                                          struct error *err);
+
+/* By slug: all projects, or else the public ones and `own`. */
+MUST_USE bool store_projects_list(struct store *store, bool all, int64_t own,
+                                  struct project **projects, size_t *count, struct error *err);
+
+#endif

@@ -1,0 +1,186 @@
+#include "collector/store/submissions.h"
+
+#include "collector/store/figures.h"
+#include "collector/store/history.h"
+#include "collector/store/runs.h"
+#include "collector/store/summaries.h"
+#include "core/base/text.h"
+#include "core/run/identity.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sodium.h>
+#include <string.h>
+
+struct storing {
+    struct store *store;
+    struct upload *upload;
+    uint8_t digest[crypto_generichash_BYTES];
+};
+
+/* Labels are never empty and hold no zero byte, and a file ends where its manifest says, so two
+ * different uploads cannot run together into the same bytes. Ancestry is not part of it. */
+static void make_digest(const struct upload *upload, uint8_t *digest, size_t size)
+{
+    const struct submission *submission = &upload->submission;
+    char warmup[32];
+    snprintf(warmup, sizeof warmup, "%zu", upload->summary.warmup_frames);
+    const char *const labels[] = {
+        submission->track.benchmark,
+        submission->track.variant,
+        submission->track.machine,
+        submission_kind_names[submission->kind],
+        submission->revision,
+        submission->branch,
+        submission->pull_request,
+        submission->benchmark_version,
+        warmup,
+    };
+
+    crypto_generichash_state state;
+    crypto_generichash_init(&state, NULL, 0, size);
+    for (size_t i = 0; i < COUNT(labels); i++) {
+        const char *label = labels[i] ? labels[i] : "";
+        crypto_generichash_update(&state, (const uint8_t *)label, strlen(label) + 1);
+    }
+    for (size_t i = 0; i < upload->summary.run_count; i++)
+        crypto_generichash_update(&state, upload->files[i].data, upload->files[i].size);
+    crypto_generichash_final(&state, digest, size);
+}
+
+/* Of two uploads with one digest, the second waits here until the first commits or gives up. */
+static bool insert_submission(struct store *store, struct upload *upload, struct bytes digest,
+                              struct error *err)
+{
+    static const char insert[] =
+        "INSERT INTO submissions (project_id, digest, track_id, kind, revision, branch,"
+        " pull_request, benchmark_version, run_count, warmup_frames, frame, frame_low, frame_high,"
+        " build, command, driver)"
+        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)"
+        " ON CONFLICT (project_id, digest) DO NOTHING RETURNING id";
+    static const char find[] = "SELECT id FROM submissions WHERE project_id = $1 AND digest = $2";
+
+    struct submission *submission = &upload->submission;
+    const struct summary *summary = &upload->summary;
+    const struct run *first = &upload->runs[0];
+    json_t *build = build_to_json(&first->build);
+    struct db_args args = DB_ARGS(
+        db_i64(store->project.id), db_bytes(digest), db_i64(submission->track.id),
+        db_text(submission_kind_names[submission->kind]), db_text(submission->revision),
+        db_text(submission->branch), db_text(submission->pull_request),
+        db_text(submission->benchmark_version), db_i64((int64_t)summary->run_count),
+        db_i64((int64_t)summary->warmup_frames), db_frame_figures(store->arena, &summary->frame),
+        db_frame_extremes(store->arena, summary, fmin),
+        db_frame_extremes(store->arena, summary, fmax), db_json(store->arena, build),
+        db_text(first->command), db_text(first->machine.driver));
+    json_decref(build);
+
+    struct rows rows;
+    if (!db_query(store->db, insert, args, &rows, err))
+        return false;
+    upload->created = rows.count > 0;
+    if (!upload->created &&
+        !db_query(store->db, find, DB_ARGS(db_i64(store->project.id), db_bytes(digest)), &rows,
+                  err))
+        return false;
+    submission->id = row_i64(rows, 0, 0);
+    return true;
+}
+
+static bool store_whole(struct db *db, void *context, struct error *err)
+{
+    (void)db;
+    struct storing *storing = context;
+    struct store *store = storing->store;
+    struct upload *upload = storing->upload;
+    struct submission *submission = &upload->submission;
+
+    bool history = submission->kind == SUBMISSION_HISTORY;
+    struct bytes digest = { storing->digest, sizeof storing->digest };
+    if (!store_project_ensure(store, err) ||
+        (history && !store_project_notice_branch(store, submission->branch, err)) ||
+        !store_ancestry_add(store, upload->ancestry, err) ||
+        !store_track_ensure(store, &submission->track, err) ||
+        !insert_submission(store, upload, digest, err))
+        return false;
+    return !upload->created || (store_runs_insert(store, upload, err) &&
+                                store_summary_insert(store, submission, &upload->summary, err));
+}
+
+bool store_upload(struct store *store, struct upload *upload, struct error *err)
+{
+    struct storing storing = { .store = store, .upload = upload };
+    make_digest(upload, storing.digest, sizeof storing.digest);
+    return db_transaction(store->db, store_whole, &storing, err);
+}
+
+static struct submission read_submission(struct arena *arena, struct rows rows, size_t row)
+{
+    struct submission submission = {
+        .id = row_i64(rows, row, 0),
+        .track = { row_i64(rows, row, 1), row_text(rows, row, 2), row_text(rows, row, 3),
+                   row_text(rows, row, 4) },
+        .revision = row_text(rows, row, 6),
+        .branch = row_text(rows, row, 7),
+        .pull_request = row_text(rows, row, 8),
+        .benchmark_version = row_text(rows, row, 9),
+        .created_at = row_text(rows, row, 10),
+        .run_count = (size_t)row_i64(rows, row, 11),
+        .warmup_frames = (size_t)row_i64(rows, row, 12),
+        .frame = row_frame_figures(arena, rows, row, 13),
+        .build_json = row_text(rows, row, 14),
+    };
+    for (enum submission_kind kind = 0; kind < SUBMISSION_KIND_COUNT; kind++)
+        if (text_equal(row_text(rows, row, 5), submission_kind_names[kind]))
+            submission.kind = kind;
+    return submission;
+}
+
+bool store_submissions_list(struct store *store, const struct submission_filter *filter,
+                            struct submission **submissions, size_t *count, struct error *err)
+{
+    static const char sql[] =
+        "SELECT s.id, t.id, benchmark, variant, machine, kind, revision, branch, pull_request,"
+        " benchmark_version, rfc3339(created_at), run_count, warmup_frames, frame, build"
+        " FROM submissions s JOIN tracks t ON t.project_id = s.project_id AND t.id = s.track_id"
+        " WHERE s.project_id = $1"
+        " AND ($2::bigint[] IS NULL OR s.id = ANY ($2))"
+        " AND ($3::bigint IS NULL OR track_id = $3)"
+        " AND ($4::bigint IS NULL OR s.id < $4)"
+        " AND ($5::text IS NULL OR revision = $5)"
+        " AND ($6::text IS NULL OR kind = $6)"
+        " AND ($7::text IS NULL OR branch = $7 OR (branch IS NULL AND kind = 'history' AND $7 = "
+        "$8))"
+        " AND ($9::text IS NULL OR pull_request = $9)"
+        " ORDER BY s.id DESC LIMIT $10";
+    struct db_arg ids =
+        filter->ids ? db_ids(store->arena, filter->ids, filter->id_count) : db_text(NULL);
+    struct rows rows;
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), ids, db_id(filter->track),
+                          db_id(filter->before), db_text(filter->revision), db_text(filter->kind),
+                          db_text(filter->branch), db_text(store->project.main_branch),
+                          db_text(filter->pull_request), db_id((int64_t)filter->limit)),
+                  &rows, err))
+        return false;
+
+    *count = rows.count;
+    *submissions = arena_array(store->arena, struct submission, rows.count);
+    for (size_t row = 0; row < rows.count; row++)
+        (*submissions)[row] = read_submission(store->arena, rows, row);
+    return true;
+}
+
+bool store_submission_get(struct store *store, int64_t id, struct submission *submission,
+                          struct error *err)
+{
+    struct submission_filter filter = { .ids = &id, .id_count = 1 };
+    struct submission *found = NULL;
+    size_t count = 0;
+    if (!store_submissions_list(store, &filter, &found, &count, err))
+        return false;
+    if (count == 0)
+        return fail(err, ERR_NOT_FOUND, "the project has no submission %" PRId64, id);
+    *submission = found[0];
+    return true;
+}

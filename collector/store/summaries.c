@@ -1,0 +1,218 @@
+#include "collector/store/summaries.h"
+
+#include "core/base/json.h"
+#include "core/run/path.h"
+#include "core/stats/sample.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BATCH_BYTES ((size_t)1 << 20)
+
+/* Joins a table of summaries to its names. */
+#define WITH_NAMES                                                                                 \
+    " s JOIN series n ON n.project_id = s.project_id AND n.track_id = s.track_id"                  \
+    " AND n.history = s.history AND n.id = s.series_id"                                            \
+    " WHERE s.project_id = $1 AND s.submission_id = $2"
+
+int64_t series_id(struct series series)
+{
+    /* No block has a thread without a name. */
+    return (int64_t)block_key(series.thread ? series.thread : "", series.name);
+}
+
+static int by_series(const void *left, const void *right)
+{
+    const struct series *a = left, *b = right;
+    if (a->thread && b->thread)
+        return block_order(a->thread, a->name, b->thread, b->name);
+    if (a->thread || b->thread)
+        return a->thread ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+bool store_series_list(struct store *store, int64_t track, struct series **series, size_t *count,
+                       struct error *err)
+{
+    static const char sql[] =
+        "SELECT thread, name FROM series WHERE project_id = $1 AND track_id = $2 AND history";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(track)), &rows, err))
+        return false;
+    *count = rows.count;
+    *series = arena_array(store->arena, struct series, rows.count);
+    for (size_t row = 0; row < rows.count; row++)
+        (*series)[row] = (struct series){ row_text(rows, row, 0), row_text(rows, row, 1) };
+    qsort(*series, *count, sizeof **series, by_series);
+    return true;
+}
+
+static void add_name(json_t *names, struct series series)
+{
+    json_array_append_new(names, json_pack("[I, o, o]", (json_int_t)series_id(series),
+                                           json_text(series.thread), json_text(series.name)));
+}
+
+static bool insert_names(struct store *store, const struct submission *submission,
+                         const struct summary *summary, struct error *err)
+{
+    /* Sorted, or two uploads that bring the same new names could deadlock. */
+    static const char sql[] =
+        "INSERT INTO series (project_id, track_id, history, id, thread, name)"
+        " SELECT $1, $2, $3, (entry ->> 0)::bigint, entry ->> 1, entry ->> 2"
+        " FROM json_array_elements($4) AS entry ORDER BY 4 ON CONFLICT DO NOTHING";
+    json_t *names = json_array();
+    for (size_t i = 0; i < summary->block_count; i++)
+        add_name(names, (struct series){ summary->blocks[i].thread, summary->blocks[i].path });
+    for (size_t i = 0; i < summary->counter_count; i++)
+        add_name(names, (struct series){ NULL, summary->counters[i].name });
+    struct db_args args =
+        DB_ARGS(db_i64(store->project.id), db_i64(submission->track.id),
+                db_bool(submission->kind == SUBMISSION_HISTORY), db_json(store->arena, names));
+    json_decref(names);
+    return db_query(store->db, sql, args, NULL, err);
+}
+
+/* Three columns: the median, the lowest and the highest. */
+static void write_spread(struct buffer *row, const double *values, size_t count)
+{
+    static const double shares[] = { 0.5, 0, 1 };
+    for (size_t i = 0; i < COUNT(shares); i++) {
+        buffer_putc(row, '\t');
+        db_write_figure(row, sample_quantile(values, count, shares[i]));
+    }
+}
+
+static void write_runs(struct buffer *row, const double *values, size_t count)
+{
+    buffer_putc(row, '\t');
+    db_write_figures(row, values, count);
+}
+
+static void write_block(struct buffer *row, const struct summary *summary, size_t index)
+{
+    const struct block_summary *block = &summary->blocks[index];
+    buffer_printf(row, "%" PRId64 "\t%d", series_id((struct series){ block->thread, block->path }),
+                  block->wait);
+    write_spread(row, block->total_ms, summary->run_count);
+    write_spread(row, block->self_ms, summary->run_count);
+    write_runs(row, block->total_ms, summary->run_count);
+    write_runs(row, block->self_ms, summary->run_count);
+    write_runs(row, block->calls, summary->run_count);
+    write_runs(row, block->warmup_self_ms, summary->run_count);
+}
+
+static void write_counter(struct buffer *row, const struct summary *summary, size_t index)
+{
+    const struct counter_summary *counter = &summary->counters[index];
+    buffer_printf(row, "%" PRId64, series_id((struct series){ NULL, counter->name }));
+    write_spread(row, counter->mean, summary->run_count);
+    write_runs(row, counter->mean, summary->run_count);
+}
+
+/* Each row is `key`, and then what `write` adds. */
+static bool copy_rows(struct db *db, const char *sql, const char *key,
+                      void (*write)(struct buffer *, const struct summary *, size_t),
+                      const struct summary *summary, size_t count, struct error *err)
+{
+    bool ok = true;
+    struct buffer batch = { 0 };
+    for (size_t i = 0; ok && i < count; i++) {
+        buffer_puts(&batch, key);
+        write(&batch, summary, i);
+        buffer_putc(&batch, '\n');
+        if (batch.size >= BATCH_BYTES || i + 1 == count) {
+            ok = db_copy(db, sql, buffer_bytes(&batch), err);
+            buffer_truncate(&batch, 0);
+        }
+    }
+    buffer_free(&batch);
+    return ok;
+}
+
+bool store_summary_insert(struct store *store, const struct submission *submission,
+                          const struct summary *summary, struct error *err)
+{
+    static const char blocks[] =
+        "COPY block_summaries (project_id, submission_id, track_id, history, series_id, wait,"
+        " total_ms, total_low_ms, total_high_ms, self_ms, self_low_ms, self_high_ms,"
+        " run_total_ms, run_self_ms, run_calls, run_warmup_self_ms) FROM STDIN";
+    static const char counters[] =
+        "COPY counter_summaries (project_id, submission_id, track_id, history, series_id,"
+        " mean, low, high, run_mean) FROM STDIN";
+    const char *key =
+        arena_printf(store->arena, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%d\t", store->project.id,
+                     submission->id, submission->track.id, submission->kind == SUBMISSION_HISTORY);
+    return insert_names(store, submission, summary, err) &&
+           copy_rows(store->db, blocks, key, write_block, summary, summary->block_count, err) &&
+           copy_rows(store->db, counters, key, write_counter, summary, summary->counter_count, err);
+}
+
+static int by_block(const void *left, const void *right)
+{
+    const struct block_summary *a = left, *b = right;
+    return block_order(a->thread, a->path, b->thread, b->path);
+}
+
+static bool load_blocks(struct store *store, int64_t submission, struct summary *summary,
+                        struct error *err)
+{
+    static const char sql[] =
+        "SELECT thread, name, wait, run_total_ms, run_self_ms, run_calls, run_warmup_self_ms"
+        " FROM block_summaries" WITH_NAMES " AND thread IS NOT NULL";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(submission)), &rows,
+                  err))
+        return false;
+
+    summary->block_count = rows.count;
+    summary->blocks = arena_array(store->arena, struct block_summary, rows.count);
+    for (size_t row = 0; row < rows.count; row++)
+        summary->blocks[row] = (struct block_summary){
+            .thread = row_text(rows, row, 0),
+            .path = row_text(rows, row, 1),
+            .wait = row_bool(rows, row, 2),
+            .total_ms = row_figures(store->arena, rows, row, 3, summary->run_count),
+            .self_ms = row_figures(store->arena, rows, row, 4, summary->run_count),
+            .calls = row_figures(store->arena, rows, row, 5, summary->run_count),
+            .warmup_self_ms = row_figures(store->arena, rows, row, 6, summary->run_count),
+        };
+    qsort(summary->blocks, rows.count, sizeof *summary->blocks, by_block);
+    return true;
+}
+
+static bool load_counters(struct store *store, int64_t submission, struct summary *summary,
+                          struct error *err)
+{
+    static const char sql[] =
+        "SELECT name, run_mean FROM counter_summaries" WITH_NAMES " ORDER BY name COLLATE \"C\"";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(submission)), &rows,
+                  err))
+        return false;
+
+    summary->counter_count = rows.count;
+    summary->counters = arena_array(store->arena, struct counter_summary, rows.count);
+    for (size_t row = 0; row < rows.count; row++)
+        summary->counters[row] = (struct counter_summary){
+            .name = row_text(rows, row, 0),
+            .mean = row_figures(store->arena, rows, row, 1, summary->run_count),
+        };
+    return true;
+}
+
+bool store_summary_load(struct store *store, const struct submission *submission,
+                        const struct stored_run *runs, struct summary *summary, struct error *err)
+{
+    *summary = (struct summary){
+        .run_count = submission->run_count,
+        .warmup_frames = submission->warmup_frames,
+        .frame = submission->frame,
+        .runs = arena_array(store->arena, struct frame_figures, submission->run_count),
+    };
+    for (size_t i = 0; i < submission->run_count; i++)
+        summary->runs[i] = runs[i].frame;
+    return load_blocks(store, submission->id, summary, err) &&
+           load_counters(store, submission->id, summary, err);
+}

@@ -1,0 +1,33 @@
+/* What the runner and the collector agree on about submissions. */
+#ifndef CORE_RUN_SUBMISSION_H
+#define CORE_RUN_SUBMISSION_H
+
+#include "core/base/error.h"
+#include "core/run/run.h"
+
+/* The variant, machine or project that nobody named. */
+#define DEFAULT_NAME "default"
+
+#define LABEL_MAX_BYTES 200
+#define SUBMISSION_MAX_ANCESTRY 10000
+#define SUBMISSION_MAX_HEADER_BYTES ((size_t)4 << 20)
+
+enum submission_kind {
+    SUBMISSION_HISTORY,
+    SUBMISSION_PULL_REQUEST,
+    SUBMISSION_PAIRED,
+    SUBMISSION_KIND_COUNT,
+};
+extern const char *const submission_kind_names[SUBMISSION_KIND_COUNT];
+
+/* A label names a benchmark, variant, machine, commit, branch or the like. It is UTF-8 without
+ * control characters, and not empty. NULL passes. `what` is for the message. */
+MUST_USE bool label_check(const char *what, const char *label, struct error *err);
+
+MUST_USE bool project_slug_check(const char *slug, struct error *err);
+
+/* The machine that all the runs name. */
+MUST_USE bool submission_machine(const struct run *runs, size_t count, const char **machine,
+                                 struct error *err);
+
+#endif
