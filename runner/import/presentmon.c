@@ -263,10 +263,9 @@ static bool read_capture(struct arena *arena, struct reader *reader, const char 
     const char *stream = swap_chain_selector(arena, chosen);
     describe(arena, reader, stream, run);
     if (guessed)
-        run_note(
-            arena, run, "stream_guessed",
-            "Of %zu streams, %.200s was taken as the busiest program; --stream chooses another.",
-            chains.count, stream);
+        run_note(arena, run, "stream_guessed",
+                 "Of %zu streams, %.200s was taken as the busiest; --stream chooses another.",
+                 chains.count, stream);
     return true;
 }
 

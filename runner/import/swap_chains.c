@@ -153,8 +153,6 @@ const struct swap_chain *swap_chains_choose(struct arena *arena, const struct sw
                   list_choices(arena, found, count));
         return NULL;
     }
-    *guessed = false;
-    for (size_t i = 1; i < count; i++)
-        *guessed |= !is_compositor(found[i]) && !text_equal(found[i]->process, found[0]->process);
+    *guessed = rivalled;
     return found[0];
 }

@@ -23,7 +23,7 @@ MUST_USE bool swap_chains_count(struct arena *arena, struct swap_chains *chains,
                                 const struct swap_chain *chain, struct error *err);
 
 /* The chain that the selector names or, among several or without a selector, the one that plainly
- * is the game. Otherwise NULL, with the choices in the error. `guessed` is set if another program
+ * is the game. Otherwise NULL, with the choices in the error. `guessed` is set if another chain
  * was in the running. */
 MUST_USE const struct swap_chain *swap_chains_choose(struct arena *arena,
                                                      const struct swap_chains *chains,

@@ -151,7 +151,7 @@ static void learn_decimal_mark(struct csv *csv)
     bool tied = for_point == for_comma;
     bool comma = tied ? unclear_commas && csv->separator == ';' : for_comma > for_point;
     csv->decimal_mark = comma ? ',' : '.';
-    csv->commas_unclear = tied && !comma;
+    csv->mark_guessed = tied;
 }
 
 static struct csv *open_with(FILE *file, char separator, csv_header_test *is_header)
@@ -308,6 +308,14 @@ static bool refuse_cell(const struct csv *csv, size_t column, const char *why, s
                 csv->header.names[column], csv_cell(csv, column), why);
 }
 
+static bool refuse_unclear(const struct csv *csv, size_t column, struct error *err)
+{
+    return refuse_cell(csv, column,
+                       "where the mark could be for decimals or for thousands; save the file with "
+                       "commas between cells and without grouped digits",
+                       err);
+}
+
 bool csv_number(const struct csv *csv, size_t column, double *number, struct error *err)
 {
     const char *cell = csv_cell(csv, column);
@@ -315,12 +323,10 @@ bool csv_number(const struct csv *csv, size_t column, double *number, struct err
     if (number_is_absent(cell))
         return true;
 
-    if (number_read(cell, csv->decimal_mark, number))
-        return !csv->commas_unclear || !strchr(cell, ',') ||
-               refuse_cell(csv, column,
-                           "where the comma could mark decimals or thousands; save the file with "
-                           "decimal points and without grouping",
-                           err);
+    if (number_read(cell, csv->decimal_mark, number)) {
+        bool unclear = csv->mark_guessed && csv->decimal_mark == '.' && strchr(cell, ',');
+        return !unclear || refuse_unclear(csv, column, err);
+    }
     if (number_read(cell, csv->decimal_mark == '.' ? ',' : '.', number))
         return refuse_cell(csv, column, "but other cells use the other decimal mark", err);
     return refuse_cell(csv, column, "which is not a number", err);
@@ -331,6 +337,11 @@ bool csv_time(const struct csv *csv, size_t column, double unit_ns, int64_t *ns,
     double number;
     if (!csv_number(csv, column, &number, err))
         return false;
+
+    /* 16.667 ms can only be a fraction, but a spreadsheet may well have grouped 16667 us. */
+    if (csv->mark_guessed && csv->separator != ',' && unit_ns < NS_PER_MS && !isnan(number) &&
+        strchr(csv_cell(csv, column), csv->decimal_mark))
+        return refuse_unclear(csv, column, err);
     if (number < 0)
         return refuse_cell(csv, column, "but a time cannot be negative", err);
     if (number * unit_ns > (double)RUN_MAX_TIME_NS)

@@ -45,7 +45,7 @@ struct csv {
     struct csv_record row;
     char separator;
     char decimal_mark;
-    bool commas_unclear; /* nothing in the file tells 1,234 from 1.234 */
+    bool mark_guessed; /* nothing in the file tells 1,234 from 1.234 */
     size_t header_line, cut_line;
     bool failed;
 };

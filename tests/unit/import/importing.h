@@ -1,0 +1,24 @@
+/* Imports text that a test holds in memory. */
+#ifndef TESTS_UNIT_IMPORT_IMPORTING_H
+#define TESTS_UNIT_IMPORT_IMPORTING_H
+
+#include "core/run/run.h"
+#include "tests/unit/harness/test.h"
+
+struct bytes bytes_of(const char *text);
+
+bool import_bytes(struct arena *arena, struct bytes contents, const char *stream, struct run *run,
+                  struct error *err);
+
+/* These fail the test if the text is refused, or accepted. The second gives the message. */
+struct run imported(struct arena *arena, const char *text, const char *stream);
+const char *refusal(struct arena *arena, const char *text, const char *stream);
+
+/* A block's cell in one frame; all zero if it is absent there. */
+struct cell cell_at(struct arena *arena, const struct run *run, const char *thread,
+                    const char *path, uint32_t frame);
+
+/* A fuzz_reader. What it accepts must survive being saved and read again. */
+bool import_and_save(struct arena *arena, struct bytes contents, struct error *err);
+
+#endif
