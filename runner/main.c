@@ -6,6 +6,7 @@
 static const struct command *const commands[] = {
     &command_run,
     &command_show,
+    &command_compare,
 };
 
 int main(int argc, char **argv)

@@ -123,7 +123,10 @@ static bool read_stream(struct arena *arena, const char *path, struct run *run, 
     FILE *file = file_open(path, err);
     if (!file)
         return false;
-    bool ok = raw_stream_read(arena, file, run, err);
+    bool empty = getc(file) == EOF;
+    rewind(file);
+    bool ok = empty ? fail(err, ERR_NOT_FOUND, "nothing was recorded")
+                    : raw_stream_read(arena, file, run, err);
     fclose(file);
     return ok;
 }
