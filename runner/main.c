@@ -4,9 +4,7 @@
 
 /* In the order that help lists them. */
 static const struct command *const commands[] = {
-    &command_run,
-    &command_show,
-    &command_compare,
+    &command_run, &command_show, &command_compare, &command_upload, &command_check,
 };
 
 int main(int argc, char **argv)

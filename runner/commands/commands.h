@@ -7,5 +7,7 @@
 extern const struct command command_run;
 extern const struct command command_show;
 extern const struct command command_compare;
+extern const struct command command_upload;
+extern const struct command command_check;
 
 #endif

@@ -1,0 +1,242 @@
+#include "runner/client/collector.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/run/file.h"
+#include "core/run/identity.h"
+#include "core/run/summary.h"
+#include "runner/client/http.h"
+#include "runner/os/system.h"
+
+#include <string.h>
+
+#define STATUS_CREATED 201
+/* Room for a result with every block that a run may have. */
+#define MAX_REPLY_BYTES ((size_t)256 << 20)
+#define MAX_REPLY_VALUES 4000000
+/* The collector says nothing while it checks and stores a submission. */
+#define SILENCE_SECONDS 60
+#define SLOWEST_BYTES_PER_SECOND ((size_t)1 << 20)
+
+/* A secret that was pasted or read from a file often brings a line ending along. */
+static const char *trimmed_variable(struct arena *arena, const char *name)
+{
+    static const char blanks[] = " \t\r\n";
+    const char *value = environment_get(name);
+    if (!value)
+        return NULL;
+    value += strspn(value, blanks);
+    size_t size = strlen(value);
+    while (size > 0 && strchr(blanks, value[size - 1]))
+        size--;
+    return size ? arena_copy(arena, value, size) : NULL;
+}
+
+bool collector_from_environment(struct arena *arena, struct collector *collector, struct error *err)
+{
+    const char *url = trimmed_variable(arena, "FRAMEGATE_URL");
+    const char *project = trimmed_variable(arena, "FRAMEGATE_PROJECT");
+    *collector = (struct collector){
+        .arena = arena,
+        .project = project ? project : DEFAULT_NAME,
+        .token = trimmed_variable(arena, "FRAMEGATE_TOKEN"),
+    };
+    if (!url)
+        return fail(err, ERR_USAGE,
+                    "set FRAMEGATE_URL to the address that framegate-collector printed");
+    if (!project_slug_check(collector->project, err))
+        return fail_within(err, "FRAMEGATE_PROJECT");
+    return http_base_url(arena, "FRAMEGATE_URL", url, &collector->url, err);
+}
+
+/* Only the collector's own words are passed on: a proxy's page might repeat our headers. */
+static void explain_refusal(const struct collector *collector, const struct http_reply *reply,
+                            const json_t *document, struct error *err)
+{
+    const json_t *error = json_object_get(document, "error");
+    const char *code = json_get_text(error, "code"), *message = json_get_text(error, "message");
+    const char *location = http_reply_header(reply, "Location");
+
+    if (code && message) {
+        error_set(err, error_kind_of(code), "%s answered: %s", collector->url, message);
+        if (err->kind == ERR_UNAUTHORIZED)
+            error_set(err, err->kind, "%s; %s FRAMEGATE_TOKEN", err->message,
+                      collector->token ? "check" : "set");
+    } else if (location && reply->status / 100 == 3) {
+        error_set(err, ERR_USAGE,
+                  "%s redirects to %.200s, and tokens are not sent across redirects; correct "
+                  "FRAMEGATE_URL",
+                  collector->url, location);
+    } else {
+        bool passing = reply->status == 429 || reply->status >= 500;
+        error_set(err, passing ? ERR_UNAVAILABLE : ERR_SYSTEM,
+                  "%s answered with HTTP status %ld, and not as a collector does; check "
+                  "FRAMEGATE_URL and any proxy before it",
+                  collector->url, reply->status);
+    }
+}
+
+/* Every POST can be repeated: a submission is stored once, and a comparison stored twice is the
+ * same both times. */
+static json_t *post(const struct collector *collector, const char *route, const char *type,
+                    const struct bytes *body, size_t body_count, long *status, struct error *err)
+{
+    struct arena *arena = collector->arena;
+    size_t body_bytes = 0;
+    for (size_t i = 0; i < body_count; i++)
+        body_bytes += body[i].size;
+    const struct http_header headers[] = {
+        { "Content-Type", type },
+        { "Authorization",
+          collector->token ? arena_printf(arena, "Bearer %s", collector->token) : NULL },
+    };
+    struct http_request request = {
+        .method = "POST",
+        .url = arena_printf(arena, "%s/api/v1/projects/%s/%s", collector->url, collector->project,
+                            route),
+        .headers = headers,
+        .header_count = COUNT(headers),
+        .body = body,
+        .body_count = body_count,
+        .repeatable = true,
+        .silence_seconds = SILENCE_SECONDS + (long)(body_bytes / SLOWEST_BYTES_PER_SECOND),
+        .max_reply_bytes = MAX_REPLY_BYTES,
+    };
+    struct http_reply reply;
+    if (!http_send(arena, &request, &reply, err)) {
+        fail_within(err, "cannot reach the collector at %s", collector->url);
+        return NULL;
+    }
+
+    *status = reply.status;
+    json_t *document = json_parse(reply.body, MAX_REPLY_VALUES, err);
+    if (reply.status / 100 == 2 && json_get_text(document, "id"))
+        return document;
+    explain_refusal(collector, &reply, document, err);
+    json_decref(document);
+    return NULL;
+}
+
+/* Releases the document. */
+static struct bytes json_line(struct arena *arena, json_t *document)
+{
+    struct buffer text = { 0 };
+    json_write(&text, document, false);
+    json_decref(document);
+    buffer_putc(&text, '\n');
+    size_t size = text.size;
+    return (struct bytes){ (const uint8_t *)buffer_finish(&text, arena), size };
+}
+
+static void set_text(json_t *object, const char *name, const char *text)
+{
+    if (text)
+        json_object_set_new(object, name, json_text(text));
+}
+
+static json_t *ancestry_to_json(const struct commit_parents *ancestry, size_t count)
+{
+    json_t *list = json_array();
+    for (const struct commit_parents *entry = ancestry; entry < ancestry + count; entry++) {
+        json_t *parents = json_array();
+        for (size_t i = 0; i < entry->parent_count; i++)
+            json_array_append_new(parents, json_text(entry->parents[i]));
+        json_array_append_new(
+            list, json_pack("{s:o, s:o}", "commit", json_text(entry->commit), "parents", parents));
+    }
+    return list;
+}
+
+static json_t *submission_header(const struct submit_request *request, const struct buffer *files)
+{
+    json_t *sizes = json_array();
+    for (size_t i = 0; i < request->run_count; i++)
+        json_array_append_new(sizes, json_integer((json_int_t)files[i].size));
+
+    json_t *header = json_pack("{s:o}", "run_bytes", sizes);
+    set_text(header, "benchmark", request->benchmark);
+    set_text(header, "commit", request->commit);
+    set_text(header, "variant", request->variant);
+    set_text(header, "machine", request->machine);
+    set_text(header, "branch", request->branch);
+    set_text(header, "pull_request", request->pull_request);
+    set_text(header, "benchmark_version", request->benchmark_version);
+    set_text(header, "kind", submission_kind_names[request->kind]);
+    if (request->warmup != WARMUP_AUTO)
+        json_object_set_new(header, "warmup", json_integer((json_int_t)request->warmup));
+    if (request->ancestry_count)
+        json_object_set_new(header, "ancestry",
+                            ancestry_to_json(request->ancestry, request->ancestry_count));
+    return header;
+}
+
+json_t *collector_submit(const struct collector *collector, const struct submit_request *request,
+                         bool *created, struct error *err)
+{
+    struct buffer *files = arena_array(collector->arena, struct buffer, request->run_count);
+    struct bytes *body = arena_array(collector->arena, struct bytes, request->run_count + 1);
+    json_t *submission = NULL;
+    long status = 0;
+    for (size_t i = 0; i < request->run_count; i++) {
+        if (!run_encode(&request->runs[i], &files[i], err)) {
+            fail_within(err, "run %zu", i + 1);
+            goto done;
+        }
+        body[i + 1] = buffer_bytes(&files[i]);
+    }
+
+    body[0] = json_line(collector->arena, submission_header(request, files));
+    submission = post(collector, "submissions", "application/octet-stream", body,
+                      request->run_count + 1, &status, err);
+    *created = status == STATUS_CREATED;
+done:
+    for (size_t i = 0; i < request->run_count; i++)
+        buffer_free(&files[i]);
+    return submission;
+}
+
+/* Releases `fields`. */
+static json_t *ask_for_comparison(const struct collector *collector, const char *route,
+                                  json_t *fields, struct error *err)
+{
+    long status = 0;
+    struct bytes body = json_line(collector->arena, fields);
+    json_t *comparison = post(collector, route, "application/json", &body, 1, &status, err);
+    if (!comparison || json_get_text(json_object_get(comparison, "result"), "verdict"))
+        return comparison;
+    json_decref(comparison);
+    fail(err, ERR_SYSTEM, "%s answered without a verdict; check FRAMEGATE_URL", collector->url);
+    return NULL;
+}
+
+json_t *collector_check(const struct collector *collector, const struct check_request *request,
+                        struct error *err)
+{
+    json_t *fields = json_pack("{s:o}", "policy", policy_to_json(&request->policy));
+    set_text(fields, "benchmark", request->benchmark);
+    set_text(fields, "commit", request->commit);
+    set_text(fields, "base", request->base);
+    set_text(fields, "variant", request->variant);
+    set_text(fields, "machine", request->machine);
+    set_text(fields, "base_branch", request->base_branch);
+    set_text(fields, "submission", request->submission);
+    return ask_for_comparison(collector, "checks", fields, err);
+}
+
+json_t *collector_compare(const struct collector *collector, const struct pairing_request *request,
+                          struct error *err)
+{
+    json_t *fields = json_pack("{s:o, s:b, s:o}", "policy", policy_to_json(&request->policy),
+                               "sequential", request->sequential, "caveats",
+                               notes_to_json(request->caveats, request->caveat_count));
+    set_text(fields, "base", request->base);
+    set_text(fields, "head", request->head);
+    return ask_for_comparison(collector, "comparisons", fields, err);
+}
+
+const char *collector_comparison_link(const struct collector *collector, const json_t *comparison)
+{
+    return arena_printf(collector->arena, "%s/#/p/%s/comparisons/%s", collector->url,
+                        collector->project,
+                        text_printable(collector->arena, json_get_text(comparison, "id")));
+}

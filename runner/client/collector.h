@@ -1,0 +1,69 @@
+/* The runner's side of docs/api.md. A refusal keeps the kind and message that the collector gave
+ * it; a collector that is down or busy is ERR_UNAVAILABLE. Replies are the caller's to release. */
+#ifndef RUNNER_CLIENT_COLLECTOR_H
+#define RUNNER_CLIENT_COLLECTOR_H
+
+#include "core/run/submission.h"
+#include "core/verdict/policy.h"
+
+struct collector {
+    struct arena *arena;
+    const char *url; /* without a final slash */
+    const char *project;
+    const char *token; /* may be NULL */
+};
+
+/* From FRAMEGATE_URL, FRAMEGATE_PROJECT and FRAMEGATE_TOKEN. */
+MUST_USE bool collector_from_environment(struct arena *arena, struct collector *collector,
+                                         struct error *err);
+
+struct commit_parents {
+    const char *commit;
+    const char *const *parents; /* the first parent first */
+    size_t parent_count;
+};
+
+/* In these requests, NULL text takes the collector's default. */
+struct submit_request {
+    const char *benchmark, *commit; /* required */
+    const char *variant, *machine, *branch, *pull_request, *benchmark_version;
+    enum submission_kind kind;
+    size_t warmup; /* frames, or WARMUP_AUTO */
+    const struct commit_parents *ancestry;
+    size_t ancestry_count;
+    const struct run *runs;
+    size_t run_count;
+};
+
+/* Gives the submission. `created` becomes false if the collector had it already. */
+MUST_USE json_t *collector_submit(const struct collector *collector,
+                                  const struct submit_request *request, bool *created,
+                                  struct error *err);
+
+struct check_request {
+    const char *benchmark, *commit, *base; /* required */
+    const char *variant, *machine, *base_branch;
+    const char *submission; /* the head's id, in place of the commit's newest */
+    struct policy policy;
+};
+
+/* Gives the stored comparison; the engine's document is its "result". */
+MUST_USE json_t *collector_check(const struct collector *collector,
+                                 const struct check_request *request, struct error *err);
+
+struct pairing_request {
+    const char *base, *head; /* ids of paired submissions */
+    struct policy policy;
+    bool sequential;
+    const struct note *caveats;
+    size_t caveat_count;
+};
+
+/* Has the collector judge an A/B comparison and keep it. Gives what collector_check gives. */
+MUST_USE json_t *collector_compare(const struct collector *collector,
+                                   const struct pairing_request *request, struct error *err);
+
+/* The dashboard's page for a stored comparison. */
+const char *collector_comparison_link(const struct collector *collector, const json_t *comparison);
+
+#endif

@@ -1,0 +1,126 @@
+#include "runner/commands/commands.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "runner/cli/groups.h"
+#include "runner/client/collector.h"
+
+#define KIND_NOT_GIVEN (-1)
+
+struct upload {
+    struct submit_request request;
+    struct words parents;
+    struct import_options import;
+    struct build_options build;
+};
+
+static bool read_options(struct cli *cli, struct upload *upload, struct error *err)
+{
+    struct submit_request *request = &upload->request;
+    int kind = KIND_NOT_GIVEN;
+    const struct cli_option options[] = {
+        { "benchmark", "NAME", "What was measured", .text = &request->benchmark, .required = true },
+        { "commit", "REVISION", "The commit or changelist that was built", .text = &request->commit,
+          .required = true },
+        { "parent", "REVISION", "A parent of the commit, the first parent first",
+          .list = &upload->parents },
+        { "branch", "NAME", "The commit's branch (default: the main one)",
+          .text = &request->branch },
+        { "variant", "NAME", "The way it was built (default: default)", .text = &request->variant },
+        { "kind", "KIND", "history (the default), pull_request or paired", .choice = &kind,
+          .choices = submission_kind_names, .max = SUBMISSION_KIND_COUNT },
+        { "pull-request", "NUMBER", "The pull request; the kind defaults to pull_request",
+          .text = &request->pull_request },
+        { "benchmark-version", "VERSION", "Runs of different versions are never compared",
+          .text = &request->benchmark_version },
+    };
+    cli_options(cli, options, COUNT(options));
+    cli_machine_option(cli, &request->machine);
+    cli_warmup_option(cli, &request->warmup);
+    cli_import_options(cli, &upload->import);
+    cli_build_options(cli, &upload->build);
+    if (!cli_parse(cli, err))
+        return false;
+
+    if (kind == KIND_NOT_GIVEN)
+        kind = request->pull_request ? SUBMISSION_PULL_REQUEST : SUBMISSION_HISTORY;
+    request->kind = (enum submission_kind)kind;
+    return true;
+}
+
+static bool load(struct cli *cli, struct upload *upload, struct error *err)
+{
+    struct run_set set;
+    if (!load_runs(cli->arena, cli->operands.items[0], &upload->import, &set, err))
+        return false;
+    for (size_t i = 0; i < set.note_count; i++)
+        cli_warn("%s", set.notes[i].message);
+
+    for (struct run *run = set.runs; run < set.runs + set.count; run++) {
+        if (!build_identify(cli->arena, &upload->build, &run->build, err))
+            return false;
+        if (upload->request.machine)
+            run->machine.name = upload->request.machine;
+    }
+    upload->request.runs = set.runs;
+    upload->request.run_count = set.count;
+    return true;
+}
+
+static const char *shown(struct cli *cli, const json_t *submission, const char *name)
+{
+    return text_printable(cli->arena, json_get_text(submission, name));
+}
+
+static void print_submission(struct cli *cli, const json_t *submission, size_t runs, bool created)
+{
+    struct buffer out = { 0 };
+    buffer_printf(&out, "%s %zu run%s of %s · %s · %s at %s as %s (submission %s)\n",
+                  created ? "Uploaded" : "Already stored:", runs, text_plural(runs),
+                  shown(cli, submission, "benchmark"), shown(cli, submission, "variant"),
+                  shown(cli, submission, "machine"), shown(cli, submission, "commit"),
+                  shown(cli, submission, "kind"), shown(cli, submission, "id"));
+    cli_print(&out);
+}
+
+static bool upload_runs(struct cli *cli, struct error *err)
+{
+    struct upload upload = { 0 };
+    struct collector collector;
+    if (!read_options(cli, &upload, err) ||
+        !collector_from_environment(cli->arena, &collector, err) || !load(cli, &upload, err))
+        return false;
+
+    struct commit_parents commit = { upload.request.commit, upload.parents.items,
+                                     upload.parents.count };
+    upload.request.ancestry = &commit;
+    upload.request.ancestry_count = upload.parents.count > 0;
+
+    bool created = false;
+    json_t *submission = collector_submit(&collector, &upload.request, &created, err);
+    if (!submission)
+        return false;
+    if (cli->json) {
+        json_object_set_new(submission, "created", json_boolean(created));
+        cli_print_json(submission);
+    } else {
+        print_submission(cli, submission, upload.request.run_count, created);
+        json_decref(submission);
+    }
+    return true;
+}
+
+const struct command command_upload = {
+    .name = "upload",
+    .summary = "Store runs in the collector",
+    .usage = "PATH --benchmark NAME --commit REVISION [OPTIONS]",
+    .details =
+        "PATH is a run or a folder of repeated runs. They are stored whole or not at all, and\n"
+        "sending the same again changes nothing. Commits are ordered by --parent, or by number\n"
+        "if they are numbers; never by the time of the upload.\n"
+        "\n"
+        "FRAMEGATE_URL, FRAMEGATE_TOKEN and FRAMEGATE_PROJECT (default: default) say where to.\n",
+    .operand = "PATH",
+    .operand_count = 1,
+    .run = upload_runs,
+};
