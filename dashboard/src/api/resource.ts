@@ -7,7 +7,10 @@ export type Resource<Reply> =
   | { state: "failed"; error: ApiError; retry: () => void }
   | { state: "ready"; data: Reply };
 
-/** Fetches whenever the endpoint or the token changes, and never shows an earlier one's reply. */
+/**
+ * Fetches whenever the endpoint or the token changes, and never shows an earlier one's reply.
+ * Coming back to the tab fetches again behind what is shown, which stays if that fails.
+ */
 export function useResource<Reply>(endpoint: Endpoint<Reply>): Resource<Reply> {
   const { token } = useContext(SessionContext);
   const [attempt, setAttempt] = useState(0);
@@ -19,13 +22,18 @@ export function useResource<Reply>(endpoint: Endpoint<Reply>): Resource<Reply> {
     const settle = (resource: Resource<Reply>): void => {
       if (wanted) setAnswer({ request, resource });
     };
+    const load = async (): Promise<void> =>
+      settle({ state: "ready", data: await get(request.endpoint, request.token) });
+    const refresh = (): void => {
+      if (!document.hidden) load().catch(() => undefined);
+    };
     const retry = (): void => setAttempt(attempt + 1);
-    get(request.endpoint, request.token).then(
-      (data) => settle({ state: "ready", data }),
-      (error: unknown) => settle({ state: "failed", error: error as ApiError, retry }),
-    );
+
+    load().catch((error: unknown) => settle({ state: "failed", error: error as ApiError, retry }));
+    document.addEventListener("visibilitychange", refresh);
     return () => {
       wanted = false;
+      document.removeEventListener("visibilitychange", refresh);
     };
   }, [request]);
 

@@ -13,7 +13,7 @@ export function FirstSteps({ project }: { project?: string }): JSX.Element {
     <Card title="Nothing is measured yet" note="Three steps put a benchmark here.">
       <ol class="steps card-body">
         <li>
-          Point the runner here, with {token} in <code>FRAMEGATE_TOKEN</code>.
+          Put {token} in <code>FRAMEGATE_TOKEN</code>, and point the runner here.
           <pre>
             export FRAMEGATE_URL={shellWord(url)} FRAMEGATE_PROJECT={project ?? "my-game"}
           </pre>
