@@ -1,0 +1,23 @@
+// One collector serves all the subjects in this folder that leave it running.
+import { after, before, describe } from "node:test";
+
+import { startCollector } from "../support/collector.mjs";
+import { accessTests } from "./access.mjs";
+import { checkTests } from "./checks.mjs";
+import { commandTests } from "./commands.mjs";
+import { malformedTests } from "./malformed.mjs";
+import { trendTests } from "./trends.mjs";
+import { uploadTests } from "./uploads.mjs";
+
+describe("the collector", () => {
+  const collector = {};
+  before(async () => Object.assign(collector, await startCollector()));
+  after(() => collector.stop());
+
+  describe("uploads", () => uploadTests(collector));
+  describe("access", () => accessTests(collector));
+  describe("trends", () => trendTests(collector));
+  describe("checks", () => checkTests(collector));
+  describe("upload and check", () => commandTests(collector));
+  describe("malformed requests", () => malformedTests(collector));
+});

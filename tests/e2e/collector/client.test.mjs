@@ -1,0 +1,93 @@
+// The runner against stand-in servers that misbehave.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+
+import { temporaryFolder } from "../support/folders.mjs";
+import { framegate } from "../support/programs.mjs";
+
+const token = "token-that-must-stay-secret";
+const capture = join(temporaryFolder({ "run.csv": "frame_ms\n5\n5\n5\n" }), "run.csv");
+const upload = ["upload", capture, "--benchmark", "city", "--commit", "a"];
+const check = ["check", "--benchmark", "city", "--commit", "b", "--base", "a"];
+
+const answer = (status, headers, body) => (response) =>
+  response.writeHead(status, headers).end(body);
+const stored = answer(201, {}, '{"id":"1"}');
+
+async function run(args, env) {
+  const result = await framegate(args, { env: { FRAMEGATE_TOKEN: `${token}\r\n`, ...env } });
+  assert.ok(!(result.stdout + result.stderr).includes(token));
+  return result;
+}
+
+/** Runs a command against a server that gives the answers in turn, and then the last for ever. */
+async function against(answers, args) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const pieces = [];
+    for await (const piece of request) pieces.push(piece);
+    requests.push({ headers: request.headers, body: Buffer.concat(pieces), at: Date.now() });
+    (answers[requests.length - 1] ?? answers.at(-1))(response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const result = await run(args, { FRAMEGATE_URL: url }).finally(() => server.close());
+  return { ...result, requests };
+}
+
+describe("the runner's client", { concurrency: true }, () => {
+  it("sends the same again after throttling and a dropped connection", async () => {
+    const drop = (response) => response.destroy();
+    const answers = [answer(429, { "Retry-After": "1" }), drop, stored];
+    const { code, stderr, requests } = await against(answers, upload);
+    assert.equal(code, 0, stderr);
+    assert.ok(requests[1].at - requests[0].at >= 950);
+    assert.deepEqual(requests[2].body, requests[0].body);
+    assert.equal(requests[2].headers.expect, "100-continue");
+    assert.equal(requests[2].headers.authorization, `Bearer ${token}`);
+  });
+
+  it("gives up on a server that stays busy, or asks for too long a wait", async () => {
+    const busy = await against([answer(503, {}, `<p>Bearer ${token}</p>`)], upload);
+    assert.deepEqual([busy.code, busy.requests.length], [2, 4]);
+    assert.match(busy.stderr, /HTTP status 503/);
+    const away = await against([answer(503, { "Retry-After": "3600" })], upload);
+    assert.deepEqual([away.code, away.requests.length], [2, 1]);
+  });
+
+  it("does not follow a redirect", async () => {
+    const moved = await against([answer(307, { Location: "/moved" }), stored], upload);
+    assert.deepEqual([moved.code, moved.requests.length], [2, 1]);
+    assert.match(moved.stderr, /redirects to \/moved/);
+  });
+
+  it("never takes a stranger for a collector that passed the check", async () => {
+    assert.equal((await against([answer(200, {}, "<html>Sign in</html>")], check)).code, 2);
+    assert.match((await against([stored], check)).stderr, /without a verdict/);
+  });
+
+  it("says that the collector is down", async () => {
+    const gone = await against([(response) => response.destroy()], check);
+    assert.equal(gone.code, 2);
+    assert.match(gone.stderr, /cannot reach the collector at http:\/\/127\.0\.0\.1:\d+: /);
+  });
+
+  it("names a setting that is missing or wrong", async () => {
+    const url = "http://127.0.0.1:0";
+    const cases = [
+      [{}, /set FRAMEGATE_URL/],
+      [{ FRAMEGATE_URL: "127.0.0.1:0" }, /starts with http/],
+      [{ FRAMEGATE_URL: `http://me:${token}@127.0.0.1:0` }, /cannot hold a user/],
+      [{ FRAMEGATE_URL: url, FRAMEGATE_PROJECT: "../x" }, /FRAMEGATE_PROJECT: /],
+      [{ FRAMEGATE_URL: url, FRAMEGATE_TOKEN: `${token}\nX: y` }, /line break/],
+    ];
+    for (const [env, message] of cases) {
+      const { code, stderr } = await run(check, env);
+      assert.equal(code, 2);
+      assert.match(stderr, message);
+    }
+  });
+});

@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { it } from "node:test";
+
+import { adminToken, submissionBody } from "../support/collector.mjs";
+import { until } from "../support/programs.mjs";
+import { assertRefused, fgrun, projectOf, randomSource } from "./fixtures.mjs";
+
+const oddValues = [
+  ...[null, true, 0, -1, 0.5, 1e-320, 1e308, 2 ** 31, 2 ** 53, [], {}, [[]], [null], [{}], [""]],
+  ...["", "0", "-1", "\0", "\ud800", "%s%n", "'", "\\", "{", "é".repeat(101), "x".repeat(5000)],
+  ...["9223372036854775807", "-9223372036854775808", "99999999999999999999", "auto"],
+];
+const oddParameters = [
+  ...["", "0", "-1", "1", "1e3", "%00", "%ff", "%c3", "%", "'", "x".repeat(3000), "self_ms"],
+  ...["2147483648", "9223372036854775807", "-9223372036854775808", "99999999999999999999"],
+];
+
+/** A copy with one value somewhere replaced or dropped. */
+function mutate(random, value) {
+  if (typeof value !== "object" || random() < 0.05) return random.pick([...oddValues, undefined]);
+  const copy = Array.isArray(value) ? [...value] : { ...value };
+  const key = random.pick(Object.keys(copy));
+  copy[key] = mutate(random, copy[key]);
+  return copy;
+}
+
+function damage(random, bytes) {
+  const copy = Buffer.from(bytes);
+  copy[random.below(copy.length)] = random.below(256);
+  return random() < 0.3 ? copy.subarray(0, random.below(copy.length)) : copy;
+}
+
+export function malformedTests(collector) {
+  const run = fgrun();
+
+  function open(path, headers) {
+    const socket = connect(new URL(collector.url).port, "127.0.0.1");
+    socket.write(`POST /api/v1/projects/raw${path} HTTP/1.1\r\nHost: collector\r\n`);
+    socket.write(`Authorization: Bearer ${adminToken}\r\n${headers.join("\r\n")}\r\n\r\n`);
+    return socket.setEncoding("utf8");
+  }
+
+  async function firstLine(socket) {
+    const [text] = await once(socket, "data");
+    return text.split("\r\n")[0];
+  }
+
+  async function answerTo(path, headers) {
+    const socket = open(path, headers);
+    return firstLine(socket).finally(() => socket.destroy());
+  }
+
+  it("get JSON for a wrong path or method", async () => {
+    assertRefused(await collector.api("GET", "/nothing"), 404, /nothing at/);
+    assertRefused(await collector.api("GET", "/projects/a%20b"), 400, /project's name/);
+    const reply = await collector.api("DELETE", "/projects/game");
+    assertRefused(reply, 405, /takes GET, PUT/);
+    assert.equal(reply.headers.get("allow"), "GET, PUT");
+  });
+
+  it("are refused on their headers, before any body is sent", async () => {
+    const asking = (bytes) => [`Content-Length: ${bytes}`, "Expect: 100-continue"];
+    assert.match(await answerTo("/checks", asking(2 ** 20 + 1)), / 413 /);
+    assert.match(await answerTo("/submissions", asking(2 ** 40)), / 413 /);
+    assert.match(await answerTo("/submissions", ["Transfer-Encoding: chunked"]), / 411 /);
+
+    const large = open("/submissions", asking(2 ** 31));
+    assert.match(await firstLine(large), / 100 /);
+    assert.match(await answerTo("/submissions", asking(2 ** 30)), / 503 /);
+    assert.match(await answerTo("/submissions", asking(1000)), / 100 /);
+    large.destroy();
+    const admitted = async () => / 100 /.test(await answerTo("/submissions", asking(2 ** 30)));
+    await until(admitted, "the abandoned upload to give its share back");
+  });
+
+  it("never get a 5xx", async () => {
+    const project = projectOf(collector, "odd");
+    const { id, track } = await project.upload({ commit: "a" }, [run]);
+    await project.upload({ commit: "head" }, [run]);
+    const paired = async (commit) => (await project.upload({ commit, kind: "paired" }, [run])).id;
+    const policy = { threshold_pct: 2, warmup: 1, budget_ms: 5, gate: "update" };
+    const caveats = [{ code: "c", message: "m" }];
+    const labels = { benchmark: "city", variant: "default", machine: "default", commit: "head" };
+    const header = { ...labels, commit: "b", branch: "main", benchmark_version: "1", warmup: 1 };
+    Object.assign(header, { run_bytes: [run.length], ancestry: [{ commit: "b", parents: ["a"] }] });
+    const documents = [
+      ["PUT", "", { public: false, main_branch: "main" }],
+      ["POST", "/tokens", { name: "n", scope: "read" }],
+      ["POST", "/checks", { ...labels, base: "a", base_branch: "main", policy }],
+      [
+        "POST",
+        "/comparisons",
+        { base: await paired("x"), head: await paired("y"), policy, caveats },
+      ],
+    ];
+    const queries = [
+      ["/submissions", ["track", "commit", "kind", "branch", "before", "limit", "%ff"]],
+      ["/comparisons", ["track", "commit", "verdict", "pull_request", "before", "limit"]],
+      [`/tracks/${track}/trend`, ["branch", "block", "counter", "metric", "limit"]],
+    ];
+    const paths = [
+      "/tracks/*/series",
+      "/comparisons/*",
+      "/submissions/*",
+      `/submissions/${id}/runs/*`,
+    ];
+
+    const random = randomSource(1);
+    const makers = [
+      () => ["POST", "/submissions", submissionBody(mutate(random, header), [run])],
+      () => ["POST", "/submissions", damage(random, submissionBody(header, [run]))],
+      () => {
+        const [method, path, document] = random.pick(documents);
+        return [method, path, mutate(random, document)];
+      },
+      () => {
+        const [method, path, document] = random.pick(documents);
+        return [method, path, damage(random, JSON.stringify(document))];
+      },
+      () => {
+        const [path, names] = random.pick(queries);
+        return ["GET", `${path}?${random.pick(names)}=${random.pick(oddParameters)}`];
+      },
+      () => ["GET", random.pick(paths).replace("*", random.pick(oddParameters))],
+    ];
+
+    const statuses = new Set();
+    for (let round = 0; round < 600; round++) {
+      const [method, path, body] = random.pick(makers)();
+      const { status, json } = await project.api(method, path, { body });
+      assert.ok(status < 500, `round ${round}: ${collector.output.stderr.slice(-600)}`);
+      if (status >= 400) assert.match(json.error.message, /\w/);
+      statuses.add(status);
+    }
+    assert.deepEqual([...statuses].sort(), [200, 201, 400, 404, 413]);
+  });
+}
