@@ -71,7 +71,7 @@ static bool compare(struct cli *cli, struct error *err)
         { "head", "PATH", "The runs after it", .text = &head_path, .required = true },
         { "paired", "runs|frames",
           "The i-th runs were made back to back (runs) or in lockstep (frames)", .choice = &paired,
-          .choices = pairings, .max = COUNT(pairings) },
+          .choices = pairings, .max = SCHEDULE_LOCKSTEP + 1 },
     };
     cli_options(cli, options, COUNT(options));
     cli_policy_options(cli, &contest.policy);

@@ -58,7 +58,8 @@ static const char *first_line(struct arena *arena, FILE *file)
 {
     struct text_source *source = arena_new(arena, struct text_source);
     source_start(source, file);
-    while (source->bytes_read <= sizeof source->piece && isspace(source_peek(source)))
+    source->max_bytes = START_BYTES;
+    while (isspace(source_peek(source)))
         source_take(source);
 
     char line[QUOTED_BYTES];
@@ -72,7 +73,7 @@ static bool refuse_unknown(struct arena *arena, FILE *file, struct error *err)
 {
     const char *line = first_line(arena, file);
     if (!*line)
-        return fail(err, ERR_INPUT, "the file is empty");
+        return fail(err, ERR_INPUT, "the file is empty, or begins with nothing but blanks");
 
     const char *titles = formats[0].title;
     for (size_t i = 1; i < COUNT(formats); i++)

@@ -77,13 +77,13 @@ static bool share_report(struct process *process, size_t capture_bytes)
     return true;
 }
 
-/* 0, or the errno that kept the program from starting. */
-static int start_keeper(struct process *process, struct launch launch)
+/* Sets errno if the program did not start. */
+static bool start_keeper(struct process *process, struct launch launch)
 {
     int ends[2];
     if (!share_report(process, launch.capture_bytes) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return errno;
+        return false;
     process->connection = ends[0];
 
     /* If our own parent left this ignored, exit codes would be thrown away. */
@@ -94,16 +94,16 @@ static int start_keeper(struct process *process, struct launch launch)
         launch.environment = child_environment(&arena, launch.environment);
         keeper_main(&launch, ends[1], process->report);
     }
-    int cause = errno;
     close(ends[1]);
     if (keeper < 0)
-        return cause;
+        return false;
     process->keeper = keeper;
 
     char started;
     while (read(process->connection, &started, 1) < 0 && errno == EINTR)
         continue;
-    return process->report->start_errno;
+    errno = process->report->start_errno;
+    return errno == 0;
 }
 
 static void explain_start(const struct launch *launch, int cause, struct error *err)
@@ -135,9 +135,8 @@ struct process *process_start(const struct launch *launch, struct error *err)
 
     struct process *process = memory_resize(NULL, sizeof *process);
     *process = (struct process){ .connection = -1 };
-    int cause = start_keeper(process, direct);
-    if (cause) {
-        explain_start(&direct, cause, err);
+    if (!start_keeper(process, direct)) {
+        explain_start(&direct, errno, err);
         process_free(process);
         return NULL;
     }

@@ -43,7 +43,7 @@ static const char *join(struct page *page, const char *a, const char *b)
     return arena_printf(&page->arena, "%s · %s", a, b);
 }
 
-/* Three significant digits, or more for a large number. */
+/* At least three significant digits. */
 static const char *figure(struct page *page, double value)
 {
     if (!isfinite(value))
@@ -51,7 +51,7 @@ static const char *figure(struct page *page, double value)
     double size = fabs(value);
     if (size >= 1e15 || (size > 0 && size < 1))
         return arena_printf(&page->arena, "%.3g", value);
-    return arena_printf(&page->arena, "%.*f", (size < 100) + (size < 10), value);
+    return arena_printf(&page->arena, "%.*f", (size < 1000) + (size < 100), value);
 }
 
 static const char *count_text(struct page *page, double value)
@@ -229,7 +229,7 @@ static void write_heaviest(struct page *page)
         const char *name = blocks[i].path;
         if (!text_equal(blocks[i].thread, MAIN_THREAD))
             name = arena_printf(&page->arena, "%s:%s", blocks[i].thread, name);
-        labels[i] = arena_printf(&page->arena, "· %s", text_printable(&page->arena, name));
+        labels[i] = arena_printf(&page->arena, "  %s", text_printable(&page->arena, name));
         fit_name(page, labels[i]);
     }
     write_block_heading(page, "most self time");

@@ -15,6 +15,7 @@
 
 /* How far to look for the header, and for signs of the decimal mark. */
 #define MAX_TITLE_LINES 200
+#define MAX_HEADER_BYTES ((size_t)8 << 20)
 #define MAX_SAMPLE_ROWS 500
 #define MAX_SAMPLE_BYTES ((size_t)1 << 20)
 
@@ -79,6 +80,10 @@ static bool read_record(struct csv *csv)
 {
     struct csv_record *row = &csv->row;
     while (source_peek(&csv->source) != EOF) {
+        if (source_peek(&csv->source) == '\n') {
+            source_take(&csv->source);
+            continue;
+        }
         *row = (struct csv_record){ row->text, row->starts, .line = csv->source.line };
         buffer_truncate(&row->text, 0);
         buffer_truncate(&row->starts, 0);
@@ -117,11 +122,13 @@ static struct csv_header header_from_row(struct arena *arena, const struct csv *
 
 static bool find_header(struct csv *csv, csv_header_test *is_header)
 {
+    csv->source.max_bytes = MAX_HEADER_BYTES;
     while (csv->source.bytes_read < MAX_SAMPLE_BYTES && read_record(csv) &&
            csv->row.line <= MAX_TITLE_LINES) {
         csv->header = header_from_row(&csv->arena, csv);
         if (is_header(&csv->header)) {
             csv->header_line = csv->row.line;
+            csv->header_too_long = csv->row.at_end && csv->source.bytes_read >= MAX_HEADER_BYTES;
             csv->needed_cells = csv->row.filled;
             return true;
         }
@@ -251,6 +258,9 @@ static bool check_row(const struct csv *csv, struct error *err)
     if (is_oversized(row))
         return fail(err, ERR_LIMIT, "the row is over the limit of %zu MiB or %d cells",
                     MAX_ROW_BYTES >> 20, MAX_CELLS);
+    if (csv->header_too_long)
+        return fail(err, ERR_LIMIT, "the header above is over the limit of %zu MiB",
+                    MAX_HEADER_BYTES >> 20);
     if (row->in_quote)
         return fail(err, ERR_INPUT, "a quote is opened and never closed");
     if (row->count < csv->needed_cells)

@@ -47,7 +47,7 @@ struct csv {
     char decimal_mark;
     bool mark_guessed; /* nothing in the file tells 1,234 from 1.234 */
     size_t header_line, cut_line;
-    bool failed;
+    bool header_too_long, failed;
 };
 
 typedef bool csv_header_test(const struct csv_header *header);

@@ -24,7 +24,7 @@ static enum encoding encoding_of(const uint8_t start[4], long *mark_bytes)
 
 void source_start(struct text_source *source, FILE *file)
 {
-    *source = (struct text_source){ .file = file, .line = 1 };
+    *source = (struct text_source){ .file = file, .line = 1, .max_bytes = SIZE_MAX };
     uint8_t start[4] = { 0 };
     long mark_bytes = 0;
     rewind(file);
@@ -87,7 +87,7 @@ static size_t read_piece(struct text_source *source)
 
 static bool refill(struct text_source *source)
 {
-    size_t size = read_piece(source);
+    size_t size = source->bytes_read < source->max_bytes ? read_piece(source) : 0;
     source->bytes_read += size;
     source->next = source->size = 0;
     for (size_t i = 0; i < size; i++) {

@@ -17,6 +17,7 @@ struct text_source {
     enum encoding encoding;
     size_t line; /* of the next byte, from 1 */
     size_t bytes_read;
+    size_t max_bytes; /* if lowered, the file seems to end at about that size */
 
     char piece[16384];
     size_t next, size;

@@ -1,9 +1,9 @@
 // The program that the runner's tests measure.
-import { compileWithProbe } from '../support/compile.mjs';
+import { compileWithProbe } from "../support/compile.mjs";
 
 /** Its argument is what it does after its 30 frames: "crash", "hang", "exit", or nothing. */
 export const compileGame = () =>
-    compileWithProbe(`
+  compileWithProbe(`
         #include "framegate.h"
         #include <stdio.h>
         #include <stdlib.h>

@@ -1,10 +1,10 @@
-import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { test } from 'node:test';
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { test } from "node:test";
 
-import { dataFolder, needsData, temporaryFolder } from '../support/folders.mjs';
-import { execute, framegate, framegateJson, sanitized } from '../support/programs.mjs';
+import { dataFolder, needsData, temporaryFolder } from "../support/folders.mjs";
+import { execute, framegate, framegateJson, sanitized } from "../support/programs.mjs";
 
 const table = `frame_ms,audio_ms,update_ms,update/ai_ms,update/physics_ms,draws
 90,1,80,1,70,5
@@ -12,17 +12,17 @@ const table = `frame_ms,audio_ms,update_ms,update/ai_ms,update/physics_ms,draws
 12,1,8,1,6,200
 `;
 
-test('show prints figures, the tree by cost, and counters', async () => {
-    const cwd = temporaryFolder({ 'city.csv': table });
-    const { stdout } = await framegate(['show', 'city.csv', '--warmup', '1'], { cwd });
-    assert.equal(
-        stdout,
-        `city.csv   3 frames (1 warmup)
+test("show prints figures, the tree by cost, and counters", async () => {
+  const cwd = temporaryFolder({ "city.csv": table });
+  const { stdout } = await framegate(["show", "city.csv", "--warmup", "1"], { cwd });
+  assert.equal(
+    stdout,
+    `city.csv   3 frames (1 warmup)
 
-  frame time   mean 11.0 ms   median 11.0   p95 11.9   p99 12.0   max 12.0
-  frame rate   90.9 fps   1% low 83.3 fps
+  frame time   mean 11.00 ms   median 11.00   p95 11.90   p99 11.98   max 12.00
+  frame rate   90.91 fps   1% low 83.33 fps
   hitches      none
-  warmup       90.0 ms in all, left out of the other figures
+  warmup       90.00 ms in all, left out of the other figures
 
   thread main                total ms    self ms  of frame  calls/frame
     update                      8.000      2.000     72.7%            1
@@ -35,91 +35,95 @@ test('show prints figures, the tree by cost, and counters', async () => {
 
   source       csv · column frame_ms
 `,
-    );
+  );
 });
 
-test('a folder is read in natural order, and what is passed over is named', async () => {
-    const folder = temporaryFolder({
-        'run10.csv': table,
-        'run2.txt': table,
-        'run2.txt.bak': table,
-        'README.md': 'Nightly runs',
-        '.hidden.csv': 'x',
-        'old/run1.csv': table,
-    });
-    const { json } = await framegateJson(['show', folder, '--frame-marker', 'Swap']);
-    assert.deepEqual(
-        json.runs.map((run) => basename(run.file)),
-        ['run2.txt', 'run10.csv'],
-    );
-    assert.match(json.notes[0].message, /: old\/, README.md, run2.txt.bak\.$/);
-    assert.match(json.notes[1].message, /--frame-marker does not apply/);
+test("a folder is read in natural order, and what is passed over is named", async () => {
+  const folder = temporaryFolder({
+    "run10.csv": table,
+    "run2.txt": table,
+    "run2.txt.bak": table,
+    "README.md": "Nightly runs",
+    ".hidden.csv": "x",
+    "old/run1.csv": table,
+  });
+  const { json } = await framegateJson(["show", folder, "--frame-marker", "Swap"]);
+  assert.deepEqual(
+    json.runs.map((run) => basename(run.file)),
+    ["run2.txt", "run10.csv"],
+  );
+  assert.match(json.notes[0].message, /: old\/, README.md, run2.txt.bak\.$/);
+  assert.match(json.notes[1].message, /--frame-marker does not apply/);
 });
 
-test('a folder without runs, with a broken one or with too many is refused', async () => {
-    const many = Object.fromEntries(Array.from({ length: 201 }, (_, i) => [`${i}.csv`, table]));
-    for (const [files, message] of [
-        [{}, /holds no runs/],
-        [{ 'a.csv': table, 'b.csv': '' }, /b\.csv: the file is empty/],
-        [{ 'a.csv': table, 'b.log': 'frame_ms\nx\n' }, /b\.log: line 2/],
-        [many, /limit of 200 runs/],
-    ]) {
-        const { code, json } = await framegateJson(['show', temporaryFolder(files)]);
-        assert.equal(code, 2);
-        assert.match(json.error.message, message);
+test("a folder without runs, with a broken one or with too many is refused", async () => {
+  const many = Object.fromEntries(Array.from({ length: 201 }, (_, i) => [`${i}.csv`, table]));
+  for (const [files, message] of [
+    [{}, /holds no runs/],
+    [{ "a.csv": table, "b.csv": "" }, /b\.csv: the file is empty/],
+    [{ "a.csv": table, "b.log": "frame_ms\nx\n" }, /b\.log: line 2/],
+    [many, /limit of 200 runs/],
+  ]) {
+    const { code, json } = await framegateJson(["show", temporaryFolder(files)]);
+    assert.equal(code, 2);
+    assert.match(json.error.message, message);
+  }
+});
+
+test("names cannot steer the terminal, also when they come through a pipe", async () => {
+  const script = 'cat | "$0" show /dev/stdin';
+  const input = 'frame_ms,"a\x1b[2J\nb_ms"\n2,1\n';
+  const { stdout } = await execute("sh", ["-c", script, sanitized("framegate")], { input });
+  assert.ok(stdout.includes("a\\x1b[2J\\x0ab"), stdout);
+});
+
+test("mistakes go to standard error, or are the one JSON document", async () => {
+  const text = await framegate(["shwo"]);
+  assert.deepEqual([text.code, text.stdout], [2, ""]);
+  assert.match(text.stderr, /^framegate: unknown command "shwo"; did you mean show\?/);
+
+  for (const [args, kind] of [
+    [["show", "--nonsense", "--json"], "bad_usage"],
+    [["nonsense", "--json"], "bad_usage"],
+    [["show", "missing.csv", "--json"], "not_found"],
+  ]) {
+    const { code, stdout, stderr } = await framegate(args);
+    assert.deepEqual([code, JSON.parse(stdout).error.code, stderr], [2, kind, ""]);
+  }
+});
+
+test("every command has help that fits 100 columns", async () => {
+  assert.match((await framegate(["--version"])).stdout, /^framegate \d+\.\d+\.\d+\n$/);
+  const overview = (await framegate(["--help"])).stdout;
+  const commands = [...overview.matchAll(/^ {2}([a-z]+) /gm)].map((match) => match[1]);
+  assert.ok(commands.includes("show"));
+  for (const command of commands) {
+    const { code, stdout } = await framegate([command, "--help"]);
+    assert.equal(code, 0);
+    assert.ok(stdout.startsWith(`usage: framegate ${command}`));
+    assert.doesNotMatch(stdout, /.{101}/);
+  }
+});
+
+test("real PresentMon and OCAT captures give their known figures", needsData, async () => {
+  const captures = join(dataFolder, "captures");
+  const rows = readFileSync(join(captures, "EXPECTED.tsv"), "utf8")
+    .split("\n")
+    .filter((line) => /^(presentmon|ocat)\//.test(line))
+    .map((line) => line.split("\t"));
+  assert.ok(rows.length > 0);
+
+  for (const [file, selector, frames, mean, median, max] of rows) {
+    const stream = selector ? ["--stream", selector] : [];
+    const { json } = await framegateJson(["show", join(captures, file), "--warmup=0", ...stream]);
+    assert.equal(json.frames, Number(frames), `${file} ${selector}`);
+    for (const [name, value] of Object.entries({ mean, median, max })) {
+      const error = Math.abs(json.frame[`${name}_ms`] - Number(value));
+      assert.ok(error < 2e-6, `${file} ${selector}: ${name} is off by ${error}`);
     }
+  }
 });
 
-test('names cannot steer the terminal, also when they come through a pipe', async () => {
-    const script = 'cat | "$0" show /dev/stdin';
-    const input = 'frame_ms,"a\x1b[2J\nb_ms"\n2,1\n';
-    const { stdout } = await execute('sh', ['-c', script, sanitized('framegate')], { input });
-    assert.ok(stdout.includes('a\\x1b[2J\\x0ab'), stdout);
-});
-
-test('mistakes go to standard error, or are the one JSON document', async () => {
-    const text = await framegate(['shwo']);
-    assert.deepEqual([text.code, text.stdout], [2, '']);
-    assert.match(text.stderr, /^framegate: unknown command "shwo"; did you mean show\?/);
-
-    for (const [args, kind] of [
-        [['show', '--nonsense', '--json'], 'bad_usage'],
-        [['nonsense', '--json'], 'bad_usage'],
-        [['show', 'missing.csv', '--json'], 'not_found'],
-    ]) {
-        const { code, stdout, stderr } = await framegate(args);
-        assert.deepEqual([code, JSON.parse(stdout).error.code, stderr], [2, kind, '']);
-    }
-});
-
-test('every command has help that fits 100 columns', async () => {
-    assert.match((await framegate(['--version'])).stdout, /^framegate \d+\.\d+\.\d+\n$/);
-    const overview = (await framegate(['--help'])).stdout;
-    const commands = [...overview.matchAll(/^ {2}([a-z]+) /gm)].map((match) => match[1]);
-    assert.ok(commands.includes('show'));
-    for (const command of commands) {
-        const { code, stdout } = await framegate([command, '--help']);
-        assert.equal(code, 0);
-        assert.ok(stdout.startsWith(`usage: framegate ${command}`));
-        assert.doesNotMatch(stdout, /.{101}/);
-    }
-});
-
-test('real PresentMon and OCAT captures give their known figures', needsData, async () => {
-    const captures = join(dataFolder, 'captures');
-    const rows = readFileSync(join(captures, 'EXPECTED.tsv'), 'utf8')
-        .split('\n')
-        .filter((line) => /^(presentmon|ocat)\//.test(line))
-        .map((line) => line.split('\t'));
-    assert.ok(rows.length > 0);
-
-    for (const [file, selector, frames, mean, median, max] of rows) {
-        const stream = selector ? ['--stream', selector] : [];
-        const { json } = await framegateJson(['show', join(captures, file), '--warmup=0', ...stream]);
-        assert.equal(json.frames, Number(frames), `${file} ${selector}`);
-        for (const [name, value] of Object.entries({ mean, median, max })) {
-            const error = Math.abs(json.frame[`${name}_ms`] - Number(value));
-            assert.ok(error < 2e-6, `${file} ${selector}: ${name} is off by ${error}`);
-        }
-    }
+test("a file without end is refused", async () => {
+  assert.equal((await framegate(["show", "/dev/zero"])).code, 2);
 });
