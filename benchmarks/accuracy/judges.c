@@ -1,0 +1,90 @@
+#include "benchmarks/accuracy/judges.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/stats/sample.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The two-sided 5% point of the normal distribution. */
+#define SIGNIFICANT_Z 1.96
+
+static _Noreturn void give_up(const struct error *err)
+{
+    fprintf(stderr, "bench-accuracy: %s\n", err->message);
+    exit(2);
+}
+
+json_t *judges_engine(const struct contest *contest)
+{
+    struct error err;
+    json_t *result = verdict_judge(contest, &err);
+    if (!result)
+        give_up(&err);
+    return result;
+}
+
+struct frame_figures judges_job_figures(const struct run *runs, size_t count)
+{
+    struct arena arena = { 0 };
+    struct summary summary;
+    struct error err;
+    if (!summary_make(&arena, runs, count, WARMUP_AUTO, &summary, &err))
+        give_up(&err);
+    arena_free(&arena);
+    return summary.frame;
+}
+
+static double *run_means(struct arena *arena, const struct side *side, size_t warmup)
+{
+    double *means = arena_array(arena, double, side->run_count);
+    for (size_t i = 0; i < side->run_count; i++) {
+        const struct run *run = &side->runs[i];
+        means[i] = sample_mean(run_frames_ms(arena, run) + warmup, run->frame_count - warmup);
+    }
+    return means;
+}
+
+bool judges_percentage(const struct contest *contest, size_t warmup)
+{
+    struct arena arena = { 0 };
+    double base = sample_mean(run_means(&arena, &contest->base, warmup), contest->base.run_count);
+    double head = sample_mean(run_means(&arena, &contest->head, warmup), contest->head.run_count);
+    arena_free(&arena);
+    return 100 * (head / base - 1) >= contest->policy.threshold_pct;
+}
+
+bool judges_mann_whitney(const struct contest *contest, size_t warmup)
+{
+    struct arena arena = { 0 };
+    const double *base = run_means(&arena, &contest->base, warmup);
+    const double *head = run_means(&arena, &contest->head, warmup);
+    double slower = 0;
+    for (size_t b = 0; b < contest->base.run_count; b++)
+        for (size_t h = 0; h < contest->head.run_count; h++)
+            slower += head[h] > base[b];
+    arena_free(&arena);
+
+    double meetings = (double)(contest->base.run_count * contest->head.run_count);
+    double runs = (double)(contest->base.run_count + contest->head.run_count);
+    double z = (slower - meetings / 2 - 0.5) / sqrt(meetings * (runs + 1) / 12);
+    return z > SIGNIFICANT_Z && judges_percentage(contest, warmup);
+}
+
+void judges_score(const struct contest *contest, const char *culprit, struct score *score)
+{
+    json_t *result = judges_engine(contest);
+    enum verdict verdict = verdict_of(result);
+    const char *first = json_get_text(json_array_get(json_object_get(result, "blocks"), 0), "path");
+    size_t warmup = (size_t)json_get_figure(result, "warmup_frames");
+
+    score->trials++;
+    score->failed += verdict == VERDICT_REGRESSION;
+    score->passed += verdict <= VERDICT_PASS;
+    score->right_block += verdict == VERDICT_REGRESSION && culprit && text_equal(first, culprit);
+    score->percentage_failed += judges_percentage(contest, warmup);
+    score->mann_whitney_failed += judges_mann_whitney(contest, warmup);
+    json_decref(result);
+}
