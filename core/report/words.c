@@ -7,6 +7,7 @@
 
 #define MAX_HITCHES 5
 #define MAX_COUNTERS 8
+#define MAX_RULES 10
 
 struct findings {
     struct arena *arena;
@@ -228,6 +229,20 @@ static void add_counters(struct findings *findings, const json_t *result)
         add(findings, "", "and %zu more", changed - MAX_COUNTERS);
 }
 
+static void add_rules(struct findings *findings, const json_t *result)
+{
+    const json_t *rules = json_object_get(result, "rules");
+    for (size_t i = 0; i < MIN(json_array_size(rules), MAX_RULES); i++) {
+        const json_t *rule = json_array_get(rules, i);
+        add(findings, member_is(rule, "verdict", "regression") ? "broken rule" : "open rule", "%s",
+            printable(findings->arena, rule, "message"));
+    }
+    if (json_array_size(rules) > MAX_RULES)
+        add(findings, "", "and %zu more", json_array_size(rules) - MAX_RULES);
+    if (json_is_true(json_object_get(result, "report_only")))
+        add(findings, "report only", "this verdict fails nothing");
+}
+
 struct finding *words_findings(struct arena *arena, const json_t *result, size_t *count)
 {
     struct findings findings = { .arena = arena };
@@ -239,6 +254,7 @@ struct finding *words_findings(struct arena *arena, const json_t *result, size_t
         add_hitches(&findings, result);
     add_warmup(&findings, result);
     add_counters(&findings, result);
+    add_rules(&findings, result);
 
     const char *limiting = printable(arena, result, "limiting_thread");
     if (*limiting && !text_equal(limiting, "main"))

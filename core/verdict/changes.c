@@ -60,53 +60,6 @@ static bool count_changed(struct shift shift)
     return !(fabs(shift.change) <= fmax(shift.margin, smallest));
 }
 
-/* Blocks are taken to vary between jobs as the frame does. */
-static double job_noise_of(const struct trial *trial)
-{
-    size_t jobs = trial->contest->history_count;
-    const double *means = FIGURES_COLUMN(trial->arena, trial->contest->history, jobs, mean_ms);
-    struct estimate none = { 0 };
-    return trial_across_jobs(trial, none, log_times(trial->arena, means, jobs)).error;
-}
-
-static double undisturbed_self_ms(const struct trial *trial, const struct block *block, size_t pair)
-{
-    struct arena scratch = { 0 };
-    size_t count;
-    const struct cell *cells = block_cells(&scratch, block, &count);
-    double sum_ns = 0;
-    for (const struct cell *cell = cells; cell < cells + count; cell++)
-        if (cell->frame >= trial->warmup && trial->undisturbed[pair][cell->frame - trial->warmup])
-            sum_ns += (double)cell->self_ns;
-    arena_free(&scratch);
-    return sum_ns / NS_PER_MS;
-}
-
-static size_t *count_undisturbed(const struct trial *trial)
-{
-    size_t *counts = arena_array(trial->arena, size_t, trial->head.count);
-    for (size_t pair = 0; trial->undisturbed && pair < trial->head.count; pair++)
-        for (size_t frame = 0; frame < trial->head.timelines[pair].count; frame++)
-            counts[pair] += trial->undisturbed[pair][frame];
-    return counts;
-}
-
-/* Per run, over the same frames as the frame's own mean where raw data allows. */
-static const double *self_times(const struct trial *trial, struct arena *scratch,
-                                const struct party *party, const struct block_summary *block,
-                                const size_t *undisturbed_counts)
-{
-    if (!block)
-        return NULL;
-    double *times = arena_copy(scratch, block->self_ms, party->count * sizeof *times);
-    for (size_t pair = 0; trial->undisturbed && pair < party->count; pair++) {
-        const struct block *raw = run_find_block(&party->runs[pair], block->thread, block->path);
-        if (raw)
-            times[pair] = undisturbed_self_ms(trial, raw, pair) / (double)undisturbed_counts[pair];
-    }
-    return times;
-}
-
 /* A block that vanished from one place and appeared in one other, under the same name, has moved.
  * Joins the two, and leaves the old pair empty. */
 static void join_moved_blocks(const struct trial *trial, struct block_pair *pairs, size_t count)
@@ -202,8 +155,8 @@ json_t *changes_in_blocks(const struct trial *trial)
     size_t pair_count;
     struct block_pair *pairs = match_blocks(trial, &pair_count);
     join_moved_blocks(trial, pairs, pair_count);
-    const size_t *undisturbed_counts = count_undisturbed(trial);
-    double job_noise = job_noise_of(trial);
+    struct estimate none = { 0 };
+    double job_noise = trial_across_jobs(trial, none, trial_history_log_means(trial)).error;
 
     struct block_change *blocks = arena_array(trial->arena, struct block_change, pair_count);
     size_t count = 0;
@@ -211,10 +164,8 @@ json_t *changes_in_blocks(const struct trial *trial)
         if (!pair->base && !pair->head)
             continue;
         struct arena scratch = { 0 };
-        const double *base =
-            self_times(trial, &scratch, &trial->base, pair->base, undisturbed_counts);
-        const double *head =
-            self_times(trial, &scratch, &trial->head, pair->head, undisturbed_counts);
+        const double *base = match_times(trial, &scratch, &trial->base, pair->base, TIME_SELF);
+        const double *head = match_times(trial, &scratch, &trial->head, pair->head, TIME_SELF);
         blocks[count++] = (struct block_change){
             .pair = *pair,
             .named = block_pair_named(*pair),

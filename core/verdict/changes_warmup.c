@@ -44,12 +44,10 @@ json_t *changes_in_warmup(const struct trial *trial)
     if (trial->warmup == 0)
         return json_null();
 
-    /* History is cut at varying frames, so its mean frame time stands in for its warmup. */
-    const struct contest *contest = trial->contest;
     struct metric metric = metric_of_time(
         trial, "warmup", LOG_FIGURE(trial, trial->base.summary.runs, trial->base.count, warmup_ms),
         LOG_FIGURE(trial, trial->head.summary.runs, trial->head.count, warmup_ms),
-        LOG_FIGURE(trial, contest->history, contest->history_count, mean_ms), trial->fail_risk);
+        trial_history_log_means(trial), trial->fail_risk);
 
     const char *status = metric.verdict == VERDICT_IMPROVEMENT ? "faster" : "unclear";
     const struct block_summary *culprit = NULL;

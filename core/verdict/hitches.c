@@ -109,6 +109,16 @@ static double *weigh_pairs(const struct trial *trial, const double *base, const 
     return weights;
 }
 
+/* A busy neighbour makes hitches in bursts, which look just like steps. So here, unlike in a
+ * history of times, the largest jump is what noise can do. */
+static double largest_jump(const double *history, size_t count)
+{
+    double largest = 0;
+    for (size_t i = 1; i < count; i++)
+        largest = fmax(largest, fabs(history[i] - history[i - 1]));
+    return largest;
+}
+
 static struct metric judge_rate(const struct trial *trial, size_t frames)
 {
     struct arena *arena = trial->arena;
@@ -129,6 +139,8 @@ static struct metric judge_rate(const struct trial *trial, size_t frames)
 
     /* Equal counts in every run do not prove that the next would be equal too. */
     double least_error = one_hitch_pct / (double)MAX(trial->head.count, 2);
+    if (trial->schedule == SCHEDULE_STORED)
+        least_error = fmax(least_error, largest_jump(history, contest->history_count));
     if (estimate.error < least_error)
         estimate.error = least_error;
 

@@ -4,6 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_ignored(const struct policy *policy, const struct block_summary *block)
+{
+    for (size_t i = 0; i < policy->ignored_count; i++)
+        if (pattern_matches_block(policy->ignored[i], block->thread, block->path))
+            return true;
+    return false;
+}
+
 struct block_pair *match_blocks(const struct trial *trial, size_t *count)
 {
     const struct summary *base = &trial->base.summary;
@@ -11,12 +19,13 @@ struct block_pair *match_blocks(const struct trial *trial, size_t *count)
     struct block_pair *pairs =
         arena_array(trial->arena, struct block_pair, base->block_count + head->block_count);
     *count = 0;
-    for (size_t b = 0, h = 0; b < base->block_count || h < head->block_count; ++*count) {
+    for (size_t b = 0, h = 0; b < base->block_count || h < head->block_count;) {
         int order = (b == base->block_count) - (h == head->block_count);
         if (order == 0)
             order = block_summary_compare(&base->blocks[b], &head->blocks[h]);
         pairs[*count].base = order <= 0 ? &base->blocks[b++] : NULL;
         pairs[*count].head = order >= 0 ? &head->blocks[h++] : NULL;
+        *count += !is_ignored(trial->policy, block_pair_named(pairs[*count]));
     }
     return pairs;
 }
@@ -36,6 +45,36 @@ struct counter_pair *match_counters(const struct trial *trial, size_t *count)
         pairs[*count].head = order >= 0 ? &head->counters[h++] : NULL;
     }
     return pairs;
+}
+
+static double undisturbed_ms(const struct trial *trial, const struct block *block, size_t pair,
+                             enum block_time time)
+{
+    struct arena scratch = { 0 };
+    size_t count;
+    const struct cell *cells = block_cells(&scratch, block, &count);
+    const struct frame_set *undisturbed = &trial->undisturbed[pair];
+    double sum_ns = 0;
+    for (const struct cell *cell = cells; cell < cells + count; cell++)
+        if (cell->frame >= trial->warmup && undisturbed->has[cell->frame - trial->warmup])
+            sum_ns += (double)(time == TIME_SELF ? cell->self_ns : cell->total_ns);
+    arena_free(&scratch);
+    return sum_ns / NS_PER_MS / (double)undisturbed->count;
+}
+
+const double *match_times(const struct trial *trial, struct arena *arena, const struct party *party,
+                          const struct block_summary *block, enum block_time time)
+{
+    if (!block)
+        return NULL;
+    double *times =
+        values_or_zero(arena, time == TIME_SELF ? block->self_ms : block->total_ms, party->count);
+    for (size_t pair = 0; trial->undisturbed && pair < party->count; pair++) {
+        const struct block *raw = run_find_block(&party->runs[pair], block->thread, block->path);
+        if (raw)
+            times[pair] = undisturbed_ms(trial, raw, pair, time);
+    }
+    return times;
 }
 
 double *values_or_zero(struct arena *arena, const double *values, size_t count)

@@ -4,6 +4,7 @@
 #include "core/stats/sample.h"
 
 #include <math.h>
+#include <string.h>
 
 /* One value per run of each side. */
 struct per_run {
@@ -18,11 +19,10 @@ static struct per_run per_run_new(const struct trial *trial)
 
 static struct metric mean_of_all_frames(const struct trial *trial, double fail_risk)
 {
-    const struct contest *contest = trial->contest;
-    return metric_of_time(
-        trial, "mean", LOG_FIGURE(trial, trial->base.gated.runs, trial->base.count, mean_ms),
-        LOG_FIGURE(trial, trial->head.gated.runs, trial->head.count, mean_ms),
-        LOG_FIGURE(trial, contest->history, contest->history_count, mean_ms), fail_risk);
+    return metric_of_time(trial, "mean",
+                          LOG_FIGURE(trial, trial->base.gated.runs, trial->base.count, mean_ms),
+                          LOG_FIGURE(trial, trial->head.gated.runs, trial->head.count, mean_ms),
+                          trial_history_log_means(trial), fail_risk);
 }
 
 /* A busy neighbour only ever adds time, so a run's quicker frames say most about the program.
@@ -79,52 +79,48 @@ static double *weigh_pairs(const struct trial *trial, double *const *ratios)
     return weights;
 }
 
-/* When the system preempts one side, that frame's ratio is far from what the same frame shows in
- * other pairs. What a frame "shows" is the overall change, unless three quarters of the pairs agree
- * on something else: then it is the program's doing, however large. */
-static const bool *const *find_undisturbed(const struct trial *trial, double *const *ratios,
-                                           double overall)
+/* What each frame's ratio should be: the overall change, unless three quarters of the pairs agree
+ * on something else. Then it is the program's doing, however large. */
+static double *expected_ratios(const struct trial *trial, double *const *ratios, double overall)
 {
     size_t pairs = trial->head.count;
     size_t frames = trial->head.timelines[0].count;
-    bool **undisturbed = arena_array(trial->arena, bool *, pairs);
-    for (size_t pair = 0; pair < pairs; pair++)
-        undisturbed[pair] = arena_array(trial->arena, bool, frames);
-
+    double *expected = arena_array(trial->arena, double, frames);
     double *across = arena_array(trial->arena, double, pairs);
     for (size_t frame = 0; frame < frames; frame++) {
         for (size_t pair = 0; pair < pairs; pair++)
             across[pair] = ratios[pair][frame];
         sample_sort(across, pairs);
-        double expected = fmax(overall, sorted_quantile(across, pairs, 0.25));
-        expected = fmin(expected, sorted_quantile(across, pairs, 0.75));
-
-        for (size_t pair = 0; pair < pairs; pair++)
-            undisturbed[pair][frame] = fabs(ratios[pair][frame] - expected) < log(HITCH_FACTOR);
+        double at_least = sorted_quantile(across, pairs, 0.25);
+        double at_most = sorted_quantile(across, pairs, 0.75);
+        expected[frame] = fmin(fmax(overall, at_least), at_most);
     }
-
-    /* A pair that disagrees throughout is evidence, not a disturbance. */
-    for (size_t pair = 0; pair < pairs; pair++) {
-        size_t kept = 0;
-        for (size_t frame = 0; frame < frames; frame++)
-            kept += undisturbed[pair][frame];
-        for (size_t frame = 0; kept * 4 < frames && frame < frames; frame++)
-            undisturbed[pair][frame] = true;
-    }
-    return (const bool *const *)undisturbed;
+    return expected;
 }
 
-static double undisturbed_mean(const struct timeline *timeline, const bool *undisturbed)
+/* When the system preempts one side, that frame's ratio lands far from what was expected. */
+static struct frame_set find_undisturbed(struct arena *arena, const double *ratios,
+                                         const double *expected, size_t frames)
+{
+    struct frame_set set = { .has = arena_array(arena, bool, frames) };
+    for (size_t frame = 0; frame < frames; frame++) {
+        set.has[frame] = fabs(ratios[frame] - expected[frame]) < log(HITCH_FACTOR);
+        set.count += set.has[frame];
+    }
+
+    /* A pair that disagrees nearly throughout is evidence, not a disturbance. */
+    if (set.count * 4 < frames)
+        set = (struct frame_set){ memset(set.has, true, frames), frames };
+    return set;
+}
+
+static double undisturbed_mean(const struct timeline *timeline, struct frame_set undisturbed)
 {
     double sum = 0;
-    double count = 0;
-    for (size_t frame = 0; frame < timeline->count; frame++) {
-        if (undisturbed[frame]) {
+    for (size_t frame = 0; frame < timeline->count; frame++)
+        if (undisturbed.has[frame])
             sum += timeline->ms[frame];
-            count++;
-        }
-    }
-    return sum / count;
+    return sum / (double)undisturbed.count;
 }
 
 static void judge_lockstep_mean(struct trial *trial, struct times *times)
@@ -172,12 +168,18 @@ static bool sum_cpu(const struct trial *trial, const struct party *party, double
 static struct times judge_lockstep(struct trial *trial)
 {
     size_t pairs = trial->head.count;
+    size_t frames = trial->head.timelines[0].count;
     double **ratios = log_ratios(trial);
     struct per_run typical = per_run_new(trial); /* as a change from zero */
     for (size_t pair = 0; pair < pairs; pair++)
-        typical.head[pair] = sample_median(ratios[pair], trial->head.timelines[pair].count);
+        typical.head[pair] = sample_median(ratios[pair], frames);
     trial->weights = weigh_pairs(trial, ratios);
-    trial->undisturbed = find_undisturbed(trial, ratios, sample_median(typical.head, pairs));
+
+    const double *expected = expected_ratios(trial, ratios, sample_median(typical.head, pairs));
+    struct frame_set *undisturbed = arena_array(trial->arena, struct frame_set, pairs);
+    for (size_t pair = 0; pair < pairs; pair++)
+        undisturbed[pair] = find_undisturbed(trial->arena, ratios[pair], expected, frames);
+    trial->undisturbed = undisturbed;
 
     struct times times = {
         .typical =

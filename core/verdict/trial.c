@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/stats/frames.h"
+#include "core/verdict/aliases.h"
 
 #include <math.h>
 
@@ -11,7 +12,7 @@
 #define JOB_FAIL_RISK 0.01
 #define PASS_RISK 0.05
 
-/* Typical frames, mean frame time and hitches. */
+/* Typical frames, mean frame time and hitches. A policy's rules together count as one more. */
 #define GATED_METRICS 3
 
 /* Each look has about twice the pairs of the last but one, so few looks cover any time limit. */
@@ -29,7 +30,8 @@ size_t verdict_next_look(size_t pairs)
 static void share_risks(struct trial *trial)
 {
     double look_count = trial->contest->sequential ? COUNT(looks) + 1 : 1;
-    double tests = GATED_METRICS * look_count * (double)trial->policy->job_benchmarks;
+    double metrics = GATED_METRICS + (trial->policy->rule_count > 0);
+    double tests = metrics * look_count * (double)trial->policy->job_benchmarks;
     trial->fail_risk = JOB_FAIL_RISK / tests;
     trial->pass_risk = PASS_RISK / look_count;
 }
@@ -178,6 +180,7 @@ static void check_frames_meet(struct trial *trial)
 bool trial_open(struct trial *trial, struct arena *arena, const struct contest *contest,
                 struct error *err)
 {
+    contest = aliases_apply(arena, contest);
     *trial = (struct trial){
         .arena = arena,
         .contest = contest,
@@ -203,6 +206,14 @@ bool trial_open(struct trial *trial, struct arena *arena, const struct contest *
         return fail_within(err, "head");
     check_frames_meet(trial);
     return true;
+}
+
+const char *party_checksum(const struct party *party)
+{
+    for (size_t i = 1; i < party->count; i++)
+        if (!text_equal(party->runs[i].checksum, party->runs[0].checksum))
+            return NULL;
+    return party->runs[0].checksum;
 }
 
 bool trial_is_paired(const struct trial *trial)
@@ -248,6 +259,11 @@ struct interval trial_interval(const struct trial *trial, struct estimate estima
         .low = estimate.value - estimate_margin(estimate, fail_risk),
         .high = estimate.value + estimate_margin(estimate, trial->pass_risk),
     };
+}
+
+double *trial_history_log_means(const struct trial *trial)
+{
+    return LOG_FIGURE(trial, trial->contest->history, trial->contest->history_count, mean_ms);
 }
 
 void trial_caveat(struct trial *trial, const char *code, const char *format, ...)

@@ -18,6 +18,12 @@ struct timeline {
     size_t count;
 };
 
+/* Some of a timeline's frames. */
+struct frame_set {
+    bool *has;
+    size_t count;
+};
+
 struct party {
     const struct side *side;
     const struct run *runs;
@@ -43,7 +49,7 @@ struct trial {
 
     /* In lockstep: each pair's weight, and which of its frames nothing disturbed. */
     const double *weights;
-    const bool *const *undisturbed;
+    const struct frame_set *undisturbed;
 
     struct note *caveats;
     size_t caveat_count;
@@ -55,12 +61,20 @@ struct interval {
     double change, low, high;
 };
 
+struct ruling {
+    enum verdict verdict;
+    const char *reason; /* a sentence */
+};
+
 /* Settles the warmup and fills both parties. A base without runs is left empty. */
 MUST_USE bool trial_open(struct trial *trial, struct arena *arena, const struct contest *contest,
                          struct error *err);
 
 /* Whether both sides have the gated block, if there is one. */
 bool trial_has_gated_time(const struct trial *trial);
+
+/* The checksum that all the party's runs have; NULL if they differ or have none. */
+const char *party_checksum(const struct party *party);
 
 bool trial_is_paired(const struct trial *trial);
 
@@ -74,6 +88,9 @@ struct estimate trial_across_jobs(const struct trial *trial, struct estimate wit
 
 struct interval trial_interval(const struct trial *trial, struct estimate estimate,
                                double fail_risk);
+
+/* History for any time that has none of its own: it is taken to vary as the frame's mean does. */
+double *trial_history_log_means(const struct trial *trial);
 
 void trial_caveat(struct trial *trial, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 

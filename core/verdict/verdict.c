@@ -6,6 +6,7 @@
 #include "core/verdict/caveats.h"
 #include "core/verdict/changes.h"
 #include "core/verdict/hitches.h"
+#include "core/verdict/rules.h"
 #include "core/verdict/times.h"
 
 #include <math.h>
@@ -16,17 +17,17 @@ const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_INCOMPARABLE] = "incomparable", [VERDICT_REGRESSION] = "regression",
 };
 
-struct ruling {
-    enum verdict verdict;
-    const char *reason;
-};
-
 enum verdict verdict_of(const json_t *result)
 {
     for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
         if (text_equal(verdict_names[verdict], json_get_text(result, "verdict")))
             return (enum verdict)verdict;
     return VERDICT_INCONCLUSIVE;
+}
+
+enum verdict verdict_enforced(const json_t *result)
+{
+    return json_is_true(json_object_get(result, "report_only")) ? VERDICT_PASS : verdict_of(result);
 }
 
 bool verdict_is_undecided(enum verdict verdict)
@@ -202,6 +203,8 @@ static json_t *blank_result(const struct trial *trial)
     json_object_update_new(result, json_pack("{s:n, s:n, s:[], s:[], s:n, s:n, s:[], s:[]}",
                                              "detectable_pct", "frame", "metrics", "hitches",
                                              "warmup", "limiting_thread", "blocks", "counters"));
+    json_object_update_new(result, json_pack("{s:[], s:n, s:b}", "rules", "accepted", "report_only",
+                                             policy->report_only));
     json_object_set_new(result, "base", party_to_json(trial, &trial->base));
     json_object_set_new(result, "head", party_to_json(trial, &trial->head));
     return result;
@@ -216,6 +219,35 @@ static struct ruling hear(struct trial *trial, json_t *result)
     return obstacle ? (struct ruling){ VERDICT_INCOMPARABLE, obstacle } : compare(trial, result);
 }
 
+static struct ruling consider_acceptance(const struct trial *trial, struct ruling ruling,
+                                         json_t *result)
+{
+    const struct acceptance *accepted = &trial->policy->accepted;
+    if (!accepted->reason || ruling.verdict != VERDICT_REGRESSION)
+        return ruling;
+
+    const json_t *frame = json_object_get(result, "frame");
+    double size_pct = accepted->up_to_pct;
+    if (json_get_figure(frame, "change_pct") <= size_pct) {
+        json_object_set_new(result, "accepted", acceptance_to_json(accepted));
+        return (struct ruling){ VERDICT_PASS,
+                                arena_printf(trial->arena, "%s Accepted up to %g%%: %s",
+                                             ruling.reason, size_pct, accepted->reason) };
+    }
+    return (struct ruling){ ruling.verdict, arena_printf(trial->arena, "%s Only %g%% was accepted.",
+                                                         ruling.reason, size_pct) };
+}
+
+static struct ruling decide(struct trial *trial, json_t *result)
+{
+    struct ruling ruling = hear(trial, result);
+    bool compared = json_is_object(json_object_get(result, "frame"));
+    struct ruling by_rules = rules_judge(trial, compared, json_object_get(result, "rules"));
+    if (by_rules.verdict > MAX(ruling.verdict, VERDICT_PASS))
+        ruling = by_rules;
+    return consider_acceptance(trial, ruling, result);
+}
+
 json_t *verdict_judge(const struct contest *contest, struct error *err)
 {
     struct arena arena = { 0 };
@@ -224,7 +256,7 @@ json_t *verdict_judge(const struct contest *contest, struct error *err)
     if (trial_open(&trial, &arena, contest, err)) {
         result = blank_result(&trial);
         caveats_pass_on(&trial);
-        struct ruling ruling = hear(&trial, result);
+        struct ruling ruling = decide(&trial, result);
         json_object_set_new(result, "verdict", json_text(verdict_names[ruling.verdict]));
         json_object_set_new(result, "reason", json_text(ruling.reason));
         json_object_set_new(result, "caveats", notes_to_json(trial.caveats, trial.caveat_count));

@@ -38,6 +38,11 @@ struct contest {
     enum schedule schedule; /* paired ones match the i-th runs */
     struct policy policy;
 
+    /* Head's runs made alone. Absolute limits cannot use lockstep's times, and are undecided
+     * without these. */
+    const struct run *solo;
+    size_t solo_count;
+
     /* Pairs are being added until the verdict is clear, so each look is held to a stricter level.
      * Judge only at the counts that verdict_next_look gives, and once more when time runs out. */
     bool sequential;
@@ -60,6 +65,9 @@ MUST_USE json_t *verdict_judge(const struct contest *contest, struct error *err)
 
 /* A verdict that this release does not know counts as inconclusive. */
 enum verdict verdict_of(const json_t *result);
+
+/* What the result asks of the exit code: a pass when it is report-only. */
+enum verdict verdict_enforced(const json_t *result);
 
 /* Neither passed nor failed. */
 bool verdict_is_undecided(enum verdict verdict);

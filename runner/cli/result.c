@@ -28,7 +28,7 @@ void cli_print_result(struct cli *cli, json_t *result, const char *reproduce, co
         cli_print(&text);
     }
 
-    enum verdict verdict = verdict_of(result);
+    enum verdict verdict = verdict_enforced(result);
     if (verdict == VERDICT_REGRESSION)
         cli->exit_code = EXIT_REGRESSED;
     else if (verdict_is_undecided(verdict) && !cli->strict)
