@@ -98,6 +98,7 @@ export interface Result {
   variant: string | null;
   schedule: string;
   threshold_pct: Figure;
+  budget_ms: Figure;
   gate: string | null;
   warmup_frames: number;
   detectable_pct: Figure;

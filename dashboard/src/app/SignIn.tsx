@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, type ApiError, get } from "../api/client";
 import { SessionContext } from "../api/session";
 import { useTitle } from "../ui/Heading";
@@ -11,7 +11,7 @@ export function SignIn({ refusal }: { refusal?: string }): JSX.Element {
   const [checking, setChecking] = useState(false);
   const input = useRef<HTMLInputElement>(null);
   useTitle("Sign in");
-  useEffect(() => input.current?.focus(), []);
+  useLayoutEffect(() => input.current?.focus(), []);
 
   const submit = (event: Event): void => {
     event.preventDefault();

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { Tag } from "./labels";
 import { MAIN_THREAD, splitPath } from "./path";
 
 interface Props {
@@ -24,7 +25,7 @@ export function BlockName({ path, thread, href }: Props): JSX.Element {
   return (
     <span class="block-name">
       {href === undefined ? text : <a href={href}>{text}</a>}
-      {thread !== null && thread !== MAIN_THREAD && <span class="tag">{thread}</span>}
+      {thread !== null && thread !== MAIN_THREAD && <Tag>{thread}</Tag>}
     </span>
   );
 }

@@ -1,6 +1,6 @@
 // A tree with a search field. Both take the arrow keys and Enter, and `/` jumps to the field.
 import type { JSX, RefObject } from "preact";
-import { useEffect, useId, useMemo, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { amount } from "./format";
 import { Icon } from "./Icon";
 import { initiallyOpen, matches, search, type TreeNode, type TreeRow, visibleRows } from "./tree";
@@ -35,7 +35,7 @@ function useRows<Value>({ roots, selected }: Props<Value>, query: string): Rows<
 }
 
 function useSlashToFocus(field: RefObject<HTMLInputElement>): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
       if (event.key !== "/" || event.target === field.current) return;
       event.preventDefault();
@@ -72,8 +72,8 @@ export function SearchTree<Value>(props: Props<Value>): JSX.Element {
   );
   const active = rows[index];
   useSlashToFocus(field);
-  useEffect(() => reveal(list.current, index), [index]);
-  useEffect(() => setActiveKey(undefined), [selected]);
+  useLayoutEffect(() => reveal(list.current, index), [index]);
+  useLayoutEffect(() => setActiveKey(undefined), [selected]);
 
   const moveTo = (to: number): void => setActiveKey((rows[to] ?? active)?.node.key);
   const pick = (row: TreeRow<Value>): void => {

@@ -58,7 +58,8 @@ export function changePoints(value: Figure): string {
 }
 
 export function range(low: Figure, high: Figure, format: (value: Figure) => string): string {
-  return low === null && high === null ? UNKNOWN : `${format(low)} to ${format(high)}`;
+  if (low === null) return high === null ? "interval unknown" : `at most ${format(high)}`;
+  return high === null ? `at least ${format(low)}` : `${format(low)} to ${format(high)}`;
 }
 
 export function plural(count: number, noun: string): string {

@@ -1,5 +1,5 @@
 import { createContext } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { recall, remember } from "../api/storage";
 
 export type Theme = "light" | "dark";
@@ -13,19 +13,19 @@ function systemTheme(): Theme {
   return prefersDark.matches ? "dark" : "light";
 }
 
-function currentTheme(): Theme {
+/** The style sheet changes before anything is redrawn, so canvases find the new colours. */
+function applyTheme(): Theme {
   const chosen = recall("theme");
-  return chosen === "light" || chosen === "dark" ? chosen : systemTheme();
+  const theme = chosen === "light" || chosen === "dark" ? chosen : systemTheme();
+  document.documentElement.dataset.theme = theme;
+  return theme;
 }
 
 /** The theme and a function that flips it. Flipping back to the system's follows it again. */
 export function useTheme(): [Theme, () => void] {
-  const [theme, setTheme] = useState(currentTheme);
-  const refresh = (): void => setTheme(currentTheme());
+  const [theme, setTheme] = useState(applyTheme);
+  const refresh = (): void => setTheme(applyTheme());
 
-  useLayoutEffect(() => {
-    document.documentElement.dataset.theme = theme;
-  }, [theme]);
   useEffect(() => {
     prefersDark.addEventListener("change", refresh);
     return () => prefersDark.removeEventListener("change", refresh);

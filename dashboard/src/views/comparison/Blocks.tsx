@@ -4,6 +4,7 @@ import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { amount, changeMs, changePercent, ms, range } from "../../ui/format";
 import { type Estimate, Interval, type Scale, scaleFor } from "../../ui/Interval";
+import { Tag } from "../../ui/labels";
 import { type Column, Table } from "../../ui/Table";
 import { StatusBadge, statusTone } from "../../ui/verdict";
 
@@ -79,7 +80,7 @@ function Name({ block, href }: { block: BlockChange; href?: string }): JSX.Eleme
   return (
     <>
       <BlockName {...block} href={href} />
-      {block.wait && <span class="tag">wait</span>}
+      {block.wait && <Tag>wait</Tag>}
       {block.moved_from !== null && <small>from {block.moved_from}</small>}
     </>
   );

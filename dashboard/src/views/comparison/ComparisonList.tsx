@@ -6,7 +6,7 @@ import { links } from "../../app/route";
 import { Card } from "../../ui/Card";
 import { changePercent } from "../../ui/format";
 import { Heading } from "../../ui/Heading";
-import { Commit, Time } from "../../ui/labels";
+import { Commit, Tag, Time } from "../../ui/labels";
 import { Await, Notice } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { VerdictBadge } from "../../ui/verdict";
@@ -68,7 +68,8 @@ function columns(project: string): Column<ListedComparison>[] {
       title: "Benchmark",
       cell: (row) => (
         <a class="row-link" href={links.comparison(project, row.id)}>
-          <b>{row.benchmark}</b> <span class="tag">{row.variant}</span>
+          <b>{row.benchmark}</b>
+          <Tag>{row.variant}</Tag>
           <small>{origin(row)}</small>
         </a>
       ),

@@ -4,6 +4,7 @@ import type { CounterChange, Hitch, Result, Warmup } from "../../api/result";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { amount, changePercent, ms, plural, range, UNKNOWN } from "../../ui/format";
+import { Tag } from "../../ui/labels";
 import { type Column, Table } from "../../ui/Table";
 import { StatusBadge } from "../../ui/verdict";
 
@@ -76,7 +77,7 @@ function CounterName({ counter }: { counter: CounterChange }): JSX.Element {
   return (
     <>
       {counter.name}
-      {counter.changed && <span class="tag">changed</span>}
+      {counter.changed && <Tag>changed</Tag>}
     </>
   );
 }

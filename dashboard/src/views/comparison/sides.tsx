@@ -22,7 +22,9 @@ const ROWS: Row[] = [
   { label: "Runs × frames", read: (side) => `${side.runs} × ${amount(side.frames)}` },
 ];
 
-const BUDGET_ROW: Row = { label: "Over budget", read: (side) => percent(side.over_budget_pct) };
+function budgetRow(budgetMs: number): Row {
+  return { label: `Over ${ms(budgetMs)}`, read: (side) => percent(side.over_budget_pct) };
+}
 
 export function Figures({ result }: { result: Result }): JSX.Element {
   const { base, head } = result;
@@ -37,7 +39,7 @@ export function Figures({ result }: { result: Result }): JSX.Element {
     <Card title="Frame times" note={note}>
       <Table
         columns={columns}
-        rows={head.over_budget_pct === null ? ROWS : [...ROWS, BUDGET_ROW]}
+        rows={result.budget_ms ? [...ROWS, budgetRow(result.budget_ms)] : ROWS}
       />
     </Card>
   );

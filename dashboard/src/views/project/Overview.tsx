@@ -6,7 +6,7 @@ import { links } from "../../app/route";
 import { Card } from "../../ui/Card";
 import { amount, ms, stepPercent } from "../../ui/format";
 import { Heading } from "../../ui/Heading";
-import { Commit, Time } from "../../ui/labels";
+import { Commit, Tag, Time } from "../../ui/labels";
 import { Await } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { RecentComparisons } from "../comparison/ComparisonList";
@@ -45,7 +45,8 @@ function columns(project: string): Column<Track>[] {
       title: "Benchmark",
       cell: (track) => (
         <a class="row-link" href={links.trend(project, track.id)}>
-          <b>{track.benchmark}</b> <span class="tag">{track.variant}</span>
+          <b>{track.benchmark}</b>
+          <Tag>{track.variant}</Tag>
           <small>{track.machine}</small>
         </a>
       ),

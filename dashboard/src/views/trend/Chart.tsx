@@ -1,6 +1,6 @@
 // A trend's plot, with details for the commit under the pointer or the keyboard's cursor.
 import type { CSSProperties, JSX } from "preact";
-import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type uPlot from "uplot";
 import { plural, range, stepPercent } from "../../ui/format";
 import { Commit } from "../../ui/labels";
@@ -32,7 +32,7 @@ export function Chart({ points, metric }: Props): JSX.Element {
   const [cursor, setCursor] = useState<number | null>(null);
   const theme = useContext(ThemeContext);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const element = host.current;
     if (!element) return undefined;
     const drawn = createPlot(element, { points, unit: metric.unit, onCursor: setCursor });

@@ -10,7 +10,7 @@ import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";
 import { range, stepPercent } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
-import { Commit } from "../../ui/labels";
+import { Commit, Tag } from "../../ui/labels";
 import { MAIN_THREAD } from "../../ui/path";
 import { Await, Notice } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
@@ -121,7 +121,7 @@ function columns({ label, format }: TrendMetric): Column<Point>[] {
       cell: ({ commit, changed }) => (
         <>
           <Commit id={commit} />
-          {changed !== undefined && <span class="tag">changed: {changed}</span>}
+          {changed !== undefined && <Tag>changed: {changed}</Tag>}
         </>
       ),
     },

@@ -1,0 +1,61 @@
+// Chromium, and pages that fail their test if anything goes wrong in them.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, join } from "node:path";
+
+import { root } from "../support/programs.mjs";
+
+const { chromium } = createRequire(join(root, "dashboard/package.json"))("playwright-core");
+
+const WIDE = { width: 1280, height: 800 };
+
+function findChromium() {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const path = process.env.CHROMIUM ?? candidates.find(existsSync);
+  assert.ok(path, "chromium is not on PATH; install it, or set CHROMIUM to a browser's path");
+  return path;
+}
+
+/**
+ * Starts Chromium with one tab, which the tests take in turns because a new one is slow to open.
+ *
+ * `withPage(options, use)` calls `use` with that tab, blank and signed out. An exception in it or an
+ * error on its console, where breaches of the content security policy land too, fails the call
+ * unless it matches `expectedError`.
+ */
+export async function startBrowser() {
+  const browser = await chromium.launch({
+    executablePath: findChromium(),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+  const page = await browser.newPage();
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.stack));
+  page.on("console", (message) => {
+    if (message.type() === "error") errors.push(message.text());
+  });
+
+  async function withPage({ expectedError, viewport = WIDE, colorScheme = "light" }, use) {
+    await page.setViewportSize(viewport);
+    await page.emulateMedia({ colorScheme });
+    try {
+      await use(page);
+      await page.evaluate("localStorage.clear()");
+    } finally {
+      await page.goto("about:blank");
+      const unexpected = errors.splice(0).filter((error) => !expectedError?.test(error));
+      assert.deepEqual(unexpected, []);
+    }
+  }
+  return { withPage, stop: () => browser.close() };
+}
+
+/** The texts of a card's table, as an array of cells for each row. */
+export async function tableOf(page, title) {
+  const rows = page.getByRole("region", { name: title }).locator("tbody tr");
+  await rows.first().waitFor();
+  return rows.evaluateAll((found) =>
+    found.map((row) => [...row.cells].map((cell) => cell.innerText.replace(/\s+/g, " ").trim())),
+  );
+}
