@@ -153,11 +153,11 @@ static void collect_keeper(struct process *process)
 bool process_wait(struct process *process, double deadline)
 {
     while (process->keeper) {
-        double left_s = fmax(0, deadline - clock_seconds());
+        double left_s = interrupt_pending() ? 0 : fmax(0, deadline - clock_seconds());
         struct pollfd ended = { .fd = process->connection, .events = POLLIN };
         if (poll(&ended, 1, (int)ceil(fmin(left_s, LONGEST_WAIT_S) * 1000)) > 0)
             collect_keeper(process);
-        else if (left_s == 0 || interrupt_pending())
+        else if (left_s == 0)
             return false;
     }
     return true;
