@@ -41,14 +41,26 @@ enum lock {
     LOCK_COUNT,
 };
 
-static void thread_exited(void *thread);
+/* The two messages of lockstep. They are the same size for ever, and spare fields are zero. */
+struct turn_report {
+    uint64_t version, parked_ns, parked_cpu_ns, process, thread, cpu, spare[2];
+};
+
+struct turn_order {
+    uint64_t frames; /* until the next report; 0 to finish alone */
+    uint64_t freeze, sent_ns, spare[5];
+};
+
+static void thread_exited(void *exited);
 static void process_forked(void);
 
 /* ---- The compiler and the operating system ----------------------------------------------------
  */
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/resource.h>
@@ -64,6 +76,7 @@ static void process_forked(void);
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), (value), __ATOMIC_RELEASE)
 #define ADD(variable, value) __atomic_fetch_add(&(variable), (value), __ATOMIC_RELAXED)
+#define SWAP(variable, value) __atomic_exchange_n(&(variable), (value), __ATOMIC_SEQ_CST)
 #define COMPILER_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 #if defined(__x86_64__) && defined(__linux__)
@@ -125,6 +138,11 @@ static int64_t os_now_ns(void)
 static int64_t os_process_cpu_ns(void)
 {
     return os_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+static int64_t os_other_threads_cpu_ns(void)
+{
+    return os_process_cpu_ns() - os_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void os_sleep_ms(long ms)
@@ -214,6 +232,90 @@ static void os_output_close(void)
 {
     os_close(&os_output);
 }
+
+#ifdef __linux__
+
+#include <sys/syscall.h>
+
+static int os_reports = -1, os_orders = -1;
+static cpu_set_t os_cpus;
+static bool os_cpus_known;
+
+static void os_turns_close(void)
+{
+    os_close(&os_reports);
+    os_close(&os_orders);
+}
+
+static int os_open_pipe(const char *folder, const char *name, int access)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return open(path, access | O_NONBLOCK | O_CLOEXEC);
+}
+
+/* Reports are opened for reading too, so that a dead runner cannot cause SIGPIPE. The lock tells
+ * the runner who we are, even from inside a container. */
+static bool os_turns_open(const char *folder)
+{
+    struct flock lock;
+    memset(&lock, 0, sizeof lock);
+    lock.l_type = F_WRLCK;
+    os_reports = os_open_pipe(folder, "reports", O_RDWR);
+    os_orders = os_open_pipe(folder, "orders", O_RDONLY);
+    return fcntl(os_reports, F_SETLK, &lock) == 0 && fcntl(os_orders, F_SETFL, 0) == 0;
+}
+
+/* False when the runner has gone. */
+static bool os_turns_receive(struct turn_order *order)
+{
+    ssize_t size;
+    do
+        size = read(os_orders, order, sizeof *order);
+    while (size < 0 && errno == EINTR);
+    return size == (ssize_t)sizeof *order;
+}
+
+/* Has the kernel thaw us when an order arrives or the runner dies. False if it is dead already. */
+static bool os_arrange_thaw(void)
+{
+    struct pollfd hangup = { os_orders, 0, 0 };
+    return fcntl(os_orders, F_SETOWN, getpid()) == 0 && fcntl(os_orders, F_SETSIG, SIGCONT) == 0 &&
+           fcntl(os_orders, F_SETFL, O_ASYNC) == 0 && poll(&hangup, 1, 0) == 0;
+}
+
+static void os_freeze(void)
+{
+    raise(SIGSTOP);
+}
+
+/* Until os_turns_wake, the runner may tie this thread to one core, so that it wakes there. */
+static bool os_turns_send(struct turn_report *report)
+{
+    os_cpus_known = sched_getaffinity(0, sizeof os_cpus, &os_cpus) == 0;
+    report->process = (uint64_t)getpid();
+    report->thread = os_cpus_known ? (uint64_t)syscall(SYS_gettid) : 0;
+    report->cpu = (uint64_t)sched_getcpu();
+    return write(os_reports, report, sizeof *report) == (ssize_t)sizeof *report;
+}
+
+static void os_turns_wake(void)
+{
+    if (os_cpus_known)
+        sched_setaffinity(0, sizeof os_cpus, &os_cpus);
+}
+
+#else /* Other systems record, but take no turns. */
+
+#define os_turns_open(folder) false
+#define os_turns_send(report) false
+#define os_turns_receive(order) false
+#define os_arrange_thaw() false
+#define os_freeze() ((void)0)
+#define os_turns_wake() ((void)0)
+#define os_turns_close() ((void)0)
+
+#endif
 
 /* ---- State ------------------------------------------------------------------------------------
  */
@@ -347,11 +449,13 @@ struct thread {
 
 static struct {
     /* Changed under LOCK_QUEUE. Times are ticks since `origin`. */
-    int state;
+    enum state state;
     uint64_t epoch; /* advances whenever threads must look at this group again */
     uint64_t frame;
     int64_t frame_start;
-    int64_t origin;
+    int64_t origin; /* moves on by the length of each wait for a turn */
+    bool parked;
+    int64_t parked_at;
 
     /* Constant while recording. */
     bool uses_tsc;
@@ -405,11 +509,20 @@ static void clock_choose(void)
     probe.ticks_per_second = (int64_t)(ticks_per_ns * 1e9);
 }
 
-/* Needs LOCK_QUEUE. */
+/* The run's time, which stands still while the process waits for a turn. Needs LOCK_QUEUE. */
 static int64_t clock_now(void)
 {
+    if (probe.parked)
+        return probe.parked_at;
     int64_t now = clock_ticks() - probe.origin;
     return now > 0 ? now : 0;
+}
+
+/* Needs LOCK_QUEUE. Sends every thread to that lock at its next call. A time read after this is
+ * therefore later than any that a thread has used without it. */
+static void epoch_advance(void)
+{
+    (void)SWAP(probe.epoch, probe.epoch + 1);
 }
 
 /* ---- Hashing ----------------------------------------------------------------------------------
@@ -520,7 +633,7 @@ static void set_state(enum state state)
 {
     os_lock(LOCK_QUEUE);
     STORE(probe.state, state);
-    STORE(probe.epoch, probe.epoch + 1);
+    epoch_advance();
     os_unlock(LOCK_QUEUE);
 }
 
@@ -713,7 +826,7 @@ COLD void report(enum problem problem, const struct symbol *label)
 {
     static unsigned overflows;
     if (problem != PROBLEM_TOO_MANY_BLOCKS || ADD(overflows, 1) == 0)
-        intern(SYMBOL_PROBLEM, NULL, label, problem, "");
+        intern(SYMBOL_PROBLEM, NULL, label, (int)problem, "");
 }
 
 static const char *name_or_placeholder(const char *name)
@@ -1075,7 +1188,8 @@ COLD bool thread_catch_up(struct thread *thread)
 {
     os_lock(LOCK_QUEUE);
     bool recording = probe.state == STATE_RECORDING;
-    uint64_t epoch = probe.epoch, frame = probe.frame;
+    uint64_t epoch = probe.parked ? 0 : probe.epoch; /* no epoch is 0, so it will ask again */
+    uint64_t frame = probe.frame;
     int64_t origin = probe.origin, now = clock_now();
     os_unlock(LOCK_QUEUE);
     if (!recording)
@@ -1196,6 +1310,7 @@ static void process_forked(void)
     STORE(probe.state, STATE_STOPPED);
     STORE(probe.started, false);
     os_output_close();
+    os_turns_close();
 }
 
 /* ---- The checksum -----------------------------------------------------------------------------
@@ -1213,6 +1328,95 @@ static uint8_t *put_checksum(uint8_t *out)
         return out;
     const uint64_t sum = LOAD(checksum.sum);
     return put_record(out, RECORD_CHECKSUM, &sum, 1);
+}
+
+/* ---- Lockstep ---------------------------------------------------------------------------------
+ */
+
+/* Belongs to the thread that holds `taken`, since more than one may mark frames. */
+static struct {
+    char *folder; /* until the first frame */
+    bool wanted, taken;
+    struct turn_order order;
+    struct turn_report report;
+} turns;
+
+static void clock_park(void)
+{
+    os_lock(LOCK_QUEUE);
+    epoch_advance();
+    probe.parked_at = clock_now();
+    probe.parked = true;
+    os_unlock(LOCK_QUEUE);
+}
+
+static void clock_resume(int64_t late_ns)
+{
+    int64_t late = (int64_t)((double)late_ns * (double)probe.ticks_per_second / 1e9);
+    os_lock(LOCK_QUEUE);
+    probe.origin = clock_ticks() - late - probe.parked_at;
+    probe.parked = false;
+    os_unlock(LOCK_QUEUE);
+}
+
+/* Reports, and waits for the next order. A process that freezes has threads at work, so its clock
+ * must run exactly as long as they can: up to the freeze, though the report may cost this thread
+ * its core first, and from the order's sending, though this thread may be the last to get a core.
+ */
+static bool turn_exchange(void)
+{
+    bool freeze = turns.order.freeze && os_arrange_thaw();
+    if (!freeze)
+        clock_park();
+    bool sent = os_turns_send(&turns.report);
+    if (freeze)
+        clock_park();
+
+    int64_t parked_ns = os_now_ns();
+    if (freeze && sent)
+        os_freeze();
+    bool answered = sent && os_turns_receive(&turns.order);
+    os_turns_wake();
+
+    int64_t sent_ns = (int64_t)turns.order.sent_ns, now_ns = os_now_ns();
+    clock_resume(freeze && sent_ns > parked_ns && sent_ns < now_ns ? now_ns - sent_ns : 0);
+    return answered;
+}
+
+/* False if no more turns are to be taken. */
+static bool turn_wait(void)
+{
+    int64_t start_ns = os_now_ns(), start_cpu_ns = os_other_threads_cpu_ns();
+    bool answered = turn_exchange();
+    int64_t cpu_ns = os_other_threads_cpu_ns() - start_cpu_ns;
+    turns.report.parked_ns = (uint64_t)(os_now_ns() - start_ns);
+    turns.report.parked_cpu_ns = cpu_ns > 0 ? (uint64_t)cpu_ns : 0;
+    return answered && turns.order.frames > 0;
+}
+
+/* The first order is waiting, and only says whether to freeze. */
+static bool turns_connect(void)
+{
+    bool connected = os_turns_open(turns.folder) && os_turns_receive(&turns.order);
+    free(turns.folder);
+    turns.folder = NULL;
+    turns.report.version = 1;
+    turns.order.frames = 1;
+    return connected;
+}
+
+/* Only the process that has claimed the stream gets here, so no other can take its turns. */
+static void turns_count_frame(void)
+{
+    if (!LOAD(turns.wanted) || LOAD(probe.state) != STATE_RECORDING || SWAP(turns.taken, true))
+        return;
+    struct os_guard guard = os_guard_begin();
+    bool connected = !turns.folder || turns_connect();
+    if (!connected || (--turns.order.frames == 0 && !turn_wait()))
+        STORE(turns.wanted, false);
+    else
+        STORE(turns.taken, false);
+    os_guard_end(guard);
 }
 
 /* ---- Starting and stopping --------------------------------------------------------------------
@@ -1262,8 +1466,12 @@ static void start(const char *path, bool replace)
 static void start_from_environment(void)
 {
     const char *path = getenv("FRAMEGATE_STREAM");
-    if (path && *path)
+    const char *folder = getenv("FRAMEGATE_LOCKSTEP");
+    if (path && *path) {
+        turns.folder = folder && *folder ? strdup(folder) : NULL;
+        turns.wanted = turns.folder != NULL;
         start(path, false);
+    }
     if (LOAD(probe.state) == STATE_UNASKED)
         set_state(STATE_IDLE);
 }
@@ -1392,18 +1600,18 @@ void fg_end_scope_(void *variable)
     leave(thread);
 }
 
-/* The record is queued before the epoch moves, so it precedes every record of the next frame. */
+/* All under one lock, so that the record precedes every record of the next frame. */
 static void frame_mark(void)
 {
     int64_t cpu_ns = os_process_cpu_ns() - probe.cpu_origin_ns;
     uint8_t *out = queue_reserve(2 * (size_t)SMALL_RECORD_BYTES);
     if (probe.state == STATE_RECORDING) {
+        epoch_advance();
         int64_t now = clock_now();
         probe.frame_start = now > probe.frame_start ? now : probe.frame_start;
         const uint64_t frame[] = { (uint64_t)probe.frame_start, (uint64_t)cpu_ns };
         out = put_checksum(put_record(out, RECORD_FRAME, frame, 2));
         probe.frame++;
-        STORE(probe.epoch, probe.epoch + 1);
     }
     queue_commit(out);
 }
@@ -1419,6 +1627,7 @@ void fg_frame_(void)
     thread_catch_up(thread);
     queue_drain();
     leave(thread);
+    turns_count_frame();
 }
 
 COLD struct node *counter_add(struct thread *thread, const struct symbol *label)

@@ -139,7 +139,7 @@ struct fg_guard_ {
 #define FG_NULL_ nullptr
 #else
 #define FG_GUARD_(variable, site, name)                                                            \
-    __attribute__((cleanup(fg_end_scope_), unused)) char variable =                                \
+    __attribute__((cleanup(fg_end_scope_), unused)) char(variable) =                               \
         fg_begin_scope_(site, name, &(variable))
 #define FG_DOUBLE_(value) ((double)(value))
 #define FG_NULL_ NULL

@@ -336,7 +336,7 @@ static bool read_record(struct reader *reader, struct error *err)
     uint64_t type = reader->record.type;
     if (type != RAW_HEADER && reader->ns_per_tick == 0)
         return damaged(err, "the header is missing");
-    if (type >= RAW_TYPE_COUNT)
+    if (type >= RAW_TYPE_COUNT || !kinds[type].read)
         return true;
     if (kinds[type].needs_thread && !reader->role)
         return damaged(err, "a record belongs to no thread");
