@@ -4,6 +4,8 @@ UNIT_SOURCES := $(call sources,tests/unit) $(CORE_SOURCES) $(ACCURACY_SOURCES) \
                 $(filter-out %/main.c,$(RUNNER_SOURCES))
 $(eval $(call program,unit-tests,$(UNIT_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
 
+include tests/e2e/probe/build.mk
+
 .PHONY: test test-programs lint lint-all lint-format lint-shell format
 
 test:
