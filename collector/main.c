@@ -8,6 +8,7 @@
 #include "collector/process/postgres.h"
 
 #include <getopt.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 
 #define DEFAULT_LISTEN "127.0.0.1:8080"
 #define EXIT_TROUBLE 2
+#define LARGE_ALLOCATION_BYTES (1 << 20)
 #define REVIVE_EVERY_SECONDS 1
 
 static const char help[] =
@@ -74,6 +76,8 @@ static bool complete_settings(struct arena *arena, struct settings *settings, st
 {
     if (!settings->database && !settings->data)
         settings->database = environment("DATABASE_URL");
+    if (!settings->database && environment("DATABASE_URL"))
+        log_line("--data asks for a private database, so DATABASE_URL is not used");
     if (!settings->data)
         settings->data = data_folder_default(arena);
 
@@ -163,6 +167,10 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     json_object_seed(0);
+#ifdef M_MMAP_THRESHOLD
+    /* Left to adapt, glibc would keep the memory of each thread's largest upload for ever. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION_BYTES);
+#endif
 
     struct arena arena = { 0 };
     struct settings settings = { .listen = DEFAULT_LISTEN };

@@ -2,14 +2,12 @@
 
 #include "collector/store/figures.h"
 
-/* A row for each of the ids in $2, in their order. */
-#define ALONG_LINE(table, condition)                                                               \
-    " FROM unnest($2::bigint[]) WITH ORDINALITY AS line (id, place)"                               \
-    " LEFT JOIN " table " s ON s.project_id = $1 AND " condition " ORDER BY line.place"
-#define SUBMISSIONS_ALONG_LINE ALONG_LINE("submissions", "s.id = line.id")
-#define SERIES_ALONG_LINE(table)                                                                   \
-    ALONG_LINE(table, "s.history AND s.track_id = $3 AND s.series_id = $4"                         \
-                      " AND s.submission_id = line.id")
+#include <math.h>
+
+#define OF_SUBMISSIONS " FROM submissions WHERE project_id = $1 AND id = ANY ($2)"
+#define OF_SERIES " WHERE project_id = $1 AND track_id = $2 AND series_id = $3 AND history"
+
+#define NO_ROW SIZE_MAX
 
 const char *const trait_names[TRAIT_COUNT] = {
     "benchmark_version", "command", "compiler", "flags", "profile", "driver",
@@ -73,17 +71,46 @@ static struct db_arg line_ids(struct arena *arena, struct line line)
     return db_ids(arena, ids, line.count);
 }
 
+/* For each point of the line, the row whose first column is its submission, or NO_ROW. A join
+ * would do this too, but with a quadratic plan whenever the table's statistics are stale. */
+static size_t *match_rows(struct arena *arena, struct line line, struct rows rows)
+{
+    struct table places = { 0 };
+    size_t *matches = arena_array(arena, size_t, line.count);
+    for (size_t i = 0; i < line.count; i++) {
+        table_intern(arena, &places, &line.points[i]->submission, sizeof(int64_t));
+        matches[i] = NO_ROW;
+    }
+    for (size_t row = 0, place = 0; row < rows.count; row++) {
+        int64_t submission = row_i64(rows, row, 0);
+        if (table_find(&places, &submission, sizeof submission, &place))
+            matches[place] = row;
+    }
+    return matches;
+}
+
+/* Like match_rows, for a query of the line's submissions that must find them all. */
+static bool query_line(struct store *store, const char *sql, struct line line, struct rows *rows,
+                       size_t **matches, struct error *err)
+{
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), line_ids(store->arena, line)),
+                  rows, err))
+        return false;
+    *matches = match_rows(store->arena, line, *rows);
+    return rows->count == line.count ||
+           fail(err, ERR_UNAVAILABLE, "a submission was removed while it was being read");
+}
+
 bool store_line_frames(struct store *store, struct line line, struct frame_figures **figures,
                        struct error *err)
 {
-    static const char sql[] = "SELECT frame" SUBMISSIONS_ALONG_LINE;
     struct rows rows;
-    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), line_ids(store->arena, line)),
-                  &rows, err))
+    size_t *matches = NULL;
+    if (!query_line(store, "SELECT id, frame" OF_SUBMISSIONS, line, &rows, &matches, err))
         return false;
     *figures = arena_array(store->arena, struct frame_figures, line.count);
-    for (size_t row = 0; row < rows.count; row++)
-        (*figures)[row] = row_frame_figures(store->arena, rows, row, 0);
+    for (size_t i = 0; i < line.count; i++)
+        (*figures)[i] = row_frame_figures(store->arena, rows, matches[i], 1);
     return true;
 }
 
@@ -91,17 +118,17 @@ bool store_line_traits(struct store *store, struct line line, struct traits **tr
                        struct error *err)
 {
     static const char sql[] =
-        "SELECT run_count, benchmark_version, md5(command), build ->> 'compiler',"
-        " md5(build ->> 'flags'), build ->> 'profile_sha256', driver" SUBMISSIONS_ALONG_LINE;
+        "SELECT id, run_count, benchmark_version, md5(command), build ->> 'compiler',"
+        " md5(build ->> 'flags'), build ->> 'profile_sha256', driver" OF_SUBMISSIONS;
     struct rows rows;
-    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), line_ids(store->arena, line)),
-                  &rows, err))
+    size_t *matches = NULL;
+    if (!query_line(store, sql, line, &rows, &matches, err))
         return false;
     *traits = arena_array(store->arena, struct traits, line.count);
-    for (size_t row = 0; row < rows.count; row++) {
-        (*traits)[row].run_count = (size_t)row_i64(rows, row, 0);
+    for (size_t i = 0; i < line.count; i++) {
+        (*traits)[i].run_count = (size_t)row_i64(rows, matches[i], 1);
         for (int trait = 0; trait < TRAIT_COUNT; trait++)
-            (*traits)[row].values[trait] = row_text(rows, row, trait + 1);
+            (*traits)[i].values[trait] = row_text(rows, matches[i], trait + 2);
     }
     return true;
 }
@@ -110,24 +137,30 @@ bool store_line_spreads(struct store *store, struct line line, const struct tren
                         struct spread **spreads, struct error *err)
 {
     static const char *const sql[] = {
-        [TREND_FRAME] = "SELECT frame[$3], frame_low[$3], frame_high[$3]" SUBMISSIONS_ALONG_LINE,
-        [TREND_BLOCK_TOTAL] =
-            "SELECT total_ms, total_low_ms, total_high_ms" SERIES_ALONG_LINE("block_summaries"),
-        [TREND_BLOCK_SELF] =
-            "SELECT self_ms, self_low_ms, self_high_ms" SERIES_ALONG_LINE("block_summaries"),
-        [TREND_COUNTER] = "SELECT mean, low, high" SERIES_ALONG_LINE("counter_summaries"),
+        [TREND_FRAME] = "SELECT id, frame[$3], frame_low[$3], frame_high[$3]" OF_SUBMISSIONS,
+        [TREND_BLOCK_TOTAL] = "SELECT submission_id, total_ms, total_low_ms, total_high_ms"
+                              " FROM block_summaries" OF_SERIES,
+        [TREND_BLOCK_SELF] = "SELECT submission_id, self_ms, self_low_ms, self_high_ms"
+                             " FROM block_summaries" OF_SERIES,
+        [TREND_COUNTER] = "SELECT submission_id, mean, low, high FROM counter_summaries" OF_SERIES,
     };
-    struct db_arg project = db_i64(store->project.id), ids = line_ids(store->arena, line);
+    struct db_arg project = db_i64(store->project.id);
     struct db_args args =
         subject->kind == TREND_FRAME
-            ? DB_ARGS(project, ids, db_i64((int64_t)subject->figure + 1))
-            : DB_ARGS(project, ids, db_i64(subject->track), db_i64(subject->series));
+            ? DB_ARGS(project, line_ids(store->arena, line), db_i64((int64_t)subject->figure + 1))
+            : DB_ARGS(project, db_i64(subject->track), db_i64(subject->series));
     struct rows rows;
     if (!db_query(store->db, sql[subject->kind], args, &rows, err))
         return false;
+
+    const size_t *matches = match_rows(store->arena, line, rows);
     *spreads = arena_array(store->arena, struct spread, line.count);
-    for (size_t row = 0; row < rows.count; row++)
-        (*spreads)[row] = (struct spread){ row_figure(rows, row, 0), row_figure(rows, row, 1),
-                                           row_figure(rows, row, 2) };
+    for (size_t i = 0; i < line.count; i++) {
+        size_t row = matches[i];
+        (*spreads)[i] = (struct spread){ NAN, NAN, NAN };
+        if (row != NO_ROW)
+            (*spreads)[i] = (struct spread){ row_figure(rows, row, 1), row_figure(rows, row, 2),
+                                             row_figure(rows, row, 3) };
+    }
     return true;
 }

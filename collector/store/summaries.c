@@ -10,10 +10,10 @@
 
 #define BATCH_BYTES ((size_t)1 << 20)
 
-/* Joins a table of summaries to its names. */
+/* Looks up each summary's name. The LIMIT keeps it a look-up however stale the statistics are. */
 #define WITH_NAMES                                                                                 \
-    " s JOIN series n ON n.project_id = s.project_id AND n.track_id = s.track_id"                  \
-    " AND n.history = s.history AND n.id = s.series_id"                                            \
+    " s, LATERAL (SELECT thread, name FROM series WHERE project_id = $1 AND track_id = s.track_id" \
+    "  AND history = s.history AND id = s.series_id LIMIT 1) AS named"                             \
     " WHERE s.project_id = $1 AND s.submission_id = $2"
 
 int64_t series_id(struct series series)
@@ -160,7 +160,7 @@ static bool load_blocks(struct store *store, int64_t submission, struct summary 
 {
     static const char sql[] =
         "SELECT thread, name, wait, run_total_ms, run_self_ms, run_calls, run_warmup_self_ms"
-        " FROM block_summaries" WITH_NAMES " AND thread IS NOT NULL";
+        " FROM block_summaries" WITH_NAMES;
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(submission)), &rows,
                   err))
