@@ -106,7 +106,7 @@ export function checkTests(collector) {
     assertRefused(await ask({ commit: "b" }), 400, /"big" and on "small"/);
     assertRefused(await ask({ commit: "x" }), 404, /nothing was uploaded for commit x/);
     assertRefused(await ask({ commit: "c", variant: "o2" }), 404, /variant "default"/);
-    assertRefused(await ask({ commit: "c", policy: { rules: [] } }), 400, /"rules"/);
+    assertRefused(await ask({ commit: "c", policy: { typo: 1 } }), 400, /"typo"/);
   });
 
   it("judges and keeps an A/B comparison for a pull_request token", async () => {
