@@ -49,10 +49,18 @@ export function Interval({ estimate, scale, tone, label }: Props): JSX.Element {
         </>
       )}
       <line class="zero" x1={at(0)} x2={at(0)} y2="100%" />
-      {low !== null && high !== null && (
-        <line class="span" x1={at(low)} x2={at(high)} y1="50%" y2="50%" />
+      {value !== null && (
+        <>
+          <line
+            class={low === null || high === null ? "span unbounded" : "span"}
+            x1={low === null ? "0%" : at(low)}
+            x2={high === null ? "100%" : at(high)}
+            y1="50%"
+            y2="50%"
+          />
+          <circle class="estimate" cx={at(value)} cy="50%" r="4.5" />
+        </>
       )}
-      {value !== null && <circle class="estimate" cx={at(value)} cy="50%" r="4.5" />}
     </svg>
   );
 }

@@ -134,7 +134,7 @@ export function SearchTree<Value>(props: Props<Value>): JSX.Element {
       </ul>
       {rows.length === 0 && <p role="status">Nothing matches “{typed.trim()}”.</p>}
       {allRows.length > MAX_ROWS && (
-        <p role="status">Search to reach the other {amount(allRows.length - MAX_ROWS)} rows.</p>
+        <p role="status">{amount(allRows.length - MAX_ROWS)} more rows: narrow the search.</p>
       )}
     </div>
   );

@@ -85,6 +85,14 @@ describe("the dashboard", () => {
     });
   });
 
+  it("names the culprit of a gross regression that has no interval", () =>
+    visit(results.shortHistory.link, async (page) => {
+      const [[first]] = await tableOf(page, "Where the time went");
+      assert.equal(first, "update/physics");
+      const verdict = await page.getByRole("region", { name: "Verdict" }).innerText();
+      assert.match(verdict, /culprit: update\/physics, \+38\.00 ms.*interval unknown/s);
+    }));
+
   it("shows only the head of a comparison without a baseline", () =>
     visit(results.noBaseline.link, async (page) => {
       await heading(page, "No baseline");
@@ -98,7 +106,7 @@ describe("the dashboard", () => {
       const city = (await tableOf(page, "Benchmarks")).find(([name]) => name.startsWith("city"));
       assert.deepEqual([city[1], city[4]], ["8.28 ms", "10"]);
       const verdicts = (await tableOf(page, "Recent comparisons")).map(([verdict]) => verdict);
-      assert.deepEqual(verdicts, ["Regression", "Pass", "No baseline"]);
+      assert.deepEqual(verdicts, ["Regression", "Pass", "Regression", "No baseline"]);
 
       await page.getByRole("link", { name: "See all" }).click();
       await heading(page, "Comparisons");

@@ -44,6 +44,7 @@ function asArguments(options) {
  *
  * `city` has commits 101 to 110. At 103 the compiler changes and physics goes from 2 ms to 2.5 ms;
  * only 110 has audio. Pull request 41 doubles physics and adds a hitch, and 42 changes nothing.
+ * Pull request 40 is far slower than 102, where history is too short to give intervals.
  * The benchmark named MARKUP has one commit, and `harbour` has only a pull request.
  */
 export async function fillProject(collector) {
@@ -73,6 +74,7 @@ export async function fillProject(collector) {
   await Promise.all([
     upload({ benchmark: MARKUP, commit: MARKUP, variant: MARKUP, branch: MARKUP }),
     upload({ benchmark: "harbour", commit: "new", "pull-request": 43 }),
+    upload({ commit: "gross", parent: 102, "pull-request": 40 }, { physics: 40, audio: 0.01 }),
     upload({ commit: "same", parent: 110, "pull-request": 42 }, { audio: 0.01 }),
     upload(
       { commit: "slow", parent: 110, "pull-request": 41, branch: "fog", flags: MARKUP },
@@ -81,6 +83,7 @@ export async function fillProject(collector) {
   ]);
   return {
     noBaseline: await check({ benchmark: "harbour", commit: "new" }),
+    shortHistory: await check({ commit: "gross", base: 102 }),
     pass: await check({ commit: "same" }),
     regression: await check({ commit: "slow" }),
   };

@@ -20,8 +20,11 @@ interface Props {
 }
 
 export function Blocks({ result, blockLink }: Props): JSX.Element {
-  const clear = result.blocks.filter((block) => block.status !== "unclear");
-  const unclear = result.blocks.filter((block) => block.status === "unclear");
+  // The engine's first choice stays on top even when too little history leaves it unclear.
+  const isNotable = (block: BlockChange, rank: number): boolean =>
+    rank === 0 || block.status !== "unclear";
+  const notable = result.blocks.filter(isNotable);
+  const rest = result.blocks.filter((block, rank) => !isNotable(block, rank));
   const limit = result.limiting_thread;
   return (
     <Card
@@ -35,8 +38,8 @@ export function Blocks({ result, blockLink }: Props): JSX.Element {
     >
       <Table
         columns={columns(scaleFor(result.blocks.map(estimateOf)), blockLink)}
-        rows={[...clear, ...unclear]}
-        initialRows={Math.max(clear.length, MIN_ROWS)}
+        rows={[...notable, ...rest]}
+        initialRows={Math.max(notable.length, MIN_ROWS)}
         restLabel="with no clear change"
         rowClass={(block) => statusTone(block.status)}
       />

@@ -5,7 +5,7 @@ import type { Caveat, Result } from "../../api/result";
 import { BlockName } from "../../ui/BlockName";
 import { changeMs, changePercent, ms, range } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
-import { statusTone, verdictLook } from "../../ui/verdict";
+import { verdictLook } from "../../ui/verdict";
 import { Blocks, type BlockLink } from "./Blocks";
 import { Counters, Hitches, WarmupChange } from "./details";
 import { Metrics } from "./Metrics";
@@ -42,7 +42,7 @@ function Headline({ result, blockLink }: Props): JSX.Element {
   const { label, tone, icon } = verdictLook(result.verdict);
   const { frame } = result;
   const [first] = result.blocks;
-  const culprit = first && tone === "worse" && statusTone(first.status) === "worse" && first;
+  const culprit = result.verdict === "regression" && (first?.change_ms ?? 0) > 0 && first;
   return (
     <section class={`headline ${tone}`} aria-label="Verdict">
       <div class="headline-mark">
@@ -54,7 +54,7 @@ function Headline({ result, blockLink }: Props): JSX.Element {
         {culprit && (
           <p>
             Likeliest culprit: <BlockName {...culprit} href={blockLink?.(culprit)} />,{" "}
-            {changeMs(culprit.change_ms)} a frame.
+            <span class="unbroken">{changeMs(culprit.change_ms)}</span> a frame.
           </p>
         )}
       </div>

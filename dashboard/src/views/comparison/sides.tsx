@@ -59,7 +59,8 @@ export function Identities({ result }: { result: Result }): JSX.Element {
     { title: "Base", cell: (fact) => <code>{fact.base}</code> },
     { title: "Head", cell: (fact) => <code>{fact.head}</code> },
   ];
-  const note = base && changed.length === 0 && "Nothing recorded differs between the sides.";
+  const alike = base && changed.length === 0 && "Nothing recorded differs between the sides.";
+  const note = facts.length === 0 ? "These runs recorded neither." : alike;
   return (
     <Card title="Build and machine" note={note}>
       {changed.length > 0 && <Table columns={columns} rows={changed} rowClass={() => "marked"} />}

@@ -63,6 +63,14 @@ function Page({ project, track: id, choice, tracks }: Props & { tracks: Track[] 
   );
 }
 
+/** The machine is named only where it tells two tracks apart. */
+function trackName({ id, benchmark, variant, machine }: Track, tracks: Track[]): string {
+  const hasTwin = tracks.some(
+    (other) => other.id !== id && other.benchmark === benchmark && other.variant === variant,
+  );
+  return [benchmark, variant, ...(hasTwin ? [machine] : [])].join(" · ");
+}
+
 interface ScopeProps {
   project: string;
   tracks: Track[];
@@ -75,16 +83,13 @@ interface ScopeProps {
 function Scope({ project, tracks, track, branch, choice }: ScopeProps): JSX.Element {
   const change = (id: string, part: TrendChoice): void =>
     go(links.trend(project, id, { ...choice, ...part }));
-  const severalMachines = tracks.some((other) => other.machine !== track.machine);
-  const describe = ({ benchmark, variant, machine }: Track): string =>
-    `${benchmark} · ${variant}${severalMachines ? ` · ${machine}` : ""}`;
   return (
     <>
       {tracks.length > 1 && (
         <Select
           label="Benchmark"
           value={track.id}
-          options={tracks.map((other) => ({ value: other.id, label: describe(other) }))}
+          options={tracks.map((other) => ({ value: other.id, label: trackName(other, tracks) }))}
           onChange={(id) => change(id, { branch: undefined })}
         />
       )}

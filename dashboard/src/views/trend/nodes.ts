@@ -18,7 +18,7 @@ function group(key: string, label: string): SeriesNode {
 }
 
 /** The threads, each holding its blocks. A name on a path with no time of its own is a group. */
-function threadNodes(series: Series, costs: Map<string, Figure>): SeriesNode[] {
+function threadNodes(series: Series, costs: Map<string, Figure>, frameMs: number): SeriesNode[] {
   const top = group("threads", "");
   const nodes = new Map<string, SeriesNode>();
   const child = (parent: SeriesNode, key: string, label: string): SeriesNode => {
@@ -30,7 +30,11 @@ function threadNodes(series: Series, costs: Map<string, Figure>): SeriesNode[] {
     }
     return node;
   };
-  const largest = [...costs.values()].reduce((max: number, cost) => Math.max(max, cost ?? 0), 0);
+  // A pool of threads can spend more time in a block than the frame lasts.
+  const fullBar = [...costs.values()].reduce(
+    (max: number, cost) => Math.max(max, cost ?? 0),
+    frameMs,
+  );
 
   for (const { id, thread, path } of series.blocks) {
     let node = child(top, `thread ${thread}`, `${thread} thread`);
@@ -43,7 +47,7 @@ function threadNodes(series: Series, costs: Map<string, Figure>): SeriesNode[] {
     const cost = costs.get(id) ?? null;
     node.value = { thread: thread === MAIN_THREAD ? undefined : thread, block: path };
     node.figure = ms(cost);
-    node.share = cost ? cost / largest : 0;
+    node.share = cost ? cost / fullBar : 0;
   }
   top.children.forEach(sortByCost);
   return top.children;
@@ -76,7 +80,7 @@ export function seriesNodes(
   const costs = new Map(figures.blocks.map((block) => [block.id, block[time]]));
   return [
     { ...group(subjectKey({}), "Frame time"), value: {}, figure: ms(figures.frame.mean_ms) },
-    ...threadNodes(series, costs),
+    ...threadNodes(series, costs, figures.frame.mean_ms ?? 0),
     ...counterNodes(series, figures),
   ];
 }
