@@ -91,6 +91,12 @@ export interface Caveat {
   message: string;
 }
 
+/** A rule that is broken or undecided. */
+export interface RuleFinding {
+  verdict: string;
+  message: string;
+}
+
 export interface Result {
   verdict: string;
   reason: string;
@@ -112,4 +118,6 @@ export interface Result {
   base: Side | null;
   head: Side;
   caveats: Caveat[];
+  rules: RuleFinding[];
+  report_only: boolean;
 }

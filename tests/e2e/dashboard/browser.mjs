@@ -20,8 +20,8 @@ function findChromium() {
 /**
  * Starts Chromium with one tab, which the tests take in turns because a new one is slow to open.
  *
- * `withPage(options, use)` calls `use` with that tab, blank and signed out. An exception in it or an
- * error on its console, where breaches of the content security policy land too, fails the call
+ * `withPage(options, use)` calls `use` with that tab, blank and signed out. An exception in it or
+ * an error on its console, where breaches of the content security policy land too, fails the call
  * unless it matches `expectedError`.
  */
 export async function startBrowser() {

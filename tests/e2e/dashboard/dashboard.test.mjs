@@ -106,7 +106,7 @@ describe("the dashboard", () => {
       const city = (await tableOf(page, "Benchmarks")).find(([name]) => name.startsWith("city"));
       assert.deepEqual([city[1], city[4]], ["8.28 ms", "10"]);
       const verdicts = (await tableOf(page, "Recent comparisons")).map(([verdict]) => verdict);
-      assert.deepEqual(verdicts, ["Regression", "Pass", "Regression", "No baseline"]);
+      assert.deepEqual(verdicts.slice(-4), ["Regression", "Pass", "Regression", "No baseline"]);
 
       await page.getByRole("link", { name: "See all" }).click();
       await heading(page, "Comparisons");
@@ -114,6 +114,18 @@ describe("the dashboard", () => {
       await heading(page, "Regression");
       assert.equal(page.url(), results.regression.link);
     }));
+
+  it("shows a broken rule, and blames no block for it", async () => {
+    const policy = { rules: [{ counter: "draw_*", max: 100 }], report_only: true };
+    const body = { benchmark: "city", commit: "same", base: "110", policy };
+    const { id, result } = (await collector.api("POST", "/projects/game/checks", { body })).json;
+    await visit(at(`/p/game/comparisons/${id}`), async (page) => {
+      assert.deepEqual(await tableOf(page, "Rules"), [[result.rules[0].message, "Regression"]]);
+      const verdict = await page.getByRole("region", { name: "Verdict" }).innerText();
+      assert.match(verdict, /Report only/);
+      assert.doesNotMatch(verdict, /culprit/);
+    });
+  });
 
   it("finds when a block got slower with the keyboard alone", () =>
     visit(trendOf("city"), async (page) => {

@@ -43,7 +43,7 @@ function asArguments(options) {
  * Fills the private project `game`, and returns the results that `check` printed.
  *
  * `city` has commits 101 to 110. At 103 the compiler changes and physics goes from 2 ms to 2.5 ms;
- * only 110 has audio. Pull request 41 doubles physics and adds a hitch, and 42 changes nothing.
+ * only 110 has audio. Pull request 41 doubles physics and adds a hitch, and 42 changes next to nothing.
  * Pull request 40 is far slower than 102, where history is too short to give intervals.
  * The benchmark named MARKUP has one commit, and `harbour` has only a pull request.
  */
@@ -75,7 +75,7 @@ export async function fillProject(collector) {
     upload({ benchmark: MARKUP, commit: MARKUP, variant: MARKUP, branch: MARKUP }),
     upload({ benchmark: "harbour", commit: "new", "pull-request": 43 }),
     upload({ commit: "gross", parent: 102, "pull-request": 40 }, { physics: 40, audio: 0.01 }),
-    upload({ commit: "same", parent: 110, "pull-request": 42 }, { audio: 0.01 }),
+    upload({ commit: "same", parent: 110, "pull-request": 42 }, { render: 4.01, audio: 0.01 }),
     upload(
       { commit: "slow", parent: 110, "pull-request": 41, branch: "fog", flags: MARKUP },
       { physics: 5, drawCalls: 1200, hitchFrame: 40, audio: 0.01 },

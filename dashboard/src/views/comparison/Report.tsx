@@ -7,7 +7,7 @@ import { changeMs, changePercent, ms, range } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { verdictLook } from "../../ui/verdict";
 import { Blocks, type BlockLink } from "./Blocks";
-import { Counters, Hitches, WarmupChange } from "./details";
+import { Counters, Hitches, Rules, WarmupChange } from "./details";
 import { Metrics } from "./Metrics";
 import { Figures, Identities } from "./sides";
 
@@ -21,6 +21,7 @@ export function Report({ result, blockLink }: Props): JSX.Element {
     <>
       <Headline result={result} blockLink={blockLink} />
       {result.caveats.length > 0 && <Caveats caveats={result.caveats} />}
+      {result.rules.length > 0 && <Rules findings={result.rules} />}
       {result.metrics.length > 0 && <Metrics result={result} />}
       {result.blocks.length > 0 && <Blocks result={result} blockLink={blockLink} />}
       {result.hitches.length > 0 && <Hitches result={result} />}
@@ -42,7 +43,9 @@ function Headline({ result, blockLink }: Props): JSX.Element {
   const { label, tone, icon } = verdictLook(result.verdict);
   const { frame } = result;
   const [first] = result.blocks;
-  const culprit = result.verdict === "regression" && (first?.change_ms ?? 0) > 0 && first;
+  // A failure that only a rule caused has no culprit among the blocks.
+  const slowed = result.metrics.some((metric) => metric.verdict === "regression");
+  const culprit = slowed && (first?.change_ms ?? 0) > 0 && first;
   return (
     <section class={`headline ${tone}`} aria-label="Verdict">
       <div class="headline-mark">
@@ -51,6 +54,7 @@ function Headline({ result, blockLink }: Props): JSX.Element {
       <div class="headline-words">
         <h2>{label}</h2>
         <p>{result.reason}</p>
+        {result.report_only && <p class="muted">Report only: this verdict fails no job.</p>}
         {culprit && (
           <p>
             Likeliest culprit: <BlockName {...culprit} href={blockLink?.(culprit)} />,{" "}

@@ -1,14 +1,27 @@
-// Hitches, warmup and counters.
+// Rules, hitches, warmup and counters.
 import type { JSX } from "preact";
-import type { CounterChange, Hitch, Result, Warmup } from "../../api/result";
+import type { CounterChange, Hitch, Result, RuleFinding, Warmup } from "../../api/result";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { amount, changePercent, ms, plural, range, UNKNOWN } from "../../ui/format";
 import { Tag } from "../../ui/labels";
 import { type Column, Table } from "../../ui/Table";
-import { StatusBadge } from "../../ui/verdict";
+import { StatusBadge, VerdictBadge } from "../../ui/verdict";
 
 const INITIAL_ROWS = 8;
+
+const RULE_COLUMNS: Column<RuleFinding>[] = [
+  { title: "Finding", cell: (finding) => finding.message },
+  { title: "Verdict", class: "number", cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
+];
+
+export function Rules({ findings }: { findings: RuleFinding[] }): JSX.Element {
+  return (
+    <Card title="Rules" note="Those that are broken or undecided.">
+      <Table columns={RULE_COLUMNS} rows={findings} initialRows={INITIAL_ROWS} />
+    </Card>
+  );
+}
 
 export function Hitches({ result }: { result: Result }): JSX.Element {
   const columns: Column<Hitch>[] = [

@@ -104,7 +104,7 @@ function Plot({ trend, metric }: { trend: Trend; metric: TrendMetric }): JSX.Ele
         <p class="warning">
           <Icon name="warning" />
           <span>
-            Ancestry does not connect all these commits, so their order may be wrong. Upload with{" "}
+            Ancestry does not connect these commits, so their order may be wrong. Upload with{" "}
             <code>--parent</code>.
           </span>
         </p>
