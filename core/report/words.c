@@ -204,7 +204,10 @@ static void add_warmup(struct findings *findings, const json_t *result)
 {
     struct arena *arena = findings->arena;
     const json_t *warmup = json_object_get(result, "warmup");
-    if (!member_is(warmup, "status", "slower") && !member_is(warmup, "status", "faster"))
+    double steady_pct = json_get_figure(json_object_get(result, "frame"), "change_pct");
+    bool like_other_frames = json_get_figure(warmup, "low_pct") <= steady_pct &&
+                             steady_pct <= json_get_figure(warmup, "high_pct");
+    if (!json_is_object(warmup) || member_is(warmup, "status", "unclear") || like_other_frames)
         return;
     const char *block = words_block(arena, warmup);
     add(findings, "warmup", "%s    %s%s%s (not gated)", journey(arena, warmup),

@@ -1,0 +1,52 @@
+/* Simulated contests with known answers. */
+#ifndef TESTS_UNIT_VERDICT_FIXTURE_H
+#define TESTS_UNIT_VERDICT_FIXTURE_H
+
+#include "benchmarks/accuracy/sheet.h"
+#include "core/base/json.h"
+#include "core/verdict/verdict.h"
+#include "tests/unit/harness/test.h"
+
+#define FIXTURE_FRAMES 120
+#define FIXTURE_MAX_RUNS 24
+#define RASTER 4 /* the block that tests slow */
+
+struct fixture {
+    struct arena *arena;
+    struct random random;
+    size_t count;
+    struct sheet base[FIXTURE_MAX_RUNS], head[FIXTURE_MAX_RUNS];
+
+    /* Made from the sheets by fixture_contest, and then the test's to edit. */
+    struct run base_runs[FIXTURE_MAX_RUNS], head_runs[FIXTURE_MAX_RUNS];
+    struct contest contest;
+};
+
+extern const struct noise no_noise, busy_machine;
+
+/* Two equal sides. */
+struct fixture *fixture_new(struct arena *arena, size_t count, struct noise noise);
+
+/* Slows head's frames from `first` up to `end` in every run. */
+void fixture_slow(struct fixture *fixture, size_t first, size_t end, double factor);
+
+struct contest *fixture_contest(struct fixture *fixture, enum schedule schedule);
+
+/* Gives the contest that many jobs of history, which vary by `deviation`. */
+void fixture_history(struct fixture *fixture, size_t jobs, double deviation);
+
+/* Gives the run one counter, with the same value in every frame. */
+void fixture_counter(struct arena *arena, struct run *run, const char *name, double value);
+
+/* The result lasts until the next call. */
+json_t *judged(const struct contest *contest);
+
+/* A value by its path, such as "blocks.0.path"; NULL if there is none. */
+const json_t *value_at(const json_t *result, const char *path);
+const char *text_at(const json_t *result, const char *path);
+double figure_at(const json_t *result, const char *path);
+
+/* The message of the caveat with that code, or NULL. */
+const char *caveat(const json_t *result, const char *code);
+
+#endif
