@@ -38,7 +38,7 @@ static const char *complaint_about(struct arena *arena, const char *text, struct
     const struct field fields[] = {
         { "name", .text = &name, .max = 4, .required = true },
         { "runs", .count = &runs, .max = 200 },
-        { "kind", .choice = &kind, .choices = kinds, .max = COUNT(kinds) },
+        { "kind", .choice = &kind, .choices = kinds, .max = 2 },
     };
     json_t *object = parse(text, 100, err);
     bool ok = fields_read(arena, object, fields, COUNT(fields), err);

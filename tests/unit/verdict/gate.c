@@ -41,8 +41,11 @@ TEST(noise_wider_than_the_threshold_is_inconclusive_and_says_what_would_show)
     const json_t *result = judged(fixture_contest(fixture, SCHEDULE_INTERLEAVED));
     CHECK_TEXT(text_at(result, "verdict"), "inconclusive");
     CHECK_CONTAINS(text_at(result, "reason"), "would have caught");
-    /* 10% × √2 / √24 pairs, times t for failing (3.0) and for four times in five (0.9). */
-    CHECK_NEAR(figure_at(result, "detectable_pct"), 12, 4);
+
+    /* With 23 degrees of freedom, t is 2.98 to fail and 0.86 more to do so four times in five. */
+    double change = log1p(figure_at(result, "frame.change_pct") / 100);
+    double error = (change - log1p(figure_at(result, "frame.low_pct") / 100)) / 2.98;
+    CHECK_NEAR(figure_at(result, "detectable_pct"), 100 * expm1(3.84 * error), 0.05);
 }
 
 TEST(a_slow_stretch_fails_although_typical_frames_hold)
