@@ -19,8 +19,8 @@ double *run_frames_ms(struct arena *arena, const struct run *run)
     return times;
 }
 
-/* Warmup repeats in every run and noise does not, so it is looked for in the frame-by-frame median
- * of the runs, each scaled to its own speed. */
+/* Warmup repeats in every run, while noise only adds time here and there. So it is looked for in
+ * each frame's lower quartile over the runs, with every run scaled to its own speed. */
 size_t summary_detect_warmup(const struct run *runs, size_t run_count)
 {
     struct arena scratch = { 0 };
@@ -39,7 +39,7 @@ size_t summary_detect_warmup(const struct run *runs, size_t run_count)
     for (size_t frame = 0; frame < shortest; frame++) {
         for (size_t i = 0; i < run_count; i++)
             across[i] = (double)runs[i].frame_ns[frame] * speeds[i];
-        profile[frame] = sample_median(across, run_count);
+        profile[frame] = sample_quantile(across, run_count, 0.25);
     }
     size_t warmup = frames_warmup(profile, shortest);
     arena_free(&scratch);

@@ -29,12 +29,39 @@ double frames_excess(const double *times, size_t count, size_t frame)
     return usual > 0 ? times[frame] / usual : 1;
 }
 
-static bool starts_warm(const double *times, double ceiling)
+/* How slow one frame, and the median of a window of frames, can be and still be like `times`. A
+ * window varies less, so it shows a warmup that is lost in the noise of single frames. */
+struct ceilings {
+    double frame, window;
+};
+
+static struct ceilings ceilings_of(const double *times, size_t count)
+{
+    struct arena scratch = { 0 };
+    size_t windows = count - WARM_WINDOW + 1;
+    double *medians = arena_array(&scratch, double, windows);
+    for (size_t i = 0; i < windows; i++)
+        medians[i] = sample_median(times + i, WARM_WINDOW);
+
+    double level = sample_median(times, count);
+    double tolerance = WARM_TOLERANCE * level;
+    struct ceilings ceilings = {
+        .frame = level + fmax(WARM_DEVIATIONS * sample_spread(times, count), tolerance),
+        .window = level + fmax(WARM_DEVIATIONS * sample_spread(medians, windows), tolerance),
+    };
+    arena_free(&scratch);
+    return ceilings;
+}
+
+static bool starts_warm(const double *times, struct ceilings ceilings, bool cutting)
 {
     for (size_t i = 0; i < WARM_STREAK; i++)
-        if (times[i] > ceiling)
+        if (times[i] > ceilings.frame)
             return false;
-    return sample_median(times, WARM_WINDOW) <= ceiling;
+    /* A window's median turns warm while it still holds the last few cold frames. */
+    if (cutting && times[0] > ceilings.window)
+        return false;
+    return sample_median(times, WARM_WINDOW) <= ceilings.window;
 }
 
 /* Warmup is an opening stretch that is slower than what follows it, by more than what follows
@@ -50,12 +77,9 @@ size_t frames_warmup(const double *times, size_t count)
     size_t limit = count / 3;
     size_t cut = 0;
     for (int pass = 0; pass < 8; pass++) {
-        double level = sample_median(times + cut, following);
-        double variation = WARM_DEVIATIONS * sample_spread(times + cut, following);
-        double ceiling = level + fmax(variation, WARM_TOLERANCE * level);
-
+        struct ceilings ceilings = ceilings_of(times + cut, following);
         size_t before = cut;
-        while (cut < limit && !starts_warm(times + cut, ceiling))
+        while (cut < limit && !starts_warm(times + cut, ceilings, cut > before))
             cut++;
         if (cut == before)
             break;

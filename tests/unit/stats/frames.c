@@ -57,6 +57,24 @@ TEST(warmup_ends_where_frames_settle)
     CHECK_NEAR((double)warmup_of(caches), 30, 6); /* where the excess falls to 5% */
 }
 
+TEST(warmup_shows_through_frames_that_vary_as_much_as_it_adds)
+{
+    struct random random = { 4 };
+    size_t found = 0;
+    size_t imagined = 0;
+    for (int trial = 0; trial < 100; trial++) {
+        double times[FRAMES];
+        for (size_t frame = 0; frame < FRAMES; frame++)
+            times[frame] = 8 * exp(0.2 * random_normal(&random));
+        imagined += frames_warmup(times, FRAMES) > 10;
+        for (size_t frame = 0; frame < 30; frame++)
+            times[frame] *= 1.6;
+        found += fabs((double)frames_warmup(times, FRAMES) - 30) <= 5;
+    }
+    CHECK(found >= 90);
+    CHECK_EQUAL(imagined, 0);
+}
+
 TEST(a_scene_that_changes_is_not_warming_up)
 {
     CHECK_EQUAL(warmup_of(level), 0);
