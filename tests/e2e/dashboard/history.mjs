@@ -43,7 +43,7 @@ function asArguments(options) {
  * Fills the private project `game`, and returns the results that `check` printed.
  *
  * `city` has commits 101 to 110. At 103 the compiler changes and physics goes from 2 ms to 2.5 ms;
- * only 110 has audio. Pull request 41 doubles physics and adds a hitch, and 42 changes next to nothing.
+ * only 110 has audio. Pull request 41 doubles physics and adds a hitch, and 42 is harmless.
  * Pull request 40 is far slower than 102, where history is too short to give intervals.
  * The benchmark named MARKUP has one commit, and `harbour` has only a pull request.
  */
