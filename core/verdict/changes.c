@@ -103,10 +103,12 @@ static const char *status_of(const struct trial *trial, const struct block_chang
     if (has_moved(block->pair))
         return "moved";
 
-    double size = fabs(block->self_ms.change);
+    struct shift time = block->self_ms;
+    if (isnan(time.margin))
+        time.margin = fmin(time.base, time.head) * BEYOND_ANY_NOISE_PCT / 100;
     double smallest = SMALLEST_SHARE_OF_FRAME * trial->base.gated.frame.mean_ms;
-    if (size > block->self_ms.margin && size > smallest)
-        return block->self_ms.change > 0 ? "slower" : "faster";
+    if (fabs(time.change) > fmax(time.margin, smallest))
+        return time.change > 0 ? "slower" : "faster";
     return "unclear";
 }
 

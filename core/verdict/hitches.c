@@ -258,8 +258,14 @@ struct hitches hitches_judge(const struct trial *trial)
 
     bool noise_is_known = !isnan(hitches.metric.percent.low);
     hitches.recurring = noise_is_known ? count_recurring(trial, &tally) : 0;
-    if (hitches.recurring)
+    if (hitches.recurring && hitches.metric.verdict != VERDICT_REGRESSION) {
+        /* These are counted and not estimated, and one is enough. */
+        double one_hitch_pct = 100.0 / (double)tally.frames;
+        double share_pct = (double)hitches.recurring * one_hitch_pct;
+        hitches.metric.percent = (struct interval){ share_pct, share_pct, share_pct };
+        hitches.metric.threshold_pct = one_hitch_pct;
         hitches.metric.verdict = VERDICT_REGRESSION;
+    }
 
     size_t min_runs = hitches.recurring ? trial->head.count / 2 + 1 : 1;
     bool failed = hitches.metric.verdict == VERDICT_REGRESSION;

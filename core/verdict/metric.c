@@ -8,10 +8,6 @@
 
 #define MISS_RISK 0.2
 
-/* Where noise cannot be measured, only this fails. Unchanged jobs on a shared machine have differed
- * by up to 2.7 times. */
-#define BEYOND_ANY_NOISE_PCT 200.0
-
 /* So that a change of exactly the threshold reaches it after a trip through logarithms. */
 #define ROUNDING_PCT 1e-9
 

@@ -8,6 +8,10 @@
 /* With fewer jobs of history, their spread is not known. */
 #define MIN_HISTORY 8
 
+/* Where noise cannot be measured, only this fails. Unchanged jobs on a shared machine have differed
+ * by up to 2.7 times. */
+#define BEYOND_ANY_NOISE_PCT 200.0
+
 /* Equal builds have differed by up to 3.6% through the order of their code alone. */
 #define LAYOUT_REACH_PCT 4.0
 

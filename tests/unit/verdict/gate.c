@@ -82,6 +82,7 @@ TEST(one_new_hitch_fails_with_its_frame_and_block_in_every_schedule)
         CHECK_TEXT(text_at(result, "reason"),
                    "Head has 1 new hitch, at the same frame run after run.");
         CHECK_EQUAL(json_array_size(value_at(result, "hitches")), 1);
+        CHECK(figure_at(result, "metrics.2.low_pct") > 0);
         CHECK_NEAR(figure_at(result, "hitches.0.frame"), 77, 0);
         CHECK_TEXT(text_at(result, "hitches.0.path"), "raster");
     }
@@ -146,6 +147,7 @@ TEST(with_under_eight_jobs_of_history_only_a_tripling_fails)
     const json_t *result = stored(arena, 7, 0.001, 2.9);
     CHECK_TEXT(text_at(result, "verdict"), "inconclusive");
     CHECK(json_is_null(value_at(result, "frame.low_pct")));
+    CHECK_TEXT(text_at(result, "blocks.0.status"), "slower");
     CHECK_CONTAINS(caveat(result, "short_history"), "has 7 jobs of history");
 }
 
