@@ -16,4 +16,8 @@ struct terminal_options {
 void report_terminal(struct buffer *out, const json_t *result,
                      const struct terminal_options *options);
 
+/* One entry of a job (job.h); and all of them, worst first, followed by the job's conclusion. */
+void report_terminal_entry(struct buffer *out, const json_t *entry, bool colour);
+void report_terminal_job(struct buffer *out, const json_t *job, bool colour);
+
 #endif

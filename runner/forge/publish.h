@@ -1,0 +1,16 @@
+/* Showing a job (core/report/job.h) wherever the CI system can. */
+#ifndef RUNNER_FORGE_PUBLISH_H
+#define RUNNER_FORGE_PUBLISH_H
+
+#include "runner/forge/detect.h"
+
+#include <jansson.h>
+
+/* GitHub: the step summary, annotations, the commit status and the comment. GitLab: the comment.
+ * TeamCity: service messages. The pull request and commit are those of `forge`, never the job's.
+ *
+ * Whatever fails becomes a warning that says why; the verdict stands. Nothing is written to
+ * standard output, which may be holding JSON. */
+void forge_publish(const struct forge *forge, const json_t *job);
+
+#endif
