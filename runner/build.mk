@@ -1,5 +1,5 @@
 RUNNER_SOURCES := $(call sources,runner)
-RUNNER_LIBRARIES := -lcurl
+RUNNER_LIBRARIES := -lcurl -lyaml
 $(eval $(call program,framegate,$(RUNNER_SOURCES) $(CORE_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
 
 all: build/framegate

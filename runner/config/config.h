@@ -1,0 +1,86 @@
+/* framegate.yml, as docs/config.md describes it. A config that was read is valid, and every default
+ * is filled in. Paths are relative to the folder that holds the file. */
+#ifndef RUNNER_CONFIG_CONFIG_H
+#define RUNNER_CONFIG_CONFIG_H
+
+#include "runner/ab/ab.h"
+#include "runner/cli/cli.h"
+#include "runner/identify/build.h"
+
+#define CONFIG_FILE "framegate.yml"
+#define CONFIG_MAX_BYTES ((size_t)1 << 20)
+#define CONFIG_MAX_ENTRIES 256 /* of benchmarks, of variants, and of any list */
+
+/* A way of building. A file that names none has one, called DEFAULT_NAME. */
+struct config_variant {
+    const char *name;
+    const char *build; /* a shell command; NULL if there is nothing to build */
+    double build_timeout_s;
+    struct words binaries;       /* none, one, or one for each layout */
+    struct build_options stated; /* all but `binary` */
+};
+
+/* A release that a benchmark is held against, besides its base. */
+struct config_pin {
+    const char *revision; /* NULL for none */
+    double threshold_pct;
+};
+
+struct config_benchmark {
+    const char *name, *command;
+    const char *version, *capture; /* may be NULL */
+    struct words inputs;
+    struct words variants; /* those it runs in: at least one, and each exists */
+
+    size_t runs; /* when it is measured alone */
+    double timeout_s;
+    const int *accepted_codes;
+    size_t accepted_code_count;
+
+    struct policy policy; /* with the file's own defaults; the caller sets job_benchmarks */
+    struct config_pin pin;
+};
+
+enum config_baseline {
+    BASELINE_AB,
+    BASELINE_STORED,
+    BASELINE_COUNT,
+};
+extern const char *const config_baseline_names[BASELINE_COUNT];
+
+struct config {
+    struct config_benchmark *benchmarks; /* at least one, in the file's order */
+    size_t benchmark_count;
+    struct config_variant *variants;
+    size_t variant_count;
+
+    bool strict;
+    bool accept_trailers; /* a commit's trailer may accept a regression */
+    double max_time_s;    /* for all of a job's comparisons together */
+    enum config_baseline baseline;
+    enum ab_schedule schedule;
+
+    const char *main_branch, *fetch, *machine; /* NULL when the file does not say */
+};
+
+/* A mistake is reported as "NAME:LINE: ...". */
+MUST_USE bool config_parse(struct arena *arena, const char *name, struct bytes text,
+                           struct config *config, struct error *err);
+
+/* Reads the folder's framegate.yml. ERR_NOT_FOUND if it has none. */
+MUST_USE bool config_load(struct arena *arena, const char *folder, struct config *config,
+                          struct error *err);
+
+/* The absolute path of the nearest folder that has a framegate.yml, from here up to the top of the
+ * checkout. NULL, with ERR_NOT_FOUND, if there is none. */
+MUST_USE const char *config_find(struct arena *arena, struct error *err);
+
+/* NULL if there is none of that name; `err`, which may be NULL, then says what there is. */
+const struct config_benchmark *config_find_benchmark(const struct config *config, const char *name,
+                                                     struct error *err);
+const struct config_variant *config_find_variant(const struct config *config, const char *name,
+                                                 struct error *err);
+
+bool config_runs_in(const struct config_benchmark *benchmark, const char *variant);
+
+#endif

@@ -1,0 +1,21 @@
+/* From a benchmark in framegate.yml to something that can be measured. */
+#ifndef RUNNER_CONFIG_WORKLOAD_H
+#define RUNNER_CONFIG_WORKLOAD_H
+
+#include "runner/config/config.h"
+
+/* One workload for each of the variant's layouts, with its build identified, to run in `folder`,
+ * where the variant has been built. Sets all of `side` but the commit. Fails if a binary or the
+ * profile is missing. */
+MUST_USE bool config_workloads(struct arena *arena, const struct config_benchmark *benchmark,
+                               const struct config_variant *variant, const char *folder,
+                               const struct machine *machine, struct ab_side *side,
+                               struct error *err);
+
+/* Hashes the benchmark's inputs in both folders. If any differ, or one side lacks them, `caveat`
+ * names them; otherwise its code is NULL. Fails on an input that neither side has. */
+MUST_USE bool config_compare_inputs(struct arena *arena, const struct config_benchmark *benchmark,
+                                    const char *base_folder, const char *head_folder,
+                                    struct note *caveat, struct error *err);
+
+#endif
