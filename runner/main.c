@@ -4,7 +4,8 @@
 
 /* In the order that help lists them. */
 static const struct command *const commands[] = {
-    &command_run, &command_show, &command_compare, &command_upload, &command_check,
+    &command_run,       &command_show,   &command_compare, &command_ab,
+    &command_calibrate, &command_upload, &command_check,
 };
 
 int main(int argc, char **argv)

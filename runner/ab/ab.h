@@ -10,7 +10,9 @@
 #include "runner/measure/measure.h"
 
 #define AB_DEFAULT_MAX_TIME_S 120
+#define AB_LONGEST_MAX_TIME_S 1e5
 #define AB_MAX_LAYOUTS 100 /* workloads a side */
+#define AB_MAX_SEED 1000000000
 
 enum ab_schedule {
     AB_AUTO,     /* lockstep, unless it would mislead or cannot work */
@@ -51,6 +53,7 @@ struct ab_request {
 
     double max_time_s; /* from the call, the solo runs included */
     size_t pairs;      /* exactly this many, judged once, however long they take */
+    bool exhaustive;   /* go on until the time is up, even when the verdict is clear */
     uint64_t seed;     /* of the orders; by default a new one each time */
 
     /* Told what is about to happen, in a line that the next replaces: cli_progress fits. */
@@ -68,7 +71,11 @@ struct ab_outcome {
     const struct run *head_solo;
     size_t head_solo_count;
 
-    double elapsed_s;
+    double elapsed_s, pair_s; /* in all, and the mean of a pair */
+    uint64_t seed;
+    bool frozen;
+    double parked_cpu_share; /* of a core, before any freezing; NaN if it was not measured */
+    const char *fallback;    /* why lockstep was given up, as a clause; or NULL */
 };
 
 /* Fails when a program cannot be measured, naming the side; when forced lockstep cannot work; and
@@ -76,5 +83,10 @@ struct ab_outcome {
  * However it ends, no process is left. */
 MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,
                          struct ab_outcome *outcome, struct error *err);
+
+/* A time-out for one run, when the user gives none. A hang should not outlast the comparison by
+ * far, but a run that is merely slow must be able to finish. */
+double ab_default_timeout_s(double max_time_s);
+#define AB_DEFAULT_TIMEOUT_TEXT "five times --max-time, and at least 30"
 
 #endif

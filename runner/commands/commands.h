@@ -7,6 +7,8 @@
 extern const struct command command_run;
 extern const struct command command_show;
 extern const struct command command_compare;
+extern const struct command command_ab;
+extern const struct command command_calibrate;
 extern const struct command command_upload;
 extern const struct command command_check;
 

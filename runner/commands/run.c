@@ -1,9 +1,8 @@
 #include "runner/commands/commands.h"
 
 #include "core/base/text.h"
-#include "runner/cli/groups.h"
-#include "runner/identify/machine.h"
-#include "runner/measure/measure.h"
+#include "runner/cli/lock.h"
+#include "runner/cli/workload.h"
 #include "runner/measure/save.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
@@ -11,61 +10,33 @@
 
 #include <math.h>
 
-#define MAX_EXIT_CODE 255
 #define PROGRESS_INTERVAL_S 1.0
 
 struct session {
     size_t runs, warmup;
     const char *folder;
     struct workload workload;
+    struct cli_lock lock;
     struct run_set done;
     double started; /* on clock_seconds */
 };
 
-static bool read_exit_codes(struct arena *arena, struct words words, struct workload *workload,
-                            struct error *err)
-{
-    int *codes = arena_array(arena, int, words.count);
-    for (size_t i = 0; i < words.count; i++) {
-        int64_t code;
-        if (!text_to_integer(words.items[i], &code) || code < 0 || code > MAX_EXIT_CODE)
-            return fail(err, ERR_USAGE, "--accept-exit takes a code from 0 to %d, not \"%s\"",
-                        MAX_EXIT_CODE, words.items[i]);
-        codes[i] = (int)code;
-    }
-    workload->accepted_codes = codes;
-    workload->accepted_code_count = words.count;
-    return true;
-}
-
 static bool read_options(struct cli *cli, struct session *session, struct error *err)
 {
-    struct workload *workload = &session->workload;
-    struct words exit_codes = { 0 };
-    struct build_options build = { 0 };
-    const char *machine = NULL;
+    struct workload_options workload = { .timeout_s = MEASURE_DEFAULT_TIMEOUT_S };
     const struct cli_option options[] = {
         { "runs", "N", "How often to run the command (default: 10)", .count = &session->runs,
           .min = 1, .max = SUBMISSION_MAX_RUNS },
         { "out", "DIR", "The folder for the runs (default: framegate-runs)",
           .text = &session->folder },
-        { "timeout", "SECONDS", "End a run that takes longer, and fail (default: 600)",
-          .number = &workload->timeout_s, .max = MEASURE_MAX_TIMEOUT_S },
-        { "accept-exit", "CODE", "Count this exit code as success too; may be repeated",
-          .list = &exit_codes },
     };
     cli_options(cli, options, COUNT(options));
     cli_warmup_option(cli, &session->warmup);
-    cli_build_options(cli, &build);
-    cli_machine_option(cli, &machine);
-    if (!cli_parse(cli, err) || !read_exit_codes(cli->arena, exit_codes, workload, err))
-        return false;
-
-    workload->launch.argv = cli->operands.items;
-    workload->machine = machine_detect(cli->arena, machine);
-    if (!build.binary)
-        build.binary = workload_program(cli->arena, workload);
-    return build_identify(cli->arena, &build, &workload->build, err);
+    cli_workload_options(cli, &workload, "600");
+    cli_lock_option(cli, &session->lock);
+    return cli_parse(cli, err) &&
+           cli_workload(cli->arena, &workload, (struct launch){ .argv = cli->operands.items },
+                        &session->workload, err);
 }
 
 /* Rebuilding and running again is the natural way to try a change, and would blend both builds
@@ -183,16 +154,17 @@ static bool run(struct cli *cli, struct error *err)
     struct session session = {
         .runs = 10,
         .folder = "framegate-runs",
-        .workload.timeout_s = MEASURE_DEFAULT_TIMEOUT_S,
     };
     if (!read_options(cli, &session, err) || !folder_make(session.folder, err))
         return false;
     warn_of_mixing(&session);
 
     interrupt_catch();
+    bool recorded = cli_lock_take(cli, &session.lock, err) && record_all(cli->arena, &session, err);
+    cli_lock_release(&session.lock);
+
     struct overview overview;
-    if (!record_all(cli->arena, &session, err) ||
-        !overview_make(cli->arena, &session.done, session.warmup, &overview, err))
+    if (!recorded || !overview_make(cli->arena, &session.done, session.warmup, &overview, err))
         return mention_kept(&session, err);
     print_summary(cli, &session, &overview);
     return true;

@@ -2,11 +2,14 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
-#include "runner/import/raw_stream.h"
+#include "runner/import/formats.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
 #include <string.h>
+
+/* File times advance in steps of up to 10 ms. */
+#define FILE_TIME_STEP_S 0.02
 
 const char *workload_command(struct arena *arena, const struct workload *workload)
 {
@@ -73,6 +76,19 @@ bool measure_prepare(const struct workload *workload, struct measurement *measur
     return false;
 }
 
+/* The file is the user's, so it is not removed; a run that leaves it as it was has failed. */
+static void expect_capture(struct measurement *measurement)
+{
+    const char *folder = measurement->workload.launch.folder;
+    const char *path = measurement->workload.capture;
+    if (folder && !file_is_absolute(path))
+        path = file_join(&measurement->arena, folder, path);
+    measurement->stream_path = path;
+    measurement->stale_stamp = file_stamp(&measurement->arena, path);
+    if (measurement->stale_stamp)
+        clock_sleep(FILE_TIME_STEP_S);
+}
+
 bool measure_launch(struct measurement *measurement, const char *variable, struct error *err)
 {
     struct arena *arena = &measurement->arena;
@@ -83,6 +99,8 @@ bool measure_launch(struct measurement *measurement, const char *variable, struc
     launch.environment =
         with_variable(arena, launch.environment,
                       arena_printf(arena, "FRAMEGATE_STREAM=%s", measurement->stream_path));
+    if (measurement->workload.capture)
+        expect_capture(measurement);
 
     measurement->started_at = clock_timestamp(arena);
     measurement->deadline = clock_seconds() + measurement->workload.timeout_s;
@@ -117,16 +135,22 @@ bool workload_accepts(const struct workload *workload, const struct outcome *out
     return outcome->ending == ENDED_BY_EXIT && accepted;
 }
 
-static bool read_stream(struct arena *arena, const char *path, struct run *run, struct error *err)
+static bool read_stream(struct arena *arena, struct measurement *measurement, struct run *run,
+                        struct error *err)
 {
     *run = (struct run){ 0 };
+    const char *path = measurement->stream_path;
+    if (text_equal(file_stamp(&measurement->arena, path), measurement->stale_stamp))
+        return fail(err, ERR_NOT_FOUND, "nothing was recorded");
+
+    const struct format *format;
     FILE *file = file_open(path, err);
     if (!file)
         return false;
     bool empty = getc(file) == EOF;
     rewind(file);
     bool ok = empty ? fail(err, ERR_NOT_FOUND, "nothing was recorded")
-                    : raw_stream_read(arena, file, run, err);
+                    : format_read(arena, file, &measurement->workload.import, &format, run, err);
     fclose(file);
     return ok;
 }
@@ -136,7 +160,7 @@ static const char *progress_made(struct measurement *measurement)
 {
     struct run partial;
     struct error ignored;
-    if (!read_stream(&measurement->arena, measurement->stream_path, &partial, &ignored))
+    if (!read_stream(&measurement->arena, measurement, &partial, &ignored))
         return "";
     return arena_printf(&measurement->arena, ", with %zu frame%s recorded", partial.frame_count,
                         text_plural(partial.frame_count));
@@ -153,7 +177,7 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
     if (!workload_accepts(&measurement->workload, outcome))
         return fail(err, ERR_MEASUREMENT, "%s%s", outcome_text(arena, outcome),
                     progress_made(measurement));
-    if (read_stream(arena, measurement->stream_path, run, err))
+    if (read_stream(arena, measurement, run, err))
         return true;
 
     if (outcome->stragglers && err->kind != ERR_LIMIT)
@@ -161,10 +185,14 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
                     "recorded no frames and left %zu process%s running, now ended; a launcher must "
                     "wait for the program it starts",
                     outcome->stragglers, outcome->stragglers == 1 ? "" : "es");
+    if (err->kind == ERR_NOT_FOUND && measurement->workload.capture)
+        return fail(err, ERR_MEASUREMENT, "wrote nothing to the capture %s%s",
+                    measurement->stream_path,
+                    measurement->stale_stamp ? "; what is there is from before this run" : "");
     if (err->kind == ERR_NOT_FOUND)
         return fail(err, ERR_MEASUREMENT,
                     "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
-                    "call FG_FRAME() once a frame");
+                    "call FG_FRAME() once a frame; or name the file it writes with --capture");
     return fail(err, ERR_MEASUREMENT, "left no usable recording: %s", err->message);
 }
 

@@ -1,8 +1,9 @@
-/* Runs a program that has the probe in it, and reads what it recorded. */
+/* Runs a program, and reads what it recorded. */
 #ifndef RUNNER_MEASURE_MEASURE_H
 #define RUNNER_MEASURE_MEASURE_H
 
 #include "core/run/run.h"
+#include "runner/import/load.h"
 #include "runner/os/process.h"
 
 #define MEASURE_DEFAULT_TIMEOUT_S 600
@@ -16,6 +17,11 @@ struct workload {
     size_t accepted_code_count;
     struct build build; /* copied into each run, like the machine */
     struct machine machine;
+
+    /* A file that the program writes anew in each run, in any format we read; a relative path is
+     * from launch.folder. If NULL, the file is the one that FRAMEGATE_STREAM names to it. */
+    const char *capture;
+    struct import_options import;
 };
 
 /* A run in progress. */
@@ -26,6 +32,7 @@ struct measurement {
 
     struct arena arena;
     const char *scratch, *stream_path, *started_at;
+    const char *stale_stamp; /* of a capture that was there before the run */
 };
 
 /* The command as it could be typed into a shell. */

@@ -31,6 +31,21 @@ enum file_kind file_kind(const char *path)
     return S_ISREG(status.st_mode) ? FILE_REGULAR : FILE_SPECIAL;
 }
 
+const char *file_stamp(struct arena *arena, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    return arena_printf(arena, "%ju %jd %jd.%ld", (uintmax_t)status.st_ino,
+                        (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
+                        status.st_ctim.tv_nsec);
+}
+
+bool file_is_absolute(const char *path)
+{
+    return path[0] == '/';
+}
+
 char *file_join(struct arena *arena, const char *folder, const char *name)
 {
     return arena_printf(arena, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);

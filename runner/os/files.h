@@ -17,6 +17,13 @@ enum file_kind {
 /* Follows links. */
 enum file_kind file_kind(const char *path);
 
+/* Text that changes whenever the file is written or replaced, as finely as the file system keeps
+ * time. NULL if there is no such file. */
+const char *file_stamp(struct arena *arena, const char *path);
+
+/* Whether a path means the same from any folder. */
+bool file_is_absolute(const char *path);
+
 char *file_join(struct arena *arena, const char *folder, const char *name);
 /* The last part of a path; it points into `path`. */
 const char *file_name(const char *path);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -229,6 +230,12 @@ static size_t kill_descendants(void)
     return total;
 }
 
+static size_t peak_memory_of_descendants(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_CHILDREN, &usage) == 0 ? (size_t)usage.ru_maxrss * 1024 : 0;
+}
+
 static bool runner_died(const struct keeper *keeper)
 {
     struct pollfd hangup = { .fd = keeper->runner };
@@ -261,6 +268,7 @@ void keeper_main(const struct launch *launch, int runner, struct keeper_report *
     report->stragglers = kill_descendants();
     ring_drain(&report->tail, keeper.tail[READ_END]);
     ring_drain(&report->captured, keeper.captured[READ_END]);
+    report->peak_memory_bytes = peak_memory_of_descendants();
     report->finished = true;
 
     if (launch->scratch && runner_died(&keeper))

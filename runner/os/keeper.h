@@ -24,7 +24,7 @@ struct keeper_report {
     int start_errno; /* 0 if the child started */
     bool finished, killed;
     int status; /* from waitpid */
-    size_t stragglers;
+    size_t stragglers, peak_memory_bytes;
     struct ring tail, captured;
 };
 

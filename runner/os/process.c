@@ -239,6 +239,7 @@ struct outcome process_outcome(struct arena *arena, struct process *process)
         .ending = ENDED_BY_SIGNAL,
         .code = SIGKILL, /* what the child gets if somebody kills its keeper */
         .stragglers = report->stragglers,
+        .peak_memory_bytes = report->peak_memory_bytes,
         .tail = quote_tail(arena, ring_contents(arena, &report->tail)),
         .output = ring_contents(arena, &report->captured),
         .output_cut = report->captured.written > report->captured.capacity,

@@ -35,8 +35,9 @@ enum ending {
 
 struct outcome {
     enum ending ending;
-    int code;          /* the exit code, or the signal's number */
-    size_t stragglers; /* descendants that outlived the child and were ended */
+    int code;                 /* the exit code, or the signal's number */
+    size_t stragglers;        /* descendants that outlived the child and were ended */
+    size_t peak_memory_bytes; /* resident, of the largest process in the tree; 0 if unknown */
 
     const char *tail;    /* the last lines of output, quoted and safe to print; "" if none */
     struct bytes output; /* what was captured, followed by a zero byte */

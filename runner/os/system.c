@@ -48,6 +48,14 @@ const char *environment_get(const char *name)
     return value && *value ? value : NULL;
 }
 
+void environment_set(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
 static void remember_signal(int number)
 {
     pending_signal = number;

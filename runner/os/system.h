@@ -19,6 +19,8 @@ bool terminal_is_interactive(FILE *stream);
 
 /* NULL when the variable is unset or empty. */
 const char *environment_get(const char *name);
+/* Also for programs started from now on. NULL removes the variable. */
+void environment_set(const char *name, const char *value);
 
 /* From now on Ctrl-C, SIGTERM and SIGHUP only end waits and set interrupt_pending, so that a
  * command can tidy up. The same signal a second time ends the program at once. */

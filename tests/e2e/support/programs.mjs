@@ -26,7 +26,7 @@ export function start(program, args, { env, input, ...options } = {}) {
   const child = spawn(program, args, {
     timeout: 120_000,
     killSignal: "SIGKILL",
-    env: { ...inherited, ...env },
+    env: { ...inherited, FRAMEGATE_LOCK: "off", ...env },
     ...options,
   });
   const output = { stdout: "", stderr: "" };

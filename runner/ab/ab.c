@@ -1,0 +1,270 @@
+#include "runner/ab/ab.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "runner/ab/vetting.h"
+#include "runner/os/system.h"
+
+#include <math.h>
+
+const char *const ab_schedule_names[AB_SCHEDULE_COUNT] = {
+    [AB_AUTO] = "auto",
+    [AB_LOCKSTEP] = "lockstep",
+    [AB_INTERLEAVED] = "interleaved",
+};
+
+const char *const ab_freeze_names[AB_FREEZE_COUNT] = {
+    [AB_FREEZE_AUTO] = "auto",
+    [AB_FREEZE_ALWAYS] = "always",
+    [AB_FREEZE_NEVER] = "never",
+};
+
+/* What one look at the pairs showed. */
+enum finding {
+    FOUND_NOTHING_YET,
+    FOUND_VERDICT,
+    FOUND_ONLY_CPU, /* frame time passes, but head uses more CPU time */
+};
+
+static struct side side_of(const struct ab_side *side, const struct run *runs, size_t count)
+{
+    return (struct side){
+        .runs = runs,
+        .run_count = count,
+        .commit = side->commit,
+        .benchmark_version = side->benchmark_version,
+    };
+}
+
+static struct contest contest_of(const struct session *session, const struct pairs *pairs)
+{
+    const struct ab_request *request = &session->request;
+    size_t count = request->pairs ? MIN(request->pairs, pairs->count) : pairs->count;
+    return (struct contest){
+        .benchmark = request->benchmark,
+        .variant = request->variant,
+        .base = side_of(&request->base, pairs->runs[SIDE_BASE], count),
+        .head = side_of(&request->head, pairs->runs[SIDE_HEAD], count),
+        .schedule = pairs->schedule,
+        .policy = request->policy,
+        .sequential = !request->pairs,
+        .caveats = session->caveats,
+        .caveat_count = session->caveat_count,
+    };
+}
+
+static bool only_cpu_objects(const json_t *result)
+{
+    size_t index;
+    const json_t *metric;
+    bool cpu_objects = false;
+    json_array_foreach(json_object_get(result, "metrics"), index, metric)
+    {
+        if (verdict_of(metric) != VERDICT_INCONCLUSIVE)
+            continue;
+        if (!text_equal(json_get_text(metric, "name"), "cpu"))
+            return false;
+        cpu_objects = true;
+    }
+    return cpu_objects;
+}
+
+static bool look(const struct session *session, const struct pairs *pairs, enum finding *finding,
+                 struct error *err)
+{
+    struct contest contest = contest_of(session, pairs);
+    json_t *result = verdict_judge(&contest, err);
+    if (!result)
+        return false;
+    if (verdict_of(result) != VERDICT_INCONCLUSIVE)
+        *finding = FOUND_VERDICT;
+    else
+        *finding = only_cpu_objects(result) ? FOUND_ONLY_CPU : FOUND_NOTHING_YET;
+    json_decref(result);
+    return true;
+}
+
+/* A pair is begun only if its counterpart, which has the opposite orders, fits too. */
+static bool wants_pair(const struct session *session, const struct pairs *pairs)
+{
+    if (session->request.pairs)
+        return pairs->count < session->request.pairs;
+    if (pairs->count < FEWEST_PAIRS)
+        return true;
+    return pairs->count < SUBMISSION_MAX_RUNS &&
+           session_has_time(session, pairs, 2 - pairs->count % 2);
+}
+
+static bool is_time_to_look(const struct session *session, const struct pairs *pairs)
+{
+    return !session->request.pairs && !session->request.exhaustive && pairs->count > 0 &&
+           verdict_next_look(pairs->count - 1) == pairs->count;
+}
+
+/* Adds pairs until a look finds something, the time is up or lockstep is given up. */
+static bool gather(struct session *session, struct pairs *pairs, enum finding *finding,
+                   struct error *err)
+{
+    bool lockstep = pairs == &session->lockstep;
+    *finding = FOUND_NOTHING_YET;
+    while (*finding == FOUND_NOTHING_YET && wants_pair(session, pairs)) {
+        if (!(lockstep ? vetting_add_pair(session, err) : session_add_whole_pair(session, err)))
+            return false;
+        if (lockstep && session->objection)
+            break;
+        if (is_time_to_look(session, pairs) && !look(session, pairs, finding, err))
+            return false;
+    }
+    return true;
+}
+
+/* More lockstep cannot tell whether the added CPU time lengthens frames when the program has the
+ * machine to itself. Whole runs can, if the machine is quiet enough; otherwise the doubt stands. */
+static bool settle_cpu_doubt(struct session *session, const struct pairs **chosen,
+                             struct error *err)
+{
+    enum finding finding;
+    if (!gather(session, &session->whole, &finding, err))
+        return false;
+    if (finding == FOUND_VERDICT) {
+        session->objection = "frame time held but head used more CPU time, and lockstep can hide "
+                             "work on other threads";
+        *chosen = &session->whole;
+    } else {
+        session_caveat(session, "cpu_unconfirmed",
+                       "%zu interleaved pairs could not tell whether the added CPU time lengthens "
+                       "frames.",
+                       session->whole.count);
+    }
+    return true;
+}
+
+/* `chosen` follows the pairs that count, also on failure. */
+static bool measure(struct session *session, const struct pairs **chosen, struct error *err)
+{
+    enum finding finding;
+    *chosen = &session->whole;
+
+    /* This look decides nothing. It finds a policy that does not fit the runs, without delay. */
+    if (!session_add_whole_pair(session, err) || !look(session, &session->whole, &finding, err))
+        return false;
+    if (session->request.schedule == AB_INTERLEAVED)
+        return gather(session, &session->whole, &finding, err);
+
+    if (!vetting_begin(session, err))
+        return false;
+    if (!session->objection) {
+        *chosen = &session->lockstep;
+        if (!gather(session, &session->lockstep, &finding, err))
+            return false;
+    }
+    if (session->objection) {
+        *chosen = &session->whole;
+        return gather(session, &session->whole, &finding, err);
+    }
+    if (finding == FOUND_ONLY_CPU && session->request.schedule == AB_AUTO)
+        return settle_cpu_doubt(session, chosen, err);
+    return true;
+}
+
+static size_t count_binaries(const struct ab_side *side)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < side->workload_count; i++) {
+        size_t twin = 0;
+        while (!text_equal(side->workloads[twin].build.sha256, side->workloads[i].build.sha256))
+            twin++;
+        count += twin == i;
+    }
+    return count;
+}
+
+static void note_layouts(struct session *session)
+{
+    const struct ab_request *request = &session->request;
+    size_t base = count_binaries(&request->base);
+    size_t head = count_binaries(&request->head);
+    if (base < request->base.workload_count || head < request->head.workload_count)
+        session_caveat(session, "layouts_alike",
+                       "Some of a side's commands run the same binary, or one that could not be "
+                       "identified, so they count as one layout.");
+    else if (base != head)
+        session_caveat(session, "layouts_uneven",
+                       "Base has %zu layout%s and head has %zu. The luck of a layout that is used "
+                       "again does not average out, so give both sides as many.",
+                       base, text_plural(base), head);
+}
+
+static void note_time(struct session *session, const struct pairs *pairs)
+{
+    size_t first_look = verdict_next_look(0);
+    if (session->request.pairs || pairs->count >= first_look)
+        return;
+
+    double elapsed_s = clock_seconds() - session->started;
+    double limit_s = session->request.max_time_s;
+    double each_s = pairs_seconds_each(pairs);
+    const char *overrun =
+        arena_printf(session->arena, ", and even those took %.1f s in all", elapsed_s);
+    session_caveat(session, "short_of_time",
+                   "With --max-time %g there were only %zu pairs%s. A pair takes %.2g s: allow "
+                   "%.0f s or more, or make the runs shorter.",
+                   limit_s, pairs->count, elapsed_s > limit_s ? overrun : "", each_s,
+                   ceil(elapsed_s + 2 * each_s * (double)first_look));
+}
+
+/* The runs of head's first workload, with nothing to show that they were half of a pair. */
+static void keep_solo_runs(const struct session *session, struct ab_outcome *outcome)
+{
+    const struct ab_request *request = &session->request;
+    size_t layouts = MAX(request->base.workload_count, request->head.workload_count);
+    struct run *runs = arena_array(session->arena, struct run, session->whole.count);
+    outcome->head_solo = runs;
+
+    for (size_t pair = 0; pair < session->whole.count; pair++) {
+        struct order order = order_of_pair(request->seed, pair, layouts);
+        if (session_workload(session, SIDE_HEAD, order) != request->head.workloads)
+            continue;
+        struct run *run = &runs[outcome->head_solo_count++];
+        *run = session->whole.runs[SIDE_HEAD][pair];
+        run->schedule = SCHEDULE_UNPAIRED;
+        run->side = SIDE_NONE;
+        run->pair = 0;
+    }
+}
+
+bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome,
+                struct error *err)
+{
+    struct session session;
+    const struct pairs *chosen;
+    session_open(&session, arena, request);
+    note_layouts(&session);
+
+    bool ok = measure(&session, &chosen, err);
+    if (session.objection)
+        session_caveat(&session, "lockstep_fallback",
+                       "Whole runs were interleaved, which sees less than lockstep, because %s.",
+                       session.objection);
+    if (ok)
+        note_time(&session, chosen);
+
+    *outcome = (struct ab_outcome){
+        .contest = contest_of(&session, chosen),
+        .pair_s = pairs_seconds_each(chosen),
+        .seed = session.request.seed,
+        .frozen = session.frozen && chosen == &session.lockstep,
+        .parked_cpu_share = session.parked_cpu_share,
+        .fallback = session.objection,
+    };
+    keep_solo_runs(&session, outcome);
+    if (ok)
+        outcome->result = verdict_judge(&outcome->contest, err);
+    outcome->elapsed_s = clock_seconds() - session.started;
+    return outcome->result != NULL;
+}
+
+double ab_default_timeout_s(double max_time_s)
+{
+    return fmax(30, 5 * max_time_s);
+}

@@ -1,0 +1,117 @@
+#include "runner/ab/calibration.h"
+
+#include "core/base/json.h"
+#include "runner/os/system.h"
+
+#include <math.h>
+
+/* So small that only noise limits what is detectable. */
+#define NO_THRESHOLD_PCT 1e-6
+
+/* The machine will not always be as quiet as it is now, and time that is not needed is not used. */
+#define TIME_RESERVE 3.0
+#define TIME_STEP_S 10.0
+#define THRESHOLD_STEP_PCT 0.5
+
+/* Judges the first pairs at each look, as a comparison would have. */
+static bool replay(struct contest contest, struct ability *ability, struct error *err)
+{
+    enum verdict verdict = VERDICT_INCONCLUSIVE;
+    for (size_t pairs = verdict_next_look(0);
+         pairs && pairs <= ability->pairs && verdict == VERDICT_INCONCLUSIVE;
+         pairs = verdict_next_look(pairs)) {
+        contest.base.run_count = contest.head.run_count = pairs;
+        json_t *result = verdict_judge(&contest, err);
+        if (!result)
+            return false;
+        verdict = verdict_of(result);
+        json_decref(result);
+        if (verdict <= VERDICT_PASS)
+            ability->pairs_to_pass = pairs;
+    }
+    ability->false_alarm = verdict == VERDICT_REGRESSION;
+    return true;
+}
+
+static bool measure_schedule(struct arena *arena, struct ab_request request,
+                             struct calibration *calibration, struct error *err)
+{
+    struct ab_outcome outcome;
+    request.exhaustive = true;
+    request.policy.threshold_pct = NO_THRESHOLD_PCT;
+    if (!ab_compare(arena, &request, &outcome, err))
+        return false;
+
+    struct contest contest = outcome.contest;
+    const json_t *head = json_object_get(outcome.result, "head");
+    struct ability *ability =
+        contest.schedule == SCHEDULE_LOCKSTEP ? &calibration->lockstep : &calibration->interleaved;
+    *ability = (struct ability){
+        .schedule = contest.schedule,
+        .pairs = contest.head.run_count,
+        .pair_s = outcome.pair_s,
+        .median_ms = json_get_figure(json_object_get(head, "frame"), "median_ms"),
+        .change_pct = json_get_figure(json_object_get(outcome.result, "frame"), "change_pct"),
+        .detectable_pct = json_get_figure(outcome.result, "detectable_pct"),
+    };
+    json_decref(outcome.result);
+
+    if (request.schedule == AB_AUTO) {
+        calibration->fallback = outcome.fallback;
+        calibration->frozen = outcome.frozen;
+        calibration->parked_cpu_share = outcome.parked_cpu_share;
+        calibration->frames = contest.head.runs->frame_count;
+    }
+    contest.policy.threshold_pct = calibration->threshold_pct;
+    return replay(contest, ability, err);
+}
+
+bool calibration_measure(struct arena *arena, const struct ab_request *request,
+                         struct calibration *calibration, struct error *err)
+{
+    double started = clock_seconds();
+    *calibration = (struct calibration){ .threshold_pct = request->policy.threshold_pct };
+    struct ab_request half = *request;
+    half.max_time_s /= 2;
+    if (!measure_schedule(arena, half, calibration, err))
+        return false;
+
+    const struct ability *best = &calibration->interleaved;
+    calibration->distortion_pct = NAN;
+    if (calibration->lockstep.pairs) {
+        half.schedule = AB_INTERLEAVED;
+        if (!measure_schedule(arena, half, calibration, err))
+            return false;
+        best = &calibration->lockstep;
+        calibration->distortion_pct =
+            100 * (best->median_ms / calibration->interleaved.median_ms - 1);
+    }
+    calibration->advice = calibration_advise(best, calibration->threshold_pct);
+    calibration->elapsed_s = clock_seconds() - started;
+    return true;
+}
+
+static double round_up(double value, double step)
+{
+    return step * ceil(value / step);
+}
+
+/* What is detectable shrinks with the square root of the pairs. From few pairs it shrinks faster,
+ * so this errs towards too much time. */
+struct advice calibration_advise(const struct ability *ability, double wanted_pct)
+{
+    struct advice advice = { ability->schedule, NAN, NAN };
+    size_t first_look = verdict_next_look(0);
+    if (ability->pairs < first_look || !isfinite(ability->detectable_pct))
+        return advice;
+
+    double one_pair_pct = ability->detectable_pct * sqrt((double)ability->pairs);
+    double lowest_pct = one_pair_pct / sqrt(SUBMISSION_MAX_RUNS);
+    advice.threshold_pct =
+        lowest_pct > wanted_pct ? round_up(lowest_pct, THRESHOLD_STEP_PCT) : wanted_pct;
+
+    double pairs = pow(one_pair_pct / advice.threshold_pct, 2);
+    pairs = fmax(pairs, (double)MAX(first_look, ability->pairs_to_pass));
+    advice.max_time_s = round_up(TIME_RESERVE * pairs * ability->pair_s, TIME_STEP_S);
+    return advice;
+}

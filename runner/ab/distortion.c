@@ -1,0 +1,123 @@
+#include "runner/ab/distortion.h"
+
+#include "core/base/text.h"
+#include "core/report/words.h"
+#include "core/run/summary.h"
+#include "core/stats/sample.h"
+
+#include <math.h>
+
+/* Sharing caches only lengthens frames. Two sides that sleep to a deadline share one frame period,
+ * so one of them gets half of it at most. */
+#define SHORTEST_RATIO 0.75
+
+/* Cold caches can multiply a tiny frame, but add only so much time to any. */
+#define LONGEST_RATIO 3.0
+#define COLD_CACHES_MS 1.0
+
+/* A simulation that catches up with the clock takes about twice the steps. Blocks that hold little
+ * of the frame, such as a once-a-second display of the frame rate, may do as they like. */
+#define CALLS_RATIO 1.4
+#define SHARE_THAT_MATTERS 0.05
+
+struct usage {
+    double calls, total_ns;
+};
+
+static double median_frame_ms(const struct run *run)
+{
+    struct arena scratch = { 0 };
+    double median_ms = sample_median(run_frames_ms(&scratch, run), run->frame_count);
+    arena_free(&scratch);
+    return median_ms;
+}
+
+static const char *frames_differ(struct arena *arena, const struct run *lockstep,
+                                 const struct run *solo, size_t solo_count)
+{
+    double quickest_ms = INFINITY;
+    double slowest_ms = 0;
+    for (size_t i = 0; i < solo_count; i++) {
+        double solo_ms = median_frame_ms(&solo[i]);
+        quickest_ms = fmin(quickest_ms, solo_ms);
+        slowest_ms = fmax(slowest_ms, solo_ms);
+    }
+
+    double ms = median_frame_ms(lockstep);
+    if (ms < SHORTEST_RATIO * quickest_ms)
+        return arena_printf(arena,
+                            "has frames of %s in lockstep and %s alone, so it paces itself by the "
+                            "wall clock, or work gets done while it is parked",
+                            words_ms(arena, ms), words_ms(arena, quickest_ms));
+    if (ms > LONGEST_RATIO * slowest_ms + COLD_CACHES_MS)
+        return arena_printf(arena,
+                            "has frames of %s in lockstep and %s alone, so its work follows the "
+                            "wall clock, or the other side gets in its way",
+                            words_ms(arena, ms), words_ms(arena, slowest_ms));
+    return NULL;
+}
+
+static struct usage usage_of(const struct run *run, const struct block *like)
+{
+    struct arena scratch = { 0 };
+    struct usage usage = { 0 };
+    size_t count = 0;
+    const struct block *block = run_find_block(run, like->thread, like->path);
+    const struct cell *cells = block ? block_cells(&scratch, block, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        usage.calls += cells[i].calls;
+        usage.total_ns += (double)cells[i].total_ns;
+    }
+    arena_free(&scratch);
+    return usage;
+}
+
+/* How often other threads wake, poll or steal depends on timing in any program, so only the main
+ * thread's work counts. */
+static const char *calls_differ(struct arena *arena, const struct run *lockstep,
+                                const struct run *solo, size_t solo_count)
+{
+    double run_ns = 0;
+    for (size_t frame = 0; frame < lockstep->frame_count; frame++)
+        run_ns += (double)lockstep->frame_ns[frame];
+
+    for (size_t i = 0; i < lockstep->block_count; i++) {
+        const struct block *block = &lockstep->blocks[i];
+        if (block->wait || !text_equal(block->thread, MAIN_THREAD))
+            continue;
+        struct usage usage = usage_of(lockstep, block);
+        if (usage.total_ns < SHARE_THAT_MATTERS * run_ns)
+            continue;
+
+        double most_calls = 0;
+        for (size_t run = 0; run < solo_count; run++)
+            most_calls = fmax(most_calls, usage_of(&solo[run], block).calls);
+        if (usage.calls > CALLS_RATIO * most_calls)
+            return arena_printf(arena,
+                                "calls %.200s %.0f times in lockstep and %.0f times alone, so its "
+                                "work follows the wall clock",
+                                block->path, usage.calls, most_calls);
+    }
+    return NULL;
+}
+
+/* Output that differs between solo runs too says nothing about lockstep. */
+static const char *output_differs(const struct run *lockstep, const struct run *solo,
+                                  size_t solo_count)
+{
+    for (size_t i = 0; i < solo_count; i++)
+        if (!text_equal(solo[i].checksum, solo->checksum))
+            return NULL;
+    if (text_equal(lockstep->checksum, solo->checksum))
+        return NULL;
+    return "has another output checksum in lockstep than alone, so its work follows the wall clock";
+}
+
+const char *distortion_find(struct arena *arena, const struct run *lockstep, const struct run *solo,
+                            size_t solo_count)
+{
+    const char *sign = calls_differ(arena, lockstep, solo, solo_count);
+    if (!sign)
+        sign = frames_differ(arena, lockstep, solo, solo_count);
+    return sign ? sign : output_differs(lockstep, solo, solo_count);
+}

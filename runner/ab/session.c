@@ -1,0 +1,146 @@
+#include "runner/ab/session.h"
+
+#include "core/stats/sample.h"
+#include "runner/os/system.h"
+
+#include <math.h>
+#include <sodium.h>
+
+/* The next pair is expected to take as long as the slowest of this many before it. */
+#define RECENT_PAIRS 4
+
+static void pairs_open(struct pairs *pairs, struct arena *arena, enum schedule schedule)
+{
+    pairs->schedule = schedule;
+    pairs->runs[SIDE_BASE] = arena_array(arena, struct run, SUBMISSION_MAX_RUNS);
+    pairs->runs[SIDE_HEAD] = arena_array(arena, struct run, SUBMISSION_MAX_RUNS);
+}
+
+void pairs_add(struct pairs *pairs, const struct run *base, const struct run *head, double seconds)
+{
+    size_t index = pairs->count++;
+    pairs->seconds[index] = seconds;
+    for (enum side_name side = SIDE_BASE; side <= SIDE_HEAD; side++) {
+        struct run *run = &pairs->runs[side][index];
+        *run = side == SIDE_BASE ? *base : *head;
+        run->schedule = pairs->schedule;
+        run->side = side;
+        run->pair = pairs->count;
+    }
+}
+
+double pairs_seconds_each(const struct pairs *pairs)
+{
+    return sample_mean(pairs->seconds, pairs->count);
+}
+
+void session_open(struct session *session, struct arena *arena, const struct ab_request *request)
+{
+    *session = (struct session){
+        .arena = arena,
+        .request = *request,
+        .started = clock_seconds(),
+        .frozen = request->freeze == AB_FREEZE_ALWAYS,
+        .parked_cpu_share = NAN,
+    };
+    if (request->max_time_s == 0)
+        session->request.max_time_s = AB_DEFAULT_MAX_TIME_S;
+    if (request->frames_per_turn == 0)
+        session->request.frames_per_turn = 1;
+    if (request->seed == 0)
+        session->request.seed = 1 + randombytes_uniform(AB_MAX_SEED);
+
+    pairs_open(&session->whole, arena, SCHEDULE_INTERLEAVED);
+    pairs_open(&session->lockstep, arena, SCHEDULE_LOCKSTEP);
+    for (size_t i = 0; i < request->caveat_count; i++)
+        *arena_push(arena, session->caveats, session->caveat_count) = request->caveats[i];
+}
+
+void session_caveat(struct session *session, const char *code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *message = arena_vprintf(session->arena, format, args);
+    va_end(args);
+    *arena_push(session->arena, session->caveats, session->caveat_count) =
+        (struct note){ code, message };
+}
+
+bool session_has_time(const struct session *session, const struct pairs *pairs, size_t more)
+{
+    if (session->request.pairs)
+        return true;
+    if (pairs->count == 0)
+        pairs = &session->whole;
+
+    double each_s = 0;
+    for (size_t i = pairs->count - MIN(pairs->count, RECENT_PAIRS); i < pairs->count; i++)
+        each_s = fmax(each_s, pairs->seconds[i]);
+    return clock_seconds() + (double)more * each_s <=
+           session->started + session->request.max_time_s;
+}
+
+struct order session_begin_pair(const struct session *session, const struct pairs *pairs)
+{
+    const struct ab_request *request = &session->request;
+    bool solo = pairs == &session->whole && request->schedule != AB_INTERLEAVED &&
+                !session->checked && !session->objection;
+    const char *name = solo ? "solo" : schedule_names[pairs->schedule];
+    if (request->progress && request->pairs && !solo)
+        request->progress("%s pair %zu of %zu", name, pairs->count + 1, request->pairs);
+    else if (request->progress)
+        request->progress("%s pair %zu · %.0f s of at most %g", name, pairs->count + 1,
+                          clock_seconds() - session->started, request->max_time_s);
+
+    size_t layouts = MAX(request->base.workload_count, request->head.workload_count);
+    return order_of_pair(request->seed, pairs->count, layouts);
+}
+
+const struct workload *session_workload(const struct session *session, enum side_name side,
+                                        struct order order)
+{
+    const struct ab_side *of = side == SIDE_BASE ? &session->request.base : &session->request.head;
+    return &of->workloads[order.layout % of->workload_count];
+}
+
+static double seconds_after_first_frame(const struct run *run)
+{
+    double sum_ns = 0;
+    for (size_t frame = 1; frame < run->frame_count; frame++)
+        sum_ns += (double)run->frame_ns[frame];
+    return sum_ns / 1e9;
+}
+
+static bool run_alone(struct session *session, enum side_name side, struct order order,
+                      struct run *run, struct error *err)
+{
+    double started = clock_seconds();
+    struct measurement measurement;
+    if (!measure_start(session_workload(session, side, order), &measurement, err))
+        return fail_within(err, "%s", side_names[side]);
+
+    process_wait(measurement.process, measurement.deadline);
+    size_t bytes = process_outcome(&measurement.arena, measurement.process).peak_memory_bytes;
+    if (!measure_collect(session->arena, &measurement, run, err))
+        return !interrupt_pending() && fail_within(err, "%s", side_names[side]);
+
+    double start_s = clock_seconds() - started - seconds_after_first_frame(run);
+    session->longest_start_s = fmax(session->longest_start_s, start_s);
+    session->peak_memory_bytes[side] = MAX(session->peak_memory_bytes[side], bytes);
+    return true;
+}
+
+bool session_add_whole_pair(struct session *session, struct error *err)
+{
+    double started = clock_seconds();
+    struct order order = session_begin_pair(session, &session->whole);
+    enum side_name first = order.starts_first;
+    enum side_name second = side_opposite(first);
+
+    struct run runs[SIDE_COUNT];
+    if (!run_alone(session, first, order, &runs[first], err) ||
+        !run_alone(session, second, order, &runs[second], err))
+        return false;
+    pairs_add(&session->whole, &runs[SIDE_BASE], &runs[SIDE_HEAD], clock_seconds() - started);
+    return true;
+}
