@@ -177,3 +177,39 @@ CREATE INDEX comparisons_by_track ON comparisons (project_id, track_id, id);
 CREATE INDEX comparisons_by_revision ON comparisons (project_id, revision);
 CREATE INDEX comparisons_by_pull_request ON comparisons (project_id, pull_request)
     WHERE pull_request IS NOT NULL;
+
+-- Never updated: of those for one pull request and benchmark, the newest counts.
+CREATE TABLE acceptances (
+    project_id bigint NOT NULL REFERENCES projects,
+    id bigserial,
+    pull_request text COLLATE "C" NOT NULL,
+    benchmark text COLLATE "C" NOT NULL,
+    up_to_pct float8 NOT NULL,
+    reason text NOT NULL,
+    token_name text NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (project_id, id)
+);
+CREATE INDEX acceptances_by_pull_request ON acceptances (project_id, pull_request);
+
+-- Applied on reading, in the order of their ids. Summaries keep the names they came with.
+CREATE TABLE renames (
+    project_id bigint NOT NULL,
+    track_id bigint NOT NULL,
+    digest bytea NOT NULL, -- of both paths, which may be too long for an index
+    id bigserial,
+    old_path text NOT NULL,
+    new_path text NOT NULL,
+    PRIMARY KEY (project_id, track_id, digest),
+    FOREIGN KEY (project_id, track_id) REFERENCES tracks
+);
+
+-- The releases that a track is or was held against. Their submissions are to be kept whole.
+CREATE TABLE pins (
+    project_id bigint NOT NULL,
+    track_id bigint NOT NULL,
+    revision text COLLATE "C" NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (project_id, track_id, revision),
+    FOREIGN KEY (project_id, track_id) REFERENCES tracks
+);

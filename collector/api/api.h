@@ -20,6 +20,7 @@ bool tokens_revoke(struct request *request, struct error *err);
 
 bool tracks_list(struct request *request, struct error *err);
 bool tracks_series(struct request *request, struct error *err);
+bool tracks_pins(struct request *request, struct error *err);
 bool trend_get(struct request *request, struct error *err);
 
 bool upload_create(struct request *request, struct error *err);
@@ -32,6 +33,12 @@ bool comparisons_check(struct request *request, struct error *err);
 bool comparisons_create(struct request *request, struct error *err);
 bool comparisons_list(struct request *request, struct error *err);
 bool comparisons_get(struct request *request, struct error *err);
+
+bool acceptances_create(struct request *request, struct error *err);
+bool acceptances_list(struct request *request, struct error *err);
+
+/* For an array of { "commit": ..., "parents": [...] }, or NULL. */
+MUST_USE bool upload_check_ancestry(struct arena *arena, const json_t *ancestry, struct error *err);
 
 /* As they are listed. */
 json_t *series_to_json(struct series series);

@@ -9,50 +9,70 @@
 #include <inttypes.h>
 
 static bool judge_and_reply(struct request *request, const struct submission *base,
-                            const struct submission *head, struct contest *contest,
-                            struct error *err)
+                            const struct submission *head, const struct submission *solo,
+                            struct contest *contest, struct error *err)
 {
     struct store *store = &request->store;
-    json_t *result = judge_submissions(store, base, head, contest, err), *shown = NULL;
+    json_t *result = judge_submissions(store, base, head, solo, contest, err), *shown = NULL;
     int64_t id = 0;
-    bool ok = result && store_comparison_insert(store, base, head, contest, result, &id, err) &&
-              store_comparison_get(store, id, &shown, err);
+    bool ok =
+        result && store_comparison_find(store, base, head, &contest->policy, result, &id, err);
+    bool known = id != 0;
+    ok = ok && (known || store_comparison_insert(store, base, head, contest, result, &id, err)) &&
+         store_comparison_get(store, id, &shown, err);
     json_decref(result);
-    return ok && reply_json(request, MHD_HTTP_CREATED, shown);
+    return ok && reply_json(request, known ? MHD_HTTP_OK : MHD_HTTP_CREATED, shown);
+}
+
+static bool read_terms(struct arena *arena, const json_t *policy, const json_t *caveats,
+                       struct contest *contest, struct error *err)
+{
+    struct note *notes = NULL;
+    bool ok = policy_from_json(arena, policy, &contest->policy, err) &&
+              notes_from_json(arena, caveats, &notes, &contest->caveat_count, err);
+    contest->caveats = notes;
+    return ok;
 }
 
 bool comparisons_check(struct request *request, struct error *err)
 {
     struct store *store = &request->store;
     struct head_query query = { .track.variant = DEFAULT_NAME };
-    const char *base = NULL, *base_branch = store->project.main_branch, *submission = NULL;
-    json_t *policy = NULL;
+    struct baseline_query base = { .branch = store->project.main_branch };
+    const char *submission = NULL;
+    json_t *policy = NULL, *caveats = NULL, *ancestry = NULL;
     const struct field fields[] = {
         { "benchmark", .text = &query.track.benchmark, .max = LABEL_MAX_BYTES, .required = true },
         { "variant", .text = &query.track.variant, .max = LABEL_MAX_BYTES },
         { "machine", .text = &query.track.machine, .max = LABEL_MAX_BYTES },
         { "commit", .text = &query.revision, .required = true },
         { "submission", .text = &submission },
-        { "base", .text = &base, .required = true },
-        { "base_branch", .text = &base_branch },
+        { "base", .text = &base.revision, .required = true },
+        { "base_branch", .text = &base.branch },
+        { "ancestry", .array = &ancestry, .max = SUBMISSION_MAX_ANCESTRY },
         { "policy", .object = &policy },
+        { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
     };
     struct contest contest = { .schedule = SCHEDULE_STORED };
+    if (!request_json(request, request->body, fields, COUNT(fields), err) ||
+        !label_check("commit", query.revision, err) || !label_check("base", base.revision, err) ||
+        !label_check("base branch", base.branch, err) ||
+        !id_from_text("submission", submission, &query.submission, err) ||
+        !upload_check_ancestry(store->arena, ancestry, err) ||
+        !read_terms(store->arena, policy, caveats, &contest, err))
+        return false;
+    base.ancestry = ancestry;
+    base.gate = contest.policy.gate;
+
     struct submission head;
     struct baseline baseline;
-    if (!request_json(request, request->body, fields, COUNT(fields), err) ||
-        !label_check("commit", query.revision, err) || !label_check("base", base, err) ||
-        !label_check("base branch", base_branch, err) ||
-        !id_from_text("submission", submission, &query.submission, err) ||
-        !policy_from_json(store->arena, policy, &contest.policy, err) ||
-        !head_find(store, &query, &head, err) ||
-        !baseline_find(store, &head, base, base_branch, &baseline, err))
+    if (!head_find(store, &query, &head, err) ||
+        !baseline_find(store, &head, &base, &baseline, err))
         return false;
-
     contest.history = baseline.history;
     contest.history_count = baseline.history_count;
     contest.baseline_distance = baseline.distance;
-    return judge_and_reply(request, baseline.submission, &head, &contest, err);
+    return judge_and_reply(request, baseline.submission, &head, NULL, &contest, err);
 }
 
 static bool find_paired(struct store *store, const char *side, const char *id_text,
@@ -67,35 +87,46 @@ static bool find_paired(struct store *store, const char *side, const char *id_te
     return true;
 }
 
+static bool find_solo(struct store *store, const char *id_text, const struct submission *head,
+                      struct submission *solo, struct error *err)
+{
+    int64_t id = 0;
+    if (!id_from_text("solo", id_text, &id, err) || !store_submission_get(store, id, solo, err))
+        return false;
+    if (solo->track.id != head->track.id || !text_equal(solo->revision, head->revision))
+        return fail(err, ERR_INPUT,
+                    "the solo runs must be of the head's benchmark, variant, machine and commit");
+    return true;
+}
+
 bool comparisons_create(struct request *request, struct error *err)
 {
     struct store *store = &request->store;
     struct contest contest = { .schedule = SCHEDULE_UNPAIRED };
-    const char *base_id = NULL, *head_id = NULL;
+    const char *base_id = NULL, *head_id = NULL, *solo_id = NULL;
     json_t *policy = NULL, *caveats = NULL;
     const struct field fields[] = {
         { "base", .text = &base_id, .required = true },
         { "head", .text = &head_id, .required = true },
+        { "solo", .text = &solo_id },
         { "policy", .object = &policy },
         { "sequential", .flag = &contest.sequential },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
     };
-    struct submission base, head;
-    struct note *notes = NULL;
+    struct submission base, head, solo;
     if (!request_json(request, request->body, fields, COUNT(fields), err) ||
-        !policy_from_json(store->arena, policy, &contest.policy, err) ||
-        !notes_from_json(store->arena, caveats, &notes, &contest.caveat_count, err) ||
+        !read_terms(store->arena, policy, caveats, &contest, err) ||
         !find_paired(store, "base", base_id, &base, err) ||
-        !find_paired(store, "head", head_id, &head, err))
+        !find_paired(store, "head", head_id, &head, err) ||
+        (solo_id && !find_solo(store, solo_id, &head, &solo, err)))
         return false;
-    contest.caveats = notes;
 
     if (base.id == head.id)
         return fail(err, ERR_INPUT, "the base and the head are the same submission");
     if (!text_equal(base.track.benchmark, head.track.benchmark))
         return fail(err, ERR_INPUT, "the base is of the benchmark \"%s\" but the head of \"%s\"",
                     base.track.benchmark, head.track.benchmark);
-    return judge_and_reply(request, &base, &head, &contest, err);
+    return judge_and_reply(request, &base, &head, solo_id ? &solo : NULL, &contest, err);
 }
 
 bool comparisons_list(struct request *request, struct error *err)

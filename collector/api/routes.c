@@ -25,6 +25,7 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/tracks", tracks_list, SCOPE_READ, READS },
     { "GET", PROJECT "/tracks/:id/series", tracks_series, SCOPE_READ, READS },
     { "GET", PROJECT "/tracks/:id/trend", trend_get, SCOPE_READ, READS },
+    { "GET", PROJECT "/pins", tracks_pins, SCOPE_READ, READS },
 
     { "POST", PROJECT "/submissions", upload_create, SCOPE_PULL_REQUEST, WRITES(UPLOAD_BYTES),
       .creates_project = true },
@@ -36,5 +37,8 @@ const struct route api_routes[] = {
     { "POST", PROJECT "/comparisons", comparisons_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
     { "GET", PROJECT "/comparisons", comparisons_list, SCOPE_READ, READS },
     { "GET", PROJECT "/comparisons/:id", comparisons_get, SCOPE_READ, READS },
+
+    { "POST", PROJECT "/acceptances", acceptances_create, SCOPE_WRITE, WRITES(JSON_BYTES) },
+    { "GET", PROJECT "/acceptances", acceptances_list, SCOPE_READ, READS },
     { 0 },
 };

@@ -1,6 +1,6 @@
 #include "collector/api/api.h"
 
-#include "collector/store/history.h"
+#include "collector/history/renames.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 
@@ -115,7 +115,7 @@ bool tracks_series(struct request *request, struct error *err)
     struct series *series = NULL;
     size_t count = 0;
     if (!store_track_check(&request->store, request->id, err) ||
-        !store_series_list(&request->store, request->id, &series, &count, err))
+        !renamed_series_list(&request->store, request->id, &series, &count, err))
         return false;
 
     json_t *blocks = json_array(), *counters = json_array();
@@ -123,6 +123,13 @@ bool tracks_series(struct request *request, struct error *err)
         json_array_append_new(series[i].thread ? blocks : counters, series_to_json(series[i]));
     return reply_json(request, MHD_HTTP_OK,
                       json_pack("{s:o, s:o}", "blocks", blocks, "counters", counters));
+}
+
+bool tracks_pins(struct request *request, struct error *err)
+{
+    json_t *pins = NULL;
+    return store_pins_list(&request->store, &pins, err) &&
+           reply_json(request, MHD_HTTP_OK, json_pack("{s:o}", "pins", pins));
 }
 
 json_t *series_to_json(struct series series)

@@ -1,7 +1,7 @@
 #include "collector/api/api.h"
 
+#include "collector/history/renames.h"
 #include "collector/store/figures.h"
-#include "collector/store/history.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 
@@ -80,7 +80,7 @@ static bool load(struct store *store, struct trend *trend, struct error *err)
 
     trend->line = line_last(ancestry_line(&ancestry, all, trend->branch), trend->limit);
     return store_line_traits(store, trend->line, &trend->traits, err) &&
-           store_line_spreads(store, trend->line, &trend->subject, &trend->spreads, err);
+           renamed_line_spreads(store, trend->line, &trend->subject, &trend->spreads, err);
 }
 
 static json_t *marks_to_json(const struct trend *trend)

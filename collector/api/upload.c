@@ -10,7 +10,8 @@
 #define KIND_NOT_GIVEN (-1)
 
 struct header {
-    json_t *run_bytes, *ancestry;
+    json_t *run_bytes, *ancestry, *renames;
+    const char *pinned;
     size_t warmup;
 };
 
@@ -40,6 +41,8 @@ static bool read_header(struct request *request, struct bytes line, struct heade
         { "kind", .choice = &kind, .choices = submission_kind_names, .max = SUBMISSION_KIND_COUNT },
         { "warmup", .count = &header->warmup, .max = RUN_MAX_FRAMES },
         { "ancestry", .array = &header->ancestry, .max = SUBMISSION_MAX_ANCESTRY },
+        { "renames", .array = &header->renames, .max = POLICY_MAX_ENTRIES },
+        { "pinned", .text = &header->pinned },
         { "run_bytes", .array = &header->run_bytes, .max = SUBMISSION_MAX_RUNS, .required = true },
     };
     if (!request_json(request, line, fields, COUNT(fields), err))
@@ -50,7 +53,9 @@ static bool read_header(struct request *request, struct bytes line, struct heade
     submission->kind = (enum submission_kind)kind;
     if (kind == SUBMISSION_HISTORY && submission->pull_request)
         return fail(err, ERR_INPUT, "a pull request's runs cannot be history");
-    return true;
+    if (kind != SUBMISSION_HISTORY && (header->renames || header->pinned))
+        return fail(err, ERR_INPUT, "only history can bring \"renames\" or \"pinned\"");
+    return label_check("pinned release", header->pinned, err);
 }
 
 static bool check_scope(const struct caller *caller, const struct upload *upload, struct error *err)
@@ -92,7 +97,7 @@ static bool check_commit(struct arena *arena, const json_t *entry, struct error 
     return true;
 }
 
-static bool check_ancestry(struct arena *arena, const json_t *ancestry, struct error *err)
+bool upload_check_ancestry(struct arena *arena, const json_t *ancestry, struct error *err)
 {
     for (size_t i = 0; i < json_array_size(ancestry); i++)
         if (!check_commit(arena, json_array_get(ancestry, i), err))
@@ -169,10 +174,13 @@ bool upload_create(struct request *request, struct error *err)
     if (!read_header(request, line, &header, &upload.submission, err))
         return false;
     upload.ancestry = header.ancestry;
+    upload.pinned = header.pinned;
 
     struct submission stored;
     return check_scope(&request->caller, &upload, err) &&
-           check_ancestry(&request->arena, upload.ancestry, err) &&
+           upload_check_ancestry(&request->arena, upload.ancestry, err) &&
+           renames_from_json(&request->arena, header.renames, &upload.renames, &upload.rename_count,
+                             err) &&
            read_runs(&request->arena, &header, rest, &upload, err) &&
            check_labels(&upload.submission, err) && store_upload(&request->store, &upload, err) &&
            store_submission_get(&request->store, upload.submission.id, &stored, err) &&

@@ -1,8 +1,11 @@
 #include "collector/history/baseline.h"
 
-#include "collector/store/history.h"
+#include "collector/history/renames.h"
+#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/verdict/verdict.h"
+
+#include <math.h>
 
 static bool same_workload(const struct track *a, const struct track *b)
 {
@@ -72,15 +75,67 @@ static bool measurements_elsewhere(struct store *store, const struct track *trac
     return store_measurements(store, ids, id_count, measurements, err);
 }
 
-bool baseline_find(struct store *store, const struct submission *head, const char *revision,
-                   const char *branch, struct baseline *baseline, struct error *err)
+static void link_ancestry(struct ancestry *ancestry, const json_t *commits)
 {
+    for (size_t i = 0; i < json_array_size(commits); i++) {
+        const json_t *entry = json_array_get(commits, i);
+        const json_t *parents = json_object_get(entry, "parents");
+        for (size_t position = 0; position < json_array_size(parents); position++)
+            ancestry_link(ancestry, json_get_text(entry, "commit"),
+                          json_string_value(json_array_get(parents, position)));
+    }
+}
+
+/* As the engine finds it: by its path, on the first thread that has it, or else by thread:path. */
+static bool find_gate(struct store *store, struct trend_subject *subject, const char *gate,
+                      struct error *err)
+{
+    struct series *series = NULL;
+    size_t count = 0;
+    if (!store_series_list(store, subject->track, &series, &count, err))
+        return false;
+    for (size_t i = 0; i < count && series[i].thread; i++) {
+        if (text_equal(series[i].name, gate)) {
+            subject->series = series_id(series[i]);
+            break;
+        }
+        if (text_equal(arena_printf(store->arena, "%s:%s", series[i].thread, series[i].name), gate))
+            subject->series = series_id(series[i]);
+    }
+    return true;
+}
+
+/* A block varies from job to job in its own way. Jobs in which it took no time are left out. */
+static bool use_gated_history(struct store *store, int64_t track, struct line line,
+                              const char *gate, struct baseline *baseline, struct error *err)
+{
+    struct trend_subject subject = { .kind = TREND_BLOCK_TOTAL, .track = track };
+    struct spread *spreads = NULL;
+    if (!find_gate(store, &subject, gate, err) ||
+        !renamed_line_spreads(store, line, &subject, &spreads, err))
+        return false;
+
+    baseline->history_count = 0;
+    for (size_t i = 0; i < line.count; i++) {
+        struct frame_figures figures = baseline->history[i];
+        figures.mean_ms = figures.median_ms = spreads[i].value;
+        if (isgreater(figures.mean_ms, 0))
+            baseline->history[baseline->history_count++] = figures;
+    }
+    return true;
+}
+
+bool baseline_find(struct store *store, const struct submission *head,
+                   const struct baseline_query *query, struct baseline *baseline, struct error *err)
+{
+    const char *revision = query->revision, *branch = query->branch;
     *baseline = (struct baseline){ 0 };
     struct ancestry ancestry;
     struct measurements all;
     if (!store_measurements(store, &head->track.id, 1, &all, err) ||
         !store_ancestry_load(store, &ancestry, err))
         return false;
+    link_ancestry(&ancestry, query->ancestry);
 
     const struct measurement *nearest =
         ancestry_nearest(&ancestry, all, revision, branch, &baseline->distance);
@@ -88,7 +143,9 @@ bool baseline_find(struct store *store, const struct submission *head, const cha
         struct line line = ancestry_leading_to(&ancestry, all, nearest, store->project.main_branch);
         line = line_last(line, VERDICT_MAX_HISTORY);
         baseline->history_count = line.count;
-        if (!store_line_frames(store, line, &baseline->history, err))
+        if (!store_line_frames(store, line, &baseline->history, err) ||
+            (query->gate &&
+             !use_gated_history(store, head->track.id, line, query->gate, baseline, err)))
             return false;
     } else {
         if (!measurements_elsewhere(store, &head->track, &all, err))

@@ -14,6 +14,12 @@ struct head_query {
 MUST_USE bool head_find(struct store *store, const struct head_query *query,
                         struct submission *head, struct error *err);
 
+struct baseline_query {
+    const char *revision, *branch;
+    const json_t *ancestry; /* checked; it adds to what is stored, for this question only */
+    const char *gate;       /* as in struct policy */
+};
+
 struct baseline {
     const struct submission *submission; /* NULL if there is none */
     size_t distance;
@@ -21,10 +27,10 @@ struct baseline {
     size_t history_count;
 };
 
-/* The history submission at `revision` or its nearest measured ancestor. One from another machine
+/* The history submission at the revision or its nearest measured ancestor. One from another machine
  * is taken only if the head's machine has none, so that the verdict can say so. */
 MUST_USE bool baseline_find(struct store *store, const struct submission *head,
-                            const char *revision, const char *branch, struct baseline *baseline,
+                            const struct baseline_query *query, struct baseline *baseline,
                             struct error *err);
 
 #endif

@@ -64,6 +64,7 @@ static bool load_side(struct store *store, struct stored_side *stored, bool whol
         .summary = &stored->summary,
         .commit = submission->revision,
         .benchmark_version = submission->benchmark_version,
+        .machine = submission->track.machine,
     };
     return true;
 }
@@ -135,17 +136,36 @@ static json_t *judge_cheaply(struct store *store, struct stored_side *base,
     return judge(store, base, head, true, contest, err);
 }
 
+static bool load_solo(struct store *store, struct stored_side *solo, struct contest *contest,
+                      struct error *err)
+{
+    struct side side = { 0 };
+    if (!open_side(store, solo, err) || !load_side(store, solo, !solo->expired, &side, err))
+        return false;
+    for (size_t i = 0; i < side.run_count; i++)
+        if (side.runs[i].schedule == SCHEDULE_LOCKSTEP)
+            return fail(err, ERR_INPUT, "the solo runs were made in lockstep, and not alone");
+    contest->solo = side.runs;
+    contest->solo_count = side.run_count;
+    return true;
+}
+
 json_t *judge_submissions(struct store *store, const struct submission *base,
-                          const struct submission *head, struct contest *contest, struct error *err)
+                          const struct submission *head, const struct submission *solo,
+                          struct contest *contest, struct error *err)
 {
     contest->benchmark = head->track.benchmark;
     contest->variant = head->track.variant;
 
     struct stored_side stored_base = { .submission = base }, stored_head = { .submission = head };
+    struct stored_side stored_solo = { .submission = solo };
     json_t *result = NULL;
-    if (open_side(store, &stored_base, err) && open_side(store, &stored_head, err))
+    if (open_side(store, &stored_base, err) && open_side(store, &stored_head, err) &&
+        load_solo(store, &stored_solo, contest, err))
         result = judge_cheaply(store, &stored_base, &stored_head, contest, err);
     contest->base = contest->head = (struct side){ 0 };
+    contest->solo = NULL;
+    spool_close(&stored_solo.spool);
     spool_close(&stored_base.spool);
     spool_close(&stored_head.spool);
     return result;

@@ -5,10 +5,11 @@
 #include "collector/store/submissions.h"
 #include "core/verdict/verdict.h"
 
-/* Gives the engine's result, which the caller owns, or NULL. `base` may be NULL. The contest has
- * everything but names and sides; unless its schedule is SCHEDULE_STORED, the runs decide it. */
+/* Gives the engine's result, which the caller owns, or NULL. `base` and `solo` (head's runs made
+ * alone) may be NULL. The contest has everything but names and runs; unless its schedule is
+ * SCHEDULE_STORED, the runs decide it. */
 MUST_USE json_t *judge_submissions(struct store *store, const struct submission *base,
-                                   const struct submission *head, struct contest *contest,
-                                   struct error *err);
+                                   const struct submission *head, const struct submission *solo,
+                                   struct contest *contest, struct error *err);
 
 #endif

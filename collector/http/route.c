@@ -54,7 +54,8 @@ static bool identify(struct request *request, struct error *err)
         return true; /* other schemes are meant for a proxy in front of us */
 
     const char *token = header + strlen(scheme);
-    if (!store_token_find(request->store.db, token + strspn(token, " "), &request->caller, err))
+    if (!store_token_find(&request->arena, request->store.db, token + strspn(token, " "),
+                          &request->caller, err))
         return false;
     if (request->caller.scope == SCOPE_NONE)
         return fail(err, ERR_UNAUTHORIZED, "the token is unknown or has been revoked");

@@ -83,7 +83,7 @@ bool admin_token_settle(struct arena *arena, struct db *db, const char *given, c
 
     struct caller caller = { 0 };
     const char *saved = given ? NULL : read_token(arena, settling.path);
-    if (saved && !store_token_find(db, saved, &caller, err))
+    if (saved && !store_token_find(arena, db, saved, &caller, err))
         return false;
     *path = caller_is_collector_admin(&caller) ? settling.path : NULL;
     return true;

@@ -44,6 +44,27 @@ bool store_comparison_insert(struct store *store, const struct submission *base,
     return true;
 }
 
+bool store_comparison_find(struct store *store, const struct submission *base,
+                           const struct submission *head, const struct policy *policy,
+                           const json_t *result, int64_t *id, struct error *err)
+{
+    static const char sql[] =
+        "SELECT min(id) FROM comparisons WHERE project_id = $1 AND revision = $2"
+        " AND head_submission_id = $3 AND base_submission_id IS NOT DISTINCT FROM $4"
+        " AND policy::text = $5 AND result::text = $6";
+    json_t *written = policy_to_json(policy);
+    struct db_args args = DB_ARGS(db_i64(store->project.id), db_text(head->revision),
+                                  db_i64(head->id), db_id(base ? base->id : 0),
+                                  db_json(store->arena, written), db_json(store->arena, result));
+    json_decref(written);
+
+    struct rows rows;
+    if (!db_query(store->db, sql, args, &rows, err))
+        return false;
+    *id = row_i64(rows, 0, 0);
+    return true;
+}
+
 bool store_comparison_get(struct store *store, int64_t id, json_t **shown, struct error *err)
 {
     static const char sql[] =

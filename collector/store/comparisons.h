@@ -9,6 +9,11 @@ MUST_USE bool store_comparison_insert(struct store *store, const struct submissi
                                       const struct submission *head, const struct contest *contest,
                                       const json_t *result, int64_t *id, struct error *err);
 
+/* The id of a comparison that says just the same, or 0. */
+MUST_USE bool store_comparison_find(struct store *store, const struct submission *base,
+                                    const struct submission *head, const struct policy *policy,
+                                    const json_t *result, int64_t *id, struct error *err);
+
 /* Zero and NULL match anything. */
 struct comparison_filter {
     int64_t track, before;

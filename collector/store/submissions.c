@@ -101,6 +101,9 @@ static bool store_whole(struct db *db, void *context, struct error *err)
         (history && !store_project_notice_branch(store, submission->branch, err)) ||
         !store_ancestry_add(store, upload->ancestry, err) ||
         !store_track_ensure(store, &submission->track, err) ||
+        !store_renames_add(store, submission->track.id, upload->renames, upload->rename_count,
+                           err) ||
+        !store_pin_add(store, submission->track.id, upload->pinned, err) ||
         !insert_submission(store, upload, digest, err))
         return false;
     return !upload->created || (store_runs_insert(store, upload, err) &&

@@ -22,6 +22,9 @@ struct submission {
 struct upload {
     struct submission submission;
     const json_t *ancestry; /* as store_ancestry_add takes it, or NULL */
+    struct rename *renames;
+    size_t rename_count;
+    const char *pinned; /* a revision, or NULL */
     struct bytes *files;
     struct run *runs;
     struct summary summary;

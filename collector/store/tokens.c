@@ -37,19 +37,21 @@ static struct db_arg hashed(uint8_t hash[static crypto_hash_sha256_BYTES], const
     return db_bytes((struct bytes){ hash, crypto_hash_sha256_BYTES });
 }
 
-bool store_token_find(struct db *db, const char *token, struct caller *caller, struct error *err)
+bool store_token_find(struct arena *arena, struct db *db, const char *token, struct caller *caller,
+                      struct error *err)
 {
     static const char sql[] =
-        "SELECT scope, project_id FROM tokens WHERE sha256 = $1 AND revoked_at IS NULL";
+        "SELECT scope, project_id, name FROM tokens WHERE sha256 = $1 AND revoked_at IS NULL";
     uint8_t hash[crypto_hash_sha256_BYTES];
     struct rows rows;
     if (!db_query(db, sql, DB_ARGS(hashed(hash, token)), &rows, err))
         return false;
 
-    *caller = (struct caller){ SCOPE_NONE, 0 };
+    *caller = (struct caller){ .scope = SCOPE_NONE };
     for (enum scope scope = SCOPE_READ; rows.count && scope < SCOPE_COUNT; scope++)
         if (text_equal(row_text(rows, 0, 0), scope_names[scope]))
-            *caller = (struct caller){ scope, row_i64(rows, 0, 1) };
+            *caller = (struct caller){ scope, row_i64(rows, 0, 1),
+                                       arena_text(arena, row_text(rows, 0, 2)) };
     return true;
 }
 

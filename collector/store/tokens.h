@@ -17,7 +17,8 @@ extern const char *const scope_names[SCOPE_COUNT];
 
 struct caller {
     enum scope scope;
-    int64_t project; /* 0 for the collector's admin, and for a caller without a token */
+    int64_t project;  /* 0 for the collector's admin, and for a caller without a token */
+    const char *name; /* the token's */
 };
 
 bool caller_is_collector_admin(const struct caller *caller);
@@ -25,8 +26,8 @@ bool caller_is_collector_admin(const struct caller *caller);
 char *token_generate(struct arena *arena);
 
 /* An unknown or revoked token gives SCOPE_NONE. */
-MUST_USE bool store_token_find(struct db *db, const char *token, struct caller *caller,
-                               struct error *err);
+MUST_USE bool store_token_find(struct arena *arena, struct db *db, const char *token,
+                               struct caller *caller, struct error *err);
 
 /* These give tokens as the API shows them. */
 MUST_USE bool store_token_insert(struct store *store, const char *token, const char *name,

@@ -17,13 +17,14 @@ export function accessTests(collector) {
     const reads = [
       ...["", "/tracks", `/tracks/${track}/series`, `/tracks/${track}/trend`],
       ...["/submissions", `/submissions/${id}`, `/submissions/${id}/runs/1`],
-      ...["/comparisons", `/comparisons/${comparison.id}`],
+      ...["/comparisons", `/comparisons/${comparison.id}`, "/acceptances", "/pins"],
     ];
     return [
       ...reads.map((path) => ["GET", path, "read"]),
       ["POST", "/submissions", "pull_request"],
       ["POST", "/checks", "pull_request"],
       ["POST", "/comparisons", "pull_request"],
+      ["POST", "/acceptances", "write"],
       ["PUT", "", "admin"],
       ["GET", "/tokens", "admin"],
       ["POST", "/tokens", "admin"],

@@ -5,6 +5,7 @@ import { startCollector } from "../support/collector.mjs";
 import { accessTests } from "./access.mjs";
 import { checkTests } from "./checks.mjs";
 import { commandTests } from "./commands.mjs";
+import { gateTests } from "./gates.mjs";
 import { malformedTests } from "./malformed.mjs";
 import { trendTests } from "./trends.mjs";
 import { uploadTests } from "./uploads.mjs";
@@ -18,6 +19,7 @@ describe("the collector", () => {
   describe("access", () => accessTests(collector));
   describe("trends", () => trendTests(collector));
   describe("checks", () => checkTests(collector));
+  describe("what a gate needs", () => gateTests(collector));
   describe("upload and check", () => commandTests(collector));
   describe("malformed requests", () => malformedTests(collector));
 });

@@ -1,0 +1,17 @@
+/* A track's blocks under today's names. What was stored keeps its old ones. */
+#ifndef COLLECTOR_HISTORY_RENAMES_H
+#define COLLECTOR_HISTORY_RENAMES_H
+
+#include "collector/store/history.h"
+#include "collector/store/summaries.h"
+
+/* store_series_list, without the names that live on under another. */
+MUST_USE bool renamed_series_list(struct store *store, int64_t track, struct series **series,
+                                  size_t *count, struct error *err);
+
+/* store_line_spreads, with a block's gaps filled from its other names. */
+MUST_USE bool renamed_line_spreads(struct store *store, struct line line,
+                                   const struct trend_subject *subject, struct spread **spreads,
+                                   struct error *err);
+
+#endif

@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+
+import { assertRefused, fgrun, projectOf } from "./fixtures.mjs";
+
+export function gateTests(collector) {
+  const run = fgrun();
+
+  it("records an acceptance with the token's name", async () => {
+    const project = projectOf(collector, "accepting");
+    await project.must("PUT", "", { body: {} });
+    const { token } = await project.token("write");
+    const terms = { pull_request: "7", benchmark: "city", up_to_pct: 4.5, reason: "Fog'; --" };
+    const accept = (body) => project.api("POST", "/acceptances", { body, token });
+    const { json } = await accept(terms);
+    assert.deepEqual(json, { ...json, ...terms, token_name: "write" });
+
+    await accept({ ...terms, pull_request: "8" });
+    assert.deepEqual((await project.get("/acceptances?pull_request=7")).acceptances, [json]);
+    assertRefused(await accept({ ...terms, reason: "" }), 400, /reason/);
+  });
+
+  it("continues a trend across renames, and notes pins", async () => {
+    const project = projectOf(collector, "renaming");
+    const renames = [
+      { from: "sim", to: "step" },
+      { from: "step", to: "physics" },
+    ];
+    const job = (name, ms) => [fgrun({ blocks: { [name]: 1, [`${name}/solve`]: ms } })];
+    await project.upload({ commit: "3", renames, pinned: "1" }, job("physics", 3));
+    await project.upload({ commit: "2", renames: renames.slice(0, 1) }, job("step", 2));
+    const { track } = await project.upload({ commit: "1" }, job("sim", 1));
+
+    const { blocks } = await project.get(`/tracks/${track}/series`);
+    assert.deepEqual(
+      blocks.map(({ path }) => path),
+      ["physics", "physics/solve"],
+    );
+    assert.deepEqual((await project.trend(`block=${blocks[1].id}`)).value, [1, 2, 3]);
+    const [pin] = (await project.get("/pins")).pins;
+    assert.deepEqual([pin.track, pin.commit], [track, "1"]);
+    for (const labels of [{ renames }, { pinned: "2" }]) {
+      const reply = await project.tryUpload({ commit: "4", pull_request: "1", ...labels }, [run]);
+      assertRefused(reply, 400, /only history/);
+    }
+  });
+
+  it("follows a check's own ancestry without keeping it", async () => {
+    const project = projectOf(collector, "lent");
+    await project.upload({ commit: "a" }, [run]);
+    await project.upload({ commit: "head", pull_request: "1" }, [run]);
+    const ancestry = [
+      { commit: "c", parents: ["b"] },
+      { commit: "b", parents: ["a"] },
+    ];
+    const found = await project.check({ commit: "head", base: "c", ancestry });
+    assert.deepEqual([found.base_commit, found.baseline_distance], ["a", 2]);
+    assert.equal((await project.check({ commit: "head", base: "c", ancestry })).id, found.id);
+    assert.equal((await project.check({ commit: "head", base: "c" })).verdict, "no_baseline");
+  });
+
+  it("learns a gated block's spread from that block", async () => {
+    const project = projectOf(collector, "gated");
+    const job = (physics, draw) =>
+      [0, 1, 2].map((i) => fgrun({ blocks: { physics: physics + i / 1000, draw } }));
+    for (let i = 1; i <= 10; i++) {
+      await project.upload({ commit: `${i}` }, job(2 + (i % 3) / 500, i % 2 ? 3 : 12));
+    }
+    await project.upload({ commit: "head", pull_request: "1" }, job(2.4, 12));
+    for (const gate of ["physics", "main:physics"]) {
+      const check = await project.check({ commit: "head", base: "10", policy: { gate } });
+      assert.equal(check.verdict, "regression");
+    }
+  });
+
+  it("holds head's solo runs to a budget", async () => {
+    const project = projectOf(collector, "solo");
+    const upload = (commit, manifest) =>
+      project.upload(
+        { commit, kind: "paired" },
+        [0, 1, 2, 3, 4, 5].map((i) => fgrun({ blocks: { update: 4 + i / 1000 }, ...manifest })),
+      );
+    const paired = (side) => upload(side, { schedule: "lockstep", side, pair: 1 });
+    const [base, head] = [await paired("base"), await paired("head")];
+    const policy = { rules: [{ frame: "p99_ms", max: 2 }] };
+    const compare = (solo) =>
+      project.api("POST", "/comparisons", { body: { base: base.id, head: head.id, solo, policy } });
+
+    assert.equal((await compare()).json.verdict, "inconclusive");
+    assert.equal((await compare((await upload("head")).id)).json.verdict, "regression");
+    assertRefused(await compare((await upload("other")).id), 400, /solo runs must be/);
+    assertRefused(await compare(head.id), 400, /lockstep/);
+  });
+}
