@@ -1,0 +1,72 @@
+// The programs that the tests of ab compare. Frames sleep, so a loaded machine hardly changes them.
+import { readFileSync } from "node:fs";
+
+import { compileWithProbe } from "../support/compile.mjs";
+import { framegateJson } from "../support/programs.mjs";
+
+/** Its first argument is a habit, and its second a file that the habit may use. */
+export const compileGame = () =>
+  compileWithProbe(`
+    #include "framegate.h"
+    #include <fcntl.h>
+    #include <pthread.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    #include <sys/file.h>
+    #include <time.h>
+    #include <unistd.h>
+
+    static const char *habit;
+    static int has(const char *name) { return strcmp(habit, name) == 0; }
+    static void *spin(void *unused) { for (;;) { } return unused; }
+
+    static long now_us(void)
+    {
+        struct timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+    }
+
+    int main(int argc, char **argv)
+    {
+        habit = argc > 1 ? argv[1] : "";
+        int file = argc > 2 ? open(argv[2], O_WRONLY | O_CREAT | O_APPEND, 0600) : -1;
+        if (has("single") && flock(file, LOCK_EX | LOCK_NB) != 0)
+            return puts("already running");
+        dprintf(file, "%d\\n", getpid());
+
+        int in_lockstep = getenv("FRAMEGATE_LOCKSTEP") != NULL;
+        pthread_t spinner;
+        if (has("spin"))
+            pthread_create(&spinner, NULL, spin, NULL);
+
+        long deadline_us = now_us();
+        for (int frame = 0; frame < (has("longer") ? 13 : 12); frame++) {
+            FG_BEGIN("physics");
+            usleep(has("slow") ? 12000 : 2000);
+            FG_END();
+            long left_us = (deadline_us += 25000) - now_us();
+            if (has("limiter") && left_us > 0)
+                usleep(left_us);
+            if (in_lockstep && frame == 5 && has("crash"))
+                abort();
+            if (in_lockstep && frame == 5 && has("hang")) {
+                dprintf(file, "hanging\\n");
+                pause();
+            }
+            FG_FRAME();
+        }
+    }`);
+
+/** A shell command without the probe, which reports 30 frames of `ms` each. */
+export const reporter = (ms, file = '"$FRAMEGATE_STREAM"') =>
+  `{ echo frame_ms; yes ${ms} | head -n 30; } > ${file}`;
+
+export const ab = (base, head, options = [], launch = {}) =>
+  framegateJson(["ab", "--base", base, "--head", head, ...options], launch);
+
+export const caveat = (result, wanted) =>
+  result.caveats.find(({ code }) => code === wanted)?.message;
+
+export const lines = (file) => readFileSync(file, "utf8").split("\n").filter(Boolean);

@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { temporaryFolder } from "../support/folders.mjs";
+import { isAlive, startFramegate, until } from "../support/programs.mjs";
+import { ab, caveat, compileGame, lines } from "./game.mjs";
+
+const game = await compileGame();
+const newFile = () => join(temporaryFolder(), "file");
+const survivors = (log) => lines(log).map(Number).filter(Boolean).filter(isAlive);
+const single = `${game} single ${newFile()}`;
+
+const obstacles = [
+  ["different frame counts", game, `${game} longer`, /12 in base and 13 in head/],
+  ["a program that runs only once at a time", single, single, /second instance could not start/],
+];
+for (const [name, base, head, reason] of obstacles) {
+  test(`${name}: lockstep is given up, or fails if it was asked for`, async () => {
+    const { json } = await ab(base, head, ["--pairs", "2"]);
+    assert.equal(json.schedule, "interleaved");
+    assert.match(caveat(json, "lockstep_fallback"), reason);
+
+    const forced = await ab(base, head, ["--schedule", "lockstep"]);
+    assert.equal(forced.code, 2);
+    assert.match(forced.json.error.message, reason);
+  });
+}
+
+test("a frame limiter is seen to follow the wall clock", async () => {
+  const { json } = await ab(`${game} limiter`, `${game} limiter`, ["--pairs", "1"]);
+  assert.equal(json.schedule, "interleaved");
+  assert.match(caveat(json, "lockstep_fallback"), /paces itself by the wall clock/);
+});
+
+test("only a side that stays busy is frozen", async () => {
+  const options = ["--schedule", "lockstep", "--pairs", "1"];
+  assert.equal((await ab(game, game, options)).json.measurement.frozen, false);
+  assert.equal((await ab(game, `${game} spin`, options)).json.measurement.frozen, true);
+
+  const { json } = await ab(game, `${game} spin`, [...options, "--freeze", "never"]);
+  assert.equal(json.measurement.frozen, false);
+  assert.match(caveat(json, "busy_while_parked"), /can hide a regression/);
+});
+
+for (const [habit, cause] of [
+  ["crash", /^head: .*SIGABRT/],
+  ["hang", /^head: .*timed out/],
+]) {
+  test(`a ${habit} in lockstep is an error, and leaves no process`, async () => {
+    const log = newFile();
+    const options = ["--freeze", "always", "--timeout", "2"];
+    const { code, json } = await ab(`${game} spin ${log}`, `${game} ${habit} ${log}`, options);
+    assert.equal(code, 2);
+    assert.match(json.error.message, cause);
+    assert.equal(lines(log).filter(Number).length, 4);
+    assert.deepEqual(survivors(log), []);
+  });
+}
+
+for (const signal of ["SIGINT", "SIGKILL"]) {
+  test(`${signal} leaves no process, running or frozen`, async () => {
+    const log = newFile();
+    const sides = ["--base", `${game} spin ${log}`, "--head", `${game} hang ${log}`];
+    const { child, done } = startFramegate(["ab", ...sides, "--freeze", "always"]);
+    await until(() => existsSync(log) && lines(log).includes("hanging"), "head to hang");
+    assert.equal(survivors(log).length, 2);
+
+    child.kill(signal);
+    assert.equal((await done).signal, signal);
+    await until(() => survivors(log).length === 0, "both sides to end");
+  });
+}
