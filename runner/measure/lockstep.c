@@ -25,7 +25,7 @@ struct match {
     const struct lockstep_options *options;
     struct lockstep_pair *pair;
     struct player base, head;
-    int cpu; /* where the latest turn ended */
+    const struct turns *latest; /* to have ended a turn */
 };
 
 static struct player *player_named(struct match *match, enum side_name name)
@@ -69,7 +69,7 @@ static enum turn_result await_turn(struct match *match, struct player *player, d
     }
     player->result->peak_memory_bytes =
         MAX(player->result->peak_memory_bytes, end.peak_memory_bytes);
-    match->cpu = end.cpu;
+    match->latest = player->turns;
     return result;
 }
 
@@ -137,16 +137,15 @@ static bool start(struct match *match, struct player *player, struct error *err)
            explain_absence(match, player, second, err) || blame(match, player, err);
 }
 
-/* Two cores of a shared machine can differ in speed for seconds on end, so a turn begins on the
- * core where the one before it ended. Following is better than fixing a core, because the system
- * can still move the pair away from a busy neighbour. */
+/* Each core has neighbours of its own, so a turn begins on the cores where the one before it ended.
+ * The system can still move the pair away from a busy one. */
 static bool take_turn(struct match *match, struct player *player, struct error *err)
 {
     const struct lockstep_options *options = match->options;
     if (player->finished)
         return true;
     size_t frames = opponent(match, player)->finished ? 0 : MAX(options->frames_per_turn, 1);
-    turns_grant(player->turns, frames, options->unpinned ? -1 : match->cpu);
+    turns_grant(player->turns, frames, options->unpinned ? NULL : match->latest);
     return await_turn(match, player, player->workload->timeout_s) == TURN_PARKED ||
            finish(match, player, err) || blame(match, player, err);
 }

@@ -15,14 +15,15 @@ struct lockstep_options {
     enum side_name starts_first, goes_first; /* the base by default */
     size_t frames_per_turn;                  /* 1 by default */
 
-    /* Turns go A B B A instead of A B A B. */
+    /* Turns go A B B A instead of A B A B. Each side then has warm caches on every other frame,
+     * which makes the ratios of single frames noisier. */
     bool swap_each_round;
 
     /* Stops every thread of a parked side. Needed if a side stays busy while parked. */
     bool freeze;
 
-    /* Lets the frame threads wake wherever the system likes, instead of both on one core. Either
-     * way a program sees all its CPUs whenever it runs. */
+    /* Lets threads wake wherever the system likes, which is noisier, instead of on the cores where
+     * the other side's stopped. Either way they are then free to move. */
     bool unpinned;
 
     /* How long the second side may take to reach its first frame mark, since it may be waiting for
@@ -40,8 +41,8 @@ enum lockstep_obstacle {
 struct lockstep_side {
     struct run run; /* with its schedule and side set; the caller numbers the pair */
 
-    /* CPU time over wall time while parked: 0 is idle and 1 is a busy core. Measure it without
-     * `freeze`; above about 0.05, lockstep needs `freeze` to be right. */
+    /* Other threads' CPU time over wall time while parked: 0 is idle and 1 is a busy core. Measure
+     * it without `freeze`; above about 0.05, lockstep needs `freeze` to be right. */
     double parked_cpu_share;
     size_t peak_memory_bytes; /* resident, as of its last turn; 0 if unknown */
 };

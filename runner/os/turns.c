@@ -2,13 +2,12 @@
 
 #include "runner/os/files.h"
 #include "runner/os/system.h"
+#include "runner/os/threads.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,6 +32,8 @@ struct turns {
     int reports, orders;
     bool freeze;
     struct report latest;
+    struct arena arena;    /* of the latest turn */
+    struct threads frozen; /* empty unless the probe freezes */
 };
 
 static int make_pipe(const char *folder, const char *name)
@@ -76,81 +77,55 @@ static pid_t probe_process(const struct turns *turns)
     return held ? MAX(lock.l_pid, 0) : 0;
 }
 
-/* The start of a small file, as text; empty if it cannot be read. */
-static void read_text(int folder, const char *path, char *text, size_t capacity)
-{
-    int file = openat(folder, path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? 0 : read(file, text, capacity - 1);
-    text[MAX(size, 0)] = '\0';
-    if (file >= 0)
-        close(file);
-}
-
-static size_t peak_memory_bytes(pid_t process)
-{
-    char path[64], status[4096];
-    snprintf(path, sizeof path, "/proc/%d/status", process);
-    read_text(AT_FDCWD, path, status, sizeof status);
-    const char *line = strstr(status, "\nVmHWM:");
-    return line ? strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
-}
-
-/* Once one thread has stopped, no other runs the program's code again. */
-static bool is_frozen(pid_t process)
-{
-    char path[300], stat[256];
-    snprintf(path, sizeof path, "/proc/%d/task", process);
-    DIR *threads = opendir(path);
-    bool frozen = false;
-    for (const struct dirent *entry; threads && !frozen && (entry = readdir(threads));) {
-        if (entry->d_name[0] == '.')
-            continue;
-        snprintf(path, sizeof path, "%s/stat", entry->d_name);
-        read_text(dirfd(threads), path, stat, sizeof stat);
-        const char *name_end = strrchr(stat, ')');
-        frozen = name_end && name_end[1] && (name_end[2] == 'T' || name_end[2] == 't');
-    }
-    if (threads)
-        closedir(threads);
-    return frozen;
-}
-
 static bool must_give_up(double deadline)
 {
     return clock_seconds() >= deadline || interrupt_pending();
 }
 
-/* The probe reports and then stops itself. An order sent between the two would thaw nothing. */
-static bool await_freeze(const struct turns *turns, double deadline)
+/* The probe reports and then stops itself, and an order sent between the two would thaw nothing.
+ * Once one thread has stopped, no other runs the program's code again. */
+static bool await_freeze(struct turns *turns, double deadline)
 {
-    for (pid_t process; (process = probe_process(turns)) && !is_frozen(process);) {
+    for (;;) {
+        arena_free(&turns->arena);
+        pid_t process = probe_process(turns);
+        turns->frozen = threads_list(&turns->arena, process);
+        for (size_t i = 0; i < turns->frozen.count; i++)
+            if (turns->frozen.items[i].stopped)
+                return true;
+        if (!process)
+            return true;
         if (must_give_up(deadline))
             return false;
         clock_sleep(FREEZE_POLL_S);
     }
-    return true;
 }
 
-static void tie_to_cpu(const struct turns *turns, int cpu)
+/* The frame thread unties itself before it returns to the program. The others are paired by age,
+ * which means something only if both sides have as many. */
+static void follow(struct turns *turns, const struct turns *leader)
 {
-    /* A thread's id means nothing here if the probe numbers processes differently. */
-    pid_t process = probe_process(turns);
-    pid_t thread = (pid_t)turns->latest.thread;
-    cpu_set_t cpus;
-    if (!process || (uint64_t)process != turns->latest.process || thread <= 0 ||
-        sched_getaffinity(thread, sizeof cpus, &cpus) != 0 || !CPU_ISSET(cpu, &cpus))
+    /* The probe's ids mean nothing here if it numbers processes differently, as in a container. */
+    struct thread frame_thread = { .id = (pid_t)turns->latest.thread };
+    if (frame_thread.id <= 0 || (uint64_t)probe_process(turns) != turns->latest.process)
         return;
-    CPU_ZERO(&cpus);
-    CPU_SET(cpu, &cpus);
-    sched_setaffinity(thread, sizeof cpus, &cpus);
+    thread_tie(&frame_thread, (int)leader->latest.cpu);
+
+    if (turns->frozen.count != leader->frozen.count)
+        return;
+    for (size_t i = 0; i < turns->frozen.count; i++)
+        if (turns->frozen.items[i].id != frame_thread.id)
+            thread_tie(&turns->frozen.items[i], leader->frozen.items[i].cpu);
 }
 
-void turns_grant(struct turns *turns, size_t frames, int cpu)
+void turns_grant(struct turns *turns, size_t frames, const struct turns *leader)
 {
-    if (cpu >= 0)
-        tie_to_cpu(turns, cpu);
-    /* The pipe holds at most this one order, so the write cannot fail. */
+    if (leader)
+        follow(turns, leader);
+    /* The pipe holds at most this one order, so the write cannot fail. It wakes the threads. */
     send_order(turns, frames);
+    if (leader && turns->frozen.count > 1)
+        threads_untie(&turns->frozen);
 }
 
 enum turn_result turns_await(struct turns *turns, struct process *process, double deadline,
@@ -175,8 +150,7 @@ enum turn_result turns_await(struct turns *turns, struct process *process, doubl
     *end = (struct turn_end){
         .parked_s = (double)report->parked_ns / 1e9,
         .parked_cpu_s = (double)report->parked_cpu_ns / 1e9,
-        .peak_memory_bytes = peak_memory_bytes(probe_process(turns)),
-        .cpu = report->cpu < CPU_SETSIZE ? (int)report->cpu : -1,
+        .peak_memory_bytes = process_peak_memory_bytes(probe_process(turns)),
     };
     return TURN_PARKED;
 }
@@ -189,5 +163,6 @@ void turns_close(struct turns *turns)
         close(turns->reports);
     if (turns->orders >= 0)
         close(turns->orders);
+    arena_free(&turns->arena);
     free(turns);
 }

@@ -10,7 +10,6 @@ struct turns;
 struct turn_end {
     double parked_s, parked_cpu_s; /* of its wait before that turn */
     size_t peak_memory_bytes;      /* 0 if unknown */
-    int cpu;                       /* that its frame thread was on, or -1 */
 };
 
 enum turn_result {
@@ -23,9 +22,10 @@ enum turn_result {
  * `freeze`, the probe stops its whole process whenever it parks. NULL on failure. */
 MUST_USE struct turns *turns_open(const char *folder, bool freeze, struct error *err);
 
-/* Lets a parked probe run `frames` frames, or to its end if that is 0. Its frame thread wakes on
- * `cpu`, unless that is negative. */
-void turns_grant(struct turns *turns, size_t frames, int cpu);
+/* Lets a parked probe run `frames` frames, or to its end if that is 0. With a `leader`, its frame
+ * thread wakes on the CPU where the leader's last parked, and so does every thread that is frozen.
+ */
+void turns_grant(struct turns *turns, size_t frames, const struct turns *leader);
 
 /* Waits until the probe in `process` has parked, and has frozen if it is to. */
 enum turn_result turns_await(struct turns *turns, struct process *process, double deadline,

@@ -60,6 +60,12 @@ test("a thousand instant frames lose no turn to a race with freezing", async () 
   assert.equal(pair.text("log"), "ab".repeat(1000));
 });
 
+test("placing frozen threads leaves none of them tied to a CPU", async () => {
+  const command = game("helper_counts_cpus");
+  const pair = await runPair(command, command, { freeze: true, timeout_s: 30 });
+  assert.equal(pair.error, undefined);
+});
+
 for (const [helper, freeze] of [
   ["idle", false],
   ["spin", false],

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -67,6 +68,27 @@ CASE(paced)
     FG_SCOPE("game");
     for (long frames = number(arguments[0]); frames > 0; frames--) {
         sleep_ms(number(arguments[1]));
+        FG_FRAME();
+    }
+}
+
+static atomic_int helper_cpus;
+
+static _Noreturn void *count_cpus(void *unused)
+{
+    (void)unused;
+    for (;;)
+        helper_cpus = cpu_count();
+}
+
+/* Hangs if its helper is left on one CPU. */
+CASE(helper_counts_cpus)
+{
+    int cpus = cpu_count();
+    pthread_detach(thread_start(count_cpus, NULL));
+    for (int frame = 0; frame < 20; frame++) {
+        for (helper_cpus = 0; helper_cpus != cpus;)
+            sleep_ms(1);
         FG_FRAME();
     }
 }
