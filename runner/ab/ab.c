@@ -47,6 +47,8 @@ static struct contest contest_of(const struct session *session, const struct pai
         .head = side_of(&request->head, pairs->runs[SIDE_HEAD], count),
         .schedule = pairs->schedule,
         .policy = request->policy,
+        .solo = request->solo,
+        .solo_count = request->solo_count,
         .sequential = !request->pairs,
         .caveats = session->caveats,
         .caveat_count = session->caveat_count,

@@ -46,6 +46,8 @@ struct ab_request {
     struct policy policy;
     const struct note *caveats; /* added to the result's */
     size_t caveat_count;
+    const struct run *solo; /* for absolute limits, as in struct contest */
+    size_t solo_count;
 
     enum ab_schedule schedule;
     enum ab_freeze freeze;

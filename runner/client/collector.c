@@ -16,6 +16,8 @@
 #define MAX_REPLY_VALUES 4000000
 /* The collector says nothing while it checks and stores a submission. */
 #define SILENCE_SECONDS 60
+#define BRIEF_SILENCE_SECONDS 8
+#define MAX_ACCEPTANCES 1000
 #define SLOWEST_BYTES_PER_SECOND ((size_t)1 << 20)
 
 /* A secret that was pasted or read from a file often brings a line ending along. */
@@ -76,32 +78,27 @@ static void explain_refusal(const struct collector *collector, const struct http
     }
 }
 
-/* Every POST can be repeated: a submission is stored once, and a comparison stored twice is the
- * same both times. */
-static json_t *post(const struct collector *collector, const char *route, const char *type,
-                    const struct bytes *body, size_t body_count, long *status, struct error *err)
+static const char *project_url(const struct collector *collector, const char *route)
+{
+    return arena_printf(collector->arena, "%s/api/v1/projects/%s/%s", collector->url,
+                        collector->project, route);
+}
+
+/* Gives the reply, which must have the member `expected`. Every request can be repeated: a
+ * submission or comparison is stored once, and the same acceptance twice means no more. */
+static json_t *exchange(const struct collector *collector, struct http_request request,
+                        const char *type, const char *expected, long *status, struct error *err)
 {
     struct arena *arena = collector->arena;
-    size_t body_bytes = 0;
-    for (size_t i = 0; i < body_count; i++)
-        body_bytes += body[i].size;
     const struct http_header headers[] = {
         { "Content-Type", type },
         { "Authorization",
           collector->token ? arena_printf(arena, "Bearer %s", collector->token) : NULL },
     };
-    struct http_request request = {
-        .method = "POST",
-        .url = arena_printf(arena, "%s/api/v1/projects/%s/%s", collector->url, collector->project,
-                            route),
-        .headers = headers,
-        .header_count = COUNT(headers),
-        .body = body,
-        .body_count = body_count,
-        .repeatable = true,
-        .silence_seconds = SILENCE_SECONDS + (long)(body_bytes / SLOWEST_BYTES_PER_SECOND),
-        .max_reply_bytes = MAX_REPLY_BYTES,
-    };
+    request.headers = headers;
+    request.header_count = COUNT(headers);
+    request.repeatable = true;
+    request.max_reply_bytes = MAX_REPLY_BYTES;
     struct http_reply reply;
     if (!http_send(arena, &request, &reply, err)) {
         fail_within(err, "cannot reach the collector at %s", collector->url);
@@ -110,11 +107,35 @@ static json_t *post(const struct collector *collector, const char *route, const 
 
     *status = reply.status;
     json_t *document = json_parse(reply.body, MAX_REPLY_VALUES, err);
-    if (reply.status / 100 == 2 && json_get_text(document, "id"))
+    if (reply.status / 100 == 2 && json_object_get(document, expected))
         return document;
     explain_refusal(collector, &reply, document, err);
     json_decref(document);
     return NULL;
+}
+
+static json_t *post(const struct collector *collector, const char *route, const char *type,
+                    const struct bytes *body, size_t body_count, long *status, struct error *err)
+{
+    size_t body_bytes = 0;
+    for (size_t i = 0; i < body_count; i++)
+        body_bytes += body[i].size;
+    struct http_request request = {
+        .method = "POST",
+        .url = project_url(collector, route),
+        .body = body,
+        .body_count = body_count,
+        .silence_seconds = SILENCE_SECONDS + (long)(body_bytes / SLOWEST_BYTES_PER_SECOND),
+    };
+    return exchange(collector, request, type, "id", status, err);
+}
+
+static json_t *get(const struct collector *collector, const char *url, const char *expected,
+                   struct error *err)
+{
+    long status = 0;
+    struct http_request request = { "GET", url, .silence_seconds = BRIEF_SILENCE_SECONDS };
+    return exchange(collector, request, NULL, expected, &status, err);
 }
 
 /* Releases the document. */
@@ -134,7 +155,7 @@ static void set_text(json_t *object, const char *name, const char *text)
         json_object_set_new(object, name, json_text(text));
 }
 
-static json_t *ancestry_to_json(const struct commit_parents *ancestry, size_t count)
+json_t *ancestry_to_json(const struct commit_parents *ancestry, size_t count)
 {
     json_t *list = json_array();
     for (const struct commit_parents *entry = ancestry; entry < ancestry + count; entry++) {
@@ -162,6 +183,10 @@ static json_t *submission_header(const struct submit_request *request, const str
     set_text(header, "pull_request", request->pull_request);
     set_text(header, "benchmark_version", request->benchmark_version);
     set_text(header, "kind", submission_kind_names[request->kind]);
+    set_text(header, "pinned", request->pinned);
+    if (request->rename_count)
+        json_object_set_new(header, "renames",
+                            renames_to_json(request->renames, request->rename_count));
     if (request->warmup != WARMUP_AUTO)
         json_object_set_new(header, "warmup", json_integer((json_int_t)request->warmup));
     if (request->ancestry_count)
@@ -220,6 +245,12 @@ json_t *collector_check(const struct collector *collector, const struct check_re
     set_text(fields, "machine", request->machine);
     set_text(fields, "base_branch", request->base_branch);
     set_text(fields, "submission", request->submission);
+    if (request->ancestry_count)
+        json_object_set_new(fields, "ancestry",
+                            ancestry_to_json(request->ancestry, request->ancestry_count));
+    if (request->caveat_count)
+        json_object_set_new(fields, "caveats",
+                            notes_to_json(request->caveats, request->caveat_count));
     return ask_for_comparison(collector, "checks", fields, err);
 }
 
@@ -231,7 +262,38 @@ json_t *collector_compare(const struct collector *collector, const struct pairin
                                notes_to_json(request->caveats, request->caveat_count));
     set_text(fields, "base", request->base);
     set_text(fields, "head", request->head);
+    set_text(fields, "solo", request->solo);
     return ask_for_comparison(collector, "comparisons", fields, err);
+}
+
+json_t *collector_accept(const struct collector *collector, const char *pull_request,
+                         const char *benchmark, const struct acceptance *terms, struct error *err)
+{
+    json_t *fields = acceptance_to_json(terms);
+    set_text(fields, "pull_request", pull_request);
+    set_text(fields, "benchmark", benchmark);
+    long status = 0;
+    struct bytes body = json_line(collector->arena, fields);
+    return post(collector, "acceptances", "application/json", &body, 1, &status, err);
+}
+
+json_t *collector_acceptances(const struct collector *collector, const char *pull_request,
+                              struct error *err)
+{
+    struct buffer route = { 0 };
+    buffer_printf(&route, "acceptances?limit=%d&pull_request=", MAX_ACCEPTANCES);
+    for (const char *next = pull_request; *next; next++)
+        buffer_printf(&route, "%%%02X", (unsigned char)*next);
+    return get(collector, project_url(collector, buffer_finish(&route, collector->arena)),
+               "acceptances", err);
+}
+
+bool collector_ping(const struct collector *collector, struct error *err)
+{
+    const char *url = arena_printf(collector->arena, "%s/api/v1/projects", collector->url);
+    json_t *reply = get(collector, url, "projects", err);
+    json_decref(reply);
+    return reply != NULL;
 }
 
 const char *collector_comparison_link(const struct collector *collector, const json_t *comparison)

@@ -23,6 +23,9 @@ struct commit_parents {
     size_t parent_count;
 };
 
+/* [{ "commit": ..., "parents": [...] }] */
+json_t *ancestry_to_json(const struct commit_parents *ancestry, size_t count);
+
 /* In these requests, NULL text takes the collector's default. */
 struct submit_request {
     const char *benchmark, *commit; /* required */
@@ -31,6 +34,9 @@ struct submit_request {
     size_t warmup; /* frames, or WARMUP_AUTO */
     const struct commit_parents *ancestry;
     size_t ancestry_count;
+    const struct rename *renames; /* these and the pinned release go only with history */
+    size_t rename_count;
+    const char *pinned;
     const struct run *runs;
     size_t run_count;
 };
@@ -43,8 +49,12 @@ MUST_USE json_t *collector_submit(const struct collector *collector,
 struct check_request {
     const char *benchmark, *commit, *base; /* required */
     const char *variant, *machine, *base_branch;
-    const char *submission; /* the head's id, in place of the commit's newest */
+    const char *submission;                /* the head's id, in place of the commit's newest */
+    const struct commit_parents *ancestry; /* of the base; used, and not stored */
+    size_t ancestry_count;
     struct policy policy;
+    const struct note *caveats;
+    size_t caveat_count;
 };
 
 /* Gives the stored comparison; the engine's document is its "result". */
@@ -53,6 +63,7 @@ MUST_USE json_t *collector_check(const struct collector *collector,
 
 struct pairing_request {
     const char *base, *head; /* ids of paired submissions */
+    const char *solo;        /* of head's runs made alone, or NULL */
     struct policy policy;
     bool sequential;
     const struct note *caveats;
@@ -62,6 +73,18 @@ struct pairing_request {
 /* Has the collector judge an A/B comparison and keep it. Gives what collector_check gives. */
 MUST_USE json_t *collector_compare(const struct collector *collector,
                                    const struct pairing_request *request, struct error *err);
+
+/* Gives the acceptance as it was recorded. */
+MUST_USE json_t *collector_accept(const struct collector *collector, const char *pull_request,
+                                  const char *benchmark, const struct acceptance *terms,
+                                  struct error *err);
+
+/* Gives { "acceptances": [...] }, the newest first. It waits only briefly for an answer. */
+MUST_USE json_t *collector_acceptances(const struct collector *collector, const char *pull_request,
+                                       struct error *err);
+
+/* Whether the collector is up. It too waits only briefly, unlike an upload. */
+MUST_USE bool collector_ping(const struct collector *collector, struct error *err);
 
 /* The dashboard's page for a stored comparison. */
 const char *collector_comparison_link(const struct collector *collector, const json_t *comparison);

@@ -11,5 +11,6 @@ extern const struct command command_ab;
 extern const struct command command_calibrate;
 extern const struct command command_upload;
 extern const struct command command_check;
+extern const struct command command_accept;
 
 #endif

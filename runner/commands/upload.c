@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "runner/ci/parcel.h"
 #include "runner/cli/groups.h"
 #include "runner/client/collector.h"
 
@@ -9,10 +10,26 @@
 
 struct upload {
     struct submit_request request;
+    bool saved;
     struct words parents;
     struct import_options import;
     struct build_options build;
 };
+
+static bool has_argument(const struct cli *cli, const char *word)
+{
+    for (size_t i = 0; i < cli->arguments.count; i++)
+        if (text_equal(cli->arguments.items[i], word))
+            return true;
+    return false;
+}
+
+static void saved_option(struct cli *cli, struct upload *upload)
+{
+    const struct cli_option option = { "saved", NULL, "PATH is the --out folder of `framegate ci`",
+                                       .flag = &upload->saved };
+    cli_options(cli, &option, 1);
+}
 
 static bool read_options(struct cli *cli, struct upload *upload, struct error *err)
 {
@@ -35,6 +52,7 @@ static bool read_options(struct cli *cli, struct upload *upload, struct error *e
           .text = &request->benchmark_version },
     };
     cli_options(cli, options, COUNT(options));
+    saved_option(cli, upload);
     cli_machine_option(cli, &request->machine);
     cli_warmup_option(cli, &request->warmup);
     cli_import_options(cli, &upload->import);
@@ -83,9 +101,45 @@ static void print_submission(struct cli *cli, const json_t *submission, size_t r
     cli_print(&out);
 }
 
+static void print_deliveries(struct cli *cli, const json_t *replies)
+{
+    struct buffer out = { 0 };
+    for (size_t i = 0; i < json_array_size(replies); i++) {
+        const json_t *reply = json_array_get(replies, i);
+        buffer_printf(&out, "Stored %s · %s at %s (%s %s)\n", shown(cli, reply, "benchmark"),
+                      shown(cli, reply, "variant"), shown(cli, reply, "commit"),
+                      json_get_text(reply, "verdict") ? "comparison" : "submission",
+                      shown(cli, reply, "id"));
+    }
+    if (json_array_size(replies) == 0)
+        buffer_puts(&out, "Nothing was waiting to be uploaded.\n");
+    cli_print(&out);
+}
+
+/* What was saved carries its own labels, so no other option applies. */
+static bool upload_saved(struct cli *cli, struct upload *upload, struct error *err)
+{
+    struct collector collector;
+    saved_option(cli, upload);
+    if (!cli_parse(cli, err) || !collector_from_environment(cli->arena, &collector, err))
+        return false;
+
+    json_t *replies = json_array();
+    bool ok = parcels_deliver(&collector, cli->operands.items[0], replies, err);
+    if (ok && cli->json)
+        cli_print_json(json_pack("{s:O}", "stored", replies));
+    else if (ok)
+        print_deliveries(cli, replies);
+    json_decref(replies);
+    return ok;
+}
+
 static bool upload_runs(struct cli *cli, struct error *err)
 {
     struct upload upload = { 0 };
+    if (has_argument(cli, "--saved"))
+        return upload_saved(cli, &upload, err);
+
     struct collector collector;
     if (!read_options(cli, &upload, err) ||
         !collector_from_environment(cli->arena, &collector, err) || !load(cli, &upload, err))
@@ -118,6 +172,8 @@ const struct command command_upload = {
         "PATH is a run or a folder of repeated runs. They are stored whole or not at all, and\n"
         "sending the same again changes nothing. Commits are ordered by --parent, or by number\n"
         "if they are numbers; never by the time of the upload.\n"
+        "\n"
+        "`framegate upload --saved DIR` sends what `framegate ci` measured and could not upload.\n"
         "\n"
         "FRAMEGATE_URL, FRAMEGATE_TOKEN and FRAMEGATE_PROJECT (default: default) say where to.\n",
     .operand = "PATH",

@@ -191,7 +191,8 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
                     measurement->stale_stamp ? "; what is there is from before this run" : "");
     if (err->kind == ERR_NOT_FOUND)
         return fail(err, ERR_MEASUREMENT,
-                    "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
+                    MEASURE_NO_FRAMES
+                    "; build it with the probe, without FRAMEGATE_DISABLE, and "
                     "call FG_FRAME() once a frame; or name the file it writes with --capture");
     return fail(err, ERR_MEASUREMENT, "left no usable recording: %s", err->message);
 }

@@ -9,6 +9,9 @@
 #define MEASURE_DEFAULT_TIMEOUT_S 600
 #define MEASURE_MAX_TIMEOUT_S 1e6
 
+/* In the message for a program that ran well, and has no probe in it. */
+#define MEASURE_NO_FRAMES "recorded no frames"
+
 /* What to measure. To give one run more variables or descriptors, change a copy. */
 struct workload {
     struct launch launch;

@@ -1,0 +1,55 @@
+#include "runner/commands/commands.h"
+
+#include "core/base/text.h"
+#include "runner/ci/acceptance.h"
+
+#include <string.h>
+
+static bool record_acceptance(struct cli *cli, struct error *err)
+{
+    const char *pull_request = NULL, *benchmark = NULL;
+    struct acceptance terms = { 0 };
+    const struct cli_option options[] = {
+        { "pull-request", "NUMBER", "The pull request that may be slower", .text = &pull_request,
+          .required = true },
+        { "benchmark", "NAME", "The benchmark that may be slower", .text = &benchmark,
+          .required = true },
+        { "up-to", "PERCENT", "The largest rise in frame time that passes",
+          .number = &terms.up_to_pct, .max = ACCEPTANCE_MAX_PCT, .required = true },
+        { "reason", "TEXT", "Why it is worth it", .text = &terms.reason, .required = true },
+    };
+    cli_options(cli, options, COUNT(options));
+
+    struct collector collector;
+    if (!cli_parse(cli, err) || !collector_from_environment(cli->arena, &collector, err))
+        return false;
+    pull_request += strspn(pull_request, "#!"); /* as GitHub and GitLab write them */
+    json_t *record = collector_accept(&collector, pull_request, benchmark, &terms, err);
+    if (!record)
+        return false;
+
+    if (cli->json) {
+        cli_print_json(record);
+        return true;
+    }
+    json_decref(record);
+    struct buffer out = { 0 };
+    buffer_printf(&out, "Pull request %s may slow %s by up to %g%%. Run its job again.\n",
+                  text_printable(cli->arena, pull_request), text_printable(cli->arena, benchmark),
+                  terms.up_to_pct);
+    cli_print(&out);
+    return true;
+}
+
+const struct command command_accept = {
+    .name = "accept",
+    .summary = "Let one pull request make one benchmark slower",
+    .usage = "--pull-request NUMBER --benchmark NAME --up-to PERCENT --reason TEXT",
+    .details =
+        "`framegate ci` then passes that benchmark on that pull request, and in its merge queue,\n"
+        "while the slowdown stays within the size. A later acceptance replaces an earlier one.\n"
+        "The collector records it with the name of the token, which needs the write scope.\n"
+        "\n"
+        "FRAMEGATE_URL, FRAMEGATE_TOKEN and FRAMEGATE_PROJECT (default: default) say where.\n",
+    .run = record_acceptance,
+};
