@@ -131,7 +131,8 @@ static bool check_against_solo_runs(struct session *session, struct error *err)
             return false;
         sign = find_lasting_distortion(session);
         size_t wanted = session->request.pairs ? session->request.pairs : DISTORTED_PAIRS;
-        if (sign && session->lockstep.count < MIN(wanted, DISTORTED_PAIRS))
+        if (sign && session->lockstep.count < MIN(wanted, DISTORTED_PAIRS) &&
+            session_has_time(session, &session->lockstep, FEWEST_PAIRS))
             return true;
     }
 
