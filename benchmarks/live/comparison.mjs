@@ -1,0 +1,40 @@
+// Running `framegate ab`, and finding how much of a regression makes a given slowdown.
+import { spawnSync } from "node:child_process";
+
+const SIZING_PAIRS = 40;
+const SIZING_ROUNDS = 3;
+const SIZING_TOLERANCE = 0.07;
+
+/** The result of comparing two commands. */
+export function compare(base, head, options) {
+  const args = ["ab", "--json", "--base", base, "--head", head, ...options];
+  const { stdout, stderr, status } = spawnSync("build/framegate", args, { encoding: "utf8" });
+  if (status !== 0 && status !== 1)
+    throw new Error(`framegate ${args.join(" ")}\n${stdout}${stderr}`);
+  return JSON.parse(stdout);
+}
+
+export const regressed = ({ scene, regression }, amount) =>
+  `${scene} --regress ${regression}=${amount}`;
+
+/**
+ * The amount that adds `percent` to a frame on this machine, and the change measured at exactly that
+ * amount. It begins with one that is far too large, which noise cannot hide, and scales it down.
+ */
+export function sizeRegression(subject) {
+  const measure = (amount, pairs) => {
+    const options = ["--schedule", "lockstep", "--pairs", `${pairs}`];
+    return { amount, ...compare(subject.scene, regressed(subject, amount), options).frame };
+  };
+  const miss = (size) => Math.abs(size.change_pct / subject.percent - 1);
+
+  const sizes = [measure(subject.largeAmount, SIZING_PAIRS / 4)];
+  while (sizes.length <= SIZING_ROUNDS && miss(sizes.at(-1)) > SIZING_TOLERANCE) {
+    const { amount, change_pct: change } = sizes.at(-1);
+    if (!(change > 0))
+      throw new Error(`${regressed(subject, amount)} is no slower; is the machine quiet?`);
+    sizes.push(measure(Number(((amount * subject.percent) / change).toPrecision(3)), SIZING_PAIRS));
+  }
+  const [best] = sizes.sort((a, b) => miss(a) - miss(b));
+  return { ...best, settled: miss(best) <= SIZING_TOLERANCE };
+}
