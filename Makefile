@@ -1,8 +1,9 @@
-# make         build/framegate and build/framegate-collector
-# make demo    measure the example scene, catch a regression, serve the dashboard
-# make test    every test, under ASan and UBSan (ONLY=word runs the matching ones)
-# make lint    formatters, linters and the type checker
-# make bench   framegate's own benchmarks
+# make             build/framegate and build/framegate-collector
+# make demo        measure the example scene, catch a regression, serve the dashboard
+# make test        the tests, under ASan and UBSan (ONLY=word runs the matching ones)
+# make test-slow   the tests that take minutes or need other toolchains
+# make lint        formatters, linters and the type checker
+# make bench       framegate's own benchmarks
 #
 # Each folder's build.mk holds its rules. Every program is built twice: into build/ to ship, and
 # into build/sanitized/ for the tests.

@@ -6,12 +6,17 @@ $(eval $(call program,unit-tests,$(UNIT_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBR
 
 include tests/e2e/probe/build.mk
 
-.PHONY: test test-programs lint lint-all lint-format lint-shell format
+.PHONY: test test-slow test-programs lint lint-all lint-format lint-shell format
 
 test:
 	@.ci/install-packages build test
 	@$(SUBMAKE) test-programs
-	@tests/run.sh $(ONLY)
+	@tests/run.sh test $(ONLY)
+
+test-slow:
+	@.ci/install-packages build test slow
+	@$(SUBMAKE) all test-programs
+	@tests/run.sh slow $(ONLY)
 
 test-programs: build/sanitized/unit-tests $(TESTED_PROGRAMS)
 

@@ -1,17 +1,21 @@
 #!/usr/bin/env bash
-# Usage: run.sh [WORD]
-# Runs the unit tests and the end-to-end suites (those whose name holds WORD) and adds them up.
+# Usage: run.sh test|slow [WORD]
+# Runs the suites named *.test.mjs, with the unit tests, or those named *.slow.mjs, and adds them up.
+# WORD keeps those whose name holds it.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 2
 
-only=${1:-}
+kind=$1
+only=${2:-}
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 broken=0
 
-build/sanitized/unit-tests "$only" | tee -a "$log" || broken=1
+if [ "$kind" = test ]; then
+    build/sanitized/unit-tests "$only" | tee -a "$log" || broken=1
+fi
 
-mapfile -t suites < <(find tests -name '*.test.mjs' -path "*$only*" | sort)
+mapfile -t suites < <(find tests -name "*.$kind.mjs" -path "*$only*" | sort)
 if [ ${#suites[@]} -gt 0 ]; then
     node --test --test-concurrency=2 \
         --test-reporter=spec --test-reporter-destination=stdout \
