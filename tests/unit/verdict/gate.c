@@ -32,7 +32,8 @@ TEST(a_clear_gain_is_an_improvement)
 {
     struct fixture *fixture = fixture_new(arena, 10, (struct noise){ .frame_deviation = 0.02 });
     fixture_slow(fixture, 0, FIXTURE_FRAMES, 0.95);
-    CHECK_TEXT(text_at(judged(fixture_contest(fixture, SCHEDULE_LOCKSTEP)), "verdict"), "improvement");
+    CHECK_TEXT(text_at(judged(fixture_contest(fixture, SCHEDULE_LOCKSTEP)), "verdict"),
+               "improvement");
 }
 
 TEST(noise_wider_than_the_threshold_is_inconclusive_and_says_what_would_show)
