@@ -11,6 +11,11 @@
 #define CONFIG_MAX_BYTES ((size_t)1 << 20)
 #define CONFIG_MAX_ENTRIES 256 /* of benchmarks, of variants, and of any list */
 
+/* Gives a benchmark's command the absolute path of the variant's binary. */
+#define CONFIG_BINARY_VARIABLE "FRAMEGATE_BINARY"
+/* Gives it, and the build, the variant's name. */
+#define CONFIG_VARIANT_VARIABLE "FRAMEGATE_VARIANT"
+
 /* A way of building. A file that names none has one, called DEFAULT_NAME. */
 struct config_variant {
     const char *name;

@@ -157,6 +157,21 @@ bool file_replace(const char *path, struct bytes contents, struct error *err)
     return publish(path, contents, rename, err);
 }
 
+bool file_move(const char *from, const char *to, struct error *err)
+{
+    return rename(from, to) == 0 || fail_to(err, "move", from);
+}
+
+const char *file_absolute(struct arena *arena, const char *path, struct error *err)
+{
+    char *resolved = realpath(path, NULL);
+    if (!resolved)
+        fail_to(err, "find", path);
+    const char *absolute = arena_text(arena, resolved);
+    free(resolved);
+    return absolute;
+}
+
 static const char *program_at(struct arena *arena, const char *path, const char *folder)
 {
     if (folder && path[0] != '/')

@@ -40,6 +40,12 @@ MUST_USE bool file_contents(struct arena *arena, FILE *file, size_t max_bytes,
 MUST_USE bool file_create(const char *path, struct bytes contents, struct error *err);
 MUST_USE bool file_replace(const char *path, struct bytes contents, struct error *err);
 
+/* Renames a file or a folder, within one file system. */
+MUST_USE bool file_move(const char *from, const char *to, struct error *err);
+
+/* The absolute path of something that exists, with links resolved. NULL on failure. */
+MUST_USE const char *file_absolute(struct arena *arena, const char *path, struct error *err);
+
 /* The file that a command's first word would start from `folder` (NULL for here), or NULL. */
 const char *file_find_program(struct arena *arena, const char *name, const char *folder);
 

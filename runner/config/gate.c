@@ -1,0 +1,247 @@
+#include "runner/config/gate.h"
+
+#include "core/base/json.h"
+#include "core/base/table.h"
+#include "core/base/text.h"
+
+#include <string.h>
+
+#define MAX_QUOTED_LENGTH 200
+#define AFTER_MERGE "The gate follows once this is merged."
+
+struct config config_under_gate(struct arena *arena, const struct config *gate,
+                                const struct config *side)
+{
+    struct config config = *gate;
+    config.fetch = side->fetch;
+    config.variants = arena_array(arena, struct config_variant, gate->variant_count);
+    for (size_t i = 0; i < gate->variant_count; i++) {
+        const struct config_variant *own = config_find_variant(side, gate->variants[i].name, NULL);
+        config.variants[i] = own ? *own : gate->variants[i];
+    }
+    return config;
+}
+
+/* Settings are compared as JSON objects under the file's own keys, with defaults filled in. */
+
+static json_t *words_to_json(struct words words)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < words.count; i++)
+        json_array_append_new(array, json_text(words.items[i]));
+    return array;
+}
+
+static json_t *job_settings(const struct config *config)
+{
+    json_t *settings = json_object();
+    json_object_set_new(settings, "strict", json_boolean(config->strict));
+    json_object_set_new(settings, "accept_trailers", json_boolean(config->accept_trailers));
+    json_object_set_new(settings, "max_time", json_figure(config->max_time_s));
+    json_object_set_new(settings, "baseline", json_text(config_baseline_names[config->baseline]));
+    json_object_set_new(settings, "schedule", json_text(ab_schedule_names[config->schedule]));
+    json_object_set_new(settings, "main_branch", json_text(config->main_branch));
+    json_object_set_new(settings, "machine", json_text(config->machine));
+    return settings;
+}
+
+static json_t *variant_settings(const struct config_variant *variant)
+{
+    json_t *settings = json_object();
+    json_object_set_new(settings, "build", json_text(variant->build));
+    json_object_set_new(settings, "binary", words_to_json(variant->binaries));
+    json_object_set_new(settings, "profile", json_text(variant->stated.profile));
+    json_object_set_new(settings, "compiler", json_text(variant->stated.compiler));
+    json_object_set_new(settings, "flags", json_text(variant->stated.flags));
+    return settings;
+}
+
+static void rename_member(json_t *object, const char *from, const char *to)
+{
+    json_t *value = json_object_get(object, from);
+    if (value)
+        json_object_set(object, to, value);
+    json_object_del(object, from);
+}
+
+static json_t *benchmark_settings(const struct config_benchmark *benchmark)
+{
+    json_t *settings = policy_to_json(&benchmark->policy);
+    rename_member(settings, "threshold_pct", "threshold");
+    rename_member(settings, "budget_ms", "budget");
+    for (size_t i = 0; i < benchmark->policy.rule_count; i++)
+        rename_member(json_array_get(json_object_get(settings, "rules"), i), "threshold_pct",
+                      "threshold");
+
+    json_t *codes = json_array();
+    for (size_t i = 0; i < benchmark->accepted_code_count; i++)
+        json_array_append_new(codes, json_integer(benchmark->accepted_codes[i]));
+    json_object_set_new(settings, "accept_exit", codes);
+    json_object_set_new(settings, "report_only", json_boolean(benchmark->policy.report_only));
+    json_object_set_new(settings, "command", json_text(benchmark->command));
+    json_object_set_new(settings, "version", json_text(benchmark->version));
+    json_object_set_new(settings, "capture", json_text(benchmark->capture));
+    json_object_set_new(settings, "inputs", words_to_json(benchmark->inputs));
+    json_object_set_new(settings, "variants", words_to_json(benchmark->variants));
+    json_object_set_new(settings, "runs", json_count(benchmark->runs));
+    json_object_set_new(settings, "timeout", json_figure(benchmark->timeout_s));
+    if (benchmark->pin.revision)
+        json_object_set_new(settings, "pin",
+                            json_pack("{s:o, s:o}", "revision", json_text(benchmark->pin.revision),
+                                      "threshold", json_figure(benchmark->pin.threshold_pct)));
+    return settings;
+}
+
+/* The value as one could write it in the file. */
+static const char *spelt(struct arena *arena, const json_t *value)
+{
+    if (!value || json_is_null(value))
+        return "nothing";
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "true" : "false";
+    if (json_is_number(value))
+        return arena_printf(arena, "%.10g", json_number_value(value));
+    if (json_is_string(value))
+        return arena_printf(arena, "\"%s\"",
+                            text_tail(arena, json_string_value(value), MAX_QUOTED_LENGTH));
+
+    const char *members = "";
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)value, key, member) members =
+        arena_printf(arena, "%s%s%s: %s", members, *members ? ", " : "", key, spelt(arena, member));
+    return arena_printf(arena, "{ %s }", members);
+}
+
+static void add_text(struct arena *arena, struct words *words, const char *text)
+{
+    *arena_push(arena, words->items, words->count) = text;
+}
+
+/* `verb` each element of `array` that `other` lacks. Either may be NULL. */
+static void add_lacking(struct arena *arena, struct words *phrases, const char *key,
+                        const char *verb, const json_t *array, const json_t *other)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const json_t *element = json_array_get(array, i);
+        bool shared = json_equal(element, json_array_get(other, i));
+        for (size_t j = 0; !shared && j < json_array_size(other); j++)
+            shared = json_equal(element, json_array_get(other, j));
+        if (!shared)
+            add_text(arena, phrases,
+                     arena_printf(arena, "\"%s\" %s %s", key, verb, spelt(arena, element)));
+    }
+}
+
+static void add_difference(struct arena *arena, struct words *phrases, const char *key,
+                           const json_t *base, const json_t *head)
+{
+    if (json_is_array(base) || json_is_array(head)) {
+        add_lacking(arena, phrases, key, "loses", base, head);
+        add_lacking(arena, phrases, key, "gains", head, base);
+    } else if (!json_equal(base, head)) {
+        add_text(arena, phrases,
+                 arena_printf(arena, "\"%s\" goes from %s to %s", key, spelt(arena, base),
+                              spelt(arena, head)));
+    }
+}
+
+/* A phrase for each. Releases both objects. */
+static struct words differences(struct arena *arena, json_t *base, json_t *head)
+{
+    struct words phrases = { 0 };
+    const char *key;
+    json_t *value;
+    json_object_foreach(base, key, value)
+        add_difference(arena, &phrases, key, value, json_object_get(head, key));
+    json_object_foreach(head, key, value) if (!json_object_get(base, key))
+        add_difference(arena, &phrases, key, NULL, value);
+    json_decref(base);
+    json_decref(head);
+    return phrases;
+}
+
+/* A change at the top of the file reaches every benchmark, and is told once. */
+struct shared_change {
+    const char *phrase, *first;
+    size_t benchmarks;
+};
+
+static void describe_benchmarks(struct arena *arena, const struct config *base,
+                                const struct config *head, struct words *sentences)
+{
+    struct table seen = { 0 };
+    struct shared_change *changes = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < base->benchmark_count; i++) {
+        const struct config_benchmark *old = &base->benchmarks[i];
+        const struct config_benchmark *new = config_find_benchmark(head, old->name, NULL);
+        if (!new)
+            continue;
+        struct words phrases = differences(arena, benchmark_settings(old), benchmark_settings(new));
+        for (size_t j = 0; j < phrases.count; j++) {
+            const char *phrase = phrases.items[j];
+            size_t number = table_intern(arena, &seen, phrase, strlen(phrase));
+            if (number >= count)
+                *arena_push(arena, changes, count) = (struct shared_change){ phrase, old->name, 0 };
+            changes[number].benchmarks++;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t others = changes[i].benchmarks - 1;
+        const char *rest =
+            others ? arena_printf(arena, " and %zu other%s", others, text_plural(others)) : "";
+        add_text(arena, sentences,
+                 arena_printf(arena, "For benchmark \"%s\"%s, %s. " AFTER_MERGE, changes[i].first,
+                              rest, changes[i].phrase));
+    }
+}
+
+static void describe_variants(struct arena *arena, const struct config *base,
+                              const struct config *head, struct words *sentences)
+{
+    for (size_t i = 0; i < base->variant_count; i++) {
+        const struct config_variant *old = &base->variants[i];
+        const struct config_variant *new = config_find_variant(head, old->name, NULL);
+        if (!new)
+            continue;
+        struct words phrases = differences(arena, variant_settings(old), variant_settings(new));
+        for (size_t j = 0; j < phrases.count; j++)
+            add_text(arena, sentences,
+                     arena_printf(arena, "For variant \"%s\", %s. Each side is built its own way.",
+                                  old->name, phrases.items[j]));
+    }
+}
+
+static void describe_lacking(struct arena *arena, const struct config *config,
+                             const struct config *other, const char *fate, struct words *sentences)
+{
+    for (size_t i = 0; i < config->benchmark_count; i++)
+        if (!config_find_benchmark(other, config->benchmarks[i].name, NULL))
+            add_text(arena, sentences,
+                     arena_printf(arena, "Benchmark \"%s\" is %s. " AFTER_MERGE,
+                                  config->benchmarks[i].name, fate));
+    for (size_t i = 0; i < config->variant_count; i++)
+        if (!config_find_variant(other, config->variants[i].name, NULL))
+            add_text(arena, sentences,
+                     arena_printf(arena, "Variant \"%s\" is %s. " AFTER_MERGE,
+                                  config->variants[i].name, fate));
+}
+
+struct words config_changes(struct arena *arena, const struct config *base,
+                            const struct config *head)
+{
+    struct words sentences = { 0 };
+    describe_lacking(arena, base, head, "removed", &sentences);
+    describe_lacking(arena, head, base, "added", &sentences);
+
+    struct words phrases = differences(arena, job_settings(base), job_settings(head));
+    for (size_t i = 0; i < phrases.count; i++)
+        add_text(arena, &sentences, arena_printf(arena, "%s. " AFTER_MERGE, phrases.items[i]));
+    if (!text_equal(base->fetch, head->fetch))
+        add_text(arena, &sentences, "\"fetch\" is changed, and the new command got the base.");
+
+    describe_benchmarks(arena, base, head, &sentences);
+    describe_variants(arena, base, head, &sentences);
+    return sentences;
+}

@@ -1,0 +1,280 @@
+/* The keys of framegate.yml. Those of a variant, and most of a benchmark's, may also stand at the
+ * top of the file, where they are the default for all. */
+#include "runner/config/config.h"
+
+#include "core/base/text.h"
+#include "core/run/submission.h"
+#include "runner/config/keys.h"
+#include "runner/config/rules.h"
+#include "runner/os/files.h"
+
+#include <string.h>
+
+#define DEFAULT_RUNS 10
+#define DEFAULT_BUILD_TIMEOUT_S 3600
+#define DEFAULT_MAX_TIME_S 600
+#define MAX_EXIT_CODE 255
+
+const char *const config_baseline_names[BASELINE_COUNT] = { "ab", "stored" };
+
+/* A benchmark while it is read: the nodes are what a table of keys cannot convert. */
+struct draft {
+    struct config_benchmark benchmark;
+    struct policy_lists lists;
+    const struct node *accept_exit, *pin;
+};
+
+static void add_variant_keys(struct arena *arena, struct keys *keys, struct config_variant *variant)
+{
+    const struct key table[] = {
+        { "build", .text = &variant->build },
+        { "build_timeout", .seconds = &variant->build_timeout_s },
+        { "binary", .words = &variant->binaries },
+        { "profile", .text = &variant->stated.profile },
+        { "compiler", .text = &variant->stated.compiler },
+        { "flags", .text = &variant->stated.flags },
+    };
+    keys_add(arena, keys, table, COUNT(table));
+}
+
+static void add_inherited_keys(struct arena *arena, struct keys *keys, struct draft *draft)
+{
+    struct config_benchmark *benchmark = &draft->benchmark;
+    struct policy *policy = &benchmark->policy;
+    const struct key table[] = {
+        { "runs", .count = &benchmark->runs, .min = 1, .max = SUBMISSION_MAX_RUNS },
+        { "warmup", .count = &policy->warmup, .max = RUN_MAX_FRAMES, .automatic = true },
+        { "timeout", .seconds = &benchmark->timeout_s },
+        { "accept_exit", .node = &draft->accept_exit },
+        { "threshold", .percent = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT,
+          .positive = true },
+        { "budget", .number = &policy->budget_ms },
+        { "gate", .text = &policy->gate },
+        { "rules", .node = &draft->lists.rules },
+        { "ignore", .node = &draft->lists.ignore },
+        { "renames", .node = &draft->lists.renames },
+        { "report_only", .flag = &policy->report_only },
+        { "pin", .node = &draft->pin },
+    };
+    keys_add(arena, keys, table, COUNT(table));
+}
+
+static bool read_exit_codes(struct arena *arena, const struct node *node,
+                            struct config_benchmark *benchmark, struct error *err)
+{
+    struct node list = node_as_list(arena, node);
+    int *codes = arena_array(arena, int, list.count);
+    for (size_t i = 0; i < list.count; i++) {
+        size_t code = 0;
+        const struct key key = { "accept_exit", .count = &code, .max = MAX_EXIT_CODE };
+        if (!key_read(arena, &key, list.entries[i].value, err))
+            return false;
+        codes[i] = (int)code;
+    }
+    benchmark->accepted_codes = codes;
+    benchmark->accepted_code_count = list.count;
+    return true;
+}
+
+static bool read_pin(struct arena *arena, const struct node *node, struct config_pin *pin,
+                     struct error *err)
+{
+    *pin = (struct config_pin){ 0 };
+    struct key keys[] = {
+        { "revision", .label = &pin->revision },
+        { "threshold", .percent = &pin->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT,
+          .positive = true },
+    };
+    if (!keys_read(arena, node, "a pin", (struct keys){ keys, COUNT(keys) }, err))
+        return false;
+    return node->kind == NODE_EMPTY || (pin->revision && pin->threshold_pct > 0) ||
+           fail_at(node, err, "a pin needs \"revision\" and \"threshold\"");
+}
+
+static bool finish_draft(struct arena *arena, struct draft *draft, struct error *err)
+{
+    struct config_benchmark *benchmark = &draft->benchmark;
+    return policy_lists_read(arena, &draft->lists, &benchmark->policy, err) &&
+           (!draft->accept_exit || read_exit_codes(arena, draft->accept_exit, benchmark, err)) &&
+           (!draft->pin || read_pin(arena, draft->pin, &benchmark->pin, err));
+}
+
+/* Only a path inside the tree can differ between two revisions. */
+static bool check_inside(const struct node *where, const char *key, struct words paths,
+                         struct error *err)
+{
+    for (size_t i = 0; i < paths.count; i++)
+        if (file_is_absolute(paths.items[i]))
+            return fail_at(where, err,
+                           "\"%s\" must be relative to this file, so that each revision has its "
+                           "own; found \"%.200s\"",
+                           key, paths.items[i]);
+    return true;
+}
+
+static bool read_variant(struct arena *arena, const struct entry *entry,
+                         struct config_variant *variant, struct error *err)
+{
+    struct keys keys = { 0 };
+    add_variant_keys(arena, &keys, variant);
+    return key_read(arena, &(struct key){ "variant", .label = &variant->name }, entry->key, err) &&
+           keys_read(arena, entry->value, "a variant", keys, err);
+}
+
+static bool check_variant(const struct node *where, const struct config_variant *variant,
+                          struct error *err)
+{
+    if (variant->binaries.count > AB_MAX_LAYOUTS)
+        return fail_at(where, err, "\"binary\" lists more than the limit of %d layouts",
+                       AB_MAX_LAYOUTS);
+    return check_inside(where, "binary", variant->binaries, err);
+}
+
+static bool read_variants(struct arena *arena, const struct node *map,
+                          const struct config_variant *defaults, struct config *config,
+                          struct error *err)
+{
+    if (map->kind != NODE_MAP && map->kind != NODE_EMPTY)
+        return fail_at(map, err, "\"variants\" takes names, each followed by a colon and its keys");
+    for (size_t i = 0; i < map->count; i++) {
+        struct config_variant *variant = arena_push(arena, config->variants, config->variant_count);
+        *variant = *defaults;
+        if (!read_variant(arena, &map->entries[i], variant, err) ||
+            !check_variant(map->entries[i].key, variant, err))
+            return false;
+    }
+    if (config->variant_count == 0)
+        *arena_push(arena, config->variants, config->variant_count) = *defaults;
+    return true;
+}
+
+/* Variants that the benchmark does not choose among are all its own. */
+static bool choose_variants(struct arena *arena, const struct node *chosen,
+                            const struct config *config, struct config_benchmark *benchmark,
+                            struct error *err)
+{
+    struct words *names = &benchmark->variants;
+    if (!chosen) {
+        for (size_t i = 0; i < config->variant_count; i++)
+            *arena_push(arena, names->items, names->count) = config->variants[i].name;
+        return true;
+    }
+    if (!key_read(arena, &(struct key){ "variants", .words = names }, chosen, err))
+        return false;
+    for (size_t i = 0; i < names->count; i++)
+        if (!config_find_variant(config, names->items[i], err))
+            return fail_at(chosen, err, "%s", err->message);
+    return names->count > 0 ||
+           fail_at(chosen, err, "\"variants\" names none; leave it out for all");
+}
+
+static bool check_benchmark(const struct node *where, const struct config *config,
+                            const struct config_benchmark *benchmark, struct error *err)
+{
+    if (!benchmark->command)
+        return fail_at(where, err, "benchmark \"%s\" needs a \"command\"", benchmark->name);
+    if (benchmark->policy.gate && strlen(benchmark->policy.gate) > POLICY_MAX_TEXT_BYTES)
+        return fail_at(where, err, "\"gate\" is longer than %d bytes", POLICY_MAX_TEXT_BYTES);
+
+    bool needs_binary = strstr(benchmark->command, CONFIG_BINARY_VARIABLE);
+    for (size_t i = 0; needs_binary && i < benchmark->variants.count; i++) {
+        const char *name = benchmark->variants.items[i];
+        if (config_find_variant(config, name, NULL)->binaries.count == 0)
+            return fail_at(where, err, "the command uses %s, but variant \"%s\" has no \"binary\"",
+                           CONFIG_BINARY_VARIABLE, name);
+    }
+    return check_inside(where, "inputs", benchmark->inputs, err);
+}
+
+static bool read_benchmark(struct arena *arena, const struct entry *entry,
+                           const struct config_benchmark *defaults, struct config *config,
+                           struct error *err)
+{
+    struct draft draft = { .benchmark = *defaults };
+    struct config_benchmark *benchmark = &draft.benchmark;
+    const struct node *variants = NULL;
+    const struct key name = { "benchmark", .label = &benchmark->name };
+    const struct key own[] = {
+        { "command", .text = &benchmark->command },  { "inputs", .words = &benchmark->inputs },
+        { "version", .label = &benchmark->version }, { "capture", .text = &benchmark->capture },
+        { "variants", .node = &variants },
+    };
+    struct keys keys = { 0 };
+    keys_add(arena, &keys, own, COUNT(own));
+    add_inherited_keys(arena, &keys, &draft);
+    if (!key_read(arena, &name, entry->key, err) ||
+        !keys_read(arena, entry->value, "a benchmark", keys, err) ||
+        !finish_draft(arena, &draft, err) ||
+        !choose_variants(arena, variants, config, benchmark, err) ||
+        !check_benchmark(entry->key, config, benchmark, err))
+        return false;
+    *arena_push(arena, config->benchmarks, config->benchmark_count) = *benchmark;
+    return true;
+}
+
+static bool read_benchmarks(struct arena *arena, const struct node *map,
+                            const struct config_benchmark *defaults, struct config *config,
+                            struct error *err)
+{
+    if (map->kind != NODE_MAP || map->count == 0)
+        return fail_at(map, err,
+                       "\"benchmarks\" needs at least one name, with its keys indented below:\n"
+                       "  benchmarks:\n    city:\n      command: ./game --scene city");
+    for (size_t i = 0; i < map->count; i++)
+        if (!read_benchmark(arena, &map->entries[i], defaults, config, err))
+            return false;
+    return true;
+}
+
+static bool read_file(struct arena *arena, const struct node *root, struct config *config,
+                      struct error *err)
+{
+    static const struct node absent = { .kind = NODE_EMPTY, .line = 1 };
+    const struct node *benchmarks = &absent;
+    const struct node *variants = &absent;
+    int baseline = BASELINE_AB;
+    int schedule = AB_AUTO;
+    const struct key own[] = {
+        { "benchmarks", .node = &benchmarks },
+        { "variants", .node = &variants },
+        { "strict", .flag = &config->strict },
+        { "max_time", .seconds = &config->max_time_s },
+        { "baseline", .choice = &baseline, .choices = config_baseline_names,
+          .max = BASELINE_COUNT },
+        { "schedule", .choice = &schedule, .choices = ab_schedule_names, .max = AB_SCHEDULE_COUNT },
+        { "accept_trailers", .flag = &config->accept_trailers },
+        { "main_branch", .label = &config->main_branch },
+        { "fetch", .text = &config->fetch },
+        { "machine", .label = &config->machine },
+    };
+    struct config_variant variant = { .name = DEFAULT_NAME,
+                                      .build_timeout_s = DEFAULT_BUILD_TIMEOUT_S };
+    struct draft defaults = { .benchmark = { .runs = DEFAULT_RUNS,
+                                             .timeout_s = MEASURE_DEFAULT_TIMEOUT_S,
+                                             .policy = policy_default() } };
+    struct keys keys = { 0 };
+    keys_add(arena, &keys, own, COUNT(own));
+    add_variant_keys(arena, &keys, &variant);
+    add_inherited_keys(arena, &keys, &defaults);
+    if (!keys_read(arena, root, "the top level", keys, err))
+        return false;
+
+    config->baseline = (enum config_baseline)baseline;
+    config->schedule = (enum ab_schedule)schedule;
+    return finish_draft(arena, &defaults, err) && check_variant(root, &variant, err) &&
+           read_variants(arena, variants, &variant, config, err) &&
+           read_benchmarks(arena, benchmarks, &defaults.benchmark, config, err);
+}
+
+bool config_parse(struct arena *arena, const char *name, struct bytes text, struct config *config,
+                  struct error *err)
+{
+    *config = (struct config){ .max_time_s = DEFAULT_MAX_TIME_S };
+    if (text.size > CONFIG_MAX_BYTES)
+        return fail(err, ERR_LIMIT, "%s is larger than the limit of %zu MiB", name,
+                    CONFIG_MAX_BYTES >> 20);
+    const struct node *root = document_parse(arena, text, err);
+    if (root && read_file(arena, root, config, err))
+        return true;
+    return fail(err, err->kind, "%s:%s", name, err->message);
+}

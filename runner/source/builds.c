@@ -1,0 +1,216 @@
+#include "runner/source/builds.h"
+
+#include "core/base/text.h"
+#include "runner/os/files.h"
+#include "runner/os/system.h"
+#include "runner/source/cache.h"
+#include "runner/source/git_run.h"
+#include "runner/source/worktree.h"
+
+#include <string.h>
+
+#define FETCH_TIMEOUT_S (4 * 3600)
+
+/* What is wanted from the cache. */
+struct order {
+    struct arena *arena;
+    const struct origin *origin;
+    const char *revision;
+    const struct config_variant *variant; /* NULL for the files alone */
+};
+
+static void announce(const struct order *order, const char *doing)
+{
+    if (order->origin->progress)
+        order->origin->progress("%s %.12s", doing, order->revision);
+}
+
+static void announce_wait(void *order)
+{
+    announce(order, "waiting for another job's build of");
+}
+
+/* `kind` is the error's when the command fails. */
+static bool run_step(struct arena *arena, const struct launch *launch, double timeout_s,
+                     enum error_kind kind, struct error *err)
+{
+    struct outcome outcome;
+    if (!process_run(arena, launch, timeout_s, &outcome, err))
+        return false;
+    if (outcome.ending == ENDED_BY_EXIT && outcome.code == 0)
+        return true;
+    const char *ending = outcome.ending == ENDED_BY_US
+                             ? arena_printf(arena, "ran past its time-out of %g s", timeout_s)
+                             : outcome_text(arena, &outcome);
+    return fail(err, kind, "`%.300s` %s%s%s", launch->shell, ending,
+                *outcome.tail ? "\n  Its output ended with:\n" : "", outcome.tail);
+}
+
+static bool check_binaries(struct arena *arena, const struct config_variant *variant,
+                           const char *folder, struct error *err)
+{
+    for (size_t i = 0; i < variant->binaries.count; i++) {
+        const char *binary = variant->binaries.items[i];
+        if (file_kind(file_join(arena, folder, binary)) != FILE_REGULAR)
+            return fail(err, ERR_MEASUREMENT,
+                        "there is no file %s afterwards; check \"build\" and \"binary\"", binary);
+    }
+    return true;
+}
+
+bool build_in_place(const struct config_variant *variant, const char *folder, struct error *err)
+{
+    struct arena arena = { 0 };
+    const char *const environment[] = {
+        arena_printf(&arena, CONFIG_VARIANT_VARIABLE "=%s", variant->name),
+        GIT_LOCATION_VARIABLES,
+        NULL,
+    };
+    const struct launch launch = { .shell = variant->build,
+                                   .folder = folder,
+                                   .environment = environment };
+    bool ok = (!variant->build ||
+               run_step(&arena, &launch, variant->build_timeout_s, ERR_MEASUREMENT, err)) &&
+              check_binaries(&arena, variant, folder, err);
+    arena_free(&arena);
+    return ok || fail_within(err, "the build of variant \"%s\" failed", variant->name);
+}
+
+static void add_to_key(struct buffer *key, const char *part)
+{
+    buffer_printf(key, "%zu:%s", part ? strlen(part) : 0, part ? part : "");
+}
+
+/* A commit means the same in every clone. A revision number means something only in its project. */
+static const char *key_of(const struct order *order, const struct config_variant *variant)
+{
+    static const char *const toolchain[] = { "CC",     "CXX",      "CPPFLAGS",
+                                             "CFLAGS", "CXXFLAGS", "LDFLAGS" };
+    const struct origin *origin = order->origin;
+    struct buffer key = { 0 };
+    add_to_key(&key, origin->fetch);
+    add_to_key(&key, origin->fetch ? origin->folder : origin->git->prefix);
+    add_to_key(&key, order->revision);
+    if (variant) {
+        add_to_key(&key, variant->name);
+        add_to_key(&key, variant->build);
+        add_to_key(&key, variant->stated.compiler);
+        add_to_key(&key, variant->stated.flags);
+        for (size_t i = 0; i < COUNT(toolchain); i++)
+            add_to_key(&key, environment_get(toolchain[i]));
+    }
+    return buffer_finish(&key, order->arena);
+}
+
+static bool fetch_files(const struct order *order, const char *folder, struct error *err)
+{
+    const char *const environment[] = {
+        arena_printf(order->arena, "FRAMEGATE_REVISION=%s", order->revision),
+        arena_printf(order->arena, "FRAMEGATE_DESTINATION=%s", folder),
+        NULL,
+    };
+    const struct launch launch = { .shell = order->origin->fetch,
+                                   .folder = order->origin->folder,
+                                   .environment = environment };
+    const char **names;
+    size_t count;
+    announce(order, "fetching");
+    if (!folder_make(folder, err) ||
+        !run_step(order->arena, &launch, FETCH_TIMEOUT_S, ERR_UNAVAILABLE, err) ||
+        !folder_list(order->arena, folder, &names, &count, err))
+        return fail(err, ERR_UNAVAILABLE, "\"fetch\" failed: %s", err->message);
+    return count > 0 ||
+           fail(err, ERR_UNAVAILABLE, "\"fetch\" put nothing in FRAMEGATE_DESTINATION");
+}
+
+static const char *project_in(const struct order *order, const char *tree)
+{
+    const char *prefix = order->origin->fetch ? "" : order->origin->git->prefix;
+    return *prefix ? file_join(order->arena, tree, prefix) : tree;
+}
+
+static bool build_tree(const struct order *order, const char *tree, struct error *err)
+{
+    announce(order, "building");
+    return build_in_place(order->variant, project_in(order, tree), err);
+}
+
+static bool make_by_fetch(void *context, const char *tree, struct error *err)
+{
+    const struct order *order = context;
+    if (!order->variant)
+        return fetch_files(order, tree, err);
+
+    /* The files were most likely fetched a moment ago, for their framegate.yml. */
+    return (cache_take(order->arena, key_of(order, NULL), tree) || fetch_files(order, tree, err)) &&
+           build_tree(order, tree, err);
+}
+
+static bool make_by_git(void *context, const char *tree, struct error *err)
+{
+    const struct order *order = context;
+    const struct git *git = order->origin->git;
+    announce(order, "checking out");
+    bool ok = worktree_add(git, order->revision, tree, err) && build_tree(order, tree, err);
+    worktree_detach(git, tree);
+    return ok;
+}
+
+static bool fill_order(struct order *order, struct cache_entry *entry, struct error *err)
+{
+    const struct cache_request request = {
+        .key = key_of(order, order->variant),
+        .make = order->origin->fetch ? make_by_fetch : make_by_git,
+        .waiting = announce_wait,
+        .context = order,
+    };
+    return cache_get(order->arena, &request, entry, err) ||
+           fail_within(err, "revision %.40s", order->revision);
+}
+
+static bool check_origin(const struct origin *origin, struct error *err)
+{
+    return origin->fetch || origin->git ||
+           fail(err, ERR_INPUT,
+                "without git, " CONFIG_FILE " needs a \"fetch\" command to get other revisions");
+}
+
+bool origin_config(struct arena *arena, const struct origin *origin, const char *revision,
+                   struct config *config, struct error *err)
+{
+    if (!check_origin(origin, err))
+        return false;
+    if (!origin->fetch) {
+        struct bytes text;
+        const char *name =
+            arena_printf(arena, "%.12s:%s" CONFIG_FILE, revision, origin->git->prefix);
+        return git_read_file(origin->git, revision, CONFIG_FILE, CONFIG_MAX_BYTES, &text, err) &&
+               config_parse(arena, name, text, config, err);
+    }
+
+    struct order order = { arena, origin, revision, NULL };
+    struct cache_entry entry;
+    if (!fill_order(&order, &entry, err))
+        return false;
+    bool ok = config_load(arena, entry.folder, config, err);
+    claim_release(entry.claim);
+    return ok || fail_within(err, "revision %.40s", revision);
+}
+
+bool origin_build(struct arena *arena, const struct origin *origin, const char *revision,
+                  const struct config_variant *variant, struct built *built, struct error *err)
+{
+    *built = (struct built){ 0 };
+    struct order order = { arena, origin, revision, variant };
+    struct cache_entry entry;
+    if (!check_origin(origin, err) || !fill_order(&order, &entry, err))
+        return false;
+    *built = (struct built){ project_in(&order, entry.folder), entry.reused, entry.claim };
+    return true;
+}
+
+void built_release(struct built *built)
+{
+    claim_release(built->claim);
+    built->claim = NULL;
+}

@@ -1,0 +1,168 @@
+/* Parents, ranges and merge bases. To git's walks, a commit at the edge of a shallow clone has no
+ * parents, so their answers hold only if they met no such commit. Its object still names them. */
+#include "runner/source/git.h"
+
+#include "core/base/text.h"
+#include "runner/source/git_run.h"
+
+#include <string.h>
+
+#define FIRST_DEEPENING 16
+#define LAST_DEEPENING 4096
+#define DEEPENING_FACTOR 4
+
+bool git_parents(const struct git *git, const char *commit, struct words *parents,
+                 struct error *err)
+{
+    static const char label[] = "\nparent ";
+    *parents = (struct words){ 0 };
+    const char *object = git_ask(git, GIT_ARGS("cat-file", "commit", "--", commit), err);
+    if (!object)
+        return false;
+
+    /* They directly follow the first line, which names the tree. */
+    const char *next = object + strcspn(object, "\n");
+    while (text_starts_with(next, label)) {
+        next += strlen(label);
+        size_t size = strcspn(next, "\n");
+        *arena_push(git->arena, parents->items, parents->count) =
+            arena_copy(git->arena, next, size);
+        next += size;
+    }
+    return true;
+}
+
+/* The commits of a range whose parents the clone has cut off. */
+static bool find_cuts(const struct git *git, const char *range, struct words *cuts,
+                      struct error *err)
+{
+    *cuts = (struct words){ 0 };
+    if (!git_is_shallow(git))
+        return true;
+    const char *listing =
+        git_ask(git, GIT_ARGS("rev-list", "--max-parents=0", "--end-of-options", range, "--"), err);
+    if (!listing)
+        return false;
+
+    struct words roots = git_split(git->arena, listing, "\n");
+    for (size_t i = 0; i < roots.count; i++) {
+        struct words parents;
+        if (!git_parents(git, roots.items[i], &parents, err))
+            return false;
+        if (parents.count > 0)
+            *arena_push(git->arena, cuts->items, cuts->count) = roots.items[i];
+    }
+    return true;
+}
+
+/* Asks for the cuts themselves: the remote may never have seen the commits above them. */
+static bool deepen(const struct git *git, struct words cuts, size_t depth, struct error *err)
+{
+    return git_fetch(git, arena_printf(git->arena, "--deepen=%zu", depth), cuts, err) ||
+           fail_within(err, "this clone is shallow and cannot be deepened; check out the whole "
+                            "history (on GitHub, fetch-depth: 0)");
+}
+
+/* Deepens until both histories are whole down to where they meet. */
+static bool connect_histories(const struct git *git, const char *one, const char *other,
+                              struct error *err)
+{
+    const char *range = arena_printf(git->arena, "%s...%s", one, other);
+    for (size_t depth = FIRST_DEEPENING;; depth *= DEEPENING_FACTOR) {
+        struct words cuts;
+        if (!find_cuts(git, range, &cuts, err))
+            return false;
+        if (cuts.count == 0)
+            return true;
+        if (depth > LAST_DEEPENING)
+            return fail(err, ERR_LIMIT,
+                        "%.12s and %.12s do not meet within 5,000 commits of this shallow clone; "
+                        "check out the whole history (on GitHub, fetch-depth: 0)",
+                        one, other);
+        if (!deepen(git, cuts, depth, err))
+            return false;
+    }
+}
+
+const char *git_merge_base(const struct git *git, const char *one, const char *other,
+                           struct error *err)
+{
+    if (!connect_histories(git, one, other, err))
+        return NULL;
+    const char *base = git_ask(git, GIT_ARGS("merge-base", "--", one, other), err);
+    if (!base && err->kind == ERR_NOT_FOUND)
+        error_set(err, ERR_NOT_FOUND, "%.12s and %.12s have no common ancestor", one, other);
+    return base;
+}
+
+bool git_deepen(const struct git *git, const char *commit, size_t depth, struct error *err)
+{
+    struct words cuts;
+    if (!find_cuts(git, commit, &cuts, err))
+        return false;
+    if (cuts.count == 0)
+        return true;
+    struct error ignored;
+    const char *ancestor = arena_printf(git->arena, "%s~%zu", commit, depth);
+    return git_resolve(git, ancestor, &ignored) || deepen(git, cuts, depth, err);
+}
+
+bool git_ancestry(const struct git *git, const char *commit, size_t limit,
+                  struct commit_parents **ancestry, size_t *count, struct error *err)
+{
+    const char *most = arena_printf(git->arena, "--max-count=%zu", limit);
+    const char *listing = git_ask(
+        git, GIT_ARGS("rev-list", "--parents", most, "--end-of-options", commit, "--"), err);
+    if (!listing)
+        return false;
+
+    struct words lines = git_split(git->arena, listing, "\n");
+    *ancestry = arena_array(git->arena, struct commit_parents, lines.count);
+    *count = lines.count;
+    for (size_t i = 0; i < lines.count; i++) {
+        struct words ids = git_split(git->arena, lines.items[i], " ");
+        struct words parents = { ids.items + 1, ids.count - 1 };
+        if (parents.count == 0 && !git_parents(git, ids.items[0], &parents, err))
+            return false;
+        (*ancestry)[i] = (struct commit_parents){ ids.items[0], parents.items, parents.count };
+    }
+    return true;
+}
+
+static const char *take_line(struct arena *arena, const char **text)
+{
+    size_t size = strcspn(*text, "\n");
+    const char *line = arena_copy(arena, *text, size);
+    *text += size + ((*text)[size] == '\n');
+    return line;
+}
+
+static struct git_commit read_commit(struct arena *arena, const char *record)
+{
+    const char *rest = text_clean(arena, record, strlen(record));
+    struct git_commit commit = { .id = take_line(arena, &rest) };
+    commit.author = take_line(arena, &rest);
+    commit.subject = take_line(arena, &rest);
+    commit.trailers = git_split(arena, rest, "\r\n");
+    return commit;
+}
+
+bool git_log(const struct git *git, const char *base, const char *head, bool first_parents_only,
+             struct git_commit **commits, size_t *count, struct error *err)
+{
+    *commits = NULL;
+    *count = 0;
+    const char *const *args = GIT_ARGS(
+        "log", "-z", "--reverse", first_parents_only ? "--first-parent" : "--topo-order",
+        "--no-show-signature", "--encoding=UTF-8", "--format=%H%n%an%n%s%n%(trailers:only,unfold)",
+        "--end-of-options", arena_printf(git->arena, "%s..%s", base, head), "--");
+    struct bytes output;
+    if (!connect_histories(git, base, head, err) || !git_run(git, args, &output, err))
+        return false;
+    for (size_t at = 0; at < output.size;) {
+        const char *record = (const char *)output.data + at;
+        *arena_push(git->arena, *commits, *count) = read_commit(git->arena, record);
+        at += strlen(record) + 1;
+    }
+    return true;
+}

@@ -1,0 +1,30 @@
+/* How the rest of runner/source starts git. */
+#ifndef RUNNER_SOURCE_GIT_RUN_H
+#define RUNNER_SOURCE_GIT_RUN_H
+
+#include "runner/source/git.h"
+
+#define GIT_ARGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* Inside a hook, git sets these, and they would lead any git that we start, or that a build starts,
+ * to the user's own index. As changes to an environment, they remove the variables. */
+#define GIT_LOCATION_VARIABLES "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
+
+/* Runs git in `top` and gives its output, which is followed by a zero byte. Exit code 1, which is
+ * git's "no", fails with ERR_NOT_FOUND. */
+MUST_USE bool git_run(const struct git *git, const char *const *args, struct bytes *output,
+                      struct error *err);
+
+/* The same, as text without the last line end. NULL on failure. */
+MUST_USE const char *git_ask(const struct git *git, const char *const *args, struct error *err);
+
+/* The pieces of text between separators, without empty ones. */
+struct words git_split(struct arena *arena, const char *text, const char *separators);
+
+/* `depth` is an option such as --depth=1, or NULL. */
+MUST_USE bool git_fetch(const struct git *git, const char *depth, struct words refspecs,
+                        struct error *err);
+
+bool git_is_shallow(const struct git *git);
+
+#endif

@@ -1,0 +1,15 @@
+/* A commit's files in a folder of their own. It is a real worktree while it is built, so that LFS,
+ * partial clones, sparse checkouts and `git describe` behave as they do in the user's. */
+#ifndef RUNNER_SOURCE_WORKTREE_H
+#define RUNNER_SOURCE_WORKTREE_H
+
+#include "runner/source/git.h"
+
+/* Checks the commit out, with its submodules. `folder` is absolute and does not exist yet. */
+MUST_USE bool worktree_add(const struct git *git, const char *commit, const char *folder,
+                           struct error *err);
+
+/* Makes the repository forget the worktree, even a half-made one. Its files stay. */
+void worktree_detach(const struct git *git, const char *folder);
+
+#endif
