@@ -40,6 +40,8 @@ static struct shift measure_shift(const struct trial *trial, const double *base_
     double base_mean = estimate_mean(base, trial->weights, trial->base.count).value;
     arena_free(&scratch);
 
+    if (trial->contest->two_sided)
+        labels *= trial->policy->job_benchmarks;
     if (job_noise > 0) {
         estimate.error = fmax(estimate.error, job_noise * base_mean);
         estimate.freedom = (double)trial->contest->history_count - 1;

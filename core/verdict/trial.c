@@ -34,6 +34,8 @@ static void share_risks(struct trial *trial)
     double tests = metrics * look_count * (double)trial->policy->job_benchmarks;
     trial->fail_risk = JOB_FAIL_RISK / tests;
     trial->pass_risk = PASS_RISK / look_count;
+    if (trial->contest->two_sided)
+        trial->fail_risk = trial->pass_risk /= 2 * (double)trial->policy->job_benchmarks;
 }
 
 /* `path` on the first thread that has it, or `thread:path`. */

@@ -180,6 +180,7 @@ static json_t *party_to_json(const struct trial *trial, const struct party *part
     json_object_set_new(object, "runs", json_count(party->count));
     json_object_set_new(object, "frames", json_count(first->frame_count));
     json_object_set_new(object, "checksum", json_text(first->checksum));
+    json_object_set_new(object, "checksum_steady", json_boolean(party_checksum(party) != NULL));
     json_object_set_new(object, "build", build_to_json(&first->build));
     json_object_set_new(object, "machine", machine_to_json(&first->machine));
     json_object_set_new(object, "frame", frame_figures_to_json(&party->summary.frame));

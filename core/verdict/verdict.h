@@ -47,6 +47,10 @@ struct contest {
      * Judge only at the counts that verdict_next_look gives, and once more when time runs out. */
     bool sequential;
 
+    /* Faster is as much a finding as slower, as in a table of builds. Intervals are then even, and
+     * those of all policy.job_benchmarks comparisons hold together 19 times in 20. */
+    bool two_sided;
+
     /* For SCHEDULE_STORED: `summary.frame` of the series' history submissions, oldest first and
      * ending with the baseline's (when a block is gated, its total time stands in for `mean_ms` and
      * `median_ms`); and how many commits the baseline lies behind the one asked for.

@@ -26,35 +26,6 @@ enum finding {
     FOUND_ONLY_CPU, /* frame time passes, but head uses more CPU time */
 };
 
-static struct side side_of(const struct ab_side *side, const struct run *runs, size_t count)
-{
-    return (struct side){
-        .runs = runs,
-        .run_count = count,
-        .commit = side->commit,
-        .benchmark_version = side->benchmark_version,
-    };
-}
-
-static struct contest contest_of(const struct session *session, const struct pairs *pairs)
-{
-    const struct ab_request *request = &session->request;
-    size_t count = request->pairs ? MIN(request->pairs, pairs->count) : pairs->count;
-    return (struct contest){
-        .benchmark = request->benchmark,
-        .variant = request->variant,
-        .base = side_of(&request->base, pairs->runs[SIDE_BASE], count),
-        .head = side_of(&request->head, pairs->runs[SIDE_HEAD], count),
-        .schedule = pairs->schedule,
-        .policy = request->policy,
-        .solo = request->solo,
-        .solo_count = request->solo_count,
-        .sequential = !request->pairs,
-        .caveats = session->caveats,
-        .caveat_count = session->caveat_count,
-    };
-}
-
 static bool only_cpu_objects(const json_t *result)
 {
     size_t index;
@@ -74,7 +45,7 @@ static bool only_cpu_objects(const json_t *result)
 static bool look(const struct session *session, const struct pairs *pairs, enum finding *finding,
                  struct error *err)
 {
-    struct contest contest = contest_of(session, pairs);
+    struct contest contest = session_contest(session, pairs);
     json_t *result = verdict_judge(&contest, err);
     if (!result)
         return false;
@@ -244,15 +215,12 @@ bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab
     note_layouts(&session);
 
     bool ok = measure(&session, &chosen, err);
-    if (session.objection)
-        session_caveat(&session, "lockstep_fallback",
-                       "Whole runs were interleaved, which sees less than lockstep, because %s.",
-                       session.objection);
+    session_note_fallback(&session);
     if (ok)
         note_time(&session, chosen);
 
     *outcome = (struct ab_outcome){
-        .contest = contest_of(&session, chosen),
+        .contest = session_contest(&session, chosen),
         .pair_s = pairs_seconds_each(chosen),
         .seed = session.request.seed,
         .frozen = session.frozen && chosen == &session.lockstep,

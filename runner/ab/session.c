@@ -144,3 +144,40 @@ bool session_add_whole_pair(struct session *session, struct error *err)
     pairs_add(&session->whole, &runs[SIDE_BASE], &runs[SIDE_HEAD], clock_seconds() - started);
     return true;
 }
+
+void session_note_fallback(struct session *session)
+{
+    if (session->objection)
+        session_caveat(session, "lockstep_fallback",
+                       "Whole runs were interleaved, which sees less than lockstep, because %s.",
+                       session->objection);
+}
+
+static struct side side_of(const struct ab_side *side, const struct run *runs, size_t count)
+{
+    return (struct side){
+        .runs = runs,
+        .run_count = count,
+        .commit = side->commit,
+        .benchmark_version = side->benchmark_version,
+    };
+}
+
+struct contest session_contest(const struct session *session, const struct pairs *pairs)
+{
+    const struct ab_request *request = &session->request;
+    size_t count = request->pairs ? MIN(request->pairs, pairs->count) : pairs->count;
+    return (struct contest){
+        .benchmark = request->benchmark,
+        .variant = request->variant,
+        .base = side_of(&request->base, pairs->runs[SIDE_BASE], count),
+        .head = side_of(&request->head, pairs->runs[SIDE_HEAD], count),
+        .schedule = pairs->schedule,
+        .policy = request->policy,
+        .solo = request->solo,
+        .solo_count = request->solo_count,
+        .sequential = !request->pairs,
+        .caveats = session->caveats,
+        .caveat_count = session->caveat_count,
+    };
+}

@@ -53,6 +53,11 @@ const struct workload *session_workload(const struct session *session, enum side
 /* Runs one side and then the other, and adds them to `whole`. */
 MUST_USE bool session_add_whole_pair(struct session *session, struct error *err);
 
+/* Adds the caveat that says why lockstep was given up, if it was. */
+void session_note_fallback(struct session *session);
+
+struct contest session_contest(const struct session *session, const struct pairs *pairs);
+
 void pairs_add(struct pairs *pairs, const struct run *base, const struct run *head, double seconds);
 
 /* The mean; NaN without any. */
