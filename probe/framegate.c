@@ -135,6 +135,14 @@ static int64_t os_now_ns(void)
     return os_clock_ns(CLOCK_MONOTONIC);
 }
 
+/* The size of this program's file, or 0 if the system does not tell. `path` starts zeroed. */
+static uint64_t os_program(char *path, size_t room)
+{
+    struct stat status;
+    bool found = readlink("/proc/self/exe", path, room - 1) > 0 && stat(path, &status) == 0;
+    return found ? (uint64_t)status.st_size : 0;
+}
+
 static int64_t os_process_cpu_ns(void)
 {
     return os_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
@@ -342,6 +350,7 @@ enum record_type {
     RECORD_CHECKSUM,
     RECORD_PROBLEM,
     RECORD_END,
+    RECORD_PROGRAM,
 };
 
 enum problem {
@@ -1422,6 +1431,16 @@ static void turns_count_frame(void)
 /* ---- Starting and stopping --------------------------------------------------------------------
  */
 
+/* Lets the runner identify the build behind a launcher. */
+static void report_program(void)
+{
+    char path[MAX_NAME_BYTES] = { 0 };
+    const uint64_t size = os_program(path, sizeof path);
+    if (size)
+        queue_commit(put_text_record(queue_reserve(LARGE_RECORD_BYTES), RECORD_PROGRAM, &size, 1,
+                                     path, NULL));
+}
+
 static bool stream_begin(void)
 {
     static const uint8_t magic[] = { 0x89, 'F', 'G', 'R', 'A', 'W', '\r', '\n' };
@@ -1430,6 +1449,7 @@ static bool stream_begin(void)
     memcpy(out, magic, sizeof magic);
     const char *clock = probe.uses_tsc ? "tsc" : "monotonic";
     queue_commit(put_text_record(out + sizeof magic, RECORD_HEADER, header, 2, clock, NULL));
+    report_program();
 
     const struct symbol *nowhere = intern(SYMBOL_PLACE, NULL, NULL, 0, "");
     const struct symbol *label = intern(SYMBOL_LABEL, nowhere, NULL, 0, "(overflow)");

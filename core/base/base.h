@@ -23,4 +23,9 @@ struct bytes {
     size_t size;
 };
 
+struct words {
+    const char **items;
+    size_t count;
+};
+
 #endif

@@ -243,6 +243,14 @@ bool text_to_integer(const char *text, int64_t *integer)
     return *end == '\0' && errno == 0;
 }
 
+char *text_join(struct arena *arena, struct words words, const char *separator)
+{
+    struct buffer text = { 0 };
+    for (size_t i = 0; i < words.count; i++)
+        buffer_printf(&text, "%s%s", i ? separator : "", words.items[i]);
+    return buffer_finish(&text, arena);
+}
+
 const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";

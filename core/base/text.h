@@ -41,6 +41,8 @@ const char *text_shell_word(struct arena *arena, const char *text);
 MUST_USE bool text_to_number(const char *text, double *number);
 MUST_USE bool text_to_integer(const char *text, int64_t *integer);
 
+char *text_join(struct arena *arena, struct words words, const char *separator);
+
 /* "" or "s". */
 const char *text_plural(size_t count);
 

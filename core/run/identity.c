@@ -20,16 +20,47 @@ static json_t *count_to_json(size_t count)
     return count ? json_count(count) : json_null();
 }
 
+json_t *words_to_json(struct words words)
+{
+    json_t *array = words.items ? json_array() : json_null();
+    for (size_t i = 0; words.items && i < words.count; i++)
+        json_array_append_new(array, json_text(words.items[i]));
+    return array;
+}
+
+struct words words_from_json(struct arena *arena, const json_t *array)
+{
+    struct words words = { 0 };
+    if (!json_is_array(array))
+        return words;
+    words.items = arena_array(arena, const char *, json_array_size(array) + 1);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *word = json_string_value(json_array_get(array, i));
+        if (word)
+            words.items[words.count++] = arena_text(arena, word);
+    }
+    return words;
+}
+
 json_t *build_to_json(const struct build *build)
 {
+    const struct training *training = &build->training;
     json_t *object = json_object();
     json_object_set_new(object, "sha256", json_text(build->sha256));
     json_object_set_new(object, "build_id", json_text(build->build_id));
     json_object_set_new(object, "compiler", json_text(build->compiler));
+    json_object_set_new(object, "linker", json_text(build->linker));
     json_object_set_new(object, "flags", json_text(build->flags));
+    json_object_set_new(object, "optimised", known_to_json(build->optimised));
     json_object_set_new(object, "lto", known_to_json(build->lto));
     json_object_set_new(object, "pgo", known_to_json(build->pgo));
+    json_object_set_new(object, "instrumented", known_to_json(build->instrumented));
+    json_object_set_new(object, "sanitizers", words_to_json(build->sanitizers));
     json_object_set_new(object, "profile_sha256", json_text(build->profile_sha256));
+    json_object_set_new(object, "profile_commit", json_text(training->commit));
+    json_object_set_new(object, "profile_benchmarks", words_to_json(training->benchmarks));
+    json_object_set_new(object, "profile_age_commits",
+                        training->has_age ? json_count(training->age_commits) : json_null());
     json_object_set_new(object, "code_bytes", count_to_json(build->code_bytes));
     return object;
 }
@@ -40,13 +71,22 @@ bool build_from_json(struct arena *arena, const json_t *object, struct build *bu
     *build = (struct build){
         .lto = known_from_json(json_object_get(object, "lto")),
         .pgo = known_from_json(json_object_get(object, "pgo")),
+        .optimised = known_from_json(json_object_get(object, "optimised")),
+        .instrumented = known_from_json(json_object_get(object, "instrumented")),
+        .sanitizers = words_from_json(arena, json_object_get(object, "sanitizers")),
+        .training.benchmarks =
+            words_from_json(arena, json_object_get(object, "profile_benchmarks")),
+        .training.has_age = json_is_number(json_object_get(object, "profile_age_commits")),
     };
     const struct field fields[] = {
         { "sha256", .text = &build->sha256 },
         { "build_id", .text = &build->build_id },
         { "compiler", .text = &build->compiler },
+        { "linker", .text = &build->linker },
         { "flags", .text = &build->flags },
         { "profile_sha256", .text = &build->profile_sha256 },
+        { "profile_commit", .text = &build->training.commit },
+        { "profile_age_commits", .count = &build->training.age_commits },
         { "code_bytes", .count = &build->code_bytes },
     };
     return !object || fields_read_known(arena, object, fields, COUNT(fields), err);

@@ -12,6 +12,10 @@ json_t *machine_to_json(const struct machine *machine);
 json_t *source_to_json(const struct source *source);
 json_t *notes_to_json(const struct note *notes, size_t count);
 
+/* An array of texts, or null for a list that is unknown. Reading skips what is not text. */
+json_t *words_to_json(struct words words);
+struct words words_from_json(struct arena *arena, const json_t *array);
+
 /* A NULL object or array leaves everything unknown. */
 MUST_USE bool build_from_json(struct arena *arena, const json_t *object, struct build *build,
                               struct error *err);

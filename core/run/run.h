@@ -55,10 +55,23 @@ enum known {
     KNOWN_TRUE,
 };
 
+/* Where a PGO profile came from. */
+struct training {
+    const char *commit;
+    struct words benchmarks;
+    bool has_age;
+    size_t age_commits; /* from that commit to the one that was built */
+};
+
+/* A list is unknown while its items are NULL, and may be known to be empty. */
 struct build {
-    const char *compiler, *flags;
+    const char *compiler, *linker, *flags;
     const char *sha256, *build_id, *profile_sha256;
-    enum known lto, pgo;
+    enum known optimised, lto;
+    enum known pgo;          /* optimised with a profile */
+    enum known instrumented; /* to record one, or for coverage */
+    struct words sanitizers;
+    struct training training;
     size_t code_bytes;
 };
 
@@ -112,6 +125,10 @@ struct run {
 
     const char *checksum;
     const char *command;
+    struct program_file {
+        const char *path;
+        size_t size;
+    } program;              /* as the probe reported it; .fgrun files do not keep it */
     const char *started_at; /* RFC 3339, UTC */
     struct source source;
     struct build build;

@@ -85,6 +85,7 @@ void caveats_pass_on(struct trial *trial)
     if (trial->base.count)
         pass_on_notes(trial, &trial->base, "base");
     pass_on_notes(trial, &trial->head, "head");
+    caveats_of_builds(trial);
 }
 
 static void check_evidence(struct trial *trial)
@@ -125,12 +126,6 @@ static void check_text(struct trial *trial, const char *code, const char *what, 
         trial_caveat(trial, code, "%s changed from \"%.300s\" to \"%.300s\".", what, base, head);
 }
 
-static const char *on_or_off(enum known known)
-{
-    static const char *const words[] = { [KNOWN_FALSE] = "off", [KNOWN_TRUE] = "on" };
-    return words[known];
-}
-
 /* The programs' paths differ by design. */
 static const char *arguments_of(const struct run *run)
 {
@@ -144,15 +139,6 @@ static void check_identity(struct trial *trial)
 {
     const struct run *base = trial->base.runs;
     const struct run *head = trial->head.runs;
-    check_text(trial, "toolchain_changed", "The compiler", base->build.compiler,
-               head->build.compiler);
-    check_text(trial, "toolchain_changed", "The flags", base->build.flags, head->build.flags);
-    check_text(trial, "toolchain_changed", "LTO", on_or_off(base->build.lto),
-               on_or_off(head->build.lto));
-    check_text(trial, "toolchain_changed", "PGO", on_or_off(base->build.pgo),
-               on_or_off(head->build.pgo));
-    check_text(trial, "profile_changed", "The PGO profile", base->build.profile_sha256,
-               head->build.profile_sha256);
     check_text(trial, "arguments_changed", "The arguments", arguments_of(base), arguments_of(head));
     check_text(trial, "host_changed", "The host", base->machine.host, head->machine.host);
     check_text(trial, "host_changed", "The CPU", base->machine.cpu, head->machine.cpu);

@@ -16,4 +16,7 @@ void caveats_find(struct trial *trial);
 /* For a failure by `change_pct`: says so if code layout alone could do that. */
 void caveats_consider_layout(struct trial *trial, double change_pct);
 
+/* Part of caveats_pass_on: builds that differ, or that are unfit for measuring. */
+void caveats_of_builds(struct trial *trial);
+
 #endif

@@ -30,11 +30,6 @@ enum exit_code {
     EXIT_UNDECIDED = 3,
 };
 
-struct words {
-    const char **items;
-    size_t count;
-};
-
 /* An option that is not given leaves its destination as it was. */
 struct cli_option {
     const char *name;        /* without the dashes */

@@ -31,7 +31,7 @@ void cli_policy_options(struct cli *cli, struct policy *policy)
     cli_warmup_option(cli, &policy->warmup);
 }
 
-void cli_build_options(struct cli *cli, struct build_options *build)
+void cli_stated_build_options(struct cli *cli, struct build_options *build)
 {
     static const char *const answers[] = { [KNOWN_FALSE] = "no", [KNOWN_TRUE] = "yes" };
     const struct cli_option options[] = {
@@ -41,12 +41,28 @@ void cli_build_options(struct cli *cli, struct build_options *build)
           .choices = answers, .max = KNOWN_TRUE + 1 },
         { "pgo", "yes|no", "Whether profile-guided optimisation was used", .choice = &build->pgo,
           .choices = answers, .max = KNOWN_TRUE + 1 },
-        { "binary", "FILE", "The measured program, whose SHA-256 is recorded",
-          .text = &build->binary },
-        { "profile", "PATH", "The PGO profile, a file or a folder, whose SHA-256 is recorded",
+        { "compile-commands", "FILE", "A compile_commands.json to take the flags from",
+          .text = &build->compile_commands },
+        { "profile", "PATH", "The PGO profile: a .profdata, a .pgd, or a folder of .gcda files",
           .text = &build->profile },
+        { "profile-commit", "COMMIT", "The commit that the profile was trained at",
+          .text = &build->profile_commit },
+        { "profile-benchmark", "NAME", "A benchmark that it was trained on; may be repeated",
+          .list = &build->profile_benchmarks },
+        { "profile-age", "N", "How many commits old it is (default: git is asked)",
+          .text = &build->profile_age },
     };
     cli_options(cli, options, COUNT(options));
+}
+
+void cli_build_options(struct cli *cli, struct build_options *build)
+{
+    const struct cli_option options[] = {
+        { "binary", "FILE", "The measured program (default: the one that ran)",
+          .text = &build->binary },
+    };
+    cli_options(cli, options, COUNT(options));
+    cli_stated_build_options(cli, build);
 }
 
 void cli_machine_option(struct cli *cli, const char **name)

@@ -14,7 +14,10 @@ void cli_warmup_option(struct cli *cli, size_t *warmup);
  * which sets cli->strict. */
 void cli_policy_options(struct cli *cli, struct policy *policy);
 
-/* --compiler, --flags, --lto, --pgo, --binary and --profile. */
+/* --compiler, --flags, --lto, --pgo, --compile-commands, and --profile with its training. */
+void cli_stated_build_options(struct cli *cli, struct build_options *build);
+
+/* Those and --binary. */
 void cli_build_options(struct cli *cli, struct build_options *build);
 
 /* --machine. */

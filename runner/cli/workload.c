@@ -50,9 +50,6 @@ bool cli_workload(struct arena *arena, const struct workload_options *options, s
         .import = options->import,
         .machine = machine_detect(arena, options->machine),
     };
-    struct build_options build = options->build;
-    if (!build.binary)
-        build.binary = workload_program(arena, workload);
     return read_exit_codes(arena, options->exit_codes, workload, err) &&
-           build_identify(arena, &build, &workload->build, err);
+           workload_identify(arena, workload, &options->build, err);
 }

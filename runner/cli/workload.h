@@ -19,7 +19,7 @@ struct workload_options {
 void cli_workload_options(struct cli *cli, struct workload_options *options,
                           const char *default_timeout);
 
-/* Without --binary, the program that the command starts is hashed, if that can be told. */
+/* Without --binary, the program that the command starts is identified, if that can be told. */
 MUST_USE bool cli_workload(struct arena *arena, const struct workload_options *options,
                            struct launch launch, struct workload *workload, struct error *err);
 

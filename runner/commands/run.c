@@ -41,20 +41,14 @@ static bool read_options(struct cli *cli, struct session *session, struct error 
 
 /* Rebuilding and running again is the natural way to try a change, and would blend both builds
  * into one measurement. */
-static void warn_of_mixing(const struct session *session)
+static void warn_of_mixing(const struct session *session, const struct run *coming)
 {
     struct arena scratch = { 0 };
     const char *latest = save_latest(&scratch, session->folder);
     struct run_set earlier;
     struct error ignored;
     if (latest && load_runs(&scratch, latest, &(struct import_options){ 0 }, &earlier, &ignored)) {
-        const struct run coming = {
-            .command = workload_command(&scratch, &session->workload),
-            .source = earlier.runs->source,
-            .build = session->workload.build,
-            .machine = session->workload.machine,
-        };
-        const char *difference = runs_differ_in(earlier.runs, &coming);
+        const char *difference = runs_differ_in(earlier.runs, coming);
         if (difference)
             cli_warn("%s already holds runs of another %s. They stay, and whatever reads the "
                      "folder will mix them with these. To compare the two, use another --out.",
@@ -94,6 +88,8 @@ static bool record_next(struct arena *arena, struct session *session, struct err
     struct run *run = &done->runs[done->count];
     if (!measure_collect(arena, &measurement, run, err))
         return false;
+    if (done->count == 0)
+        warn_of_mixing(session, run);
     done->paths[done->count] = save_run(arena, session->folder, run, err);
     if (!done->paths[done->count])
         return false;
@@ -157,7 +153,6 @@ static bool run(struct cli *cli, struct error *err)
     };
     if (!read_options(cli, &session, err) || !folder_make(session.folder, err))
         return false;
-    warn_of_mixing(&session);
 
     interrupt_catch();
     bool recorded = cli_lock_take(cli, &session.lock, err) && record_all(cli->arena, &session, err);

@@ -74,9 +74,11 @@ static bool load(struct cli *cli, struct upload *upload, struct error *err)
     for (size_t i = 0; i < set.note_count; i++)
         cli_warn("%s", set.notes[i].message);
 
+    struct build stated = { 0 };
+    if (!build_identify(cli->arena, &upload->build, &stated, err))
+        return false;
     for (struct run *run = set.runs; run < set.runs + set.count; run++) {
-        if (!build_identify(cli->arena, &upload->build, &run->build, err))
-            return false;
+        build_overlay(&run->build, &stated);
         if (upload->request.machine)
             run->machine.name = upload->request.machine;
     }

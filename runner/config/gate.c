@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
+#include "core/run/identity.h"
 
 #include <string.h>
 
@@ -23,14 +24,6 @@ struct config config_under_gate(struct arena *arena, const struct config *gate,
 }
 
 /* Settings are compared as JSON objects under the file's own keys, with defaults filled in. */
-
-static json_t *words_to_json(struct words words)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < words.count; i++)
-        json_array_append_new(array, json_text(words.items[i]));
-    return array;
-}
 
 static json_t *job_settings(const struct config *config)
 {

@@ -36,6 +36,8 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
     for (size_t i = 0; i < count; i++) {
         struct build_options stated = variant->stated;
         stated.profile = in_folder(arena, folder, stated.profile);
+        stated.compile_commands = in_folder(arena, folder, stated.compile_commands);
+        stated.checkout = folder;
         if (variant->binaries.count)
             stated.binary = file_join(arena, folder, variant->binaries.items[i]);
         workloads[i] = (struct workload){
@@ -48,9 +50,7 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
             .capture = benchmark->capture,
             .machine = *machine,
         };
-        if (!stated.binary)
-            stated.binary = workload_program(arena, &workloads[i]);
-        if (!build_identify(arena, &stated, &workloads[i].build, err))
+        if (!workload_identify(arena, &workloads[i], &stated, err))
             return fail(err, ERR_MEASUREMENT, "variant \"%s\": %s", variant->name, err->message);
     }
     side->workloads = workloads;

@@ -1,90 +1,138 @@
 #include "runner/identify/build.h"
 
 #include "core/base/text.h"
-#include "runner/os/files.h"
+#include "core/binary/flags.h"
+#include "runner/identify/compile_commands.h"
+#include "runner/identify/profile.h"
+#include "runner/identify/program.h"
+#include "runner/source/git.h"
 
-#include <sodium.h>
 #include <string.h>
 
-#define MAX_PROFILE_DEPTH 32
+#define MAX_AGE_COMMITS 1000000000
 
-struct digest {
-    uint8_t bytes[crypto_hash_sha256_BYTES];
-};
-
-static bool hash_file(const char *path, struct digest *digest, struct error *err)
+static const char *cleaned(struct arena *arena, const char *text)
 {
-    if (file_kind(path) == FILE_SPECIAL)
-        return fail(err, ERR_INPUT, "%s is not an ordinary file", path);
-    FILE *file = file_open(path, err);
-    if (!file)
-        return false;
-
-    crypto_hash_sha256_state state;
-    crypto_hash_sha256_init(&state);
-    uint8_t piece[1 << 16];
-    while (!feof(file) && !ferror(file))
-        crypto_hash_sha256_update(&state, piece, fread(piece, 1, sizeof piece, file));
-    crypto_hash_sha256_final(&state, digest->bytes);
-
-    bool ok = !ferror(file) || fail(err, ERR_SYSTEM, "cannot read all of %s", path);
-    fclose(file);
-    return ok;
+    return text ? text_clean(arena, text, strlen(text)) : NULL;
 }
 
-/* A folder's hash covers the names and hashes of what it holds, but not where it lies. */
-static bool hash_tree(struct arena *arena, const char *path, size_t depth, struct digest *digest,
-                      struct error *err)
+static void overlay_text(const char **text, const char *known)
 {
-    if (file_kind(path) != FILE_FOLDER)
-        return hash_file(path, digest, err);
-    if (depth == MAX_PROFILE_DEPTH)
-        return fail(err, ERR_LIMIT, "%s lies more than %d folders deep", path, MAX_PROFILE_DEPTH);
+    if (known)
+        *text = known;
+}
 
-    const char **names;
-    size_t count;
-    if (!folder_list(arena, path, &names, &count, err))
-        return false;
-    if (count == 0 && depth == 0)
-        return fail(err, ERR_INPUT, "%s is empty", path);
+static void overlay_state(enum known *state, enum known known)
+{
+    if (known != KNOWN_NOT)
+        *state = known;
+}
 
-    crypto_hash_sha256_state state;
-    crypto_hash_sha256_init(&state);
-    for (size_t i = 0; i < count; i++) {
-        struct digest part;
-        if (names[i][0] == '.')
-            continue;
-        if (!hash_tree(arena, file_join(arena, path, names[i]), depth + 1, &part, err))
-            return false;
-        crypto_hash_sha256_update(&state, (const uint8_t *)names[i], strlen(names[i]) + 1);
-        crypto_hash_sha256_update(&state, part.bytes, sizeof part.bytes);
+void build_overlay(struct build *build, const struct build *known)
+{
+    if (known->sha256) {
+        build->sha256 = known->sha256;
+        build->build_id = known->build_id;
+        build->code_bytes = known->code_bytes;
     }
-    crypto_hash_sha256_final(&state, digest->bytes);
+    overlay_text(&build->compiler, known->compiler);
+    overlay_text(&build->linker, known->linker);
+    overlay_text(&build->flags, known->flags);
+    overlay_state(&build->lto, known->lto);
+    overlay_state(&build->pgo, known->pgo);
+    overlay_state(&build->optimised, known->optimised);
+
+    /* A runtime that is in the file is there, whatever the flags were said to be. */
+    if (build->instrumented != KNOWN_TRUE)
+        overlay_state(&build->instrumented, known->instrumented);
+    if (known->sanitizers.items && build->sanitizers.count == 0)
+        build->sanitizers = known->sanitizers;
+
+    overlay_text(&build->profile_sha256, known->profile_sha256);
+    if (known->training.commit || known->training.has_age) {
+        build->training.commit = known->training.commit;
+        build->training.has_age = known->training.has_age;
+        build->training.age_commits = known->training.age_commits;
+    }
+    if (known->training.benchmarks.items)
+        build->training.benchmarks = known->training.benchmarks;
+}
+
+/* The age stays unknown where git cannot tell it, as with Perforce or an exported tree. */
+static void ask_git_for_age(struct arena *arena, const char *checkout, struct training *training)
+{
+    struct git git;
+    struct error ignored;
+    if (!git_open(arena, checkout ? checkout : ".", &git, &ignored))
+        return;
+    const char *trained = git_resolve(&git, training->commit, &ignored);
+    const char *built = trained ? git_resolve(&git, "HEAD", &ignored) : NULL;
+    struct git_commit *commits;
+    if (built && git_log(&git, trained, built, false, &commits, &training->age_commits, &ignored)) {
+        training->commit = trained;
+        training->has_age = true;
+    }
+}
+
+static bool read_training(struct arena *arena, const struct build_options *options,
+                          struct training *training, struct error *err)
+{
+    training->commit = cleaned(arena, options->profile_commit);
+    struct words *benchmarks = &training->benchmarks;
+    for (size_t i = 0; i < options->profile_benchmarks.count; i++)
+        *arena_push(arena, benchmarks->items, benchmarks->count) =
+            cleaned(arena, options->profile_benchmarks.items[i]);
+    if (!options->profile_age) {
+        if (training->commit)
+            ask_git_for_age(arena, options->checkout, training);
+        return true;
+    }
+
+    int64_t age;
+    if (!text_to_integer(options->profile_age, &age) || age < 0 || age > MAX_AGE_COMMITS)
+        return fail(err, ERR_USAGE, "--profile-age takes a number of commits, not \"%s\"",
+                    options->profile_age);
+    training->has_age = true;
+    training->age_commits = (size_t)age;
     return true;
+}
+
+static bool read_statements(struct arena *arena, const struct build_options *options,
+                            struct build *stated, struct error *err)
+{
+    if (options->compile_commands &&
+        !compile_commands_read(arena, options->compile_commands, stated, err))
+        return false;
+    if (options->flags) {
+        struct flags flags = { 0 };
+        flags_add_fragment(arena, &flags, options->flags);
+        flags_conclude(arena, &flags, stated);
+        stated->flags = cleaned(arena, options->flags);
+    }
+    if (options->profile) {
+        stated->profile_sha256 = profile_hash(arena, options->profile, err);
+        if (!stated->profile_sha256)
+            return fail_within(err, "the profile");
+        stated->pgo = KNOWN_TRUE;
+    }
+    stated->compiler = cleaned(arena, options->compiler);
+    overlay_state(&stated->lto, (enum known)options->lto);
+    overlay_state(&stated->pgo, (enum known)options->pgo);
+    return read_training(arena, options, &stated->training, err);
 }
 
 bool build_identify(struct arena *arena, const struct build_options *options, struct build *build,
                     struct error *err)
 {
-    struct digest digest;
     if (options->binary) {
-        if (!hash_file(options->binary, &digest, err))
+        const struct binary *binary = program_identify(options->binary, err);
+        if (!binary)
             return fail_within(err, "the binary");
-        build->sha256 = text_hex(arena, digest.bytes, sizeof digest.bytes);
+        build_overlay(build, &binary->build);
     }
-    if (options->profile) {
-        if (!hash_tree(arena, options->profile, 0, &digest, err))
-            return fail_within(err, "the profile");
-        build->profile_sha256 = text_hex(arena, digest.bytes, sizeof digest.bytes);
-        build->pgo = KNOWN_TRUE;
-    }
-    if (options->compiler)
-        build->compiler = text_clean(arena, options->compiler, strlen(options->compiler));
-    if (options->flags)
-        build->flags = text_clean(arena, options->flags, strlen(options->flags));
-    if (options->lto != KNOWN_NOT)
-        build->lto = (enum known)options->lto;
-    if (options->pgo != KNOWN_NOT)
-        build->pgo = (enum known)options->pgo;
+    struct build stated = { 0 };
+    if (!read_statements(arena, options, &stated, err))
+        return false;
+    build_overlay(build, &stated);
     return true;
 }

@@ -23,6 +23,7 @@ enum raw_type {
     RAW_CHECKSUM,
     RAW_PROBLEM,
     RAW_END,
+    RAW_PROGRAM,
     RAW_TYPE_COUNT,
 };
 

@@ -312,6 +312,17 @@ static bool read_problem(struct reader *reader, struct error *err)
     return true;
 }
 
+static bool read_program(struct reader *reader, struct error *err)
+{
+    (void)err;
+    struct program_file *program = &reader->run->program;
+    if (!program->path) {
+        program->size = raw_number(&reader->record);
+        program->path = raw_text(reader->arena, &reader->record);
+    }
+    return true;
+}
+
 static bool read_end(struct reader *reader, struct error *err)
 {
     (void)err;
@@ -331,7 +342,7 @@ static bool read_record(struct reader *reader, struct error *err)
         [RAW_CELL] = { read_cell, true },          [RAW_SPAN] = { read_span, true },
         [RAW_HOLD] = { read_hold, true },          [RAW_READING] = { read_reading, true },
         [RAW_CHECKSUM] = { read_checksum, false }, [RAW_PROBLEM] = { read_problem, false },
-        [RAW_END] = { read_end, false },
+        [RAW_END] = { read_end, false },           [RAW_PROGRAM] = { read_program, false },
     };
     uint64_t type = reader->record.type;
     if (type != RAW_HEADER && reader->ns_per_tick == 0)

@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
+#include "runner/identify/program.h"
 #include "runner/import/formats.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
@@ -35,7 +36,8 @@ static bool is_launcher(const char *program)
     for (size_t i = 0; i < COUNT(launchers); i++)
         if (text_equal(file_name(program), launchers[i]))
             return true;
-    return false;
+    return text_starts_with(file_name(program), "python3.") ||
+           text_starts_with(file_name(program), "ld-linux");
 }
 
 const char *workload_program(struct arena *arena, const struct workload *workload)
@@ -51,6 +53,39 @@ const char *workload_program(struct arena *arena, const struct workload *workloa
         name = launch->argv[0];
     }
     return is_launcher(name) ? NULL : file_find_program(arena, name, launch->folder);
+}
+
+/* A script is not the program: its hash stays the same when the game is rebuilt. */
+static void identify_beneath(const char *path, const struct build *stated, struct build *build)
+{
+    struct error ignored;
+    const struct binary *binary = path ? program_identify(path, &ignored) : NULL;
+    if (binary && binary->format != BINARY_OTHER) {
+        *build = binary->build;
+        build_overlay(build, stated);
+    }
+}
+
+bool workload_identify(struct arena *arena, struct workload *workload,
+                       const struct build_options *options, struct error *err)
+{
+    workload->stated = (struct build){ 0 };
+    if (!build_identify(arena, options, &workload->stated, err))
+        return false;
+    workload->build = workload->stated;
+    if (!options->binary)
+        identify_beneath(workload_program(arena, workload), &workload->stated, &workload->build);
+    return true;
+}
+
+/* A program that ran in a container reports a path that may mean another file here. */
+static struct build build_that_ran(const struct workload *workload, struct program_file program)
+{
+    struct build build = workload->build;
+    if (!workload->stated.sha256 && program.path && !is_launcher(program.path) &&
+        file_size(program.path) == program.size)
+        identify_beneath(program.path, &workload->stated, &build);
+    return build;
 }
 
 static const char *const *with_variable(struct arena *arena, const char *const *variables,
@@ -210,7 +245,7 @@ static void label(struct arena *arena, const struct measurement *measurement,
 {
     run->command = workload_command(arena, &measurement->workload);
     run->started_at = arena_text(arena, measurement->started_at);
-    run->build = measurement->workload.build;
+    run->build = build_that_ran(&measurement->workload, run->program);
     run->machine = measurement->workload.machine;
     if (outcome->stragglers)
         run_note(arena, run, "processes_left",

@@ -3,6 +3,7 @@
 #define RUNNER_MEASURE_MEASURE_H
 
 #include "core/run/run.h"
+#include "runner/identify/build.h"
 #include "runner/import/load.h"
 #include "runner/os/process.h"
 
@@ -18,7 +19,8 @@ struct workload {
     double timeout_s;
     const int *accepted_codes; /* exit codes that count as success, besides 0 */
     size_t accepted_code_count;
-    struct build build; /* copied into each run, like the machine */
+    struct build build;  /* of each run, unless the probe reports another program */
+    struct build stated; /* by the user, which holds whatever ran */
     struct machine machine;
 
     /* A file that the program writes anew in each run, in any format we read; a relative path is
@@ -43,6 +45,10 @@ const char *workload_command(struct arena *arena, const struct workload *workloa
 
 /* The file that the command starts, if that can be told without running a shell; else NULL. */
 const char *workload_program(struct arena *arena, const struct workload *workload);
+
+/* Sets `stated` and `build`, once the launch is set. */
+MUST_USE bool workload_identify(struct arena *arena, struct workload *workload,
+                                const struct build_options *options, struct error *err);
 
 /* Whether the program exited with 0 or another accepted code. */
 bool workload_accepts(const struct workload *workload, const struct outcome *outcome);

@@ -46,6 +46,12 @@ bool file_is_absolute(const char *path)
     return path[0] == '/';
 }
 
+uint64_t file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
 char *file_join(struct arena *arena, const char *folder, const char *name)
 {
     return arena_printf(arena, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);

@@ -24,6 +24,9 @@ const char *file_stamp(struct arena *arena, const char *path);
 /* Whether a path means the same from any folder. */
 bool file_is_absolute(const char *path);
 
+/* 0 if it is missing. */
+uint64_t file_size(const char *path);
+
 char *file_join(struct arena *arena, const char *folder, const char *name);
 /* The last part of a path; it points into `path`. */
 const char *file_name(const char *path);

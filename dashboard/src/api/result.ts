@@ -73,7 +73,7 @@ export interface FrameFigures {
 }
 
 /** What is known of a build or a machine. */
-export type Identity = Partial<Record<string, string | number | boolean | null>>;
+export type Identity = Partial<Record<string, string | string[] | number | boolean | null>>;
 
 export interface Side {
   commit: string | null;

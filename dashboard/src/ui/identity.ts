@@ -4,10 +4,17 @@ import { shortHash, UNKNOWN, withUnit } from "./format";
 
 const LABELS: Partial<Record<string, string>> = {
   compiler: "Compiler",
+  linker: "Linker",
   flags: "Flags",
+  optimised: "Optimisation",
   lto: "LTO",
   pgo: "PGO",
+  instrumented: "Instrumentation",
+  sanitizers: "Sanitizers",
   profile_sha256: "PGO profile",
+  profile_commit: "Trained at",
+  profile_benchmarks: "Trained on",
+  profile_age_commits: "Profile age in commits",
   sha256: "Binary",
   build_id: "Build id",
   code_bytes: "Code size",
@@ -32,8 +39,11 @@ function describe(field: string, value: Identity[string]): string {
   if (value === null || value === undefined) return UNKNOWN;
   if (typeof value === "boolean") return value ? "on" : "off";
   if (typeof value === "number") return withUnit(value, field.endsWith("_bytes") ? " bytes" : "");
+  if (Array.isArray(value)) return value.join(", ") || "none";
   return shortHash(value);
 }
+
+const exactly = (value: Identity[string]): string => JSON.stringify(value ?? null);
 
 /** Every field that either side knows. Without a base, nothing differs. */
 export function sideBySide(base: Identity | null, head: Identity): Fact[] {
@@ -44,6 +54,6 @@ export function sideBySide(base: Identity | null, head: Identity): Fact[] {
       label: LABELS[field] ?? field,
       base: describe(field, base?.[field]),
       head: describe(field, head[field]),
-      differs: base !== null && (base[field] ?? null) !== (head[field] ?? null),
+      differs: base !== null && exactly(base[field]) !== exactly(head[field]),
     }));
 }

@@ -47,7 +47,7 @@ test("options describe the build and the machine", async () => {
     [build.compiler, build.flags, build.lto, build.pgo, machine.name],
     ["gcc 12", "-O2 -g", false, true, "rig"],
   );
-  assert.equal(build.sha256, null, "a launcher is not the binary");
+  assert.equal(build.sha256, sha256(game), "a launcher is not the binary");
   assert.equal((await identify("b")).build.profile_sha256, build.profile_sha256);
   assert.notEqual((await identify("c")).build.profile_sha256, build.profile_sha256);
   assert.equal((await identify("a/x.gcda")).build.profile_sha256, sha256(`${cwd}/a/x.gcda`));

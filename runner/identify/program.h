@@ -1,0 +1,20 @@
+/* A program's file: its hash, and what it says about its build. */
+#ifndef RUNNER_IDENTIFY_PROGRAM_H
+#define RUNNER_IDENTIFY_PROGRAM_H
+
+#include "core/binary/binary.h"
+
+#include <jansson.h>
+
+/* Reads an ELF, PE or PDB file, and sets build.sha256. */
+MUST_USE bool program_read(struct arena *arena, const char *path, struct binary *binary,
+                           struct error *err);
+
+/* The same for any file: one that cannot be understood has only its hash. A file is read once,
+ * until it changes. The answer lasts as long as the process; NULL on failure. */
+MUST_USE const struct binary *program_identify(const char *path, struct error *err);
+
+/* The document of `framegate identify`. */
+json_t *program_to_json(const struct binary *binary);
+
+#endif
