@@ -121,6 +121,16 @@ const char *text_tail(struct arena *arena, const char *text, size_t length)
     return arena_printf(arena, "…%s", tail);
 }
 
+const char *text_head(struct arena *arena, const char *text, size_t length)
+{
+    if (text_length(text) <= length)
+        return text;
+    const char *end = text;
+    for (size_t kept = 1; kept < length;)
+        kept += starts_character(*++end);
+    return arena_printf(arena, "%.*s…", (int)(end - text), text);
+}
+
 bool text_equal(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;

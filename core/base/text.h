@@ -20,6 +20,9 @@ size_t text_length(const char *text);
 /* At most `length` characters: the end of the text, after an ellipsis. */
 const char *text_tail(struct arena *arena, const char *text, size_t length);
 
+/* At most `length` characters: the start of the text, before an ellipsis. */
+const char *text_head(struct arena *arena, const char *text, size_t length);
+
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);

@@ -6,6 +6,7 @@
 #include "core/verdict/verdict.h"
 
 #define JOB_FORMAT 1
+#define JOB_MAX_ENTRIES 10000
 
 /* NULL where there is none. */
 struct job_facts {

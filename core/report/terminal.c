@@ -2,8 +2,8 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/report/job.h"
 #include "core/report/words.h"
-#include "core/verdict/verdict.h"
 
 #include <string.h>
 
@@ -159,5 +159,63 @@ void report_terminal(struct buffer *out, const json_t *result,
         buffer_putc(out, '\n');
     put_pointer(&page, "reproduce", options->reproduce);
     put_pointer(&page, "dashboard", options->link);
+    arena_free(&arena);
+}
+
+static const char *marked(const struct page *page, enum job_state state, const char *text)
+{
+    if (state == JOB_PASSED)
+        return paint(page, GREEN, arena_printf(page->arena, "✓ %s", text));
+    if (state == JOB_UNDECIDED)
+        return paint(page, YELLOW, arena_printf(page->arena, "? %s", text));
+    return paint(page, RED, arena_printf(page->arena, "✗ %s", text));
+}
+
+static void put_unjudged(const struct page *page, const json_t *entry)
+{
+    struct arena *arena = page->arena;
+    buffer_printf(page->out, "%s   %s\n",
+                  marked(page, job_entry_state(entry), words_entry_verdict(arena, entry)),
+                  words_entry_name(arena, entry));
+    put_paragraph(page, "", NULL, words_cause(arena, entry));
+
+    size_t count;
+    const char **lines = words_error_details(arena, entry, &count);
+    for (size_t i = 0; i < count; i++)
+        put_line(page, lines[i]);
+}
+
+void report_terminal_entry(struct buffer *out, const json_t *entry, bool colour)
+{
+    struct arena arena = { 0 };
+    struct page page = { &arena, out, colour };
+    const json_t *result = json_object_get(entry, "result");
+    if (json_is_object(result) && job_entry_state(entry) != JOB_BROKEN)
+        report_terminal(out, result, &(struct terminal_options){ .colour = colour });
+    else
+        put_unjudged(&page, entry);
+
+    const char *against = words_against(&arena, entry);
+    const char *reproduce = json_get_text(entry, "reproduce");
+    if (against || reproduce || words_link(entry))
+        buffer_putc(out, '\n');
+    put_pointer(&page, "held against", against);
+    put_pointer(&page, "reproduce", reproduce);
+    put_pointer(&page, "dashboard", words_link(entry));
+    arena_free(&arena);
+}
+
+void report_terminal_job(struct buffer *out, const json_t *job, bool colour)
+{
+    struct arena arena = { 0 };
+    struct page page = { &arena, out, colour };
+    size_t count;
+    const json_t **entries = job_entries(&arena, job, &count);
+    for (size_t i = 0; i < count; i++) {
+        report_terminal_entry(out, entries[i], colour);
+        buffer_putc(out, '\n');
+    }
+    buffer_printf(out, "%s\n", marked(&page, job_state(job), words_conclusion(&arena, job)));
+    put_caveats(&page, job);
     arena_free(&arena);
 }

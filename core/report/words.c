@@ -49,7 +49,7 @@ static const char *percent(struct arena *arena, double change)
     return isfinite(change) ? arena_printf(arena, "%+.*f%%", fabs(change) < 10, change) : "";
 }
 
-static const char *interval(struct arena *arena, const json_t *object)
+const char *words_change(struct arena *arena, const json_t *object)
 {
     const char *change = percent(arena, json_get_figure(object, "change_pct"));
     double low = json_get_figure(object, "low_pct");
@@ -138,13 +138,14 @@ static void add_times(struct findings *findings, const json_t *result)
     if (gate)
         add(findings, "gated block", "%s", text_printable(arena, gate));
     add(findings, gate ? "its time" : "frame time", "%s    %s    threshold %g%%",
-        journey(arena, frame), interval(arena, frame), json_get_figure(result, "threshold_pct"));
+        journey(arena, frame), words_change(arena, frame),
+        json_get_figure(result, "threshold_pct"));
     if (json_get_figure(frame, "base_ms") > 0)
-        add(findings, "typical frame", "%s", interval(arena, find_metric(result, "typical")));
+        add(findings, "typical frame", "%s", words_change(arena, find_metric(result, "typical")));
 
     const json_t *cpu = find_metric(result, "cpu");
     if (cpu)
-        add(findings, "process CPU", "%s", interval(arena, cpu));
+        add(findings, "process CPU", "%s", words_change(arena, cpu));
 }
 
 /* "base → head", or head's alone when there is no base. */
@@ -187,7 +188,7 @@ static void add_hitches(struct findings *findings, const json_t *result)
     else
         add(findings, "hitches", "%s: %s of frames",
             member_is(metric, "verdict", "regression") ? "more" : "unclear",
-            interval(arena, metric));
+            words_change(arena, metric));
 
     const json_t *hitches = json_object_get(result, "hitches");
     double runs = json_get_figure(json_object_get(result, "head"), "runs");
@@ -211,7 +212,7 @@ static void add_warmup(struct findings *findings, const json_t *result)
         return;
     const char *block = words_block(arena, warmup);
     add(findings, "warmup", "%s    %s%s%s (not gated)", journey(arena, warmup),
-        interval(arena, warmup), *block ? " in " : "", block);
+        words_change(arena, warmup), *block ? " in " : "", block);
 }
 
 static void add_counters(struct findings *findings, const json_t *result)

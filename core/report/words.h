@@ -38,4 +38,36 @@ struct finding *words_findings(struct arena *arena, const json_t *result, size_t
 struct block_row *words_block_rows(struct arena *arena, const json_t *result, size_t limit,
                                    size_t *count, const char **rest);
 
+/* "+3.6%  [+3.2, +4.0]", from an object that has change_pct; empty when unknown. */
+const char *words_change(struct arena *arena, const json_t *object);
+
+/* The rest is about a job (job.h) and its entries. */
+
+/* "framegate (linux)" */
+const char *words_job_title(struct arena *arena, const json_t *job);
+
+/* "1 regressed, 3 passed" */
+const char *words_conclusion(struct arena *arena, const json_t *job);
+
+/* A git hash is shortened. */
+const char *words_revision(struct arena *arena, const char *revision);
+
+/* "city · o2", or "city · o2 against v1.0" for a pin. Never empty. */
+const char *words_entry_name(struct arena *arena, const json_t *entry);
+
+/* "regression", "pass (accepted)", "measured", "error". */
+const char *words_entry_verdict(struct arena *arena, const json_t *entry);
+
+/* "the stored baseline, 4f2a91c07e"; NULL when the entry does not say. */
+const char *words_against(struct arena *arena, const json_t *entry);
+
+/* One line: the rule that fired and the block to blame, the error, or what was measured. */
+const char *words_cause(struct arena *arena, const json_t *entry);
+
+/* The error's lines after its first, which usually are the program's last output. */
+const char **words_error_details(struct arena *arena, const json_t *entry, size_t *count);
+
+/* NULL unless the entry's link is a web address that needs no escaping. */
+const char *words_link(const json_t *entry);
+
 #endif

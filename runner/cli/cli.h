@@ -75,6 +75,7 @@ struct cli {
 
     struct words operands; /* followed by NULL */
     bool json, strict;
+    const char *markdown_path, *junit_path;
     bool helped; /* cli_parse printed the help, and there is nothing more to do */
 
     enum exit_code exit_code;
@@ -93,7 +94,8 @@ MUST_USE bool cli_parse(struct cli *cli, struct error *err);
 /* Only on a terminal, and never under NO_COLOR. */
 bool cli_colour(FILE *stream);
 
-/* Write to standard output, and release what they are given. */
+/* Write to standard output, and release what they are given. Under a CI system, these and the
+ * functions below disarm whatever it would take for a command. */
 void cli_print(struct buffer *text);
 void cli_print_json(json_t *document);
 

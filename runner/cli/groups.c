@@ -1,6 +1,7 @@
 #include "runner/cli/groups.h"
 
 #include "core/run/summary.h"
+#include "runner/cli/job.h"
 
 #define MAX_BUDGET_MS 1e6
 
@@ -29,6 +30,7 @@ void cli_policy_options(struct cli *cli, struct policy *policy)
     };
     cli_options(cli, options, COUNT(options));
     cli_warmup_option(cli, &policy->warmup);
+    cli_report_options(cli);
 }
 
 void cli_stated_build_options(struct cli *cli, struct build_options *build)

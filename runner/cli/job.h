@@ -11,7 +11,10 @@ void cli_report_options(struct cli *cli);
  * exit code 2. */
 void cli_write_reports(struct cli *cli, const json_t *job);
 
-/* Prints the job, as text or as JSON, writes the files and sets the exit code. The job's own
+/* Prints the job, as text or as JSON. */
+void cli_show_job(const struct cli *cli, json_t *job);
+
+/* Prints the job, writes the files and sets the exit code. The job's own
  * "strict" decides what undecided means. The job stays the caller's. */
 void cli_print_job(struct cli *cli, json_t *job);
 

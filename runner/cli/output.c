@@ -2,6 +2,8 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/report/markup.h"
+#include "runner/forge/detect.h"
 #include "runner/os/system.h"
 
 #include <string.h>
@@ -19,11 +21,23 @@ bool cli_colour(FILE *stream)
     return terminal_is_interactive(stream) && !environment_get("NO_COLOR");
 }
 
+/* All output that may hold users' text passes through here. */
+static void put(FILE *stream, const char *lines, bool is_json)
+{
+    struct buffer disarmed = { 0 };
+    if (forge_system_of(environment_get) != FORGE_NONE) {
+        markup_log(&disarmed, lines, is_json);
+        lines = buffer_text(&disarmed);
+    }
+    cli_progress_clear();
+    fputs(lines, stream);
+    fflush(stream);
+    buffer_free(&disarmed);
+}
+
 void cli_print(struct buffer *text)
 {
-    cli_progress_clear();
-    fwrite(buffer_text(text), 1, text->size, stdout);
-    fflush(stdout);
+    put(stdout, buffer_text(text), false);
     buffer_free(text);
 }
 
@@ -32,7 +46,8 @@ void cli_print_json(json_t *document)
     struct buffer text = { 0 };
     json_write(&text, document, true);
     buffer_putc(&text, '\n');
-    cli_print(&text);
+    put(stdout, buffer_text(&text), true);
+    buffer_free(&text);
     json_decref(document);
 }
 
@@ -40,14 +55,15 @@ void cli_print_json(json_t *document)
 static void say(const char *label, const char *message)
 {
     struct arena arena = { 0 };
-    cli_progress_clear();
-    fprintf(stderr, "framegate: %s", label);
+    struct buffer text = { 0 };
+    buffer_printf(&text, "framegate: %s", label);
     for (const char *line = message; line;) {
         const char *end = strstr(line, "\n ");
         size_t size = end ? (size_t)(end - line) : strlen(line);
-        fprintf(stderr, "%s\n", text_printable(&arena, arena_copy(&arena, line, size)));
+        buffer_printf(&text, "%s\n", text_printable(&arena, arena_copy(&arena, line, size)));
         line = end ? end + 1 : NULL;
     }
+    put(stderr, buffer_finish(&text, &arena), false);
     arena_free(&arena);
 }
 
@@ -71,7 +87,7 @@ void cli_progress(const char *format, ...)
     va_start(args, format);
     const char *line = text_printable(&arena, arena_vprintf(&arena, format, args));
     va_end(args);
-    fprintf(stderr, CLEAR_LINE WRAP_OFF "%s" WRAP_ON, line);
+    put(stderr, arena_printf(&arena, CLEAR_LINE WRAP_OFF "%s" WRAP_ON, line), false);
     progress_shown = true;
     arena_free(&arena);
 }

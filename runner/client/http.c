@@ -208,7 +208,9 @@ bool http_send(struct arena *arena, const struct http_request *request, struct h
         CURLcode code = perform(&attempt);
         double backoff = FIRST_PAUSE_SECONDS * (1 << (number - 1));
         double pause = MAX(backoff, (double)attempt.retry_after_seconds);
-        if (number == MAX_ATTEMPTS || pause > MAX_PAUSE_SECONDS || interrupt_pending() ||
+        bool told_to_wait = reply->status == 429 || attempt.retry_after_seconds > 0;
+        if ((told_to_wait && request->caller_waits) || number == MAX_ATTEMPTS ||
+            pause > MAX_PAUSE_SECONDS || interrupt_pending() ||
             !may_go_better(request, code, reply->status))
             return conclude(&attempt, code, err);
         clock_sleep(pause);

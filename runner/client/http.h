@@ -19,6 +19,7 @@ struct http_request {
 
     /* Doing it twice does no harm, so it is sent again even if the server may have acted on it. */
     bool repeatable;
+    bool caller_waits;      /* a 429, or a reply with Retry-After, is returned at once */
     long silence_seconds;   /* gives up when nothing moves for this long; 0 is 30 */
     size_t max_reply_bytes; /* 0 is 16 MiB */
 };

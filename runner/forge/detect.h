@@ -26,6 +26,12 @@ enum forge_event {
 /* A variable's value, or NULL if it is unset or empty: environment_get, or a test's table. */
 typedef const char *forge_environment(const char *name);
 
+/* The run that triggered a GitHub workflow_run job, as the trusted event describes its head. */
+struct forge_relay {
+    bool of_pull_request;
+    const char *repository, *branch, *commit;
+};
+
 /* Text is NULL where the system does not say. Options may overwrite any of it before publishing. */
 struct forge {
     forge_environment *get;
@@ -51,6 +57,8 @@ struct forge {
     /* For job_facts.name: FRAMEGATE_JOB, or else the system's name for the job. Append whatever
      * options select benchmarks or variants, since GitHub does not name a matrix's jobs. */
     const char *job;
+
+    struct forge_relay *relay; /* NULL but under workflow_run */
 };
 
 /* Fails under pull_request_target, and if the event's file cannot be read. */

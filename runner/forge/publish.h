@@ -8,9 +8,10 @@
 
 /* GitHub: the step summary, annotations, the commit status and the comment. GitLab: the comment.
  * TeamCity: service messages. The pull request and commit are those of `forge`, never the job's.
+ * Under workflow_run there is only a comment, on the job's pull request if the event bears it out.
  *
- * Whatever fails becomes a warning that says why; the verdict stands. Nothing is written to
+ * Whatever fails becomes a warning that says why, and the answer is false. Nothing is written to
  * standard output, which may be holding JSON. */
-void forge_publish(const struct forge *forge, const json_t *job);
+bool forge_publish(const struct forge *forge, const json_t *job);
 
 #endif

@@ -119,6 +119,26 @@ bool file_contents(struct arena *arena, FILE *file, size_t max_bytes, struct byt
     return !ferror(file) || fail_to(err, "read", "the file");
 }
 
+bool file_read(struct arena *arena, const char *path, size_t max_bytes, struct bytes *contents,
+               struct error *err)
+{
+    FILE *file = file_open(path, err);
+    if (!file)
+        return false;
+    bool ok = file_contents(arena, file, max_bytes, contents, err) || fail_within(err, "%s", path);
+    fclose(file);
+    return ok;
+}
+
+bool file_append(const char *path, struct bytes contents, struct error *err)
+{
+    FILE *file = fopen(path, "abe");
+    if (!file)
+        return fail_to(err, "write", path);
+    bool written = fwrite(contents.data, 1, contents.size, file) == contents.size;
+    return (fclose(file) == 0 && written) || fail_to(err, "write", path);
+}
+
 static bool write_new(const char *path, struct bytes contents)
 {
     FILE *file = fopen(path, "wbxe");

@@ -38,6 +38,10 @@ MUST_USE FILE *file_open(const char *path, struct error *err);
 MUST_USE bool file_contents(struct arena *arena, FILE *file, size_t max_bytes,
                             struct bytes *contents, struct error *err);
 
+/* file_open and file_contents in one. */
+MUST_USE bool file_read(struct arena *arena, const char *path, size_t max_bytes,
+                        struct bytes *contents, struct error *err);
+
 /* The file appears whole or not at all. file_create never replaces one: it fails with
  * ERR_CONFLICT, also when two processes race. */
 MUST_USE bool file_create(const char *path, struct bytes contents, struct error *err);
@@ -48,6 +52,9 @@ MUST_USE bool file_move(const char *from, const char *to, struct error *err);
 
 /* The absolute path of something that exists, with links resolved. NULL on failure. */
 MUST_USE const char *file_absolute(struct arena *arena, const char *path, struct error *err);
+
+/* Makes the file if it is missing. */
+MUST_USE bool file_append(const char *path, struct bytes contents, struct error *err);
 
 /* The file that a command's first word would start from `folder` (NULL for here), or NULL. */
 const char *file_find_program(struct arena *arena, const char *name, const char *folder);

@@ -32,7 +32,16 @@ struct process {
 
 /* Children are code under review. These would let it write history or comments. */
 static const char *const secrets[] = {
-    "FRAMEGATE_*TOKEN", "GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN", "INPUT_*TOKEN",
+    "FRAMEGATE_*TOKEN",
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "GITLAB_TOKEN",
+    "CI_JOB_TOKEN",
+    "INPUT_*TOKEN",
+    /* These hold CI_JOB_TOKEN too. */
+    "CI_REPOSITORY_URL",
+    "CI_REGISTRY_PASSWORD",
+    "CI_DEPENDENCY_PROXY_PASSWORD",
 };
 
 static bool is_withheld(struct arena *arena, const char *variable, const char *const *changes)

@@ -13,7 +13,8 @@ export const root = join(dirname(fileURLToPath(import.meta.url)), "../../..");
 export const sanitized = (name) => join(root, "build/sanitized", name);
 
 // Settings of the developer's shell or of a CI system must not reach the program under test.
-const foreign = /^(FRAMEGATE_|GITHUB_|GITLAB_|CI$|CI_|DATABASE_URL$|NO_COLOR$)/;
+const foreign =
+  /^(FRAMEGATE_|GITHUB_|GH_|RUNNER_|GITLAB_|JENKINS_|TEAMCITY_|BUILDKITE|TF_BUILD$|CI$|CI_|DATABASE_URL$|NO_COLOR$)/;
 const inherited = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !foreign.test(name)),
 );

@@ -1,0 +1,121 @@
+/* Commands that CI systems read from a job's log. */
+#include "runner/forge/systems.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/report/job.h"
+#include "core/report/markup.h"
+#include "core/report/words.h"
+
+#include <math.h>
+#include <sodium.h>
+#include <string.h>
+
+#define MAX_ANNOTATIONS 10 /* of each level; GitHub drops the rest */
+#define MAX_TITLE_LENGTH 200
+#define MAX_CAUSE_LENGTH 800
+#define MAX_COMMAND_LENGTH 1500 /* with the cause and a link, under both systems' 4,000 or so */
+#define IDENTITY_BYTES 16       /* in hex and with a prefix, under TeamCity's 60 characters */
+
+static const char *description_of(struct arena *arena, const json_t *entry)
+{
+    struct buffer out = { 0 };
+    const char *reproduce = text_printable(arena, json_get_text(entry, "reproduce"));
+    const char *cause =
+        arena_printf(arena, "%s: %s", words_entry_verdict(arena, entry), words_cause(arena, entry));
+    buffer_puts(&out, text_head(arena, cause, MAX_CAUSE_LENGTH));
+    if (*reproduce && strlen(reproduce) <= MAX_COMMAND_LENGTH)
+        buffer_printf(&out, "\nreproduce: %s", reproduce);
+    if (words_link(entry))
+        buffer_printf(&out, "\ndashboard: %s", words_link(entry));
+    return buffer_finish(&out, arena);
+}
+
+static const char *title_of(struct arena *arena, const json_t *entry)
+{
+    return arena_printf(arena, "framegate: %s",
+                        text_head(arena, words_entry_name(arena, entry), MAX_TITLE_LENGTH));
+}
+
+static void annotate(struct buffer *out, const json_t *job, bool failures)
+{
+    struct arena arena = { 0 };
+    const char *level = failures ? "error" : "warning";
+    size_t count;
+    size_t chosen = 0;
+    const json_t **entries = job_entries(&arena, job, &count);
+    for (size_t i = 0; i < count; i++) {
+        enum job_state state = job_entry_state(entries[i]);
+        if (state != JOB_PASSED && job_fails_on(job, state) == failures)
+            entries[chosen++] = entries[i];
+    }
+
+    size_t shown = chosen > MAX_ANNOTATIONS ? MAX_ANNOTATIONS - 1 : chosen;
+    for (size_t i = 0; i < shown; i++)
+        buffer_printf(out, "::%s title=%s::%s\n", level,
+                      markup_workflow_property(&arena, title_of(&arena, entries[i])),
+                      markup_workflow_message(&arena, description_of(&arena, entries[i])));
+    if (shown < chosen)
+        buffer_printf(out, "::%s title=framegate::%zu more are in the job's summary\n", level,
+                      chosen - shown);
+    arena_free(&arena);
+}
+
+void github_annotations(struct buffer *out, const json_t *job)
+{
+    annotate(out, job, true);
+    annotate(out, job, false);
+}
+
+static void put_statistic(struct arena *arena, struct buffer *out, const json_t *entry,
+                          const json_t *figures, const char *name)
+{
+    double value = json_get_figure(figures, name);
+    if (fabs(value) < 1e12) /* TeamCity keeps 13 digits and 6 decimals */
+        buffer_printf(out, "##teamcity[buildStatisticValue key='framegate.%s.%s' value='%.6f']\n",
+                      markup_teamcity(arena, words_entry_name(arena, entry)), name, value);
+}
+
+static void put_statistics(struct arena *arena, struct buffer *out, const json_t *entry)
+{
+    const json_t *result = json_object_get(entry, "result");
+    put_statistic(arena, out, entry, json_object_get(result, "frame"), "change_pct");
+    if (text_equal(json_get_text(result, "schedule"), "lockstep"))
+        return; /* its times are for ratios only, and TeamCity would chart them */
+
+    const json_t *side =
+        result ? json_object_get(result, "head") : json_object_get(entry, "measured");
+    static const char *const names[] = { "mean_ms", "median_ms", "p99_ms" };
+    for (size_t i = 0; i < COUNT(names); i++)
+        put_statistic(arena, out, entry, json_object_get(side, "frame"), names[i]);
+}
+
+/* The same from build to build, so that TeamCity can tell a new problem from a known one. */
+static const char *identity_of(struct arena *arena, const json_t *entry)
+{
+    const char *name = words_entry_name(arena, entry);
+    uint8_t hash[crypto_hash_sha256_BYTES];
+    crypto_hash_sha256(hash, (const uint8_t *)name, strlen(name));
+    return text_hex(arena, hash, IDENTITY_BYTES);
+}
+
+void teamcity_messages(struct buffer *out, const json_t *job)
+{
+    struct arena arena = { 0 };
+    size_t count;
+    const json_t **entries = job_entries(&arena, job, &count);
+    for (size_t i = 0; i < count; i++) {
+        enum job_state state = job_entry_state(entries[i]);
+        const char *text =
+            markup_teamcity(&arena, arena_printf(&arena, "%s: %s", title_of(&arena, entries[i]),
+                                                 description_of(&arena, entries[i])));
+        if (job_fails_on(job, state))
+            buffer_printf(out,
+                          "##teamcity[buildProblem description='%s' identity='framegate_%s']\n",
+                          text, identity_of(&arena, entries[i]));
+        else if (state == JOB_UNDECIDED)
+            buffer_printf(out, "##teamcity[message text='%s' status='WARNING']\n", text);
+        put_statistics(&arena, out, entries[i]);
+    }
+    arena_free(&arena);
+}
