@@ -5,6 +5,9 @@
 #include "collector/http/route.h"
 #include "collector/store/summaries.h"
 
+#define TREND_DEFAULT_POINTS 10000
+#define TREND_MAX_POINTS 100000
+
 extern const struct route api_routes[];
 
 bool pages_get(struct request *request, struct error *err);
@@ -22,6 +25,10 @@ bool tracks_list(struct request *request, struct error *err);
 bool tracks_series(struct request *request, struct error *err);
 bool tracks_pins(struct request *request, struct error *err);
 bool trend_get(struct request *request, struct error *err);
+bool sparklines_get(struct request *request, struct error *err);
+bool overview_get(struct request *request, struct error *err);
+bool badge_get(struct request *request, struct error *err);
+bool between_get(struct request *request, struct error *err);
 
 bool upload_create(struct request *request, struct error *err);
 
@@ -43,5 +50,7 @@ MUST_USE bool upload_check_ancestry(struct arena *arena, const json_t *ancestry,
 /* As they are listed. */
 json_t *series_to_json(struct series series);
 json_t *submission_to_json(const struct submission *submission);
+json_t *budgets_to_json(struct arena *arena, const struct policy *policy,
+                        const struct summary *summary);
 
 #endif

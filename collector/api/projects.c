@@ -1,9 +1,14 @@
 #include "collector/api/api.h"
 
+#include "core/base/text.h"
+
+#include <string.h>
+
 static json_t *project_to_json(const struct project *project)
 {
-    return json_pack("{s:s, s:b, s:s}", "slug", project->slug, "public", project->public,
-                     "main_branch", project->main_branch);
+    return json_pack("{s:s, s:b, s:s, s:b, s:s?}", "slug", project->slug, "public", project->public,
+                     "main_branch", project->main_branch, "public_badges", project->public_badges,
+                     "commit_url", project->commit_url);
 }
 
 bool projects_list(struct request *request, struct error *err)
@@ -26,20 +31,40 @@ bool projects_get(struct request *request, struct error *err)
     return reply_json(request, MHD_HTTP_OK, project_to_json(&request->store.project));
 }
 
+/* The dashboard makes links of it, so it must not be able to name a script. */
+static bool check_commit_url(const char *url, struct error *err)
+{
+    if (!url || url[0] == '\0')
+        return true;
+    bool web = text_starts_with(url, "https://") || text_starts_with(url, "http://");
+    if (!web || !strstr(url, "{commit}"))
+        return fail(err, ERR_INPUT,
+                    "\"commit_url\" must start with https:// or http://, and hold {commit}");
+    return label_check("commit URL", url, err);
+}
+
+static const bool *if_given(const struct request *request, const char *name, const bool *flag)
+{
+    return json_is_boolean(json_object_get(request->document, name)) ? flag : NULL;
+}
+
 bool projects_put(struct request *request, struct error *err)
 {
-    bool public = false;
-    const char *main_branch = NULL;
+    bool public = false, public_badges = false;
+    struct project_change change = { 0 };
     const struct field fields[] = {
         { "public", .flag = &public },
-        { "main_branch", .text = &main_branch },
+        { "public_badges", .flag = &public_badges },
+        { "main_branch", .text = &change.main_branch },
+        { "commit_url", .text = &change.commit_url },
     };
     if (!request_json(request, request->body, fields, COUNT(fields), err) ||
-        !label_check("main branch", main_branch, err))
+        !label_check("main branch", change.main_branch, err) ||
+        !check_commit_url(change.commit_url, err))
         return false;
 
-    bool sets_public = json_is_boolean(json_object_get(request->document, "public"));
+    change.public = if_given(request, "public", &public);
+    change.public_badges = if_given(request, "public_badges", &public_badges);
     return store_project_ensure(&request->store, err) &&
-           store_project_change(&request->store, sets_public ? &public : NULL, main_branch, err) &&
-           projects_get(request, err);
+           store_project_change(&request->store, &change, err) && projects_get(request, err);
 }

@@ -25,6 +25,9 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/tracks", tracks_list, SCOPE_READ, READS },
     { "GET", PROJECT "/tracks/:id/series", tracks_series, SCOPE_READ, READS },
     { "GET", PROJECT "/tracks/:id/trend", trend_get, SCOPE_READ, READS },
+    { "GET", PROJECT "/tracks/:id/sparklines", sparklines_get, SCOPE_READ, READS },
+    { "GET", PROJECT "/tracks/:id/badge.svg", badge_get, SCOPE_READ, READS, .badge = true },
+    { "GET", PROJECT "/overview", overview_get, SCOPE_READ, READS },
     { "GET", PROJECT "/pins", tracks_pins, SCOPE_READ, READS },
 
     { "POST", PROJECT "/submissions", upload_create, SCOPE_PULL_REQUEST, WRITES(UPLOAD_BYTES),
@@ -32,6 +35,7 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/submissions", submissions_list, SCOPE_READ, READS },
     { "GET", PROJECT "/submissions/:id", submissions_get, SCOPE_READ, READS },
     { "GET", PROJECT "/submissions/:id/runs/:number", submissions_download, SCOPE_READ, READS },
+    { "GET", PROJECT "/submissions/:id/comparison", between_get, SCOPE_READ, READS },
 
     { "POST", PROJECT "/checks", comparisons_check, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
     { "POST", PROJECT "/comparisons", comparisons_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },

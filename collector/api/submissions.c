@@ -25,6 +25,7 @@ json_t *submission_to_json(const struct submission *submission)
                         json_integer((json_int_t)submission->warmup_frames));
     json_object_set_new(shown, "build", json_loads(submission->build_json, 0, NULL));
     json_object_set_new(shown, "frame", frame_figures_to_json(&submission->frame));
+    json_object_set_new(shown, "budgets", json_loads(submission->budgets_json, 0, NULL));
     return shown;
 }
 

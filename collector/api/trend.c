@@ -5,14 +5,12 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 
-#define DEFAULT_POINTS 10000
-#define MAX_POINTS 100000
-
 struct trend {
     const char *branch, *metric;
     size_t limit;
     struct trend_subject subject;
     struct line line;
+    int64_t *depths;
     struct traits *traits;
     struct spread *spreads;
 };
@@ -63,7 +61,7 @@ static bool read_query(struct request *request, struct trend *trend, struct erro
         { "block", .text = &block },
         { "counter", .text = &counter },
         { "metric", .text = &trend->metric },
-        { "limit", .count = &trend->limit, .max = MAX_POINTS },
+        { "limit", .count = &trend->limit, .max = TREND_MAX_POINTS },
     };
     return request_query(request, fields, COUNT(fields), err) &&
            read_subject(request, block, counter, trend, err);
@@ -72,13 +70,11 @@ static bool read_query(struct request *request, struct trend *trend, struct erro
 static bool load(struct store *store, struct trend *trend, struct error *err)
 {
     struct ancestry ancestry;
-    struct measurements all;
-    if (!store_track_check(store, trend->subject.track, err) ||
-        !store_measurements(store, &trend->subject.track, 1, &all, err) ||
-        !store_ancestry_load(store, &ancestry, err))
+    if (!store_track_line(store, trend->subject.track, trend->branch, &ancestry, &trend->line, err))
         return false;
 
-    trend->line = line_last(ancestry_line(&ancestry, all, trend->branch), trend->limit);
+    trend->line = line_last(trend->line, trend->limit);
+    trend->depths = ancestry_depths(&ancestry, trend->line);
     return store_line_traits(store, trend->line, &trend->traits, err) &&
            renamed_line_spreads(store, trend->line, &trend->subject, &trend->spreads, err);
 }
@@ -112,6 +108,7 @@ static json_t *trend_to_json(const struct trend *trend)
                                  trend->metric, "ordered", trend->line.ordered);
     json_t *commit = add_column(document, "commit");
     json_t *submission = add_column(document, "submission");
+    json_t *depth = add_column(document, "depth");
     json_t *runs = add_column(document, "runs");
     json_t *value = add_column(document, "value");
     json_t *low = add_column(document, "low");
@@ -119,6 +116,7 @@ static json_t *trend_to_json(const struct trend *trend)
     for (size_t i = 0; i < trend->line.count; i++) {
         json_array_append_new(commit, json_text(trend->line.points[i]->revision));
         json_array_append_new(submission, json_id(trend->line.points[i]->submission));
+        json_array_append_new(depth, json_integer(trend->depths[i]));
         json_array_append_new(runs, json_integer((json_int_t)trend->traits[i].run_count));
         json_array_append_new(value, json_figure(trend->spreads[i].value));
         json_array_append_new(low, json_figure(trend->spreads[i].low));
@@ -132,7 +130,7 @@ bool trend_get(struct request *request, struct error *err)
 {
     struct trend trend = {
         .branch = request->store.project.main_branch,
-        .limit = DEFAULT_POINTS,
+        .limit = TREND_DEFAULT_POINTS,
         .subject = { .kind = TREND_FRAME, .track = request->id },
     };
     return read_query(request, &trend, err) && load(&request->store, &trend, err) &&

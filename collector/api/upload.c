@@ -10,7 +10,7 @@
 #define KIND_NOT_GIVEN (-1)
 
 struct header {
-    json_t *run_bytes, *ancestry, *renames;
+    json_t *run_bytes, *ancestry, *renames, *policy;
     const char *pinned;
     size_t warmup;
 };
@@ -42,6 +42,7 @@ static bool read_header(struct request *request, struct bytes line, struct heade
         { "warmup", .count = &header->warmup, .max = RUN_MAX_FRAMES },
         { "ancestry", .array = &header->ancestry, .max = SUBMISSION_MAX_ANCESTRY },
         { "renames", .array = &header->renames, .max = POLICY_MAX_ENTRIES },
+        { "policy", .object = &header->policy },
         { "pinned", .text = &header->pinned },
         { "run_bytes", .array = &header->run_bytes, .max = SUBMISSION_MAX_RUNS, .required = true },
     };
@@ -53,8 +54,8 @@ static bool read_header(struct request *request, struct bytes line, struct heade
     submission->kind = (enum submission_kind)kind;
     if (kind == SUBMISSION_HISTORY && submission->pull_request)
         return fail(err, ERR_INPUT, "a pull request's runs cannot be history");
-    if (kind != SUBMISSION_HISTORY && (header->renames || header->pinned))
-        return fail(err, ERR_INPUT, "only history can bring \"renames\" or \"pinned\"");
+    if (kind != SUBMISSION_HISTORY && (header->renames || header->pinned || header->policy))
+        return fail(err, ERR_INPUT, "only history can bring \"renames\", \"pinned\" or \"policy\"");
     return label_check("pinned release", header->pinned, err);
 }
 
@@ -158,6 +159,18 @@ static bool read_runs(struct arena *arena, const struct header *header, struct b
            summary_make(arena, upload->runs, count, header->warmup, &upload->summary, err);
 }
 
+static bool store_with_budgets(struct store *store, struct upload *upload, struct error *err)
+{
+    struct policy policy;
+    if (!policy_from_json(store->arena, upload->policy, &policy, err))
+        return false;
+    if (upload->policy)
+        upload->budgets = budgets_to_json(store->arena, &policy, &upload->summary);
+    bool ok = store_upload(store, upload, err);
+    json_decref(upload->budgets);
+    return ok;
+}
+
 bool upload_create(struct request *request, struct error *err)
 {
     struct bytes body = request->body;
@@ -175,6 +188,7 @@ bool upload_create(struct request *request, struct error *err)
         return false;
     upload.ancestry = header.ancestry;
     upload.pinned = header.pinned;
+    upload.policy = header.policy;
 
     struct submission stored;
     return check_scope(&request->caller, &upload, err) &&
@@ -182,7 +196,8 @@ bool upload_create(struct request *request, struct error *err)
            renames_from_json(&request->arena, header.renames, &upload.renames, &upload.rename_count,
                              err) &&
            read_runs(&request->arena, &header, rest, &upload, err) &&
-           check_labels(&upload.submission, err) && store_upload(&request->store, &upload, err) &&
+           check_labels(&upload.submission, err) &&
+           store_with_budgets(&request->store, &upload, err) &&
            store_submission_get(&request->store, upload.submission.id, &stored, err) &&
            reply_json(request, upload.created ? MHD_HTTP_CREATED : MHD_HTTP_OK,
                       submission_to_json(&stored));

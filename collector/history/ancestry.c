@@ -224,6 +224,20 @@ struct line ancestry_line(struct ancestry *ancestry, struct measurements all, co
     return walk_end(&walk, ancestry->arena, one_tip);
 }
 
+int64_t *ancestry_depths(struct ancestry *ancestry, struct line line)
+{
+    int64_t *depths = arena_array(ancestry->arena, int64_t, line.count);
+    struct walk walk;
+    walk_begin(&walk, ancestry, (struct measurements){ 0 }, NULL);
+    for (size_t i = 0; i < line.count; i++) {
+        struct node *node = &walk.nodes[intern(ancestry, line.points[i]->revision)];
+        visit(&walk, node);
+        depths[i] = node->commit->number == NO_NUMBER ? (int64_t)node->depth : node->commit->number;
+    }
+    arena_free(&walk.scratch);
+    return depths;
+}
+
 static size_t step_length(const struct commit *child, const struct commit *parent)
 {
     return child->parent_count ? 1 : (size_t)(child->number - parent->number);

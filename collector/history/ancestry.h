@@ -40,6 +40,10 @@ struct line line_last(struct line line, size_t count);
 /* The measurements of one branch, a commit each. */
 struct line ancestry_line(struct ancestry *ancestry, struct measurements all, const char *branch);
 
+/* For each point, its revision number or else the longest way from it to a root. These place the
+ * commits of different lines among each other. */
+int64_t *ancestry_depths(struct ancestry *ancestry, struct line line);
+
 /* The measurement of `revision` or else of its nearest ancestor, on any branch; NULL if there is
  * none. A revision number without parents follows the next lower one measured on `branch`, at a
  * distance of their difference. */

@@ -164,3 +164,28 @@ bool baseline_find(struct store *store, const struct submission *head,
     baseline->submission = submission;
     return store_submission_get(store, nearest->submission, submission, err);
 }
+
+bool baseline_history(struct store *store, const struct submission *base,
+                      const struct frame_figures **history, size_t *count, struct error *err)
+{
+    struct ancestry ancestry;
+    struct measurements all;
+    if (!store_measurements(store, &base->track.id, 1, &all, err) ||
+        !store_ancestry_load(store, &ancestry, err))
+        return false;
+
+    const char *main_branch = store->project.main_branch;
+    size_t distance = 0;
+    const struct measurement *nearest = ancestry_nearest(
+        &ancestry, all, base->revision, base->branch ? base->branch : main_branch, &distance);
+    struct line line = { 0 };
+    if (nearest)
+        line = line_last(ancestry_leading_to(&ancestry, all, nearest, main_branch),
+                         VERDICT_MAX_HISTORY);
+
+    struct frame_figures *figures = NULL;
+    bool ok = store_line_frames(store, line, &figures, err);
+    *history = figures;
+    *count = line.count;
+    return ok;
+}

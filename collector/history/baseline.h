@@ -33,4 +33,9 @@ MUST_USE bool baseline_find(struct store *store, const struct submission *head,
                             const struct baseline_query *query, struct baseline *baseline,
                             struct error *err);
 
+/* The history that a check against `base` would learn its spread from. */
+MUST_USE bool baseline_history(struct store *store, const struct submission *base,
+                               const struct frame_figures **history, size_t *count,
+                               struct error *err);
+
 #endif

@@ -16,27 +16,43 @@ static int64_t id_today(struct arena *arena, const struct names *names, struct s
     return series_id(series);
 }
 
+static bool load_names(struct store *store, int64_t track, struct names *names, struct error *err)
+{
+    return store_renames_list(store, track, &names->renames, &names->rename_count, err) &&
+           store_series_list(store, track, &names->series, &names->series_count, err);
+}
+
+/* For each series, the place of the one that continues it, which is usually its own. `ids` comes to
+ * number the series. */
+static size_t *find_heirs(struct arena *arena, const struct names *names, struct table *ids)
+{
+    size_t *heirs = arena_array(arena, size_t, names->series_count);
+    for (size_t i = 0; i < names->series_count; i++) {
+        int64_t id = series_id(names->series[i]);
+        table_intern(arena, ids, &id, sizeof id);
+    }
+    for (size_t i = 0; i < names->series_count; i++) {
+        int64_t today = id_today(arena, names, names->series[i]);
+        if (!table_find(ids, &today, sizeof today, &heirs[i]))
+            heirs[i] = i;
+    }
+    return heirs;
+}
+
 bool renamed_series_list(struct store *store, int64_t track, struct series **series, size_t *count,
                          struct error *err)
 {
     struct names names;
-    if (!store_renames_list(store, track, &names.renames, &names.rename_count, err) ||
-        !store_series_list(store, track, &names.series, &names.series_count, err))
+    if (!load_names(store, track, &names, err))
         return false;
 
-    struct table known = { 0 };
-    for (size_t i = 0; names.rename_count && i < names.series_count; i++) {
-        int64_t id = series_id(names.series[i]);
-        table_intern(store->arena, &known, &id, sizeof id);
-    }
-
+    struct table ids = { 0 };
+    const size_t *heirs = find_heirs(store->arena, &names, &ids);
     *series = names.series;
     *count = 0;
-    for (size_t i = 0, place = 0; i < names.series_count; i++) {
-        int64_t today = id_today(store->arena, &names, names.series[i]);
-        if (!table_find(&known, &today, sizeof today, &place) || place == i)
+    for (size_t i = 0; i < names.series_count; i++)
+        if (heirs[i] == i)
             (*series)[(*count)++] = names.series[i];
-    }
     return true;
 }
 
@@ -73,5 +89,40 @@ bool renamed_line_spreads(struct store *store, struct line line,
             !fill_gaps(store, line, &earlier, *spreads, err))
             return false;
     }
+    return true;
+}
+
+bool renamed_line_values(struct store *store, int64_t track, struct line line, bool self_time,
+                         struct series_values **rows, size_t *count, struct error *err)
+{
+    struct names names;
+    struct line_reading *readings = NULL;
+    size_t reading_count = 0;
+    if (!store_line_readings(store, line, self_time, &readings, &reading_count, err) ||
+        !load_names(store, track, &names, err))
+        return false;
+
+    struct table ids = { 0 };
+    const size_t *heirs = find_heirs(store->arena, &names, &ids);
+    double **values = arena_array(store->arena, double *, names.series_count);
+    for (size_t i = 0, place = 0; i < reading_count; i++) {
+        if (!table_find(&ids, &readings[i].series, sizeof readings[i].series, &place))
+            continue;
+        size_t heir = heirs[place], point = readings[i].point;
+        if (!values[heir]) {
+            values[heir] = arena_array(store->arena, double, line.count);
+            for (size_t each = 0; each < line.count; each++)
+                values[heir][each] = NAN;
+        }
+        if (heir == place || isnan(values[heir][point]))
+            values[heir][point] = readings[i].value;
+    }
+
+    *rows = NULL;
+    *count = 0;
+    for (size_t i = 0; i < names.series_count; i++)
+        if (values[i])
+            *arena_push(store->arena, *rows, *count) =
+                (struct series_values){ names.series[i], values[i] };
     return true;
 }

@@ -73,7 +73,7 @@ static bool authorise(const struct route *route, const struct request *request, 
         return true;
     }
 
-    if (project->public && route->scope == SCOPE_READ)
+    if ((project->public && route->scope == SCOPE_READ) || (project->public_badges && route->badge))
         return true;
     if (caller->scope == SCOPE_NONE)
         return fail(err, ERR_UNAUTHORIZED, "this needs a token with the scope \"%s\"",

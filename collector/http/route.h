@@ -19,6 +19,7 @@ struct route {
     enum database_use database;
     uint64_t max_body_bytes; /* 0 if it takes no body */
     bool creates_project;    /* the collector's admin may name one that does not exist */
+    bool badge;              /* a private project may open it to everyone */
 };
 
 /* Fills in what the path names. On NULL, `allowed` lists the methods that the path does have, or

@@ -2,6 +2,9 @@
 
 #include "core/base/text.h"
 
+#define SELECT_PROJECTS                                                                            \
+    "SELECT id, slug, main_branch, public, public_badges, commit_url FROM projects"
+
 static struct project read_project(struct arena *arena, struct rows rows, size_t row)
 {
     return (struct project){
@@ -9,12 +12,14 @@ static struct project read_project(struct arena *arena, struct rows rows, size_t
         .slug = arena_text(arena, row_text(rows, row, 1)),
         .main_branch = arena_text(arena, row_text(rows, row, 2)),
         .public = row_bool(rows, row, 3),
+        .public_badges = row_bool(rows, row, 4),
+        .commit_url = arena_text(arena, row_text(rows, row, 5)),
     };
 }
 
 bool store_project_find(struct store *store, struct error *err)
 {
-    static const char sql[] = "SELECT id, slug, main_branch, public FROM projects WHERE slug = $1";
+    static const char sql[] = SELECT_PROJECTS " WHERE slug = $1";
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_text(store->project.slug)), &rows, err))
         return false;
@@ -33,17 +38,25 @@ bool store_project_ensure(struct store *store, struct error *err)
             store_project_find(store, err));
 }
 
-bool store_project_change(struct store *store, const bool *public, const char *main_branch,
+static struct db_arg optional_bool(const bool *flag)
+{
+    return flag ? db_bool(*flag) : db_text(NULL);
+}
+
+bool store_project_change(struct store *store, const struct project_change *change,
                           struct error *err)
 {
     static const char sql[] =
-        "UPDATE projects SET public = coalesce($2, public), main_branch = coalesce($3, "
-        "main_branch),"
-        " main_branch_doubt = CASE WHEN $3::text IS NULL THEN main_branch_doubt ELSE 0 END"
+        "UPDATE projects SET public = coalesce($2, public),"
+        " main_branch = coalesce($3, main_branch),"
+        " main_branch_doubt = CASE WHEN $3::text IS NULL THEN main_branch_doubt ELSE 0 END,"
+        " public_badges = coalesce($4, public_badges),"
+        " commit_url = nullif(coalesce($5, commit_url), '')"
         " WHERE id = $1";
     return db_query(store->db, sql,
-                    DB_ARGS(db_i64(store->project.id), public ? db_bool(*public) : db_text(NULL),
-                            db_text(main_branch)),
+                    DB_ARGS(db_i64(store->project.id), optional_bool(change->public),
+                            db_text(change->main_branch), optional_bool(change->public_badges),
+                            db_text(change->commit_url)),
                     NULL, err) &&
            store_project_find(store, err);
 }
@@ -65,8 +78,7 @@ bool store_project_notice_branch(struct store *store, const char *branch, struct
 bool store_projects_list(struct store *store, bool all, int64_t own, struct project **projects,
                          size_t *count, struct error *err)
 {
-    static const char sql[] = "SELECT id, slug, main_branch, public FROM projects"
-                              " WHERE $1 OR public OR id = $2 ORDER BY slug";
+    static const char sql[] = SELECT_PROJECTS " WHERE $1 OR public OR id = $2 ORDER BY slug";
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_bool(all), db_i64(own)), &rows, err))
         return false;

@@ -6,7 +6,8 @@
 struct project {
     int64_t id; /* 0 if it does not exist */
     const char *slug, *main_branch;
-    bool public;
+    const char *commit_url; /* may be NULL */
+    bool public, public_badges;
 };
 
 /* One project's share of the database, and the arena that results are put in. */
@@ -21,7 +22,13 @@ MUST_USE bool store_project_find(struct store *store, struct error *err);
 MUST_USE bool store_project_ensure(struct store *store, struct error *err);
 
 /* NULL leaves a setting as it is. */
-MUST_USE bool store_project_change(struct store *store, const bool *public, const char *main_branch,
+struct project_change {
+    const bool *public, *public_badges;
+    const char *main_branch;
+    const char *commit_url; /* "" removes it */
+};
+
+MUST_USE bool store_project_change(struct store *store, const struct project_change *change,
                                    struct error *err);
 
 /* Learns from a history submission what the main branch is probably called. */

@@ -55,8 +55,9 @@ static bool insert_submission(struct store *store, struct upload *upload, struct
     static const char insert[] =
         "INSERT INTO submissions (project_id, digest, track_id, kind, revision, branch,"
         " pull_request, benchmark_version, run_count, warmup_frames, frame, frame_low, frame_high,"
-        " build, command, driver)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)"
+        " build, command, driver, policy, budgets)"
+        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"
+        " $17, $18)"
         " ON CONFLICT (project_id, digest) DO NOTHING RETURNING id";
     static const char find[] = "SELECT id FROM submissions WHERE project_id = $1 AND digest = $2";
 
@@ -72,7 +73,9 @@ static bool insert_submission(struct store *store, struct upload *upload, struct
         db_i64((int64_t)summary->warmup_frames), db_frame_figures(store->arena, &summary->frame),
         db_frame_extremes(store->arena, summary, fmin),
         db_frame_extremes(store->arena, summary, fmax), db_json(store->arena, build),
-        db_text(first->command), db_text(first->machine.driver));
+        db_text(first->command), db_text(first->machine.driver),
+        upload->policy ? db_json(store->arena, upload->policy) : db_text(NULL),
+        upload->budgets ? db_json(store->arena, upload->budgets) : db_text(NULL));
     json_decref(build);
 
     struct rows rows;
@@ -132,6 +135,7 @@ static struct submission read_submission(struct arena *arena, struct rows rows, 
         .warmup_frames = (size_t)row_i64(rows, row, 12),
         .frame = row_frame_figures(arena, rows, row, 13),
         .build_json = row_text(rows, row, 14),
+        .budgets_json = row_text(rows, row, 15),
     };
     for (enum submission_kind kind = 0; kind < SUBMISSION_KIND_COUNT; kind++)
         if (text_equal(row_text(rows, row, 5), submission_kind_names[kind]))
@@ -144,7 +148,8 @@ bool store_submissions_list(struct store *store, const struct submission_filter 
 {
     static const char sql[] =
         "SELECT s.id, t.id, benchmark, variant, machine, kind, revision, branch, pull_request,"
-        " benchmark_version, rfc3339(created_at), run_count, warmup_frames, frame, build"
+        " benchmark_version, rfc3339(created_at), run_count, warmup_frames, frame, build,"
+        " coalesce(budgets, '[]')"
         " FROM submissions s JOIN tracks t ON t.project_id = s.project_id AND t.id = s.track_id"
         " WHERE s.project_id = $1"
         " AND ($2::bigint[] IS NULL OR s.id = ANY ($2))"
@@ -186,4 +191,18 @@ bool store_submission_get(struct store *store, int64_t id, struct submission *su
         return fail(err, ERR_NOT_FOUND, "the project has no submission %" PRId64, id);
     *submission = found[0];
     return true;
+}
+
+bool store_submission_policy(struct store *store, int64_t id, struct policy *policy,
+                             struct error *err)
+{
+    static const char sql[] = "SELECT policy FROM submissions"
+                              " WHERE project_id = $1 AND id = $2 AND policy IS NOT NULL";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(id)), &rows, err))
+        return false;
+    json_t *object = rows.count ? row_json(rows, 0, 0) : NULL;
+    bool ok = policy_from_json(store->arena, object, policy, err);
+    json_decref(object);
+    return ok;
 }

@@ -15,7 +15,7 @@ struct submission {
     const char *created_at;
     size_t run_count, warmup_frames;
     struct frame_figures frame;
-    const char *build_json;
+    const char *build_json, *budgets_json;
 };
 
 /* A submission that has been checked and is ready to store. */
@@ -24,7 +24,8 @@ struct upload {
     const json_t *ancestry; /* as store_ancestry_add takes it, or NULL */
     struct rename *renames;
     size_t rename_count;
-    const char *pinned; /* a revision, or NULL */
+    const char *pinned;       /* a revision, or NULL */
+    json_t *policy, *budgets; /* as JSON, or both NULL */
     struct bytes *files;
     struct run *runs;
     struct summary summary;
@@ -51,5 +52,9 @@ MUST_USE bool store_submissions_list(struct store *store, const struct submissio
 /* ERR_NOT_FOUND if the project has no such submission. */
 MUST_USE bool store_submission_get(struct store *store, int64_t id, struct submission *submission,
                                    struct error *err);
+
+/* The policy that came with it, or else the default one. */
+MUST_USE bool store_submission_policy(struct store *store, int64_t id, struct policy *policy,
+                                      struct error *err);
 
 #endif

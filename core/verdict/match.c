@@ -4,14 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_ignored(const struct policy *policy, const struct block_summary *block)
-{
-    for (size_t i = 0; i < policy->ignored_count; i++)
-        if (pattern_matches_block(policy->ignored[i], block->thread, block->path))
-            return true;
-    return false;
-}
-
 struct block_pair *match_blocks(const struct trial *trial, size_t *count)
 {
     const struct summary *base = &trial->base.summary;
@@ -25,7 +17,8 @@ struct block_pair *match_blocks(const struct trial *trial, size_t *count)
             order = block_summary_compare(&base->blocks[b], &head->blocks[h]);
         pairs[*count].base = order <= 0 ? &base->blocks[b++] : NULL;
         pairs[*count].head = order >= 0 ? &head->blocks[h++] : NULL;
-        *count += !is_ignored(trial->policy, block_pair_named(pairs[*count]));
+        const struct block_summary *named = block_pair_named(pairs[*count]);
+        *count += !policy_ignores(trial->policy, named->thread, named->path);
     }
     return pairs;
 }

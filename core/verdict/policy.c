@@ -168,3 +168,11 @@ bool policy_from_json(struct arena *arena, const json_t *object, struct policy *
         return fail(err, ERR_INPUT, "policy: \"threshold_pct\" and \"job_benchmarks\" cannot be 0");
     return true;
 }
+
+bool policy_ignores(const struct policy *policy, const char *thread, const char *path)
+{
+    for (size_t i = 0; i < policy->ignored_count; i++)
+        if (pattern_matches_block(policy->ignored[i], thread, path))
+            return true;
+    return false;
+}

@@ -91,5 +91,6 @@ const char *renames_apply(struct arena *arena, const struct rename *renames, siz
 
 bool pattern_matches(const char *pattern, const char *text);
 bool pattern_matches_block(const char *pattern, const char *thread, const char *path);
+bool policy_ignores(const struct policy *policy, const char *thread, const char *path);
 
 #endif

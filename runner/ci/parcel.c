@@ -40,6 +40,7 @@ static json_t *deliver_history(const struct collector *collector, const struct p
     request.renames = parcel->contest.policy.renames;
     request.rename_count = parcel->contest.policy.rename_count;
     request.pinned = parcel->pinned;
+    request.policy = &parcel->contest.policy;
     return collector_submit(collector, &request, &created, err);
 }
 

@@ -184,6 +184,8 @@ static json_t *submission_header(const struct submit_request *request, const str
     set_text(header, "benchmark_version", request->benchmark_version);
     set_text(header, "kind", submission_kind_names[request->kind]);
     set_text(header, "pinned", request->pinned);
+    if (request->policy)
+        json_object_set_new(header, "policy", policy_to_json(request->policy));
     if (request->rename_count)
         json_object_set_new(header, "renames",
                             renames_to_json(request->renames, request->rename_count));

@@ -34,9 +34,10 @@ struct submit_request {
     size_t warmup; /* frames, or WARMUP_AUTO */
     const struct commit_parents *ancestry;
     size_t ancestry_count;
-    const struct rename *renames; /* these and the pinned release go only with history */
+    const struct rename *renames; /* these, `pinned` and `policy` go only with history */
     size_t rename_count;
     const char *pinned;
+    const struct policy *policy; /* for the budgets that the dashboard shows; may be NULL */
     const struct run *runs;
     size_t run_count;
 };

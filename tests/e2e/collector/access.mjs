@@ -12,10 +12,13 @@ export function accessTests(collector) {
   /** Every route of a project, with the scope it needs. */
   async function routesOf(project) {
     const { id, track } = await project.upload({ commit: "a" }, [run]);
+    const later = await project.upload({ commit: "later" }, [run]);
     const comparison = await project.check({ commit: "a", base: "unknown" });
     const spare = await project.token("read");
     const reads = [
       ...["", "/tracks", `/tracks/${track}/series`, `/tracks/${track}/trend`],
+      ...["/overview", `/tracks/${track}/sparklines`, `/tracks/${track}/badge.svg`],
+      `/submissions/${later.id}/comparison?base=${id}`,
       ...["/submissions", `/submissions/${id}`, `/submissions/${id}/runs/1`],
       ...["/comparisons", `/comparisons/${comparison.id}`, "/acceptances", "/pins"],
     ];
@@ -64,7 +67,9 @@ export function accessTests(collector) {
     await project.must("PUT", "", { body: { public: true } });
     await project.must("PUT", "", { body: { main_branch: "dev" } });
     assert.deepEqual(await visible(), {
-      projects: [{ slug: "public", public: true, main_branch: "dev" }],
+      projects: [
+        { slug: "public", public: true, main_branch: "dev", public_badges: false, commit_url: null },
+      ],
     });
     for (const [method, path, needed] of routes) {
       const { status } = await project.api(method, path, { token: null });

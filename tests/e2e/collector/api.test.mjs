@@ -7,6 +7,7 @@ import { checkTests } from "./checks.mjs";
 import { commandTests } from "./commands.mjs";
 import { gateTests } from "./gates.mjs";
 import { malformedTests } from "./malformed.mjs";
+import { overviewTests } from "./overview.mjs";
 import { trendTests } from "./trends.mjs";
 import { uploadTests } from "./uploads.mjs";
 
@@ -18,6 +19,7 @@ describe("the collector", () => {
   describe("uploads", () => uploadTests(collector));
   describe("access", () => accessTests(collector));
   describe("trends", () => trendTests(collector));
+  describe("what the dashboard reads", () => overviewTests(collector));
   describe("checks", () => checkTests(collector));
   describe("what a gate needs", () => gateTests(collector));
   describe("upload and check", () => commandTests(collector));

@@ -86,7 +86,7 @@ export function malformedTests(collector) {
     const header = { ...labels, commit: "b", branch: "main", benchmark_version: "1", warmup: 1 };
     Object.assign(header, { run_bytes: [run.length], ancestry: [{ commit: "b", parents: ["a"] }] });
     const documents = [
-      ["PUT", "", { public: false, main_branch: "main" }],
+      ["PUT", "", { public: false, main_branch: "main", public_badges: false, commit_url: "" }],
       ["POST", "/tokens", { name: "n", scope: "read" }],
       ["POST", "/checks", { ...labels, base: "a", base_branch: "main", policy }],
       [
@@ -99,6 +99,8 @@ export function malformedTests(collector) {
       ["/submissions", ["track", "commit", "kind", "branch", "before", "limit", "%ff"]],
       ["/comparisons", ["track", "commit", "verdict", "pull_request", "before", "limit"]],
       [`/tracks/${track}/trend`, ["branch", "block", "counter", "metric", "limit"]],
+      [`/tracks/${track}/sparklines`, ["branch", "metric", "limit", "from", "to"]],
+      [`/submissions/${id}/comparison`, ["base"]],
     ];
     const paths = [
       "/tracks/*/series",

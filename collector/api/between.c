@@ -1,0 +1,59 @@
+/* Compares any two submissions of a track for a reader, and stores nothing. */
+#include "collector/api/api.h"
+
+#include "collector/history/baseline.h"
+#include "collector/history/judge.h"
+#include "core/base/text.h"
+
+#include <inttypes.h>
+
+static bool find_side(struct store *store, int64_t id, struct submission *side, struct error *err)
+{
+    if (!store_submission_get(store, id, side, err))
+        return false;
+    return side->kind != SUBMISSION_PAIRED ||
+           fail(err, ERR_INPUT,
+                "submission %" PRId64 " is paired, and means something only beside its partner",
+                id);
+}
+
+/* The question is how frames changed, so of the head's policy only what describes that is kept. */
+static bool find_policy(struct store *store, const struct submission *head, struct policy *policy,
+                        struct error *err)
+{
+    struct policy own;
+    if (!store_submission_policy(store, head->id, &own, err))
+        return false;
+    *policy = policy_default();
+    policy->threshold_pct = own.threshold_pct;
+    policy->warmup = own.warmup;
+    policy->budget_ms = own.budget_ms;
+    policy->ignored = own.ignored;
+    policy->ignored_count = own.ignored_count;
+    return store_renames_list(store, head->track.id, &policy->renames, &policy->rename_count, err);
+}
+
+bool between_get(struct request *request, struct error *err)
+{
+    struct store *store = &request->store;
+    const char *base_text = NULL;
+    const struct field fields[] = { { "base", .text = &base_text, .required = true } };
+    int64_t base_id = 0;
+    struct submission base, head;
+    if (!request_query(request, fields, COUNT(fields), err) ||
+        !id_from_text("base", base_text, &base_id, err) ||
+        !find_side(store, request->id, &head, err) || !find_side(store, base_id, &base, err))
+        return false;
+    if (base.track.id != head.track.id || text_equal(base.revision, head.revision))
+        return fail(err, ERR_INPUT,
+                    "the two must be different commits of one benchmark, variant and machine");
+
+    struct contest contest = { .schedule = SCHEDULE_STORED };
+    if (!find_policy(store, &head, &contest.policy, err) ||
+        !baseline_history(store, &base, &contest.history, &contest.history_count, err))
+        return false;
+    json_t *result = judge_submissions(store, &base, &head, NULL, &contest, err);
+    return result && reply_json(request, MHD_HTTP_OK,
+                                json_pack("{s:o, s:o, s:o}", "base", submission_to_json(&base),
+                                          "head", submission_to_json(&head), "result", result));
+}

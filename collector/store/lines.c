@@ -1,0 +1,41 @@
+#include "collector/store/lines.h"
+
+#include "collector/store/tracks.h"
+
+bool store_track_line(struct store *store, int64_t track, const char *branch,
+                      struct ancestry *ancestry, struct line *line, struct error *err)
+{
+    struct measurements all;
+    if (!store_track_check(store, track, err) || !store_measurements(store, &track, 1, &all, err) ||
+        !store_ancestry_load(store, ancestry, err))
+        return false;
+    *line = ancestry_line(ancestry, all, branch);
+    return true;
+}
+
+bool store_line_readings(struct store *store, struct line line, bool self_time,
+                         struct line_reading **readings, size_t *count, struct error *err)
+{
+    static const char sql[] =
+        "SELECT series_id, array_position($2::bigint[], submission_id) - 1,"
+        " CASE WHEN $3 THEN self_ms ELSE total_ms END"
+        " FROM block_summaries WHERE project_id = $1 AND submission_id = ANY ($2)"
+        " UNION ALL SELECT series_id, array_position($2, submission_id) - 1, mean"
+        " FROM counter_summaries WHERE project_id = $1 AND submission_id = ANY ($2)";
+    int64_t *ids = arena_array(store->arena, int64_t, line.count);
+    for (size_t i = 0; i < line.count; i++)
+        ids[i] = line.points[i]->submission;
+
+    struct rows rows;
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_ids(store->arena, ids, line.count),
+                          db_bool(self_time)),
+                  &rows, err))
+        return false;
+    *count = rows.count;
+    *readings = arena_array(store->arena, struct line_reading, rows.count);
+    for (size_t row = 0; row < rows.count; row++)
+        (*readings)[row] = (struct line_reading){ row_i64(rows, row, 0), (size_t)row_i64(rows, row, 1),
+                                             row_figure(rows, row, 2) };
+    return true;
+}
