@@ -35,7 +35,8 @@ bool store_line_readings(struct store *store, struct line line, bool self_time,
     *count = rows.count;
     *readings = arena_array(store->arena, struct line_reading, rows.count);
     for (size_t row = 0; row < rows.count; row++)
-        (*readings)[row] = (struct line_reading){ row_i64(rows, row, 0), (size_t)row_i64(rows, row, 1),
-                                             row_figure(rows, row, 2) };
+        (*readings)[row] =
+            (struct line_reading){ row_i64(rows, row, 0), (size_t)row_i64(rows, row, 1),
+                                   row_figure(rows, row, 2) };
     return true;
 }

@@ -68,7 +68,13 @@ export function accessTests(collector) {
     await project.must("PUT", "", { body: { main_branch: "dev" } });
     assert.deepEqual(await visible(), {
       projects: [
-        { slug: "public", public: true, main_branch: "dev", public_badges: false, commit_url: null },
+        {
+          slug: "public",
+          public: true,
+          main_branch: "dev",
+          public_badges: false,
+          commit_url: null,
+        },
       ],
     });
     for (const [method, path, needed] of routes) {
