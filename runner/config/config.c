@@ -9,13 +9,9 @@ bool config_load(struct arena *arena, const char *folder, struct config *config,
     const char *path = file_join(arena, folder, CONFIG_FILE);
     if (file_kind(path) == FILE_SPECIAL)
         return fail(err, ERR_INPUT, "%s is not an ordinary file", path);
-    FILE *file = file_open(path, err);
-    if (!file)
-        return false;
     struct bytes text;
-    bool ok = file_contents(arena, file, CONFIG_MAX_BYTES, &text, err);
-    fclose(file);
-    return ok ? config_parse(arena, path, text, config, err) : fail_within(err, "%s", path);
+    return file_read(arena, path, CONFIG_MAX_BYTES, &text, err) &&
+           config_parse(arena, path, text, config, err);
 }
 
 static bool holds(struct arena *arena, const char *folder, const char *name)

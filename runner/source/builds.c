@@ -131,8 +131,11 @@ static const char *project_in(const struct order *order, const char *tree)
 
 static bool build_tree(const struct order *order, const char *tree, struct error *err)
 {
+    const char *project = project_in(order, tree);
+    if (file_kind(project) != FILE_FOLDER)
+        return fail(err, ERR_MEASUREMENT, "it has no folder %s", order->origin->git->prefix);
     announce(order, "building");
-    return build_in_place(order->variant, project_in(order, tree), err);
+    return build_in_place(order->variant, project, err);
 }
 
 static bool make_by_fetch(void *context, const char *tree, struct error *err)
@@ -151,8 +154,10 @@ static bool make_by_git(void *context, const char *tree, struct error *err)
     const struct order *order = context;
     const struct git *git = order->origin->git;
     announce(order, "checking out");
-    bool ok = worktree_add(git, order->revision, tree, err) && build_tree(order, tree, err);
-    worktree_detach(git, tree);
+    struct worktree worktree;
+    bool ok =
+        worktree_add(git, order->revision, tree, &worktree, err) && build_tree(order, tree, err);
+    worktree_detach(&worktree);
     return ok;
 }
 
@@ -164,8 +169,44 @@ static bool fill_order(struct order *order, struct cache_entry *entry, struct er
         .waiting = announce_wait,
         .context = order,
     };
-    return cache_get(order->arena, &request, entry, err) ||
-           fail_within(err, "revision %.40s", order->revision);
+    return cache_get(order->arena, &request, entry, err);
+}
+
+/* A build takes the fetched files away. Without this copy, the next job would fetch them all again
+ * just to read one. */
+static bool make_config_copy(void *context, const char *folder, struct error *err)
+{
+    struct order *order = context;
+    struct cache_entry files;
+    if (!folder_make(folder, err) || !fill_order(order, &files, err))
+        return false;
+    const char *original = file_join(order->arena, files.folder, CONFIG_FILE);
+    struct bytes text;
+    bool ok = file_kind(original) != FILE_REGULAR ||
+              (file_read(order->arena, original, CONFIG_MAX_BYTES, &text, err) &&
+               file_create(file_join(order->arena, folder, CONFIG_FILE), text, err));
+    claim_release(files.claim);
+    return ok;
+}
+
+static bool fetch_config(struct order *order, struct bytes *text, struct error *err)
+{
+    struct arena *arena = order->arena;
+    const struct cache_request request = {
+        .key = arena_printf(arena, "%s" CONFIG_FILE, key_of(order, NULL)),
+        .make = make_config_copy,
+        .waiting = announce_wait,
+        .context = order,
+    };
+    struct cache_entry copy;
+    if (!cache_get(arena, &request, &copy, err))
+        return fail_within(err, "revision %.40s", order->revision);
+    const char *path = file_join(arena, copy.folder, CONFIG_FILE);
+    bool ok = file_kind(path) == FILE_MISSING
+                  ? fail(err, ERR_NOT_FOUND, "revision %.40s has no " CONFIG_FILE, order->revision)
+                  : file_read(arena, path, CONFIG_MAX_BYTES, text, err);
+    claim_release(copy.claim);
+    return ok;
 }
 
 static bool check_origin(const struct origin *origin, struct error *err)
@@ -180,21 +221,14 @@ bool origin_config(struct arena *arena, const struct origin *origin, const char 
 {
     if (!check_origin(origin, err))
         return false;
-    if (!origin->fetch) {
-        struct bytes text;
-        const char *name =
-            arena_printf(arena, "%.12s:%s" CONFIG_FILE, revision, origin->git->prefix);
-        return git_read_file(origin->git, revision, CONFIG_FILE, CONFIG_MAX_BYTES, &text, err) &&
-               config_parse(arena, name, text, config, err);
-    }
-
     struct order order = { arena, origin, revision, NULL };
-    struct cache_entry entry;
-    if (!fill_order(&order, &entry, err))
-        return false;
-    bool ok = config_load(arena, entry.folder, config, err);
-    claim_release(entry.claim);
-    return ok || fail_within(err, "revision %.40s", revision);
+    struct bytes text;
+    bool ok = origin->fetch
+                  ? fetch_config(&order, &text, err)
+                  : git_read_file(origin->git, revision, CONFIG_FILE, CONFIG_MAX_BYTES, &text, err);
+    const char *prefix = origin->fetch ? "" : origin->git->prefix;
+    const char *name = arena_printf(arena, "%.12s:%s" CONFIG_FILE, revision, prefix);
+    return ok && config_parse(arena, name, text, config, err);
 }
 
 bool origin_build(struct arena *arena, const struct origin *origin, const char *revision,
@@ -203,8 +237,10 @@ bool origin_build(struct arena *arena, const struct origin *origin, const char *
     *built = (struct built){ 0 };
     struct order order = { arena, origin, revision, variant };
     struct cache_entry entry;
-    if (!check_origin(origin, err) || !fill_order(&order, &entry, err))
+    if (!check_origin(origin, err))
         return false;
+    if (!fill_order(&order, &entry, err))
+        return fail_within(err, "revision %.12s", revision);
     *built = (struct built){ project_in(&order, entry.folder), entry.reused, entry.claim };
     return true;
 }

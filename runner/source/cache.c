@@ -74,9 +74,10 @@ static bool is_made(const struct place *place)
     return file_kind(place->stamp) == FILE_REGULAR && file_kind(place->tree) == FILE_FOLDER;
 }
 
+/* The steady clock orders uses within one second. */
 static bool stamp(struct arena *arena, const struct place *place, struct error *err)
 {
-    const char *now = clock_timestamp(arena);
+    const char *now = arena_printf(arena, "%s %020.6f", clock_timestamp(arena), clock_seconds());
     return file_replace(place->stamp, (struct bytes){ (const uint8_t *)now, strlen(now) }, err);
 }
 
@@ -99,10 +100,7 @@ static const char *last_use(struct arena *arena, const struct place *place)
 {
     struct error ignored;
     struct bytes text;
-    FILE *file = file_open(place->stamp, &ignored);
-    bool known = file && file_contents(arena, file, MAX_STAMP_BYTES, &text, &ignored);
-    if (file)
-        fclose(file);
+    bool known = file_read(arena, place->stamp, MAX_STAMP_BYTES, &text, &ignored);
     return known ? (const char *)text.data : "";
 }
 

@@ -1,15 +1,41 @@
 #include "runner/source/worktree.h"
 
+#include "core/base/text.h"
 #include "runner/os/files.h"
 #include "runner/source/git_run.h"
 
-bool worktree_add(const struct git *git, const char *commit, const char *folder, struct error *err)
+#include <string.h>
+
+#define MAX_LINK_BYTES 8192
+#define LINK_LABEL "gitdir: "
+
+/* Read before any build can change the link, since what it names will be removed. */
+static const char *record_of(struct arena *arena, const char *folder, const char *link)
+{
+    struct error ignored;
+    struct bytes contents;
+    if (!file_read(arena, link, MAX_LINK_BYTES, &contents, &ignored) ||
+        !text_starts_with((const char *)contents.data, LINK_LABEL))
+        return NULL;
+    const char *rest = (const char *)contents.data + strlen(LINK_LABEL);
+    const char *record = arena_copy(arena, rest, strcspn(rest, "\n"));
+    if (!text_ends_with(arena_copy(arena, record, (size_t)(file_name(record) - record)),
+                        "/worktrees/") ||
+        !*file_name(record))
+        return NULL;
+    return file_is_absolute(record) ? record : file_join(arena, folder, record);
+}
+
+bool worktree_add(const struct git *git, const char *commit, const char *folder,
+                  struct worktree *worktree, struct error *err)
 {
     /* Forced twice, it replaces what a killed job left registered and locked under this path. */
-    if (!git_ask(git,
-                 GIT_ARGS("worktree", "add", "--quiet", "--force", "--force", "--detach", "--",
-                          folder, commit),
-                 err))
+    const char *const *add = GIT_ARGS("worktree", "add", "--quiet", "--force", "--force",
+                                      "--detach", "--", folder, commit);
+    bool added = git_ask(git, add, err) != NULL;
+    worktree->link = file_join(git->arena, folder, ".git");
+    worktree->record = record_of(git->arena, folder, worktree->link);
+    if (!added)
         return fail(err, ERR_SYSTEM, "%s", err->message);
     if (file_kind(file_join(git->arena, folder, ".gitmodules")) == FILE_MISSING)
         return true;
@@ -20,15 +46,12 @@ bool worktree_add(const struct git *git, const char *commit, const char *folder,
            fail(err, ERR_UNAVAILABLE, "%s", err->message);
 }
 
-/* `worktree remove` would take the files along, so they step aside. `worktree prune` would also
- * forget those of the user's worktrees that are on an unplugged disk. */
-void worktree_detach(const struct git *git, const char *folder)
+/* `worktree remove` would take the files along, and `worktree prune` would also forget those of the
+ * user's worktrees that are on an unplugged disk. This is what prune does, for ours alone. */
+void worktree_detach(const struct worktree *worktree)
 {
-    struct error ignored;
-    const char *aside = arena_printf(git->arena, "%s.aside", folder);
-    bool moved = file_move(folder, aside, &ignored);
-    const char *const *remove = GIT_ARGS("worktree", "remove", "--force", "--force", "--", folder);
-    bool forgotten = git_ask(git, remove, &ignored);
-    if (moved && file_move(aside, folder, &ignored) && forgotten)
-        folder_remove(file_join(git->arena, folder, ".git"));
+    if (worktree->record) {
+        folder_remove(worktree->record);
+        folder_remove(worktree->link);
+    }
 }

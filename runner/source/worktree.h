@@ -5,11 +5,17 @@
 
 #include "runner/source/git.h"
 
-/* Checks the commit out, with its submodules. `folder` is absolute and does not exist yet. */
-MUST_USE bool worktree_add(const struct git *git, const char *commit, const char *folder,
-                           struct error *err);
+struct worktree {
+    const char *link;   /* the worktree's .git file */
+    const char *record; /* the repository's folder about it; NULL if none was made */
+};
 
-/* Makes the repository forget the worktree, even a half-made one. Its files stay. */
-void worktree_detach(const struct git *git, const char *folder);
+/* Checks the commit out, with its submodules. `folder` is absolute and does not exist yet. Call
+ * worktree_detach afterwards, also on failure. */
+MUST_USE bool worktree_add(const struct git *git, const char *commit, const char *folder,
+                           struct worktree *worktree, struct error *err);
+
+/* Makes the repository forget the worktree, also after an interrupt. Its files stay. */
+void worktree_detach(const struct worktree *worktree);
 
 #endif
