@@ -13,6 +13,8 @@ extern const struct command command_identify;
 extern const struct command command_upload;
 extern const struct command command_check;
 extern const struct command command_accept;
+extern const struct command command_init;
+extern const struct command command_bisect;
 extern const struct command command_report;
 
 #endif

@@ -1,0 +1,246 @@
+/* The two ends are compared first, which gives the slowdown's size. Each revision tried is then
+ * compared with the good end and asked whether it has half of that: the question on which noise has
+ * the least say. A search believes its every answer, so the last two revisions are finally compared
+ * with each other, by runs that had no part in choosing them. */
+#include "runner/bisect/bisect.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "runner/config/gate.h"
+#include "runner/config/workload.h"
+#include "runner/identify/machine.h"
+#include "runner/os/system.h"
+
+#include <math.h>
+
+/* A revision, built and ready to run. */
+struct edition {
+    struct built built;
+    struct ab_side side;
+};
+
+/* The builds that may be needed again, and so are kept from eviction. */
+struct editions {
+    struct edition start, good, bad;
+};
+
+/* A revision is built as its own file says, or as ours does if it has none that can be read. */
+static bool find_variant(const struct bisection *bisection, const char *revision,
+                         const struct config_variant **variant, struct error *err)
+{
+    struct arena *arena = bisection->cli->arena;
+    struct config config;
+    if (origin_config(arena, &bisection->origin, revision, &config, err))
+        config = config_under_gate(arena, &bisection->config, &config);
+    else if (err->kind == ERR_NOT_FOUND || err->kind == ERR_INPUT)
+        config = bisection->config;
+    else
+        return false;
+    *variant = config_find_variant(&config, bisection->variant, err);
+    return *variant != NULL;
+}
+
+static bool build_edition(const struct bisection *bisection, size_t position,
+                          struct edition *edition, struct error *err)
+{
+    struct arena *arena = bisection->cli->arena;
+    const char *revision = range_revision(arena, &bisection->range, position);
+    const struct machine machine = machine_detect(arena, bisection->config.machine);
+    const struct config_variant *variant;
+    *edition = (struct edition){ .side.commit = revision };
+    return find_variant(bisection, revision, &variant, err) &&
+           origin_build(arena, &bisection->origin, revision, variant, &edition->built, err) &&
+           config_workloads(arena, &bisection->benchmark, variant, edition->built.folder, &machine,
+                            &edition->side, err);
+}
+
+/* The result, which the caller owns; NULL on failure. */
+static json_t *compare(struct bisection *bisection, const struct edition *base,
+                       const struct edition *head, double threshold_pct, struct error *err)
+{
+    struct arena runs = { 0 };
+    struct note inputs;
+    struct ab_outcome outcome = { 0 };
+    struct ab_request request = {
+        .benchmark = bisection->benchmark.name,
+        .variant = bisection->variant,
+        .base = base->side,
+        .head = head->side,
+        .policy = bisection->benchmark.policy,
+        .caveats = &inputs,
+        .schedule = bisection->config.schedule,
+        .max_time_s = bisection->max_time_s,
+        .progress = cli_progress,
+    };
+    request.policy.threshold_pct = threshold_pct;
+
+    bool ok = config_compare_inputs(&runs, &bisection->benchmark, base->built.folder,
+                                    head->built.folder, &inputs, err) &&
+              cli_lock_take(bisection->cli, &bisection->lock, err);
+    request.caveat_count = inputs.code != NULL;
+    ok = ok && ab_compare(&runs, &request, &outcome, err);
+    cli_lock_release(&bisection->lock);
+    arena_free(&runs);
+    return ok ? outcome.result : NULL;
+}
+
+static const json_t *metric_named(const json_t *result, const char *name)
+{
+    const json_t *metrics = json_object_get(result, "metrics");
+    for (size_t i = 0; i < json_array_size(metrics); i++)
+        if (text_equal(json_get_text(json_array_get(metrics, i), "name"), name))
+            return json_array_get(metrics, i);
+    return NULL;
+}
+
+static double failing_change_pct(const json_t *result, const char *name)
+{
+    const json_t *metric = metric_named(result, name);
+    return verdict_of(metric) == VERDICT_REGRESSION ? json_get_figure(metric, "change_pct") : 0;
+}
+
+/* Following one metric keeps the search from chasing an unrelated hitch. Typical frames are the
+ * steadiest, and serve unless most of the slowdown is elsewhere. */
+static const char *choose_metric(const json_t *result)
+{
+    double typical_pct = failing_change_pct(result, "typical");
+    double mean_pct = failing_change_pct(result, "mean");
+    if (typical_pct > 0 && typical_pct >= mean_pct / 2)
+        return "typical";
+    return mean_pct > 0 ? "mean" : "hitches";
+}
+
+/* Half way in ratios, as the engine judges. Hitches have no such size. */
+static double halfway_pct(const struct bisection *bisection)
+{
+    if (text_equal(bisection->metric, "hitches"))
+        return bisection->benchmark.policy.threshold_pct;
+    double ratio = 1 + failing_change_pct(bisection->overall, bisection->metric) / 100;
+    return fmin(100 * (sqrt(ratio) - 1), POLICY_MAX_THRESHOLD_PCT);
+}
+
+/* Without a result, `err` says why there is none. */
+static enum mark record(struct bisection *bisection, struct step step, const json_t *result,
+                        const struct error *err)
+{
+    struct arena *arena = bisection->cli->arena;
+    const char *metric = bisection->metric;
+    const json_t *figures =
+        metric ? metric_named(result, metric) : json_object_get(result, "frame");
+    step.change_pct = json_get_figure(figures, "change_pct");
+    step.low_pct = json_get_figure(figures, "low_pct");
+    step.high_pct = json_get_figure(figures, "high_pct");
+
+    enum verdict verdict = verdict_of(metric ? figures : result);
+    if (!result) {
+        step.mark = MARK_SKIPPED;
+        step.reason = arena_text(arena, err->message);
+    } else if (verdict_is_undecided(verdict)) {
+        step.mark = MARK_UNDECIDED;
+        step.reason = arena_text(arena, json_get_text(result, "reason"));
+    } else {
+        step.mark = verdict == VERDICT_REGRESSION ? MARK_BAD : MARK_GOOD;
+    }
+    *arena_push(arena, bisection->steps, bisection->step_count) = step;
+    if (bisection->stepped)
+        bisection->stepped(bisection, &step);
+    return step.mark;
+}
+
+/* A full disk, or a broken git, would fail every revision alike. */
+static bool can_step_over(const struct error *err)
+{
+    return !interrupt_pending() && err->kind != ERR_SYSTEM && err->kind != ERR_USAGE;
+}
+
+static bool compare_ends(struct bisection *bisection, struct editions *kept, struct error *err)
+{
+    if (!build_edition(bisection, 0, &kept->start, err))
+        return fail_within(err, "GOOD cannot be measured");
+    if (!build_edition(bisection, bisection->range.last, &kept->bad, err))
+        return fail_within(err, "BAD cannot be measured");
+    bisection->overall = compare(bisection, &kept->start, &kept->bad,
+                                 bisection->benchmark.policy.threshold_pct, err);
+    if (!bisection->overall)
+        return fail_within(err, "comparing BAD (head) with GOOD (base)");
+
+    if (verdict_of(bisection->overall) == VERDICT_REGRESSION)
+        bisection->metric = choose_metric(bisection->overall);
+    struct step step = { .role = STEP_ENDS, .head = bisection->range.last };
+    if (record(bisection, step, bisection->overall, err) == MARK_GOOD)
+        bisection->outcome = BISECT_NO_REGRESSION;
+    return true;
+}
+
+static bool try_revision(struct bisection *bisection, struct editions *kept, size_t position,
+                         struct error *err)
+{
+    struct edition edition;
+    json_t *result = NULL;
+    if (build_edition(bisection, position, &edition, err))
+        result = compare(bisection, &kept->start, &edition, halfway_pct(bisection), err);
+    if (!result && !can_step_over(err)) {
+        built_release(&edition.built);
+        return false;
+    }
+
+    struct step step = { .role = STEP_SEARCH, .head = position };
+    enum mark mark = record(bisection, step, result, err);
+    json_decref(result);
+    search_mark(bisection->cli->arena, &bisection->search, position, mark);
+
+    struct edition *place = mark == MARK_GOOD ? &kept->good : &edition;
+    if (mark == MARK_BAD)
+        place = &kept->bad;
+    built_release(&place->built);
+    *place = edition;
+    return true;
+}
+
+static bool confirm(struct bisection *bisection, const struct editions *kept, struct error *err)
+{
+    const struct search *search = &bisection->search;
+    enum mark mark = MARK_BAD;
+    if (search->bad - search->good == bisection->range.last) {
+        bisection->closest = json_incref(bisection->overall);
+    } else {
+        double threshold_pct =
+            fmin(bisection->benchmark.policy.threshold_pct, halfway_pct(bisection));
+        const struct edition *before = search->good ? &kept->good : &kept->start;
+        bisection->closest = compare(bisection, before, &kept->bad, threshold_pct, err);
+        if (!bisection->closest && !can_step_over(err))
+            return false;
+        struct step step = { .role = STEP_CONFIRM, .base = search->good, .head = search->bad };
+        mark = record(bisection, step, bisection->closest, err);
+    }
+
+    if (mark == MARK_BAD)
+        bisection->outcome = search->bad - search->good == 1 ? BISECT_FOUND : BISECT_NARROWED;
+    else if (mark == MARK_GOOD)
+        bisection->outcome = BISECT_GRADUAL;
+    return true;
+}
+
+bool bisect_run(struct bisection *bisection, struct error *err)
+{
+    struct editions kept = { 0 };
+    bisection->search = (struct search){ .bad = bisection->range.last };
+    bisection->outcome = BISECT_INCONCLUSIVE;
+
+    bool ok = compare_ends(bisection, &kept, err);
+    if (ok && bisection->metric) {
+        for (size_t position; ok && search_next(&bisection->search, &position);)
+            ok = try_revision(bisection, &kept, position, err);
+        ok = ok && confirm(bisection, &kept, err);
+    }
+    built_release(&kept.start.built);
+    built_release(&kept.good.built);
+    built_release(&kept.bad.built);
+    return ok;
+}
+
+void bisect_free(struct bisection *bisection)
+{
+    json_decref(bisection->overall);
+    json_decref(bisection->closest);
+}

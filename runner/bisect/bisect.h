@@ -1,0 +1,60 @@
+/* Finds the revision that made a benchmark slower; docs/bisect.md describes how. The caller calls
+ * interrupt_catch first. */
+#ifndef RUNNER_BISECT_BISECT_H
+#define RUNNER_BISECT_BISECT_H
+
+#include "runner/bisect/range.h"
+#include "runner/bisect/search.h"
+#include "runner/cli/lock.h"
+
+enum step_role {
+    STEP_ENDS,
+    STEP_SEARCH,
+    STEP_CONFIRM,
+    STEP_ROLE_COUNT,
+};
+
+/* One comparison, or the attempt at one. */
+struct step {
+    enum step_role role;
+    size_t base, head; /* positions in the range */
+    enum mark mark;
+    double change_pct, low_pct, high_pct; /* of the metric that is followed; NaN if unknown */
+    const char *reason;                   /* why it is undecided or skipped */
+};
+
+enum bisect_outcome {
+    BISECT_FOUND,
+    BISECT_NARROWED, /* the step lies among several revisions that could not be told apart */
+    BISECT_GRADUAL,  /* where the search ended, there is no step */
+    BISECT_NO_REGRESSION,
+    BISECT_INCONCLUSIVE,
+    BISECT_OUTCOME_COUNT,
+};
+
+struct bisection {
+    /* The caller sets these. */
+    struct cli *cli;
+    struct cli_lock lock; /* held only while measuring */
+    struct origin origin;
+    struct range range;
+    struct config config;
+    struct config_benchmark benchmark; /* with the policy to judge by */
+    const char *variant;
+    double max_time_s; /* for each comparison */
+    void (*stepped)(const struct bisection *bisection, const struct step *step); /* may be NULL */
+
+    /* bisect_run sets these. */
+    enum bisect_outcome outcome;
+    struct search search;
+    const char *metric; /* the one that showed the slowdown; NULL if none did */
+    struct step *steps;
+    size_t step_count;
+    json_t *overall, *closest; /* the results for the ends and for the search's last two; or NULL */
+};
+
+/* Fails if either end cannot be measured, and on an interrupt. Call bisect_free in any case. */
+MUST_USE bool bisect_run(struct bisection *bisection, struct error *err);
+void bisect_free(struct bisection *bisection);
+
+#endif
