@@ -101,6 +101,7 @@ void cli_print_json(json_t *document);
 
 /* A line on standard error, so also under --json. Users' text is made safe to print. */
 void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+void cli_note(const char *message);
 
 /* A line that the next one replaces, shown only on a terminal. Other output clears it. */
 void cli_progress(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -67,6 +67,11 @@ static void say(const char *label, const char *message)
     arena_free(&arena);
 }
 
+void cli_note(const char *message)
+{
+    say("", message);
+}
+
 void cli_warn(const char *format, ...)
 {
     struct arena arena = { 0 };

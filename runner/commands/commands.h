@@ -12,6 +12,7 @@ extern const struct command command_calibrate;
 extern const struct command command_identify;
 extern const struct command command_upload;
 extern const struct command command_check;
+extern const struct command command_ci;
 extern const struct command command_accept;
 extern const struct command command_init;
 extern const struct command command_bisect;

@@ -1,0 +1,73 @@
+/* One `framegate ci` job, as docs/ci.md describes it. The steps are called in the order below, and
+ * each is in the file of its name. */
+#ifndef RUNNER_CI_CI_H
+#define RUNNER_CI_CI_H
+
+#include "core/report/job.h"
+#include "runner/ci/acceptance.h"
+#include "runner/ci/parcel.h"
+#include "runner/ci/situation.h"
+#include "runner/cli/lock.h"
+#include "runner/source/builds.h"
+
+/* Zero and NULL leave it to framegate.yml. */
+struct ci_options {
+    struct situation_options situation;
+    struct words benchmarks, variants;
+    const char *out, *machine;
+    double max_time_s;
+    bool no_build;
+};
+
+struct ci {
+    struct cli *cli;
+    struct ci_options options;
+    struct cli_lock lock;
+
+    /* ci_prepare */
+    struct forge forge;
+    struct situation situation;
+    struct origin origin; /* its git is NULL without a repository */
+    struct config gate;   /* decides what is measured and how it is judged */
+    struct config head;   /* the same, but with head's way of building */
+    bool first;           /* the base has no framegate.yml, so there is nothing to compare with */
+    struct machine machine;
+    json_t *job;
+
+    /* ci_connect */
+    struct collector collector;
+    const char *offline; /* why nothing can be uploaded; NULL if it can */
+    struct acceptances acceptances;
+    struct commit_parents *ancestry; /* of the commit in history, and of a stored base */
+    size_t ancestry_count;
+    bool stored; /* baselines come from the collector */
+
+    /* ci_measure */
+    double time_left_s;
+    size_t comparisons_left, comparisons_in_gate;
+};
+
+/* Finds the situation and the gate, and begins the job. Nothing is built, written or uploaded. */
+MUST_USE bool ci_prepare(struct ci *ci, struct error *err);
+
+/* Gathers what the collector and git know of the job. Being offline is not a failure. */
+MUST_USE bool ci_connect(struct ci *ci, struct error *err);
+
+/* Gives the job an entry for each benchmark, variant and reference. What cannot be measured becomes
+ * an entry too, so this fails only on an interrupt. */
+MUST_USE bool ci_measure(struct ci *ci, struct error *err);
+
+/* Shared by the steps. */
+
+void ci_caveat(struct ci *ci, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Whether the options leave it in. */
+bool ci_selects(const struct ci *ci, const struct config_benchmark *benchmark, const char *variant);
+
+/* Uploads the parcel and gives the reply; or else saves it, and gives NULL and the reason. */
+MUST_USE json_t *ci_send(struct ci *ci, const struct parcel *parcel, struct error *why);
+
+/* Within --out: the runs of a job that is not recorded. The next one replaces them. */
+#define CI_LOCAL_FOLDER "local-runs"
+
+#endif

@@ -1,0 +1,171 @@
+/* The collector is optional. It is asked once, briefly, and left alone after it has failed. */
+#include "runner/ci/ci.h"
+
+#include "core/base/text.h"
+#include "runner/os/files.h"
+#include "runner/os/system.h"
+
+/* Commits that nobody measured are bridged by ancestry: this many are fetched into a shallow
+ * clone, and up to the second number are sent. */
+#define ANCESTRY_DEPTH 200
+#define ANCESTRY_COMMITS 2000
+
+static void go_offline(struct ci *ci, const char *reason)
+{
+    ci->offline = arena_text(ci->cli->arena, reason);
+}
+
+static bool has_address(const struct ci *ci)
+{
+    return ci->collector.url != NULL;
+}
+
+static bool reach_collector(struct ci *ci, struct error *err)
+{
+    if (!environment_get("FRAMEGATE_URL")) {
+        go_offline(ci, "FRAMEGATE_URL is not set");
+        return true;
+    }
+    if (!collector_from_environment(ci->cli->arena, &ci->collector, err))
+        return false;
+
+    struct error why;
+    if (!ci->collector.token)
+        go_offline(ci, "FRAMEGATE_TOKEN is not set");
+    else if (!collector_ping(&ci->collector, &why))
+        go_offline(ci, why.message);
+    return true;
+}
+
+/* A queue that squashes leaves the trailers behind, in the pull request's own commits. */
+static const char *tip_of_own_commits(const struct ci *ci)
+{
+    const char *tip = NULL;
+    struct error ignored;
+    if (ci->forge.system == FORGE_GITHUB && ci->forge.event == EVENT_MERGE_QUEUE &&
+        ci->situation.pull_request && ci->situation.base_reason != BASE_FIRST_PARENT)
+        tip = git_obtain(
+            ci->origin.git,
+            arena_printf(ci->cli->arena, "refs/pull/%s/head", ci->situation.pull_request),
+            &ignored);
+    return tip ? tip : ci->situation.commit;
+}
+
+static void read_trailers(struct ci *ci)
+{
+    struct git_commit *commits = NULL;
+    size_t count = 0;
+    struct error why;
+    if (!git_log(ci->origin.git, ci->situation.base, tip_of_own_commits(ci), false, &commits,
+                 &count, &why)) {
+        ci_caveat(ci, "acceptance", "Commit trailers could not be read: %s", why.message);
+        return;
+    }
+    for (const struct git_commit *commit = commits; commit < commits + count; commit++)
+        for (size_t i = 0; i < commit->trailers.count; i++)
+            if (!acceptances_add_trailer(ci->cli->arena, &ci->acceptances, commit,
+                                         commit->trailers.items[i], &why))
+                job_add_caveat(ci->job, "acceptance", why.message);
+}
+
+/* A public project answers a fork, which has no token. */
+static void read_records(struct ci *ci)
+{
+    struct error why;
+    bool failed_already = ci->offline && ci->collector.token;
+    json_t *reply = failed_already
+                        ? NULL
+                        : collector_acceptances(&ci->collector, ci->situation.pull_request, &why);
+    if (reply)
+        acceptances_add_records(ci->cli->arena, &ci->acceptances, reply);
+    else if (failed_already || why.kind == ERR_UNAVAILABLE)
+        ci_caveat(ci, "acceptance", "The collector could not be asked for accepted regressions.");
+    json_decref(reply);
+}
+
+/* Records come last, so that whoever holds a write token overrules a trailer. */
+static void gather_acceptances(struct ci *ci)
+{
+    if (ci->gate.accept_trailers && ci->origin.git && ci->situation.base)
+        read_trailers(ci);
+    if (ci->situation.pull_request && has_address(ci))
+        read_records(ci);
+
+    struct error why;
+    for (size_t i = 0; i < ci->acceptances.count; i++)
+        if (!config_find_benchmark(&ci->gate, ci->acceptances.items[i].benchmark, &why))
+            ci_caveat(ci, "acceptance", "An acceptance has no effect: %s", why.message);
+}
+
+static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err)
+{
+    struct words parents = ci->options.situation.parents;
+    if (ci->situation.history && parents.count > 0) {
+        *arena_push(ci->cli->arena, ci->ancestry, ci->ancestry_count) =
+            (struct commit_parents){ commit, parents.items, parents.count };
+        return true;
+    }
+    if (!ci->origin.git)
+        return true;
+
+    struct error why;
+    if (!git_deepen(ci->origin.git, commit, ANCESTRY_DEPTH, &why))
+        ci_caveat(ci, "short_ancestry",
+                  "The shallow clone could not be deepened, so commits that were never measured "
+                  "may break the history: %s",
+                  why.message);
+    return git_ancestry(ci->origin.git, commit, ANCESTRY_COMMITS, &ci->ancestry,
+                        &ci->ancestry_count, err);
+}
+
+bool ci_connect(struct ci *ci, struct error *err)
+{
+    const struct situation *situation = &ci->situation;
+    if (!situation->recorded)
+        go_offline(ci, "this is not a CI job");
+    else if (!reach_collector(ci, err))
+        return false;
+
+    bool wanted =
+        ci->gate.baseline == BASELINE_STORED && !ci->options.situation.base_folder && !ci->first;
+    ci->stored = wanted && !ci->offline;
+    if (situation->history)
+        return gather_ancestry(ci, situation->commit, err);
+
+    if (wanted && !ci->stored)
+        ci_caveat(ci, "no_stored_baseline",
+                  "The base was run here, in place of its stored times: %s.", ci->offline);
+    gather_acceptances(ci);
+    return !ci->stored || gather_ancestry(ci, situation->base, err);
+}
+
+static void keep(struct ci *ci, const struct parcel *parcel, const char *reason)
+{
+    struct arena *arena = ci->cli->arena;
+    bool recorded = ci->situation.recorded;
+    const char *shelf =
+        file_join(arena, ci->options.out, recorded ? PARCELS_FOLDER : CI_LOCAL_FOLDER);
+    struct error why;
+    if (!parcel_save(shelf, parcel, &why))
+        ci_caveat(ci, "not_saved", "The runs were neither uploaded nor saved: %s", why.message);
+    else if (recorded && (has_address(ci) || parcel->kind == SUBMISSION_HISTORY))
+        ci_caveat(ci, "not_uploaded",
+                  "The runs were not uploaded: %s. To send them later: framegate upload --saved %s",
+                  reason, text_shell_word(arena, ci->options.out));
+}
+
+json_t *ci_send(struct ci *ci, const struct parcel *parcel, struct error *why)
+{
+    json_t *reply = NULL;
+    if (ci->offline)
+        error_set(why, ERR_UNAVAILABLE, "%s", ci->offline);
+    else
+        reply = parcel_deliver(&ci->collector, parcel, why);
+    if (reply)
+        return reply;
+
+    if (why->kind == ERR_UNAVAILABLE)
+        go_offline(ci, why->message);
+    keep(ci, parcel, why->message);
+    return NULL;
+}

@@ -1,0 +1,207 @@
+#include "runner/ci/situation.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+
+const char *const base_reason_names[BASE_REASON_COUNT] = {
+    [BASE_GIVEN] = "given",
+    [BASE_FIRST_PARENT] = "first_parent",
+    [BASE_MERGE_BASE] = "merge_base",
+    [BASE_STATED] = "stated",
+};
+
+struct inquiry {
+    const struct situation_options *options;
+    const struct forge *forge;
+    const struct git *git;
+    struct situation *found;
+    const char *main_branch;
+    bool on_heads_word; /* only head's framegate.yml says that this is the main branch */
+};
+
+static const char *either(const char *preferred, const char *fallback)
+{
+    return preferred ? preferred : fallback;
+}
+
+static bool in_ci(const struct forge *forge)
+{
+    return forge->system != FORGE_NONE;
+}
+
+static bool is_proposal(const struct forge *forge)
+{
+    return forge->event == EVENT_PULL_REQUEST || forge->event == EVENT_MERGE_QUEUE;
+}
+
+static bool find_head(const struct inquiry *inquiry, struct error *err)
+{
+    const struct situation_options *options = inquiry->options;
+    const struct forge *forge = inquiry->forge;
+    const struct git *git = inquiry->git;
+    struct situation *found = inquiry->found;
+
+    found->pull_request = either(options->pull_request, forge->pull_request);
+    found->branch = either(options->branch, forge->branch);
+    found->commit = either(options->commit, forge->commit);
+    if (!git)
+        return true;
+
+    /* What a CI system calls the local branch says nothing about what it is building. */
+    if (!found->branch && !in_ci(forge))
+        found->branch = git_current_branch(git);
+    found->commit = git_resolve(git, either(options->commit, "HEAD"), err);
+    return found->commit && git_is_dirty(git, &found->dirty, err);
+}
+
+static bool choose_purpose(const struct inquiry *inquiry, struct error *err)
+{
+    const struct situation_options *options = inquiry->options;
+    const struct forge *forge = inquiry->forge;
+    struct situation *found = inquiry->found;
+
+    bool compares = found->pull_request || is_proposal(forge) || options->base ||
+                    options->base_branch || options->base_folder;
+    if (options->history && compares)
+        return fail(err, ERR_USAGE,
+                    "--history does not go with a pull request, a merge queue or a base");
+    if (in_ci(forge) && !compares && !options->history && !found->branch &&
+        forge->event != EVENT_TAG)
+        return fail(err, ERR_USAGE,
+                    "the CI system does not say what this job builds; give --branch or "
+                    "--pull-request");
+
+    bool on_main = in_ci(forge) && !compares && text_equal(found->branch, inquiry->main_branch);
+    found->history = options->history || on_main;
+    found->recorded = in_ci(forge) || options->history || options->pull_request || options->commit;
+    if (found->recorded && !found->commit)
+        return fail(err, ERR_USAGE,
+                    "there is no git repository here; name the revision with --commit");
+    if (found->history && found->dirty && !options->allow_dirty)
+        return fail(err, ERR_INPUT,
+                    "tracked files differ from commit %s, so their times are not its history; "
+                    "restore them, or give --allow-dirty",
+                    found->commit);
+    return true;
+}
+
+/* A pull request's own head may be a merge too, of the target into it, and its first parent is then
+ * the previous push. So two parents prove nothing: the CI system has to vouch for the merge. */
+static bool is_merge_build(const struct forge *forge, const char *commit, struct words parents)
+{
+    if (!is_proposal(forge) || parents.count != 2)
+        return false;
+    if (forge->event == EVENT_MERGE_QUEUE)
+        return true;
+    if (text_equal(commit, forge->head_commit) || text_equal(parents.items[0], forge->head_commit))
+        return false;
+    return text_equal(parents.items[1], forge->head_commit) ||
+           (forge->merge_build && text_equal(commit, forge->commit));
+}
+
+static const char *merge_base_with_branch(const struct inquiry *inquiry, struct error *err)
+{
+    const struct git *git = inquiry->git;
+    const char *branch = inquiry->found->base_branch;
+
+    /* An agent's clone may be stale, and may also have lost its right to fetch. */
+    const char *tip = in_ci(inquiry->forge) ? git_branch_tip(git, branch, true, err) : NULL;
+    if (!tip)
+        tip = git_branch_tip(git, branch, false, err);
+    return tip ? git_merge_base(git, inquiry->found->commit, tip, err) : NULL;
+}
+
+/* When a job is run again after the merge, the branch holds the commit itself; and the branch may
+ * be gone. What the CI system stated then stands in for it. */
+static const char *find_merge_base(const struct inquiry *inquiry, const char *stated,
+                                   struct error *err)
+{
+    const char *commit = inquiry->found->commit;
+    const char *base = merge_base_with_branch(inquiry, err);
+    if (!stated || (base && !text_equal(base, commit)))
+        return base;
+    const char *tip = git_obtain(inquiry->git, stated, err);
+    return tip ? git_merge_base(inquiry->git, commit, tip, err) : NULL;
+}
+
+static bool find_base_in_git(const struct inquiry *inquiry, const char *stated, struct error *err)
+{
+    const struct git *git = inquiry->git;
+    struct situation *found = inquiry->found;
+    struct words parents;
+    if (!git_parents(git, found->commit, &parents, err))
+        return false;
+
+    if (inquiry->options->base) {
+        found->base_reason = BASE_GIVEN;
+        found->base = git_obtain(git, inquiry->options->base, err);
+    } else if (is_merge_build(inquiry->forge, found->commit, parents)) {
+        found->base_reason = BASE_FIRST_PARENT;
+        found->base = git_obtain(git, parents.items[0], err);
+    } else if (inquiry->forge->event == EVENT_MERGE_QUEUE && stated) {
+        /* The queue rebased or squashed onto those ahead, which the branch does not have yet. */
+        found->base_reason = BASE_STATED;
+        found->base = git_obtain(git, stated, err);
+    } else {
+        found->base_reason = BASE_MERGE_BASE;
+        found->base = find_merge_base(inquiry, stated, err);
+    }
+    return found->base != NULL;
+}
+
+static bool find_base(const struct inquiry *inquiry, struct error *err)
+{
+    const struct situation_options *options = inquiry->options;
+    const struct forge *forge = inquiry->forge;
+    struct situation *found = inquiry->found;
+    const char *stated = is_proposal(forge) ? forge->base_commit : NULL;
+    found->base_branch = either(options->base_branch, forge->target_branch);
+
+    if (!inquiry->git) {
+        found->base = either(options->base, stated);
+        found->base_reason = options->base ? BASE_GIVEN : stated ? BASE_STATED : BASE_NONE;
+        return found->base || options->base_folder ||
+               fail(err, ERR_USAGE,
+                    "there is no git repository here; give --base or --base-dir to compare, or "
+                    "--history to measure");
+    }
+
+    if (found->pull_request && !found->base_branch && !options->base && inquiry->on_heads_word)
+        return fail(err, ERR_USAGE,
+                    "the pull request's target is not known, and its own \"main_branch\" cannot "
+                    "choose its base; give --base-branch");
+    found->base_branch = either(found->base_branch, inquiry->main_branch);
+    if (find_base_in_git(inquiry, stated, err))
+        return true;
+    found->base_reason = BASE_NONE;
+    return (options->base_folder && !options->base) ||
+           fail_within(err, "cannot find the base, which --base or --base-branch can name");
+}
+
+bool situation_find(const struct situation_options *options, const struct forge *forge,
+                    const struct git *git, struct situation *situation, struct error *err)
+{
+    *situation = (struct situation){ 0 };
+    const char *usual = forge->default_branch;
+    if (!usual && git)
+        usual = git_default_branch(git);
+    usual = either(options->main_branch, either(usual, "main"));
+
+    const char *chosen = either(options->main_branch, either(options->heads_main_branch, usual));
+    struct inquiry inquiry = { options, forge, git, situation, chosen, !text_equal(chosen, usual) };
+    return find_head(&inquiry, err) && choose_purpose(&inquiry, err) &&
+           (situation->history || find_base(&inquiry, err)) &&
+           label_check("commit", situation->commit, err) &&
+           label_check("base", situation->base, err) &&
+           label_check("pull request", situation->pull_request, err);
+}
+
+json_t *situation_to_json(const struct situation *situation)
+{
+    return json_pack("{s:b, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o}", "history", situation->history,
+                     "recorded", situation->recorded, "dirty", situation->dirty, "commit",
+                     json_text(situation->commit), "branch", json_text(situation->branch),
+                     "pull_request", json_text(situation->pull_request), "base",
+                     json_text(situation->base), "base_branch", json_text(situation->base_branch),
+                     "base_reason", json_text(base_reason_names[situation->base_reason]));
+}

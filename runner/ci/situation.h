@@ -1,0 +1,47 @@
+/* What a job is for: which commit, and against which. Finding that out builds and measures
+ * nothing. The options have the first word, then the checkout, and then the CI system. */
+#ifndef RUNNER_CI_SITUATION_H
+#define RUNNER_CI_SITUATION_H
+
+#include "runner/forge/detect.h"
+#include "runner/source/git.h"
+
+/* Zero and NULL leave it to detection. */
+struct situation_options {
+    const char *commit, *branch, *pull_request;
+    const char *base, *base_branch, *base_folder;
+    const char *main_branch;
+    const char *heads_main_branch; /* what head's framegate.yml says */
+    struct words parents;
+    bool history, allow_dirty;
+};
+
+enum base_reason {
+    BASE_NONE,
+    BASE_GIVEN,
+    BASE_FIRST_PARENT,
+    BASE_MERGE_BASE,
+    BASE_STATED, /* by the CI system */
+    BASE_REASON_COUNT,
+};
+extern const char *const base_reason_names[BASE_REASON_COUNT];
+
+/* Text is NULL where there is none. */
+struct situation {
+    bool history;  /* measure and file; otherwise compare */
+    bool recorded; /* results are meant for the collector: not so for a try on a laptop */
+    bool dirty;
+    const char *commit, *branch, *pull_request;
+
+    /* A comparison lacks a base only if it was given a prebuilt one. */
+    const char *base, *base_branch;
+    enum base_reason base_reason;
+};
+
+/* `git` is NULL without a repository. */
+MUST_USE bool situation_find(const struct situation_options *options, const struct forge *forge,
+                             const struct git *git, struct situation *situation, struct error *err);
+
+json_t *situation_to_json(const struct situation *situation);
+
+#endif

@@ -1,0 +1,43 @@
+/* One benchmark in one variant, and the ways of measuring it. Each adds an entry to the job, or
+ * fails and adds none. The caller holds the host's lock. */
+#ifndef RUNNER_CI_TASK_H
+#define RUNNER_CI_TASK_H
+
+#include "runner/ci/ci.h"
+
+struct task {
+    struct ci *ci;
+    struct arena *arena; /* for its runs */
+    const struct config_benchmark *benchmark;
+    struct ab_side head;
+    bool equipped; /* `head` is filled in */
+
+    /* Head's runs made alone, once something has needed them. */
+    struct run *solo;
+    size_t solo_count;
+};
+
+/* What head is held against. */
+struct rival {
+    struct job_entry entry; /* all but the outcome */
+    struct policy policy;
+    struct ab_side side; /* only the commit, unless it has been built */
+    struct note *caveats;
+    size_t caveat_count;
+};
+
+/* Measures head alone and files it as history. */
+MUST_USE bool task_record(struct task *task, const struct job_entry *entry, const char *pinned,
+                          struct error *err);
+
+/* Runs both sides, for about that long. */
+MUST_USE bool task_compare(struct task *task, const struct rival *rival, double max_time_s,
+                           struct error *err);
+
+/* Measures head alone, and has the collector compare it with the rival's history. */
+MUST_USE bool task_check(struct task *task, const struct rival *rival, struct error *err);
+
+/* For a base that cannot be measured yet: shows that head can, and fails nobody. */
+MUST_USE bool task_introduce(struct task *task, const struct rival *rival, struct error *err);
+
+#endif

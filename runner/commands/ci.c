@@ -1,0 +1,182 @@
+#include "runner/commands/commands.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/report/junit.h"
+#include "core/report/markdown.h"
+#include "core/report/words.h"
+#include "runner/ci/ci.h"
+#include "runner/cli/groups.h"
+#include "runner/cli/job.h"
+#include "runner/forge/publish.h"
+#include "runner/os/files.h"
+#include "runner/os/system.h"
+
+#define DEFAULT_OUT "framegate-results"
+
+enum report {
+    REPORT_JSON,
+    REPORT_MARKDOWN,
+    REPORT_JUNIT,
+    REPORT_COUNT,
+};
+static const char *const report_files[REPORT_COUNT] = { "report.json", "report.md", "junit.xml" };
+
+static void situation_options(struct cli *cli, struct situation_options *given)
+{
+    const struct cli_option options[] = {
+        { "base", "REVISION", "Compare with this revision", .text = &given->base },
+        { "base-branch", "NAME", "Compare with the merge base of this branch",
+          .text = &given->base_branch },
+        { "base-dir", "DIR", "The base, already built", .text = &given->base_folder },
+        { "commit", "REVISION", "What is checked out here", .text = &given->commit },
+        { "parent", "REVISION", "A parent of it, for history without git",
+          .list = &given->parents },
+        { "branch", "NAME", "Its branch", .text = &given->branch },
+        { "pull-request", "NUMBER", "Its pull request", .text = &given->pull_request },
+        { "main-branch", "NAME", "The branch whose commits are history",
+          .text = &given->main_branch },
+        { "history", NULL, "Measure and upload history, on any branch or machine",
+          .flag = &given->history },
+        { "allow-dirty", NULL, "Upload history even if tracked files were changed",
+          .flag = &given->allow_dirty },
+    };
+    cli_options(cli, options, COUNT(options));
+}
+
+static bool read_options(struct ci *ci, bool *dry_run, struct error *err)
+{
+    struct ci_options *given = &ci->options;
+    const struct cli_option options[] = {
+        { "benchmark", "NAME", "Only this benchmark; may be repeated", .list = &given->benchmarks },
+        { "variant", "NAME", "Only this variant; may be repeated", .list = &given->variants },
+        { "out", "DIR", "The folder for reports and runs (default: " DEFAULT_OUT ")",
+          .text = &given->out },
+        { "max-time", "SECONDS", "For all the comparisons together", .number = &given->max_time_s,
+          .max = MEASURE_MAX_TIMEOUT_S },
+        { "strict", NULL, "Exit with 3 when a verdict is undecided", .flag = &ci->cli->strict },
+        { "no-build", NULL, "The working tree is built already", .flag = &given->no_build },
+        { "dry-run", NULL, "Say what would be compared, and stop", .flag = dry_run },
+    };
+    cli_options(ci->cli, options, COUNT(options));
+    situation_options(ci->cli, &given->situation);
+    cli_machine_option(ci->cli, &given->machine);
+    cli_lock_option(ci->cli, &ci->lock);
+    return cli_parse(ci->cli, err);
+}
+
+static const char *describe(const struct ci *ci)
+{
+    static const char *const reasons[BASE_REASON_COUNT] = {
+        [BASE_NONE] = "prebuilt",
+        [BASE_GIVEN] = "as given",
+        [BASE_FIRST_PARENT] = "the merge's first parent",
+        [BASE_MERGE_BASE] = "the merge base",
+        [BASE_STATED] = "as the CI system says",
+    };
+    struct arena *arena = ci->cli->arena;
+    const struct situation *situation = &ci->situation;
+    const char *head = situation->commit ? words_revision(arena, situation->commit) : "this folder";
+    const char *base = situation->base ? situation->base : ci->options.situation.base_folder;
+    if (situation->history)
+        return arena_printf(arena, "Measuring %s for the history.", head);
+    return arena_printf(arena, "Comparing %s%s with %s (%s).", head,
+                        situation->dirty ? " and uncommitted changes" : "",
+                        words_revision(arena, base), reasons[situation->base_reason]);
+}
+
+static void print_plan(const struct ci *ci)
+{
+    if (!ci->cli->json) {
+        struct buffer line = { 0 };
+        buffer_printf(&line, "%s\n", describe(ci));
+        cli_print(&line);
+        return;
+    }
+    json_t *plan = situation_to_json(&ci->situation);
+    json_object_set(plan, "caveats", json_object_get(ci->job, "caveats"));
+    cli_print_json(plan);
+}
+
+/* An earlier job's reports must not pass for those of one that fails early. */
+static void remove_old_results(const struct ci *ci)
+{
+    struct arena *arena = ci->cli->arena;
+    for (size_t i = 0; i < REPORT_COUNT; i++)
+        remove(file_join(arena, ci->options.out, report_files[i]));
+    folder_remove(file_join(arena, ci->options.out, CI_LOCAL_FOLDER));
+}
+
+/* A folder of our own making hides itself from git. */
+static bool make_out(const struct ci *ci, struct error *err)
+{
+    static const uint8_t everything[] = { '*', '\n' };
+    const char *out = ci->options.out;
+    bool ours = file_kind(out) == FILE_MISSING;
+    return folder_make(out, err) &&
+           (!ours || file_replace(file_join(ci->cli->arena, out, ".gitignore"),
+                                  (struct bytes){ everything, sizeof everything }, err));
+}
+
+static void write_reports(const struct ci *ci)
+{
+    struct buffer texts[REPORT_COUNT] = { 0 };
+    json_write(&texts[REPORT_JSON], ci->job, true);
+    buffer_putc(&texts[REPORT_JSON], '\n');
+    report_markdown(&texts[REPORT_MARKDOWN], ci->job, MARKDOWN_FILE_BYTES);
+    report_junit(&texts[REPORT_JUNIT], ci->job);
+
+    for (size_t i = 0; i < REPORT_COUNT; i++) {
+        struct error err;
+        const char *path = file_join(ci->cli->arena, ci->options.out, report_files[i]);
+        if (!file_replace(path, buffer_bytes(&texts[i]), &err)) {
+            cli_warn("%s", err.message);
+            ci->cli->exit_code = EXIT_TROUBLE;
+        }
+        buffer_free(&texts[i]);
+    }
+}
+
+static bool run_job(struct ci *ci, struct error *err)
+{
+    cli_note(describe(ci));
+    if (!make_out(ci, err) || !ci_connect(ci, err) || !ci_measure(ci, err))
+        return false;
+    cli_print_job(ci->cli, ci->job);
+    write_reports(ci);
+    forge_publish(&ci->forge, ci->job);
+    return true;
+}
+
+static bool gate(struct cli *cli, struct error *err)
+{
+    struct ci ci = { .cli = cli, .options.out = DEFAULT_OUT };
+    bool dry_run = false;
+    if (!read_options(&ci, &dry_run, err))
+        return false;
+    if (!dry_run)
+        remove_old_results(&ci);
+
+    interrupt_catch();
+    bool ok = ci_prepare(&ci, err);
+    if (ok && dry_run)
+        print_plan(&ci);
+    else if (ok)
+        ok = run_job(&ci, err);
+    json_decref(ci.job);
+    return ok;
+}
+
+const struct command command_ci = {
+    .name = "ci",
+    .summary = "Gate a pull request, or record the main branch, as framegate.yml says",
+    .usage = "[OPTIONS]",
+    .details =
+        "On the main branch it builds, measures and uploads history. Anywhere else it builds the\n"
+        "base apart and compares the working tree with it, by the base's framegate.yml. What the\n"
+        "options do not say comes from the CI system and from git.\n"
+        "\n"
+        "FRAMEGATE_URL, FRAMEGATE_TOKEN and FRAMEGATE_PROJECT name a collector. Without one the\n"
+        "verdict stands, and `framegate upload --saved DIR` sends the runs later.\n",
+    .run = gate,
+};

@@ -1,0 +1,75 @@
+// More of the gate on its own: jobs of several comparisons, and other systems than GitHub's.
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+
+import { gameRepo } from "../support/game-repo.mjs";
+import { startGitHub } from "../support/github.mjs";
+import { startGitLab } from "../support/gitlab.mjs";
+import { branchOf, checkout, ci, codes, outcomes, push, queueJob, queueRef } from "./jobs.mjs";
+import { benchmark, frames, recordedGame } from "./recorded-game.mjs";
+
+describe("the gate", () => {
+  it("goes on after a benchmark that cannot be measured, in every variant", async () => {
+    const variants = "variants:\n  debug: { build: 'true' }\n  release: { build: 'true' }\n";
+    const config = `${variants}benchmarks:\n${benchmark("lost")}${benchmark("city")}`;
+    const repo = await branchOf({ ...recordedGame(), "framegate.yml": config });
+    repo.write({ "city.csv": frames(12) });
+    const each = ["lost error", "city regression"];
+    assert.deepEqual(outcomes(await ci(repo, 2)), [...each, ...each]);
+    const one = await ci(repo, 1, { args: ["--benchmark", "city", "--variant", "release"] });
+    assert.deepEqual([one.name, ...outcomes(one)], ["city · release", "city regression"]);
+  });
+
+  it("gives every benchmark its first pairs, also when another has used up the time", async () => {
+    const sleepy = benchmark("cave").replace("command: ", "command: sleep 0.3 && ");
+    const config = `strict: true\nmax_time: 1\nbenchmarks:\n${sleepy}${benchmark("city")}`;
+    const files = { ...recordedGame(), "framegate.yml": config, "cave.csv": frames(9) };
+    const repo = await branchOf(files);
+    repo.write({ "framegate.yml": config.replace("strict: true\nmax_time: 1\n", "") });
+    const { benchmarks } = await ci(repo, 3);
+    assert.deepEqual(
+      benchmarks.map(({ result }) => [result.head.runs, codes(result).includes("short_of_time")]),
+      Array(2).fill([2, true]),
+    );
+  });
+
+  it("still runs a benchmark that head removes, and builds each side its own way", async () => {
+    const files = (build, name) => ({
+      "framegate.yml": `build: ${build}\nbenchmarks:\n${benchmark(name)}`,
+    });
+    const captures = { "quick.csv": frames(9), "slow.csv": frames(12) };
+    const repo = await branchOf({ ...files("cp quick.csv city.csv", "city"), ...captures });
+    await repo.commit("Swap the benchmark", files("cp slow.csv city.csv", "quick"));
+    const report = await ci(repo, 1);
+    assert.deepEqual(outcomes(report), ["city regression"]);
+    assert.match(report.caveats.map(({ message }) => message).join(), /"city"/);
+  });
+
+  it("says why a base does not build", async () => {
+    const repo = await branchOf(recordedGame("build: echo no such header && false\n"));
+    await repo.commit("Mend the build", recordedGame());
+    assert.match((await ci(repo, 2)).error.message, /^the base: [^]*no such header/);
+  });
+
+  it("finds a trailer that the merge queue squashed away", async () => {
+    const origin = await gameRepo(recordedGame("accept_trailers: true\n"));
+    const slow = { "city.csv": frames(12) };
+    const head = await push(origin, "topic", "Add fog\n\nFramegate-Accept: city 40% Fog", slow);
+    await origin.git("update-ref", "refs/pull/5/head", head);
+    const squashed = await push(origin, "squashed", "Add fog (5)", slow);
+    await origin.git("update-ref", queueRef(5, origin.first), squashed);
+
+    const github = await startGitHub();
+    const { repo, env } = await queueJob(github, origin, 5, origin.first);
+    await ci(repo, 0, { env }).finally(github.stop);
+    assert.deepEqual([github.comments, github.statuses[0].sha], [[], squashed]);
+  });
+
+  it("comments on a GitLab merge request from a shallow clone", async () => {
+    const [origin, gitlab] = [await gameRepo(recordedGame()), await startGitLab()];
+    const head = await push(origin, "topic", "Add fog", { "city.csv": frames(12) });
+    const env = gitlab.mergeRequest({ number: 4, head, base: origin.first });
+    await ci(await checkout(origin, "topic"), 1, { env }).finally(gitlab.stop);
+    assert.match(gitlab.notes[0].body, /1 regressed[^]*physics/);
+  });
+});
