@@ -24,7 +24,7 @@ extern const char *const ab_schedule_names[AB_SCHEDULE_COUNT];
 
 /* Whether a side is stopped whole while it waits for its turn. */
 enum ab_freeze {
-    AB_FREEZE_AUTO, /* if either side stays busy while it waits */
+    AB_FREEZE_AUTO, /* if either side has several threads, or stays busy while it waits */
     AB_FREEZE_ALWAYS,
     AB_FREEZE_NEVER,
     AB_FREEZE_COUNT,

@@ -144,7 +144,9 @@ static bool check_against_solo_runs(struct session *session, struct error *err)
     return true;
 }
 
-/* False if the pair is worthless, because a side went on working in the other's turns. */
+/* False if the pairs must start again, frozen. A side that stays busy works in the other's turns.
+ * Threads that merely sleep are no better on a crowded machine: they wake on whichever core is
+ * free, and only freezing lets both sides' threads be put in the same places. */
 static bool check_parked_sides(struct session *session, const struct lockstep_pair *pair)
 {
     if (session->frozen)
@@ -152,19 +154,20 @@ static bool check_parked_sides(struct session *session, const struct lockstep_pa
     bool was_busy = session->parked_cpu_share > BUSY_SHARE;
     double share = fmax(pair->base.parked_cpu_share, pair->head.parked_cpu_share);
     session->parked_cpu_share = fmax(session->parked_cpu_share, share);
-    if (share <= BUSY_SHARE || was_busy)
-        return true;
 
-    if (session->request.freeze == AB_FREEZE_NEVER) {
+    bool is_busy = share > BUSY_SHARE;
+    bool has_threads = pair->base.thread_count > 1 || pair->head.thread_count > 1;
+    if (session->request.freeze == AB_FREEZE_AUTO && (is_busy || has_threads)) {
+        session->frozen = true;
+        session->lockstep.count = 0;
+        return false;
+    }
+    if (is_busy && !was_busy)
         session_caveat(session, "busy_while_parked",
                        "A side used %.0f%% of a core while parked. Without freezing, that slows "
                        "the other side and can hide a regression.",
                        100 * share);
-        return true;
-    }
-    session->frozen = true;
-    session->lockstep.count = 0;
-    return false;
+    return true;
 }
 
 bool vetting_add_pair(struct session *session, struct error *err)

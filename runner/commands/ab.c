@@ -64,7 +64,7 @@ static bool read_options(struct cli *cli, struct settings *settings, struct erro
         { "frames-per-turn", "N", "The length of a turn in lockstep (default: 1)",
           .count = &request->frames_per_turn, .min = 1, .max = RUN_MAX_FRAMES },
         { "freeze", "auto|always|never",
-          "Stop all threads of the side that waits (default: if they stay busy)", .choice = &freeze,
+          "Stop all threads of the side that waits (default: if it has several)", .choice = &freeze,
           .choices = ab_freeze_names, .max = AB_FREEZE_COUNT },
         { "seed", "N", "Repeat the order of the runs of an earlier comparison", .count = &seed,
           .min = 1, .max = AB_MAX_SEED },

@@ -69,6 +69,7 @@ static enum turn_result await_turn(struct match *match, struct player *player, d
     }
     player->result->peak_memory_bytes =
         MAX(player->result->peak_memory_bytes, end.peak_memory_bytes);
+    player->result->thread_count = MAX(player->result->thread_count, end.thread_count);
     match->latest = player->turns;
     return result;
 }

@@ -19,7 +19,8 @@ struct lockstep_options {
      * which makes the ratios of single frames noisier. */
     bool swap_each_round;
 
-    /* Stops every thread of a parked side. Needed if a side stays busy while parked. */
+    /* Stops every thread of a parked side. Needed if a side stays busy while parked. It also
+     * makes any threaded program less noisy, since all its threads can then be placed. */
     bool freeze;
 
     /* Lets threads wake wherever the system likes, which is noisier, instead of on the cores where
@@ -45,6 +46,7 @@ struct lockstep_side {
      * it without `freeze`; above about 0.05, lockstep needs `freeze` to be right. */
     double parked_cpu_share;
     size_t peak_memory_bytes; /* resident, as of its last turn; 0 if unknown */
+    size_t thread_count;      /* the most it had at the end of a turn; 0 if unknown */
 };
 
 struct lockstep_pair {

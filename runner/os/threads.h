@@ -33,7 +33,12 @@ void thread_tie(struct thread *thread, int cpu);
  * that is being started at this very moment can be missed, and then keeps its one CPU. */
 void threads_untie(const struct threads *threads);
 
-/* Resident. 0 if unknown. */
-size_t process_peak_memory_bytes(pid_t process);
+/* 0 is unknown. */
+struct footprint {
+    size_t peak_memory_bytes; /* resident */
+    size_t thread_count;
+};
+
+struct footprint process_footprint(pid_t process);
 
 #endif

@@ -147,10 +147,12 @@ enum turn_result turns_await(struct turns *turns, struct process *process, doubl
     if (interrupt_pending() || (turns->freeze && !await_freeze(turns, deadline)))
         return TURN_GAVE_UP;
 
+    struct footprint footprint = process_footprint(probe_process(turns));
     *end = (struct turn_end){
         .parked_s = (double)report->parked_ns / 1e9,
         .parked_cpu_s = (double)report->parked_cpu_ns / 1e9,
-        .peak_memory_bytes = process_peak_memory_bytes(probe_process(turns)),
+        .peak_memory_bytes = footprint.peak_memory_bytes,
+        .thread_count = footprint.thread_count,
     };
     return TURN_PARKED;
 }

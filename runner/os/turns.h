@@ -8,8 +8,8 @@ struct turns;
 
 /* What a probe says when it has finished a turn. */
 struct turn_end {
-    double parked_s, parked_cpu_s; /* of its wait before that turn */
-    size_t peak_memory_bytes;      /* 0 if unknown */
+    double parked_s, parked_cpu_s;          /* of its wait before that turn */
+    size_t peak_memory_bytes, thread_count; /* 0 if unknown */
 };
 
 enum turn_result {

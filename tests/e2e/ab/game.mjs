@@ -20,6 +20,7 @@ export const compileGame = () =>
     static const char *habit;
     static int has(const char *name) { return strcmp(habit, name) == 0; }
     static void *spin(void *unused) { for (;;) { } return unused; }
+    static void *doze(void *unused) { pause(); return unused; }
 
     static long now_us(void)
     {
@@ -37,9 +38,9 @@ export const compileGame = () =>
         dprintf(file, "%d\\n", getpid());
 
         int in_lockstep = getenv("FRAMEGATE_LOCKSTEP") != NULL;
-        pthread_t spinner;
-        if (has("spin"))
-            pthread_create(&spinner, NULL, spin, NULL);
+        pthread_t worker;
+        if (has("spin") || has("doze"))
+            pthread_create(&worker, NULL, has("spin") ? spin : doze, NULL);
 
         long deadline_us = now_us();
         for (int frame = 0; frame < (has("longer") ? 13 : 12); frame++) {

@@ -34,10 +34,11 @@ test("a frame limiter is seen to follow the wall clock", async () => {
   assert.match(caveat(json, "lockstep_fallback"), /paces itself by the wall clock/);
 });
 
-test("only a side that stays busy is frozen", async () => {
+test("only a side with several threads is frozen", async () => {
   const options = ["--schedule", "lockstep", "--pairs", "1"];
   assert.equal((await ab(game, game, options)).json.measurement.frozen, false);
-  assert.equal((await ab(game, `${game} spin`, options)).json.measurement.frozen, true);
+  for (const habit of ["spin", "doze"])
+    assert.equal((await ab(game, `${game} ${habit}`, options)).json.measurement.frozen, true);
 
   const { json } = await ab(game, `${game} spin`, [...options, "--freeze", "never"]);
   assert.equal(json.measurement.frozen, false);
