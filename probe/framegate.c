@@ -30,6 +30,8 @@ enum {
     SPAN_LEVELS = 3,        /* of a thread's outer blocks keep exact spans: */
     OUTERMOST_SPANS = 64,   /* this many a frame, and half as many at each level below */
     LEAK_PILE = 16,         /* more open calls than inlined recursion puts in one stack frame */
+    MAX_LOGS = 10000,
+    MAX_LOG_BYTES = 512,
 };
 
 /* In the order they may be taken. */
@@ -351,6 +353,7 @@ enum record_type {
     RECORD_PROBLEM,
     RECORD_END,
     RECORD_PROGRAM,
+    RECORD_LOG,
 };
 
 enum problem {
@@ -745,13 +748,13 @@ static struct {
 } symbols;
 
 /* How much of the text is kept: all, or as many whole characters as fit. */
-static size_t kept_size(const char *text)
+static size_t kept_size(const char *text, size_t max_bytes)
 {
     size_t size = strlen(text);
-    if (size <= MAX_NAME_BYTES)
+    if (size <= max_bytes)
         return size;
-    size = MAX_NAME_BYTES;
-    while (size > MAX_NAME_BYTES - 3 && (text[size] & 0xc0) == 0x80)
+    size = max_bytes;
+    while (size > max_bytes - 3 && (text[size] & 0xc0) == 0x80)
         size--;
     return size;
 }
@@ -812,7 +815,7 @@ static const struct symbol *symbol_add(const struct symbol *key, size_t text_siz
 static const struct symbol *intern(enum symbol_kind kind, const struct symbol *parent,
                                    const struct symbol *label, int number, const char *text)
 {
-    size_t text_size = kept_size(text);
+    size_t text_size = kept_size(text, MAX_NAME_BYTES);
     uint64_t hash = hash_step(hash_bytes(text, text_size), (uint64_t)number << 8 | kind);
     hash = hash_step(hash, (parent ? parent->hash : 0) + 3 * (label ? label->hash : 0));
     const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL };
@@ -1681,6 +1684,35 @@ void fg_counter_(struct fg_site *site, const char *name, double value)
         node->value += value;
         node_touch(thread, node);
     }
+    leave(thread);
+}
+
+/* It waits in the batch, so that it goes out under the role the thread has when the frame ends. */
+static void log_add(struct thread *thread, const char *text)
+{
+    char kept[MAX_LOG_BYTES + 1];
+    size_t size = kept_size(text, MAX_LOG_BYTES);
+    memcpy(kept, text, size);
+    kept[size] = '\0';
+
+    if (thread->batch_size + SMALL_RECORD_BYTES + size > BATCH_BYTES)
+        batch_submit(thread);
+    const uint64_t time = (uint64_t)thread->now;
+    uint8_t *out = thread->batch + thread->batch_size;
+    thread->batch_size += (size_t)(put_text_record(out, RECORD_LOG, &time, 1, kept, NULL) - out);
+}
+
+void fg_log_(const char *text)
+{
+    static unsigned count;
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    unsigned earlier = LOAD(count) < MAX_LOGS ? ADD(count, 1) : (unsigned)MAX_LOGS;
+    if (earlier < MAX_LOGS - 1)
+        log_add(thread, text && *text ? text : "(empty)");
+    else if (earlier == MAX_LOGS - 1)
+        log_add(thread, "(the limit of 10,000 messages is reached, so later ones are left out)");
     leave(thread);
 }
 

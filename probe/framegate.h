@@ -17,6 +17,8 @@
  * FG_SCOPE(name)           A block that ends with the enclosing scope. C++, or C with gcc or clang.
  * FG_FRAME()               Ends a frame. The first began at the first probe call.
  * FG_COUNTER(name, value)  Adds to a counter, which starts every frame empty.
+ * FG_LOG(text)             Notes a message in this frame and thread, to be shown beside them. The
+ *                          first 10,000 are kept, up to 512 bytes of each.
  * FG_THREAD(role)          Names the calling thread. Threads of one name are summed. The thread
  *                          that calls FG_FRAME() is always "main", and an unnamed one is "other".
  * FG_CHECKSUM(data, size)  Adds output to the run's checksum. The order of the calls, and the
@@ -72,6 +74,7 @@ void fg_stop(void);
 #define FG_FRAME() fg_frame_()
 #define FG_COUNTER(name, value)                                                                    \
     FG_AT_SITE_(FG_FLAGS_(name), fg_counter_(&fg_site_, (name), FG_DOUBLE_(value)))
+#define FG_LOG(text) fg_log_(text)
 #define FG_THREAD(role) fg_thread_(role)
 #define FG_CHECKSUM(data, size) fg_checksum_((data), (size))
 
@@ -96,6 +99,7 @@ char fg_begin_scope_(struct fg_site *site, const char *name, void *variable);
 void fg_end_scope_(void *variable);
 void fg_frame_(void);
 void fg_counter_(struct fg_site *site, const char *name, double value);
+void fg_log_(const char *text);
 void fg_thread_(const char *role);
 void fg_checksum_(const void *data, size_t size);
 
@@ -166,6 +170,7 @@ static inline void fg_stop(void)
 #define FG_SCOPE(name) FG_IGNORE_(name)
 #define FG_FRAME() ((void)0)
 #define FG_COUNTER(name, value) FG_IGNORE_(((void)(name), (value)))
+#define FG_LOG(text) FG_IGNORE_(text)
 #define FG_THREAD(role) FG_IGNORE_(role)
 #define FG_CHECKSUM(data, size) FG_IGNORE_(((void)(data), (size)))
 

@@ -15,4 +15,9 @@ MUST_USE bool run_encode(const struct run *run, struct buffer *out, struct error
 MUST_USE bool run_decode(struct arena *arena, struct bytes file, struct run *run,
                          struct error *err);
 
+/* For a file that run_decode has accepted before. Only its hash vouches for the blocks and
+ * counters, so none is unpacked. */
+MUST_USE bool run_reopen(struct arena *arena, struct bytes file, struct run *run,
+                         struct error *err);
+
 #endif

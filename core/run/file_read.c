@@ -9,8 +9,9 @@
 
 #include <string.h>
 
-/* A block takes at most ten values, a counter five and a note three. */
-#define MANIFEST_MAX_VALUES (RUN_MAX_BLOCKS * 10 + RUN_MAX_COUNTERS * 5 + RUN_MAX_NOTES * 3 + 1000)
+/* A block takes at most ten values, a counter or a log message five, and a note three. */
+#define MANIFEST_MAX_VALUES                                                                        \
+    (RUN_MAX_BLOCKS * 10 + (RUN_MAX_COUNTERS + RUN_MAX_LOGS) * 5 + RUN_MAX_NOTES * 3 + 1000)
 
 struct reader {
     struct arena *arena;
@@ -129,11 +130,39 @@ static bool read_counters(struct reader *reader, const json_t *array)
     return true;
 }
 
+static bool read_log(struct reader *reader, const json_t *object, struct log_message *log)
+{
+    size_t time_ns = 0;
+    const struct field fields[] = {
+        { "frame", .count = &log->frame, .required = true },
+        { "time_ns", .count = &time_ns, .max = (double)RUN_MAX_TIME_NS, .required = true },
+        { "thread", .text = &log->thread, .required = true },
+        { "text", .text = &log->text, .max = RUN_MAX_LOG_BYTES, .required = true },
+    };
+    if (!fields_read_known(reader->arena, object, fields, COUNT(fields), reader->err) ||
+        !name_check("thread", log->thread, reader->err))
+        return false;
+    log->time_ns = (int64_t)time_ns;
+    return log->frame < reader->run->frame_count ||
+           fail(reader->err, ERR_INPUT, "it is past the last frame");
+}
+
+static bool read_logs(struct reader *reader, const json_t *array)
+{
+    struct run *run = reader->run;
+    run->log_count = json_array_size(array);
+    run->logs = arena_array(reader->arena, struct log_message, run->log_count);
+    for (size_t i = 0; i < run->log_count; i++)
+        if (!read_log(reader, json_array_get(array, i), &run->logs[i]))
+            return fail_within(reader->err, "log message %zu", i + 1);
+    return true;
+}
+
 static bool read_manifest(struct reader *reader, const json_t *manifest)
 {
     struct run *run = reader->run;
     struct {
-        json_t *source, *build, *machine, *notes, *frame_ns, *cpu_ns, *blocks, *counters;
+        json_t *source, *build, *machine, *notes, *frame_ns, *cpu_ns, *blocks, *counters, *logs;
         int schedule, side;
     } found = { 0 };
     const struct field fields[] = {
@@ -152,6 +181,7 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         { "cpu_ns", .array = &found.cpu_ns },
         { "blocks", .array = &found.blocks, .max = RUN_MAX_BLOCKS },
         { "counters", .array = &found.counters, .max = RUN_MAX_COUNTERS },
+        { "logs", .array = &found.logs, .max = RUN_MAX_LOGS },
     };
     struct arena *arena = reader->arena;
     if (!fields_read_known(arena, manifest, fields, COUNT(fields), reader->err))
@@ -164,7 +194,7 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
            machine_from_json(arena, found.machine, &run->machine, reader->err) &&
            notes_from_json(arena, found.notes, &run->notes, &run->note_count, reader->err) &&
            read_frames(reader, found.frame_ns, found.cpu_ns) && read_blocks(reader, found.blocks) &&
-           read_counters(reader, found.counters);
+           read_counters(reader, found.counters) && read_logs(reader, found.logs);
 }
 
 static bool check_series(const struct run *run, const struct series_kind *kind,
@@ -228,7 +258,7 @@ static bool open_envelope(struct bytes file, struct bytes *manifest, struct byte
     return true;
 }
 
-bool run_decode(struct arena *arena, struct bytes file, struct run *run, struct error *err)
+bool run_reopen(struct arena *arena, struct bytes file, struct run *run, struct error *err)
 {
     *run = (struct run){ 0 };
     struct reader reader = { .arena = arena, .run = run, .err = err };
@@ -241,5 +271,10 @@ bool run_decode(struct arena *arena, struct bytes file, struct run *run, struct 
         return fail_within(err, "manifest");
     bool ok = read_manifest(&reader, manifest);
     json_decref(manifest);
-    return ok && check_contents(run, err);
+    return ok;
+}
+
+bool run_decode(struct arena *arena, struct bytes file, struct run *run, struct error *err)
+{
+    return run_reopen(arena, file, run, err) && check_contents(run, err);
 }

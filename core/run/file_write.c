@@ -61,6 +61,17 @@ static json_t *put_counters(struct writer *writer, const struct run *run)
     return counters;
 }
 
+static json_t *put_logs(const struct run *run)
+{
+    json_t *logs = json_array();
+    for (const struct log_message *log = run->logs; log < run->logs + run->log_count; log++)
+        json_array_append_new(logs,
+                              json_pack("{s:o, s:I, s:o, s:o}", "frame", json_count(log->frame),
+                                        "time_ns", (json_int_t)log->time_ns, "thread",
+                                        json_text(log->thread), "text", json_text(log->text)));
+    return logs;
+}
+
 static json_t *put_run(struct writer *writer, const struct run *run)
 {
     json_t *manifest = json_object();
@@ -80,6 +91,8 @@ static json_t *put_run(struct writer *writer, const struct run *run)
         put_times(writer, manifest, "cpu_ns", run->cpu_ns, run->frame_count);
     json_object_set_new(manifest, "blocks", put_blocks(writer, run));
     json_object_set_new(manifest, "counters", put_counters(writer, run));
+    if (run->log_count)
+        json_object_set_new(manifest, "logs", put_logs(run));
     return manifest;
 }
 

@@ -49,5 +49,7 @@ struct run run_outline(const struct run *run)
     outline.block_count = 0;
     outline.counters = NULL;
     outline.counter_count = 0;
+    outline.logs = NULL;
+    outline.log_count = 0;
     return outline;
 }

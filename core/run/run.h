@@ -14,6 +14,8 @@
 #define RUN_MAX_DEPTH 256
 #define RUN_MAX_NAME_BYTES 4096
 #define RUN_MAX_NOTES 1000
+#define RUN_MAX_LOGS 10000
+#define RUN_MAX_LOG_BYTES 1024
 #define RUN_MAX_TIME_NS INT64_C(1000000000000000) /* eleven days: sums cannot overflow */
 #define SUBMISSION_MAX_RUNS 200
 
@@ -47,6 +49,13 @@ struct block {
 struct counter {
     const char *name;
     struct bytes readings; /* a segment */
+};
+
+/* What the program said, and when. Times count as those of spans do. */
+struct log_message {
+    size_t frame;
+    int64_t time_ns;
+    const char *thread, *text;
 };
 
 enum known {
@@ -120,6 +129,8 @@ struct run {
     size_t block_count;
     struct counter *counters; /* ordered by name */
     size_t counter_count;
+    struct log_message *logs; /* ordered by time */
+    size_t log_count;
     struct note *notes; /* they become caveats of every comparison */
     size_t note_count;
 
@@ -154,7 +165,7 @@ const struct block *run_find_block(const struct run *run, const char *thread, co
 void run_note(struct arena *arena, struct run *run, const char *code, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
-/* The run without blocks and counters: what is kept when raw data expires. */
+/* The run without blocks, counters and log messages: what is kept when raw data expires. */
 struct run run_outline(const struct run *run);
 
 #endif

@@ -24,6 +24,7 @@ enum raw_type {
     RAW_PROBLEM,
     RAW_END,
     RAW_PROGRAM,
+    RAW_LOG,
     RAW_TYPE_COUNT,
 };
 

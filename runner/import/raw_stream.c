@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -270,6 +271,27 @@ static bool read_reading(struct reader *reader, struct error *err)
     return builder_reading(reader->builder, reader->counters[id - 1], reading, err);
 }
 
+static bool read_log(struct reader *reader, struct error *err)
+{
+    struct run *run = reader->run;
+    if (run->log_count == RUN_MAX_LOGS)
+        return true;
+    struct log_message log = { .frame = reader->frame, .time_ns = take_time(reader) };
+    if (log.time_ns > RUN_MAX_TIME_NS)
+        return damaged(err, "a log message's time is out of range");
+    const char *role = reader->roles[reader->role - 1];
+    if (!name_check("thread", role, err))
+        return false;
+
+    /* A character is at most four bytes. */
+    const char *text = raw_text(reader->arena, &reader->record);
+    bool fits = strlen(text) <= RUN_MAX_LOG_BYTES;
+    log.text = fits ? text : text_tail(reader->arena, text, RUN_MAX_LOG_BYTES / 4 - 1);
+    log.thread = arena_text(reader->arena, role);
+    *arena_push(reader->arena, run->logs, run->log_count) = log;
+    return true;
+}
+
 static bool read_checksum(struct reader *reader, struct error *err)
 {
     (void)err;
@@ -336,13 +358,21 @@ static bool read_record(struct reader *reader, struct error *err)
         bool (*read)(struct reader *reader, struct error *err);
         bool needs_thread;
     } kinds[RAW_TYPE_COUNT] = {
-        [RAW_HEADER] = { read_header, false },     [RAW_ROLE] = { read_role, false },
-        [RAW_PATH] = { read_path, false },         [RAW_COUNTER] = { read_counter, false },
-        [RAW_FRAME] = { read_frame, false },       [RAW_THREAD] = { read_thread, false },
-        [RAW_CELL] = { read_cell, true },          [RAW_SPAN] = { read_span, true },
-        [RAW_HOLD] = { read_hold, true },          [RAW_READING] = { read_reading, true },
-        [RAW_CHECKSUM] = { read_checksum, false }, [RAW_PROBLEM] = { read_problem, false },
-        [RAW_END] = { read_end, false },           [RAW_PROGRAM] = { read_program, false },
+        [RAW_HEADER] = { read_header, false },
+        [RAW_ROLE] = { read_role, false },
+        [RAW_PATH] = { read_path, false },
+        [RAW_COUNTER] = { read_counter, false },
+        [RAW_FRAME] = { read_frame, false },
+        [RAW_THREAD] = { read_thread, false },
+        [RAW_CELL] = { read_cell, true },
+        [RAW_SPAN] = { read_span, true },
+        [RAW_HOLD] = { read_hold, true },
+        [RAW_READING] = { read_reading, true },
+        [RAW_CHECKSUM] = { read_checksum, false },
+        [RAW_PROBLEM] = { read_problem, false },
+        [RAW_END] = { read_end, false },
+        [RAW_PROGRAM] = { read_program, false },
+        [RAW_LOG] = { read_log, true },
     };
     uint64_t type = reader->record.type;
     if (type != RAW_HEADER && reader->ns_per_tick == 0)
@@ -377,9 +407,31 @@ static bool read_records(struct reader *reader, FILE *file, struct error *err)
     return true;
 }
 
+static int earliest_first(const void *a, const void *b)
+{
+    const struct log_message *first = a, *second = b;
+    if (first->time_ns != second->time_ns)
+        return first->time_ns < second->time_ns ? -1 : 1;
+    int order = strcmp(first->thread, second->thread);
+    return order ? order : strcmp(first->text, second->text);
+}
+
+/* Threads report in any order, and some in a frame that never ended. */
+static void settle_logs(struct run *run)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < run->log_count; i++)
+        if (run->logs[i].frame < run->frame_count)
+            run->logs[kept++] = run->logs[i];
+    run->log_count = kept;
+    if (kept)
+        qsort(run->logs, kept, sizeof *run->logs, earliest_first);
+}
+
 static void finish(const struct reader *reader)
 {
     struct run *run = reader->run;
+    settle_logs(run);
     if (reader->has_checksum)
         run->checksum = arena_printf(reader->arena, "%016" PRIx64, reader->checksum);
     if (!reader->ended)

@@ -132,11 +132,14 @@ void textures_stream(struct texture textures[MATERIAL_COUNT], int frame,
 {
     FG_BEGIN("textures");
     if (frame < MATERIAL_COUNT) {
+        FG_LOG("baking a texture for the first time");
         bake(&textures[frame], frame, rows_in(100 + regress->warmup));
         build_mipmaps(&textures[frame]);
     }
     bool evicted = frame >= FIRST_HITCH && (frame - FIRST_HITCH) % HITCH_INTERVAL == 0;
-    if (evicted && regress->hitches > 0)
+    if (evicted && regress->hitches > 0) {
+        FG_LOG("the street's texture was evicted; baking it again");
         bake(&textures[MATERIAL_STREET], MATERIAL_STREET, rows_in(regress->hitches));
+    }
     FG_END();
 }

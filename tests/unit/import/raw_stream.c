@@ -71,6 +71,7 @@ static struct stream sample(struct arena *arena)
     put_record(&stream, RAW_THREAD, NUMBERS(2, 1, 0), NULL);
     put_record(&stream, RAW_HOLD, NUMBERS(1, 60, 260, 0), NULL);
     put_record(&stream, RAW_HOLD, NUMBERS(2, 60, 260, 1), NULL);
+    put_record(&stream, RAW_LOG, NUMBERS(60), TEXTS("caf\xe9"));
     put_record(&stream, RAW_PROBLEM, NUMBERS(2, 41), TEXTS("game.c", "update"));
     put_record(&stream, RAW_CHECKSUM, NUMBERS(0xabc), NULL);
     put_record(&stream, RAW_END, NULL, 0, NULL);
@@ -114,6 +115,9 @@ TEST(a_raw_stream_becomes_a_run)
     CHECK_NEAR(counter_readings(arena, &run.counters[0], &count)->value, 2.5, 0);
     CHECK_EQUAL(run.note_count, 1);
     CHECK_CONTAINS(run.notes[0].message, "\"update\" at game.c:41 was left open");
+    CHECK(run.log_count == 1 && run.logs->frame == 0 && run.logs->time_ns == 120);
+    CHECK_TEXT(run.logs->thread, "loader");
+    CHECK_TEXT(run.logs->text, "café");
 
     const struct block *update = run_find_block(&run, "main", "update");
     const struct cell *cell = block_cells(arena, update, &count);

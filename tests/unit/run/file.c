@@ -55,6 +55,8 @@ static struct original *random_run(struct arena *arena, struct random *random, s
     made->run.side = SIDE_HEAD;
     made->run.pair = 3;
     run_note(arena, &made->run, "dropped", "%d records", 2);
+    *arena_push(arena, made->run.logs, made->run.log_count) =
+        (struct log_message){ FRAMES - 1, RUN_MAX_TIME_NS, "render", "two\nlines" };
     return made;
 }
 
@@ -99,6 +101,8 @@ TEST(a_run_comes_back_exactly_and_encodes_to_the_same_bytes)
         CHECK(run.blocks[0].wait && run.build.lto == KNOWN_FALSE && run.build.pgo == KNOWN_NOT);
         CHECK(run.schedule == SCHEDULE_LOCKSTEP && run.side == SIDE_HEAD && run.pair == 3);
         CHECK_TEXT(run.notes[0].message, "2 records");
+        CHECK(run.log_count == 1 && run.logs->time_ns == RUN_MAX_TIME_NS);
+        CHECK_TEXT(run.logs->text, "two\nlines");
 
         struct bytes again = encode(arena, &run, err);
         CHECK(again.size == file.size && memcmp(again.data, file.data, file.size) == 0);

@@ -50,6 +50,18 @@ static json_t *counter_to_json(struct arena *arena, const struct counter *counte
     return list;
 }
 
+static json_t *logs_to_json(const struct run *run)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < run->log_count; i++) {
+        struct log_message log = run->logs[i];
+        json_array_append_new(list, json_pack("{sisIssss}", "frame", (int)log.frame, "time",
+                                              (json_int_t)log.time_ns, "thread", log.thread, "text",
+                                              log.text));
+    }
+    return list;
+}
+
 static json_t *run_to_json(struct arena *arena, const struct run *run)
 {
     json_t *blocks = json_object(), *counters = json_object();
@@ -65,6 +77,7 @@ static json_t *run_to_json(struct arena *arena, const struct run *run)
     json_t *object = json_pack("{soso}", "blocks", blocks, "counters", counters);
     json_object_set_new(object, "frames", times_to_json(run->frame_ns, run->frame_count));
     json_object_set_new(object, "cpu", times_to_json(run->cpu_ns, run->frame_count));
+    json_object_set_new(object, "logs", logs_to_json(run));
     json_object_set_new(object, "notes", notes_to_json(run->notes, run->note_count));
     json_object_set_new(object, "checksum", json_text(run->checksum));
     json_object_set_new(object, "clock", json_text(run->source.detail));

@@ -22,6 +22,7 @@ static void frame(const char *name, const char *role, int draws)
         FG_BEGIN_WAIT("idle");
     FG_END();
     FG_COUNTER("draws", count(draws));
+    FG_LOG(name);
     FG_CHECKSUM(pixels, sizeof pixels);
 }
 
