@@ -36,6 +36,11 @@ bool submissions_list(struct request *request, struct error *err);
 bool submissions_get(struct request *request, struct error *err);
 bool submissions_download(struct request *request, struct error *err);
 
+bool views_curve(struct request *request, struct error *err);
+bool views_overview(struct request *request, struct error *err);
+bool views_activity(struct request *request, struct error *err);
+bool views_frame(struct request *request, struct error *err);
+
 bool comparisons_check(struct request *request, struct error *err);
 bool comparisons_create(struct request *request, struct error *err);
 bool comparisons_list(struct request *request, struct error *err);

@@ -37,6 +37,12 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/submissions/:id/runs/:number", submissions_download, SCOPE_READ, READS },
     { "GET", PROJECT "/submissions/:id/comparison", between_get, SCOPE_READ, READS },
 
+    { "GET", PROJECT "/submissions/:id/curve", views_curve, SCOPE_READ, READS },
+    { "GET", PROJECT "/submissions/:id/runs/:number/overview", views_overview, SCOPE_READ, READS },
+    { "GET", PROJECT "/submissions/:id/runs/:number/activity", views_activity, SCOPE_READ, READS },
+    { "GET", PROJECT "/submissions/:id/runs/:number/frames/:frame", views_frame, SCOPE_READ,
+      READS },
+
     { "POST", PROJECT "/checks", comparisons_check, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
     { "POST", PROJECT "/comparisons", comparisons_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
     { "GET", PROJECT "/comparisons", comparisons_list, SCOPE_READ, READS },

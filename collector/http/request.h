@@ -16,7 +16,7 @@ struct request {
     struct MHD_Connection *connection;
     struct arena arena;
     const char *method, *path;
-    int64_t id, number; /* the path's :id and :number */
+    int64_t id, number, frame; /* the path's :id, :number and :frame */
     struct caller caller;
     struct store store; /* with the path's :project */
     struct bytes body;

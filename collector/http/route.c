@@ -16,6 +16,8 @@ static bool segment_matches(struct request *request, const char *pattern, const 
         return text_to_integer(segment, &request->id);
     if (text_equal(pattern, ":number"))
         return text_to_integer(segment, &request->number);
+    if (text_equal(pattern, ":frame"))
+        return text_to_integer(segment, &request->frame);
     return text_equal(pattern, segment);
 }
 

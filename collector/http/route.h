@@ -13,7 +13,7 @@ enum database_use {
 
 struct route {
     const char *method; /* NULL ends a table */
-    const char *path;   /* a segment may be :project, :id or :number */
+    const char *path;   /* a segment may be :project, :id, :number or :frame */
     bool (*handle)(struct request *request, struct error *err);
     enum scope scope; /* needed on the :project */
     enum database_use database;
