@@ -45,6 +45,13 @@ export interface Series {
 }
 
 export interface SubmissionFigures extends Submission {
+  track: string;
+  benchmark: string;
+  variant: string;
+  machine: string;
+  branch: string | null;
+  pull_request: string | null;
+  run_count: number;
   blocks: (Block & { wait: boolean; total_ms: Figure; self_ms: Figure })[];
   counters: (Counter & { mean: Figure })[];
 }
@@ -73,6 +80,8 @@ export interface ListedComparison {
   branch: string | null;
   pull_request: string | null;
   base_commit: string | null;
+  base_submission: string | null;
+  head_submission: string;
 }
 
 export interface ComparisonPage {

@@ -10,6 +10,7 @@ import { ComparisonList } from "../views/comparison/ComparisonList";
 import { ComparisonView } from "../views/comparison/ComparisonView";
 import { Overview } from "../views/project/Overview";
 import { Projects } from "../views/project/Projects";
+import { RunView } from "../views/run/RunView";
 import { TrendView } from "../views/trend/TrendView";
 import { Header } from "./Header";
 import { links, type ProjectRoute, type Route } from "./route";
@@ -80,6 +81,8 @@ function ProjectPage({ route }: { route: ProjectRoute }): JSX.Element {
       return <ComparisonList {...route} />;
     case "comparison":
       return <ComparisonView {...route} />;
+    case "submission":
+      return <RunView {...route} />;
   }
 }
 

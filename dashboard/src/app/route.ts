@@ -6,7 +6,11 @@ export type TrendChoice = Partial<
   Record<"branch" | "thread" | "block" | "counter" | "metric" | "limit", string>
 >;
 
+/** Which run of a submission is shown, and which of its frames is open. */
+export type RunChoice = Partial<Record<"run" | "frame", string>>;
+
 export type ProjectRoute =
+  | { view: "submission"; project: string; id: string }
   | { view: "overview"; project: string }
   | { view: "trend"; project: string; track: string; choice: TrendChoice }
   | { view: "comparisons"; project: string; before?: string }
@@ -27,6 +31,8 @@ export const links = {
   comparisons: (project: string, before?: string) =>
     link(["p", project, "comparisons"], { before }),
   comparison: (project: string, id: string) => link(["p", project, "comparisons", id]),
+  submission: (project: string, id: string, choice?: RunChoice) =>
+    link(["p", project, "submissions", id], choice),
 };
 
 /** An address cut off in the middle of an escape is taken as it stands. */
@@ -48,6 +54,7 @@ export function parseRoute(hash: string): Route {
   if (root !== "p" || project === undefined || extra.length > 0) return { view: "unknown" };
   if (section === undefined) return { view: "overview", project };
   if (section === "tracks" && id) return { view: "trend", project, track: id, choice: query };
+  if (section === "submissions" && id) return { view: "submission", project, id };
   if (section !== "comparisons") return { view: "unknown" };
   if (id === undefined) return { view: "comparisons", project, before: query.before };
   return { view: "comparison", project, id };

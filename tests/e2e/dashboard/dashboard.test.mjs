@@ -60,7 +60,7 @@ describe("the dashboard", () => {
       assert.deepEqual([hitch[0], hitch[1], hitch.at(-1)], ["40", "streaming", "3 of 3"]);
       const counters = await tableOf(page, "Counters");
       assert.deepEqual(counters, [["draw_calls changed", "400", "1,200", "+200%"]]);
-      assert.deepEqual(await tableOf(page, "Build and machine"), [["Flags", "-O2", MARKUP]]);
+      assert.deepEqual((await tableOf(page, "Build and machine"))[0], ["Flags", "-O2", MARKUP]);
       await heading(page, "Warmup");
 
       const caveats = page.getByRole("list", { name: "Caveats" }).locator("span");

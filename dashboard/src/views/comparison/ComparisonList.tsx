@@ -81,7 +81,8 @@ function columns(project: string): Column<ListedComparison>[] {
 }
 
 /** The pull request and branch that were judged; empty if neither is known. */
-export function origin({ pull_request, branch }: ListedComparison): string {
+export function origin(of: Pick<ListedComparison, "pull_request" | "branch">): string {
+  const { pull_request, branch } = of;
   return [pull_request && `#${pull_request}`, branch].filter(Boolean).join(" ");
 }
 

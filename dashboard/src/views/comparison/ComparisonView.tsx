@@ -7,14 +7,8 @@ import { Heading } from "../../ui/Heading";
 import { Time } from "../../ui/labels";
 import { Await } from "../../ui/states";
 import { Commits, origin } from "./ComparisonList";
-import { Report } from "./Report";
-
-const SCHEDULES: Partial<Record<string, string>> = {
-  lockstep: "run in lockstep",
-  interleaved: "interleaved runs",
-  stored: "against stored runs",
-  unpaired: "unpaired runs",
-};
+import { storedRecordings } from "./Curves";
+import { Report, scheduleOf } from "./Report";
 
 export function ComparisonView({ project, id }: { project: string; id: string }): JSX.Element {
   const reply = useResource(api.comparison(project, id));
@@ -22,7 +16,8 @@ export function ComparisonView({ project, id }: { project: string; id: string })
 }
 
 function Page({ project, comparison }: { project: string; comparison: Comparison }): JSX.Element {
-  const { benchmark, variant, machine, track, result } = comparison;
+  const { benchmark, variant, machine, track, result, base_submission, head_submission } =
+    comparison;
   return (
     <>
       <Heading
@@ -35,12 +30,13 @@ function Page({ project, comparison }: { project: string; comparison: Comparison
       >
         {origin(comparison) && <span>{origin(comparison)}</span>}
         <Commits comparison={comparison} />
-        <span>{SCHEDULES[result.schedule] ?? result.schedule}</span>
+        <span>{scheduleOf(result)}</span>
         <span>{machine}</span>
         <Time at={comparison.created_at} />
       </Heading>
       <Report
         result={result}
+        recordings={storedRecordings(project, base_submission, head_submission)}
         blockLink={({ thread, path }) =>
           links.trend(project, track, { thread, block: path, metric: "self_ms" })
         }

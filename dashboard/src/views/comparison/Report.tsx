@@ -1,30 +1,49 @@
 // A comparison's result. It needs only the document, and repeats the engine's judgements without
 // making any of its own.
 import type { JSX } from "preact";
-import type { Caveat, Result } from "../../api/result";
+import type { Result } from "../../api/result";
 import { BlockName } from "../../ui/BlockName";
 import { changeMs, changePercent, ms, range } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { verdictLook } from "../../ui/verdict";
 import { Blocks, type BlockLink } from "./Blocks";
+import { Caveats } from "./Caveats";
+import { culpritOf } from "./culprit";
+import { Curves, type Recordings } from "./Curves";
 import { Counters, Hitches, Rules, WarmupChange } from "./details";
+import { DifferenceFlame } from "./DifferenceFlame";
 import { Metrics } from "./Metrics";
 import { Figures, Identities } from "./sides";
 
+const SCHEDULES: Partial<Record<string, string>> = {
+  lockstep: "run in lockstep",
+  interleaved: "interleaved runs",
+  stored: "against stored runs",
+  unpaired: "unpaired runs",
+};
+
+export function scheduleOf({ schedule }: Result): string {
+  return SCHEDULES[schedule] ?? schedule;
+}
+
 interface Props {
   result: Result;
+  /** Where the sides' runs are. Without them there are no curves, and no way to a frame. */
+  recordings?: Recordings;
   blockLink?: BlockLink;
 }
 
-export function Report({ result, blockLink }: Props): JSX.Element {
+export function Report({ result, recordings, blockLink }: Props): JSX.Element {
   return (
     <>
       <Headline result={result} blockLink={blockLink} />
-      {result.caveats.length > 0 && <Caveats caveats={result.caveats} />}
+      <Caveats caveats={result.caveats} />
       {result.rules.length > 0 && <Rules findings={result.rules} />}
       {result.metrics.length > 0 && <Metrics result={result} />}
       {result.blocks.length > 0 && <Blocks result={result} blockLink={blockLink} />}
-      {result.hitches.length > 0 && <Hitches result={result} />}
+      {recordings && <Curves result={result} recordings={recordings} />}
+      {!recordings && result.hitches.length > 0 && <Hitches result={result} />}
+      {result.blocks.length > 0 && <DifferenceFlame result={result} />}
       <div class="columns">
         <div class="stack">
           <Figures result={result} />
@@ -42,10 +61,7 @@ export function Report({ result, blockLink }: Props): JSX.Element {
 function Headline({ result, blockLink }: Props): JSX.Element {
   const { label, tone, icon } = verdictLook(result.verdict);
   const { frame } = result;
-  const [first] = result.blocks;
-  // A failure that only a rule caused has no culprit among the blocks.
-  const slowed = result.metrics.some((metric) => metric.verdict === "regression");
-  const culprit = slowed && (first?.change_ms ?? 0) > 0 && first;
+  const culprit = culpritOf(result);
   return (
     <section class={`headline ${tone}`} aria-label="Verdict">
       <div class="headline-mark">
@@ -77,19 +93,5 @@ function Headline({ result, blockLink }: Props): JSX.Element {
         </dl>
       )}
     </section>
-  );
-}
-
-function Caveats({ caveats }: { caveats: Caveat[] }): JSX.Element {
-  return (
-    <ul class="card" aria-label="Caveats">
-      {caveats.map(({ code, message }) => (
-        <li class="warning">
-          <Icon name="warning" />
-          <span>{message}</span>
-          <code class="muted optional">{code}</code>
-        </li>
-      ))}
-    </ul>
   );
 }

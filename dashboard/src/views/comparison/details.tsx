@@ -23,9 +23,17 @@ export function Rules({ findings }: { findings: RuleFinding[] }): JSX.Element {
   );
 }
 
-export function Hitches({ result }: { result: Result }): JSX.Element {
+interface HitchProps {
+  result: Result;
+  /** The address of the frame. */
+  hitchLink?: (hitch: Hitch) => string;
+}
+
+export function Hitches({ result, hitchLink }: HitchProps): JSX.Element {
+  const frame = (hitch: Hitch): JSX.Element | string =>
+    hitchLink ? <a href={hitchLink(hitch)}>{amount(hitch.frame)}</a> : amount(hitch.frame);
   const columns: Column<Hitch>[] = [
-    { title: "Frame", class: "number", cell: (hitch) => amount(hitch.frame) },
+    { title: "Frame", class: "number", cell: frame },
     {
       title: "Time went to",
       cell: ({ path, thread }) =>

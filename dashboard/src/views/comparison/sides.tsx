@@ -49,6 +49,23 @@ function identityOf(side: Side): Identity {
   return { ...side.build, ...side.machine, checksum: side.checksum };
 }
 
+/** Among many flags, those that the other side lacks stand out. */
+function Words({ text, other }: { text: string; other: string }): JSX.Element {
+  const shared = new Set(other.split(" "));
+  const words = text.split(" ");
+  const alike = words.some((word) => shared.has(word));
+  return (
+    <code>
+      {words.map((word, index) => (
+        <>
+          {index > 0 && " "}
+          {alike && !shared.has(word) ? <mark>{word}</mark> : word}
+        </>
+      ))}
+    </code>
+  );
+}
+
 export function Identities({ result }: { result: Result }): JSX.Element {
   const { base, head } = result;
   const facts = sideBySide(base && identityOf(base), identityOf(head));
@@ -56,8 +73,8 @@ export function Identities({ result }: { result: Result }): JSX.Element {
   const same = facts.filter((fact) => !fact.differs);
   const columns: Column<Fact>[] = [
     { title: "Differs", class: "fit", cell: (fact) => fact.label },
-    { title: "Base", cell: (fact) => <code>{fact.base}</code> },
-    { title: "Head", cell: (fact) => <code>{fact.head}</code> },
+    { title: "Base", cell: (fact) => <Words text={fact.base} other={fact.head} /> },
+    { title: "Head", cell: (fact) => <Words text={fact.head} other={fact.base} /> },
   ];
   const alike = base && changed.length === 0 && "Nothing recorded differs between the sides.";
   const note = facts.length === 0 ? "These runs recorded neither." : alike;

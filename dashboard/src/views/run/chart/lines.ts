@@ -1,0 +1,77 @@
+// Frame-time curves as points that can be picked.
+import type { Curve } from "../../../api/runs";
+import { wholeNumber } from "../parameters";
+
+export interface Line {
+  label: string;
+  /** The name of a colour in theme.css. */
+  colour: string;
+  curve: Curve;
+  /** The run of every point, if the curve is of only one. */
+  run: number;
+}
+
+/** One frame of one run. */
+export interface Spot {
+  line: Line;
+  frame: number;
+  run: number;
+  ms: number;
+}
+
+/** The first and the last frame in sight. */
+export type FrameRange = [number, number];
+
+const MIN_RANGE_FRAMES = 4;
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
+}
+
+export function wholeRange(lines: Line[]): FrameRange {
+  return [0, Math.max(...lines.map(({ curve }) => curve.frames)) - 1];
+}
+
+/** The range that an address asks for, as far as it makes sense. */
+export function rangeOf(lines: Line[], from?: string, to?: string): FrameRange {
+  const [, last] = wholeRange(lines);
+  const end = clamp(wholeNumber(to) ?? last, Math.min(MIN_RANGE_FRAMES, last), last);
+  return [clamp(wholeNumber(from) ?? 0, 0, Math.max(end - MIN_RANGE_FRAMES, 0)), end];
+}
+
+/** The point that stands for a frame. */
+export function spotAt(line: Line, frame: number): Spot {
+  const { curve } = line;
+  const index = clamp(Math.floor(frame / curve.step), 0, curve.ms.length - 1);
+  return {
+    line,
+    frame: curve.frame?.[index] ?? index,
+    run: curve.run?.[index] ?? line.run,
+    ms: curve.ms[index] ?? 0,
+  };
+}
+
+export function slowestSpot(line: Line, [from, to]: FrameRange): Spot {
+  let slowest = spotAt(line, from);
+  for (let frame = from + line.curve.step; frame <= to; frame += line.curve.step) {
+    const spot = spotAt(line, frame);
+    if (spot.ms > slowest.ms) slowest = spot;
+  }
+  return slowest;
+}
+
+export function hitchSpots(line: Line): Spot[] {
+  return line.curve.hitches.map((hitch) => ({ line, ...hitch }));
+}
+
+export function isHitch({ line, frame, run }: Spot): boolean {
+  return line.curve.hitches.some((hitch) => hitch.frame === frame && hitch.run === run);
+}
+
+/** The nearest hitch before (-1) or after (1) a frame. */
+export function nextHitch(line: Line, frame: number, direction: number): Spot | undefined {
+  const hitches = hitchSpots(line);
+  return direction > 0
+    ? hitches.find((hitch) => hitch.frame > frame)
+    : hitches.findLast((hitch) => hitch.frame < frame);
+}

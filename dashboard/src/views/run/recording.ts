@@ -1,0 +1,36 @@
+// Where a set of runs is kept: in the collector, or in the page itself when that is a report.
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Endpoint } from "../../api/client";
+import { type Resource, useResource } from "../../api/resource";
+import { links, type RunChoice } from "../../app/route";
+
+export interface Recording {
+  /** What its documents' addresses start with. */
+  path: string[];
+  /** The address of its run view. */
+  link: (choice: RunChoice) => string;
+  /** Whether a frame's blocks can be shown. */
+  holds: (run: number, frame: number) => boolean;
+}
+
+export function storedRecording(project: string, submission: string): Recording {
+  return {
+    path: ["projects", project, "submissions", submission],
+    link: (choice) => links.submission(project, submission, choice),
+    holds: () => true,
+  };
+}
+
+export function frameLink(recording: Recording, at: { run: number; frame: number }): string {
+  return recording.link({ run: `${at.run}`, frame: `${at.frame}` });
+}
+
+/** It may be a hook, so it must not change while the page is open. */
+export type Loader = <Reply>(endpoint: Endpoint<Reply>) => Resource<Reply>;
+
+export const LoaderContext = createContext<Loader>(useResource);
+
+export function useDocument<Reply>(endpoint: Endpoint<Reply>): Resource<Reply> {
+  return useContext(LoaderContext)(endpoint);
+}
