@@ -34,6 +34,7 @@ struct config_pin {
 struct config_benchmark {
     const char *name, *command;
     const char *version, *capture; /* may be NULL */
+    struct import_options import;  /* for the capture */
     struct words inputs;
     struct words variants; /* those it runs in: at least one, and each exists */
 

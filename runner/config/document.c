@@ -12,6 +12,7 @@
 #define MAX_EXPANDED_BYTES (4 * CONFIG_MAX_BYTES)
 #define BYTES_PER_NODE 8
 #define MERGE_KEY "<<"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct reader {
     struct arena *arena;
@@ -53,11 +54,30 @@ static size_t line_at(const char *text, size_t offset)
     return line;
 }
 
-static bool is_indented_by_tab(const char *text, size_t line)
+/* What follows a line's opening spaces. */
+static const char *after_indentation(const char *text, size_t line)
 {
     for (; *text && line > 1; text++)
         line -= *text == '\n';
-    return text[strspn(text, " ")] == '\t';
+    return text + strspn(text, " ");
+}
+
+/* Web pages and chats put these in. YAML takes them for part of a key, and fails somewhere else. */
+static bool check_spaces(const char *text, struct error *err)
+{
+    for (size_t line = 1; *text; line++) {
+        const char *start = text + strspn(text, " -");
+        const char *after_key = start + strcspn(start, ":# \n");
+        if (text_starts_with(start, NO_BREAK_SPACE) ||
+            text_starts_with(after_key, ":" NO_BREAK_SPACE))
+            return fail(err, ERR_INPUT,
+                        "%zu: this line has a no-break space, as text copied from a web page "
+                        "can; YAML needs plain spaces",
+                        line);
+        text += strcspn(text, "\n");
+        text += *text == '\n';
+    }
+    return true;
 }
 
 static bool explain_syntax(const struct reader *reader, struct error *err)
@@ -66,9 +86,11 @@ static bool explain_syntax(const struct reader *reader, struct error *err)
     const char *problem = parser->problem ? parser->problem : "out of memory";
     size_t line = parser->error == YAML_READER_ERROR ? line_at(reader->text, parser->problem_offset)
                                                      : parser->problem_mark.line + 1;
-    if (is_indented_by_tab(reader->text, line))
+    if (*after_indentation(reader->text, line) == '\t')
         return fail(err, ERR_INPUT, "%zu: this line is indented with a tab; YAML needs spaces",
                     line);
+    if (text_starts_with(after_indentation(reader->text, line), "```"))
+        return fail(err, ERR_INPUT, "%zu: this is a Markdown fence, not YAML; remove it", line);
 
     const char *context = "";
     if (parser->context)
@@ -112,7 +134,7 @@ static const struct node *recall(const struct reader *reader, struct error *err)
     return NULL;
 }
 
-static const struct entry *find_entry(const struct node *map, const char *key)
+struct entry *node_find(const struct node *map, const char *key)
 {
     for (size_t i = 0; i < map->count; i++)
         if (text_equal(map->entries[i].key->text, key))
@@ -135,7 +157,7 @@ static bool merge_map(struct arena *arena, struct node *map, const struct node *
     if (defaults->kind != NODE_MAP)
         return fail_at(defaults, err, MERGE_KEY " takes the alias of a mapping, or a list of them");
     for (size_t i = 0; i < defaults->count; i++)
-        if (!find_entry(map, defaults->entries[i].key->text) &&
+        if (!node_find(map, defaults->entries[i].key->text) &&
             !add_entry(arena, map, defaults->entries[i], err))
             return false;
     return true;
@@ -143,13 +165,13 @@ static bool merge_map(struct arena *arena, struct node *map, const struct node *
 
 static bool resolve_merge(struct arena *arena, struct node *map, struct error *err)
 {
-    const struct entry *merge = find_entry(map, MERGE_KEY);
+    struct entry *merge = node_find(map, MERGE_KEY);
     if (!merge)
         return true;
     const struct node *defaults = merge->value;
     map->count--;
-    for (size_t i = (size_t)(merge - map->entries); i < map->count; i++)
-        map->entries[i] = map->entries[i + 1];
+    for (struct entry *gap = merge; gap < map->entries + map->count; gap++)
+        gap[0] = gap[1];
 
     if (defaults->kind != NODE_LIST)
         return merge_map(arena, map, defaults, err);
@@ -169,7 +191,7 @@ static bool read_key(struct reader *reader, const struct node *map, size_t depth
         return false;
     if ((*key)->kind != NODE_TEXT)
         return fail_at(*key, err, "a key must be plain text");
-    const struct entry *earlier = find_entry(map, (*key)->text);
+    const struct entry *earlier = node_find(map, (*key)->text);
     if (earlier)
         return fail_at(*key, err, "duplicate key \"%.100s\"; it is also on line %zu", (*key)->text,
                        earlier->key->line);
@@ -266,7 +288,7 @@ static const struct node *read_stream(struct reader *reader, struct error *err)
 const struct node *document_parse(struct arena *arena, struct bytes text, struct error *err)
 {
     struct reader reader = { .arena = arena, .text = decode(arena, text, err) };
-    if (!reader.text)
+    if (!reader.text || !check_spaces(reader.text, err))
         return NULL;
     if (!yaml_parser_initialize(&reader.parser)) {
         error_set(err, ERR_SYSTEM, "1: out of memory");

@@ -31,6 +31,9 @@ struct node {
 MUST_USE const struct node *document_parse(struct arena *arena, struct bytes text,
                                            struct error *err);
 
+/* A mapping's entry, or NULL. */
+struct entry *node_find(const struct node *map, const char *key);
+
 #define fail_at(node, err, ...)                                                                    \
     (error_set((err), ERR_INPUT, __VA_ARGS__), fail_within((err), "%zu", (node)->line))
 

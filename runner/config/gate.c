@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define MAX_QUOTED_LENGTH 200
+#define MAX_SENTENCES 20
 #define AFTER_MERGE "The gate follows once this is merged."
 
 struct config config_under_gate(struct arena *arena, const struct config *gate,
@@ -46,6 +47,8 @@ static json_t *variant_settings(const struct config_variant *variant)
     json_object_set_new(settings, "profile", json_text(variant->stated.profile));
     json_object_set_new(settings, "compiler", json_text(variant->stated.compiler));
     json_object_set_new(settings, "flags", json_text(variant->stated.flags));
+    json_object_set_new(settings, "compile_commands", json_text(variant->stated.compile_commands));
+    json_object_set_new(settings, "profile_commit", json_text(variant->stated.profile_commit));
     return settings;
 }
 
@@ -74,6 +77,8 @@ static json_t *benchmark_settings(const struct config_benchmark *benchmark)
     json_object_set_new(settings, "command", json_text(benchmark->command));
     json_object_set_new(settings, "version", json_text(benchmark->version));
     json_object_set_new(settings, "capture", json_text(benchmark->capture));
+    json_object_set_new(settings, "stream", json_text(benchmark->import.stream));
+    json_object_set_new(settings, "frame_marker", json_text(benchmark->import.frame_marker));
     json_object_set_new(settings, "inputs", words_to_json(benchmark->inputs));
     json_object_set_new(settings, "variants", words_to_json(benchmark->variants));
     json_object_set_new(settings, "runs", json_count(benchmark->runs));
@@ -232,9 +237,15 @@ struct words config_changes(struct arena *arena, const struct config *base,
     for (size_t i = 0; i < phrases.count; i++)
         add_text(arena, &sentences, arena_printf(arena, "%s. " AFTER_MERGE, phrases.items[i]));
     if (!text_equal(base->fetch, head->fetch))
-        add_text(arena, &sentences, "\"fetch\" is changed, and the new command got the base.");
+        add_text(arena, &sentences,
+                 "\"fetch\" is changed. Without git, the new command got the base.");
 
     describe_benchmarks(arena, base, head, &sentences);
     describe_variants(arena, base, head, &sentences);
+    if (sentences.count > MAX_SENTENCES + 1) {
+        sentences.items[MAX_SENTENCES] = arena_printf(arena, CONFIG_FILE " has %zu more changes.",
+                                                      sentences.count - MAX_SENTENCES);
+        sentences.count = MAX_SENTENCES + 1;
+    }
     return sentences;
 }

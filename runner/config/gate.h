@@ -15,7 +15,7 @@ struct config config_under_gate(struct arena *arena, const struct config *gate,
                                 const struct config *side);
 
 /* How head's file differs from base's, a sentence each, and whether that takes effect only after
- * the merge. Empty if they mean the same. */
+ * the merge. Empty if they mean the same; past twenty, the rest are counted. */
 struct words config_changes(struct arena *arena, const struct config *base,
                             const struct config *head);
 

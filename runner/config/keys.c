@@ -8,11 +8,28 @@
 #include <string.h>
 
 #define MAX_TEXT_BYTES 65536
+#define MAX_NUMBER 1e15
 
 void keys_add(struct arena *arena, struct keys *keys, const struct key *table, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         *arena_push(arena, keys->items, keys->count) = table[i];
+}
+
+void keys_add_misplaced(struct arena *arena, struct keys *keys, struct keys *others,
+                        const char *home)
+{
+    for (size_t i = 0; i < others->count; i++)
+        keys_add(arena, keys, &(struct key){ others->items[i].name, .home = home }, 1);
+    *others = (struct keys){ 0 };
+}
+
+const struct key *keys_find(struct keys keys, const char *name)
+{
+    for (size_t i = 0; i < keys.count; i++)
+        if (text_equal(keys.items[i].name, name))
+            return &keys.items[i];
+    return NULL;
 }
 
 struct node node_as_list(struct arena *arena, const struct node *node)
@@ -143,7 +160,7 @@ static bool convert(struct arena *arena, const struct key *key, const char *text
     if (key->count)
         return to_count(key, text);
     if (key->number)
-        return to_amount(arena, text, "", key->number);
+        return to_amount(arena, text, "", key->number) && *key->number <= MAX_NUMBER;
     if (key->percent)
         return to_percent(arena, key, text);
     if (key->seconds)
@@ -161,8 +178,12 @@ static bool read_words(struct arena *arena, const struct key *key, const struct 
     *key->words = (struct words){ arena_array(arena, const char *, list.count), list.count };
     for (size_t i = 0; i < list.count; i++) {
         const struct key word = { key->name, .text = &key->words->items[i] };
-        if (!key_read(arena, &word, list.entries[i].value, err))
+        const struct node *item = list.entries[i].value;
+        if (!key_read(arena, &word, item, err))
             return false;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (text_equal(key->words->items[earlier], item->text))
+                return fail_at(item, err, "\"%s\" names \"%.100s\" twice", key->name, item->text);
     }
     return true;
 }
@@ -202,7 +223,8 @@ static bool refuse_key(struct arena *arena, const struct node *key, const char *
 
     struct words names = { 0 };
     for (size_t i = 0; i < keys.count; i++)
-        *arena_push(arena, names.items, names.count) = keys.items[i].name;
+        if (!keys.items[i].home)
+            *arena_push(arena, names.items, names.count) = keys.items[i].name;
     return fail_at(key, err, "%s has no key \"%.100s\"; %s", what, key->text,
                    names_hint(arena, key->text, names));
 }
@@ -216,12 +238,13 @@ bool keys_read(struct arena *arena, const struct node *map, const char *what, st
 
     for (size_t i = 0; i < map->count; i++) {
         const struct entry *entry = &map->entries[i];
-        size_t found = 0;
-        while (found < keys.count && !text_equal(keys.items[found].name, entry->key->text))
-            found++;
-        if (found == keys.count)
+        const struct key *key = keys_find(keys, entry->key->text);
+        if (!key)
             return refuse_key(arena, entry->key, what, keys, err);
-        if (!key_read(arena, &keys.items[found], entry->value, err))
+        if (key->home)
+            return fail_at(entry->key, err, "\"%s\" belongs %s, not in %s", key->name, key->home,
+                           what);
+        if (!key_read(arena, key, entry->value, err))
             return false;
     }
     return true;

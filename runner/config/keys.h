@@ -15,7 +15,7 @@ struct key {
     struct words *words; /* a list of texts, or one alone */
     bool *flag;
     size_t *count;   /* from `min` to `max` */
-    double *number;  /* from 0 */
+    double *number;  /* from 0 to 10^15 */
     double *percent; /* from 0 to `max`: 5 or 5% */
     double *seconds; /* above 0: 90, 90s, 10m or 1h */
     int *choice;     /* an index into `max` choices */
@@ -25,14 +25,23 @@ struct key {
     double min, max;
     bool automatic; /* a count may be "auto", which gives SIZE_MAX */
     bool positive;  /* a percentage cannot be 0 */
+
+    const char *home; /* if set, the key is refused: it belongs there, as "in a variant" */
 };
 
-/* A mapping may take its keys from several tables. */
+/* A mapping may take its keys from several tables. Of two with one name, the first counts. */
 struct keys {
     struct key *items;
     size_t count;
 };
 void keys_add(struct arena *arena, struct keys *keys, const struct key *table, size_t count);
+
+/* Adds the keys of another mapping, to be refused with a word on their `home`. Empties `others`. */
+void keys_add_misplaced(struct arena *arena, struct keys *keys, struct keys *others,
+                        const char *home);
+
+/* NULL if there is none of that name. */
+const struct key *keys_find(struct keys keys, const char *name);
 
 /* `what` names the mapping in messages: "a benchmark". An empty node is an empty mapping. */
 MUST_USE bool keys_read(struct arena *arena, const struct node *map, const char *what,

@@ -21,8 +21,34 @@ const char *const config_baseline_names[BASELINE_COUNT] = { "ab", "stored" };
 struct draft {
     struct config_benchmark benchmark;
     struct policy_lists lists;
-    const struct node *accept_exit, *pin;
+    const struct node *accept_exit, *pin, *variants;
 };
+
+/* The same for the top of the file. */
+struct top {
+    const struct node *benchmarks, *variants;
+    int baseline, schedule;
+};
+
+static void add_job_keys(struct arena *arena, struct keys *keys, struct config *config,
+                         struct top *top)
+{
+    const struct key table[] = {
+        { "benchmarks", .node = &top->benchmarks },
+        { "variants", .node = &top->variants },
+        { "strict", .flag = &config->strict },
+        { "max_time", .seconds = &config->max_time_s },
+        { "baseline", .choice = &top->baseline, .choices = config_baseline_names,
+          .max = BASELINE_COUNT },
+        { "schedule", .choice = &top->schedule, .choices = ab_schedule_names,
+          .max = AB_SCHEDULE_COUNT },
+        { "accept_trailers", .flag = &config->accept_trailers },
+        { "main_branch", .label = &config->main_branch },
+        { "fetch", .text = &config->fetch },
+        { "machine", .label = &config->machine },
+    };
+    keys_add(arena, keys, table, COUNT(table));
+}
 
 static void add_variant_keys(struct arena *arena, struct keys *keys, struct config_variant *variant)
 {
@@ -33,6 +59,8 @@ static void add_variant_keys(struct arena *arena, struct keys *keys, struct conf
         { "profile", .text = &variant->stated.profile },
         { "compiler", .text = &variant->stated.compiler },
         { "flags", .text = &variant->stated.flags },
+        { "compile_commands", .text = &variant->stated.compile_commands },
+        { "profile_commit", .label = &variant->stated.profile_commit },
     };
     keys_add(arena, keys, table, COUNT(table));
 }
@@ -57,6 +85,48 @@ static void add_inherited_keys(struct arena *arena, struct keys *keys, struct dr
         { "pin", .node = &draft->pin },
     };
     keys_add(arena, keys, table, COUNT(table));
+}
+
+static void add_benchmark_keys(struct arena *arena, struct keys *keys, struct draft *draft)
+{
+    struct config_benchmark *benchmark = &draft->benchmark;
+    const struct key table[] = {
+        { "command", .text = &benchmark->command },
+        { "inputs", .words = &benchmark->inputs },
+        { "version", .label = &benchmark->version },
+        { "capture", .text = &benchmark->capture },
+        { "stream", .text = &benchmark->import.stream },
+        { "frame_marker", .text = &benchmark->import.frame_marker },
+        { "variants", .node = &draft->variants },
+    };
+    keys_add(arena, keys, table, COUNT(table));
+}
+
+/* Comes last. A wrong indentation is the commonest mistake in YAML, and deserves its own words. */
+static void add_misplaced_keys(struct arena *arena, struct keys *keys)
+{
+    struct keys others = { 0 };
+    add_job_keys(arena, &others, &(struct config){ 0 }, &(struct top){ 0 });
+    keys_add_misplaced(arena, keys, &others, "at the top level");
+    add_variant_keys(arena, &others, &(struct config_variant){ 0 });
+    keys_add_misplaced(arena, keys, &others, "in a variant or at the top level");
+    add_inherited_keys(arena, &others, &(struct draft){ 0 });
+    keys_add_misplaced(arena, keys, &others, "in a benchmark or at the top level");
+    add_benchmark_keys(arena, &others, &(struct draft){ 0 });
+    keys_add_misplaced(arena, keys, &others, "in a benchmark");
+}
+
+/* A benchmark or a variant: a name, and its keys. */
+static bool read_named(struct arena *arena, const struct entry *entry, const char *kind,
+                       const char **name, struct keys keys, struct error *err)
+{
+    add_misplaced_keys(arena, &keys);
+    if (entry->value->kind == NODE_TEXT && keys_find(keys, entry->key->text))
+        return fail_at(entry->key, err,
+                       "\"%s\" stands where a %s's name should; check its indentation",
+                       entry->key->text, kind);
+    return key_read(arena, &(struct key){ kind, .label = name }, entry->key, err) &&
+           keys_read(arena, entry->value, arena_printf(arena, "a %s", kind), keys, err);
 }
 
 static bool read_exit_codes(struct arena *arena, const struct node *node,
@@ -99,13 +169,20 @@ static bool finish_draft(struct arena *arena, struct draft *draft, struct error 
            (!draft->pin || read_pin(arena, draft->pin, &benchmark->pin, err));
 }
 
+/* The place to blame for a key's value: its line, or the mapping's if it was inherited. */
+static const struct node *place_of(const struct node *map, const char *key)
+{
+    const struct entry *entry = node_find(map, key);
+    return entry ? entry->key : map;
+}
+
 /* Only a path inside the tree can differ between two revisions. */
-static bool check_inside(const struct node *where, const char *key, struct words paths,
+static bool check_inside(const struct node *map, const char *key, struct words paths,
                          struct error *err)
 {
     for (size_t i = 0; i < paths.count; i++)
         if (file_is_absolute(paths.items[i]))
-            return fail_at(where, err,
+            return fail_at(place_of(map, key), err,
                            "\"%s\" must be relative to this file, so that each revision has its "
                            "own; found \"%.200s\"",
                            key, paths.items[i]);
@@ -117,17 +194,16 @@ static bool read_variant(struct arena *arena, const struct entry *entry,
 {
     struct keys keys = { 0 };
     add_variant_keys(arena, &keys, variant);
-    return key_read(arena, &(struct key){ "variant", .label = &variant->name }, entry->key, err) &&
-           keys_read(arena, entry->value, "a variant", keys, err);
+    return read_named(arena, entry, "variant", &variant->name, keys, err);
 }
 
-static bool check_variant(const struct node *where, const struct config_variant *variant,
+static bool check_variant(const struct node *map, const struct config_variant *variant,
                           struct error *err)
 {
     if (variant->binaries.count > AB_MAX_LAYOUTS)
-        return fail_at(where, err, "\"binary\" lists more than the limit of %d layouts",
-                       AB_MAX_LAYOUTS);
-    return check_inside(where, "binary", variant->binaries, err);
+        return fail_at(place_of(map, "binary"), err,
+                       "\"binary\" lists more than the limit of %d layouts", AB_MAX_LAYOUTS);
+    return check_inside(map, "binary", variant->binaries, err);
 }
 
 static bool read_variants(struct arena *arena, const struct node *map,
@@ -140,7 +216,7 @@ static bool read_variants(struct arena *arena, const struct node *map,
         struct config_variant *variant = arena_push(arena, config->variants, config->variant_count);
         *variant = *defaults;
         if (!read_variant(arena, &map->entries[i], variant, err) ||
-            !check_variant(map->entries[i].key, variant, err))
+            !check_variant(map->entries[i].value, variant, err))
             return false;
     }
     if (config->variant_count == 0)
@@ -168,9 +244,10 @@ static bool choose_variants(struct arena *arena, const struct node *chosen,
            fail_at(chosen, err, "\"variants\" names none; leave it out for all");
 }
 
-static bool check_benchmark(const struct node *where, const struct config *config,
+static bool check_benchmark(const struct entry *entry, const struct config *config,
                             const struct config_benchmark *benchmark, struct error *err)
 {
+    const struct node *where = entry->key;
     if (!benchmark->command)
         return fail_at(where, err, "benchmark \"%s\" needs a \"command\"", benchmark->name);
     if (benchmark->policy.gate && strlen(benchmark->policy.gate) > POLICY_MAX_TEXT_BYTES)
@@ -183,7 +260,7 @@ static bool check_benchmark(const struct node *where, const struct config *confi
             return fail_at(where, err, "the command uses %s, but variant \"%s\" has no \"binary\"",
                            CONFIG_BINARY_VARIABLE, name);
     }
-    return check_inside(where, "inputs", benchmark->inputs, err);
+    return check_inside(entry->value, "inputs", benchmark->inputs, err);
 }
 
 static bool read_benchmark(struct arena *arena, const struct entry *entry,
@@ -192,21 +269,13 @@ static bool read_benchmark(struct arena *arena, const struct entry *entry,
 {
     struct draft draft = { .benchmark = *defaults };
     struct config_benchmark *benchmark = &draft.benchmark;
-    const struct node *variants = NULL;
-    const struct key name = { "benchmark", .label = &benchmark->name };
-    const struct key own[] = {
-        { "command", .text = &benchmark->command },  { "inputs", .words = &benchmark->inputs },
-        { "version", .label = &benchmark->version }, { "capture", .text = &benchmark->capture },
-        { "variants", .node = &variants },
-    };
     struct keys keys = { 0 };
-    keys_add(arena, &keys, own, COUNT(own));
+    add_benchmark_keys(arena, &keys, &draft);
     add_inherited_keys(arena, &keys, &draft);
-    if (!key_read(arena, &name, entry->key, err) ||
-        !keys_read(arena, entry->value, "a benchmark", keys, err) ||
+    if (!read_named(arena, entry, "benchmark", &benchmark->name, keys, err) ||
         !finish_draft(arena, &draft, err) ||
-        !choose_variants(arena, variants, config, benchmark, err) ||
-        !check_benchmark(entry->key, config, benchmark, err))
+        !choose_variants(arena, draft.variants, config, benchmark, err) ||
+        !check_benchmark(entry, config, benchmark, err))
         return false;
     *arena_push(arena, config->benchmarks, config->benchmark_count) = *benchmark;
     return true;
@@ -230,40 +299,25 @@ static bool read_file(struct arena *arena, const struct node *root, struct confi
                       struct error *err)
 {
     static const struct node absent = { .kind = NODE_EMPTY, .line = 1 };
-    const struct node *benchmarks = &absent;
-    const struct node *variants = &absent;
-    int baseline = BASELINE_AB;
-    int schedule = AB_AUTO;
-    const struct key own[] = {
-        { "benchmarks", .node = &benchmarks },
-        { "variants", .node = &variants },
-        { "strict", .flag = &config->strict },
-        { "max_time", .seconds = &config->max_time_s },
-        { "baseline", .choice = &baseline, .choices = config_baseline_names,
-          .max = BASELINE_COUNT },
-        { "schedule", .choice = &schedule, .choices = ab_schedule_names, .max = AB_SCHEDULE_COUNT },
-        { "accept_trailers", .flag = &config->accept_trailers },
-        { "main_branch", .label = &config->main_branch },
-        { "fetch", .text = &config->fetch },
-        { "machine", .label = &config->machine },
-    };
+    struct top top = { &absent, &absent, BASELINE_AB, AB_AUTO };
     struct config_variant variant = { .name = DEFAULT_NAME,
                                       .build_timeout_s = DEFAULT_BUILD_TIMEOUT_S };
     struct draft defaults = { .benchmark = { .runs = DEFAULT_RUNS,
                                              .timeout_s = MEASURE_DEFAULT_TIMEOUT_S,
                                              .policy = policy_default() } };
     struct keys keys = { 0 };
-    keys_add(arena, &keys, own, COUNT(own));
+    add_job_keys(arena, &keys, config, &top);
     add_variant_keys(arena, &keys, &variant);
     add_inherited_keys(arena, &keys, &defaults);
+    add_misplaced_keys(arena, &keys);
     if (!keys_read(arena, root, "the top level", keys, err))
         return false;
 
-    config->baseline = (enum config_baseline)baseline;
-    config->schedule = (enum ab_schedule)schedule;
+    config->baseline = (enum config_baseline)top.baseline;
+    config->schedule = (enum ab_schedule)top.schedule;
     return finish_draft(arena, &defaults, err) && check_variant(root, &variant, err) &&
-           read_variants(arena, variants, &variant, config, err) &&
-           read_benchmarks(arena, benchmarks, &defaults.benchmark, config, err);
+           read_variants(arena, top.variants, &variant, config, err) &&
+           read_benchmarks(arena, top.benchmarks, &defaults.benchmark, config, err);
 }
 
 bool config_parse(struct arena *arena, const char *name, struct bytes text, struct config *config,

@@ -48,6 +48,7 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
             .accepted_codes = benchmark->accepted_codes,
             .accepted_code_count = benchmark->accepted_code_count,
             .capture = benchmark->capture,
+            .import = benchmark->import,
             .machine = *machine,
         };
         if (!workload_identify(arena, &workloads[i], &stated, err))

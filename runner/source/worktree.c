@@ -50,8 +50,14 @@ bool worktree_add(const struct git *git, const char *commit, const char *folder,
  * user's worktrees that are on an unplugged disk. This is what prune does, for ours alone. */
 void worktree_detach(const struct worktree *worktree)
 {
-    if (worktree->record) {
-        folder_remove(worktree->record);
+    if (!worktree->record)
+        return;
+    folder_remove(worktree->record);
+
+    /* Without a link, git would take the files for part of any repository around the cache. */
+    static const char dead_end[] = LINK_LABEL "detached\n";
+    struct error ignored;
+    if (!file_replace(worktree->link, (struct bytes){ (const uint8_t *)dead_end, strlen(dead_end) },
+                      &ignored))
         folder_remove(worktree->link);
-    }
 }
