@@ -180,7 +180,7 @@ static void note_time(struct session *session, const struct pairs *pairs)
     const char *overrun =
         arena_printf(session->arena, ", and even those took %.1f s in all", elapsed_s);
     session_caveat(session, "short_of_time",
-                   "With --max-time %g there were only %zu pairs%s. A pair takes %.2g s: allow "
+                   "With --max-time %.4g there were only %zu pairs%s. A pair takes %.2g s: allow "
                    "%.0f s or more, or make the runs shorter.",
                    limit_s, pairs->count, elapsed_s > limit_s ? overrun : "", each_s,
                    ceil(elapsed_s + 2 * each_s * (double)first_look));

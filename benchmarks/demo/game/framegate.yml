@@ -1,0 +1,19 @@
+max_time: 40s
+runs: 3
+
+benchmarks:
+  city:
+    command: '"$FRAMEGATE_BINARY" --workload city'
+  storm:
+    command: '"$FRAMEGATE_BINARY" --workload storm'
+
+rules:
+  - { frame: mean_ms, max: 33.3 }
+
+variants:
+  o2:
+    build: make -j4 OPTIMISE=-O2
+    binary: build/o2/scene
+  lto:
+    build: make -j4 OPTIMISE='-O2 -flto'
+    binary: build/lto/scene
