@@ -62,7 +62,7 @@ bool comparisons_check(struct request *request, struct error *err)
         !read_terms(store->arena, policy, caveats, &contest, err))
         return false;
     base.ancestry = ancestry;
-    base.gate = contest.policy.gate;
+    base.policy = &contest.policy;
 
     struct submission head;
     struct baseline baseline;
@@ -71,6 +71,8 @@ bool comparisons_check(struct request *request, struct error *err)
         return false;
     contest.history = baseline.history;
     contest.history_count = baseline.history_count;
+    contest.block_histories = baseline.block_histories;
+    contest.block_history_count = baseline.block_history_count;
     contest.baseline_distance = baseline.distance;
     return judge_and_reply(request, baseline.submission, &head, NULL, &contest, err);
 }

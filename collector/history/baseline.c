@@ -3,9 +3,9 @@
 #include "collector/history/renames.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "core/verdict/verdict.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static bool same_workload(const struct track *a, const struct track *b)
 {
@@ -125,6 +125,58 @@ static bool use_gated_history(struct store *store, int64_t track, struct line li
     return true;
 }
 
+static bool compares_blocks(const struct rule *rule)
+{
+    return rule->kind == RULE_BLOCK && !isnan(rule->threshold_pct);
+}
+
+static bool is_ruled(const struct policy *policy, struct series block)
+{
+    for (const struct rule *rule = policy->rules; rule < policy->rules + policy->rule_count; rule++)
+        if (compares_blocks(rule) && pattern_matches_block(rule->subject, block.thread, block.name))
+            return true;
+    return false;
+}
+
+static bool load_ruled_histories(struct store *store, int64_t track, struct line line,
+                                 const struct policy *policy, struct baseline *baseline,
+                                 struct error *err)
+{
+    bool needed = false;
+    for (size_t i = 0; i < policy->rule_count; i++)
+        needed = needed || compares_blocks(&policy->rules[i]);
+    struct series_values *rows = NULL;
+    size_t count = 0;
+    if (needed && !renamed_line_values(store, track, line, false, &rows, &count, err))
+        return false;
+
+    for (size_t row = 0; row < count; row++) {
+        struct series block = rows[row].series;
+        if (!block.thread || !is_ruled(policy, block))
+            continue;
+        double *times = rows[row].values;
+        size_t kept = 0;
+        for (size_t i = 0; i < line.count; i++)
+            if (isgreater(times[i], 0))
+                times[kept++] = times[i];
+        *arena_push(store->arena, baseline->block_histories, baseline->block_history_count) =
+            (struct block_history){ block.thread, block.name, times, kept };
+    }
+    if (baseline->block_history_count > 0)
+        qsort(baseline->block_histories, baseline->block_history_count,
+              sizeof *baseline->block_histories, block_history_compare);
+    return true;
+}
+
+static bool load_history(struct store *store, int64_t track, struct line line,
+                         const struct policy *policy, struct baseline *baseline, struct error *err)
+{
+    baseline->history_count = line.count;
+    return store_line_frames(store, line, &baseline->history, err) &&
+           (!policy->gate || use_gated_history(store, track, line, policy->gate, baseline, err)) &&
+           load_ruled_histories(store, track, line, policy, baseline, err);
+}
+
 bool baseline_find(struct store *store, const struct submission *head,
                    const struct baseline_query *query, struct baseline *baseline, struct error *err)
 {
@@ -142,10 +194,7 @@ bool baseline_find(struct store *store, const struct submission *head,
     if (nearest) {
         struct line line = ancestry_leading_to(&ancestry, all, nearest, store->project.main_branch);
         line = line_last(line, VERDICT_MAX_HISTORY);
-        baseline->history_count = line.count;
-        if (!store_line_frames(store, line, &baseline->history, err) ||
-            (query->gate &&
-             !use_gated_history(store, head->track.id, line, query->gate, baseline, err)))
+        if (!load_history(store, head->track.id, line, query->policy, baseline, err))
             return false;
     } else {
         if (!measurements_elsewhere(store, &head->track, &all, err))

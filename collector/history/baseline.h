@@ -3,6 +3,7 @@
 #define COLLECTOR_HISTORY_BASELINE_H
 
 #include "collector/store/submissions.h"
+#include "core/verdict/verdict.h"
 
 struct head_query {
     struct track track; /* without an id; the machine may be NULL if there is only one */
@@ -16,8 +17,8 @@ MUST_USE bool head_find(struct store *store, const struct head_query *query,
 
 struct baseline_query {
     const char *revision, *branch;
-    const json_t *ancestry; /* checked; it adds to what is stored, for this question only */
-    const char *gate;       /* as in struct policy */
+    const json_t *ancestry;      /* checked; it adds to what is stored, for this question only */
+    const struct policy *policy; /* its gate and its rules name blocks whose history is needed */
 };
 
 struct baseline {
@@ -25,6 +26,8 @@ struct baseline {
     size_t distance;
     struct frame_figures *history; /* as struct contest takes it */
     size_t history_count;
+    struct block_history *block_histories;
+    size_t block_history_count;
 };
 
 /* The history submission at the revision or its nearest measured ancestor. One from another machine

@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/run/path.h"
 #include "core/stats/sample.h"
 #include "core/verdict/match.h"
 #include "core/verdict/metric.h"
@@ -109,20 +110,44 @@ static void limit_block(struct hearing *hearing, const struct block_summary *blo
                     found->total_ms, alone->run_count);
 }
 
+int block_history_compare(const void *first, const void *second)
+{
+    const struct block_history *a = first, *b = second;
+    return block_order(a->thread, a->path, b->thread, b->path);
+}
+
+/* A block varies from job to job in its own way, which the frame's history says little about. */
+static struct block_history history_of(const struct contest *contest,
+                                       const struct block_summary *block)
+{
+    struct block_history wanted = { .thread = block->thread, .path = block->path };
+    if (contest->block_history_count == 0)
+        return wanted;
+    const struct block_history *found =
+        bsearch(&wanted, contest->block_histories, contest->block_history_count, sizeof wanted,
+                block_history_compare);
+    return found ? *found : wanted;
+}
+
 static void compare_block(struct hearing *hearing, struct block_pair pair, double fail_risk)
 {
     struct arena scratch = { 0 };
     struct policy policy = *hearing->trial->policy;
     policy.threshold_pct = hearing->rule->threshold_pct;
+    struct contest contest = *hearing->trial->contest;
+    struct block_history history = history_of(&contest, pair.head);
+    contest.history_count = history.count;
     struct trial trial = *hearing->trial;
+    trial.contest = &contest;
     trial.policy = &policy;
     trial.arena = &scratch;
 
     const double *base = match_times(&trial, &scratch, &trial.base, pair.base, TIME_TOTAL);
     const double *head = match_times(&trial, &scratch, &trial.head, pair.head, TIME_TOTAL);
-    struct metric metric = metric_of_time(
-        &trial, "block", log_times(&scratch, base, trial.base.count),
-        log_times(&scratch, head, trial.head.count), trial_history_log_means(&trial), fail_risk);
+    struct metric metric =
+        metric_of_time(&trial, "block", log_times(&scratch, base, trial.base.count),
+                       log_times(&scratch, head, trial.head.count),
+                       log_times(&scratch, history.total_ms, history.count), fail_risk);
     bool from_zero = sample_mean(base, trial.base.count) == 0;
     hold_to_threshold(hearing, block_name(&scratch, pair.head), metric.verdict,
                       from_zero ? INFINITY : metric.percent.change);

@@ -32,6 +32,16 @@ struct side {
     const char *machine; /* the name it was filed under; NULL to go by the runs' own */
 };
 
+/* A block's total time in those jobs of history that have it, oldest first. */
+struct block_history {
+    const char *thread, *path;
+    const double *total_ms;
+    size_t count;
+};
+
+/* block_order, for qsort and bsearch. */
+int block_history_compare(const void *first, const void *second);
+
 struct contest {
     const char *benchmark, *variant; /* NULL when there is none */
     struct side base, head;
@@ -58,6 +68,10 @@ struct contest {
     const struct frame_figures *history;
     size_t history_count;
     size_t baseline_distance;
+
+    /* Likewise for the blocks that rules name, in the order of block_history_compare. */
+    const struct block_history *block_histories;
+    size_t block_history_count;
 
     const struct note *caveats; /* what the caller knows, such as why lockstep was given up */
     size_t caveat_count;

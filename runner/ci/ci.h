@@ -64,6 +64,9 @@ void ci_caveat(struct ci *ci, const char *code, const char *format, ...) PRINTF_
 /* Whether the options leave it in. */
 bool ci_selects(const struct ci *ci, const struct config_benchmark *benchmark, const char *variant);
 
+/* Turns from stored baselines to A/B runs, because the job is offline. */
+void ci_forgo_stored(struct ci *ci);
+
 /* Uploads the parcel and gives the reply; or else saves it, and gives NULL and the reason. */
 MUST_USE json_t *ci_send(struct ci *ci, const struct parcel *parcel, struct error *why);
 

@@ -118,6 +118,13 @@ static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err
                         &ci->ancestry_count, err);
 }
 
+void ci_forgo_stored(struct ci *ci)
+{
+    ci->stored = false;
+    ci_caveat(ci, "no_stored_baseline", "The base was run here, in place of its stored times: %s.",
+              ci->offline);
+}
+
 bool ci_connect(struct ci *ci, struct error *err)
 {
     const struct situation *situation = &ci->situation;
@@ -132,9 +139,8 @@ bool ci_connect(struct ci *ci, struct error *err)
     if (situation->history)
         return gather_ancestry(ci, situation->commit, err);
 
-    if (wanted && !ci->stored)
-        ci_caveat(ci, "no_stored_baseline",
-                  "The base was run here, in place of its stored times: %s.", ci->offline);
+    if (wanted && ci->offline)
+        ci_forgo_stored(ci);
     gather_acceptances(ci);
     return !ci->stored || gather_ancestry(ci, situation->base, err);
 }

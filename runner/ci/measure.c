@@ -57,7 +57,6 @@ static const char *reproduce_command(const struct ci *ci, const char *benchmark,
     struct arena *arena = ci->cli->arena;
     const struct situation *situation = &ci->situation;
     bool found_again = ci->origin.git && situation->base_reason != BASE_GIVEN;
-    bool usual_branch = text_equal(situation->base_branch, ci->forge.default_branch);
 
     struct buffer command = { 0 };
     buffer_puts(&command, "framegate ci");
@@ -65,7 +64,7 @@ static const char *reproduce_command(const struct ci *ci, const char *benchmark,
     put_option(&command, arena, "variant", ci->gate.variant_count > 1 ? variant : NULL);
     put_option(&command, arena, "base", found_again ? NULL : situation->base);
     put_option(&command, arena, "base-branch",
-               found_again && !usual_branch ? situation->base_branch : NULL);
+               found_again && !situation->usual_base_branch ? situation->base_branch : NULL);
     put_option(&command, arena, "base-dir",
                situation->base ? NULL : ci->options.situation.base_folder);
     return buffer_finish(&command, arena);
@@ -125,15 +124,30 @@ static bool run_both(struct task *task, struct rival *rival, const struct produc
     return ok;
 }
 
+/* A collector that goes down in the middle of a job leaves the rest to A/B runs. */
+static bool must_run_instead(struct ci *ci, const struct error *failure)
+{
+    if (failure->kind != ERR_UNAVAILABLE || !ci->offline)
+        return false;
+    ci_forgo_stored(ci);
+    return true;
+}
+
 static bool hold_against_base(struct round *round, struct task *task, struct rival *rival,
                               struct error *err)
 {
     struct ci *ci = round->ci;
     struct product *base = &round->base;
     rival->side.commit = ci->situation.base;
-    if (ci->first || ci->stored)
-        return cli_lock_take(ci->cli, &ci->lock, err) &&
-               (ci->first ? task_introduce : task_check)(task, rival, err);
+    if (ci->first)
+        return cli_lock_take(ci->cli, &ci->lock, err) && task_introduce(task, rival, err);
+    if (ci->stored) {
+        if (cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, rival, err))
+            return true;
+        if (!must_run_instead(ci, err))
+            return false;
+        rival->entry.against = AGAINST_BASE;
+    }
 
     if (!base->folder && base->why.kind == ERR_NONE)
         build_revision(ci, ci->situation.base, base);
@@ -198,8 +212,12 @@ static bool hold_against_pin(struct round *round, struct task *task, struct riva
     rival->side.commit = pinned_commit(ci, &task->benchmark->pin, err);
     if (!rival->side.commit)
         return false;
-    if (ci->stored)
-        return cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, rival, err);
+    if (ci->stored) {
+        if (cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, rival, err))
+            return true;
+        if (!must_run_instead(ci, err))
+            return false;
+    }
     return hold_against_release(round, task, rival, err);
 }
 

@@ -187,6 +187,8 @@ static void begin_job(struct ci *ci)
     const struct situation *situation = &ci->situation;
     ci->forge.job = job_name(ci);
     ci->forge.pull_request = situation->pull_request;
+    if (ci->origin.git) /* the status belongs on what was checked out */
+        ci->forge.commit = situation->commit;
     ci->job = job_new(&(struct job_facts){
         .name = ci->forge.job,
         .commit = situation->commit,

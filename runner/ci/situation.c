@@ -54,6 +54,32 @@ static bool find_head(const struct inquiry *inquiry, struct error *err)
     return found->commit && git_is_dirty(git, &found->dirty, err);
 }
 
+static const char *merge_base_with_branch(const struct inquiry *inquiry, const char *branch,
+                                          struct error *err)
+{
+    const struct git *git = inquiry->git;
+
+    /* An agent's clone may be stale, and may also have lost its right to fetch. */
+    const char *tip = in_ci(inquiry->forge) ? git_branch_tip(git, branch, true, err) : NULL;
+    if (!tip)
+        tip = git_branch_tip(git, branch, false, err);
+    return tip ? git_merge_base(git, inquiry->found->commit, tip, err) : NULL;
+}
+
+/* A job that a comment or a button starts is said to be on the main branch, whatever it goes on to
+ * check out. Filing that as history would also pass it unjudged. */
+static bool has_left_main(const struct inquiry *inquiry)
+{
+    const struct situation *found = inquiry->found;
+    const char *announced = inquiry->forge->commit;
+    if (!inquiry->git || inquiry->options->branch || !announced ||
+        text_equal(announced, found->commit))
+        return false;
+    struct error unknown;
+    const char *shared = merge_base_with_branch(inquiry, inquiry->main_branch, &unknown);
+    return !text_equal(shared, found->commit);
+}
+
 static bool choose_purpose(const struct inquiry *inquiry, struct error *err)
 {
     const struct situation_options *options = inquiry->options;
@@ -72,6 +98,10 @@ static bool choose_purpose(const struct inquiry *inquiry, struct error *err)
                     "--pull-request");
 
     bool on_main = in_ci(forge) && !compares && text_equal(found->branch, inquiry->main_branch);
+    if (on_main && !options->history && has_left_main(inquiry)) {
+        on_main = false;
+        found->branch = NULL;
+    }
     found->history = options->history || on_main;
     found->recorded = in_ci(forge) || options->history || options->pull_request || options->commit;
     if (found->recorded && !found->commit)
@@ -99,25 +129,13 @@ static bool is_merge_build(const struct forge *forge, const char *commit, struct
            (forge->merge_build && text_equal(commit, forge->commit));
 }
 
-static const char *merge_base_with_branch(const struct inquiry *inquiry, struct error *err)
-{
-    const struct git *git = inquiry->git;
-    const char *branch = inquiry->found->base_branch;
-
-    /* An agent's clone may be stale, and may also have lost its right to fetch. */
-    const char *tip = in_ci(inquiry->forge) ? git_branch_tip(git, branch, true, err) : NULL;
-    if (!tip)
-        tip = git_branch_tip(git, branch, false, err);
-    return tip ? git_merge_base(git, inquiry->found->commit, tip, err) : NULL;
-}
-
 /* When a job is run again after the merge, the branch holds the commit itself; and the branch may
  * be gone. What the CI system stated then stands in for it. */
 static const char *find_merge_base(const struct inquiry *inquiry, const char *stated,
                                    struct error *err)
 {
     const char *commit = inquiry->found->commit;
-    const char *base = merge_base_with_branch(inquiry, err);
+    const char *base = merge_base_with_branch(inquiry, inquiry->found->base_branch, err);
     if (!stated || (base && !text_equal(base, commit)))
         return base;
     const char *tip = git_obtain(inquiry->git, stated, err);
@@ -171,6 +189,8 @@ static bool find_base(const struct inquiry *inquiry, struct error *err)
                     "the pull request's target is not known, and its own \"main_branch\" cannot "
                     "choose its base; give --base-branch");
     found->base_branch = either(found->base_branch, inquiry->main_branch);
+    found->usual_base_branch =
+        !options->main_branch && text_equal(found->base_branch, inquiry->main_branch);
     if (find_base_in_git(inquiry, stated, err))
         return true;
     found->base_reason = BASE_NONE;

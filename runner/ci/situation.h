@@ -36,6 +36,7 @@ struct situation {
     /* A comparison lacks a base only if it was given a prebuilt one. */
     const char *base, *base_branch;
     enum base_reason base_reason;
+    bool usual_base_branch; /* any clone would choose it without being told */
 };
 
 /* `git` is NULL without a repository. */

@@ -109,10 +109,13 @@ bool task_introduce(struct task *task, const struct rival *rival, struct error *
     if (!run_alone(task, err))
         return false;
     struct contest contest = contest_alone(task, rival);
+    contest.schedule = SCHEDULE_UNPAIRED;
     contest.policy.report_only = true;
     json_t *result = verdict_judge(&contest, err);
     if (!result)
         return false;
+    if (verdict_of(result) == VERDICT_NO_BASELINE) /* the engine would speak of stored history */
+        json_object_set_new(result, "reason", json_string("The base cannot be measured yet."));
     add_result(task->ci, rival, result, NULL);
     json_decref(result);
     return true;

@@ -144,7 +144,7 @@ static bool run_job(struct ci *ci, struct error *err)
         return false;
     cli_print_job(ci->cli, ci->job);
     write_reports(ci);
-    forge_publish(&ci->forge, ci->job);
+    forge_publish(&ci->forge, ci->job, ci->cli->json ? stderr : stdout);
     return true;
 }
 

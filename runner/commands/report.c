@@ -99,7 +99,7 @@ static bool report(struct cli *cli, struct error *err)
     if (ok) {
         cli_show_job(cli, job);
         cli_write_reports(cli, job);
-        if (publish && !forge_publish(&forge, job))
+        if (publish && !forge_publish(&forge, job, cli->json ? stderr : stdout))
             cli->exit_code = EXIT_TROUBLE;
     }
     json_decref(job);

@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/markdown.h"
+#include "runner/cli/cli.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -16,6 +17,7 @@ struct search {
     const char *marker;
     json_int_t author; /* 0 for any bot */
     json_int_t found;  /* 0 for none */
+    const char *body;  /* of that one */
 };
 
 /* Hashed, since a job's name could close the HTML comment. */
@@ -64,9 +66,13 @@ static bool find_comment(struct arena *arena, struct api *api, struct search *se
         json_t *comments;
         if (!api_call(api, "GET", path, NULL, &comments, err))
             return false;
-        for (size_t i = 0; i < json_array_size(comments) && !search->found; i++)
-            if (is_ours(search, json_array_get(comments, i)))
-                search->found = id_of(json_array_get(comments, i));
+        for (size_t i = 0; i < json_array_size(comments) && !search->found; i++) {
+            const json_t *comment = json_array_get(comments, i);
+            if (is_ours(search, comment)) {
+                search->found = id_of(comment);
+                search->body = arena_text(arena, json_get_text(comment, "body"));
+            }
+        }
         json_decref(comments);
         if (search->found || !api->has_more)
             return true;
@@ -75,10 +81,35 @@ static bool find_comment(struct arena *arena, struct api *api, struct search *se
                 MAX_PAGES);
 }
 
-static json_t *body_of(const struct search *search, const json_t *job)
+/* The comment's first line: whose it is, and which push it is about. */
+static const char *heading_of(struct arena *arena, const struct search *search, const char *head)
+{
+    if (!api_is_path(head, 0))
+        return search->marker;
+    return arena_printf(arena, "%s<!-- head:%s -->", search->marker, head);
+}
+
+/* Jobs finish in any order, and old ones can be run again. When in doubt, it is not. */
+static bool is_outdated(struct arena *arena, struct api *api, const struct search *search)
+{
+    const struct comment_thread *thread = search->thread;
+    if (text_starts_with(search->body, heading_of(arena, search, thread->head_commit)))
+        return false;
+    json_t *request;
+    struct error ignored;
+    if (!api_call(api, "GET", thread->request_path, NULL, &request, &ignored))
+        return false;
+    const char *latest = thread->head_of(request);
+    bool outdated =
+        api_is_path(latest, 0) && text_starts_with(search->body, heading_of(arena, search, latest));
+    json_decref(request);
+    return outdated;
+}
+
+static json_t *body_of(const struct search *search, const char *heading, const json_t *job)
 {
     struct buffer text = { 0 };
-    buffer_printf(&text, "%s\n", search->marker);
+    buffer_printf(&text, "%s\n", heading);
     report_markdown(&text, job, search->thread->max_bytes - text.size);
     json_t *body = json_pack("{s:o}", "body", json_text(buffer_text(&text)));
     buffer_free(&text);
@@ -92,13 +123,19 @@ bool comment_put(struct arena *arena, struct api *api, const struct comment_thre
     if (!find_author(api, &search, err) || !find_comment(arena, api, &search, err))
         return false;
 
+    if (search.found && is_outdated(arena, api, &search)) {
+        cli_note("the comment is about a later push, and was left as it is");
+        return true;
+    }
+
+    const char *heading = heading_of(arena, &search, thread->head_commit);
     if (search.found) {
         const char *path =
             arena_printf(arena, "%s%lld", thread->edit_path, (long long)search.found);
-        if (api_call(api, thread->edit_method, path, body_of(&search, job), NULL, err))
+        if (api_call(api, thread->edit_method, path, body_of(&search, heading, job), NULL, err))
             return true;
         if (api->status != 404) /* otherwise somebody has just deleted it */
             return false;
     }
-    return api_call(api, "POST", thread->list_path, body_of(&search, job), NULL, err);
+    return api_call(api, "POST", thread->list_path, body_of(&search, heading, job), NULL, err);
 }

@@ -98,6 +98,11 @@ static bool post_status(struct github *github, const json_t *job, struct error *
     return api_call(&github->api, "POST", path, status, NULL, err);
 }
 
+static const char *head_of(const json_t *request)
+{
+    return json_get_text(json_object_get(request, "head"), "sha");
+}
+
 static bool post_comment(struct github *github, const char *number, const json_t *job,
                          struct error *err)
 {
@@ -110,6 +115,9 @@ static bool post_comment(struct github *github, const char *number, const json_t
         .edit_method = "PATCH",
         .author_member = "user",
         .max_bytes = MAX_COMMENT_BYTES,
+        .head_commit = github->forge->head_commit,
+        .request_path = arena_printf(arena, "%s/pulls/%s", github->repository, number),
+        .head_of = head_of,
         .may_be_app = true,
         .scope = github->forge->relay ? "workflow_run" : NULL,
     };
@@ -134,7 +142,7 @@ static bool check_relayed(struct github *github, const char *number, struct erro
     const char *repository = json_get_text(json_object_get(head, "repo"), "full_name");
     bool same = text_equal(repository, run->repository) &&
                 text_equal(json_get_text(head, "ref"), run->branch) &&
-                text_equal(json_get_text(head, "sha"), run->commit);
+                text_equal(head_of(request), run->commit);
     json_decref(request);
     return same || fail(err, ERR_INPUT,
                         "the head of pull request %s is not what the triggering run built: it has "

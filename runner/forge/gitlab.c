@@ -1,10 +1,16 @@
 #include "runner/forge/systems.h"
 
+#include "core/base/json.h"
 #include "core/base/text.h"
 #include "runner/cli/cli.h"
 #include "runner/forge/comment.h"
 
 #define MAX_NOTE_BYTES 1000000
+
+static const char *head_of(const json_t *request)
+{
+    return json_get_text(request, "sha");
+}
 
 static bool post_note(struct arena *arena, const struct forge *forge, struct api *api,
                       const json_t *job, struct error *err)
@@ -22,14 +28,18 @@ static bool post_note(struct arena *arena, const struct forge *forge, struct api
                     "CI_API_V4_URL, CI_MERGE_REQUEST_PROJECT_ID and CI_MERGE_REQUEST_IID must say "
                     "where to post");
 
-    const char *notes =
-        arena_printf(arena, "/projects/%s/merge_requests/%s/notes", project, forge->pull_request);
+    const char *request =
+        arena_printf(arena, "/projects/%s/merge_requests/%s", project, forge->pull_request);
+    const char *notes = arena_printf(arena, "%s/notes", request);
     const struct comment_thread thread = {
         .list_path = notes,
         .edit_path = arena_printf(arena, "%s/", notes),
         .edit_method = "PUT",
         .author_member = "author",
         .max_bytes = MAX_NOTE_BYTES,
+        .head_commit = forge->head_commit,
+        .request_path = request,
+        .head_of = head_of,
     };
     return http_base_url(arena, "CI_API_V4_URL", get("CI_API_V4_URL"), &api->url, err) &&
            comment_put(arena, api, &thread, job, err);

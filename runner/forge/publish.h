@@ -5,13 +5,14 @@
 #include "runner/forge/detect.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 /* GitHub: the step summary, annotations, the commit status and the comment. GitLab: the comment.
  * TeamCity: service messages. The pull request and commit are those of `forge`, never the job's.
  * Under workflow_run there is only a comment, on the job's pull request if the event bears it out.
  *
- * Whatever fails becomes a warning that says why, and the answer is false. Nothing is written to
- * standard output, which may be holding JSON. */
-bool forge_publish(const struct forge *forge, const json_t *job);
+ * Whatever fails becomes a warning that says why, and the answer is false. Annotations and service
+ * messages go to `log`: standard output, as the systems document, unless that is holding JSON. */
+bool forge_publish(const struct forge *forge, const json_t *job, FILE *log);
 
 #endif

@@ -124,6 +124,16 @@ describe("the base", { concurrency: 2 }, () => {
     assert.deepEqual([laptop.history, laptop.recorded, laptop.base], [false, false, tip]);
   });
 
+  it("is the merge base when a job of the main branch checks out something else", async () => {
+    const { origin, first, tip } = await diverged();
+    const variables = { GITHUB_SHA: first, GITHUB_REF: "refs/heads/main" };
+    const env = github.environment("issue_comment", {}, variables);
+    const found = await plan(await checkout(origin, "topic"), env);
+    assert.deepEqual([found.history, found.branch, found.base], [false, null, first]);
+    const later = await plan(await checkout(origin, "main"), env);
+    assert.deepEqual([later.history, later.commit], [true, tip]);
+  });
+
   it("is not for a pull request's own file to choose, nor is the collector", async () => {
     const origin = await gameRepo();
     await push(origin, "topic", "Hide", { "framegate.yml": `main_branch: topic\n${gameConfig}` });
@@ -143,6 +153,34 @@ describe("the base", { concurrency: 2 }, () => {
       (await plan(await checkout(origin, "refs/jenkins"), jenkinsPullRequest)).base,
       tip,
     );
+  });
+
+  it("is found on GitLab, Azure and Buildkite", async () => {
+    const { origin, first, pushed, tip } = await diverged();
+    const merge = await trialMerge(origin, "topic", "refs/merged");
+    const gitlab = {
+      GITLAB_CI: "true",
+      CI_COMMIT_SHA: merge,
+      CI_MERGE_REQUEST_IID: "4",
+      CI_MERGE_REQUEST_EVENT_TYPE: "merged_result",
+      CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: pushed,
+    };
+    const azure = {
+      TF_BUILD: "True",
+      BUILD_SOURCEVERSION: merge,
+      SYSTEM_PULLREQUEST_PULLREQUESTID: "4",
+    };
+    const merged = await checkout(origin, "refs/merged");
+    for (const system of [gitlab, azure]) {
+      assert.deepEqual(baseOf(await plan(merged, system)), [tip, "first_parent"]);
+    }
+    const buildkite = {
+      BUILDKITE: "true",
+      BUILDKITE_COMMIT: "HEAD",
+      BUILDKITE_PULL_REQUEST: "4",
+      BUILDKITE_PULL_REQUEST_BASE_BRANCH: "main",
+    };
+    assert.equal((await plan(await checkout(origin, "topic"), buildkite)).base, first);
   });
 
   it("has to be named without git", async () => {

@@ -1,5 +1,7 @@
 // More of the gate on its own: jobs of several comparisons, and other systems than GitHub's.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { describe, it } from "node:test";
 
 import { gameRepo } from "../support/game-repo.mjs";
@@ -63,6 +65,56 @@ describe("the gate", () => {
     const { repo, env } = await queueJob(github, origin, 5, origin.first);
     await ci(repo, 0, { env }).finally(github.stop);
     assert.deepEqual([github.comments, github.statuses[0].sha], [[], squashed]);
+  });
+
+  it("fails the main branch once twenty steps of 1% have taken it past its pin", async () => {
+    const files = recordedGame("", "    pin: { revision: v1, threshold: 10 }\n");
+    const [origin, github] = [await gameRepo(files), await startGitHub()];
+    await origin.git("tag", "--annotate", "--message", "Release", "v1");
+    const steps = [];
+    for (let i = 1; i <= 20; i++) {
+      steps.push(await origin.commit(`Step ${i}`, { "city.csv": frames(10 * 1.01 ** i - 1) }));
+    }
+    const land = async (commit, code) =>
+      ci(await checkout(origin, commit), code, { env: github.push({ commit }) });
+    await land(steps[4], 0);
+    const { benchmarks } = await land(steps[19], 1).finally(github.stop);
+    assert.deepEqual(
+      benchmarks.map(({ against }) => against),
+      [null, "pin"],
+    );
+    assert.match(github.statuses.at(-1).description, /22\.0%/);
+  });
+
+  it("accepts one benchmark only, and lets it go that far past its pin", async () => {
+    const pin = "    pin: { revision: v1, threshold: 5 }\n";
+    const config = `accept_trailers: true\nbenchmarks:\n${benchmark("city", pin)}${benchmark("cave")}`;
+    const repo = await branchOf({
+      ...recordedGame(),
+      "framegate.yml": config,
+      "cave.csv": frames(9),
+    });
+    await repo.git("tag", "v1");
+    const slower = { "city.csv": frames(11), "cave.csv": frames(11) };
+    await repo.commit("Add fog\n\nFramegate-Accept: city 25% Fog", slower);
+    assert.deepEqual(outcomes(await ci(repo, 1)), ["city pass", "city pass", "cave regression"]);
+  });
+
+  it("keeps its verdict when the collector never answers, or refuses the token", async () => {
+    const repo = await branchOf(recordedGame());
+    await repo.commit("Add fog", { "city.csv": frames(12) });
+    const silence = () => {};
+    const refusal = (request, response) => response.writeHead(401).end();
+    for (const answer of [silence, refusal]) {
+      const server = createServer(answer);
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const url = `http://127.0.0.1:${server.address().port}`;
+      const env = { FRAMEGATE_URL: url, FRAMEGATE_TOKEN: "expired" };
+      const report = await ci(repo, 1, { env, args: ["--pull-request", "3"] }).finally(() =>
+        server.close(),
+      );
+      assert.ok(codes(report).includes("not_uploaded"));
+    }
   });
 
   it("comments on a GitLab merge request from a shallow clone", async () => {

@@ -1,5 +1,7 @@
 // Jobs whose baseline comes from the collector.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { after, before, describe, it } from "node:test";
 
 import { projectOf } from "../collector/fixtures.mjs";
@@ -7,8 +9,20 @@ import { startCollector } from "../support/collector.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
 import { gameRepo } from "../support/game-repo.mjs";
 import { startGitHub } from "../support/github.mjs";
+import { framegate } from "../support/programs.mjs";
 import { checkout, ci, codes, outcomes, pullRequestJob, push } from "./jobs.mjs";
 import { frames, recordedGame } from "./recorded-game.mjs";
+
+/** A collector that answers questions, and drops the connection of every upload. */
+async function startUploadsFailing() {
+  const server = createServer((request, response) =>
+    request.method === "GET"
+      ? response.end(JSON.stringify({ projects: [], acceptances: [] }))
+      : request.destroy(),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { url: `http://127.0.0.1:${server.address().port}`, stop: () => server.close() };
+}
 
 describe("stored baselines", () => {
   let collector, github;
@@ -81,6 +95,31 @@ describe("stored baselines", () => {
     const report = await ci(job.repo, 1, { env });
     assert.deepEqual(outcomes(report), ["city inconclusive", "city regression"]);
     assert.equal(report.benchmarks[1].result.base.commit, origin.first);
+  });
+
+  it("runs the base instead when the collector goes down during the job", async () => {
+    const origin = await gameRepo(files);
+    await push(origin, "slow", "Solve more contacts", { "city.csv": frames(12) });
+    const job = await pullRequestJob(github, origin, { number: 11, branch: "slow" });
+    const failing = await startUploadsFailing();
+    const env = { ...job.env, FRAMEGATE_URL: failing.url, FRAMEGATE_TOKEN: "x" };
+    const report = await ci(job.repo, 1, { env }).finally(failing.stop);
+    assert.equal(report.benchmarks[0].against, "base");
+    assert.deepEqual(codes(report), ["not_uploaded", "no_stored_baseline"]);
+  });
+
+  it("keeps history that was measured offline, to upload later with its ancestry", async () => {
+    const origin = await gameRepo(files);
+    const line = [origin.first, await origin.commit("Step")];
+    for (const commit of [...line].reverse()) {
+      const repo = await checkout(origin, commit);
+      const report = await ci(repo, 0, { env: github.push({ commit }) });
+      assert.deepEqual(codes(report), ["not_uploaded"]);
+      const options = { cwd: repo.folder, env: collector.environment("late") };
+      assert.equal((await framegate(["upload", "--saved", "framegate-results"], options)).code, 0);
+    }
+    const trend = await projectOf(collector, "late").trend();
+    assert.deepEqual([trend.commit, trend.ordered], [line, true]);
   });
 
   it("uploads nothing from a laptop", async () => {

@@ -101,6 +101,11 @@ export function checkTests(collector) {
 
     await project.upload({ commit: "b", machine: "big" }, [run]);
     assert.equal(await verdict({ commit: "b", machine: "big" }), "inconclusive");
+    const [filed, other] = ["agent-1", "agent-2"].map((name) => fgrun({ machine: { name } }));
+    await project.upload({ commit: "d", machine: "pool" }, [filed]);
+    await project.upload({ commit: "e", machine: "pool" }, [other]);
+    assert.equal(await verdict({ commit: "e", base: "d" }), "inconclusive");
+
     const ask = (fields) =>
       project.api("POST", "/checks", { body: { benchmark: "city", base: "a", ...fields } });
     assertRefused(await ask({ commit: "b" }), 400, /"big" and on "small"/);

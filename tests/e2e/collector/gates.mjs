@@ -71,6 +71,19 @@ export function gateTests(collector) {
       const check = await project.check({ commit: "head", base: "10", policy: { gate } });
       assert.equal(check.verdict, "regression");
     }
+    const ruled = (block) => ({ rules: [{ block, threshold_pct: 10 }] });
+    const { result } = await project.check({ commit: "head", base: "10", policy: ruled("phys*") });
+    assert.match(result.reason, /^physics rose by .*the rule allows 10%/);
+  });
+
+  it("does not fail a rule's block for what it does from job to job", async () => {
+    const project = projectOf(collector, "ruled");
+    const job = (stream) => Array(3).fill(fgrun({ blocks: { draw: 9 - stream, stream } }));
+    for (let i = 1; i <= 10; i++) await project.upload({ commit: `${i}` }, job(i % 2 ? 1.5 : 1));
+    await project.upload({ commit: "head", pull_request: "1" }, job(1.5));
+    const policy = { rules: [{ block: "stream", threshold_pct: 10 }] };
+    const { result } = await project.check({ commit: "head", base: "10", policy });
+    assert.deepEqual([result.verdict, result.rules.length], ["inconclusive", 1]);
   });
 
   it("holds head's solo runs to a budget", async () => {

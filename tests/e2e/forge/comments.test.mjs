@@ -58,6 +58,19 @@ describe("on GitHub", () => {
     );
   });
 
+  it("the job of an earlier push does not replace the latest one's comment", async () => {
+    await published(pass, env);
+    const latest = github.pullRequest({ number: 7, ...COMMITS, head: "e".repeat(40) });
+    await published(slow, latest);
+    await published(pass, env);
+    assert.match(ours()[0].body, /1 regressed/);
+    await published(pass, latest);
+    assert.deepEqual(
+      ours().map(({ body }) => /1 passed/.test(body)),
+      [true],
+    );
+  });
+
   it("a stranger's copy of the comment is left alone, whoever's token it is", async () => {
     for (const GITHUB_TOKEN of [TOKENS.actions, TOKENS.personal]) {
       github.comments.length = 0;
@@ -160,6 +173,16 @@ describe("on GitLab", () => {
     await published(pass, env);
     assert.equal(gitlab.notes.length, 231);
     assert.match(note.body, /1 passed/);
+  });
+
+  it("the job of an earlier push does not replace the latest one's note", async () => {
+    await published(slow, env);
+    gitlab.heads[7] = COMMITS.merge;
+    await published(pass, { ...env, CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: COMMITS.head });
+    assert.deepEqual(
+      gitlab.notes.map(({ body }) => /1 regressed/.test(body)),
+      [true],
+    );
   });
 
   it("a token that cannot write is named", async () => {

@@ -89,7 +89,10 @@ describe("reports", () => {
     const smaller = { ...slow, blocks: blocks.slice(1, 30) };
     const others = Array.from({ length: 40 }, (_, i) => ({ benchmark: `b${i}`, result: smaller }));
     const env = pullRequest(1);
-    const { code, stderr } = await publish(jobOf([...others, { benchmark: "city", result }]), env);
+    const { code, stdout, stderr } = await publish(
+      jobOf([...others, { benchmark: "city", result }]),
+      env,
+    );
     assert.equal(code, 0, stderr);
 
     const { body } = github.comments.at(-1);
@@ -99,7 +102,7 @@ describe("reports", () => {
     assert.match(body, /4980 /);
     assert.match(body, /Details of \d+ more did not fit/);
     assert.match(readFileSync(env.GITHUB_STEP_SUMMARY, "utf8"), /### ❌ `b39`/);
-    assert.equal(stderr.match(/^::error /gm).length, 10);
+    assert.equal(stdout.match(/^::error /gm).length, 10);
   });
 
   it("keep hostile names as text in Markdown and XML", async () => {
@@ -117,11 +120,9 @@ describe("reports", () => {
     const job = hostileJob(slow);
     const onGitHub = await publish(job, pullRequest(2));
     assert.equal(onGitHub.code, 0, onGitHub.stderr);
-    assert.deepEqual(
-      lines(onGitHub.stderr.trim()).map((line) => /^::(\w+) title=framegate[^:,]*::/.exec(line)[1]),
-      Array(10).fill("error"),
-    );
-    assert.doesNotMatch(onGitHub.stdout, /^\s*::/m);
+    const commands = lines(onGitHub.stdout).filter((line) => /^\s*::/.test(line));
+    assert.deepEqual(commands, lines(onGitHub.stdout.trim()).slice(-10));
+    for (const command of commands) assert.match(command, /^::error title=framegate[^:,]*::/);
     for (const log of [onGitHub.stdout, onGitHub.stderr]) {
       assert.doesNotMatch(log, /##\w*\[|\u202e|(?!\n)\p{Cc}/u);
     }
@@ -146,7 +147,7 @@ describe("reports", () => {
       { benchmark: "city", result: { ...pass, schedule: "lockstep" } },
       { benchmark: "menu", measured: { runs: 3, frame: { mean_ms: 4.25 } } },
     ]);
-    assert.deepEqual(lines((await publish(job, env)).stderr.trim()), [
+    assert.deepEqual((await publish(job, env)).stdout.match(/^##.*/gm), [
       "##teamcity[buildStatisticValue key='framegate.city.change_pct' value='0.000000']",
       "##teamcity[buildStatisticValue key='framegate.menu.mean_ms' value='4.250000']",
     ]);

@@ -4,11 +4,14 @@ import { pageOf, refusal, startStandIn } from "./stand-in.mjs";
 export const TOKENS = { api: "glpat-api", readApi: "glpat-read", job: "glcbt-job" };
 export const USERS = { bot: { id: 11 }, stranger: { id: 12 } };
 
+const REQUEST = /^\/api\/v4\/projects\/42\/merge_requests\/(\d+)$/;
 const NOTES = /^\/api\/v4\/projects\/42\/merge_requests\/(\d+)\/notes(?:\/(\d+))?$/;
 
 function answer(gitlab, { method, url, token, body }) {
   if (token !== TOKENS.api && token !== TOKENS.readApi) return refusal(401, "401 Unauthorized");
   if (url.pathname === "/api/v4/user") return { status: 200, body: USERS.bot };
+  const sha = gitlab.heads[url.pathname.match(REQUEST)?.[1]];
+  if (sha) return { status: 200, body: { sha } };
   const [found, iid, id] = url.pathname.match(NOTES) ?? [];
   if (!found) return refusal(404, "404 Not found");
 
@@ -36,6 +39,7 @@ export async function startGitLab() {
   return Object.assign(gitlab, {
     notes: [],
     quickActions: [],
+    heads: {}, // of merge requests, by number
     addNote(iid, author, body) {
       gitlab.notes.push({ id: gitlab.notes.length + 1, iid, author, body });
       return gitlab.notes.at(-1);
