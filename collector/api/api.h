@@ -46,6 +46,10 @@ bool comparisons_create(struct request *request, struct error *err);
 bool comparisons_list(struct request *request, struct error *err);
 bool comparisons_get(struct request *request, struct error *err);
 
+bool builds_create(struct request *request, struct error *err);
+bool builds_list(struct request *request, struct error *err);
+bool builds_get(struct request *request, struct error *err);
+
 bool acceptances_create(struct request *request, struct error *err);
 bool acceptances_list(struct request *request, struct error *err);
 

@@ -48,6 +48,10 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/comparisons", comparisons_list, SCOPE_READ, READS },
     { "GET", PROJECT "/comparisons/:id", comparisons_get, SCOPE_READ, READS },
 
+    { "POST", PROJECT "/builds", builds_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
+    { "GET", PROJECT "/builds", builds_list, SCOPE_READ, READS },
+    { "GET", PROJECT "/builds/:id", builds_get, SCOPE_READ, READS },
+
     { "POST", PROJECT "/acceptances", acceptances_create, SCOPE_WRITE, WRITES(JSON_BYTES) },
     { "GET", PROJECT "/acceptances", acceptances_list, SCOPE_READ, READS },
     { 0 },

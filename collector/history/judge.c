@@ -65,6 +65,7 @@ static bool load_side(struct store *store, struct stored_side *stored, bool whol
         .commit = submission->revision,
         .benchmark_version = submission->benchmark_version,
         .machine = submission->track.machine,
+        .in_history = submission->kind == SUBMISSION_HISTORY,
     };
     return true;
 }
@@ -136,18 +137,33 @@ static json_t *judge_cheaply(struct store *store, struct stored_side *base,
     return judge(store, base, head, true, contest, err);
 }
 
+static bool check_alone(const struct side *side, struct error *err)
+{
+    for (size_t i = 0; i < side->run_count; i++)
+        if (side->runs[i].schedule == SCHEDULE_LOCKSTEP)
+            return fail(err, ERR_INPUT, "the solo runs were made in lockstep, and not alone");
+    return true;
+}
+
 static bool load_solo(struct store *store, struct stored_side *solo, struct contest *contest,
                       struct error *err)
 {
     struct side side = { 0 };
-    if (!open_side(store, solo, err) || !load_side(store, solo, !solo->expired, &side, err))
+    if (!open_side(store, solo, err) || !load_side(store, solo, !solo->expired, &side, err) ||
+        !check_alone(&side, err))
         return false;
-    for (size_t i = 0; i < side.run_count; i++)
-        if (side.runs[i].schedule == SCHEDULE_LOCKSTEP)
-            return fail(err, ERR_INPUT, "the solo runs were made in lockstep, and not alone");
     contest->solo = side.runs;
     contest->solo_count = side.run_count;
     return true;
+}
+
+bool judge_check_solo(struct store *store, const struct submission *solo, struct error *err)
+{
+    struct stored_side stored = { .submission = solo };
+    struct side side = { 0 };
+    bool ok = load_side(store, &stored, false, &side, err) && check_alone(&side, err);
+    spool_close(&stored.spool);
+    return ok;
 }
 
 json_t *judge_submissions(struct store *store, const struct submission *base,

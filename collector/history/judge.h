@@ -12,4 +12,8 @@ MUST_USE json_t *judge_submissions(struct store *store, const struct submission 
                                    const struct submission *head, const struct submission *solo,
                                    struct contest *contest, struct error *err);
 
+/* Fails unless the submission's runs were made alone, and so have the program's own times. */
+MUST_USE bool judge_check_solo(struct store *store, const struct submission *solo,
+                               struct error *err);
+
 #endif

@@ -87,6 +87,14 @@ const char *json_get_text(const json_t *object, const char *name)
     return json_string_value(json_object_get(object, name));
 }
 
+json_t *json_named(const json_t *array, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (text_equal(json_get_text(json_array_get(array, i), "name"), name))
+            return json_array_get(array, i);
+    return NULL;
+}
+
 json_t *json_from_error(const struct error *err)
 {
     return json_pack("{s:{s:s, s:o}}", "error", "code", error_code(err->kind), "message",

@@ -3,66 +3,14 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/job.h"
+#include "core/report/page.h"
 #include "core/report/words.h"
 
 #include <string.h>
 
-#define PAGE_WIDTH 100
 #define LABEL_WIDTH 15
 #define MAX_NAME_WIDTH 48
 #define MAX_BLOCK_ROWS 12
-
-#define RED "1;31"
-#define GREEN "1;32"
-#define YELLOW "1;33"
-#define BOLD "1"
-#define FAINT "2"
-
-struct page {
-    struct arena *arena;
-    struct buffer *out;
-    bool colour;
-};
-
-static const char *paint(const struct page *page, const char *style, const char *text)
-{
-    return page->colour ? arena_printf(page->arena, "\x1b[%sm%s\x1b[0m", style, text) : text;
-}
-
-static const char *padded(const struct page *page, const char *text, size_t width)
-{
-    int spaces = (int)(width - MIN(width, text_length(text)));
-    return arena_printf(page->arena, "%s%*s", text, spaces, "");
-}
-
-static void put_line(const struct page *page, const char *text)
-{
-    size_t size = strlen(text);
-    while (size && text[size - 1] == ' ')
-        size--;
-    buffer_append(page->out, "  ", 2);
-    buffer_append(page->out, text, size);
-    buffer_putc(page->out, '\n');
-}
-
-/* Breaks at spaces; later lines are indented under the first one's text. */
-static void put_paragraph(const struct page *page, const char *bullet, const char *style,
-                          const char *text)
-{
-    size_t room = PAGE_WIDTH - 2 - strlen(bullet);
-    const char *lead = *bullet ? paint(page, style, bullet) : "";
-    while (*text) {
-        size_t size = strnlen(text, room + 1);
-        if (size > room) {
-            while (size && text[--size] != ' ') {
-            }
-            size = size ? size : strcspn(text, " ");
-        }
-        put_line(page, arena_printf(page->arena, "%s%.*s", lead, (int)size, text));
-        text += size + strspn(text + size, " ");
-        lead = padded(page, "", strlen(bullet));
-    }
-}
 
 static void put_heading(const struct page *page, const json_t *result)
 {

@@ -19,4 +19,7 @@ void caveats_consider_layout(struct trial *trial, double change_pct);
 /* Part of caveats_pass_on: builds that differ, or that are unfit for measuring. */
 void caveats_of_builds(struct trial *trial);
 
+/* Whether a PGO profile may be too old for the verdict to fail a pull request. If so, says it. */
+bool caveats_excuse_stale_profile(struct trial *trial);
+
 #endif

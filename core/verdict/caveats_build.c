@@ -133,3 +133,35 @@ void caveats_of_builds(struct trial *trial)
     check_profile_age(trial, base, "base");
     check_profile_age(trial, head, "head");
 }
+
+static bool was_retrained(const struct build *build, const char *commit)
+{
+    const struct training *training = &build->training;
+    if (training->has_age)
+        return training->age_commits == 0;
+    return commit && text_equal(training->commit, commit);
+}
+
+/* Only what is proposed as a commit is excused. Two programs that are compared for their own sake,
+ * in ab or in a table of builds, are judged as they are. */
+bool caveats_excuse_stale_profile(struct trial *trial)
+{
+    const struct contest *contest = trial->contest;
+    if (!trial->base.count || !contest->head.commit || contest->head.in_history ||
+        contest->two_sided)
+        return false;
+
+    const struct build *base = &trial->base.runs->build;
+    const struct build *head = &trial->head.runs->build;
+    if (base->pgo != KNOWN_TRUE || head->pgo != KNOWN_TRUE)
+        return false;
+    const char *who = who_was(!was_retrained(base, contest->base.commit),
+                              !was_retrained(head, contest->head.commit));
+    if (who)
+        trial_caveat(trial, "not_retrained",
+                     "%s built with a PGO profile that is not known to be of the same commit. A "
+                     "stale one penalises edited code, so this variant only reports until both "
+                     "sides are retrained.",
+                     who);
+    return who != NULL;
+}

@@ -5,9 +5,6 @@
 #include "core/stats/estimate.h"
 #include "core/verdict/verdict.h"
 
-/* With fewer jobs of history, their spread is not known. */
-#define MIN_HISTORY 8
-
 /* Where noise cannot be measured, only this fails. Unchanged jobs on a shared machine have differed
  * by up to 2.7 times. */
 #define BEYOND_ANY_NOISE_PCT 200.0

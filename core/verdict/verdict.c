@@ -257,6 +257,8 @@ json_t *verdict_judge(const struct contest *contest, struct error *err)
     if (trial_open(&trial, &arena, contest, err)) {
         result = blank_result(&trial);
         caveats_pass_on(&trial);
+        if (caveats_excuse_stale_profile(&trial))
+            json_object_set_new(result, "report_only", json_true());
         struct ruling ruling = decide(&trial, result);
         json_object_set_new(result, "verdict", json_text(verdict_names[ruling.verdict]));
         json_object_set_new(result, "reason", json_text(ruling.reason));

@@ -9,7 +9,8 @@
 /* Raised whenever the same input can get another verdict. */
 #define VERDICT_ENGINE 1
 
-/* How many jobs of history the engine can use. */
+/* How many jobs of history the engine needs to know their spread, and how many it can use. */
+#define MIN_HISTORY 8
 #define VERDICT_MAX_HISTORY 60
 
 /* From best to worst. A job's verdict is the worst of its benchmarks'. */
@@ -30,6 +31,7 @@ struct side {
     const struct summary *summary;          /* as it was stored; NULL to make one from the runs */
     const char *commit, *benchmark_version; /* NULL when there is none */
     const char *machine; /* the name it was filed under; NULL to go by the runs' own */
+    bool in_history;     /* it is no pull request, but was filed as its branch's history */
 };
 
 /* A block's total time in those jobs of history that have it, oldest first. */

@@ -268,6 +268,18 @@ json_t *collector_compare(const struct collector *collector, const struct pairin
     return ask_for_comparison(collector, "comparisons", fields, err);
 }
 
+json_t *collector_builds(const struct collector *collector, json_t *fields, struct error *err)
+{
+    long status = 0;
+    struct bytes body = json_line(collector->arena, fields);
+    json_t *stored = post(collector, "builds", "application/json", &body, 1, &status, err);
+    if (!stored || json_get_text(json_object_get(stored, "table"), "summary"))
+        return stored;
+    json_decref(stored);
+    fail(err, ERR_SYSTEM, "%s answered without a table; check FRAMEGATE_URL", collector->url);
+    return NULL;
+}
+
 json_t *collector_accept(const struct collector *collector, const char *pull_request,
                          const char *benchmark, const struct acceptance *terms, struct error *err)
 {

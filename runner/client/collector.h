@@ -75,6 +75,11 @@ struct pairing_request {
 MUST_USE json_t *collector_compare(const struct collector *collector,
                                    const struct pairing_request *request, struct error *err);
 
+/* Has the collector make a table of builds and keep it; the document is the reply's "table".
+ * Releases `fields`, which docs/api.md describes. */
+MUST_USE json_t *collector_builds(const struct collector *collector, json_t *fields,
+                                  struct error *err);
+
 /* Gives the acceptance as it was recorded. */
 MUST_USE json_t *collector_accept(const struct collector *collector, const char *pull_request,
                                   const char *benchmark, const struct acceptance *terms,

@@ -23,6 +23,13 @@ struct config_variant {
     double build_timeout_s;
     struct words binaries;       /* none, one, or one for each layout */
     struct build_options stated; /* all but `binary` */
+
+    /* For PGO: a shell command that makes the instrumented program, and the benchmarks that are
+     * then run with it, before `build`. NULL and none if the profile comes from elsewhere. */
+    const char *instrument;
+    const struct config_benchmark *training;
+    size_t training_count;
+    bool retrains; /* every build makes its profile anew, that way or its own */
 };
 
 /* A release that a benchmark is held against, besides its base. */

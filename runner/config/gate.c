@@ -45,6 +45,9 @@ static json_t *variant_settings(const struct config_variant *variant)
     json_object_set_new(settings, "build", json_text(variant->build));
     json_object_set_new(settings, "binary", words_to_json(variant->binaries));
     json_object_set_new(settings, "profile", json_text(variant->stated.profile));
+    json_object_set_new(settings, "instrument", json_text(variant->instrument));
+    json_object_set_new(settings, "retrains", json_boolean(variant->retrains));
+    json_object_set_new(settings, "trained_on", words_to_json(variant->stated.profile_benchmarks));
     json_object_set_new(settings, "compiler", json_text(variant->stated.compiler));
     json_object_set_new(settings, "flags", json_text(variant->stated.flags));
     json_object_set_new(settings, "compile_commands", json_text(variant->stated.compile_commands));

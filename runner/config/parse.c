@@ -57,6 +57,9 @@ static void add_variant_keys(struct arena *arena, struct keys *keys, struct conf
         { "build_timeout", .seconds = &variant->build_timeout_s },
         { "binary", .words = &variant->binaries },
         { "profile", .text = &variant->stated.profile },
+        { "instrument", .text = &variant->instrument },
+        { "trained_on", .words = &variant->stated.profile_benchmarks },
+        { "retrains", .flag = &variant->retrains },
         { "compiler", .text = &variant->stated.compiler },
         { "flags", .text = &variant->stated.flags },
         { "compile_commands", .text = &variant->stated.compile_commands },
@@ -295,6 +298,43 @@ static bool read_benchmarks(struct arena *arena, const struct node *map,
     return true;
 }
 
+static bool plan_training(struct arena *arena, const struct node *where,
+                          const struct config *config, struct config_variant *variant,
+                          struct error *err)
+{
+    struct words names = variant->stated.profile_benchmarks;
+    variant->retrains |= variant->instrument != NULL;
+    if (variant->retrains)
+        variant->stated.profile_age = "0";
+    if (!variant->instrument)
+        return true;
+    if (!variant->build || !variant->stated.profile || names.count == 0)
+        return fail_at(where, err,
+                       "\"instrument\" needs \"trained_on\", \"build\" and \"profile\"");
+
+    struct config_benchmark *training = arena_array(arena, struct config_benchmark, names.count);
+    for (size_t i = 0; i < names.count; i++) {
+        const struct config_benchmark *found = config_find_benchmark(config, names.items[i], err);
+        if (!found)
+            return fail_at(where, err, "\"trained_on\": %s", err->message);
+        training[i] = *found;
+    }
+    variant->training = training;
+    variant->training_count = names.count;
+    return true;
+}
+
+static bool plan_all_training(struct arena *arena, const struct node *root, const struct node *map,
+                              struct config *config, struct error *err)
+{
+    for (size_t i = 0; i < config->variant_count; i++) {
+        const struct node *where = i < map->count ? map->entries[i].key : root;
+        if (!plan_training(arena, where, config, &config->variants[i], err))
+            return false;
+    }
+    return true;
+}
+
 static bool read_file(struct arena *arena, const struct node *root, struct config *config,
                       struct error *err)
 {
@@ -317,7 +357,8 @@ static bool read_file(struct arena *arena, const struct node *root, struct confi
     config->schedule = (enum ab_schedule)top.schedule;
     return finish_draft(arena, &defaults, err) && check_variant(root, &variant, err) &&
            read_variants(arena, top.variants, &variant, config, err) &&
-           read_benchmarks(arena, top.benchmarks, &defaults.benchmark, config, err);
+           read_benchmarks(arena, top.benchmarks, &defaults.benchmark, config, err) &&
+           plan_all_training(arena, root, top.variants, config, err);
 }
 
 bool config_parse(struct arena *arena, const char *name, struct bytes text, struct config *config,

@@ -1,6 +1,7 @@
 #include "runner/source/builds.h"
 
 #include "core/base/text.h"
+#include "runner/config/workload.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/source/cache.h"
@@ -58,20 +59,40 @@ static bool check_binaries(struct arena *arena, const struct config_variant *var
     return true;
 }
 
-bool build_in_place(const struct config_variant *variant, const char *folder, struct error *err)
+/* `command` is NULL if there is nothing to do. */
+static bool compile(struct arena *arena, const struct config_variant *variant, const char *command,
+                    const char *folder, struct error *err)
 {
-    struct arena arena = { 0 };
     const char *const environment[] = {
-        arena_printf(&arena, CONFIG_VARIANT_VARIABLE "=%s", variant->name),
+        arena_printf(arena, CONFIG_VARIANT_VARIABLE "=%s", variant->name),
         GIT_LOCATION_VARIABLES,
         NULL,
     };
-    const struct launch launch = { .shell = variant->build,
-                                   .folder = folder,
-                                   .environment = environment };
-    bool ok = (!variant->build ||
-               run_step(&arena, &launch, variant->build_timeout_s, ERR_MEASUREMENT, err)) &&
-              check_binaries(&arena, variant, folder, err);
+    const struct launch launch = { .shell = command, .folder = folder, .environment = environment };
+    return (!command || run_step(arena, &launch, variant->build_timeout_s, ERR_MEASUREMENT, err)) &&
+           check_binaries(arena, variant, folder, err);
+}
+
+/* The probe records meanwhile, so that the profile covers the code that is later measured. */
+static bool train(struct arena *arena, const struct config_variant *variant,
+                  const struct config_benchmark *benchmark, const char *folder, struct error *err)
+{
+    const struct config_variant instrumented = { variant->name, .binaries = variant->binaries };
+    struct ab_side side;
+    struct run run;
+    return (config_workloads(arena, benchmark, &instrumented, folder, &(struct machine){ 0 }, &side,
+                             err) &&
+            measure_once(arena, side.workloads, &run, err)) ||
+           fail_within(err, "training on \"%s\"", benchmark->name);
+}
+
+bool build_in_place(const struct config_variant *variant, const char *folder, struct error *err)
+{
+    struct arena arena = { 0 };
+    bool ok = !variant->instrument || compile(&arena, variant, variant->instrument, folder, err);
+    for (size_t i = 0; ok && i < variant->training_count; i++)
+        ok = train(&arena, variant, &variant->training[i], folder, err);
+    ok = ok && compile(&arena, variant, variant->build, folder, err);
     arena_free(&arena);
     return ok || fail_within(err, "the build of variant \"%s\" failed", variant->name);
 }
@@ -94,6 +115,9 @@ static const char *key_of(const struct order *order, const struct config_variant
     if (variant) {
         add_to_key(&key, variant->name);
         add_to_key(&key, variant->build);
+        add_to_key(&key, variant->instrument);
+        for (size_t i = 0; i < variant->training_count; i++)
+            add_to_key(&key, variant->training[i].command);
         add_to_key(&key, variant->stated.compiler);
         add_to_key(&key, variant->stated.flags);
         for (size_t i = 0; i < COUNT(toolchain); i++)

@@ -37,8 +37,9 @@ MUST_USE bool origin_build(struct arena *arena, const struct origin *origin, con
 /* Harmless on one that is zeroed. */
 void built_release(struct built *built);
 
-/* Runs the variant's build in a folder as it is, such as the user's own. Variants may write the
- * same files, so measure one before building the next. Fails as origin_build does. */
+/* Runs the variant's build, after any training, in a folder as it is, such as the user's own.
+ * Variants may write the same files, so measure one before building the next. Fails as origin_build
+ * does. */
 MUST_USE bool build_in_place(const struct config_variant *variant, const char *folder,
                              struct error *err);
 

@@ -1,5 +1,6 @@
 // Requests to the collector. Addresses are relative, so the page works under any path prefix.
 import { address, type Query } from "./address";
+import type { BuildsPage, StoredBuilds } from "./builds";
 import type * as Api from "./types";
 
 const TIMEOUT_MS = 30_000;
@@ -29,6 +30,10 @@ export const api = {
     inProject(project, ["tracks", track, "series"]),
   trend: (project: string, track: string, query: Query): Endpoint<Api.Trend> =>
     inProject(project, ["tracks", track, "trend"], query),
+  buildsList: (project: string, query: Query): Endpoint<BuildsPage> =>
+    inProject(project, ["builds"], query),
+  builds: (project: string, id: string): Endpoint<StoredBuilds> =>
+    inProject(project, ["builds", id]),
   submission: (project: string, id: string): Endpoint<Api.SubmissionFigures> =>
     inProject(project, ["submissions", id]),
   comparisons: (project: string, query: Query): Endpoint<Api.ComparisonPage> =>

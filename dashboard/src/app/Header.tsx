@@ -10,6 +10,7 @@ import { go, links, type Route } from "./route";
 const SECTIONS = [
   { label: "Benchmarks", link: links.overview, views: ["overview", "trend"] },
   { label: "Comparisons", link: links.comparisons, views: ["comparisons", "comparison"] },
+  { label: "Builds", link: links.buildsList, views: ["builds-list", "builds"] },
 ];
 
 interface Props {

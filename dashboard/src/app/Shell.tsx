@@ -6,6 +6,8 @@ import { useResource } from "../api/resource";
 import { SessionContext } from "../api/session";
 import type { Project } from "../api/types";
 import { Await, Notice } from "../ui/states";
+import { BuildsList } from "../views/builds/BuildsList";
+import { BuildsView } from "../views/builds/BuildsView";
 import { ComparisonList } from "../views/comparison/ComparisonList";
 import { ComparisonView } from "../views/comparison/ComparisonView";
 import { Overview } from "../views/project/Overview";
@@ -77,6 +79,10 @@ function ProjectPage({ route }: { route: ProjectRoute }): JSX.Element {
       return <Overview {...route} />;
     case "trend":
       return <TrendView {...route} />;
+    case "builds-list":
+      return <BuildsList {...route} />;
+    case "builds":
+      return <BuildsView {...route} />;
     case "comparisons":
       return <ComparisonList {...route} />;
     case "comparison":

@@ -13,6 +13,8 @@ export type ProjectRoute =
   | { view: "submission"; project: string; id: string }
   | { view: "overview"; project: string }
   | { view: "trend"; project: string; track: string; choice: TrendChoice }
+  | { view: "builds-list"; project: string; before?: string }
+  | { view: "builds"; project: string; id: string }
   | { view: "comparisons"; project: string; before?: string }
   | { view: "comparison"; project: string; id: string };
 
@@ -28,6 +30,8 @@ export const links = {
   overview: (project: string) => link(["p", project]),
   trend: (project: string, track: string, choice?: TrendChoice) =>
     link(["p", project, "tracks", track], choice),
+  buildsList: (project: string, before?: string) => link(["p", project, "builds"], { before }),
+  builds: (project: string, id: string) => link(["p", project, "builds", id]),
   comparisons: (project: string, before?: string) =>
     link(["p", project, "comparisons"], { before }),
   comparison: (project: string, id: string) => link(["p", project, "comparisons", id]),
@@ -55,6 +59,8 @@ export function parseRoute(hash: string): Route {
   if (section === undefined) return { view: "overview", project };
   if (section === "tracks" && id) return { view: "trend", project, track: id, choice: query };
   if (section === "submissions" && id) return { view: "submission", project, id };
+  if (section === "builds" && id) return { view: "builds", project, id };
+  if (section === "builds") return { view: "builds-list", project, before: query.before };
   if (section !== "comparisons") return { view: "unknown" };
   if (id === undefined) return { view: "comparisons", project, before: query.before };
   return { view: "comparison", project, id };

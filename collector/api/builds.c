@@ -1,0 +1,167 @@
+#include "collector/api/api.h"
+
+#include "collector/history/judge.h"
+#include "collector/history/variants.h"
+#include "collector/store/builds.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/run/identity.h"
+
+static bool find_submission(struct store *store, const char *field, const char *id_text,
+                            const char *commit, struct submission *submission, struct error *err)
+{
+    int64_t id = 0;
+    if (!id_from_text(field, id_text, &id, err) ||
+        !store_submission_get(store, id, submission, err))
+        return false;
+    return text_equal(submission->revision, commit) ||
+           fail(err, ERR_INPUT, "\"%s\" is of commit %s, not of %s", field, submission->revision,
+                commit);
+}
+
+static bool read_pairing(struct store *store, const json_t *entry, const char *commit,
+                         struct stored_duel *duel, struct error *err)
+{
+    const char *base = NULL, *head = NULL, *base_solo = NULL, *head_solo = NULL;
+    json_t *policy = NULL, *caveats = NULL;
+    struct note *notes = NULL;
+    const struct field fields[] = {
+        { "base", .text = &base, .required = true },
+        { "head", .text = &head, .required = true },
+        { "base_solo", .text = &base_solo, .required = true },
+        { "head_solo", .text = &head_solo, .required = true },
+        { "policy", .object = &policy },
+        { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
+    };
+    bool ok = fields_read(store->arena, entry, fields, COUNT(fields), err) &&
+              policy_from_json(store->arena, policy, &duel->contest.policy, err) &&
+              notes_from_json(store->arena, caveats, &notes, &duel->contest.caveat_count, err) &&
+              find_submission(store, "base", base, commit, &duel->base, err) &&
+              find_submission(store, "head", head, commit, &duel->head, err) &&
+              find_submission(store, "base_solo", base_solo, commit, &duel->base_solo, err) &&
+              find_submission(store, "head_solo", head_solo, commit, &duel->head_solo, err) &&
+              judge_check_solo(store, &duel->base_solo, err) &&
+              judge_check_solo(store, &duel->head_solo, err);
+    duel->contest.caveats = notes;
+    return ok;
+}
+
+/* Holds the last duel against itself and against those before it. */
+static bool check_pairing(const struct stored_duel *duels, size_t index, struct error *err)
+{
+    const struct stored_duel *duel = &duels[index];
+    const struct track *base = &duel->base.track;
+    const struct track *head = &duel->head.track;
+    if (!text_equal(base->benchmark, head->benchmark) || text_equal(base->variant, head->variant))
+        return fail(err, ERR_INPUT, "the base and the head must be two variants of one benchmark");
+    if (duel->base_solo.track.id != base->id || duel->head_solo.track.id != head->id)
+        return fail(err, ERR_INPUT,
+                    "solo runs must be of their side's benchmark, variant and machine");
+    if (!text_equal(base->variant, duels->base.track.variant))
+        return fail(err, ERR_INPUT, "every base must be of the same variant, the reference");
+    for (size_t i = 0; i < index; i++)
+        if (text_equal(duels[i].head.track.benchmark, head->benchmark) &&
+            text_equal(duels[i].head.track.variant, head->variant))
+            return fail(err, ERR_INPUT, "it repeats the benchmark and variant of entry %zu", i + 1);
+    return true;
+}
+
+static bool read_pairings(struct store *store, const json_t *pairings, const char *commit,
+                          struct stored_duel **duels, size_t *count, struct error *err)
+{
+    *count = json_array_size(pairings);
+    *duels = arena_array(store->arena, struct stored_duel, *count);
+    for (size_t i = 0; i < *count; i++)
+        if (!read_pairing(store, json_array_get(pairings, i), commit, &(*duels)[i], err) ||
+            !check_pairing(*duels, i, err))
+            return fail_within(err, "pairings, entry %zu", i + 1);
+    return *count > 0 || fail(err, ERR_INPUT, "\"pairings\" is empty");
+}
+
+static bool read_times(struct arena *arena, json_t *object, struct builds *builds,
+                       struct error *err)
+{
+    struct build_time *times = arena_array(arena, struct build_time, json_object_size(object));
+    const char *variant;
+    json_t *seconds;
+    builds->times = times;
+    json_object_foreach(object, variant, seconds)
+    {
+        if (!json_is_number(seconds) || json_number_value(seconds) < 0)
+            return fail(err, ERR_INPUT, "\"build_s\" takes a number of seconds for each variant");
+        times[builds->time_count++] = (struct build_time){ variant, json_number_value(seconds) };
+    }
+    return true;
+}
+
+static bool judge_and_reply(struct request *request, struct stored_duel *duels, size_t count,
+                            struct builds builds, struct error *err)
+{
+    struct store *store = &request->store;
+    builds.reference = duels->base.track.variant;
+    json_t *table = variants_judge(store, duels, count, builds, err), *shown = NULL;
+    int64_t id = 0;
+    bool created = false;
+    bool ok = table &&
+              store_builds_insert(store, duels->base.track.machine, table, &id, &created, err) &&
+              store_builds_get(store, id, &shown, err);
+    json_decref(table);
+    return ok && reply_json(request, created ? MHD_HTTP_CREATED : MHD_HTTP_OK, shown);
+}
+
+bool builds_create(struct request *request, struct error *err)
+{
+    struct store *store = &request->store;
+    struct variants_query query = { 0 };
+    json_t *pairings = NULL, *times = NULL, *variants = NULL, *benchmarks = NULL, *policy = NULL;
+    const struct field fields[] = {
+        { "commit", .text = &query.revision, .max = LABEL_MAX_BYTES, .required = true },
+        { "build_s", .object = &times },
+        { "pairings", .array = &pairings, .max = BUILDS_MAX_DUELS },
+        { "reference", .text = &query.reference, .max = LABEL_MAX_BYTES },
+        { "machine", .text = &query.machine, .max = LABEL_MAX_BYTES },
+        { "variants", .array = &variants, .max = BUILDS_MAX_DUELS },
+        { "benchmarks", .array = &benchmarks, .max = BUILDS_MAX_DUELS },
+        { "policy", .object = &policy },
+    };
+    struct builds builds = { 0 };
+    if (!request_json(request, request->body, fields, COUNT(fields), err) ||
+        !read_times(store->arena, times, &builds, err) ||
+        !policy_from_json(store->arena, policy, &query.policy, err))
+        return false;
+    if (pairings && (query.reference || query.machine || variants || benchmarks || policy))
+        return fail(err, ERR_INPUT, "\"pairings\" goes only with \"commit\" and \"build_s\"");
+    builds.commit = query.revision;
+    query.variants = variants;
+    query.benchmarks = benchmarks;
+
+    struct stored_duel *duels = NULL;
+    size_t count = 0;
+    bool found = pairings ? read_pairings(store, pairings, query.revision, &duels, &count, err)
+                          : variants_find(store, &query, &duels, &count, err);
+    return found && judge_and_reply(request, duels, count, builds, err);
+}
+
+bool builds_list(struct request *request, struct error *err)
+{
+    const char *commit = NULL, *before_text = NULL;
+    size_t limit = PAGE_DEFAULT_ROWS;
+    const struct field fields[] = {
+        { "commit", .text = &commit },
+        { "before", .text = &before_text },
+        { "limit", .count = &limit, .max = PAGE_MAX_ROWS },
+    };
+    int64_t before = 0;
+    json_t *rows = NULL;
+    return request_query(request, fields, COUNT(fields), err) &&
+           id_from_text("before", before_text, &before, err) &&
+           store_builds_list(&request->store, commit, before, limit + 1, &rows, err) &&
+           reply_page(request, "builds", rows, limit);
+}
+
+bool builds_get(struct request *request, struct error *err)
+{
+    json_t *shown = NULL;
+    return store_builds_get(&request->store, request->id, &shown, err) &&
+           reply_json(request, MHD_HTTP_OK, shown);
+}

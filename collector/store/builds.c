@@ -1,0 +1,86 @@
+#include "collector/store/builds.h"
+
+#include "core/base/json.h"
+
+#include <inttypes.h>
+
+#define LISTED                                                                                     \
+    "SELECT jsonb_build_object('id', id::text, 'created_at', rfc3339(created_at),"                 \
+    " 'commit', revision, 'machine', machine) || outline::jsonb"
+#define DIGEST "sha256(convert_to($2::text, 'UTF8'))"
+
+static json_t *names_of(const json_t *array)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < json_array_size(array); i++)
+        json_array_append(names, json_object_get(json_array_get(array, i), "name"));
+    return names;
+}
+
+static json_t *outline_of(const json_t *table)
+{
+    static const char *const copied[] = { "reference", "summary", "fastest", "incorrect" };
+    json_t *outline = json_object();
+    for (size_t i = 0; i < COUNT(copied); i++)
+        json_object_set(outline, copied[i], json_object_get(table, copied[i]));
+    json_object_set_new(outline, "variants", names_of(json_object_get(table, "variants")));
+    json_object_set_new(outline, "benchmarks", names_of(json_object_get(table, "benchmarks")));
+    return outline;
+}
+
+bool store_builds_insert(struct store *store, const char *machine, const json_t *table, int64_t *id,
+                         bool *created, struct error *err)
+{
+    static const char insert[] =
+        "INSERT INTO build_tables (project_id, digest, document, revision, machine, outline)"
+        " VALUES ($1, " DIGEST ", $2::text::json, $3, $4, $5)"
+        " ON CONFLICT (project_id, digest) DO NOTHING RETURNING id";
+    static const char find[] =
+        "SELECT id FROM build_tables WHERE project_id = $1 AND digest = " DIGEST;
+    json_t *outline = outline_of(table);
+    struct db_arg project = db_i64(store->project.id);
+    struct db_arg document = db_json(store->arena, table);
+    struct db_args args = DB_ARGS(project, document, db_text(json_get_text(table, "commit")),
+                                  db_text(machine), db_json(store->arena, outline));
+    json_decref(outline);
+
+    struct rows rows;
+    if (!db_query(store->db, insert, args, &rows, err))
+        return false;
+    *created = rows.count > 0;
+    if (!*created && !db_query(store->db, find, DB_ARGS(project, document), &rows, err))
+        return false;
+    *id = row_i64(rows, 0, 0);
+    return true;
+}
+
+bool store_builds_get(struct store *store, int64_t id, json_t **shown, struct error *err)
+{
+    static const char sql[] =
+        LISTED ", document FROM build_tables WHERE project_id = $1 AND id = $2";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(id)), &rows, err))
+        return false;
+    if (rows.count == 0)
+        return fail(err, ERR_NOT_FOUND, "the project has no table of builds %" PRId64, id);
+    *shown = row_json(rows, 0, 0);
+    json_object_set_new(*shown, "table", row_json(rows, 0, 1));
+    return true;
+}
+
+bool store_builds_list(struct store *store, const char *revision, int64_t before, size_t limit,
+                       json_t **shown, struct error *err)
+{
+    static const char sql[] = LISTED " FROM build_tables WHERE project_id = $1"
+                                     " AND ($2::text IS NULL OR revision = $2)"
+                                     " AND ($3::bigint IS NULL OR id < $3)"
+                                     " ORDER BY id DESC LIMIT $4";
+    struct rows rows;
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_text(revision), db_id(before),
+                          db_i64((int64_t)limit)),
+                  &rows, err))
+        return false;
+    *shown = rows_json(rows);
+    return true;
+}

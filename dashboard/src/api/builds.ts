@@ -1,0 +1,72 @@
+// Tables of builds, as docs/builds.md and docs/api.md describe them.
+import type { Caveat, Change, Figure, FrameFigures, Identity } from "./result";
+
+export interface Variant {
+  name: string;
+  status: string;
+  note: string | null;
+  build_s: Figure;
+  code_change_pct: Figure;
+  build: Identity;
+}
+
+/** How a variant differs from the reference. */
+export interface VariantChange extends Change {
+  name: string;
+  status: string;
+}
+
+export interface VariantRow extends VariantChange {
+  trained: boolean | null;
+  more_hitches: boolean;
+  schedule: string | null;
+  runs: number | null;
+  alone: FrameFigures;
+}
+
+export interface BlockRow {
+  path: string;
+  thread: string;
+  wait: boolean;
+  self_ms: Figure;
+  variants: VariantChange[];
+}
+
+export interface BenchmarkRows {
+  name: string;
+  fastest: string[];
+  gate: string | null;
+  /** The reference first. */
+  variants: VariantRow[];
+  blocks: BlockRow[];
+}
+
+interface Standings {
+  summary: string;
+  reference: string;
+  fastest: string[];
+  incorrect: string[];
+}
+
+export interface BuildsTable extends Standings {
+  variants: Variant[];
+  benchmarks: BenchmarkRows[];
+  caveats: Caveat[];
+}
+
+export interface ListedBuilds extends Standings {
+  id: string;
+  created_at: string;
+  commit: string;
+  machine: string;
+  variants: string[];
+}
+
+export interface BuildsPage {
+  builds: ListedBuilds[];
+  next: string | null;
+}
+
+export interface StoredBuilds extends ListedBuilds {
+  table: BuildsTable;
+}

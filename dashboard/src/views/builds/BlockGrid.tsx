@@ -1,0 +1,60 @@
+import type { JSX } from "preact";
+import type { BenchmarkRows, BlockRow, VariantChange } from "../../api/builds";
+import { BlockName } from "../../ui/BlockName";
+import { Card } from "../../ui/Card";
+import { ms } from "../../ui/format";
+import { type Scale, scaleFor } from "../../ui/Interval";
+import { Tag } from "../../ui/labels";
+import { type Column, Table } from "../../ui/Table";
+import { ChangePlot, ChangeText, estimateOf, isTimed, Status } from "./status";
+
+const INITIAL_ROWS = 8;
+
+/** A block to a row, and a variant to a column. */
+export function BlockGrid({ benchmark }: { benchmark: BenchmarkRows }): JSX.Element {
+  const { name, blocks } = benchmark;
+  const [reference = "", ...others] = benchmark.variants.map((variant) => variant.name);
+
+  // Tiny blocks have huge intervals, so the costliest set the scale and the rest may overshoot it.
+  const costliest = blocks.slice(0, INITIAL_ROWS);
+  const scale = scaleFor(costliest.flatMap(({ variants }) => variants.map(estimateOf)));
+  const columns: Column<BlockRow>[] = [
+    { title: "Block", cell: (block) => <Name block={block} /> },
+    { title: reference, class: "number optional", cell: (block) => ms(block.self_ms) },
+    ...others.map((variant) => ({
+      title: variant,
+      class: "block-change",
+      cell: ({ variants }: BlockRow) => {
+        const change = variants.find((each) => each.name === variant);
+        return change && <Cell change={change} scale={scale} />;
+      },
+    })),
+  ];
+  return (
+    <Card
+      title={`Blocks of ${name}`}
+      note="Self time per frame, the costliest first. ≈ marks a difference that is only noise."
+    >
+      <Table columns={columns} rows={blocks} initialRows={INITIAL_ROWS} />
+    </Card>
+  );
+}
+
+function Name({ block }: { block: BlockRow }): JSX.Element {
+  return (
+    <>
+      <BlockName {...block} />
+      {block.wait && <Tag>wait</Tag>}
+    </>
+  );
+}
+
+function Cell({ change, scale }: { change: VariantChange; scale: Scale }): JSX.Element {
+  if (!isTimed(change)) return <Status status={change.status} />;
+  return (
+    <div>
+      <ChangeText change={change} />
+      <ChangePlot change={change} scale={scale} />
+    </div>
+  );
+}

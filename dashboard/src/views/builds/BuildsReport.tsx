@@ -1,0 +1,51 @@
+// A table of builds. It needs only the document, and judges nothing itself.
+import type { JSX } from "preact";
+import type { BuildsTable } from "../../api/builds";
+import { Icon, type IconName } from "../../ui/Icon";
+import { scaleFor } from "../../ui/Interval";
+import type { Tone } from "../../ui/verdict";
+import { Caveats } from "../comparison/Caveats";
+import { Benchmark } from "./Benchmark";
+import { BlockGrid } from "./BlockGrid";
+import { estimateOf } from "./status";
+import { Variants } from "./Variants";
+
+export function BuildsReport({ table }: { table: BuildsTable }): JSX.Element {
+  const { benchmarks, caveats } = table;
+  const scale = scaleFor(benchmarks.flatMap(({ variants }) => variants.map(estimateOf)));
+  return (
+    <>
+      <Headline table={table} />
+      <Caveats caveats={caveats} />
+      {benchmarks.map((benchmark) => (
+        <Benchmark benchmark={benchmark} scale={scale} />
+      ))}
+      <Variants variants={table.variants} />
+      {benchmarks.map(
+        (benchmark) => benchmark.blocks.length > 0 && <BlockGrid benchmark={benchmark} />,
+      )}
+    </>
+  );
+}
+
+function lookOf({ incorrect, fastest }: BuildsTable): [Tone, IconName] {
+  if (incorrect.length > 0) return ["worse", "cross"];
+  return fastest.length === 1 ? ["better", "check"] : ["undecided", "question"];
+}
+
+function Headline({ table }: { table: BuildsTable }): JSX.Element {
+  const [tone, icon] = lookOf(table);
+  const isWrong = table.incorrect.length > 0;
+  return (
+    <section class={`headline ${tone}`} aria-label="Result">
+      <div class="headline-mark">
+        <Icon name={icon} />
+      </div>
+      <div class="headline-words">
+        <h2>{isWrong ? "Incorrect output" : table.summary}</h2>
+        {table.variants.map(({ note }) => note !== null && <p>{note}</p>)}
+        {isWrong && <p>{table.summary}</p>}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,86 @@
+#include "runner/builds/plan.h"
+
+#include "runner/config/workload.h"
+#include "runner/identify/machine.h"
+
+/* A profile is known to be fresh only if this command has just trained it. */
+static bool equip(const struct builds_plan *plan, const struct config_benchmark *benchmark,
+                  struct config_variant variant, const struct machine *machine,
+                  struct ab_side *side, struct error *err)
+{
+    if (variant.retrains && plan->built)
+        variant.stated.profile_commit = plan->commit;
+    else if (variant.retrains)
+        variant.stated.profile_age = NULL;
+    return config_workloads(plan->arena, benchmark, &variant, plan->folder, machine, side, err);
+}
+
+static bool make_request(const struct builds_plan *plan, const struct planned_duel *duel,
+                         const struct machine *machine, struct ab_request *request,
+                         struct error *err)
+{
+    const struct builds_choice *choice = &plan->choice;
+    *request = (struct ab_request){
+        .benchmark = duel->benchmark->name,
+        .variant = duel->variant->name,
+        .base.commit = plan->commit,
+        .head.commit = plan->commit,
+        .policy = duel->benchmark->policy,
+        .schedule = choice->schedule == SCHEDULE_OF_FILE ? plan->config.schedule
+                                                         : (enum ab_schedule)choice->schedule,
+        .max_time_s = choice->max_time_s > 0 ? choice->max_time_s : plan->config.max_time_s,
+        .pairs = choice->pairs,
+        .progress = cli_progress,
+    };
+    if (choice->threshold_pct > 0)
+        request->policy.threshold_pct = choice->threshold_pct;
+    return equip(plan, duel->benchmark, *plan->variants[0], machine, &request->base, err) &&
+           equip(plan, duel->benchmark, *duel->variant, machine, &request->head, err);
+}
+
+bool plan_measure(struct builds_plan *plan, struct error *err)
+{
+    const char *name = plan->choice.machine ? plan->choice.machine : plan->config.machine;
+    struct machine machine = machine_detect(plan->arena, name);
+    struct ab_request *requests = arena_array(plan->arena, struct ab_request, plan->duel_count);
+    for (size_t i = 0; i < plan->duel_count; i++)
+        if (!make_request(plan, &plan->duels[i], &machine, &requests[i], err))
+            return false;
+
+    plan->outcomes = arena_array(plan->arena, struct rounds_outcome, plan->duel_count);
+    return rounds_measure(plan->arena, requests, plan->duel_count, plan->outcomes, err);
+}
+
+static bool summarise_alone(struct arena *arena, const struct rounds_outcome *outcome,
+                            struct duel *duel, struct error *err)
+{
+    struct summary *summaries = arena_array(arena, struct summary, 2);
+    size_t warmup = outcome->contest.policy.warmup;
+    duel->reference_alone = &summaries[0];
+    duel->variant_alone = &summaries[1];
+    return summary_make(arena, outcome->base_alone, outcome->alone_count, warmup, &summaries[0],
+                        err) &&
+           summary_make(arena, outcome->head_alone, outcome->alone_count, warmup, &summaries[1],
+                        err);
+}
+
+json_t *plan_judge(const struct builds_plan *plan, struct error *err)
+{
+    struct duel *duels = arena_array(plan->arena, struct duel, plan->duel_count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->duel_count; i++) {
+        struct contest contest = plan->outcomes[i].contest;
+        builds_set_terms(&contest, plan->duel_count);
+        duels[i].result = verdict_judge(&contest, err);
+        ok =
+            (duels[i].result && summarise_alone(plan->arena, &plan->outcomes[i], &duels[i], err)) ||
+            fail_within(err, "benchmark \"%s\"", contest.benchmark);
+    }
+
+    const struct builds builds = { plan->variants[0]->name, plan->commit, duels,
+                                   plan->duel_count,        plan->times,  plan->time_count };
+    json_t *table = ok ? builds_table(&builds) : NULL;
+    for (size_t i = 0; i < plan->duel_count; i++)
+        json_decref(duels[i].result);
+    return table;
+}

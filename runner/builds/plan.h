@@ -1,0 +1,53 @@
+/* What `framegate builds` builds and measures, and what came of it. */
+#ifndef RUNNER_BUILDS_PLAN_H
+#define RUNNER_BUILDS_PLAN_H
+
+#include "core/builds/table.h"
+#include "runner/ab/rounds.h"
+#include "runner/config/config.h"
+
+/* Zero selects what framegate.yml says. */
+struct builds_choice {
+    const char *reference;             /* by default the first variant that is chosen */
+    struct words variants, benchmarks; /* patterns */
+    const char *machine;
+    double threshold_pct, max_time_s;
+    size_t pairs;
+    int schedule; /* an enum ab_schedule, or SCHEDULE_OF_FILE */
+};
+#define SCHEDULE_OF_FILE (-1)
+
+struct builds_plan {
+    struct arena *arena;
+    struct builds_choice choice;
+    struct config config;
+    const char *folder;
+    const char *commit; /* NULL if it is not known */
+
+    const struct config_variant **variants; /* the reference first */
+    size_t variant_count;
+    struct planned_duel {
+        const struct config_benchmark *benchmark;
+        const struct config_variant *variant;
+    } * duels;
+    size_t duel_count;
+
+    bool built; /* by plan_build, which also gives the times */
+    struct build_time *times;
+    size_t time_count;
+    struct rounds_outcome *outcomes; /* from plan_measure, for each duel */
+};
+
+/* Reads the nearest framegate.yml, and chooses from it. */
+MUST_USE bool plan_make(struct arena *arena, const struct builds_choice *choice,
+                        struct builds_plan *plan, struct error *err);
+
+/* Builds each variant in the user's own folder. Fails if one destroys another's binary. */
+MUST_USE bool plan_build(struct builds_plan *plan, struct error *err);
+
+MUST_USE bool plan_measure(struct builds_plan *plan, struct error *err);
+
+/* The table, which the caller owns. */
+MUST_USE json_t *plan_judge(const struct builds_plan *plan, struct error *err);
+
+#endif

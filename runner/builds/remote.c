@@ -1,0 +1,99 @@
+#include "runner/builds/remote.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/run/identity.h"
+
+/* Releases `fields`. */
+static json_t *ask_for_table(const struct collector *collector, json_t *fields, struct error *err)
+{
+    json_t *stored = collector_builds(collector, fields, err);
+    if (!stored)
+        return NULL;
+    json_t *table = json_incref(json_object_get(stored, "table"));
+    const char *id = text_printable(collector->arena, json_get_text(stored, "id"));
+    json_object_set_new(table, "link",
+                        json_text(arena_printf(collector->arena, "%s/#/p/%s/builds/%s",
+                                               collector->url, collector->project, id)));
+    json_decref(stored);
+    return table;
+}
+
+/* Uploads a duel's four sets of runs, and adds their ids to `entry`. */
+static bool submit_duel(const struct collector *collector, const struct builds_plan *plan,
+                        const struct rounds_outcome *outcome, json_t *entry, struct error *err)
+{
+    const struct contest *contest = &outcome->contest;
+    const char *reference = plan->variants[0]->name;
+    const struct {
+        const char *field, *variant;
+        const struct run *runs;
+        size_t count;
+    } parts[] = {
+        { "base", reference, contest->base.runs, contest->base.run_count },
+        { "head", contest->variant, contest->head.runs, contest->head.run_count },
+        { "base_solo", reference, outcome->base_alone, outcome->alone_count },
+        { "head_solo", contest->variant, outcome->head_alone, outcome->alone_count },
+    };
+    for (size_t i = 0; i < COUNT(parts); i++) {
+        const struct submit_request request = {
+            .benchmark = contest->benchmark,
+            .commit = plan->commit,
+            .variant = parts[i].variant,
+            .benchmark_version = contest->head.benchmark_version,
+            .kind = SUBMISSION_PAIRED,
+            .warmup = contest->policy.warmup,
+            .runs = parts[i].runs,
+            .run_count = parts[i].count,
+        };
+        bool created;
+        json_t *submission = collector_submit(collector, &request, &created, err);
+        if (!submission)
+            return false;
+        json_object_set(entry, parts[i].field, json_object_get(submission, "id"));
+        json_decref(submission);
+    }
+    return true;
+}
+
+json_t *remote_store(const struct collector *collector, const struct builds_plan *plan,
+                     struct error *err)
+{
+    json_t *pairings = json_array();
+    for (size_t i = 0; i < plan->duel_count; i++) {
+        const struct contest *contest = &plan->outcomes[i].contest;
+        json_t *entry =
+            json_pack("{s:o, s:o}", "policy", policy_to_json(&contest->policy), "caveats",
+                      notes_to_json(contest->caveats, contest->caveat_count));
+        json_array_append_new(pairings, entry);
+        cli_progress("uploading %s on %s", contest->variant, contest->benchmark);
+        if (!submit_duel(collector, plan, &plan->outcomes[i], entry, err)) {
+            json_decref(pairings);
+            return NULL;
+        }
+    }
+
+    json_t *times = json_object();
+    for (size_t i = 0; i < plan->time_count; i++)
+        json_object_set_new(times, plan->times[i].variant, json_figure(plan->times[i].seconds));
+    return ask_for_table(collector,
+                         json_pack("{s:o, s:o, s:o}", "commit", json_text(plan->commit), "pairings",
+                                   pairings, "build_s", times),
+                         err);
+}
+
+json_t *remote_compare(const struct collector *collector, const struct builds_choice *choice,
+                       const char *commit, struct error *err)
+{
+    struct policy policy = policy_default();
+    if (choice->threshold_pct > 0)
+        policy.threshold_pct = choice->threshold_pct;
+
+    json_t *fields = json_pack("{s:o}", "policy", policy_to_json(&policy));
+    json_object_set_new(fields, "commit", json_text(commit));
+    json_object_set_new(fields, "reference", json_text(choice->reference));
+    json_object_set_new(fields, "machine", json_text(choice->machine));
+    json_object_set_new(fields, "variants", words_to_json(choice->variants));
+    json_object_set_new(fields, "benchmarks", words_to_json(choice->benchmarks));
+    return ask_for_table(collector, fields, err);
+}
