@@ -4,9 +4,9 @@
 
 /* In the order that help lists them. */
 static const struct command *const commands[] = {
-    &command_run,       &command_show,   &command_compare,  &command_ab,     &command_ci,
-    &command_calibrate, &command_builds, &command_identify, &command_upload, &command_check,
-    &command_accept,    &command_init,   &command_bisect,   &command_report,
+    &command_run,       &command_show,   &command_compare,  &command_ab,      &command_ci,
+    &command_calibrate, &command_builds, &command_identify, &command_symbols, &command_upload,
+    &command_check,     &command_accept, &command_init,     &command_bisect,  &command_report,
 };
 
 int main(int argc, char **argv)

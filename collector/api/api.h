@@ -53,6 +53,16 @@ bool builds_get(struct request *request, struct error *err);
 bool acceptances_create(struct request *request, struct error *err);
 bool acceptances_list(struct request *request, struct error *err);
 
+bool archives_create(struct request *request, struct error *err);
+bool archives_list(struct request *request, struct error *err);
+bool archives_get(struct request *request, struct error *err);
+bool archives_delete(struct request *request, struct error *err);
+
+bool archive_files_missing(struct request *request, struct error *err);
+bool archive_files_put(struct request *request, struct error *err);
+bool archive_files_get(struct request *request, struct error *err);
+bool archive_files_for_debugger(struct request *request, struct error *err);
+
 /* For an array of { "commit": ..., "parents": [...] }, or NULL. */
 MUST_USE bool upload_check_ancestry(struct arena *arena, const json_t *ancestry, struct error *err);
 

@@ -1,8 +1,11 @@
 #include "collector/api/api.h"
 
+#include "core/binary/archive.h"
+
 #define PROJECT "/api/v1/projects/:project"
 
 #define JSON_BYTES (UINT64_C(1) << 20)
+#define MANIFEST_BYTES (UINT64_C(4) << 20)
 #define UPLOAD_BYTES (SUBMISSION_MAX_HEADER_BYTES + (uint64_t)SUBMISSION_MAX_RUNS * RUN_MAX_BYTES)
 
 #define READS .database = DATABASE_READ
@@ -51,6 +54,20 @@ const struct route api_routes[] = {
     { "POST", PROJECT "/builds", builds_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
     { "GET", PROJECT "/builds", builds_list, SCOPE_READ, READS },
     { "GET", PROJECT "/builds/:id", builds_get, SCOPE_READ, READS },
+
+    { "POST", PROJECT "/archives/missing", archive_files_missing, SCOPE_WRITE, WRITES(JSON_BYTES),
+      .creates_project = true },
+    { "PUT", PROJECT "/archives/files/*", archive_files_put, SCOPE_WRITE,
+      .database = DATABASE_ARCHIVE, .max_body_bytes = ARCHIVE_MAX_FILE_BYTES,
+      .creates_project = true },
+    { "POST", PROJECT "/archives", archives_create, SCOPE_WRITE, WRITES(MANIFEST_BYTES) },
+    { "DELETE", PROJECT "/archives/:id", archives_delete, SCOPE_ADMIN, WRITES(0) },
+    { "GET", PROJECT "/archives", archives_list, SCOPE_READ, READS, .never_public = true },
+    { "GET", PROJECT "/archives/:id", archives_get, SCOPE_READ, READS, .never_public = true },
+    { "GET", PROJECT "/archives/files/*", archive_files_get, SCOPE_READ, READS,
+      .never_public = true },
+    { "GET", "/symbols/:project/*", archive_files_for_debugger, SCOPE_READ, READS,
+      .never_public = true, .for_debuggers = true },
 
     { "POST", PROJECT "/acceptances", acceptances_create, SCOPE_WRITE, WRITES(JSON_BYTES) },
     { "GET", PROJECT "/acceptances", acceptances_list, SCOPE_READ, READS },

@@ -3,7 +3,10 @@
 #include "collector/process/log.h"
 #include "core/base/json.h"
 
+#include <stdlib.h>
+
 #define RETRY_AFTER_SECONDS "1"
+#define STREAM_BLOCK_BYTES ((size_t)128 << 10)
 
 /* The dashboard loads nothing from elsewhere and runs nothing inline. */
 static const char content_policy[] =
@@ -60,6 +63,13 @@ bool reply_spool(struct request *request, const char *type, struct spool *spool,
            reply(request, MHD_HTTP_OK, type, MHD_create_response_from_fd(spool->size, descriptor));
 }
 
+bool reply_stream(struct request *request, const char *type, uint64_t size,
+                  MHD_ContentReaderCallback read, void *context)
+{
+    return reply(request, MHD_HTTP_OK, type,
+                 MHD_create_response_from_callback(size, STREAM_BLOCK_BYTES, read, context, free));
+}
+
 static unsigned status_of(enum error_kind kind)
 {
     switch (kind) {
@@ -100,5 +110,6 @@ void reply_error(struct request *request, unsigned status, const struct error *e
     if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
         reply_header(request, "Retry-After", RETRY_AFTER_SECONDS);
     if (status == MHD_HTTP_UNAUTHORIZED)
-        reply_header(request, "WWW-Authenticate", "Bearer");
+        reply_header(request, "WWW-Authenticate",
+                     request->asks_for_password ? "Basic realm=\"framegate symbols\"" : "Bearer");
 }

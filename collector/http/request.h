@@ -3,6 +3,7 @@
 #ifndef COLLECTOR_HTTP_REQUEST_H
 #define COLLECTOR_HTTP_REQUEST_H
 
+#include "collector/db/pool.h"
 #include "collector/process/spool.h"
 #include "collector/store/tokens.h"
 #include "core/base/fields.h"
@@ -17,8 +18,11 @@ struct request {
     struct arena arena;
     const char *method, *path;
     int64_t id, number, frame; /* the path's :id, :number and :frame */
+    const char *rest;   /* what its * stands for */
     struct caller caller;
-    struct store store; /* with the path's :project */
+    struct store store;     /* with the path's :project */
+    struct pool *readers;   /* for a reply that reads the database after the handler */
+    bool asks_for_password; /* a 401 invites Basic authentication */
     struct bytes body;
     json_t *document; /* what request_json or request_query parsed */
 
@@ -48,6 +52,10 @@ bool reply_page(struct request *request, const char *name, json_t *rows, size_t 
 
 MUST_USE bool reply_spool(struct request *request, const char *type, struct spool *spool,
                           struct error *err);
+
+/* The body is asked for as the client takes it. `context` is given to free() in the end. */
+bool reply_stream(struct request *request, const char *type, uint64_t size,
+                  MHD_ContentReaderCallback read, void *context);
 
 /* After one of the above. */
 void reply_header(struct request *request, const char *name, const char *value);

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/run/submission.h"
 
+#include <sodium.h>
 #include <string.h>
 #include <strings.h>
 
@@ -26,9 +27,14 @@ static bool path_matches(struct request *request, const char *route_path)
     char *pattern = arena_text(&request->arena, route_path);
     char *path = arena_text(&request->arena, request->path);
     request->store.project.slug = NULL;
-    while (pattern && path)
+    while (pattern && path) {
+        if (text_equal(pattern, "*")) {
+            request->rest = path;
+            return true;
+        }
         if (!segment_matches(request, strsep(&pattern, "/"), strsep(&path, "/")))
             return false;
+    }
     return !pattern && !path;
 }
 
@@ -48,16 +54,43 @@ const struct route *route_find(const struct route *routes, struct request *reque
     return NULL;
 }
 
-static bool identify(struct request *request, struct error *err)
+/* NULL unless the Authorization header has that scheme. */
+static const char *credentials(const struct request *request, const char *scheme)
 {
-    static const char scheme[] = "Bearer ";
     const char *header = request_header(request, "Authorization");
-    if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
-        return true; /* other schemes are meant for a proxy in front of us */
+    size_t size = strlen(scheme);
+    if (!header || strncasecmp(header, scheme, size) != 0 || header[size] != ' ')
+        return NULL;
+    return header + size + strspn(header + size, " ");
+}
 
-    const char *token = header + strlen(scheme);
-    if (!store_token_find(&request->arena, request->store.db, token + strspn(token, " "),
-                          &request->caller, err))
+/* The user's name is ignored. */
+static const char *basic_password(struct request *request)
+{
+    const char *encoded = credentials(request, "Basic");
+    if (!encoded)
+        return NULL;
+    size_t size = strlen(encoded);
+    char *pair = arena_array(&request->arena, char, size + 1);
+    if (sodium_base642bin((uint8_t *)pair, size, encoded, size, " ", NULL, NULL,
+                          sodium_base64_VARIANT_ORIGINAL) != 0)
+        return NULL;
+    const char *colon = strchr(pair, ':');
+    return colon ? colon + 1 : NULL;
+}
+
+/* Browsers repeat a password unasked, and a proxy in front of us may want one of its own, so only
+ * the routes for debuggers look at it. */
+static bool identify(const struct route *route, struct request *request, struct error *err)
+{
+    const char *token = credentials(request, "Bearer");
+    request->asks_for_password = route->for_debuggers;
+    if (!token && route->for_debuggers)
+        token = basic_password(request);
+    if (!token)
+        return true;
+
+    if (!store_token_find(&request->arena, request->store.db, token, &request->caller, err))
         return false;
     if (request->caller.scope == SCOPE_NONE)
         return fail(err, ERR_UNAUTHORIZED, "the token is unknown or has been revoked");
@@ -75,7 +108,8 @@ static bool authorise(const struct route *route, const struct request *request, 
         return true;
     }
 
-    if ((project->public && route->scope == SCOPE_READ) || (project->public_badges && route->badge))
+    if ((project->public && route->scope == SCOPE_READ && !route->never_public) ||
+        (project->public_badges && route->badge))
         return true;
     if (caller->scope == SCOPE_NONE)
         return fail(err, ERR_UNAUTHORIZED, "this needs a token with the scope \"%s\"",
@@ -91,7 +125,7 @@ static bool authorise(const struct route *route, const struct request *request, 
 
 bool route_admit(const struct route *route, struct request *request, struct error *err)
 {
-    if (!identify(request, err))
+    if (!identify(route, request, err))
         return false;
     const char *slug = request->store.project.slug;
     return !slug || (project_slug_check(slug, err) && store_project_find(&request->store, err) &&

@@ -19,10 +19,13 @@
 #define READ_WAIT_SECONDS 10
 #define WRITE_CONNECTIONS 4
 #define WRITE_WAIT_SECONDS 30
+#define ARCHIVE_CONNECTIONS 2
+#define ARCHIVE_WAIT_SECONDS 300
 #define DRAIN_MS 10000
 #define DRAIN_POLL_MS 10
 
-/* Large bodies wait their turn once this much has been promised. One always gets in. */
+/* Large bodies wait their turn once this much has been promised to one pool of connections. One
+ * always gets in. */
 #define MAX_BYTES_IN_FLIGHT (UINT64_C(2) << 30)
 #define SMALL_BODY_BYTES (UINT64_C(4) << 20)
 
@@ -31,7 +34,7 @@ struct server {
     const struct route *routes;
     struct pool *pools[DATABASE_NONE];
     atomic_size_t active;
-    _Atomic uint64_t bytes_in_flight;
+    _Atomic uint64_t bytes_in_flight[DATABASE_NONE];
     atomic_bool stopping;
 };
 
@@ -75,9 +78,10 @@ static bool reserve_bytes(struct server *server, struct exchange *exchange, stru
     uint64_t size = exchange->declared_bytes;
     if (size <= SMALL_BODY_BYTES)
         return true;
-    uint64_t others = atomic_fetch_add(&server->bytes_in_flight, size);
+    _Atomic uint64_t *in_flight = &server->bytes_in_flight[exchange->route->database];
+    uint64_t others = atomic_fetch_add(in_flight, size);
     if (others > 0 && others + size > MAX_BYTES_IN_FLIGHT) {
-        server->bytes_in_flight -= size;
+        *in_flight -= size;
         return fail(err, ERR_UNAVAILABLE, "%" PRIu64 " bytes of uploads are under way", others);
     }
     exchange->reserved_bytes = size;
@@ -131,6 +135,7 @@ static struct exchange *begin(struct server *server, struct MHD_Connection *conn
 
     struct request *request = &exchange->request;
     request->store.arena = &request->arena;
+    request->readers = server->pools[DATABASE_READ];
     request->method = arena_text(&request->arena, method);
     request->path = arena_text(&request->arena, path);
     const char *length = request_header(request, "Content-Length");
@@ -209,7 +214,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     json_decref(exchange->request.document);
     arena_free(&exchange->request.arena);
     spool_close(&exchange->body);
-    server->bytes_in_flight -= exchange->reserved_bytes;
+    if (exchange->reserved_bytes)
+        server->bytes_in_flight[exchange->route->database] -= exchange->reserved_bytes;
     server->active--;
     free(exchange);
     *state = NULL;
@@ -217,8 +223,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 
 static void server_free(struct server *server)
 {
-    pool_free(server->pools[DATABASE_READ]);
-    pool_free(server->pools[DATABASE_WRITE]);
+    for (size_t i = 0; i < COUNT(server->pools); i++)
+        pool_free(server->pools[i]);
     free(server);
 }
 
@@ -229,6 +235,7 @@ struct server *server_start(int socket, const struct route *routes, const char *
     *server = (struct server){ .routes = routes };
     server->pools[DATABASE_READ] = pool_new(database, READ_CONNECTIONS, READ_WAIT_SECONDS);
     server->pools[DATABASE_WRITE] = pool_new(database, WRITE_CONNECTIONS, WRITE_WAIT_SECONDS);
+    server->pools[DATABASE_ARCHIVE] = pool_new(database, ARCHIVE_CONNECTIONS, ARCHIVE_WAIT_SECONDS);
 
     struct MHD_OptionItem options[] = {
         { MHD_OPTION_LISTEN_SOCKET, socket, NULL },

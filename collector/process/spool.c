@@ -64,6 +64,11 @@ bool spool_map(struct spool *spool, struct bytes *bytes, struct error *err)
     return true;
 }
 
+void spool_let_go(struct bytes part)
+{
+    madvise((void *)part.data, part.size, MADV_DONTNEED);
+}
+
 bool spool_share(struct spool *spool, int *descriptor, struct error *err)
 {
     if (fflush(spool->file) != 0)

@@ -22,6 +22,10 @@ MUST_USE bool spool_append(struct spool *spool, struct bytes bytes, struct error
 /* Ends the writing. The bytes last until the spool is closed. */
 MUST_USE bool spool_map(struct spool *spool, struct bytes *bytes, struct error *err);
 
+/* Takes a part of the mapped bytes out of this process's memory, until it is read again. It must
+ * start at a multiple of the page size. */
+void spool_let_go(struct bytes part);
+
 /* A descriptor of a spool that is not empty, which the caller closes. */
 MUST_USE bool spool_share(struct spool *spool, int *descriptor, struct error *err);
 

@@ -155,6 +155,15 @@ bool binary_read(struct arena *arena, struct bytes file, struct binary *binary, 
     return true;
 }
 
+bool binary_check_program(const struct binary *binary, struct error *err)
+{
+    if (binary->format == BINARY_OTHER)
+        return fail(err, ERR_INPUT, "not an ELF or PE file, or a damaged one");
+    if (!binary->has_code)
+        return fail(err, ERR_INPUT, "it holds no code; if these are symbols, name their binary");
+    return true;
+}
+
 bool binary_check_symbols(const struct binary *binary, const struct binary *symbols,
                           struct error *err)
 {

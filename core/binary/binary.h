@@ -42,6 +42,9 @@ enum binary_format binary_format_of(struct bytes file);
 MUST_USE bool binary_read(struct arena *arena, struct bytes file, struct binary *binary,
                           struct error *err);
 
+/* Fails unless it is a program or library. */
+MUST_USE bool binary_check_program(const struct binary *binary, struct error *err);
+
 /* Fails, with the reason, unless `symbols` describes exactly the code in `binary`. */
 MUST_USE bool binary_check_symbols(const struct binary *binary, const struct binary *symbols,
                                    struct error *err);

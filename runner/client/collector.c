@@ -5,7 +5,6 @@
 #include "core/run/file.h"
 #include "core/run/identity.h"
 #include "core/run/summary.h"
-#include "runner/client/http.h"
 #include "runner/os/system.h"
 
 #include <string.h>
@@ -101,17 +100,30 @@ static json_t *exchange(const struct collector *collector, struct http_request r
     request.max_reply_bytes = MAX_REPLY_BYTES;
     struct http_reply reply;
     if (!http_send(arena, &request, &reply, err)) {
-        fail_within(err, "cannot reach the collector at %s", collector->url);
+        if (err->kind != ERR_SYSTEM)
+            fail_within(err, "cannot reach the collector at %s", collector->url);
         return NULL;
     }
 
     *status = reply.status;
+    if (reply.status / 100 == 2 && !expected)
+        return json_object();
     json_t *document = json_parse(reply.body, MAX_REPLY_VALUES, err);
     if (reply.status / 100 == 2 && json_object_get(document, expected))
         return document;
     explain_refusal(collector, &reply, document, err);
     json_decref(document);
     return NULL;
+}
+
+json_t *collector_call(const struct collector *collector, const char *route,
+                       struct http_request request, const char *expected, struct error *err)
+{
+    long status = 0;
+    const char *type = request.body_count ? "application/json" : NULL;
+    request.url = project_url(collector, route);
+    return exchange(collector, request, request.body_file.file ? "application/octet-stream" : type,
+                    expected, &status, err);
 }
 
 static json_t *post(const struct collector *collector, const char *route, const char *type,

@@ -5,6 +5,7 @@
 
 #include "core/run/submission.h"
 #include "core/verdict/policy.h"
+#include "runner/client/http.h"
 
 struct collector {
     struct arena *arena;
@@ -16,6 +17,12 @@ struct collector {
 /* From FRAMEGATE_URL, FRAMEGATE_PROJECT and FRAMEGATE_TOKEN. */
 MUST_USE bool collector_from_environment(struct arena *arena, struct collector *collector,
                                          struct error *err);
+
+/* Sends `request` to a route of the project, with the token. The reply must have the member
+ * `expected`; if that is NULL any success will do, and gives an empty object. */
+MUST_USE json_t *collector_call(const struct collector *collector, const char *route,
+                                struct http_request request, const char *expected,
+                                struct error *err);
 
 struct commit_parents {
     const char *commit;

@@ -5,10 +5,12 @@
 #include "runner/os/system.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <string.h>
 
 #define MAX_ATTEMPTS 4
 #define FIRST_PAUSE_SECONDS 0.25
+#define MAX_DOUBLINGS 6
 #define MAX_PAUSE_SECONDS 60
 #define CONNECT_SECONDS 10L
 #define CONTINUE_WAIT_MS 15000L
@@ -20,12 +22,39 @@ struct attempt {
     struct arena *arena;
     const struct http_request *request;
     struct http_reply *reply;
+    CURL *curl;
+    uint64_t file_bytes; /* sent or received so far */
+    const char *file_trouble;
     size_t piece, offset; /* of the next byte to send */
     struct buffer received;
     size_t max_reply_bytes;
     curl_off_t retry_after_seconds;
     char why[CURL_ERROR_SIZE];
 };
+
+static size_t on_send_file(char *out, size_t size, size_t count, void *context)
+{
+    struct attempt *attempt = context;
+    struct http_file body = attempt->request->body_file;
+    size_t wanted = MIN(size * count, body.size - attempt->file_bytes);
+    if (fread(out, 1, wanted, body.file) != wanted) {
+        attempt->file_trouble = ferror(body.file) ? strerror(errno) : "it became shorter";
+        return CURL_READFUNC_ABORT;
+    }
+    attempt->file_bytes += wanted;
+    return wanted;
+}
+
+static size_t receive_into_file(struct attempt *attempt, const char *data, size_t size)
+{
+    struct http_file reply = attempt->request->reply_file;
+    attempt->file_bytes += size;
+    if (attempt->file_bytes > reply.size)
+        attempt->file_trouble = "more arrived than was announced";
+    else if (fwrite(data, 1, size, reply.file) != size)
+        attempt->file_trouble = strerror(errno);
+    return attempt->file_trouble ? 0 : size;
+}
 
 static size_t on_send(char *out, size_t size, size_t count, void *context)
 {
@@ -45,6 +74,10 @@ static size_t on_send(char *out, size_t size, size_t count, void *context)
 static size_t on_receive(char *data, size_t size, size_t count, void *context)
 {
     struct attempt *attempt = context;
+    long status = 0;
+    curl_easy_getinfo(attempt->curl, CURLINFO_RESPONSE_CODE, &status);
+    if (attempt->request->reply_file.file && status == 200)
+        return receive_into_file(attempt, data, size * count);
     if (size * count > attempt->max_reply_bytes - attempt->received.size)
         return 0;
     buffer_append(&attempt->received, data, size * count);
@@ -92,11 +125,16 @@ static bool is_loopback(struct arena *arena, const char *url)
            text_equal(host, "[::1]");
 }
 
+static bool has_body(const struct http_request *request)
+{
+    return request->body_count || request->body_file.file;
+}
+
 static struct curl_slist *list_headers(struct arena *arena, const struct http_request *request)
 {
     /* With this, a refusal arrives before the body is sent, and not as a broken pipe. */
     struct curl_slist *list =
-        request->body_count ? curl_slist_append(NULL, "Expect: 100-continue") : NULL;
+        has_body(request) ? curl_slist_append(NULL, "Expect: 100-continue") : NULL;
     for (size_t i = 0; i < request->header_count; i++) {
         const struct http_header *header = &request->headers[i];
         if (header->value)
@@ -108,12 +146,13 @@ static struct curl_slist *list_headers(struct arena *arena, const struct http_re
 
 static void set_body(CURL *curl, struct attempt *attempt)
 {
-    curl_off_t size = 0;
+    struct http_file file = attempt->request->body_file;
+    curl_off_t size = (curl_off_t)file.size;
     for (size_t i = 0; i < attempt->request->body_count; i++)
         size += (curl_off_t)attempt->request->body[i].size;
     curl_easy_setopt(curl, CURLOPT_POST, 1L);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, size);
-    curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_send);
+    curl_easy_setopt(curl, CURLOPT_READFUNCTION, file.file ? on_send_file : on_send);
     curl_easy_setopt(curl, CURLOPT_READDATA, attempt);
     curl_easy_setopt(curl, CURLOPT_EXPECT_100_TIMEOUT_MS, CONTINUE_WAIT_MS);
 }
@@ -139,13 +178,20 @@ static void set_options(CURL *curl, struct attempt *attempt)
         curl_easy_setopt(curl, CURLOPT_CAINFO, environment_get("CURL_CA_BUNDLE"));
     if (is_loopback(attempt->arena, request->url))
         curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
-    if (request->body_count)
+    if (has_body(request))
         set_body(curl, attempt);
 }
 
 static CURLcode perform(struct attempt *attempt)
 {
-    CURL *curl = curl_easy_init();
+    const struct http_request *request = attempt->request;
+    FILE *file = request->body_file.file ? request->body_file.file : request->reply_file.file;
+    if (file && fseek(file, 0, SEEK_SET) != 0) {
+        attempt->file_trouble = strerror(errno);
+        return CURLE_READ_ERROR;
+    }
+
+    CURL *curl = attempt->curl = curl_easy_init();
     if (!curl)
         return CURLE_FAILED_INIT;
     struct curl_slist *headers = list_headers(attempt->arena, attempt->request);
@@ -188,6 +234,9 @@ static bool conclude(const struct attempt *attempt, CURLcode code, struct error 
 {
     if (code == CURLE_OK)
         return true;
+    if (attempt->file_trouble)
+        return fail(err, ERR_SYSTEM, "the file could not be transferred: %s",
+                    attempt->file_trouble);
     if (code == CURLE_WRITE_ERROR)
         return fail(err, ERR_LIMIT, "the reply has more than %zu bytes or %d headers",
                     attempt->max_reply_bytes, MAX_REPLY_HEADERS);
@@ -203,15 +252,17 @@ bool http_send(struct arena *arena, const struct http_request *request, struct h
 
     size_t max_bytes =
         request->max_reply_bytes ? request->max_reply_bytes : DEFAULT_MAX_REPLY_BYTES;
+    double busy_until = clock_seconds() + request->busy_seconds;
     for (int number = 1;; number++) {
         struct attempt attempt = { arena, request, reply, .max_reply_bytes = max_bytes };
         CURLcode code = perform(&attempt);
-        double backoff = FIRST_PAUSE_SECONDS * (1 << (number - 1));
+        double backoff = FIRST_PAUSE_SECONDS * (1 << MIN(number - 1, MAX_DOUBLINGS));
         double pause = MAX(backoff, (double)attempt.retry_after_seconds);
         bool told_to_wait = reply->status == 429 || attempt.retry_after_seconds > 0;
-        if ((told_to_wait && request->caller_waits) || number == MAX_ATTEMPTS ||
-            pause > MAX_PAUSE_SECONDS || interrupt_pending() ||
-            !may_go_better(request, code, reply->status))
+        bool waits_its_turn = reply->status == 503 && clock_seconds() < busy_until;
+        if ((told_to_wait && request->caller_waits) ||
+            (number >= MAX_ATTEMPTS && !waits_its_turn) || pause > MAX_PAUSE_SECONDS ||
+            interrupt_pending() || !may_go_better(request, code, reply->status))
             return conclude(&attempt, code, err);
         clock_sleep(pause);
     }

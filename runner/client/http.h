@@ -6,8 +6,16 @@
 #include "core/base/arena.h"
 #include "core/base/error.h"
 
+#include <stdio.h>
+
 struct http_header {
     const char *name, *value;
+};
+
+/* A seekable file that passes through in small pieces, from its start. */
+struct http_file {
+    FILE *file;
+    uint64_t size;
 };
 
 struct http_request {
@@ -16,11 +24,14 @@ struct http_request {
     size_t header_count;
     const struct bytes *body; /* pieces, sent one after another */
     size_t body_count;
+    struct http_file body_file;  /* in place of the pieces */
+    struct http_file reply_file; /* takes the body of a 200, up to its size */
 
     /* Doing it twice does no harm, so it is sent again even if the server may have acted on it. */
     bool repeatable;
     bool caller_waits;      /* a 429, or a reply with Retry-After, is returned at once */
     long silence_seconds;   /* gives up when nothing moves for this long; 0 is 30 */
+    double busy_seconds;    /* goes on trying for this long while the answer is 503 */
     size_t max_reply_bytes; /* 0 is 16 MiB */
 };
 

@@ -11,6 +11,7 @@ extern const struct command command_ab;
 extern const struct command command_calibrate;
 extern const struct command command_builds;
 extern const struct command command_identify;
+extern const struct command command_symbols;
 extern const struct command command_upload;
 extern const struct command command_check;
 extern const struct command command_ci;

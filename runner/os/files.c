@@ -104,6 +104,17 @@ FILE *file_open(const char *path, struct error *err)
     return copy;
 }
 
+FILE *file_open_new(const char *path, bool executable, struct error *err)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (!file)
+        fail_to(err, "write", path);
+    if (!file && descriptor >= 0)
+        close(descriptor);
+    return file;
+}
+
 bool file_contents(struct arena *arena, FILE *file, size_t max_bytes, struct bytes *contents,
                    struct error *err)
 {

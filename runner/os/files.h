@@ -34,6 +34,9 @@ const char *file_name(const char *path);
 /* For reading, and always seekable: what comes from a pipe is kept aside first. NULL on failure. */
 MUST_USE FILE *file_open(const char *path, struct error *err);
 
+/* For writing a file that must not exist yet. NULL on failure. */
+MUST_USE FILE *file_open_new(const char *path, bool executable, struct error *err);
+
 /* All of a file that file_open gave. The contents are followed by a zero byte. */
 MUST_USE bool file_contents(struct arena *arena, FILE *file, size_t max_bytes,
                             struct bytes *contents, struct error *err);

@@ -3,6 +3,7 @@ import { after, before, describe } from "node:test";
 
 import { startCollector } from "../support/collector.mjs";
 import { accessTests } from "./access.mjs";
+import { archiveTests } from "./archives.mjs";
 import { buildsTests } from "./builds.mjs";
 import { checkTests } from "./checks.mjs";
 import { commandTests } from "./commands.mjs";
@@ -25,5 +26,6 @@ describe("the collector", () => {
   describe("what a gate needs", () => gateTests(collector));
   describe("upload and check", () => commandTests(collector));
   describe("tables of builds", () => buildsTests(collector));
+  describe("the archive of builds", () => archiveTests(collector));
   describe("malformed requests", () => malformedTests(collector));
 });

@@ -1,0 +1,34 @@
+/* The collector's archive of builds. Files pass through in small pieces, whatever their size. */
+#ifndef RUNNER_CLIENT_ARCHIVE_H
+#define RUNNER_CLIENT_ARCHIVE_H
+
+#include "core/binary/archive.h"
+#include "runner/client/collector.h"
+
+struct archive_source {
+    const char *path;
+    struct archive_file file;
+    bool sent; /* set by archive_send, if the collector lacked it */
+};
+
+struct archive_request {
+    const char *commit;
+    const char *variant; /* NULL for the default */
+    json_t *build;
+    struct archive_source *sources;
+    size_t source_count;
+};
+
+/* Uploads the files that the collector lacks, and gives the archive as it was stored. */
+MUST_USE json_t *archive_send(const struct collector *collector,
+                              const struct archive_request *request, struct error *err);
+
+/* Of the archives whose binary has that hash or build id, the newest. */
+MUST_USE json_t *archive_find(const struct collector *collector, const char *identity,
+                              struct error *err);
+
+/* Writes an archive's files and manifest into a new folder, which appears whole or not at all. */
+MUST_USE bool archive_fetch(const struct collector *collector, const json_t *archive,
+                            const char *folder, struct error *err);
+
+#endif
