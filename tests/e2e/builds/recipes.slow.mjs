@@ -1,0 +1,44 @@
+// The recipes in docs/builds.md, as they are printed there.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { temporaryFolder } from "../support/folders.mjs";
+import { gameSource } from "../support/game-repo.mjs";
+import { framegateJson, root } from "../support/programs.mjs";
+
+const read = (path) => readFileSync(join(root, path), "utf8");
+const page = read("docs/builds.md");
+const yamlUnder = (heading) => /```yaml\n(.*?)```/s.exec(page.split(`# ${heading}\n`)[1])[1];
+const recipe = (compiler) => yamlUnder("Recipes") + yamlUnder(compiler);
+
+function builds(config, ...args) {
+  const cwd = temporaryFolder({
+    "framegate.yml": config,
+    "src/game.c": gameSource(),
+    "src/framegate.c": read("probe/framegate.c"),
+    "src/framegate.h": read("probe/framegate.h"),
+  });
+  return framegateJson(["builds", "--pairs", "2", ...args], { cwd, timeout: 600_000 });
+}
+
+for (const compiler of ["gcc", "clang"]) {
+  test(`the recipe for ${compiler} makes a plain, an LTO and a PGO build`, async () => {
+    const { code, json } = await builds(recipe(compiler));
+    assert.equal(code, 0, JSON.stringify(json));
+    const facts = json.variants.map(({ build }) => [build.lto, build.pgo, build.instrumented]);
+    assert.deepEqual(facts, [
+      [false, false, false],
+      [true, false, false],
+      [true, true, false],
+    ]);
+  });
+}
+
+test("the recipes for Windows are valid files", async () => {
+  for (const config of [recipe("clang-cl"), yamlUnder("MSVC")]) {
+    const { json } = await builds(config, "--no-build");
+    assert.match(json.error.message, /^variant "o2": the binary/);
+  }
+});
