@@ -1,5 +1,6 @@
 # make             build/framegate and build/framegate-collector
 # make demo        measure the example scene, catch a regression, serve the dashboard
+# make demo-builds compare O2, LTO and PGO builds of that scene
 # make test        the tests, under ASan and UBSan (ONLY=word runs the matching ones)
 # make test-slow   the tests that take minutes or need other toolchains
 # make lint        formatters, linters and the type checker

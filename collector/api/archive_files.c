@@ -61,7 +61,8 @@ bool archive_files_put(struct request *request, struct error *err)
 {
     if (!archive_check_hash(request->rest, err))
         return false;
-    struct arrival arrival = { request, .file = { hash_body(request), request->body.size } };
+    struct arrival arrival = { request, .file = { .sha256 = hash_body(request),
+                                                  .bytes = request->body.size } };
     struct stored_file *file = &arrival.file;
     if (!text_equal(file->sha256, request->rest))
         return fail(err, ERR_INPUT,

@@ -18,7 +18,7 @@ struct request {
     struct arena arena;
     const char *method, *path;
     int64_t id, number, frame; /* the path's :id, :number and :frame */
-    const char *rest;   /* what its * stands for */
+    const char *rest;          /* what its * stands for */
     struct caller caller;
     struct store store;     /* with the path's :project */
     struct pool *readers;   /* for a reply that reads the database after the handler */

@@ -41,9 +41,13 @@ test("the terminal and Markdown show the same table, and names stay text", async
   assert.match(stdout, /pgo was measured only on what it was trained on/);
   assert.doesNotMatch(stdout, /storm|o2/);
 
-  const html = (await succeed("cmark-gfm", ["-e", "table", "--unsafe", "table.md"], { cwd })).stdout;
+  const html = (await succeed("cmark-gfm", ["-e", "table", "--unsafe", "table.md"], { cwd }))
+    .stdout;
   assert.match(html, /<td align="right"><strong>-22\.2%<\/strong><\/td>/);
-  assert.match(html.replace(/<\/?code>/g, ""), /<td>&lt;img src=x onerror=f\(\)&gt; \| \*b\*<\/td>/);
+  assert.match(
+    html.replace(/<\/?code>/g, ""),
+    /<td>&lt;img src=x onerror=f\(\)&gt; \| \*b\*<\/td>/,
+  );
   assert.doesNotMatch(html, /<img/);
 });
 

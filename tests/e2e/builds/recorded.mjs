@@ -41,4 +41,5 @@ export const builds = (cwd, args = [], env = {}) =>
   framegateJson(["builds", ...QUICKLY, ...args], { cwd, env });
 
 export const named = (items, wanted) => items.find(({ name }) => name === wanted);
-export const statuses = (items) => Object.fromEntries(items.map((item) => [item.name, item.status]));
+export const statuses = (items) =>
+  Object.fromEntries(items.map((item) => [item.name, item.status]));

@@ -125,7 +125,10 @@ export function archiveTests(collector) {
 
     const at = `/symbols/open/buildid/${build.build_id}`;
     assert.equal(await download(`${at}/executable`, `Bearer ${token}`), build.sha256);
-    assert.equal(await download(`${at}/debuginfo`, basic(token)), sha256Of(join(cwd, "game.debug")));
+    assert.equal(
+      await download(`${at}/debuginfo`, basic(token)),
+      sha256Of(join(cwd, "game.debug")),
+    );
     assert.equal(await download(`${at}/debuginfo`, basic("wrong")), 401);
     assert.equal(await download(`${at}0/debuginfo`), 404);
 

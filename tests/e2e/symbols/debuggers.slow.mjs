@@ -51,7 +51,11 @@ describe("an old build in the archive", () => {
 
   async function lineInGdb(options) {
     const args = ["-nx", "-batch", "-iex", "set debuginfod enabled on"];
-    const { stdout } = await execute("gdb", [...args, "-ex", `info line *${address}`, "game"], options);
+    const { stdout } = await execute(
+      "gdb",
+      [...args, "-ex", `info line *${address}`, "game"],
+      options,
+    );
     return /^(Line \d+ of "game.c"|No line number)/m.exec(stdout)?.[1];
   }
 
