@@ -1,12 +1,16 @@
 #include "collector/api/api.h"
 #include "collector/db/migrate.h"
+#include "collector/findings/announce.h"
+#include "collector/findings/scan.h"
 #include "collector/http/listener.h"
 #include "collector/http/server.h"
 #include "collector/process/admin_token.h"
 #include "collector/process/data_folder.h"
 #include "collector/process/log.h"
 #include "collector/process/postgres.h"
+#include "collector/process/worker.h"
 
+#include <curl/curl.h>
 #include <getopt.h>
 #include <malloc.h>
 #include <signal.h>
@@ -134,13 +138,21 @@ static bool serve(struct arena *arena, const struct settings *settings,
     struct server *server = server_start(listener->socket, api_routes, address, err);
     if (!server)
         return false;
-    printf("Listening on %s\n", listener->url);
-    fflush(stdout);
 
-    wait_for_stop(postgres);
-    log_line("stopping");
+    /* Each has a thread, so that a slow webhook holds up no scan. */
+    struct worker *scanner = worker_start("finding changes", scan_next, address, err);
+    struct worker *announcer = worker_start("announcing findings", announce_next, address, err);
+    bool ok = scanner && announcer;
+    if (ok) {
+        printf("Listening on %s\n", listener->url);
+        fflush(stdout);
+        wait_for_stop(postgres);
+        log_line("stopping");
+    }
     server_stop(server);
-    return true;
+    worker_stop(scanner);
+    worker_stop(announcer);
+    return ok;
 }
 
 static bool run(struct arena *arena, const struct settings *settings, struct error *err)
@@ -176,7 +188,9 @@ int main(int argc, char **argv)
     struct settings settings = { .listen = DEFAULT_LISTEN };
     struct error err;
     bool ok = read_options(argc, argv, &settings, &err) &&
-              (sodium_init() >= 0 || fail(&err, ERR_SYSTEM, "libsodium did not start"));
+              (sodium_init() >= 0 || fail(&err, ERR_SYSTEM, "libsodium did not start")) &&
+              (curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ||
+               fail(&err, ERR_SYSTEM, "libcurl did not start"));
     if (ok && settings.answer)
         fputs(settings.answer, stdout);
     else if (ok)

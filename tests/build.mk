@@ -1,6 +1,7 @@
 # Unit tests link everything but the programs' main functions. Other folders add the programs that
 # end-to-end tests run to TESTED_PROGRAMS, and their own checks to the lint-all target.
 UNIT_SOURCES := $(call sources,tests/unit) $(CORE_SOURCES) $(ACCURACY_SOURCES) \
+                collector/findings/group.c collector/findings/reconcile.c \
                 $(filter-out %/main.c,$(RUNNER_SOURCES))
 $(eval $(call program,unit-tests,$(UNIT_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
 

@@ -63,11 +63,18 @@ bool archive_files_put(struct request *request, struct error *err);
 bool archive_files_get(struct request *request, struct error *err);
 bool archive_files_for_debugger(struct request *request, struct error *err);
 
+bool findings_list(struct request *request, struct error *err);
+bool findings_get(struct request *request, struct error *err);
+bool findings_mark(struct request *request, struct error *err);
+
+bool webhook_get(struct request *request, struct error *err);
+bool webhook_put(struct request *request, struct error *err);
+bool webhook_delete(struct request *request, struct error *err);
+
 /* For an array of { "commit": ..., "parents": [...] }, or NULL. */
 MUST_USE bool upload_check_ancestry(struct arena *arena, const json_t *ancestry, struct error *err);
 
-/* As they are listed. */
-json_t *series_to_json(struct series series);
+/* As it is listed. */
 json_t *submission_to_json(const struct submission *submission);
 json_t *budgets_to_json(struct arena *arena, const struct policy *policy,
                         const struct summary *summary);

@@ -1,5 +1,6 @@
 #include "collector/api/api.h"
 
+#include "collector/store/scans.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -48,6 +49,23 @@ static const bool *if_given(const struct request *request, const char *name, con
     return json_is_boolean(json_object_get(request->document, name)) ? flag : NULL;
 }
 
+struct changing {
+    struct store *store;
+    const struct project_change *change;
+};
+
+static bool change_project(struct db *db, void *context, struct error *err)
+{
+    (void)db;
+    const struct changing *changing = context;
+    struct store *store = changing->store;
+    if (!store_project_ensure(store, err))
+        return false;
+    const char *main_before = store->project.main_branch;
+    return store_project_change(store, changing->change, err) &&
+           (text_equal(store->project.main_branch, main_before) || store_scans_restart(store, err));
+}
+
 bool projects_put(struct request *request, struct error *err)
 {
     bool public = false, public_badges = false;
@@ -65,6 +83,7 @@ bool projects_put(struct request *request, struct error *err)
 
     change.public = if_given(request, "public", &public);
     change.public_badges = if_given(request, "public_badges", &public_badges);
-    return store_project_ensure(&request->store, err) &&
-           store_project_change(&request->store, &change, err) && projects_get(request, err);
+    struct changing changing = { &request->store, &change };
+    return db_transaction(request->store.db, change_project, &changing, err) &&
+           projects_get(request, err);
 }

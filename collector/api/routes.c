@@ -25,6 +25,14 @@ const struct route api_routes[] = {
     { "POST", PROJECT "/tokens", tokens_create, SCOPE_ADMIN, WRITES(JSON_BYTES) },
     { "DELETE", PROJECT "/tokens/:id", tokens_revoke, SCOPE_ADMIN, WRITES(0) },
 
+    { "GET", PROJECT "/webhook", webhook_get, SCOPE_ADMIN, READS },
+    { "PUT", PROJECT "/webhook", webhook_put, SCOPE_ADMIN, WRITES(JSON_BYTES) },
+    { "DELETE", PROJECT "/webhook", webhook_delete, SCOPE_ADMIN, WRITES(0) },
+
+    { "GET", PROJECT "/findings", findings_list, SCOPE_READ, READS },
+    { "GET", PROJECT "/findings/:id", findings_get, SCOPE_READ, READS },
+    { "PUT", PROJECT "/findings/:id/mark", findings_mark, SCOPE_WRITE, WRITES(JSON_BYTES) },
+
     { "GET", PROJECT "/tracks", tracks_list, SCOPE_READ, READS },
     { "GET", PROJECT "/tracks/:id/series", tracks_series, SCOPE_READ, READS },
     { "GET", PROJECT "/tracks/:id/trend", trend_get, SCOPE_READ, READS },

@@ -131,11 +131,3 @@ bool tracks_pins(struct request *request, struct error *err)
     return store_pins_list(&request->store, &pins, err) &&
            reply_json(request, MHD_HTTP_OK, json_pack("{s:o}", "pins", pins));
 }
-
-json_t *series_to_json(struct series series)
-{
-    json_t *id = json_id(series_id(series)), *name = json_text(series.name);
-    if (!series.thread)
-        return json_pack("{s:o, s:o}", "id", id, "name", name);
-    return json_pack("{s:o, s:o, s:o}", "id", id, "thread", json_text(series.thread), "path", name);
-}

@@ -39,20 +39,29 @@ static size_t *find_heirs(struct arena *arena, const struct names *names, struct
     return heirs;
 }
 
-bool renamed_series_list(struct store *store, int64_t track, struct series **series, size_t *count,
-                         struct error *err)
+bool renamed_series_heirs(struct store *store, int64_t track, struct series **series,
+                          size_t **heirs, size_t *count, struct error *err)
 {
     struct names names;
     if (!load_names(store, track, &names, err))
         return false;
-
     struct table ids = { 0 };
-    const size_t *heirs = find_heirs(store->arena, &names, &ids);
+    *heirs = find_heirs(store->arena, &names, &ids);
     *series = names.series;
+    *count = names.series_count;
+    return true;
+}
+
+bool renamed_series_list(struct store *store, int64_t track, struct series **series, size_t *count,
+                         struct error *err)
+{
+    size_t *heirs = NULL, stored_count = 0;
+    if (!renamed_series_heirs(store, track, series, &heirs, &stored_count, err))
+        return false;
     *count = 0;
-    for (size_t i = 0; i < names.series_count; i++)
+    for (size_t i = 0; i < stored_count; i++)
         if (heirs[i] == i)
-            (*series)[(*count)++] = names.series[i];
+            (*series)[(*count)++] = (*series)[i];
     return true;
 }
 

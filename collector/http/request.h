@@ -49,6 +49,7 @@ bool reply_bytes(struct request *request, unsigned status, const char *type, str
 
 /* `rows` has up to limit + 1 entries, each with an "id"; an extra one says there is a next page. */
 bool reply_page(struct request *request, const char *name, json_t *rows, size_t limit);
+json_t *json_page(const char *name, json_t *rows, size_t limit);
 
 MUST_USE bool reply_spool(struct request *request, const char *type, struct spool *spool,
                           struct error *err);

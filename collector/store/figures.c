@@ -5,7 +5,7 @@ const char *const figure_names[FIGURE_COUNT] = {
     "max_ms",  "slowest_1pct_ms", "hitch_pct", "warmup_ms",
 };
 
-static double *to_array(struct arena *arena, const struct frame_figures *figures)
+double *figures_array(struct arena *arena, const struct frame_figures *figures)
 {
     const double numbers[FIGURE_COUNT] = {
         figures->mean_ms, figures->median_ms,       figures->p95_ms,    figures->p99_ms,
@@ -16,15 +16,15 @@ static double *to_array(struct arena *arena, const struct frame_figures *figures
 
 struct db_arg db_frame_figures(struct arena *arena, const struct frame_figures *figures)
 {
-    return db_figures(arena, to_array(arena, figures), FIGURE_COUNT);
+    return db_figures(arena, figures_array(arena, figures), FIGURE_COUNT);
 }
 
 struct db_arg db_frame_extremes(struct arena *arena, const struct summary *summary,
                                 double (*pick)(double, double))
 {
-    double *extremes = to_array(arena, &summary->runs[0]);
+    double *extremes = figures_array(arena, &summary->runs[0]);
     for (size_t run = 1; run < summary->run_count; run++) {
-        const double *numbers = to_array(arena, &summary->runs[run]);
+        const double *numbers = figures_array(arena, &summary->runs[run]);
         for (size_t i = 0; i < FIGURE_COUNT; i++)
             extremes[i] = pick(extremes[i], numbers[i]);
     }

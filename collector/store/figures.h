@@ -8,6 +8,8 @@
 #define FIGURE_COUNT 8
 extern const char *const figure_names[FIGURE_COUNT];
 
+double *figures_array(struct arena *arena, const struct frame_figures *figures);
+
 struct db_arg db_frame_figures(struct arena *arena, const struct frame_figures *figures);
 
 /* Each figure's extreme over the runs: `pick` is fmin or fmax. */

@@ -28,6 +28,23 @@ bool store_ancestry_add(struct store *store, const json_t *commits, struct error
                     DB_ARGS(db_i64(store->project.id), db_json(store->arena, commits)), NULL, err);
 }
 
+struct ancestry rows_ancestry(struct arena *arena, struct rows rows)
+{
+    struct ancestry ancestry = { .arena = arena };
+    for (size_t row = 0; row < rows.count; row++)
+        ancestry_link(&ancestry, row_text(rows, row, 0), row_text(rows, row, 1));
+    return ancestry;
+}
+
+struct measurements rows_measurements(struct arena *arena, struct rows rows)
+{
+    struct measurement *items = arena_array(arena, struct measurement, rows.count);
+    for (size_t row = 0; row < rows.count; row++)
+        items[row] = (struct measurement){ row_i64(rows, row, 0), row_text(rows, row, 1),
+                                           row_text(rows, row, 2), row_text(rows, row, 3) };
+    return (struct measurements){ items, rows.count };
+}
+
 bool store_ancestry_load(struct store *store, struct ancestry *ancestry, struct error *err)
 {
     static const char sql[] = "SELECT revision, parent FROM commit_parents"
@@ -35,35 +52,27 @@ bool store_ancestry_load(struct store *store, struct ancestry *ancestry, struct 
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), &rows, err))
         return false;
-    *ancestry = (struct ancestry){ .arena = store->arena };
-    for (size_t row = 0; row < rows.count; row++)
-        ancestry_link(ancestry, row_text(rows, row, 0), row_text(rows, row, 1));
+    *ancestry = rows_ancestry(store->arena, rows);
     return true;
 }
 
 bool store_measurements(struct store *store, const int64_t *tracks, size_t track_count,
                         struct measurements *measurements, struct error *err)
 {
-    static const char sql[] =
-        "SELECT id, revision, coalesce(branch, $3), benchmark_version FROM submissions"
-        " WHERE project_id = $1 AND track_id = ANY ($2) AND kind = 'history'"
-        " ORDER BY id DESC";
+    static const char sql[] = "SELECT " MEASUREMENT_COLUMNS " FROM submissions"
+                              " WHERE project_id = $1 AND track_id = ANY ($2) AND kind = 'history'"
+                              " ORDER BY id DESC";
     struct rows rows;
     if (!db_query(store->db, sql,
                   DB_ARGS(db_i64(store->project.id), db_ids(store->arena, tracks, track_count),
                           db_text(store->project.main_branch)),
                   &rows, err))
         return false;
-
-    struct measurement *items = arena_array(store->arena, struct measurement, rows.count);
-    for (size_t row = 0; row < rows.count; row++)
-        items[row] = (struct measurement){ row_i64(rows, row, 0), row_text(rows, row, 1),
-                                           row_text(rows, row, 2), row_text(rows, row, 3) };
-    *measurements = (struct measurements){ items, rows.count };
+    *measurements = rows_measurements(store->arena, rows);
     return true;
 }
 
-static struct db_arg line_ids(struct arena *arena, struct line line)
+struct db_arg db_line_ids(struct arena *arena, struct line line)
 {
     int64_t *ids = arena_array(arena, int64_t, line.count);
     for (size_t i = 0; i < line.count; i++)
@@ -93,8 +102,8 @@ static size_t *match_rows(struct arena *arena, struct line line, struct rows row
 static bool query_line(struct store *store, const char *sql, struct line line, struct rows *rows,
                        size_t **matches, struct error *err)
 {
-    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), line_ids(store->arena, line)),
-                  rows, err))
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_line_ids(store->arena, line)), rows, err))
         return false;
     *matches = match_rows(store->arena, line, *rows);
     return rows->count == line.count ||
@@ -119,7 +128,8 @@ bool store_line_traits(struct store *store, struct line line, struct traits **tr
 {
     static const char sql[] =
         "SELECT id, run_count, benchmark_version, md5(command), build ->> 'compiler',"
-        " md5(build ->> 'flags'), build ->> 'profile_sha256', driver" OF_SUBMISSIONS;
+        " md5(build ->> 'flags'), build ->> 'profile_sha256', driver,"
+        " hardware, host" OF_SUBMISSIONS;
     struct rows rows;
     size_t *matches = NULL;
     if (!query_line(store, sql, line, &rows, &matches, err))
@@ -129,6 +139,8 @@ bool store_line_traits(struct store *store, struct line line, struct traits **tr
         (*traits)[i].run_count = (size_t)row_i64(rows, matches[i], 1);
         for (int trait = 0; trait < TRAIT_COUNT; trait++)
             (*traits)[i].values[trait] = row_text(rows, matches[i], trait + 2);
+        (*traits)[i].hardware = row_text(rows, matches[i], TRAIT_COUNT + 2);
+        (*traits)[i].host = row_text(rows, matches[i], TRAIT_COUNT + 3);
     }
     return true;
 }
@@ -145,10 +157,10 @@ bool store_line_spreads(struct store *store, struct line line, const struct tren
         [TREND_COUNTER] = "SELECT submission_id, mean, low, high FROM counter_summaries" OF_SERIES,
     };
     struct db_arg project = db_i64(store->project.id);
-    struct db_args args =
-        subject->kind == TREND_FRAME
-            ? DB_ARGS(project, line_ids(store->arena, line), db_i64((int64_t)subject->figure + 1))
-            : DB_ARGS(project, db_i64(subject->track), db_i64(subject->series));
+    struct db_args args = subject->kind == TREND_FRAME
+                              ? DB_ARGS(project, db_line_ids(store->arena, line),
+                                        db_i64((int64_t)subject->figure + 1))
+                              : DB_ARGS(project, db_i64(subject->track), db_i64(subject->series));
     struct rows rows;
     if (!db_query(store->db, sql[subject->kind], args, &rows, err))
         return false;

@@ -16,6 +16,15 @@ MUST_USE bool store_ancestry_load(struct store *store, struct ancestry *ancestry
 MUST_USE bool store_measurements(struct store *store, const int64_t *tracks, size_t track_count,
                                  struct measurements *measurements, struct error *err);
 
+/* For other queries of history. MEASUREMENT_COLUMNS takes the main branch as $3, and LINE_REVISIONS
+ * takes db_line_ids there. Rows of ancestry are a revision and a parent, first parents first. */
+#define MEASUREMENT_COLUMNS "id, revision, coalesce(branch, $3), benchmark_version"
+#define LINE_REVISIONS                                                                             \
+    "ARRAY(SELECT revision FROM submissions WHERE project_id = $1 AND id = ANY ($3))"
+struct db_arg db_line_ids(struct arena *arena, struct line line);
+struct measurements rows_measurements(struct arena *arena, struct rows rows);
+struct ancestry rows_ancestry(struct arena *arena, struct rows rows);
+
 /* The functions below give an entry for each point of the line. */
 
 MUST_USE bool store_line_frames(struct store *store, struct line line,
@@ -28,6 +37,7 @@ extern const char *const trait_names[TRAIT_COUNT];
 struct traits {
     size_t run_count;
     const char *values[TRAIT_COUNT];
+    const char *hardware, *host;
 };
 
 MUST_USE bool store_line_traits(struct store *store, struct line line, struct traits **traits,

@@ -22,15 +22,11 @@ bool store_line_readings(struct store *store, struct line line, bool self_time,
         " FROM block_summaries WHERE project_id = $1 AND submission_id = ANY ($2)"
         " UNION ALL SELECT series_id, array_position($2, submission_id) - 1, mean"
         " FROM counter_summaries WHERE project_id = $1 AND submission_id = ANY ($2)";
-    int64_t *ids = arena_array(store->arena, int64_t, line.count);
-    for (size_t i = 0; i < line.count; i++)
-        ids[i] = line.points[i]->submission;
-
     struct rows rows;
-    if (!db_query(store->db, sql,
-                  DB_ARGS(db_i64(store->project.id), db_ids(store->arena, ids, line.count),
-                          db_bool(self_time)),
-                  &rows, err))
+    if (!db_query(
+            store->db, sql,
+            DB_ARGS(db_i64(store->project.id), db_line_ids(store->arena, line), db_bool(self_time)),
+            &rows, err))
         return false;
     *count = rows.count;
     *readings = arena_array(store->arena, struct line_reading, rows.count);

@@ -3,6 +3,7 @@
 #include "collector/store/figures.h"
 #include "collector/store/history.h"
 #include "collector/store/runs.h"
+#include "collector/store/scans.h"
 #include "collector/store/summaries.h"
 #include "core/base/text.h"
 #include "core/run/identity.h"
@@ -48,6 +49,13 @@ static void make_digest(const struct upload *upload, uint8_t *digest, size_t siz
     crypto_generichash_final(&state, digest, size);
 }
 
+static const char *hardware_of(struct arena *arena, const struct machine *machine)
+{
+    return arena_printf(arena, "%s, %zu cores, %s, %s", text_printable(arena, machine->cpu),
+                        machine->cores, text_printable(arena, machine->gpu),
+                        text_printable(arena, machine->os));
+}
+
 /* Of two uploads with one digest, the second waits here until the first commits or gives up. */
 static bool insert_submission(struct store *store, struct upload *upload, struct bytes digest,
                               struct error *err)
@@ -55,9 +63,9 @@ static bool insert_submission(struct store *store, struct upload *upload, struct
     static const char insert[] =
         "INSERT INTO submissions (project_id, digest, track_id, kind, revision, branch,"
         " pull_request, benchmark_version, run_count, warmup_frames, frame, frame_low, frame_high,"
-        " build, command, driver, policy, budgets)"
+        " build, command, driver, policy, budgets, hardware, host)"
         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"
-        " $17, $18)"
+        " $17, $18, $19, $20)"
         " ON CONFLICT (project_id, digest) DO NOTHING RETURNING id";
     static const char find[] = "SELECT id FROM submissions WHERE project_id = $1 AND digest = $2";
 
@@ -75,7 +83,8 @@ static bool insert_submission(struct store *store, struct upload *upload, struct
         db_frame_extremes(store->arena, summary, fmax), db_json(store->arena, build),
         db_text(first->command), db_text(first->machine.driver),
         upload->policy ? db_json(store->arena, upload->policy) : db_text(NULL),
-        upload->budgets ? db_json(store->arena, upload->budgets) : db_text(NULL));
+        upload->budgets ? db_json(store->arena, upload->budgets) : db_text(NULL),
+        db_text(hardware_of(store->arena, &first->machine)), db_text(first->machine.host));
     json_decref(build);
 
     struct rows rows;
@@ -109,8 +118,11 @@ static bool store_whole(struct db *db, void *context, struct error *err)
         !store_pin_add(store, submission->track.id, upload->pinned, err) ||
         !insert_submission(store, upload, digest, err))
         return false;
-    return !upload->created || (store_runs_insert(store, upload, err) &&
-                                store_summary_insert(store, submission, &upload->summary, err));
+    if (!upload->created)
+        return true;
+    return store_runs_insert(store, upload, err) &&
+           store_summary_insert(store, submission, &upload->summary, err) &&
+           (!history || store_scan_request(store, submission->track.id, submission->id, err));
 }
 
 bool store_upload(struct store *store, struct upload *upload, struct error *err)

@@ -22,6 +22,14 @@ int64_t series_id(struct series series)
     return (int64_t)block_key(series.thread ? series.thread : "", series.name);
 }
 
+json_t *series_to_json(struct series series)
+{
+    json_t *id = json_sprintf("%" PRId64, series_id(series)), *name = json_text(series.name);
+    if (!series.thread)
+        return json_pack("{s:o, s:o}", "id", id, "name", name);
+    return json_pack("{s:o, s:o, s:o}", "id", id, "thread", json_text(series.thread), "path", name);
+}
+
 static int by_series(const void *left, const void *right)
 {
     const struct series *a = left, *b = right;

@@ -10,6 +10,7 @@ struct series {
 };
 
 int64_t series_id(struct series series);
+json_t *series_to_json(struct series series);
 
 /* The blocks and then the counters that the track's history has held, each in their usual order. */
 MUST_USE bool store_series_list(struct store *store, int64_t track, struct series **series,

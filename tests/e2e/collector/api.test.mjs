@@ -7,11 +7,13 @@ import { archiveTests } from "./archives.mjs";
 import { buildsTests } from "./builds.mjs";
 import { checkTests } from "./checks.mjs";
 import { commandTests } from "./commands.mjs";
+import { findingTests } from "./findings.mjs";
 import { gateTests } from "./gates.mjs";
 import { malformedTests } from "./malformed.mjs";
 import { overviewTests } from "./overview.mjs";
 import { trendTests } from "./trends.mjs";
 import { uploadTests } from "./uploads.mjs";
+import { webhookTests } from "./webhook.mjs";
 
 describe("the collector", () => {
   const collector = {};
@@ -22,6 +24,8 @@ describe("the collector", () => {
   describe("access", () => accessTests(collector));
   describe("trends", () => trendTests(collector));
   describe("what the dashboard reads", () => overviewTests(collector));
+  describe("findings", () => findingTests(collector));
+  describe("the webhook", () => webhookTests(collector));
   describe("checks", () => checkTests(collector));
   describe("what a gate needs", () => gateTests(collector));
   describe("upload and check", () => commandTests(collector));

@@ -1,0 +1,16 @@
+/* Findings go to the project's webhook once their track is quiet, and only if they are recent by
+ * then. That keeps a back-fill silent in whichever order it is uploaded. */
+#ifndef COLLECTOR_FINDINGS_ANNOUNCE_H
+#define COLLECTOR_FINDINGS_ANNOUNCE_H
+
+#include "collector/history/ancestry.h"
+#include "collector/process/worker.h"
+
+/* For a track that has just been scanned. `line` ends where its main branch does. */
+MUST_USE bool announce_hold(struct store *store, int64_t track, struct line line,
+                            struct error *err);
+
+/* Sends one project's due findings, in one message. */
+worker_job announce_next;
+
+#endif

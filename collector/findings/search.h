@@ -1,0 +1,12 @@
+#ifndef COLLECTOR_FINDINGS_SEARCH_H
+#define COLLECTOR_FINDINGS_SEARCH_H
+
+#include "collector/findings/finding.h"
+#include "collector/store/history.h"
+
+/* What all the series of a track show within a window of its history. They are read a batch at a
+ * time, so the memory needed is that of their names and their changes. */
+MUST_USE bool search_window(struct store *store, int64_t track, struct line window,
+                            struct findings *findings, struct error *err);
+
+#endif

@@ -1,0 +1,46 @@
+#ifndef COLLECTOR_STORE_FINDINGS_H
+#define COLLECTOR_STORE_FINDINGS_H
+
+#include "collector/findings/finding.h"
+#include "collector/store/history.h"
+
+#define FINDING_STATE_COUNT 4
+extern const char *const finding_state_names[FINDING_STATE_COUNT];
+
+/* SQL: the finding is yet to be announced, and nobody has dealt with it meanwhile. */
+#define FINDING_IS_WAITING "announce_at IS NOT NULL AND state = 'open' AND NOT withdrawn"
+
+struct finding_record {
+    int64_t id; /* 0 for a new one */
+    enum change_kind kind;
+    enum direction direction;
+    struct measurement base, head; /* their revisions and submissions */
+    const char *evidence_json;
+    bool withdrawn;
+};
+
+/* The track's findings that end on the line, withdrawn or not. */
+MUST_USE bool store_findings_on(struct store *store, int64_t track, struct line line,
+                                struct finding_record **records, size_t *count, struct error *err);
+
+/* Adds or revises it, and leaves its mark. A new one is to be announced if there is a webhook. */
+MUST_USE bool store_finding_put(struct store *store, int64_t track,
+                                const struct finding_record *record, struct error *err);
+MUST_USE bool store_finding_withdraw(struct store *store, int64_t id, struct error *err);
+
+MUST_USE bool store_finding_mark(struct store *store, int64_t id, const char *state,
+                                 const char *note, const char *token_name, struct error *err);
+
+/* Zero and NULL match anything, except that a withdrawn finding needs a mark or its id. */
+struct finding_filter {
+    int64_t id, track, before;
+    const char *state, *direction;
+    bool due; /* only those to be announced now */
+    size_t limit;
+};
+
+/* Newest first, as the API shows them. */
+MUST_USE bool store_findings_list(struct store *store, const struct finding_filter *filter,
+                                  json_t **shown, struct error *err);
+
+#endif
