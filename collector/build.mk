@@ -10,6 +10,3 @@ TESTED_PROGRAMS += build/sanitized/framegate-collector
 
 build/embedded/migrations.c: $(MIGRATIONS)
 build/embedded/pages.c: $(DASHBOARD_FILES)
-build/embedded/migrations.c build/embedded/pages.c: collector/embed.sh
-	@mkdir -p $(@D)
-	@collector/embed.sh embedded_$(basename $(@F)) $(sort $(filter-out %.sh,$^)) >$@

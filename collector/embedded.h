@@ -2,15 +2,8 @@
 #ifndef COLLECTOR_EMBEDDED_H
 #define COLLECTOR_EMBEDDED_H
 
-#include "core/base/base.h"
+#include "core/base/embedded.h"
 
-struct embedded_file {
-    const char *name; /* without its folder; NULL ends a table */
-    size_t size;
-    const char *text;
-};
-
-/* Each is ordered by name. */
 extern const struct embedded_file embedded_migrations[];
 extern const struct embedded_file embedded_pages[];
 

@@ -1,4 +1,5 @@
-# The dashboard is three static files, which the collector embeds.
+# The dashboard is three static files, which the collector embeds. For --html, the runner embeds
+# report.js and the same style sheet.
 DASHBOARD_FILES := $(addprefix build/dashboard/,index.html app.js app.css)
 DASHBOARD_SOURCES := $(shell find dashboard/src -type f) dashboard/tsconfig.json
 NPM_PACKAGES := dashboard/node_modules/.package-lock.json
@@ -22,6 +23,10 @@ build/dashboard/index.html: dashboard/src/index.html
 build/dashboard/app.js: $(DASHBOARD_SOURCES) $(NPM_PACKAGES)
 	@echo "bundle $@"
 	@$(ESBUILD) dashboard/src/main.tsx --outfile=$@
+
+build/dashboard/report.js: $(DASHBOARD_SOURCES) $(NPM_PACKAGES)
+	@echo "bundle $@"
+	@$(ESBUILD) dashboard/src/report/main.tsx --outfile=$@
 
 build/dashboard/app.css: $(DASHBOARD_SOURCES) $(NPM_PACKAGES)
 	@echo "bundle $@"

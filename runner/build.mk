@@ -1,6 +1,8 @@
-RUNNER_SOURCES := $(call sources,runner)
+RUNNER_SOURCES := $(call sources,runner) build/embedded/report.c
 RUNNER_LIBRARIES := -lcurl -lyaml
 $(eval $(call program,framegate,$(RUNNER_SOURCES) $(CORE_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
+
+build/embedded/report.c: build/dashboard/app.css build/dashboard/report.js
 
 all: build/framegate
 TESTED_PROGRAMS += build/sanitized/framegate

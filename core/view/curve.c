@@ -134,6 +134,13 @@ static void note_hitches(struct hitch *hitches, const struct curve *curve, size_
     arena_free(&scratch);
 }
 
+static json_t *hitch_to_json(const struct curve *curve, size_t frame, struct hitch hitch)
+{
+    return json_pack("{s:o, s:o, s:o, s:o}", "frame", json_count(frame), "runs",
+                     json_count(hitch.runs), "run", json_count(curve->first + hitch.run), "ms",
+                     view_ms(hitch.ns));
+}
+
 static void add_hitches(struct arena *scratch, json_t *document, const struct curve *curve)
 {
     struct hitch *hitches = arena_array(scratch, struct hitch, curve->frame_count);
@@ -152,10 +159,7 @@ static void add_hitches(struct arena *scratch, json_t *document, const struct cu
     json_t *list = json_array();
     for (size_t frame = 0; frame < curve->frame_count; frame++)
         if (chosen[frame])
-            json_array_append_new(list,
-                                  json_pack("{s:o, s:o, s:o}", "frame", json_count(frame), "run",
-                                            json_count(curve->first + hitches[frame].run), "ms",
-                                            view_ms(hitches[frame].ns)));
+            json_array_append_new(list, hitch_to_json(curve, frame, hitches[frame]));
     json_object_set_new(document, "hitches", list);
     json_object_set_new(document, "hitches_omitted", json_count(omitted));
 }

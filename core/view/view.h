@@ -35,4 +35,9 @@ json_t *view_activity(const struct run *run, const struct view_limits *limits);
 json_t *view_frames(const struct run *run, size_t warmup, const size_t *frames, size_t count,
                     const struct view_limits *limits);
 
+/* What a file can hold of one side of a result: { curve, run, overview, activity, frames }. The
+ * last three are of the run numbered `run`. JSON null if there are no runs, or if one ends within
+ * the result's warmup. */
+json_t *view_excerpt(const struct run *runs, size_t run_count, const json_t *result);
+
 #endif

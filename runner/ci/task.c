@@ -1,5 +1,6 @@
 #include "runner/ci/task.h"
 
+#include "runner/cli/html.h"
 #include "runner/os/system.h"
 
 #include <math.h>
@@ -57,10 +58,16 @@ static struct parcel wrap(const struct ci *ci, enum submission_kind kind, struct
     };
 }
 
-/* `comparison` is the collector's record of it, or NULL. */
+/* `contest` is NULL if the collector judged it, and `comparison` if that has no record of it. */
 static void add_result(struct ci *ci, const struct rival *rival, json_t *result,
-                       const json_t *comparison)
+                       const struct contest *contest, const json_t *comparison)
 {
+    size_t place = json_array_size(json_object_get(ci->job, "benchmarks"));
+    if (contest)
+        cli_html_keep(ci->cli, place, result, contest);
+    else
+        cli_html_fetch(ci->cli, place, &ci->collector, comparison);
+
     struct job_entry entry = rival->entry;
     entry.result = result;
     entry.link = comparison ? collector_comparison_link(&ci->collector, comparison) : NULL;
@@ -99,7 +106,7 @@ bool task_check(struct task *task, const struct rival *rival, struct error *err)
     json_t *comparison = ci_send(task->ci, &parcel, err);
     if (!comparison)
         return fail_within(err, "the stored baseline cannot be had");
-    add_result(task->ci, rival, json_object_get(comparison, "result"), comparison);
+    add_result(task->ci, rival, json_object_get(comparison, "result"), NULL, comparison);
     json_decref(comparison);
     return true;
 }
@@ -116,7 +123,7 @@ bool task_introduce(struct task *task, const struct rival *rival, struct error *
         return false;
     if (verdict_of(result) == VERDICT_NO_BASELINE) /* the engine would speak of stored history */
         json_object_set_new(result, "reason", json_string("The base cannot be measured yet."));
-    add_result(task->ci, rival, result, NULL);
+    add_result(task->ci, rival, result, &contest, NULL);
     json_decref(result);
     return true;
 }
@@ -176,7 +183,7 @@ bool task_compare(struct task *task, const struct rival *rival, double max_time_
     struct error why;
     struct parcel parcel = wrap(ci, SUBMISSION_PAIRED, outcome.contest);
     json_t *comparison = ci_send(ci, &parcel, &why);
-    add_result(ci, rival, outcome.result, comparison);
+    add_result(ci, rival, outcome.result, &outcome.contest, comparison);
     json_decref(comparison);
     json_decref(outcome.result);
     return true;

@@ -75,8 +75,9 @@ struct cli {
 
     struct words operands; /* followed by NULL */
     bool json, strict;
-    const char *markdown_path, *junit_path;
-    bool helped; /* cli_parse printed the help, and there is nothing more to do */
+    const char *markdown_path, *junit_path, *html_path;
+    json_t *excerpts; /* of runs, for html_path; NULL until there is one */
+    bool helped;      /* cli_parse printed the help, and there is nothing more to do */
 
     enum exit_code exit_code;
 };

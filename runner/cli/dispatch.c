@@ -85,6 +85,7 @@ int cli_main(const struct command *const *commands, size_t count, int argc, char
         fprintf(stderr, "framegate: cannot write the output: %s\n", strerror(errno));
         cli.exit_code = EXIT_TROUBLE;
     }
+    json_decref(cli.excerpts);
     arena_free(&arena);
     interrupt_deliver();
     return (int)cli.exit_code;

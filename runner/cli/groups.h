@@ -11,7 +11,7 @@
 void cli_warmup_option(struct cli *cli, size_t *warmup);
 
 /* --threshold, --warmup, --budget and --gate, for a policy that holds its defaults; and --strict,
- * which sets cli->strict; and --markdown and --junit, for cli_print_result. */
+ * which sets cli->strict; and the reports' options, for cli_print_result. */
 void cli_policy_options(struct cli *cli, struct policy *policy);
 
 /* --compiler, --flags, --lto, --pgo, --compile-commands, and --profile with its training. */

@@ -5,6 +5,7 @@
 #include "core/report/junit.h"
 #include "core/report/markdown.h"
 #include "core/report/terminal.h"
+#include "runner/cli/html.h"
 #include "runner/cli/result.h"
 #include "runner/os/files.h"
 
@@ -15,6 +16,7 @@ void cli_report_options(struct cli *cli)
         { "junit", "FILE", "Also write the report as JUnit XML", .text = &cli->junit_path },
     };
     cli_options(cli, options, COUNT(options));
+    cli_html_option(cli);
 }
 
 static void write_report(struct cli *cli, const char *path, struct buffer *report)
@@ -38,6 +40,11 @@ void cli_write_reports(struct cli *cli, const json_t *job)
         struct buffer report = { 0 };
         report_junit(&report, job);
         write_report(cli, cli->junit_path, &report);
+    }
+    if (cli->html_path) {
+        struct buffer report = { 0 };
+        cli_html_render(cli, &report, job);
+        write_report(cli, cli->html_path, &report);
     }
 }
 

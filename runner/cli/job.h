@@ -4,7 +4,7 @@
 
 #include "runner/cli/cli.h"
 
-/* --markdown and --junit. cli_policy_options includes them. */
+/* --markdown, --junit and --html. cli_policy_options includes them. */
 void cli_report_options(struct cli *cli);
 
 /* Writes the files that those options name. One that cannot be written is reported and makes the

@@ -83,10 +83,10 @@ static const char *project_url(const struct collector *collector, const char *ro
                         collector->project, route);
 }
 
-/* Gives the reply, which must have the member `expected`. Every request can be repeated: a
- * submission or comparison is stored once, and the same acceptance twice means no more. */
-static json_t *exchange(const struct collector *collector, struct http_request request,
-                        const char *type, const char *expected, long *status, struct error *err)
+/* Every request can be repeated: a submission or comparison is stored once, and the same acceptance
+ * twice means no more. */
+static bool send_request(const struct collector *collector, struct http_request request,
+                         const char *type, struct http_reply *reply, struct error *err)
 {
     struct arena *arena = collector->arena;
     const struct http_header headers[] = {
@@ -98,12 +98,20 @@ static json_t *exchange(const struct collector *collector, struct http_request r
     request.header_count = COUNT(headers);
     request.repeatable = true;
     request.max_reply_bytes = MAX_REPLY_BYTES;
+    if (http_send(arena, &request, reply, err))
+        return true;
+    if (err->kind != ERR_SYSTEM)
+        fail_within(err, "cannot reach the collector at %s", collector->url);
+    return false;
+}
+
+/* Gives the reply, which must have the member `expected`. */
+static json_t *exchange(const struct collector *collector, struct http_request request,
+                        const char *type, const char *expected, long *status, struct error *err)
+{
     struct http_reply reply;
-    if (!http_send(arena, &request, &reply, err)) {
-        if (err->kind != ERR_SYSTEM)
-            fail_within(err, "cannot reach the collector at %s", collector->url);
+    if (!send_request(collector, request, type, &reply, err))
         return NULL;
-    }
 
     *status = reply.status;
     if (reply.status / 100 == 2 && !expected)
@@ -312,6 +320,44 @@ json_t *collector_acceptances(const struct collector *collector, const char *pul
         buffer_printf(&route, "%%%02X", (unsigned char)*next);
     return get(collector, project_url(collector, buffer_finish(&route, collector->arena)),
                "acceptances", err);
+}
+
+static bool download_run(const struct collector *collector, const char *url, struct run *run,
+                         struct error *err)
+{
+    struct http_reply reply;
+    struct http_request request = { "GET", url, .silence_seconds = SILENCE_SECONDS };
+    if (!send_request(collector, request, NULL, &reply, err))
+        return false;
+    if (reply.status / 100 == 2)
+        return run_decode(collector->arena, reply.body, run, err);
+
+    json_t *document = json_parse(reply.body, MAX_REPLY_VALUES, err);
+    explain_refusal(collector, &reply, document, err);
+    json_decref(document);
+    return false;
+}
+
+bool collector_runs(const struct collector *collector, const char *submission, struct run **runs,
+                    size_t *count, struct error *err)
+{
+    struct arena *arena = collector->arena;
+    const char *url = project_url(collector, arena_printf(arena, "submissions/%s", submission));
+    json_t *reply = get(collector, url, "runs", err);
+    const json_t *listed = json_object_get(reply, "runs");
+    *count = MIN(json_array_size(listed), SUBMISSION_MAX_RUNS);
+    *runs = arena_array(arena, struct run, *count);
+
+    bool ok = reply != NULL;
+    for (size_t i = 0; ok && i < *count; i++) {
+        struct run *run = &(*runs)[i];
+        ok = download_run(collector, arena_printf(arena, "%s/runs/%zu", url, i + 1), run, err);
+        if (ok && json_is_true(json_object_get(json_array_get(listed, i), "expired")))
+            run_note(arena, run, "expired",
+                     "This run's raw frames had expired, so it has only its frame times.");
+    }
+    json_decref(reply);
+    return ok;
 }
 
 bool collector_ping(const struct collector *collector, struct error *err)

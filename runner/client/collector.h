@@ -96,6 +96,11 @@ MUST_USE json_t *collector_accept(const struct collector *collector, const char 
 MUST_USE json_t *collector_acceptances(const struct collector *collector, const char *pull_request,
                                        struct error *err);
 
+/* Downloads a submission's runs into the collector's arena. One whose raw data has expired has
+ * only its frame times, and a note that says so. */
+MUST_USE bool collector_runs(const struct collector *collector, const char *submission,
+                             struct run **runs, size_t *count, struct error *err);
+
 /* Whether the collector is up. It too waits only briefly, unlike an upload. */
 MUST_USE bool collector_ping(const struct collector *collector, struct error *err);
 

@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "runner/ab/ab.h"
+#include "runner/cli/html.h"
 #include "runner/cli/lock.h"
 #include "runner/cli/result.h"
 #include "runner/cli/workload.h"
@@ -152,6 +153,7 @@ static bool measure(struct cli *cli, const struct settings *settings, struct err
         return false;
 
     json_object_set_new(outcome.result, "measurement", measurement_to_json(&outcome));
+    cli_html_keep(cli, 0, outcome.result, &outcome.contest);
     cli_print_result(cli, outcome.result, reproduce_command(cli), NULL);
     json_decref(outcome.result);
     if (!saved)

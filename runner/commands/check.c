@@ -1,6 +1,7 @@
 #include "runner/commands/commands.h"
 
 #include "runner/cli/groups.h"
+#include "runner/cli/html.h"
 #include "runner/cli/result.h"
 #include "runner/client/collector.h"
 
@@ -31,6 +32,7 @@ static bool check(struct cli *cli, struct error *err)
     const char *link = collector_comparison_link(&collector, comparison);
     json_t *result = json_object_get(comparison, "result");
     json_object_set_new(result, "link", json_string(link));
+    cli_html_fetch(cli, 0, &collector, comparison);
     cli_print_result(cli, result, NULL, link);
     json_decref(comparison);
     return true;

@@ -2,6 +2,7 @@
 
 #include "core/verdict/verdict.h"
 #include "runner/cli/groups.h"
+#include "runner/cli/html.h"
 #include "runner/cli/result.h"
 
 /* The schedule that the runs were made under, if they still form its pairs. */
@@ -92,6 +93,7 @@ static bool compare(struct cli *cli, struct error *err)
     json_t *result = verdict_judge(&contest, err);
     if (!result)
         return false;
+    cli_html_keep(cli, 0, result, &contest);
     cli_print_result(cli, result, NULL, NULL);
     json_decref(result);
     return true;

@@ -109,7 +109,7 @@ static bool report(struct cli *cli, struct error *err)
 const struct command command_report = {
     .name = "report",
     .summary = "Print, convert or publish a job that `framegate ci` saved",
-    .usage = "FILE [--markdown FILE] [--junit FILE] [--publish]",
+    .usage = "FILE [--markdown FILE] [--junit FILE] [--html FILE] [--publish]",
     .details =
         "The exit code says whether that worked, not what the verdict was.\n"
         "\n"

@@ -14,7 +14,7 @@ export interface Curve {
   run: number[] | null;
   low_ms: number[] | null;
   high_ms: number[] | null;
-  hitches: { frame: number; run: number; ms: number }[];
+  hitches: { frame: number; runs: number; run: number; ms: number }[];
   hitches_omitted: number;
   histogram: { ms: number[]; frames: number[] };
 }

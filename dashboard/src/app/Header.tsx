@@ -4,7 +4,7 @@ import { SessionContext } from "../api/session";
 import type { Project } from "../api/types";
 import { Select } from "../ui/controls";
 import { Icon } from "../ui/Icon";
-import { ThemeContext } from "../ui/theme";
+import { ThemeButton } from "../ui/ThemeButton";
 import { go, links, type Route } from "./route";
 
 const SECTIONS = [
@@ -22,8 +22,6 @@ interface Props {
 
 export function Header({ route, projects, project, onFlipTheme }: Props): JSX.Element {
   const { token, setToken } = useContext(SessionContext);
-  const dark = useContext(ThemeContext) === "dark";
-  const flipLabel = `Switch to the ${dark ? "light" : "dark"} theme`;
   return (
     <header class="top">
       <a class="brand" href={links.projects()}>
@@ -48,9 +46,7 @@ export function Header({ route, projects, project, onFlipTheme }: Props): JSX.El
         </>
       )}
       <div class="top-actions">
-        <button class="quiet" aria-label={flipLabel} title={flipLabel} onClick={onFlipTheme}>
-          <Icon name={dark ? "sun" : "moon"} />
-        </button>
+        <ThemeButton onFlip={onFlipTheme} />
         {token === null ? (
           <a class="quiet" href={links.signIn()}>
             Sign in

@@ -135,3 +135,27 @@ TEST(every_point_of_a_curve_names_a_frame_that_took_that_long)
         json_decref(curve);
     }
 }
+
+TEST(an_excerpt_holds_the_run_that_has_the_results_hitch)
+{
+    struct run runs[] = { hitching_run(arena, err), hitching_run(arena, err),
+                          hitching_run(arena, err) };
+    int64_t *level = arena_copy(arena, runs[0].frame_ns, FRAMES * sizeof *level);
+    level[HITCH] = 5 * MS;
+    runs[0].frame_ns = runs[2].frame_ns = level;
+    json_t *result = json_pack("{s:i, s:[{s:i}, {s:i}]}", "warmup_frames", 10, "hitches", "frame",
+                               HITCH, "frame", FRAMES);
+
+    json_t *excerpt = view_excerpt(runs, COUNT(runs), result);
+    CHECK_NEAR(json_get_figure(excerpt, "run"), 2, 0);
+    CHECK_NEAR(json_get_figure(entry(excerpt, "frames", 0), "ms"), 25, 0);
+    for (size_t i = 1; i < length(excerpt, "frames"); i++) {
+        double frame = json_get_figure(entry(excerpt, "frames", i), "frame");
+        CHECK(frame >= 10 && frame < FRAMES && frame != HITCH);
+    }
+    json_decref(excerpt);
+
+    json_object_set_new(result, "warmup_frames", json_integer(FRAMES));
+    CHECK(json_is_null(view_excerpt(runs, COUNT(runs), result)));
+    json_decref(result);
+}

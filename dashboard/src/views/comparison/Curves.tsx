@@ -44,8 +44,8 @@ export function Curves({ result, recordings }: Props): JSX.Element {
         note="Each frame's median over the runs, in a band that holds the middle half of them."
         controls={
           <div class="controls">
-            {base && <RunsLink label="Base's runs" recording={base} />}
-            <RunsLink label="Head's runs" recording={head} />
+            {base && <RunsLink side="Base" recording={base} />}
+            <RunsLink side="Head" recording={head} />
           </div>
         }
       >
@@ -68,10 +68,10 @@ export function Curves({ result, recordings }: Props): JSX.Element {
   );
 }
 
-function RunsLink({ label, recording }: { label: string; recording: Recording }): JSX.Element {
+function RunsLink({ side, recording }: { side: string; recording: Recording }): JSX.Element {
   return (
     <a class="button" href={recording.link({})}>
-      {label}
+      {side}'s {recording.only ? "run" : "runs"}
     </a>
   );
 }

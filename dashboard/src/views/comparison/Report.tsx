@@ -48,10 +48,10 @@ export function Report({ result, recordings, blockLink }: Props): JSX.Element {
         <div class="stack">
           <Figures result={result} />
           {result.warmup && <WarmupChange warmup={result.warmup} frames={result.warmup_frames} />}
+          {result.counters.length > 0 && <Counters counters={result.counters} />}
         </div>
         <div class="stack">
           <Identities result={result} />
-          {result.counters.length > 0 && <Counters counters={result.counters} />}
         </div>
       </div>
     </>

@@ -5,6 +5,7 @@ import { Card } from "../../ui/Card";
 import { amount, ms, percent, withUnit } from "../../ui/format";
 import { type Fact, sideBySide } from "../../ui/identity";
 import { type Column, Table } from "../../ui/Table";
+import { Facts, Words } from "./Facts";
 
 interface Row {
   label: string;
@@ -49,23 +50,6 @@ function identityOf(side: Side): Identity {
   return { ...side.build, ...side.machine, checksum: side.checksum };
 }
 
-/** Among many flags, those that the other side lacks stand out. */
-function Words({ text, other }: { text: string; other: string }): JSX.Element {
-  const shared = new Set(other.split(" "));
-  const words = text.split(" ");
-  const alike = words.some((word) => shared.has(word));
-  return (
-    <code>
-      {words.map((word, index) => (
-        <>
-          {index > 0 && " "}
-          {alike && !shared.has(word) ? <mark>{word}</mark> : word}
-        </>
-      ))}
-    </code>
-  );
-}
-
 export function Identities({ result }: { result: Result }): JSX.Element {
   const { base, head } = result;
   const facts = sideBySide(base && identityOf(base), identityOf(head));
@@ -73,22 +57,15 @@ export function Identities({ result }: { result: Result }): JSX.Element {
   const same = facts.filter((fact) => !fact.differs);
   const columns: Column<Fact>[] = [
     { title: "Differs", class: "fit", cell: (fact) => fact.label },
-    { title: "Base", cell: (fact) => <Words text={fact.base} other={fact.head} /> },
-    { title: "Head", cell: (fact) => <Words text={fact.head} other={fact.base} /> },
+    { title: "Base", cell: (fact) => <code><Words text={fact.base} other={fact.head} /></code> },
+    { title: "Head", cell: (fact) => <code><Words text={fact.head} other={fact.base} /></code> },
   ];
   const alike = base && changed.length === 0 && "Nothing recorded differs between the sides.";
   const note = facts.length === 0 ? "These runs recorded neither." : alike;
   return (
     <Card title="Build and machine" note={note}>
       {changed.length > 0 && <Table columns={columns} rows={changed} rowClass={() => "marked"} />}
-      <dl class="facts card-body">
-        {same.map((fact) => (
-          <>
-            <dt>{fact.label}</dt>
-            <dd>{fact.head}</dd>
-          </>
-        ))}
-      </dl>
+      <Facts facts={same} />
     </Card>
   );
 }

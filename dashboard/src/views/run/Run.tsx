@@ -13,9 +13,10 @@ import { Counters, Logs } from "./activity";
 import { FrameChart } from "./chart/FrameChart";
 import type { Line } from "./chart/lines";
 import { ChosenFrame } from "./frame/ChosenFrame";
+import { HeldFrames, SlowestFrames } from "./FrameLinks";
 import { linkWith, useParameters, wholeNumber } from "./parameters";
 import { type Recording, useDocument } from "./recording";
-import { About, MeanFlame, SlowestFrames, Stats } from "./summary";
+import { About, MeanFlame, Stats } from "./summary";
 
 const EXPIRED: Caveat = {
   code: "expired",
@@ -83,7 +84,8 @@ function Loaded(props: Props): JSX.Element {
           chosen={chosen}
           onOpen={expired ? undefined : ({ frame }) => go(linkWith({ frame: `${frame}` }))}
         />
-        {!open && !expired && <SlowestFrames recording={recording} line={lines[0]} />}
+        {recording.only && <HeldFrames line={lines[0]} frames={recording.only.frames} />}
+        {!recording.only && !open && !expired && <SlowestFrames line={lines[0]} />}
       </Card>
       {open ? (
         <ChosenFrame recording={recording} line={lines[0]} number={chosen}>

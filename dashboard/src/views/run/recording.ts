@@ -3,6 +3,7 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Endpoint } from "../../api/client";
 import { type Resource, useResource } from "../../api/resource";
+import type { Frame } from "../../api/runs";
 import { links, type RunChoice } from "../../app/route";
 
 export interface Recording {
@@ -10,15 +11,14 @@ export interface Recording {
   path: string[];
   /** The address of its run view. */
   link: (choice: RunChoice) => string;
-  /** Whether a frame's blocks can be shown. */
-  holds: (run: number, frame: number) => boolean;
+  /** A report holds one run, and only these frames of it, in order. */
+  only?: { run: number; frames: Frame[] };
 }
 
 export function storedRecording(project: string, submission: string): Recording {
   return {
     path: ["projects", project, "submissions", submission],
     link: (choice) => links.submission(project, submission, choice),
-    holds: () => true,
   };
 }
 

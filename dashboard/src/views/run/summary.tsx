@@ -5,13 +5,9 @@ import type { RunOverview } from "../../api/runs";
 import { Card } from "../../ui/Card";
 import { amount, ms, plural } from "../../ui/format";
 import { sideBySide } from "../../ui/identity";
+import { Facts } from "../comparison/Facts";
 import { Flame, type FlameBlock } from "./bars/Flame";
 import { Crumbs, useFocus } from "./bars/focus";
-import { isHitch, type Line, spotAt } from "./chart/lines";
-import { linkWith } from "./parameters";
-import type { Recording } from "./recording";
-
-const SLOWEST_FRAMES = 6;
 
 export function Stats({ run }: { run: RunOverview }): JSX.Element {
   const { frame, curve } = run;
@@ -31,34 +27,6 @@ export function Stats({ run }: { run: RunOverview }): JSX.Element {
         </div>
       ))}
     </dl>
-  );
-}
-
-/** Where to start looking. */
-export function SlowestFrames(props: { recording: Recording; line: Line }): JSX.Element | null {
-  const { recording, line } = props;
-  const slowest = useMemo(
-    () =>
-      line.curve.ms
-        .map((_, index) => spotAt(line, index * line.curve.step))
-        .filter(
-          ({ run, frame }) => frame >= line.curve.warmup_frames && recording.holds(run, frame),
-        )
-        .sort((a, b) => b.ms - a.ms)
-        .slice(0, SLOWEST_FRAMES),
-    [line],
-  );
-  if (slowest.length === 0) return null;
-  return (
-    <nav class="slowest" aria-label="Slowest frames">
-      <span class="muted">Slowest frames</span>
-      {slowest.map((spot) => (
-        <a class="button" href={linkWith({ frame: `${spot.frame}` })}>
-          {isHitch(spot) && <span class="worse toned">▼ </span>}
-          <b>{amount(spot.frame)}</b> <span class="muted">{ms(spot.ms)}</span>
-        </a>
-      ))}
-    </nav>
   );
 }
 
@@ -94,16 +62,13 @@ export function About({ run }: { run: RunOverview }): JSX.Element {
     Command: run.command,
     Source: [run.source.format, run.source.detail].filter(Boolean).join(", ") || null,
   });
+  const half = Math.ceil(facts.length / 2);
   return (
     <Card title="Build and machine" note={facts.length === 0 && "This run recorded neither."}>
-      <dl class="facts card-body">
-        {facts.map((fact) => (
-          <>
-            <dt>{fact.label}</dt>
-            <dd>{fact.head}</dd>
-          </>
-        ))}
-      </dl>
+      <div class="columns">
+        <Facts facts={facts.slice(0, half)} />
+        <Facts facts={facts.slice(half)} />
+      </div>
     </Card>
   );
 }

@@ -8,6 +8,7 @@ import { adjust, useParameters } from "../parameters";
 import {
   clamp,
   type FrameRange,
+  hitchSpots,
   isHitch,
   type Line,
   nextHitch,
@@ -177,7 +178,7 @@ function Legend(props: { lines: Line[]; range: FrameRange; opens: boolean }): JS
         {lines.length > 1 &&
           lines.map((line) => <li class={`key-${line.colour}`}>{line.label}</li>)}
         {curves.some((curve) => curve.warmup_frames > 0) && <li class="key-warmup">warmup</li>}
-        {curves.some((curve) => curve.hitches.length > 0) && <li class="key-hitch">hitch</li>}
+        {lines.some((line) => hitchSpots(line).length > 0) && <li class="key-hitch">hitch</li>}
         {step > 1 && <li>each point is the slowest of {step} frames</li>}
       </ul>
       {zoomed ? (

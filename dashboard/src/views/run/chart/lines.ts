@@ -60,12 +60,17 @@ export function slowestSpot(line: Line, [from, to]: FrameRange): Spot {
   return slowest;
 }
 
+/** Those in at least half the runs. The others are the machine's doing, and would bury them. */
 export function hitchSpots(line: Line): Spot[] {
-  return line.curve.hitches.map((hitch) => ({ line, ...hitch }));
+  const regular = line.curve.hitches.filter(({ runs }) => 2 * runs >= line.curve.runs);
+  return regular.map(({ frame, run, ms }) => {
+    const point = spotAt(line, frame);
+    return point.frame === frame ? point : { line, frame, run, ms };
+  });
 }
 
-export function isHitch({ line, frame, run }: Spot): boolean {
-  return line.curve.hitches.some((hitch) => hitch.frame === frame && hitch.run === run);
+export function isHitch({ line, frame }: Spot): boolean {
+  return hitchSpots(line).some((hitch) => hitch.frame === frame);
 }
 
 /** The nearest hitch before (-1) or after (1) a frame. */

@@ -24,14 +24,19 @@ export function ChosenFrame({ recording, line, number, children }: Props): JSX.E
   const shown = useRef<Frame>();
   if (reply.state !== "loading") shown.current = reply.state === "ready" ? reply.data : undefined;
   const frame = shown.current;
+  const missing = recording.only ? (
+    <p class="card-body muted">This file holds the blocks of only the frames listed above.</p>
+  ) : (
+    <Await resource={reply}>{() => null}</Await>
+  );
   return (
     <div class="stack" aria-busy={frame && reply.state === "loading"}>
       <Card
         title={`Frame ${amount(number)}`}
         note={frame && <FrameSummary frame={frame} />}
-        controls={<Steps line={line} number={number} />}
+        controls={<Steps line={line} number={number} held={recording.only?.frames} />}
       >
-        {frame ? <FrameLanes frame={frame} /> : <Await resource={reply}>{() => null}</Await>}
+        {frame ? <FrameLanes frame={frame} /> : missing}
       </Card>
       {frame && frame.blocks.length > 0 && <FrameBlocks frame={frame} />}
       {children(frame)}
@@ -39,8 +44,11 @@ export function ChosenFrame({ recording, line, number, children }: Props): JSX.E
   );
 }
 
-function Steps({ line, number }: { line: Line; number: number }): JSX.Element {
-  const hitches = line.curve.hitches.length > 0;
+function Steps(props: { line: Line; number: number; held?: Frame[] }): JSX.Element {
+  const { line, number, held } = props;
+  const hitches = !held && line.curve.hitches.length > 0;
+  const previous = held ? held.findLast(({ frame }) => frame < number)?.frame : number - 1;
+  const next = held ? held.find(({ frame }) => frame > number)?.frame : number + 1;
   const step = (label: string, text: string, frame?: number): JSX.Element => (
     <button
       aria-label={label}
@@ -54,8 +62,8 @@ function Steps({ line, number }: { line: Line; number: number }): JSX.Element {
   return (
     <div class="controls">
       {hitches && step("Previous hitch", "‹ Hitch", nextHitch(line, number, -1)?.frame)}
-      {step("Previous frame", "‹", number - 1)}
-      {step("Next frame", "›", number + 1)}
+      {step("Previous frame", "‹", previous)}
+      {step("Next frame", "›", next)}
       {hitches && step("Next hitch", "Hitch ›", nextHitch(line, number, 1)?.frame)}
       <a class="quiet" href={linkWith({ frame: undefined })}>
         Close

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Usage: embed.sh NAME FILE...
-# Prints C that defines NAME, one of the tables in collector/embedded.h.
+# Prints C that defines NAME, a table of the files as core/base/embedded.h describes it.
 set -euo pipefail
 
 name=$1
 shift
 
-echo '#include "collector/embedded.h"'
+echo '#include "core/base/embedded.h"'
 echo "const struct embedded_file ${name}[] = {"
 for file in "$@"; do
     echo "{ \"${file##*/}\", $(wc -c <"$file"),"
