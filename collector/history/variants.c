@@ -68,7 +68,7 @@ static bool choose_schedule(struct store *store, const struct submission *refere
     const struct baseline_query query = {
         .revision = reference->revision,
         .branch = reference->branch ? reference->branch : store->project.main_branch,
-        .gate = contest->policy.gate,
+        .policy = &contest->policy,
     };
     const struct submission any_of_track = { .track = reference->track };
     struct baseline baseline;

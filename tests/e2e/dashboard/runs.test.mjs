@@ -62,7 +62,11 @@ describe("the comparison and run views", () => {
     project = projectOf(collector, "game");
     await project.must("PUT", "", { body: { public: true } });
     sceneLink = await compareScene();
-    await uploadMade({ commit: "old" }, 0);
+    // Hitches are judged only once there is a history to hold them against.
+    for (let job = 1; job <= 8; job++) {
+      await uploadMade({ commit: `job${job}`, parents: [`job${job - 1}`] }, 0);
+    }
+    await uploadMade({ commit: "old", parents: ["job8"] }, 0);
     made = await uploadMade({ commit: "new", pull_request: "7" }, 600);
     checked = (await check("new", "old", "check.html")).json;
     browser = await startBrowser();

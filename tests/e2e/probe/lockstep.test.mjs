@@ -23,7 +23,7 @@ async function runPair(...args) {
   return { ...JSON.parse((await done).stdout), text };
 }
 
-const logging = (letter, frames) => game(`logs ${letter} ${frames} log`);
+const logging = (letter, frames) => game(`spells ${letter} ${frames} log`);
 const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1];
 
 for (const [options, order] of [

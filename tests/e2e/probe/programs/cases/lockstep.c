@@ -24,7 +24,7 @@ static int cpu_count(void)
 }
 
 /* LETTER FRAMES FILE: each frame adds the letter to the file. */
-CASE(logs)
+CASE(spells)
 {
     int log = open(arguments[2], O_WRONLY | O_CREAT | O_APPEND, 0600);
     int cpus = cpu_count();
