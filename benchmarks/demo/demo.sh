@@ -130,6 +130,10 @@ pull_request 2 "Widen the search for collisions" world/world.c \
     'regress.broadphase);' 'regress.broadphase + 1.6f);' || status=$?
 [ "$status" -eq 1 ] || give_up "expected exit code 1 for the regression, and got $status"
 
+heading "Would link-time optimisation help?"
+git switch -q main
+framegate builds --pairs 8
+
 heading "The dashboard is at $url/#token=$token"
 if [ -t 1 ]; then
     echo "Ctrl-C stops the collector and removes the demo's data."

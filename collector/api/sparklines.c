@@ -53,10 +53,11 @@ bool sparklines_get(struct request *request, struct error *err)
     struct store *store = &request->store;
     const char *branch = store->project.main_branch, *from = NULL, *to = NULL;
     size_t limit = TREND_DEFAULT_POINTS;
+    const size_t metric_count = COUNT(metrics);
     int metric = 0;
     const struct field fields[] = {
         { "branch", .text = &branch },
-        { "metric", .choice = &metric, .choices = metrics, .max = COUNT(metrics) },
+        { "metric", .choice = &metric, .choices = metrics, .max = (double)metric_count },
         { "limit", .count = &limit, .max = TREND_MAX_POINTS },
         { "from", .text = &from },
         { "to", .text = &to },

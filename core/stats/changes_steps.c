@@ -239,7 +239,7 @@ static bool slope_fits_better(const struct fit *fit)
 
 static void test_cut(const struct signal *signal, size_t start, size_t end, struct cut *cut)
 {
-    struct fit fit;
+    struct fit fit = { 0 };
     fit_levels(signal, start, cut->at, end, &fit);
     cut->at = best_place(signal, &fit);
     if (cut->at != fit.at)

@@ -89,7 +89,7 @@ struct order session_begin_pair(const struct session *session, const struct pair
     if (request->progress && request->pairs && !solo)
         request->progress("%s pair %zu of %zu", name, pairs->count + 1, request->pairs);
     else if (request->progress)
-        request->progress("%s pair %zu · %.0f s of at most %g", name, pairs->count + 1,
+        request->progress("%s pair %zu · %.0f s of at most %.0f", name, pairs->count + 1,
                           clock_seconds() - session->started, request->max_time_s);
 
     size_t layouts = MAX(request->base.workload_count, request->head.workload_count);

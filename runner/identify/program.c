@@ -45,7 +45,7 @@ const struct binary *program_identify(const char *path, struct error *err)
     const char *key = arena_printf(&arena, "%s %s", stamp ? stamp : "", path);
     size_t count = versions.count;
     size_t number;
-    if (table_find(&versions, key, strlen(key), &number))
+    if (answers && table_find(&versions, key, strlen(key), &number))
         return answers[number];
 
     struct binary *binary = arena_new(&arena, struct binary);

@@ -1,6 +1,7 @@
 // Requests to the collector. Addresses are relative, so the page works under any path prefix.
 import { address, type Query } from "./address";
 import type { BuildsPage, StoredBuilds } from "./builds";
+import type { Finding, FindingPage } from "./findings";
 import type * as Api from "./types";
 
 const TIMEOUT_MS = 30_000;
@@ -26,10 +27,21 @@ function inProject(project: string, segments: string[], query?: Query): string {
 export const api = {
   projects: (): Endpoint<{ projects: Api.Project[] }> => "projects",
   tracks: (project: string): Endpoint<{ tracks: Api.Track[] }> => inProject(project, ["tracks"]),
+  overview: (project: string): Endpoint<{ tracks: Api.Standing[] }> =>
+    inProject(project, ["overview"]),
   series: (project: string, track: string): Endpoint<Api.Series> =>
     inProject(project, ["tracks", track, "series"]),
   trend: (project: string, track: string, query: Query): Endpoint<Api.Trend> =>
     inProject(project, ["tracks", track, "trend"], query),
+  sparklines: (project: string, track: string, query: Query): Endpoint<Api.Sparklines> =>
+    inProject(project, ["tracks", track, "sparklines"], query),
+  findings: (project: string, query: Query): Endpoint<FindingPage> =>
+    inProject(project, ["findings"], query),
+  finding: (project: string, id: string): Endpoint<Finding> => inProject(project, ["findings", id]),
+  mark: (project: string, id: string): Endpoint<Finding> =>
+    inProject(project, ["findings", id, "mark"]),
+  between: (project: string, base: string, head: string): Endpoint<Api.Between> =>
+    inProject(project, ["submissions", head, "comparison"], { base }),
   buildsList: (project: string, query: Query): Endpoint<BuildsPage> =>
     inProject(project, ["builds"], query),
   builds: (project: string, id: string): Endpoint<StoredBuilds> =>
@@ -50,9 +62,14 @@ function authorization(token: string | null): Record<string, string> {
   return { Authorization: `Bearer ${token}` };
 }
 
-/** Rejects only with an ApiError. */
-export async function get<Reply>(endpoint: Endpoint<Reply>, token: string | null): Promise<Reply> {
+/** Gets the endpoint, or puts `change` there. Rejects only with an ApiError. */
+export async function call<Reply>(
+  endpoint: Endpoint<Reply>,
+  token: string | null,
+  change?: object,
+): Promise<Reply> {
   const response = await fetch(`api/v1/${endpoint}`, {
+    ...(change && { method: "PUT", body: JSON.stringify(change) }),
     headers: authorization(token),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => {

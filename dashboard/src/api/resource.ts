@@ -1,5 +1,5 @@
 import { useContext, useEffect, useMemo, useState } from "preact/hooks";
-import { type ApiError, type Endpoint, get } from "./client";
+import { type ApiError, call, type Endpoint } from "./client";
 import { SessionContext } from "./session";
 
 export type Resource<Reply> =
@@ -8,22 +8,24 @@ export type Resource<Reply> =
   | { state: "ready"; data: Reply };
 
 /**
- * Fetches whenever the endpoint or the token changes, and never shows an earlier one's reply.
+ * Fetches whenever an endpoint or the token changes, and never shows an earlier one's reply.
  * Coming back to the tab fetches again behind what is shown, which stays if that fails.
  */
-export function useResource<Reply>(endpoint: Endpoint<Reply>): Resource<Reply> {
+export function useResources<Reply>(endpoints: Endpoint<Reply>[]): Resource<Reply[]> {
   const { token } = useContext(SessionContext);
   const [attempt, setAttempt] = useState(0);
-  const request = useMemo(() => ({ endpoint, token }), [endpoint, token, attempt]);
-  const [answer, setAnswer] = useState<{ request: object; resource: Resource<Reply> }>();
+  const request = useMemo(() => ({ endpoints, token }), [endpoints.join(" "), token, attempt]);
+  const [answer, setAnswer] = useState<{ request: object; resource: Resource<Reply[]> }>();
 
   useEffect(() => {
     let wanted = true;
-    const settle = (resource: Resource<Reply>): void => {
+    const settle = (resource: Resource<Reply[]>): void => {
       if (wanted) setAnswer({ request, resource });
     };
-    const load = async (): Promise<void> =>
-      settle({ state: "ready", data: await get(request.endpoint, request.token) });
+    const load = async (): Promise<void> => {
+      const replies = request.endpoints.map((endpoint) => call(endpoint, request.token));
+      settle({ state: "ready", data: await Promise.all(replies) });
+    };
     const refresh = (): void => {
       if (!document.hidden) load().catch(() => undefined);
     };
@@ -38,4 +40,9 @@ export function useResource<Reply>(endpoint: Endpoint<Reply>): Resource<Reply> {
   }, [request]);
 
   return answer?.request === request ? answer.resource : { state: "loading" };
+}
+
+export function useResource<Reply>(endpoint: Endpoint<Reply>): Resource<Reply> {
+  const all = useResources([endpoint]);
+  return all.state === "ready" ? { state: "ready", data: all.data[0] as Reply } : all;
 }

@@ -4,6 +4,20 @@ import type { Figure, FrameFigures, Result } from "./result";
 export interface Project {
   slug: string;
   public: boolean;
+  commit_url: string | null;
+}
+
+/** What a budget or a finding is about. With neither a block nor a counter, it is the frame. */
+export interface Measure {
+  block: Block | null;
+  counter: Counter | null;
+  metric: string;
+}
+
+export interface Budget extends Measure {
+  value: number;
+  max: number;
+  over: boolean;
 }
 
 export interface Submission {
@@ -11,6 +25,7 @@ export interface Submission {
   commit: string;
   created_at: string;
   frame: FrameFigures;
+  budgets: Budget[];
 }
 
 export interface Branch {
@@ -20,12 +35,27 @@ export interface Branch {
   previous: Submission | null;
 }
 
-export interface Track {
-  id: string;
+export interface TrackName {
   benchmark: string;
   variant: string;
   machine: string;
+}
+
+export interface Track extends TrackName {
+  id: string;
   branches: Branch[];
+}
+
+/** Where a track stands on the main branch. */
+export interface Standing extends TrackName {
+  id: string;
+  commits: number;
+  latest: Submission | null;
+  recent_mean_ms: Figure[];
+  commits_behind: number;
+  stopped: boolean;
+  missing_count: number;
+  missing: (Block | Counter)[];
 }
 
 export interface Block {
@@ -44,14 +74,14 @@ export interface Series {
   counters: Counter[];
 }
 
-export interface SubmissionFigures extends Submission {
+export interface ListedSubmission extends Submission, TrackName {
   track: string;
-  benchmark: string;
-  variant: string;
-  machine: string;
   branch: string | null;
   pull_request: string | null;
   run_count: number;
+}
+
+export interface SubmissionFigures extends ListedSubmission {
   blocks: (Block & { wait: boolean; total_ms: Figure; self_ms: Figure })[];
   counters: (Counter & { mean: Figure })[];
 }
@@ -60,6 +90,8 @@ export interface SubmissionFigures extends Submission {
 export interface Trend {
   ordered: boolean;
   commit: string[];
+  submission: string[];
+  depth: number[];
   runs: number[];
   value: Figure[];
   low: Figure[];
@@ -67,13 +99,16 @@ export interface Trend {
   marks: { index: number; changed: string[] }[];
 }
 
-export interface ListedComparison {
+/** A few commits' values, of the frame and of each series by its id. */
+export interface Sparklines {
+  frame: Figure[];
+  series: Partial<Record<string, Figure[]>>;
+}
+
+export interface ListedComparison extends TrackName {
   id: string;
   created_at: string;
   track: string;
-  benchmark: string;
-  variant: string;
-  machine: string;
   verdict: string;
   change_pct: Figure;
   commit: string;
@@ -90,5 +125,11 @@ export interface ComparisonPage {
 }
 
 export interface Comparison extends ListedComparison {
+  result: Result;
+}
+
+export interface Between {
+  base: ListedSubmission;
+  head: ListedSubmission;
   result: Result;
 }

@@ -9,7 +9,12 @@ import { go, links, type Route } from "./route";
 
 const SECTIONS = [
   { label: "Benchmarks", link: links.overview, views: ["overview", "trend"] },
-  { label: "Comparisons", link: links.comparisons, views: ["comparisons", "comparison"] },
+  { label: "Findings", link: links.findings, views: ["findings", "finding"] },
+  {
+    label: "Comparisons",
+    link: links.comparisons,
+    views: ["comparisons", "comparison", "between"],
+  },
   { label: "Builds", link: links.buildsList, views: ["builds-list", "builds"] },
 ];
 

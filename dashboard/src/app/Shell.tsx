@@ -5,11 +5,15 @@ import { api, UNAUTHORIZED } from "../api/client";
 import { useResource } from "../api/resource";
 import { SessionContext } from "../api/session";
 import type { Project } from "../api/types";
+import { CommitUrlContext } from "../ui/labels";
 import { Await, Notice } from "../ui/states";
 import { BuildsList } from "../views/builds/BuildsList";
 import { BuildsView } from "../views/builds/BuildsView";
+import { BetweenView } from "../views/comparison/BetweenView";
 import { ComparisonList } from "../views/comparison/ComparisonList";
 import { ComparisonView } from "../views/comparison/ComparisonView";
+import { FindingList } from "../views/findings/FindingList";
+import { FindingView } from "../views/findings/FindingView";
 import { Overview } from "../views/project/Overview";
 import { Projects } from "../views/project/Projects";
 import { RunView } from "../views/run/RunView";
@@ -63,7 +67,13 @@ function Page({ route, projects, project }: PageProps): JSX.Element {
     if (only && !second) return <Redirect to={links.overview(only.slug)} />;
     return <Projects projects={projects} />;
   }
-  if (project) return <ProjectPage key={project.slug} route={route} />;
+  if (project) {
+    return (
+      <CommitUrlContext.Provider value={project.commit_url}>
+        <ProjectPage key={project.slug} route={route} />
+      </CommitUrlContext.Provider>
+    );
+  }
   if (!signedIn) return <SignIn />;
   return (
     <Notice title={`No project named ${route.project}`}>
@@ -79,6 +89,12 @@ function ProjectPage({ route }: { route: ProjectRoute }): JSX.Element {
       return <Overview {...route} />;
     case "trend":
       return <TrendView {...route} />;
+    case "between":
+      return <BetweenView {...route} />;
+    case "findings":
+      return <FindingList {...route} />;
+    case "finding":
+      return <FindingView key={route.id} {...route} />;
     case "builds-list":
       return <BuildsList {...route} />;
     case "builds":

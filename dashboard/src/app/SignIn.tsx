@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { api, type ApiError, get } from "../api/client";
+import { api, type ApiError, call } from "../api/client";
 import { SessionContext } from "../api/session";
 import { useTitle } from "../ui/Heading";
 
@@ -17,7 +17,7 @@ export function SignIn({ refusal }: { refusal?: string }): JSX.Element {
     event.preventDefault();
     const token = input.current?.value.trim() ?? "";
     setChecking(true);
-    get(api.projects(), token)
+    call(api.projects(), token)
       .then(() => setToken(token))
       .catch((error: unknown) => setProblem((error as ApiError).message))
       .finally(() => setChecking(false));

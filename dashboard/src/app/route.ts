@@ -2,9 +2,12 @@
 import { address, type Query } from "../api/address";
 
 /** What a trend shows. With neither a block nor a counter, it is the frame. */
-export type TrendChoice = Partial<
-  Record<"branch" | "thread" | "block" | "counter" | "metric" | "limit", string>
->;
+export type TrendChoice = Partial<Record<TrendSubject | TrendSpan | TrendManner, string>>;
+type TrendSubject = "thread" | "block" | "counter" | "metric";
+type TrendSpan = "branch" | "limit" | "from" | "to" | "pick";
+type TrendManner = "overlay" | "chart" | "sort";
+
+export type FindingsChoice = Partial<Record<"state" | "before", string>>;
 
 /** Which run of a submission is shown, and which of its frames is open. */
 export type RunChoice = Partial<Record<"run" | "frame", string>>;
@@ -13,6 +16,9 @@ export type ProjectRoute =
   | { view: "submission"; project: string; id: string }
   | { view: "overview"; project: string }
   | { view: "trend"; project: string; track: string; choice: TrendChoice }
+  | { view: "between"; project: string; base: string; head: string }
+  | { view: "findings"; project: string; choice: FindingsChoice }
+  | { view: "finding"; project: string; id: string }
   | { view: "builds-list"; project: string; before?: string }
   | { view: "builds"; project: string; id: string }
   | { view: "comparisons"; project: string; before?: string }
@@ -30,6 +36,10 @@ export const links = {
   overview: (project: string) => link(["p", project]),
   trend: (project: string, track: string, choice?: TrendChoice) =>
     link(["p", project, "tracks", track], choice),
+  between: (project: string, base: string, head: string) =>
+    link(["p", project, "submissions", head], { base }),
+  findings: (project: string, choice?: FindingsChoice) => link(["p", project, "findings"], choice),
+  finding: (project: string, id: string) => link(["p", project, "findings", id]),
   buildsList: (project: string, before?: string) => link(["p", project, "builds"], { before }),
   builds: (project: string, id: string) => link(["p", project, "builds", id]),
   comparisons: (project: string, before?: string) =>
@@ -58,7 +68,12 @@ export function parseRoute(hash: string): Route {
   if (root !== "p" || project === undefined || extra.length > 0) return { view: "unknown" };
   if (section === undefined) return { view: "overview", project };
   if (section === "tracks" && id) return { view: "trend", project, track: id, choice: query };
-  if (section === "submissions" && id) return { view: "submission", project, id };
+  if (section === "submissions" && id) {
+    if (query.base) return { view: "between", project, base: query.base, head: id };
+    return { view: "submission", project, id };
+  }
+  if (section === "findings" && id) return { view: "finding", project, id };
+  if (section === "findings") return { view: "findings", project, choice: query };
   if (section === "builds" && id) return { view: "builds", project, id };
   if (section === "builds") return { view: "builds-list", project, before: query.before };
   if (section !== "comparisons") return { view: "unknown" };

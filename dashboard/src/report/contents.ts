@@ -57,7 +57,12 @@ function dataOf(id: string): unknown {
 }
 
 /** Files the excerpt's documents under the addresses that the views will ask for. */
-function shelve(shelf: Map<string, unknown>, entry: number, side: SideName, of: Excerpt): Recording {
+function shelve(
+  shelf: Map<string, unknown>,
+  entry: number,
+  side: SideName,
+  of: Excerpt,
+): Recording {
   const path = [`${entry}`, side];
   shelf.set(documents.curve(path, of.curve.warmup_frames), of.curve);
   shelf.set(documents.overview(path, of.run), of.overview);

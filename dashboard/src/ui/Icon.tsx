@@ -5,6 +5,7 @@ const SHAPES = {
   check: "M3 8.5l3.5 3.5L13 4.5",
   cross: "M4 4l8 8M12 4l-8 8",
   down: "M8 3v10M3.5 8.5L8 13l4.5-4.5",
+  up: "M8 13V3M3.5 7.5L8 3l4.5 4.5",
   question: "M5.3 5.7a2.7 2.7 0 1 1 4 2.4C8.5 8.6 8 9 8 10M8 13v.01",
   dash: "M4 8h8",
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01",

@@ -3,6 +3,7 @@ import type { JSX, RefObject } from "preact";
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { amount } from "./format";
 import { Icon } from "./Icon";
+import { Sparkline } from "./Sparkline";
 import { initiallyOpen, matches, search, type TreeNode, type TreeRow, visibleRows } from "./tree";
 
 const MAX_ROWS = 500;
@@ -192,6 +193,7 @@ function Row<Value>({ id, row, active, selected, onPick, onToggle }: RowProps<Va
       <span class="tree-label" title={node.label}>
         {node.label}
       </span>
+      {node.history && <Sparkline values={node.history} />}
       <span class="tree-figure">{node.figure}</span>
     </li>
   );

@@ -17,7 +17,7 @@ export function amount(value: Figure): string {
 
 function duration(ms: number): string {
   if (ms === 0 || ms >= 100) return WHOLE.format(ms);
-  if (ms >= 1) return ms.toFixed(2);
+  if (ms >= 0.9995) return ms.toFixed(2);
   return ms.toFixed(ms >= 0.001 ? 3 : 5);
 }
 

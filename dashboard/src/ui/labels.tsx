@@ -1,9 +1,21 @@
 // Small pieces of text. Those that are cut short keep the whole value in their tooltip.
-import type { ComponentChildren, JSX } from "preact";
+import { type ComponentChildren, createContext, type JSX } from "preact";
+import { useContext } from "preact/hooks";
 import { ago, moment, shortHash, UNKNOWN } from "./format";
 
+/** The project's `commit_url`. */
+export const CommitUrlContext = createContext<string | null>(null);
+
 export function Commit({ id }: { id: string | null }): JSX.Element {
-  return id === null ? <>{UNKNOWN}</> : <code title={id}>{shortHash(id)}</code>;
+  const url = useContext(CommitUrlContext);
+  if (id === null) return <>{UNKNOWN}</>;
+  const text = <code title={id}>{shortHash(id)}</code>;
+  if (url === null) return text;
+  return (
+    <a class="above-row" href={url.replaceAll("{commit}", encodeURIComponent(id))} rel="noreferrer">
+      {text}
+    </a>
+  );
 }
 
 export function Time({ at }: { at: string }): JSX.Element {

@@ -1,4 +1,5 @@
 // Which rows of a tree are in sight.
+import type { Figure } from "../api/result";
 
 export interface TreeNode<Value> {
   key: string;
@@ -10,6 +11,7 @@ export interface TreeNode<Value> {
   figure?: string;
   /** The length of the bar behind the figure, from 0 to 1. */
   share?: number;
+  history?: Figure[];
   children: TreeNode<Value>[];
 }
 

@@ -30,6 +30,7 @@ export async function startBrowser() {
     args: ["--disable-gpu", "--disable-quic"],
   });
   const page = await browser.newPage();
+  page.setDefaultTimeout(20_000);
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.stack));
   page.on("console", (message) => {

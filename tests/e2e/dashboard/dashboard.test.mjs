@@ -104,7 +104,8 @@ describe("the dashboard", () => {
   it("lists benchmarks and comparisons, and opens them", () =>
     visit(at("/p/game"), async (page) => {
       const city = (await tableOf(page, "Benchmarks")).find(([name]) => name.startsWith("city"));
-      assert.deepEqual([city[1], city[4]], ["8.28 ms", "10"]);
+      assert.deepEqual([city[2], city[4]], ["8.28 ms", "none"]);
+      assert.match(city[5], /^110 .*10 commits$/);
       const verdicts = (await tableOf(page, "Recent comparisons")).map(([verdict]) => verdict);
       assert.deepEqual(verdicts.slice(-4), ["Regression", "Pass", "Regression", "No baseline"]);
 
@@ -135,7 +136,7 @@ describe("the dashboard", () => {
       await tableOf(page, "update/physics");
       assert.equal(await page.getByRole("treeitem").count(), 3);
 
-      const keys = ["Tab", "Tab", "Tab", "Home", "ArrowRight", "ArrowRight"];
+      const keys = ["Tab", "Tab", "Tab", "Tab", "Home", "ArrowRight", "ArrowRight"];
       for (const key of keys) await page.keyboard.press(key);
       assert.deepEqual(await tooltipOf(page), [
         "103",
@@ -263,7 +264,7 @@ describe("the dashboard", () => {
     browser.withPage({ expectedError: /ERR_CONNECTION_REFUSED/ }, async (page) => {
       let hold;
       const held = new Promise((resolve) => (hold = resolve));
-      await page.route("**/tracks", hold, { times: 1 });
+      await page.route("**/overview", hold, { times: 1 });
       await page.goto(at("/p/unused"));
       const request = await held;
       await page.getByRole("status").filter({ hasText: "Loading" }).waitFor();

@@ -9,7 +9,7 @@ import { type Column, Table } from "../../ui/Table";
 import { StatusBadge, statusTone } from "../../ui/verdict";
 
 /** The address of a block's history. */
-export type BlockLink = (block: BlockChange) => string;
+export type BlockLink = (block: Pick<BlockChange, "thread" | "path">) => string;
 
 /** Even when none changed clearly, the first few show how near they came. */
 const MIN_ROWS = 5;

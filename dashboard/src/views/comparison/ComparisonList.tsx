@@ -75,7 +75,7 @@ function columns(project: string): Column<ListedComparison>[] {
       ),
     },
     { title: "Frame time", class: "number", cell: (row) => changePercent(row.change_pct) },
-    { title: "Commits", class: "fit optional", cell: (row) => <Commits comparison={row} /> },
+    { title: "Commits", class: "fit optional", cell: (row) => <Commits {...row} /> },
     { title: "When", class: "number optional muted", cell: (row) => <Time at={row.created_at} /> },
   ];
 }
@@ -86,8 +86,8 @@ export function origin(of: Pick<ListedComparison, "pull_request" | "branch">): s
   return [pull_request && `#${pull_request}`, branch].filter(Boolean).join(" ");
 }
 
-export function Commits({ comparison }: { comparison: ListedComparison }): JSX.Element {
-  const { base_commit, commit } = comparison;
+export function Commits(props: { base_commit: string | null; commit: string }): JSX.Element {
+  const { base_commit, commit } = props;
   return (
     <span>
       {base_commit !== null && (

@@ -6,6 +6,7 @@ import { links } from "../../app/route";
 import { Heading } from "../../ui/Heading";
 import { Time } from "../../ui/labels";
 import { Await } from "../../ui/states";
+import { linkToTrend } from "../trend/subject";
 import { Commits, origin } from "./ComparisonList";
 import { storedRecordings } from "./Curves";
 import { Report, scheduleOf } from "./Report";
@@ -29,7 +30,7 @@ function Page({ project, comparison }: { project: string; comparison: Comparison
         }
       >
         {origin(comparison) && <span>{origin(comparison)}</span>}
-        <Commits comparison={comparison} />
+        <Commits {...comparison} />
         <span>{scheduleOf(result)}</span>
         <span>{machine}</span>
         <Time at={comparison.created_at} />
@@ -37,9 +38,7 @@ function Page({ project, comparison }: { project: string; comparison: Comparison
       <Report
         result={result}
         recordings={storedRecordings(project, base_submission, head_submission)}
-        blockLink={({ thread, path }) =>
-          links.trend(project, track, { thread, block: path, metric: "self_ms" })
-        }
+        blockLink={linkToTrend(project, track)}
       />
     </>
   );

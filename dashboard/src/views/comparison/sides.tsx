@@ -57,8 +57,22 @@ export function Identities({ result }: { result: Result }): JSX.Element {
   const same = facts.filter((fact) => !fact.differs);
   const columns: Column<Fact>[] = [
     { title: "Differs", class: "fit", cell: (fact) => fact.label },
-    { title: "Base", cell: (fact) => <code><Words text={fact.base} other={fact.head} /></code> },
-    { title: "Head", cell: (fact) => <code><Words text={fact.head} other={fact.base} /></code> },
+    {
+      title: "Base",
+      cell: (fact) => (
+        <code>
+          <Words text={fact.base} other={fact.head} />
+        </code>
+      ),
+    },
+    {
+      title: "Head",
+      cell: (fact) => (
+        <code>
+          <Words text={fact.head} other={fact.base} />
+        </code>
+      ),
+    },
   ];
   const alike = base && changed.length === 0 && "Nothing recorded differs between the sides.";
   const note = facts.length === 0 ? "These runs recorded neither." : alike;

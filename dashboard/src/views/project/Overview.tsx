@@ -1,19 +1,24 @@
 import type { JSX } from "preact";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
-import type { Submission, Track } from "../../api/types";
+import type { Budget, Standing } from "../../api/types";
 import { links } from "../../app/route";
 import { Card } from "../../ui/Card";
-import { amount, ms, stepPercent } from "../../ui/format";
+import { ms, plural } from "../../ui/format";
 import { Heading } from "../../ui/Heading";
+import { Icon } from "../../ui/Icon";
 import { Commit, Tag, Time } from "../../ui/labels";
+import { Sparkline } from "../../ui/Sparkline";
 import { Await } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { RecentComparisons } from "../comparison/ComparisonList";
+import { OpenFindings } from "../findings/FindingList";
+import { chosenMetric } from "../trend/metrics";
+import { choiceOf } from "../trend/subject";
 import { FirstSteps } from "./FirstSteps";
 
 export function Overview({ project }: { project: string }): JSX.Element {
-  const reply = useResource(api.tracks(project));
+  const reply = useResource(api.overview(project));
   return (
     <>
       <Heading title={project} />
@@ -23,9 +28,11 @@ export function Overview({ project }: { project: string }): JSX.Element {
             <FirstSteps project={project} />
           ) : (
             <>
-              <Card title="Benchmarks" note="Frame times at the latest measured commit.">
+              <Card title="Benchmarks" note="Frame times at the main branch's latest commit.">
                 <Table columns={columns(project)} rows={tracks} />
               </Card>
+              <Silent project={project} tracks={tracks} />
+              <OpenFindings project={project} />
               <RecentComparisons project={project} />
             </>
           )
@@ -35,56 +42,91 @@ export function Overview({ project }: { project: string }): JSX.Element {
   );
 }
 
-function latest(track: Track): Submission | undefined {
-  return track.branches[0]?.latest ?? undefined;
+function nameColumn(project: string): Column<Standing> {
+  return {
+    title: "Benchmark",
+    cell: (track) => (
+      <a class="row-link" href={links.trend(project, track.id)}>
+        <b>{track.benchmark}</b>
+        <Tag>{track.variant}</Tag>
+        <small>{track.machine}</small>
+      </a>
+    ),
+  };
 }
 
-function columns(project: string): Column<Track>[] {
+function columns(project: string): Column<Standing>[] {
   return [
+    nameColumn(project),
     {
-      title: "Benchmark",
-      cell: (track) => (
-        <a class="row-link" href={links.trend(project, track.id)}>
-          <b>{track.benchmark}</b>
-          <Tag>{track.variant}</Tag>
-          <small>{track.machine}</small>
-        </a>
-      ),
+      title: "Recent commits",
+      class: "fit optional",
+      cell: (track) => <Sparkline values={track.recent_mean_ms} />,
     },
     {
       title: "Mean",
       class: "number",
-      cell: (track) => <b>{ms(latest(track)?.frame.mean_ms ?? null)}</b>,
-    },
-    {
-      title: "Last step",
-      class: "number",
-      cell: (track) =>
-        stepPercent(track.branches[0]?.previous?.frame.mean_ms, latest(track)?.frame.mean_ms),
+      cell: ({ latest }) => <b>{ms(latest?.frame.mean_ms ?? null)}</b>,
     },
     {
       title: "99th percentile",
       class: "number optional",
-      cell: (track) => ms(latest(track)?.frame.p99_ms ?? null),
+      cell: ({ latest }) => ms(latest?.frame.p99_ms ?? null),
     },
     {
-      title: "Commits",
-      class: "number optional",
-      cell: (track) => amount(track.branches[0]?.commits ?? 0),
+      title: "Budget",
+      cell: ({ latest }) => <BudgetState budgets={latest?.budgets ?? []} />,
+      class: "budget",
     },
     { title: "Latest", class: "fit optional", cell: (track) => <Latest track={track} /> },
   ];
 }
 
-function Latest({ track }: { track: Track }): JSX.Element {
-  const submission = latest(track);
-  if (!submission) return <span class="muted">no history</span>;
+/** Goes by the budget that has the least room left. */
+function BudgetState({ budgets }: { budgets: Budget[] }): JSX.Element {
+  const use = ({ over, value, max }: Budget): number => Number(over) + (value / max || 0);
+  const [tightest] = budgets.toSorted((a, b) => use(b) - use(a));
+  if (!tightest) return <span class="muted">none</span>;
+  const { over, value, max, block, counter } = tightest;
+  const { label, format } = chosenMetric(choiceOf(tightest));
   return (
     <>
-      <Commit id={submission.commit} />
+      <span class={`badge ${over ? "worse" : "passed"}`}>
+        <Icon name={over ? "cross" : "check"} />
+        {over ? "Over" : "Within"}
+      </span>
       <small>
-        {track.branches[0]?.name}, <Time at={submission.created_at} />
+        {block?.path ?? counter?.name ?? label}: {format(value)} of {format(max)}
       </small>
     </>
+  );
+}
+
+function Latest({ track: { latest, commits } }: { track: Standing }): JSX.Element {
+  if (!latest) return <span class="muted">no history</span>;
+  return (
+    <>
+      <Commit id={latest.commit} />
+      <small>
+        <Time at={latest.created_at} />, {plural(commits, "commit")}
+      </small>
+    </>
+  );
+}
+
+function silence({ stopped, commits_behind, missing, missing_count }: Standing): string {
+  if (stopped) return `Nothing for the last ${plural(commits_behind, "commit")}.`;
+  const names = missing.map((series) => ("path" in series ? series.path : series.name));
+  const more = missing_count - names.length;
+  return `No longer reports ${names.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
+}
+
+function Silent({ project, tracks }: { project: string; tracks: Standing[] }): JSX.Element | null {
+  const silent = tracks.filter(({ stopped, missing_count }) => stopped || missing_count > 0);
+  if (silent.length === 0) return null;
+  return (
+    <Card title="Stopped reporting" note="What is not measured cannot fail a pull request.">
+      <Table columns={[nameColumn(project), { title: "Missing", cell: silence }]} rows={silent} />
+    </Card>
   );
 }

@@ -1,35 +1,70 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Series, SubmissionFigures } from "../../api/types";
+import type { Query } from "../../api/address";
+import { api } from "../../api/client";
+import { useResource } from "../../api/resource";
+import type { Series } from "../../api/types";
 import type { TrendChoice } from "../../app/route";
+import { Segments } from "../../ui/controls";
 import { SearchTree } from "../../ui/SearchTree";
-import { seriesNodes, type Subject, subjectKey } from "./nodes";
+import { Await } from "../../ui/states";
+import { seriesNodes } from "./nodes";
+import { type Subject, subjectKey } from "./subject";
+
+const ORDERS = [
+  { value: "cost", label: "By cost" },
+  { value: "change", label: "By change" },
+];
 
 interface Props {
+  project: string;
+  track: string;
+  scope: Query;
   series: Series;
-  figures: SubmissionFigures;
   choice: TrendChoice;
   onChoose: (choice: TrendChoice) => void;
 }
 
-export function SeriesPicker({ series, figures, choice, onChoose }: Props): JSX.Element {
-  const time = choice.metric === "self_ms" ? "self_ms" : "total_ms";
-  const roots = useMemo(() => seriesNodes(series, figures, time), [series, figures, time]);
+export function SeriesPicker(props: Props): JSX.Element {
+  const { project, track, scope, series, choice, onChoose } = props;
+  const byChange = choice.sort === "change";
+  const metric = choice.metric === "self_ms" ? "self_ms" : "total_ms";
+  const query = { ...scope, metric, from: choice.from, to: choice.to };
+  const reply = useResource(api.sparklines(project, track, query));
+  const sparklines = reply.state === "ready" ? reply.data : undefined;
+  const roots = useMemo(
+    () => seriesNodes(series, sparklines, byChange),
+    [series, sparklines, byChange],
+  );
 
   const pick = (subject: Subject): void => {
-    const { branch, limit } = choice;
     const blockToBlock = subject.block !== undefined && choice.block !== undefined;
-    onChoose({ branch, limit, ...subject, metric: blockToBlock ? choice.metric : undefined });
+    const { thread, block, counter } = subject;
+    const kept = blockToBlock ? choice.metric : undefined;
+    onChoose({ ...choice, thread, block, counter, metric: kept });
   };
+  const time = `${metric === "self_ms" ? "Self" : "Total"} time per frame`;
   return (
-    <>
+    <aside class="card picker" aria-label="What to plot">
       <SearchTree
         label="Blocks and counters"
         roots={roots}
         selected={subjectKey(choice)}
         onPick={pick}
       />
-      <small>{time === "self_ms" ? "Self" : "Total"} time per frame at the latest commit.</small>
-    </>
+      {reply.state === "failed" && <Await resource={reply}>{() => null}</Await>}
+      <footer>
+        <Segments
+          label="Order"
+          value={byChange ? "change" : "cost"}
+          options={ORDERS}
+          onChange={(sort) => onChoose({ ...choice, sort })}
+        />
+        <small>
+          {time}
+          {byChange ? ": its change over the commits shown." : " at the last commit shown."}
+        </small>
+      </footer>
+    </aside>
   );
 }

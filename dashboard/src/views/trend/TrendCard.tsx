@@ -1,142 +1,96 @@
+// Fetches the chosen trend, with its overlays or its parts.
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
 import type { Query } from "../../api/address";
 import { api, type Endpoint } from "../../api/client";
-import { useResource } from "../../api/resource";
+import { useResource, useResources } from "../../api/resource";
 import type { Series, Trend } from "../../api/types";
-import type { TrendChoice } from "../../app/route";
-import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";
-import { range, stepPercent } from "../../ui/format";
-import { Icon } from "../../ui/Icon";
-import { Commit, Tag } from "../../ui/labels";
-import { MAIN_THREAD } from "../../ui/path";
-import { Await, Notice } from "../../ui/states";
-import { type Column, Table } from "../../ui/Table";
-import { Chart } from "./Chart";
-import { chosenMetric, metricsFor, type TrendMetric } from "./metrics";
-import { type Point, pointsOf } from "./points";
+import { Await } from "../../ui/states";
+import { partsOf, type Source } from "./companions";
+import { chosenMetric, metricsFor } from "./metrics";
+import { NeverMeasured, Plot, type PlotPlace } from "./Plot";
+import { SubjectName, subjectQuery, subjectText } from "./subject";
 
-const LATEST_ROWS = 5;
+const STACKED = { value: "stacked", label: "Stacked" };
 
-interface Props {
-  project: string;
-  track: string;
+interface Props extends PlotPlace {
   /** The branch and limit to ask for. */
   scope: Query;
   series: Series;
-  choice: TrendChoice;
-  onChoose: (choice: TrendChoice) => void;
+  /** The trend's own, and then its overlays. */
+  sources: Source[];
 }
 
-/** Addresses hold names, and the API takes ids. Undefined if history has no such name. */
-function subjectQuery(series: Series, choice: TrendChoice): Query | undefined {
-  const { block: path, thread = MAIN_THREAD, counter: name } = choice;
-  if (path !== undefined) {
-    const block = series.blocks.find((known) => known.path === path && known.thread === thread);
-    return block && { block: block.id };
-  }
-  if (name === undefined) return {};
-  const counter = series.counters.find((known) => known.name === name);
-  return counter && { counter: counter.id };
-}
-
-export function TrendCard({ project, track, scope, series, choice, onChoose }: Props): JSX.Element {
-  const metric = chosenMetric(choice);
-  const metrics = metricsFor(choice);
+export function TrendCard(props: Props): JSX.Element {
+  const { series, choice, onChoose } = props;
+  const stackable = choice.counter === undefined || choice.block !== undefined;
+  const stacked = stackable && choice.chart === STACKED.value;
+  const metric = stacked ? metricsFor(choice)[0] : chosenMetric(choice);
   const subject = subjectQuery(series, choice);
-  const title =
-    choice.block === undefined ? (
-      (choice.counter ?? "Frame time")
-    ) : (
-      <BlockName path={choice.block} thread={choice.thread ?? null} />
+  const query = { ...props.scope, ...subject, metric: metric.value };
+
+  const choose = (value: string): void =>
+    onChoose(
+      value === STACKED.value
+        ? { ...choice, chart: value, metric: undefined }
+        : { ...choice, chart: undefined, metric: value },
     );
-  const controls = metrics.length > 1 && (
+  const controls = stackable && (
     <Segments
       label="Figure"
-      value={metric.value}
-      options={metrics}
-      onChange={(value) => onChoose({ ...choice, metric: value })}
+      value={stacked ? STACKED.value : metric.value}
+      options={[...metricsFor(choice), STACKED]}
+      onChange={choose}
     />
   );
+  const note = stacked ? "The costliest blocks inside it, and the rest" : metric.description;
+  const Body = stacked ? Stack : Lines;
   return (
-    <Card title={title} note={`${metric.description}.`} controls={controls}>
+    <Card title={<SubjectName subject={choice} />} note={`${note}.`} controls={controls}>
       <div class="trend-body">
-        {subject ? (
-          <Fetched
-            endpoint={api.trend(project, track, { ...scope, ...subject, metric: metric.value })}
-            metric={metric}
-          />
-        ) : (
-          <NeverMeasured />
-        )}
+        {subject ? <Body {...props} query={query} /> : <NeverMeasured />}
       </div>
     </Card>
   );
 }
 
-function NeverMeasured(): JSX.Element {
+function Lines(props: Props & { query: Query }): JSX.Element {
+  const wanted = props.sources.map(({ label, track, branch }) => ({
+    label,
+    endpoint: api.trend(props.project, track, { ...props.query, branch }),
+  }));
+  return <Fetched {...props} wanted={wanted} stacked={false} />;
+}
+
+function Stack(props: Props & { query: Query }): JSX.Element {
+  const { project, track, scope, series, choice, query } = props;
+  const totals = useResource(api.sparklines(project, track, scope));
+  const whole = { label: subjectText(choice), endpoint: api.trend(project, track, query) };
   return (
-    <Notice title="Nothing to plot">
-      <p>None of these commits measured it. It may exist only in a pull request.</p>
-    </Notice>
+    <Await resource={totals}>
+      {(costs) => {
+        const parts = partsOf(series, costs, choice).map(({ id, path }) => ({
+          label: path,
+          endpoint: api.trend(project, track, { ...scope, block: id }),
+        }));
+        return <Fetched {...props} wanted={[whole, ...parts]} stacked />;
+      }}
+    </Await>
   );
 }
 
-function Fetched(props: { endpoint: Endpoint<Trend>; metric: TrendMetric }): JSX.Element {
-  const reply = useResource(props.endpoint);
-  return <Await resource={reply}>{(trend) => <Plot trend={trend} metric={props.metric} />}</Await>;
+interface FetchedProps extends PlotPlace {
+  wanted: { label: string; endpoint: Endpoint<Trend> }[];
+  stacked: boolean;
 }
 
-function Plot({ trend, metric }: { trend: Trend; metric: TrendMetric }): JSX.Element {
-  const points = useMemo(() => pointsOf(trend), [trend]);
-  if (points.every((point) => point.value === null)) return <NeverMeasured />;
+function Fetched({ wanted, ...props }: FetchedProps): JSX.Element {
+  const replies = useResources(wanted.map(({ endpoint }) => endpoint));
+  const labels = wanted.map(({ label }) => label);
   return (
-    <>
-      <Chart points={points} metric={metric} />
-      <ul class="legend card-body">
-        <li class="key-line">{metric.value === "max_ms" ? "highest run" : "median of runs"}</li>
-        <li class="key-band">lowest to highest run</li>
-        {trend.marks.length > 0 && <li class="key-mark">build or workload changed</li>}
-      </ul>
-      {!trend.ordered && (
-        <p class="warning">
-          <Icon name="warning" />
-          <span>
-            Ancestry does not connect these commits, so their order may be wrong. Upload with{" "}
-            <code>--parent</code>.
-          </span>
-        </p>
-      )}
-      <Table columns={columns(metric)} rows={points.toReversed()} initialRows={LATEST_ROWS} />
-    </>
+    <Await resource={replies}>
+      {(trends) => <Plot {...props} trends={trends} labels={labels} />}
+    </Await>
   );
-}
-
-function columns({ label, format }: TrendMetric): Column<Point>[] {
-  return [
-    {
-      title: "Commit",
-      cell: ({ commit, changed }) => (
-        <>
-          <Commit id={commit} />
-          {changed !== undefined && <Tag>changed: {changed}</Tag>}
-        </>
-      ),
-    },
-    {
-      title: label,
-      class: "number",
-      cell: ({ value }) => (value === null ? "absent" : <b>{format(value)}</b>),
-    },
-    { title: "Step", class: "number", cell: (point) => stepPercent(point.previous, point.value) },
-    {
-      title: "Spread",
-      class: "number optional muted",
-      cell: ({ low, high, runs }) =>
-        runs > 1 && low !== null ? range(low, high, format) : undefined,
-    },
-    { title: "Runs", class: "number optional muted", cell: ({ runs }) => runs },
-  ];
 }

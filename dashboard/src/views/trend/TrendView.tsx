@@ -2,19 +2,26 @@
 import type { JSX } from "preact";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
+import type { Finding } from "../../api/findings";
 import type { Branch, Track } from "../../api/types";
 import { go, links, type TrendChoice } from "../../app/route";
+import { Card } from "../../ui/Card";
 import { Select } from "../../ui/controls";
 import { plural } from "../../ui/format";
 import { Heading } from "../../ui/Heading";
 import { Time } from "../../ui/labels";
 import { Await, Notice } from "../../ui/states";
 import { RecentComparisons } from "../comparison/ComparisonList";
+import { Findings } from "../findings/FindingList";
+import { MAX_OVERLAYS, OVERLAY_SEPARATOR, type Source, sourcesOf } from "./companions";
+import { Overlays } from "./Overlays";
 import { SeriesPicker } from "./SeriesPicker";
 import { TrendCard } from "./TrendCard";
 
 const LIMITS = [100, 1000, 10_000];
 const USUAL_LIMIT = "1000";
+const NO_FINDINGS: Finding[] = [];
+const NO_COMMITS: TrendChoice = { from: undefined, to: undefined, pick: undefined };
 
 interface Props {
   project: string;
@@ -37,11 +44,23 @@ function Page({ project, track: id, choice, tracks }: Props & { tracks: Track[] 
     );
   }
   const branch = track.branches.find(({ name }) => name === (choice.branch ?? name));
+  const sources = sourcesOf(tracks, track.benchmark);
+  const own = sources.find((source) => source.track === id && source.branch === branch?.name);
+  const others = sources.filter((source) => source !== own);
+  const wanted = choice.overlay?.split(OVERLAY_SEPARATOR).slice(0, MAX_OVERLAYS) ?? [];
+  const overlays = wanted.flatMap((key) => others.filter((source) => source.key === key));
+  const overlay = (keys?: string): void =>
+    go(links.trend(project, id, { ...choice, overlay: keys, chart: undefined }));
   return (
     <>
       <Heading
         title={`${track.benchmark} · ${track.variant}`}
-        controls={<Scope {...{ project, tracks, track, branch, choice }} />}
+        controls={
+          <>
+            {own && <Overlays offered={others} chosen={overlays} onChange={overlay} />}
+            <Scope {...{ project, tracks, track, branch, choice }} />
+          </>
+        }
       >
         <span>{track.machine}</span>
         {branch && <span>{`${plural(branch.commits, "commit")} on ${branch.name}`}</span>}
@@ -51,8 +70,8 @@ function Page({ project, track: id, choice, tracks }: Props & { tracks: Track[] 
           </span>
         )}
       </Heading>
-      {branch?.latest ? (
-        <History {...{ project, choice }} track={id} branch={branch} latest={branch.latest.id} />
+      {own ? (
+        <History project={project} track={id} choice={choice} sources={[own, ...overlays]} />
       ) : (
         <>
           <NoHistory project={project} track={track} branch={choice.branch} />
@@ -82,7 +101,7 @@ interface ScopeProps {
 /** Chooses the benchmark, the branch and how far back to look, where there is a choice. */
 function Scope({ project, tracks, track, branch, choice }: ScopeProps): JSX.Element {
   const change = (id: string, part: TrendChoice): void =>
-    go(links.trend(project, id, { ...choice, ...part }));
+    go(links.trend(project, id, { ...choice, ...NO_COMMITS, ...part }));
   return (
     <>
       {tracks.length > 1 && (
@@ -113,25 +132,26 @@ function Scope({ project, tracks, track, branch, choice }: ScopeProps): JSX.Elem
   );
 }
 
-function History(props: Props & { branch: Branch; latest: string }): JSX.Element {
-  const { project, track, choice, branch, latest } = props;
+function History(props: Props & { sources: Source[] }): JSX.Element {
+  const { project, track, choice, sources } = props;
   const series = useResource(api.series(project, track));
-  const figures = useResource(api.submission(project, latest));
-  const choose = (next: TrendChoice): void => go(links.trend(project, track, next));
-  const scope = { branch: branch.name, limit: choice.limit ?? USUAL_LIMIT };
+  const found = useResource(api.findings(project, { track }));
+  const findings = found.state === "ready" ? found.data.findings : NO_FINDINGS;
+  const onChoose = (next: TrendChoice): void => go(links.trend(project, track, next));
+  const scope = { branch: sources[0]?.branch, limit: choice.limit ?? USUAL_LIMIT };
+  const shared = { project, track, scope, choice, onChoose };
   return (
     <Await resource={series}>
       {(known) => (
         <div class="trend">
-          <aside class="card picker" aria-label="What to plot">
-            <Await resource={figures}>
-              {(costs) => (
-                <SeriesPicker series={known} figures={costs} choice={choice} onChoose={choose} />
-              )}
-            </Await>
-          </aside>
+          <SeriesPicker {...shared} series={known} />
           <div class="stack">
-            <TrendCard {...{ project, track, scope, choice }} series={known} onChoose={choose} />
+            <TrendCard {...shared} series={known} sources={sources} findings={findings} />
+            {findings.length > 0 && (
+              <Card title="Findings">
+                <Findings project={project} findings={findings} />
+              </Card>
+            )}
             <RecentComparisons project={project} track={track} />
           </div>
         </div>

@@ -1,24 +1,42 @@
 // Everything that can be plotted, as a tree: the frame, each thread's blocks, and the counters.
 import type { Figure } from "../../api/result";
-import type { Series, SubmissionFigures } from "../../api/types";
-import type { TrendChoice } from "../../app/route";
-import { amount, ms } from "../../ui/format";
+import type { Series, Sparklines } from "../../api/types";
+import { amount, changeMs, ms, stepPercent } from "../../ui/format";
 import { MAIN_THREAD, splitPath, unescapeName } from "../../ui/path";
 import type { TreeNode } from "../../ui/tree";
+import { type Subject, subjectKey } from "./subject";
 
-export type Subject = Pick<TrendChoice, "thread" | "block" | "counter">;
 export type SeriesNode = TreeNode<Subject>;
-
-export function subjectKey({ thread = MAIN_THREAD, block, counter }: Subject): string {
-  return JSON.stringify(block === undefined ? [counter] : [thread, block]);
-}
 
 function group(key: string, label: string): SeriesNode {
   return { key, label, text: label, children: [] };
 }
 
+/** Where a block is absent it costs nothing. */
+function median(values: Figure[]): number {
+  const sorted = values.map((value) => value ?? 0).sort((a, b) => a - b);
+  return sorted[sorted.length >> 1] ?? 0;
+}
+
+/** The levels at the start and at the end. Each takes a few commits, so one outlier is no change. */
+function ends(history: Figure[]): [number, number] {
+  const count = history.length < 6 ? 1 : 3;
+  return [median(history.slice(0, count)), median(history.slice(-count))];
+}
+
+/** What stands beside a time: its latest value, or its change. */
+function timeOf(history: Figure[] | undefined, byChange: boolean): Figure {
+  if (!history || !byChange) return history?.at(-1) ?? null;
+  const [before, after] = ends(history);
+  return after - before;
+}
+
 /** The threads, each holding its blocks. A name on a path with no time of its own is a group. */
-function threadNodes(series: Series, costs: Map<string, Figure>, frameMs: number): SeriesNode[] {
+function threadNodes(
+  series: Series,
+  lines: Sparklines | undefined,
+  byChange: boolean,
+): SeriesNode[] {
   const top = group("threads", "");
   const nodes = new Map<string, SeriesNode>();
   const child = (parent: SeriesNode, key: string, label: string): SeriesNode => {
@@ -31,9 +49,10 @@ function threadNodes(series: Series, costs: Map<string, Figure>, frameMs: number
     return node;
   };
   // A pool of threads can spend more time in a block than the frame lasts.
-  const fullBar = [...costs.values()].reduce(
-    (max: number, cost) => Math.max(max, cost ?? 0),
-    frameMs,
+  const size = (history?: Figure[]): number => Math.abs(timeOf(history, byChange) ?? 0);
+  const fullBar = series.blocks.reduce(
+    (most, { id }) => Math.max(most, size(lines?.series[id])),
+    size(lines?.frame),
   );
 
   for (const { id, thread, path } of series.blocks) {
@@ -44,43 +63,51 @@ function threadNodes(series: Series, costs: Map<string, Figure>, frameMs: number
       node = child(node, subjectKey({ thread, block }), unescapeName(name));
       node.text = `${thread} ${block}`;
     }
-    const cost = costs.get(id) ?? null;
     node.value = { thread: thread === MAIN_THREAD ? undefined : thread, block: path };
-    node.figure = ms(cost);
-    node.share = cost ? cost / fullBar : 0;
+    node.history = lines?.series[id];
+    node.figure = (byChange ? changeMs : ms)(timeOf(node.history, byChange));
+    node.share = size(node.history) / fullBar || 0;
   }
-  top.children.forEach(sortByCost);
+  top.children.forEach(sortByShare);
   return top.children;
 }
 
-/** Puts the costliest branches first, and returns the largest share in this one. */
-function sortByCost(node: SeriesNode): number {
-  const weighed = node.children.map((child) => ({ child, share: sortByCost(child) }));
+/** Puts the weightiest branches first, and returns the largest share in this one. */
+function sortByShare(node: SeriesNode): number {
+  const weighed = node.children.map((child) => ({ child, share: sortByShare(child) }));
   node.children = weighed.sort((a, b) => b.share - a.share).map(({ child }) => child);
   return Math.max(node.share ?? 0, weighed[0]?.share ?? 0);
 }
 
-function counterNodes(series: Series, figures: SubmissionFigures): SeriesNode[] {
+function counterNodes(
+  series: Series,
+  lines: Sparklines | undefined,
+  byChange: boolean,
+): SeriesNode[] {
   if (series.counters.length === 0) return [];
-  const means = new Map(figures.counters.map(({ id, mean }) => [id, mean]));
-  const children = series.counters.map(({ id, name }) => ({
-    ...group(subjectKey({ counter: name }), name),
-    value: { counter: name },
-    figure: amount(means.get(id) ?? null),
-  }));
+  const children = series.counters.map(({ id, name }) => {
+    const history = lines?.series[id] ?? [];
+    return {
+      ...group(subjectKey({ counter: name }), name),
+      value: { counter: name },
+      history,
+      figure: byChange ? stepPercent(...ends(history)) : amount(history.at(-1) ?? null),
+    };
+  });
   return [{ ...group("counters", "Counters"), children }];
 }
 
-/** `figures` are those of the latest commit, shown beside the names. */
+/** Until the sparklines have come, there are only names. */
 export function seriesNodes(
   series: Series,
-  figures: SubmissionFigures,
-  time: "total_ms" | "self_ms",
+  lines: Sparklines | undefined,
+  byChange: boolean,
 ): SeriesNode[] {
-  const costs = new Map(figures.blocks.map((block) => [block.id, block[time]]));
-  return [
-    { ...group(subjectKey({}), "Frame time"), value: {}, figure: ms(figures.frame.mean_ms) },
-    ...threadNodes(series, costs, figures.frame.mean_ms ?? 0),
-    ...counterNodes(series, figures),
-  ];
+  const frame = {
+    ...group(subjectKey({}), "Frame time"),
+    value: {},
+    history: lines?.frame,
+    figure: (byChange ? changeMs : ms)(timeOf(lines?.frame, byChange)),
+  };
+  return [frame, ...threadNodes(series, lines, byChange), ...counterNodes(series, lines, byChange)];
 }

@@ -1,4 +1,4 @@
-// A trend, read a commit at a time.
+// Trends, read a commit at a time and lined up with each other.
 import type { Figure } from "../../api/result";
 import type { Trend } from "../../api/types";
 
@@ -9,6 +9,8 @@ const CHANGES: Partial<Record<string, string>> = {
 
 export interface Point {
   commit: string;
+  submission: string;
+  depth: number;
   runs: number;
   value: Figure;
   low: Figure;
@@ -19,18 +21,75 @@ export interface Point {
   changed?: string;
 }
 
+export interface Line {
+  label: string;
+  /** An entry for each place on the axis, undefined where this line has no commit. */
+  points: (Point | undefined)[];
+}
+
+/** What a chart draws. The first line is the track's own, and the others are beside or inside it. */
+export interface Sheet {
+  commits: string[];
+  lines: Line[];
+  stacked: boolean;
+}
+
+export function changesInWords(changed: string[]): string {
+  return changed.map((name) => CHANGES[name] ?? name).join(", ");
+}
+
 export function pointsOf(trend: Trend): Point[] {
-  const marks = new Map(trend.marks.map(({ index, changed }) => [index, changed]));
+  const marks = new Map(trend.marks.map(({ index, changed }) => [index, changesInWords(changed)]));
   return trend.commit.map((commit, index) => ({
     commit,
+    submission: trend.submission[index] ?? "",
+    depth: trend.depth[index] ?? 0,
     runs: trend.runs[index] ?? 0,
     value: trend.value[index] ?? null,
     low: trend.low[index] ?? null,
     high: trend.high[index] ?? null,
     previous: trend.value[index - 1] ?? null,
-    changed: marks
-      .get(index)
-      ?.map((name) => CHANGES[name] ?? name)
-      .join(", "),
+    changed: marks.get(index),
   }));
+}
+
+/** The points from one commit to another. A commit that is not among them sets no bound. */
+export function within(points: Point[], from?: string, to?: string): Point[] {
+  const start = points.findIndex(({ commit }) => commit === from);
+  const end = points.findIndex(({ commit }) => commit === to);
+  return points.slice(Math.max(start, 0), end < Math.max(start, 0) ? undefined : end + 1);
+}
+
+function deepens(points: Point[]): boolean {
+  return points.every(({ depth }, index) => depth > (points[index - 1]?.depth ?? -Infinity));
+}
+
+/**
+ * Puts lines on one axis. Depth is what lines up other branches, and tracks that skip commits; where
+ * it does not give each commit a place of its own, only the first line's commits are shown.
+ */
+export function lineUp(lines: [string, Point[]][], zoomed: boolean): Omit<Sheet, "stacked"> {
+  const own = lines[0]?.[1] ?? [];
+  const byDepth = lines.every(([, points]) => deepens(points));
+  const placeOf = (point: Point): number | string => (byDepth ? point.depth : point.commit);
+
+  let places = own.map(placeOf);
+  if (byDepth) {
+    const first = own[0]?.depth ?? 0;
+    const last = zoomed ? (own.at(-1)?.depth ?? 0) : Infinity;
+    const depths = new Set(lines.flatMap(([, points]) => points.map(({ depth }) => depth)));
+    places = [...depths].filter((depth) => depth >= first && depth <= last).sort((a, b) => a - b);
+  }
+
+  const placed = lines.map(([label, points]) => {
+    const at = new Map(points.map((point) => [placeOf(point), point]));
+    return { label, points: places.map((place) => at.get(place)) };
+  });
+  const commitAt = (index: number): string =>
+    placed.find(({ points }) => points[index])?.points[index]?.commit ?? "";
+  return { commits: places.map((_, index) => commitAt(index)), lines: placed };
+}
+
+export function ownPoints(sheet: Sheet): Point[] {
+  return sheet.lines[0]?.points.filter((point) => point !== undefined) ?? [];
 }

@@ -1,0 +1,113 @@
+import type { JSX } from "preact";
+import { api } from "../../api/client";
+import type { Finding } from "../../api/findings";
+import { useResource } from "../../api/resource";
+import { type FindingsChoice, go, links } from "../../app/route";
+import { BlockName } from "../../ui/BlockName";
+import { Card } from "../../ui/Card";
+import { Segments } from "../../ui/controls";
+import { changeMs, changePercent, plural, UNKNOWN } from "../../ui/format";
+import { Heading } from "../../ui/Heading";
+import { Tag } from "../../ui/labels";
+import { Await, Notice } from "../../ui/states";
+import { type Column, Table } from "../../ui/Table";
+import { Commits } from "../comparison/ComparisonList";
+import { changesInWords } from "../trend/points";
+import { FindingBadge, STATES } from "./looks";
+
+const ALL = "all";
+const ON_OVERVIEW = "8";
+
+/** All of a project's findings, a page at a time. */
+export function FindingList(props: { project: string; choice: FindingsChoice }): JSX.Element {
+  const { project, choice } = props;
+  const { state, before } = choice;
+  const reply = useResource(api.findings(project, { state, before }));
+  const filter = (value: string): void =>
+    go(links.findings(project, { state: value === ALL ? undefined : value }));
+  const options = [{ value: ALL, label: "All" }, ...STATES];
+  return (
+    <>
+      <Heading
+        key={before}
+        title="Findings"
+        controls={
+          <Segments label="State" value={state ?? ALL} options={options} onChange={filter} />
+        }
+      >
+        <span>Steps and slow drift on the main branch</span>
+      </Heading>
+      <Await resource={reply}>
+        {({ findings, next, pending }) => (
+          <div class="card">
+            {findings.length > 0 ? (
+              <Findings project={project} findings={findings} />
+            ) : (
+              <Notice title="No findings">
+                <p>A change shows here once it has held for four measured commits.</p>
+              </Notice>
+            )}
+            {pending.length > 0 && (
+              <p class="warning">Still searching {plural(pending.length, "benchmark")}.</p>
+            )}
+            {next !== null && (
+              <a class="more" href={links.findings(project, { state, before: next })}>
+                Older findings
+              </a>
+            )}
+          </div>
+        )}
+      </Await>
+    </>
+  );
+}
+
+/** Those that nobody has marked yet. Without any, there is no card. */
+export function OpenFindings({ project }: { project: string }): JSX.Element | null {
+  const reply = useResource(api.findings(project, { state: "open", limit: ON_OVERVIEW }));
+  if (reply.state === "loading") return null;
+  if (reply.state === "ready" && reply.data.findings.length === 0) return null;
+  return (
+    <Card title="Open findings" controls={<a href={links.findings(project)}>See all</a>}>
+      <Await resource={reply}>
+        {({ findings }) => <Findings project={project} findings={findings} />}
+      </Await>
+    </Card>
+  );
+}
+
+export function Findings(props: { project: string; findings: Finding[] }): JSX.Element {
+  return <Table columns={columns(props.project)} rows={props.findings} />;
+}
+
+function columns(project: string): Column<Finding>[] {
+  return [
+    { title: "Change", class: "fit", cell: (row) => <FindingBadge finding={row} /> },
+    {
+      title: "Benchmark",
+      cell: (row) => (
+        <a class="row-link" href={links.finding(project, row.id)}>
+          <b>{row.benchmark}</b>
+          <Tag>{row.variant}</Tag>
+          {row.state !== "open" && <Tag>{row.state}</Tag>}
+          {row.changed.length > 0 && <small>with a new {changesInWords(row.changed)}</small>}
+        </a>
+      ),
+    },
+    {
+      title: "Culprit",
+      class: "optional",
+      cell: ({ culprit }) =>
+        culprit ? (
+          <>
+            <BlockName {...culprit} />
+            <small>{changeMs(culprit.change_ms)} a frame</small>
+          </>
+        ) : (
+          UNKNOWN
+        ),
+    },
+    { title: "Frame time", class: "number", cell: (row) => changePercent(row.frame.change_pct) },
+    { title: "Commits", class: "fit optional", cell: (row) => <Commits {...row} /> },
+  ];
+}

@@ -1,0 +1,73 @@
+// What a chart's colours stand for, and the figures at one of its places.
+import type { ComponentChildren, JSX } from "preact";
+import type { Figure } from "../../../api/result";
+import { plural, range, shortHash, stepPercent } from "../../../ui/format";
+import type { TrendMetric } from "../metrics";
+import type { Sheet } from "../points";
+import { colourOf } from "./drawing";
+import type { Marks } from "./marks";
+
+function Key(props: { sheet: Sheet; line: number; children: ComponentChildren }): JSX.Element {
+  const { sheet, line, children } = props;
+  const shape = sheet.stacked ? "key-layer" : `key-line ${line > 0 ? "dashed" : ""}`;
+  return (
+    <li class={shape} style={{ "--key": `var(--${colourOf(sheet, line)})` }}>
+      {children}
+    </li>
+  );
+}
+
+export function Legend(props: { sheet: Sheet; metric: TrendMetric; marks: Marks }): JSX.Element {
+  const { sheet, metric, marks } = props;
+  const own = sheet.lines[0]?.points ?? [];
+  const alone = metric.value === "max_ms" ? "highest run" : "median of runs";
+  const keys = sheet.lines.map(({ label }, line) => (
+    <Key sheet={sheet} line={line}>
+      {sheet.stacked && line === 0 ? "the rest" : sheet.lines.length === 1 ? alone : label}
+    </Key>
+  ));
+  return (
+    <ul class="legend card-body" aria-label="Legend">
+      {sheet.stacked ? [...keys.slice(1), keys[0]] : keys}
+      {!sheet.stacked && <li class="key-band">lowest to highest run</li>}
+      {own.some((point) => point?.changed) && <li class="key-mark">build or workload changed</li>}
+      {own.some((point) => point && marks.findings.has(point.commit)) && (
+        <li class="key-finding">finding</li>
+      )}
+    </ul>
+  );
+}
+
+export function Details(props: { sheet: Sheet; place: number; metric: TrendMetric }): JSX.Element {
+  const { sheet, place, metric } = props;
+  const commit = sheet.commits[place] ?? "";
+  const own = sheet.lines[0]?.points[place];
+  const shown = (value: Figure): string => (value === null ? "absent" : metric.format(value));
+  const others = sheet.lines.map(({ label, points }, line) => {
+    const point = points[place];
+    if (line === 0 || !point) return null;
+    return (
+      <Key sheet={sheet} line={line}>
+        {label}
+        {point.commit !== commit && ` at ${shortHash(point.commit)}`}: {shown(point.value)}
+      </Key>
+    );
+  });
+  return (
+    <>
+      <code>{shortHash(commit)}</code>
+      {own && <b>{shown(own.value)}</b>}
+      {own && own.value !== null && Boolean(own.previous) && (
+        <span>{stepPercent(own.previous, own.value)} from the commit before</span>
+      )}
+      {own && (
+        <span class="muted">
+          {plural(own.runs, "run")}
+          {own.runs > 1 && own.value !== null && `: ${range(own.low, own.high, metric.format)}`}
+        </span>
+      )}
+      {own?.changed !== undefined && <span class="undecided toned">Changed: {own.changed}</span>}
+      <ul class="legend">{others}</ul>
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+// The two ways to draw a sheet: as lines, or as layers that add up to its first line.
+import uPlot from "uplot";
+import type { Figure } from "../../../api/result";
+import { themeColour } from "../../../ui/theme";
+import type { Line, Sheet } from "../points";
+
+const MIN_DOT_SPACING_PX = 12;
+const DASHES = [[], [7, 3], [2, 3], [10, 3, 2, 3]];
+
+/** As many as theme.css has, less the grey that is kept for the rest of a stack. */
+export const COLOURS = 6;
+
+export interface Drawing {
+  /** uPlot bridges an undefined value, and leaves a gap at a null one. */
+  columns: (Figure | undefined)[][];
+  series: uPlot.Series[];
+  bands: uPlot.Band[];
+  drawBehind?: (plot: uPlot) => void;
+}
+
+/** The name in theme.css of a line's colour. In a stack, the first line is what the layers leave. */
+export function colourOf(sheet: Sheet, line: number): string {
+  if (!sheet.stacked) return `series-${line % COLOURS}`;
+  return `series-${line === 0 ? COLOURS : line - 1}`;
+}
+
+/** Points without a neighbour, which no line or band would reach. */
+function lonePlaces({ points }: Line): number[] {
+  const measured = [...points.keys()].filter((place) => points[place]);
+  const has = (index: number): boolean => (points[measured[index] ?? -1]?.value ?? null) !== null;
+  return measured.filter((_, index) => has(index) && !has(index - 1) && !has(index + 1));
+}
+
+function drawLoneSpreads(plot: uPlot, line: Line): void {
+  const y = (value: number): number => plot.valToPos(value, "y", true);
+  const width = 16 * uPlot.pxRatio;
+  plot.ctx.save();
+  plot.ctx.fillStyle = themeColour("band");
+  for (const place of lonePlaces(line)) {
+    const { low = null, high = null } = line.points[place] ?? {};
+    if (low === null || high === null) continue;
+    const left = plot.valToPos(place, "x", true) - width / 2;
+    plot.ctx.fillRect(left, y(high), width, y(low) - y(high));
+  }
+  plot.ctx.restore();
+}
+
+function dots(sheet: Sheet, line: Line, fill: string): uPlot.Series.Points {
+  const lone = lonePlaces(line);
+  return {
+    size: 7,
+    fill,
+    show: (plot) => plot.bbox.width / uPlot.pxRatio / sheet.commits.length >= MIN_DOT_SPACING_PX,
+    filter: (_, showAll) => (showAll ? null : lone),
+  };
+}
+
+/** The first line has a band for its spread. */
+export function lines(sheet: Sheet): Drawing {
+  const [own = { label: "", points: [] }] = sheet.lines;
+  const strokes = sheet.lines.map((line, index): uPlot.Series => {
+    const stroke = themeColour(colourOf(sheet, index));
+    const dash = DASHES[index % DASHES.length]?.map((length) => length * uPlot.pxRatio);
+    return { stroke, dash, width: 1.75, points: dots(sheet, line, stroke) };
+  });
+  const edge = { stroke: "transparent", points: { show: false } };
+  const low = sheet.lines.length + 1;
+  return {
+    columns: [
+      ...sheet.lines.map(({ points }) => points.map((point) => point?.value)),
+      own.points.map((point) => point?.low),
+      own.points.map((point) => point?.high),
+    ],
+    series: [...strokes, edge, edge],
+    bands: [{ series: [low + 1, low], fill: themeColour("band") }],
+    drawBehind: (plot) => drawLoneSpreads(plot, own),
+  };
+}
+
+/** Each layer is filled from zero to its top, the highest first, so that lower ones cover it. */
+export function layers(sheet: Sheet): Drawing {
+  let below = sheet.commits.map(() => 0);
+  const tops = sheet.lines.map(({ points }, index) => {
+    if (index === 0) return points.map((point) => point?.value ?? 0);
+    below = below.map((sum, place) => sum + (points[place]?.value ?? 0));
+    return below;
+  });
+  const order = [0, ...[...tops.keys()].slice(1).reverse()];
+  const alone = sheet.commits.length === 1;
+  return {
+    columns: order.map((index) => tops[index] ?? []),
+    series: order.map((index) => ({
+      fill: themeColour(colourOf(sheet, index)),
+      stroke: themeColour("surface"),
+      width: sheet.commits.length > 200 ? 0 : 1,
+      points: { show: false },
+      ...(alone && { paths: uPlot.paths.bars?.({ size: [0.5] }) }),
+    })),
+    bands: [],
+  };
+}

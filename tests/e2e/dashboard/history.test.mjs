@@ -1,0 +1,197 @@
+// The views of a project's past: the overview, findings, and what a trend can be asked.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, before, describe, it } from "node:test";
+
+import { projectOf } from "../collector/fixtures.mjs";
+import { range, settledFindings, uploadHistory } from "../collector/histories.mjs";
+import { startCollector } from "../support/collector.mjs";
+import { startBrowser, tableOf } from "./browser.mjs";
+
+const FORMULA = '=cmd|"<img src=x>",A1';
+const STEP = 12;
+
+describe("the dashboard's history", () => {
+  let browser, collector, project, finding, trend;
+
+  /** In o2, physics goes from 2 ms to 3 ms at c12, and audio is gone after c15. */
+  const o2 = (place) => ({
+    blocks: {
+      physics: place < STEP ? 2 : 3,
+      render: 6,
+      [FORMULA]: 0.5,
+      ...(place < 16 && { audio: 0.001 }),
+    },
+    build: { compiler: place < STEP ? "gcc 12" : "gcc 13" },
+    labels: { variant: "o2", policy: { budget_ms: 9 } },
+  });
+
+  before(async () => {
+    collector = await startCollector();
+    project = projectOf(collector, "game");
+    const body = { public: true, commit_url: "https://git.invalid/c/{commit}" };
+    await project.must("PUT", "", { body });
+    await uploadHistory(project, range(0, 20), o2);
+    await uploadHistory(project, range(0, 4), () => ({
+      blocks: { physics: 1.5 },
+      labels: { variant: "lto", policy: { budget_ms: 9 } },
+    }));
+    [finding] = await settledFindings(project);
+    trend = `tracks/${finding.track}`;
+    browser = await startBrowser();
+  });
+
+  after(async () => {
+    await browser?.stop();
+    await collector?.stop();
+  });
+
+  const heading = (page, name) => page.getByRole("heading", { name, exact: true }).waitFor();
+  const chartOf = (page, commits) =>
+    page.getByRole("application", { name: `Chart of ${commits} commits` });
+  const visit = (path, use, options = {}) =>
+    browser.withPage(options, async (page) => {
+      await page.goto(`${collector.url}/#/p/game/${path}`);
+      await use(page);
+    });
+
+  /** Where a commit is on the page, among `count` that are drawn. */
+  async function spotOf(page, place, count) {
+    const { x, y, width, height } = await page.locator(".u-over").boundingBox();
+    return [x + (width * (place + 0.5)) / count, y + height / 2];
+  }
+
+  it("shows budgets, what stopped reporting, and links to commits", () =>
+    visit("", async (page) => {
+      const budgets = (await tableOf(page, "Benchmarks")).map((row) => row[4]);
+      assert.match(budgets[0], /^Within Mean: 2\.5\d ms of 9\.00 ms$/);
+      assert.match(budgets[1], /^Over Mean: 10\.5\d ms of 9\.00 ms$/);
+      const silent = (await tableOf(page, "Stopped reporting")).map((row) => row[1]);
+      assert.deepEqual(silent, ["Nothing for the last 16 commits.", "No longer reports audio."]);
+      const link = page.getByRole("link", { name: "c19" });
+      assert.equal(await link.getAttribute("href"), "https://git.invalid/c/c19");
+    }));
+
+  it("goes from 'it got slower' to the commit, the block and a frame", () =>
+    visit("", async (page) => {
+      await page.getByRole("region", { name: "Open findings" }).locator(".row-link").click();
+      const words = await page.getByRole("region", { name: "Finding" }).innerText();
+      assert.match(words, /After c11, by c12\. Also changed there: compiler\./);
+      assert.match(words, /culprit: physics, \+(1\.0|0\.99)\d ms/);
+      await chartOf(page, 20).waitFor();
+
+      await page.getByRole("link", { name: "Compare the two commits" }).click();
+      await heading(page, "Regression");
+      assert.equal((await tableOf(page, "Where the time went"))[0][0], "physics");
+      await page.locator(".u-over").click();
+      await page.getByRole("heading", { name: /^Frame \d+$/ }).waitFor();
+    }));
+
+  it("sorts blocks by cost, or by their change over the commits shown", () =>
+    visit(trend, async (page) => {
+      const first = (pattern) => page.getByRole("treeitem").nth(2).getByText(pattern).waitFor();
+      await first(/^render$/);
+      await page.getByRole("radio", { name: "By change" }).click();
+      await first(/^physics$/);
+      await first(/^\+(1\.0|0\.99)\d ms$/);
+      await page.goto(`${page.url()}&from=c13&to=c19`);
+      await first(/^[+−]0\.0\d+ ms$/);
+    }));
+
+  it("zooms by dragging, and compares two commits that are clicked", () =>
+    visit(`${trend}?block=physics`, async (page) => {
+      await chartOf(page, 20).waitFor();
+      await page.mouse.move(...(await spotOf(page, 10, 20)));
+      await page.mouse.down();
+      await page.mouse.move(...(await spotOf(page, 14, 20)), { steps: 4 });
+      await page.mouse.up();
+      await page.waitForURL(/from=c10&to=c14$/);
+      await page.reload();
+      await chartOf(page, 5).waitFor();
+
+      await page.mouse.click(...(await spotOf(page, 3, 5)));
+      await page.getByRole("status").getByText("c13").waitFor();
+      await page.mouse.click(...(await spotOf(page, 0, 5)));
+      await heading(page, "Regression");
+      assert.match(await page.locator(".meta").innerText(), /c10 → c13/);
+    }));
+
+  it("zooms and picks with the keyboard", () =>
+    visit(trend, async (page) => {
+      for (const key of ["Home", "+"]) await chartOf(page, 20).press(key);
+      for (const key of ["End", "Enter"]) await chartOf(page, 4).press(key);
+      await page.getByRole("link", { name: "see its runs" }).waitFor();
+      assert.match(page.url(), /from=c0&to=c3&pick=c3$/);
+      await page.keyboard.press("-");
+      await chartOf(page, 20).waitFor();
+    }));
+
+  it("overlays another variant at the commits that it has", () =>
+    visit(`${trend}?block=physics`, async (page) => {
+      await page.getByLabel("Overlay").selectOption({ label: "lto" });
+      await page.reload();
+      await page.getByRole("list", { name: "Legend" }).getByText("lto").waitFor();
+      await chartOf(page, 20).press("Home");
+      await page.getByText(/^lto: 1\.5\d ms$/).waitFor();
+      await page.keyboard.press("End");
+      await page.getByRole("tooltip").getByText("c19").waitFor();
+      assert.doesNotMatch(await page.getByRole("tooltip").innerText(), /lto/);
+    }));
+
+  it("stacks where the frame goes, and exports names as text", () =>
+    visit(`${trend}?chart=stacked`, async (page) => {
+      const legend = page.getByRole("list", { name: "Legend" }).locator(".key-layer");
+      await legend.first().waitFor();
+      const names = ["render", "physics", FORMULA, "audio", "the rest"];
+      assert.deepEqual(await legend.allInnerTexts(), names);
+
+      const saved = page.waitForEvent("download");
+      await page.getByRole("button", { name: "Export CSV" }).click();
+      const lines = readFileSync(await (await saved).path(), "utf8").split("\r\n");
+      assert.equal(lines.length, 1 + 5 * 20 + 1);
+      assert.match(lines[1 + STEP], /^"Frame time",,"c12",10\.5\d*,.*,1,"compiler"$/);
+      assert.ok(lines[1 + 3 * 20].startsWith(`"'=cmd|""<img src=x>"",A1",,"c0",0.5`));
+      assert.equal(lines.at(-2), '"audio",,"c19",,,,1,');
+    }));
+
+  it("fits a narrow window", () => {
+    const overflowing = (all) => all.filter((box) => box.scrollWidth > box.clientWidth).length;
+    const use = async (page) => {
+      for (const [path, card] of [
+        ["", "Open findings"],
+        [`findings/${finding.id}`, "What moved"],
+        [`${trend}?chart=stacked`, "Frame time"],
+      ]) {
+        await page.goto(`${collector.url}/#/p/game/${path}`);
+        await tableOf(page, card);
+        assert.equal(await page.locator("html, .card, .table").evaluateAll(overflowing), 0, path);
+      }
+    };
+    return visit("", use, { viewport: { width: 380, height: 800 } });
+  });
+
+  it("marks a finding, given a token that may write", async () => {
+    const [reader, writer] = await Promise.all([project.token("read"), project.token("write")]);
+    const mark = async (page, { token }) => {
+      await page.goto(`${collector.url}/#/p/game/findings/${finding.id}?token=${token}`);
+      await page.getByRole("radio", { name: "Accepted" }).click();
+      await page.getByLabel("Note").fill(FORMULA);
+      await page.keyboard.press("Enter");
+    };
+    const use = async (page) => {
+      await page.getByRole("link", { name: "Sign in to mark it" }).waitFor();
+      await mark(page, reader);
+      await page.getByRole("alert").getByText(/write/).waitFor();
+      await page.goto("about:blank");
+      await mark(page, writer);
+      await page.getByText("Marked as accepted by write").waitFor();
+      assert.equal((await project.get(`/findings/${finding.id}`)).note, FORMULA);
+
+      await page.getByRole("link", { name: "Findings" }).click();
+      await page.getByRole("link", { name: "city o2 accepted" }).waitFor();
+      await page.getByRole("radio", { name: "Open" }).click();
+      await heading(page, "No findings");
+    };
+    await visit(`findings/${finding.id}`, use, { expectedError: /status of 403/ });
+  });
+});
