@@ -132,6 +132,7 @@ pull_request 2 "Widen the search for collisions" world/world.c \
 
 heading "Would link-time optimisation help?"
 git switch -q main
+rm -rf build # so that both build times are of a whole build
 framegate builds --pairs 8
 
 heading "The dashboard is at $url/#token=$token"

@@ -3,7 +3,7 @@ OUT := build/$(FRAMEGATE_VARIANT)
 SOURCES := $(sort $(shell find benchmarks probe -name '*.c'))
 
 $(OUT)/scene: $(SOURCES:%.c=$(OUT)/%.o)
-	$(CC) $(OPTIMISE) -pthread $^ -lm -o $@
+	$(CC) $(OPTIMISE) $(SCENE_FLAGS) -frecord-gcc-switches -pthread $^ -lm -o $@
 
 $(OUT)/%.o: %.c
 	@mkdir -p $(@D)

@@ -73,7 +73,8 @@ export function SearchTree<Value>(props: Props<Value>): JSX.Element {
   );
   const active = rows[index];
   useSlashToFocus(field);
-  useLayoutEffect(() => reveal(list.current, index), [index]);
+  useLayoutEffect(() => list.current?.scrollTo(0, 0), [props.roots]);
+  useLayoutEffect(() => reveal(list.current, index), [index, props.roots]);
   useLayoutEffect(() => setActiveKey(undefined), [selected]);
 
   const moveTo = (to: number): void => setActiveKey((rows[to] ?? active)?.node.key);

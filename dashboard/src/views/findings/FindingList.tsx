@@ -13,7 +13,7 @@ import { Await, Notice } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { Commits } from "../comparison/ComparisonList";
 import { changesInWords } from "../trend/points";
-import { FindingBadge, STATES } from "./looks";
+import { FindingBadge, frameMoved, STATES } from "./looks";
 
 const ALL = "all";
 const ON_OVERVIEW = "8";
@@ -107,7 +107,16 @@ function columns(project: string): Column<Finding>[] {
           UNKNOWN
         ),
     },
-    { title: "Frame time", class: "number", cell: (row) => changePercent(row.frame.change_pct) },
+    {
+      title: "Frame time",
+      class: "number",
+      cell: (row) => (
+        <>
+          {changePercent(row.frame.change_pct)}
+          {!frameMoved(row) && <small>could be noise</small>}
+        </>
+      ),
+    },
     { title: "Commits", class: "fit optional", cell: (row) => <Commits {...row} /> },
   ];
 }

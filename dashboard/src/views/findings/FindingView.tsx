@@ -19,7 +19,7 @@ import { Chart } from "../trend/chart/Chart";
 import { chosenMetric } from "../trend/metrics";
 import { changesInWords, lineUp, pointsOf } from "../trend/points";
 import { choiceOf, linkToTrend, SubjectName } from "../trend/subject";
-import { findingLook } from "./looks";
+import { findingLook, frameMoved } from "./looks";
 import { MarkForm } from "./MarkForm";
 
 /** How many commits are drawn on each side of the change. */
@@ -103,6 +103,7 @@ function Headline({ project, finding }: Props): JSX.Element {
         <div>
           <dt>Change</dt>
           <dd class="large toned">{changePercent(frame.change_pct)}</dd>
+          {!frameMoved(finding) && <dd class="muted">could be noise</dd>}
         </div>
       </dl>
     </section>

@@ -17,6 +17,11 @@ export function findingLook({ kind, direction }: Finding): { label: string; icon
   return { label: drift ? "Counters drift" : "Counters moved", icon: "dash" };
 }
 
+/** A block can clearly move while the frame's own noise hides it. */
+export function frameMoved({ changes }: Finding): boolean {
+  return changes.some(({ metric }) => metric === "mean_ms");
+}
+
 export function FindingBadge({ finding }: { finding: Finding }): JSX.Element {
   const { label, icon } = findingLook(finding);
   return (

@@ -29,7 +29,7 @@ export function Overview({ project }: { project: string }): JSX.Element {
           ) : (
             <>
               <Card title="Benchmarks" note="Frame times at the main branch's latest commit.">
-                <Table columns={columns(project)} rows={tracks} />
+                <Table columns={columns(project)} rows={tracks.toSorted(historyFirst)} />
               </Card>
               <Silent project={project} tracks={tracks} />
               <OpenFindings project={project} />
@@ -40,6 +40,10 @@ export function Overview({ project }: { project: string }): JSX.Element {
       </Await>
     </>
   );
+}
+
+function historyFirst(a: Standing, b: Standing): number {
+  return Number(a.latest === null) - Number(b.latest === null);
 }
 
 function nameColumn(project: string): Column<Standing> {
