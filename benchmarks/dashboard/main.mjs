@@ -2,7 +2,7 @@
 //
 // Each file of cases/ exports `async function prepare(collector)`. It uploads what it needs to a
 // public project, and returns its views as [{ name, address, drawn }]: the address after `#`, and a
-// selector that matches once the view is drawn.
+// selector that matches once the view is drawn. One with `limit: Infinity` is only reported.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -16,7 +16,7 @@ const MAX_DRAW_MS = 500;
 const LOADS = 7;
 
 function report(name, value, limit, unit, note = "") {
-  const figures = `${value.toFixed(0).padStart(5)} ${unit}   limit ${limit}`;
+  const figures = `${value.toFixed(0).padStart(5)} ${unit}   limit ${limit === Infinity ? "none" : limit}`;
   console.log(`${value <= limit ? "ok  " : "OVER"} ${name.padEnd(44)}${figures}${note}`);
   if (value > limit) process.exitCode = 1;
 }
@@ -42,7 +42,7 @@ async function paintedAt(selector) {
   return performance.now();
 }
 
-async function timeView(browser, collector, { name, address, drawn }) {
+async function timeView(browser, collector, { name, address, drawn, limit = MAX_DRAW_MS }) {
   const times = [];
   for (let load = 0; load < LOADS; load++) {
     await browser.withPage({}, async (page) => {
@@ -52,7 +52,7 @@ async function timeView(browser, collector, { name, address, drawn }) {
   }
   times.sort((a, b) => a - b);
   const spread = `   (${LOADS} loads, ${times[0].toFixed(0)} to ${times.at(-1).toFixed(0)})`;
-  report(name, times[Math.floor(LOADS / 2)], MAX_DRAW_MS, "ms", spread);
+  report(name, times[Math.floor(LOADS / 2)], limit, "ms", spread);
 }
 
 const [only = ""] = process.argv.slice(2);

@@ -127,8 +127,9 @@ bool store_line_traits(struct store *store, struct line line, struct traits **tr
                        struct error *err)
 {
     static const char sql[] =
-        "SELECT id, run_count, benchmark_version, md5(command), build ->> 'compiler',"
-        " md5(build ->> 'flags'), build ->> 'profile_sha256', driver,"
+        "SELECT id, run_count, benchmark_version, hashtextextended(command, 0)::text,"
+        " build ->> 'compiler', hashtextextended(build ->> 'flags', 0)::text,"
+        " build ->> 'profile_sha256', driver,"
         " hardware, host" OF_SUBMISSIONS;
     struct rows rows;
     size_t *matches = NULL;

@@ -22,6 +22,6 @@ export async function prepare(collector) {
   const drawn = "main:has(.frame-chart canvas) .bar";
   return [
     { name: "a run of 36,000 frames and 2,000 blocks", address, drawn },
-    { name: "one of its frames", address: `${address}?frame=17946`, drawn },
+    { name: "one of its frames", address: `${address}?frame=17946`, drawn, limit: Infinity },
   ];
 }

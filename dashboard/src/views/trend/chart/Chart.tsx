@@ -61,9 +61,10 @@ export function Chart(props: Props): JSX.Element {
       onClick: (place) => pick(latest.current, place),
       onDrag: (from, to) => zoom(latest.current, from, to),
     });
-    const observer = new ResizeObserver(() =>
-      drawn.setSize({ width: element.clientWidth, height: element.clientHeight }),
-    );
+    const observer = new ResizeObserver(() => {
+      const { clientWidth: width, clientHeight: height } = element;
+      if (width !== drawn.width || height !== drawn.height) drawn.setSize({ width, height });
+    });
     observer.observe(element);
     plot.current = drawn;
     setCursor(null);

@@ -5,16 +5,23 @@ import { themeColour } from "../../../ui/theme";
 import type { Line, Sheet } from "../points";
 
 const MIN_DOT_SPACING_PX = 12;
+const LONE_SPREAD_PX = 8;
+const CROWDED_COMMITS = 200;
 const DASHES = [[], [7, 3], [2, 3], [10, 3, 2, 3]];
 
 /** As many as theme.css has, less the grey that is kept for the rest of a stack. */
 export const COLOURS = 6;
 
+interface Spread {
+  x: number;
+  low: number;
+  high: number;
+}
+
 export interface Drawing {
   /** uPlot bridges an undefined value, and leaves a gap at a null one. */
   columns: (Figure | undefined)[][];
   series: uPlot.Series[];
-  bands: uPlot.Band[];
   drawBehind?: (plot: uPlot) => void;
 }
 
@@ -31,18 +38,39 @@ function lonePlaces({ points }: Line): number[] {
   return measured.filter((_, index) => has(index) && !has(index - 1) && !has(index + 1));
 }
 
-function drawLoneSpreads(plot: uPlot, line: Line): void {
+/** The lowest and highest run at each column of pixels, in stretches that absence parts. */
+function spreadStretches(plot: uPlot, { points }: Line): Spread[][] {
+  const stretches: Spread[][] = [[]];
+  points.forEach((point, place) => {
+    if (!point) return;
+    const { low, high } = point;
+    const stretch = stretches.at(-1) ?? [];
+    const last = stretch.at(-1);
+    const x = Math.round(plot.valToPos(place, "x", true));
+    if (low === null || high === null) stretches.push([]);
+    else if (last?.x !== x) stretch.push({ x, low, high });
+    else Object.assign(last, { low: Math.min(last.low, low), high: Math.max(last.high, high) });
+  });
+  return stretches;
+}
+
+/** uPlot's own bands take longer than all the rest of a long trend. */
+function drawSpread(plot: uPlot, line: Line): void {
+  const { ctx } = plot;
   const y = (value: number): number => plot.valToPos(value, "y", true);
-  const width = 16 * uPlot.pxRatio;
-  plot.ctx.save();
-  plot.ctx.fillStyle = themeColour("band");
-  for (const place of lonePlaces(line)) {
-    const { low = null, high = null } = line.points[place] ?? {};
-    if (low === null || high === null) continue;
-    const left = plot.valToPos(place, "x", true) - width / 2;
-    plot.ctx.fillRect(left, y(high), width, y(low) - y(high));
+  const reach = LONE_SPREAD_PX * uPlot.pxRatio;
+  ctx.save();
+  ctx.fillStyle = themeColour("band");
+  for (const stretch of spreadStretches(plot, line)) {
+    const widened = (lone: Spread): Spread[] =>
+      [-reach, reach].map((by) => ({ ...lone, x: lone.x + by }));
+    const outline = stretch.length === 1 ? stretch.flatMap(widened) : stretch;
+    ctx.beginPath();
+    for (const { x, high } of outline) ctx.lineTo(x, y(high));
+    for (const { x, low } of outline.toReversed()) ctx.lineTo(x, y(low));
+    ctx.fill();
   }
-  plot.ctx.restore();
+  ctx.restore();
 }
 
 function dots(sheet: Sheet, line: Line, fill: string): uPlot.Series.Points {
@@ -61,10 +89,10 @@ export function lines(sheet: Sheet): Drawing {
   const strokes = sheet.lines.map((line, index): uPlot.Series => {
     const stroke = themeColour(colourOf(sheet, index));
     const dash = DASHES[index % DASHES.length]?.map((length) => length * uPlot.pxRatio);
-    return { stroke, dash, width: 1.75, points: dots(sheet, line, stroke) };
+    const width = sheet.commits.length > CROWDED_COMMITS ? 1 : 1.75;
+    return { stroke, dash, width, points: dots(sheet, line, stroke) };
   });
-  const edge = { stroke: "transparent", points: { show: false } };
-  const low = sheet.lines.length + 1;
+  const edge = { paths: () => null, points: { show: false } }; // It only makes room on the axis.
   return {
     columns: [
       ...sheet.lines.map(({ points }) => points.map((point) => point?.value)),
@@ -72,8 +100,7 @@ export function lines(sheet: Sheet): Drawing {
       own.points.map((point) => point?.high),
     ],
     series: [...strokes, edge, edge],
-    bands: [{ series: [low + 1, low], fill: themeColour("band") }],
-    drawBehind: (plot) => drawLoneSpreads(plot, own),
+    drawBehind: (plot) => drawSpread(plot, own),
   };
 }
 
@@ -92,10 +119,9 @@ export function layers(sheet: Sheet): Drawing {
     series: order.map((index) => ({
       fill: themeColour(colourOf(sheet, index)),
       stroke: themeColour("surface"),
-      width: sheet.commits.length > 200 ? 0 : 1,
+      width: sheet.commits.length > CROWDED_COMMITS ? 0 : 1,
       points: { show: false },
       ...(alone && { paths: uPlot.paths.bars?.({ size: [0.5] }) }),
     })),
-    bands: [],
   };
 }

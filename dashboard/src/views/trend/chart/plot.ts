@@ -65,7 +65,7 @@ export interface PlotSpec {
 /** Draws into `host` at its size, in the current theme. The caller destroys the plot. */
 export function createPlot(host: HTMLElement, spec: PlotSpec): uPlot {
   const { sheet } = spec;
-  const { columns, series, bands, drawBehind } = (sheet.stacked ? layers : lines)(sheet);
+  const { columns, series, drawBehind } = (sheet.stacked ? layers : lines)(sheet);
   const endDrag = (plot: uPlot): void => {
     const { left, width } = plot.select;
     plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
@@ -82,7 +82,6 @@ export function createPlot(host: HTMLElement, spec: PlotSpec): uPlot {
     },
     axes: axes(sheet.commits, spec.unit),
     series: [{}, ...series],
-    bands,
     cursor: {
       y: false,
       drag: { x: true, setScale: false, dist: MIN_DRAG_PX },
