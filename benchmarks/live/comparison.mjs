@@ -1,7 +1,7 @@
 // Running `framegate ab`, and finding how much of a regression makes a given slowdown.
 import { spawnSync } from "node:child_process";
 
-const SIZING_PAIRS = 40;
+const SIZING_PAIRS = 16;
 const SIZING_ROUNDS = 3;
 const SIZING_TOLERANCE = 0.07;
 
@@ -19,12 +19,15 @@ export const regressed = ({ scene, regression }, amount) =>
 
 /**
  * The amount that adds `percent` to a frame on this machine, and the change measured at exactly that
- * amount. It begins with one that is far too large, which noise cannot hide, and scales it down.
+ * amount. It begins with one that is far too large, and scales it down. The block holds up the
+ * frame, so its added time is the frame's, and is measured far more precisely.
  */
 export function sizeRegression(subject) {
   const measure = (amount, pairs) => {
     const options = ["--schedule", "lockstep", "--pairs", `${pairs}`];
-    return { amount, ...compare(subject.scene, regressed(subject, amount), options).frame };
+    const { frame, blocks } = compare(subject.scene, regressed(subject, amount), options);
+    const block = blocks.find(({ path }) => path === subject.block);
+    return { amount, change_pct: (100 * block.change_ms) / frame.base_ms };
   };
   const miss = (size) => Math.abs(size.change_pct / subject.percent - 1);
 

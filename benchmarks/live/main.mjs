@@ -88,7 +88,7 @@ function prepareRegression(subject) {
   const doubt = size.settled ? "" : " (OFF ITS SIZE: the machine was not quiet)";
   const trial = { base: subject.scene, head: regressed(subject, size.amount) };
   return {
-    title: `${trial.head}, meant as ${subject.percent}% and measured without neighbours as ${changeOf(size)}${doubt}`,
+    title: `${trial.head}, meant as ${subject.percent}% and measured without neighbours as ${figure(size.change_pct)}%${doubt}`,
     trials: Array(subject.trials).fill(trial),
   };
 }
