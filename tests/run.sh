@@ -31,7 +31,8 @@ awk -v broken="$broken" '
     END {
         if (broken && !failed)
             failed = 1
-        printf "%d passed, %d failed", passed, failed
-        print skipped ? ", " skipped " skipped" : ""
+        if (skipped)
+            print skipped " skipped"
+        printf "%d passed, %d failed\n", passed, failed
         exit failed || !passed
     }' "$log"

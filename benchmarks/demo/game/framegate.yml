@@ -1,5 +1,5 @@
 max_time: 40s
-runs: 3
+runs: 2
 
 benchmarks:
   city:
