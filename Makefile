@@ -5,6 +5,7 @@
 # make test-slow   the tests that take minutes or need other toolchains
 # make lint        formatters, linters and the type checker
 # make bench       framegate's own benchmarks
+# make windows     the runner and the example scene for Windows, in build/windows/framegate
 #
 # Each folder's build.mk holds its rules. Every program is built twice: into build/ to ship, and
 # into build/sanitized/ for the tests.
@@ -45,8 +46,8 @@ build/sanitized/obj/%.o: %.c
 	@echo "cc   $< (sanitized)"
 	@$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
 
-include $(wildcard $(addsuffix /build.mk,core runner dashboard collector benchmarks tests))
--include $(shell find build/obj build/sanitized/obj -name '*.d' 2>/dev/null)
+include $(wildcard $(addsuffix /build.mk,probe core runner dashboard collector benchmarks tests))
+-include $(shell find build/obj build/sanitized/obj build/windows/obj -name '*.d' 2>/dev/null)
 
 packages:
 	@.ci/install-packages build

@@ -11,6 +11,9 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#if defined(_MSC_VER) && !defined(_CRT_SECURE_NO_WARNINGS)
+#define _CRT_SECURE_NO_WARNINGS
+#endif
 
 #include "framegate.h"
 
@@ -32,6 +35,8 @@ enum {
     LEAK_PILE = 16,         /* more open calls than inlined recursion puts in one stack frame */
     MAX_LOGS = 10000,
     MAX_LOG_BYTES = 512,
+    MAX_FACT_BYTES = 200,
+    MAX_PATH_BYTES = 4096, /* of a file */
 };
 
 /* In the order they may be taken. */
@@ -53,11 +58,296 @@ struct turn_order {
     uint64_t freeze, sent_ns, spare[5];
 };
 
-static void thread_exited(void *exited);
-static void process_forked(void);
+struct host {
+    char name[MAX_FACT_BYTES], system[MAX_FACT_BYTES];
+};
 
-/* ---- The compiler and the operating system ----------------------------------------------------
- */
+static void thread_exited(void *exited);
+
+/* ---- The compiler and the operating system -------------------------------------------------- */
+
+#ifdef __GNUC__
+
+#define THREAD_LOCAL __thread
+#define HOT static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline))
+#define STACK_POSITION() ((uintptr_t)__builtin_frame_address(0)) /* callees' are lower */
+
+#define SHARED
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), (value), __ATOMIC_RELEASE)
+#define ADD(variable, value) __atomic_fetch_add(&(variable), (value), __ATOMIC_RELAXED)
+#define SWAP(variable, value) __atomic_exchange_n(&(variable), (value), __ATOMIC_SEQ_CST)
+#define COMPILER_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+#else /* MSVC, where a volatile load acquires and a volatile store releases */
+
+#ifdef _ISO_VOLATILE
+#error "compile framegate.c with /volatile:ms"
+#endif
+#include <intrin.h>
+
+#define THREAD_LOCAL __declspec(thread)
+#define HOT static __forceinline
+#define COLD static __declspec(noinline)
+#define STACK_POSITION() ((uintptr_t)_AddressOfReturnAddress())
+
+#define SHARED volatile
+#define LOAD(variable) (variable)
+#define STORE(variable, value) ((void)((variable) = (value)))
+#define ADD(variable, value)                                                                       \
+    ((uint64_t)_InterlockedExchangeAdd64((volatile long long *)&(variable), (long long)(value)))
+#define SWAP(variable, value)                                                                      \
+    ((uint64_t)_InterlockedExchange64((volatile long long *)&(variable), (long long)(value)))
+#define COMPILER_FENCE() _ReadWriteBarrier()
+
+#endif
+
+/* Whatever goes through LOAD and STORE is SHARED, and for ADD and SWAP it is a uint64_t too. */
+
+static THREAD_LOCAL struct thread *this_thread;
+
+#ifdef _WIN32
+
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN
+#endif
+#include <windows.h>
+
+#include <psapi.h>
+
+#define READ_TSC() 0
+#define OS_CLOCK_NAME "qpc"
+
+static SRWLOCK os_locks[LOCK_COUNT];
+static DWORD os_exit_slot;
+static HANDLE os_output = INVALID_HANDLE_VALUE, os_pipe = INVALID_HANDLE_VALUE;
+static DWORD_PTR os_cpus;
+
+static void os_lock(enum lock lock)
+{
+    AcquireSRWLockExclusive(&os_locks[lock]);
+}
+
+static void os_unlock(enum lock lock)
+{
+    ReleaseSRWLockExclusive(&os_locks[lock]);
+}
+
+/* Between these two, system calls do not change the program's last error. */
+struct os_guard {
+    int error;
+    DWORD last_error;
+};
+
+static struct os_guard os_guard_begin(void)
+{
+    struct os_guard guard;
+    guard.last_error = GetLastError();
+    guard.error = errno;
+    return guard;
+}
+
+static void os_guard_end(struct os_guard guard)
+{
+    errno = guard.error;
+    SetLastError(guard.last_error);
+}
+
+static const char *os_error(void)
+{
+    static char text[40];
+    snprintf(text, sizeof text, "Windows error %lu", GetLastError());
+    return text;
+}
+
+static int64_t os_now_ns(void)
+{
+    LARGE_INTEGER ticks, per_second;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&per_second);
+    return ticks.QuadPart / per_second.QuadPart * 1000000000 +
+           ticks.QuadPart % per_second.QuadPart * 1000000000 / per_second.QuadPart;
+}
+
+/* Our text is UTF-8, whatever the program's code page. */
+static bool os_narrow(const wchar_t *wide, char *text, size_t room)
+{
+    return WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, (int)room, NULL, NULL) > 1;
+}
+
+static HANDLE os_open(const char *path, DWORD disposition)
+{
+    wchar_t wide[MAX_PATH_BYTES];
+    if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, MAX_PATH_BYTES))
+        return INVALID_HANDLE_VALUE;
+    return CreateFileW(wide, GENERIC_READ | GENERIC_WRITE,
+                       FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, disposition,
+                       FILE_ATTRIBUTE_NORMAL, NULL);
+}
+
+static void os_close(HANDLE *handle)
+{
+    if (*handle != INVALID_HANDLE_VALUE)
+        CloseHandle(*handle);
+    *handle = INVALID_HANDLE_VALUE;
+}
+
+static bool os_variable(const char *name, char *value, size_t room)
+{
+    wchar_t wide_name[40], wide[MAX_PATH_BYTES];
+    MultiByteToWideChar(CP_UTF8, 0, name, -1, wide_name, 40);
+    DWORD length = GetEnvironmentVariableW(wide_name, wide, MAX_PATH_BYTES);
+    return length > 0 && length < MAX_PATH_BYTES && os_narrow(wide, value, room);
+}
+
+static uint64_t os_program(char *path, size_t room)
+{
+    wchar_t wide[MAX_PATH_BYTES];
+    WIN32_FILE_ATTRIBUTE_DATA file;
+    bool found = GetModuleFileNameW(NULL, wide, MAX_PATH_BYTES) && os_narrow(wide, path, room) &&
+                 GetFileAttributesExW(wide, GetFileExInfoStandard, &file);
+    return found ? (uint64_t)file.nFileSizeHigh << 32 | file.nFileSizeLow : 0;
+}
+
+static void os_describe(struct host *host)
+{
+    wchar_t wide[MAX_FACT_BYTES];
+    DWORD length = MAX_FACT_BYTES;
+    if (GetComputerNameW(wide, &length))
+        os_narrow(wide, host->name, sizeof host->name);
+    snprintf(host->system, sizeof host->system, "Windows");
+}
+
+static double os_peak_memory(void)
+{
+    PROCESS_MEMORY_COUNTERS memory;
+    bool known = K32GetProcessMemoryInfo(GetCurrentProcess(), &memory, sizeof memory);
+    return known ? (double)memory.PeakWorkingSetSize : 0;
+}
+
+static int64_t os_cpu_ns(BOOL(WINAPI *read)(HANDLE, LPFILETIME, LPFILETIME, LPFILETIME, LPFILETIME),
+                         HANDLE whose)
+{
+    FILETIME created, exited, kernel, user;
+    if (!read(whose, &created, &exited, &kernel, &user))
+        return 0;
+    int64_t high = (int64_t)kernel.dwHighDateTime + user.dwHighDateTime;
+    return ((high << 32) + kernel.dwLowDateTime + user.dwLowDateTime) * 100;
+}
+
+static int64_t os_process_cpu_ns(void)
+{
+    return os_cpu_ns(GetProcessTimes, GetCurrentProcess());
+}
+
+static int64_t os_other_threads_cpu_ns(void)
+{
+    return os_process_cpu_ns() - os_cpu_ns(GetThreadTimes, GetCurrentThread());
+}
+
+static void os_sleep_ms(long ms)
+{
+    Sleep((DWORD)ms);
+}
+
+static bool os_trusts_tsc(void)
+{
+    return false;
+}
+
+static void os_exit(void)
+{
+    TerminateProcess(GetCurrentProcess(), 0);
+}
+
+/* The slot belongs to a fiber, which another thread may delete. */
+static void WINAPI os_fiber_exited(void *thread)
+{
+    if (thread && thread == this_thread)
+        thread_exited(thread);
+}
+
+static bool os_watch_process(void)
+{
+    os_exit_slot = FlsAlloc(os_fiber_exited);
+    return os_exit_slot != FLS_OUT_OF_INDEXES && atexit(fg_stop) == 0;
+}
+
+static void os_watch_thread(void *thread)
+{
+    FlsSetValue(os_exit_slot, thread);
+}
+
+static void os_unwatch_threads(void)
+{
+    FlsFree(os_exit_slot);
+}
+
+static bool os_output_open(const char *path)
+{
+    os_output = os_open(path, OPEN_ALWAYS);
+    return os_output != INVALID_HANDLE_VALUE;
+}
+
+/* A locked byte cannot be read, so the lock is on one that the file never reaches. */
+static bool os_output_claim(bool replace)
+{
+    LARGE_INTEGER size;
+    return LockFile(os_output, 0, 1u << 30, 1, 0) && GetFileSizeEx(os_output, &size) &&
+           (size.QuadPart == 0 || (replace && SetEndOfFile(os_output)));
+}
+
+static bool os_output_write(const uint8_t *data, size_t size)
+{
+    DWORD written;
+    return WriteFile(os_output, data, (DWORD)size, &written, NULL) && written == size;
+}
+
+static void os_output_close(void)
+{
+    os_close(&os_output);
+}
+
+/* The pipe is named after the folder. */
+static bool os_turns_open(const char *folder)
+{
+    char path[MAX_PATH_BYTES];
+    const char *slash = strrchr(folder, '/');
+    snprintf(path, sizeof path, "\\\\.\\pipe\\%.200s", slash ? slash + 1 : folder);
+    os_pipe = os_open(path, OPEN_EXISTING);
+    return os_pipe != INVALID_HANDLE_VALUE;
+}
+
+static bool os_turns_receive(struct turn_order *order)
+{
+    DWORD size;
+    return ReadFile(os_pipe, order, sizeof *order, &size, NULL) && size == sizeof *order;
+}
+
+/* Here it is the runner that freezes and thaws the process. */
+#define os_arrange_thaw() true
+#define os_freeze() ((void)0)
+
+/* A thread's own CPUs can be learnt only by replacing them. */
+static bool os_turns_send(struct turn_report *report)
+{
+    DWORD size;
+    DWORD cpu = GetCurrentProcessorNumber();
+    os_cpus = SetThreadAffinityMask(GetCurrentThread(), (DWORD_PTR)1 << cpu);
+    report->process = GetCurrentProcessId();
+    report->thread = os_cpus ? GetCurrentThreadId() : 0;
+    report->cpu = cpu;
+    return WriteFile(os_pipe, report, sizeof *report, &size, NULL);
+}
+
+static void os_turns_wake(void)
+{
+    if (os_cpus)
+        SetThreadAffinityMask(GetCurrentThread(), os_cpus);
+}
+
+#else /* POSIX */
 
 #include <fcntl.h>
 #include <poll.h>
@@ -67,19 +357,13 @@ static void process_forked(void);
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
-#define THREAD_LOCAL __thread
-#define HOT static inline __attribute__((always_inline))
-#define COLD static __attribute__((noinline))
-#define STACK_POSITION() ((uintptr_t)__builtin_frame_address(0)) /* callees' are lower */
+#define OS_CLOCK_NAME "monotonic"
 
-#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
-#define STORE(variable, value) __atomic_store_n(&(variable), (value), __ATOMIC_RELEASE)
-#define ADD(variable, value) __atomic_fetch_add(&(variable), (value), __ATOMIC_RELAXED)
-#define SWAP(variable, value) __atomic_exchange_n(&(variable), (value), __ATOMIC_SEQ_CST)
-#define COMPILER_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+static void process_forked(void);
 
 #if defined(__x86_64__) && defined(__linux__)
 #define READ_TSC() ((int64_t)__builtin_ia32_rdtsc())
@@ -115,14 +399,56 @@ struct os_guard {
 static struct os_guard os_guard_begin(void)
 {
     struct os_guard guard = { errno, 0 };
+#ifndef __ANDROID__
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancel_state);
+#endif
     return guard;
 }
 
 static void os_guard_end(struct os_guard guard)
 {
+#ifndef __ANDROID__
     pthread_setcancelstate(guard.cancel_state, &guard.cancel_state);
+#endif
     errno = guard.error;
+}
+
+static const char *os_error(void)
+{
+    return strerror(errno);
+}
+
+/* False if it is unset or empty. */
+static bool os_variable(const char *name, char *value, size_t room)
+{
+    const char *found = getenv(name);
+    return found && snprintf(value, room, "%s", found) > 0;
+}
+
+static void os_describe(struct host *host)
+{
+    struct utsname system;
+    if (uname(&system) != 0)
+        return;
+    snprintf(host->name, sizeof host->name, "%s", system.nodename);
+    snprintf(host->system, sizeof host->system, "%s %s", system.sysname, system.machine);
+}
+
+/* Not from getrusage, whose figure includes what the process held before its exec. */
+static double os_peak_memory(void)
+{
+    char status[4096] = { 0 };
+    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    const char *line = read(file, status, sizeof status - 1) > 0 ? strstr(status, "VmHWM:") : NULL;
+    close(file);
+    return line ? 1024.0 * (double)strtoull(line + strlen("VmHWM:"), NULL, 10) : 0;
+}
+
+static void os_exit(void)
+{
+    _exit(0);
 }
 
 static int64_t os_clock_ns(clockid_t clock)
@@ -259,7 +585,7 @@ static void os_turns_close(void)
 
 static int os_open_pipe(const char *folder, const char *name, int access)
 {
-    char path[4096];
+    char path[MAX_PATH_BYTES + 16];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     return open(path, access | O_NONBLOCK | O_CLOEXEC);
 }
@@ -326,9 +652,9 @@ static void os_turns_wake(void)
 #define os_turns_close() ((void)0)
 
 #endif
+#endif /* POSIX */
 
-/* ---- State ------------------------------------------------------------------------------------
- */
+/* ---- State ---------------------------------------------------------------------------------- */
 
 enum state {
     STATE_UNASKED, /* the environment has not been read yet */
@@ -354,6 +680,8 @@ enum record_type {
     RECORD_END,
     RECORD_PROGRAM,
     RECORD_LOG,
+    RECORD_MACHINE,
+    RECORD_HOST,
 };
 
 enum problem {
@@ -422,6 +750,21 @@ struct call {
     bool scoped;
 };
 
+struct saved_call {
+    const struct symbol *label;
+    const void *owner;
+    uintptr_t position;
+    bool scoped;
+};
+
+struct fg_context {
+    bool running;
+    struct fg_context *outer; /* that resumed it */
+    size_t base;              /* the depth of its thread at that moment */
+    struct saved_call *saved;
+    size_t saved_count, capacity;
+};
+
 enum {
     MAX_NUMBER_BYTES = 10,
     SMALL_RECORD_BYTES = 2 + 4 * MAX_NUMBER_BYTES,
@@ -431,7 +774,8 @@ enum {
 };
 
 struct thread {
-    bool busy;      /* inside the probe; the one field that another thread reads before stopping */
+    SHARED bool
+        busy;       /* inside the probe; the one field that another thread reads before stopping */
     uint64_t epoch; /* while it equals the probe's, `origin` and `frame` are current */
     int64_t origin;
     uint64_t frame;
@@ -440,7 +784,8 @@ struct thread {
     struct node *current;
     struct call *calls;
     size_t depth, call_capacity;
-    size_t dropped_calls; /* open above `calls`, which had no room for them */
+    size_t dropped_calls;       /* open above `calls`, which had no room for them */
+    struct fg_context *context; /* the innermost that is running */
     struct edge *edges;
     size_t edge_count, edge_mask;
     struct node *touched, *allocated;
@@ -461,8 +806,8 @@ struct thread {
 
 static struct {
     /* Changed under LOCK_QUEUE. Times are ticks since `origin`. */
-    enum state state;
-    uint64_t epoch; /* advances whenever threads must look at this group again */
+    SHARED enum state state;
+    SHARED uint64_t epoch; /* advances whenever threads must look at this group again */
     uint64_t frame;
     int64_t frame_start;
     int64_t origin; /* moves on by the length of each wait for a turn */
@@ -470,24 +815,42 @@ static struct {
     int64_t parked_at;
 
     /* Constant while recording. */
+    fg_options options;  /* its functions only */
+    uint64_t last_frame; /* after which the process ends; 0 for none */
     bool uses_tsc;
     int64_t ticks_per_second;
     int64_t cpu_origin_ns;
-    const struct symbol *main_role, *other_role, *overflow_path;
+    const struct symbol *main_role, *other_role, *overflow_path, *nowhere;
 
     /* Changed under LOCK_THREADS. */
-    bool started;           /* fg_stop() has work to do */
+    SHARED bool started;    /* fg_stop() has work to do */
     struct thread *threads; /* ordered by lane */
 } probe;
 
-static THREAD_LOCAL struct thread *this_thread;
+/* ---- Memory --------------------------------------------------------------------------------- */
 
-/* ---- The clock --------------------------------------------------------------------------------
- */
+/* Zeroed, or NULL. */
+static void *memory_new(size_t size)
+{
+    if (!probe.options.allocate)
+        return calloc(1, size);
+    void *memory = probe.options.allocate(size, probe.options.user);
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+static void memory_free(void *memory)
+{
+    if (!probe.options.allocate)
+        free(memory);
+    else if (memory)
+        probe.options.release(memory, probe.options.user);
+}
+
+/* ---- The clock ------------------------------------------------------------------------------ */
 
 HOT int64_t clock_ticks(void)
 {
-    return probe.uses_tsc ? READ_TSC() : os_now_ns();
+    return probe.uses_tsc ? READ_TSC() : probe.options.clock();
 }
 
 /* Reads both clocks at one moment: the best of a few tries, since any one may be preempted. */
@@ -506,19 +869,28 @@ static void clock_sample(int64_t *ticks, int64_t *ns)
     }
 }
 
-static void clock_choose(void)
+/* Returns its name. */
+static const char *clock_choose(void)
 {
-    const char *wanted = getenv("FRAMEGATE_CLOCK");
-    probe.uses_tsc = !(wanted && strcmp(wanted, "monotonic") == 0) && os_trusts_tsc();
+    probe.ticks_per_second = probe.options.ticks_per_second;
+    if (probe.options.clock)
+        return "own";
+    char wanted[16];
+    bool refused =
+        os_variable("FRAMEGATE_CLOCK", wanted, sizeof wanted) && strcmp(wanted, "monotonic") == 0;
+    probe.uses_tsc = !refused && os_trusts_tsc();
+    probe.options.clock = os_now_ns;
     probe.ticks_per_second = 1000000000;
     if (!probe.uses_tsc)
-        return;
+        return OS_CLOCK_NAME;
+
     int64_t first_ticks = 0, first_ns = 0, last_ticks = 0, last_ns = 0;
     clock_sample(&first_ticks, &first_ns);
     os_sleep_ms(2);
     clock_sample(&last_ticks, &last_ns);
     double ticks_per_ns = (double)(last_ticks - first_ticks) / (double)(last_ns - first_ns);
     probe.ticks_per_second = (int64_t)(ticks_per_ns * 1e9);
+    return "tsc";
 }
 
 /* The run's time, which stands still while the process waits for a turn. Needs LOCK_QUEUE. */
@@ -537,8 +909,7 @@ static void epoch_advance(void)
     (void)SWAP(probe.epoch, probe.epoch + 1);
 }
 
-/* ---- Hashing ----------------------------------------------------------------------------------
- */
+/* ---- Hashing -------------------------------------------------------------------------------- */
 
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
@@ -581,8 +952,7 @@ static uint64_t hash_bytes(const void *data, size_t size)
     return hash_step(hash, tail);
 }
 
-/* ---- Records ----------------------------------------------------------------------------------
- */
+/* ---- Records -------------------------------------------------------------------------------- */
 
 HOT uint8_t *put_number(uint8_t *out, uint64_t number)
 {
@@ -629,8 +999,7 @@ static uint8_t *put_text_record(uint8_t *out, enum record_type type, const uint6
     return out + size;
 }
 
-/* ---- The queue and the file -------------------------------------------------------------------
- */
+/* ---- The queue and the file ----------------------------------------------------------------- */
 
 /* Records collect in one buffer while the other is written, so no thread waits for the disk except
  * the one that marks frames. */
@@ -666,13 +1035,18 @@ static void file_give_up(const char *reason)
  */
 static void file_write(const uint8_t *data, size_t size)
 {
+    if (probe.options.write) {
+        if (size > 0 && !probe.options.write(data, size, probe.options.user))
+            file_give_up("it failed");
+        return;
+    }
     if (!queue.claimed && !os_output_claim(false)) {
         file_give_up("it holds another process's recording");
         return;
     }
     queue.claimed = true;
     if (!os_output_write(data, size))
-        file_give_up(strerror(errno));
+        file_give_up(os_error());
 }
 
 static void queue_drain(void)
@@ -734,8 +1108,7 @@ HOT void batch_add(struct thread *thread, enum record_type type, const uint64_t 
     thread->batch_size = (size_t)(end - thread->batch);
 }
 
-/* ---- Symbols ----------------------------------------------------------------------------------
- */
+/* ---- Symbols -------------------------------------------------------------------------------- */
 
 enum {
     SYMBOL_BUCKETS = 1 << 14
@@ -743,8 +1116,8 @@ enum {
 
 /* Read without a lock; added to under LOCK_SYMBOLS. */
 static struct {
-    const struct symbol *buckets[SYMBOL_BUCKETS];
-    uint32_t counts[SYMBOL_KIND_COUNT];
+    const struct symbol *SHARED buckets[SYMBOL_BUCKETS];
+    SHARED uint32_t counts[SYMBOL_KIND_COUNT];
 } symbols;
 
 /* How much of the text is kept: all, or as many whole characters as fit. */
@@ -778,8 +1151,9 @@ static void symbol_announce(const struct symbol *symbol)
     const struct symbol *label = symbol->label;
     uint8_t *out = queue_reserve(LARGE_RECORD_BYTES);
     if (symbol->kind == SYMBOL_PATH) {
-        const uint64_t numbers[] = { symbol->id, symbol->parent ? symbol->parent->id : 0,
-                                     (uint64_t)label->number };
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every path has a label */
+        const uint64_t flags = (uint64_t)label->number;
+        const uint64_t numbers[] = { symbol->id, symbol->parent ? symbol->parent->id : 0, flags };
         out = put_text_record(out, RECORD_PATH, numbers, 3, label->text, NULL);
     } else if (symbol->kind == SYMBOL_PROBLEM) {
         const struct symbol *place = label->parent;
@@ -798,7 +1172,7 @@ static const struct symbol *symbol_add(const struct symbol *key, size_t text_siz
     uint32_t count = symbols.counts[key->kind];
     if (count == symbol_limits[key->kind])
         return NULL;
-    struct symbol *symbol = (struct symbol *)calloc(1, sizeof *symbol + text_size + 1);
+    struct symbol *symbol = (struct symbol *)memory_new(sizeof *symbol + text_size + 1);
     if (!symbol)
         return NULL;
     *symbol = *key;
@@ -836,7 +1210,7 @@ static const struct symbol *intern(enum symbol_kind kind, const struct symbol *p
  * after the first would repeat it. */
 COLD void report(enum problem problem, const struct symbol *label)
 {
-    static unsigned overflows;
+    static SHARED uint64_t overflows;
     if (problem != PROBLEM_TOO_MANY_BLOCKS || ADD(overflows, 1) == 0)
         intern(SYMBOL_PROBLEM, NULL, label, (int)problem, "");
 }
@@ -875,8 +1249,7 @@ HOT const struct symbol *label_of(struct fg_site *site, const char *name)
     return label && (site->flags & FG_LITERAL_) ? label : label_intern(site, name);
 }
 
-/* ---- A thread's tree --------------------------------------------------------------------------
- */
+/* ---- A thread's tree ------------------------------------------------------------------------ */
 
 /* The edge, or the empty slot where it belongs. Counters have edges from no node. */
 HOT struct edge *edge_slot(const struct thread *thread, const struct node *from,
@@ -899,7 +1272,7 @@ static bool edges_make_room(struct thread *thread)
         return true;
     size_t capacity = old ? 2 * old_capacity : 64;
     struct edge *edges =
-        thread->edge_count < MAX_EDGES ? (struct edge *)calloc(capacity, sizeof *edges) : NULL;
+        thread->edge_count < MAX_EDGES ? (struct edge *)memory_new(capacity * sizeof *edges) : NULL;
     if (!edges)
         return false;
     thread->edges = edges;
@@ -908,7 +1281,7 @@ static bool edges_make_room(struct thread *thread)
         if (old[i].to)
             *edge_slot(thread, old[i].from, old[i].label) = old[i];
     }
-    free(old);
+    memory_free(old);
     return true;
 }
 
@@ -927,7 +1300,7 @@ static struct node *node_add(struct thread *thread, struct node *parent, const s
                              const struct symbol *symbol)
 {
     bool possible = symbol && edges_make_room(thread);
-    struct node *node = possible ? (struct node *)calloc(1, sizeof *node) : NULL;
+    struct node *node = possible ? (struct node *)memory_new(sizeof *node) : NULL;
     if (!node)
         return NULL;
     node->symbol = symbol;
@@ -974,17 +1347,19 @@ HOT void node_touch(struct thread *thread, struct node *node)
     thread->touched = node;
 }
 
-/* ---- A thread's open calls --------------------------------------------------------------------
- */
+/* ---- A thread's open calls ------------------------------------------------------------------ */
 
 COLD bool calls_grow(struct thread *thread)
 {
     size_t capacity = thread->call_capacity ? 2 * thread->call_capacity : 32;
     void *calls = NULL;
     if (capacity <= MAX_OPEN_CALLS)
-        calls = realloc(thread->calls, capacity * sizeof *thread->calls);
+        calls = memory_new(capacity * sizeof *thread->calls);
     if (!calls)
         return false;
+    if (thread->calls)
+        memcpy(calls, thread->calls, thread->depth * sizeof *thread->calls);
+    memory_free(thread->calls);
     thread->calls = (struct call *)calls;
     thread->call_capacity = capacity;
     return true;
@@ -1033,13 +1408,20 @@ static void calls_abandon(struct thread *thread, size_t depth)
     }
 }
 
+/* The depth below which the calls are not the running context's. */
+static size_t calls_base(const struct thread *thread)
+{
+    size_t base = thread->context ? thread->context->base : 0;
+    return base < thread->depth ? base : thread->depth;
+}
+
 /* Ends the owner's innermost call, if it has one. Whatever is open inside was left open. */
 COLD bool calls_unwind(struct thread *thread, const void *owner)
 {
-    size_t depth = thread->depth;
-    while (depth > 0 && thread->calls[depth - 1].owner != owner)
+    size_t depth = thread->depth, base = calls_base(thread);
+    while (depth > base && thread->calls[depth - 1].owner != owner)
         depth--;
-    if (depth == 0)
+    if (depth == base)
         return false;
     calls_abandon(thread, depth);
     call_pop(thread);
@@ -1053,7 +1435,7 @@ COLD void call_end_foreign(struct thread *thread, struct fg_site *site, const ch
 {
     if (function != thread->robbed)
         thread->suspect = label_of(site, NULL);
-    if (thread->depth == 0 || thread->calls[thread->depth - 1].scoped) {
+    if (thread->depth == calls_base(thread) || thread->calls[thread->depth - 1].scoped) {
         report(PROBLEM_STRAY_END, thread->suspect);
         thread->robbed = NULL;
         return;
@@ -1132,8 +1514,7 @@ HOT bool call_end(struct thread *thread, const void *owner)
     return true;
 }
 
-/* ---- A thread's frames ------------------------------------------------------------------------
- */
+/* ---- A thread's frames ---------------------------------------------------------------------- */
 
 static uint64_t bits_of(double value)
 {
@@ -1217,29 +1598,30 @@ COLD bool thread_catch_up(struct thread *thread)
     return true;
 }
 
-/* ---- Threads coming and going -----------------------------------------------------------------
- */
+/* ---- Threads coming and going --------------------------------------------------------------- */
 
-static void start_from_environment(void);
+static void start_from_environment(const fg_options *options);
 
 static void thread_free(struct thread *thread)
 {
     while (thread->allocated) {
         struct node *node = thread->allocated;
         thread->allocated = node->next_allocated;
-        free(node);
+        memory_free(node);
     }
-    free(thread->edges);
-    free(thread->calls);
-    free(thread);
+    for (struct fg_context *context = thread->context; context; context = context->outer)
+        context->running = false;
+    memory_free(thread->edges);
+    memory_free(thread->calls);
+    memory_free(thread);
 }
 
 /* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
 static struct thread *thread_add(void)
 {
-    struct thread *thread = (struct thread *)calloc(1, sizeof *thread);
+    struct thread *thread = (struct thread *)memory_new(sizeof *thread);
     if (!thread || !edges_make_room(thread)) {
-        free(thread);
+        memory_free(thread);
         report(PROBLEM_DROPPED, probe.overflow_path->label);
         return NULL;
     }
@@ -1261,7 +1643,7 @@ COLD struct thread *thread_join(void)
 {
     os_lock(LOCK_THREADS);
     if (LOAD(probe.state) == STATE_UNASKED)
-        start_from_environment();
+        start_from_environment(NULL);
     if (LOAD(probe.state) == STATE_RECORDING)
         this_thread = thread_add();
     os_unlock(LOCK_THREADS);
@@ -1316,6 +1698,7 @@ static void thread_exited(void *exited)
     os_unlock(LOCK_THREADS);
 }
 
+#ifndef _WIN32
 /* Other threads may have held locks at the fork, so the child must never take one. */
 static void process_forked(void)
 {
@@ -1324,14 +1707,14 @@ static void process_forked(void)
     os_output_close();
     os_turns_close();
 }
+#endif
 
-/* ---- The checksum -----------------------------------------------------------------------------
- */
+/* ---- The checksum --------------------------------------------------------------------------- */
 
 /* A sum of hashes, because a sum does not depend on which thread came first. */
 static struct {
-    uint64_t sum;
-    bool used;
+    SHARED uint64_t sum;
+    SHARED bool used;
 } checksum;
 
 static uint8_t *put_checksum(uint8_t *out)
@@ -1342,13 +1725,13 @@ static uint8_t *put_checksum(uint8_t *out)
     return put_record(out, RECORD_CHECKSUM, &sum, 1);
 }
 
-/* ---- Lockstep ---------------------------------------------------------------------------------
- */
+/* ---- Lockstep ------------------------------------------------------------------------------- */
 
 /* Belongs to the thread that holds `taken`, since more than one may mark frames. */
 static struct {
-    char *folder; /* until the first frame */
-    bool wanted, taken;
+    char folder[MAX_PATH_BYTES]; /* until the first frame */
+    SHARED bool wanted;
+    SHARED uint64_t taken;
     struct turn_order order;
     struct turn_report report;
 } turns;
@@ -1410,8 +1793,7 @@ static bool turn_wait(void)
 static bool turns_connect(void)
 {
     bool connected = os_turns_open(turns.folder) && os_turns_receive(&turns.order);
-    free(turns.folder);
-    turns.folder = NULL;
+    turns.folder[0] = '\0';
     turns.report.version = 1;
     turns.order.frames = 1;
     return connected;
@@ -1423,7 +1805,7 @@ static void turns_count_frame(void)
     if (!LOAD(turns.wanted) || LOAD(probe.state) != STATE_RECORDING || SWAP(turns.taken, true))
         return;
     struct os_guard guard = os_guard_begin();
-    bool connected = !turns.folder || turns_connect();
+    bool connected = !turns.folder[0] || turns_connect();
     if (!connected || (--turns.order.frames == 0 && !turn_wait()))
         STORE(turns.wanted, false);
     else
@@ -1431,8 +1813,7 @@ static void turns_count_frame(void)
     os_guard_end(guard);
 }
 
-/* ---- Starting and stopping --------------------------------------------------------------------
- */
+/* ---- Starting and stopping ------------------------------------------------------------------ */
 
 /* Lets the runner identify the build behind a launcher. */
 static void report_program(void)
@@ -1444,40 +1825,65 @@ static void report_program(void)
                                      path, NULL));
 }
 
-static bool stream_begin(void)
+static void report_texts(enum record_type type, const char *text, const char *second_text)
+{
+    queue_commit(
+        put_text_record(queue_reserve(LARGE_RECORD_BYTES), type, NULL, 0, text, second_text));
+}
+
+/* Lets the runner tell a device's recording from one made on its own machine. */
+static void report_host(const char *machine)
+{
+    struct host host;
+    memset(&host, 0, sizeof host);
+    os_describe(&host);
+    report_texts(RECORD_HOST, host.name, host.system);
+    if (machine && *machine) {
+        char kept[MAX_FACT_BYTES + 1] = { 0 };
+        memcpy(kept, machine, kept_size(machine, MAX_FACT_BYTES));
+        report_texts(RECORD_MACHINE, kept, NULL);
+    }
+}
+
+static bool stream_begin(const char *clock)
 {
     static const uint8_t magic[] = { 0x89, 'F', 'G', 'R', 'A', 'W', '\r', '\n' };
     const uint64_t header[] = { 1 /* the format's version */, (uint64_t)probe.ticks_per_second };
     uint8_t *out = queue_reserve(LARGE_RECORD_BYTES);
     memcpy(out, magic, sizeof magic);
-    const char *clock = probe.uses_tsc ? "tsc" : "monotonic";
     queue_commit(put_text_record(out + sizeof magic, RECORD_HEADER, header, 2, clock, NULL));
     report_program();
 
-    const struct symbol *nowhere = intern(SYMBOL_PLACE, NULL, NULL, 0, "");
-    const struct symbol *label = intern(SYMBOL_LABEL, nowhere, NULL, 0, "(overflow)");
-    probe.overflow_path = nowhere && label ? intern(SYMBOL_PATH, NULL, label, 0, "") : NULL;
+    probe.nowhere = intern(SYMBOL_PLACE, NULL, NULL, 0, "");
+    const struct symbol *label = intern(SYMBOL_LABEL, probe.nowhere, NULL, 0, "(overflow)");
+    probe.overflow_path = probe.nowhere && label ? intern(SYMBOL_PATH, NULL, label, 0, "") : NULL;
     probe.main_role = intern(SYMBOL_ROLE, NULL, NULL, 0, "main");
     probe.other_role = intern(SYMBOL_ROLE, NULL, NULL, 0, "other");
     return probe.overflow_path && probe.main_role && probe.other_role;
 }
 
-/* Needs LOCK_THREADS. */
-static void start(const char *path, bool replace)
+/* Needs LOCK_THREADS. Without a path, the stream goes to the write function. */
+static void start(const char *path, bool for_runner, const fg_options *options)
 {
     struct os_guard guard = os_guard_begin();
-    snprintf(queue.path, sizeof queue.path, "%s", path);
+    snprintf(queue.path, sizeof queue.path, "%.500s", path ? path : "the write function");
     queue.open = true;
-    queue.claimed = replace;
-    clock_choose();
-    if (!os_output_open(path)) {
-        file_give_up(strerror(errno));
-    } else if (replace && !os_output_claim(true)) {
+    queue.claimed = !for_runner;
+    probe.options = *options;
+    probe.options.write = path ? NULL : options->write;
+    if (!options->allocate != !options->release ||
+        !options->clock != (options->ticks_per_second <= 0)) {
+        file_give_up("give allocate with release, and clock with ticks_per_second");
+    } else if (path && !os_output_open(path)) {
+        file_give_up(os_error());
+    } else if (path && !for_runner && !os_output_claim(true)) {
         file_give_up("another process is writing it");
-    } else if (!stream_begin() || !os_watch_process()) {
+    } else if (!stream_begin(clock_choose()) || !os_watch_process()) {
         file_give_up("out of memory");
         set_state(STATE_STOPPED);
     } else {
+        if (!for_runner)
+            report_host(options->machine);
         probe.cpu_origin_ns = os_process_cpu_ns();
         probe.origin = clock_ticks();
         STORE(probe.started, true);
@@ -1486,15 +1892,19 @@ static void start(const char *path, bool replace)
     os_guard_end(guard);
 }
 
-static void start_from_environment(void)
+/* `options` may be NULL. */
+static void start_from_environment(const fg_options *options)
 {
-    const char *path = getenv("FRAMEGATE_STREAM");
-    const char *folder = getenv("FRAMEGATE_LOCKSTEP");
-    if (path && *path) {
-        turns.folder = folder && *folder ? strdup(folder) : NULL;
-        turns.wanted = turns.folder != NULL;
-        start(path, false);
+    static fg_options defaults;
+    char path[MAX_PATH_BYTES], frames[24];
+    struct os_guard guard = os_guard_begin();
+    if (os_variable("FRAMEGATE_STREAM", path, sizeof path)) {
+        turns.wanted = os_variable("FRAMEGATE_LOCKSTEP", turns.folder, sizeof turns.folder);
+        if (os_variable("FRAMEGATE_FRAMES", frames, sizeof frames))
+            probe.last_frame = strtoull(frames, NULL, 10);
+        start(path, true, options ? options : &defaults);
     }
+    os_guard_end(guard);
     if (LOAD(probe.state) == STATE_UNASKED)
         set_state(STATE_IDLE);
 }
@@ -1505,9 +1915,9 @@ bool fg_start(const fg_options *options)
         return false;
     os_lock(LOCK_THREADS);
     if (LOAD(probe.state) == STATE_UNASKED)
-        start_from_environment();
-    if (LOAD(probe.state) == STATE_IDLE && options && options->output)
-        start(options->output, true);
+        start_from_environment(options);
+    if (LOAD(probe.state) == STATE_IDLE && options && (options->output || options->write))
+        start(options->write ? NULL : options->output, false, options);
     os_unlock(LOCK_THREADS);
     return LOAD(probe.state) == STATE_RECORDING;
 }
@@ -1582,8 +1992,7 @@ void fg_stop(void)
     os_guard_end(guard);
 }
 
-/* ---- What the macros call ---------------------------------------------------------------------
- */
+/* ---- What the macros call ------------------------------------------------------------------- */
 
 void fg_begin_(struct fg_site *site, const char *name, const char *function)
 {
@@ -1649,7 +2058,12 @@ void fg_frame_(void)
     frame_mark();
     thread_catch_up(thread);
     queue_drain();
+    bool is_last = probe.last_frame && thread->frame >= probe.last_frame;
     leave(thread);
+    if (is_last) {
+        fg_stop();
+        os_exit(); /* the program's own clean-up expects its threads to have finished */
+    }
     turns_count_frame();
 }
 
@@ -1704,11 +2118,11 @@ static void log_add(struct thread *thread, const char *text)
 
 void fg_log_(const char *text)
 {
-    static unsigned count;
+    static SHARED uint64_t count;
     struct thread *thread = enter();
     if (!thread)
         return;
-    unsigned earlier = LOAD(count) < MAX_LOGS ? ADD(count, 1) : (unsigned)MAX_LOGS;
+    uint64_t earlier = LOAD(count) < MAX_LOGS ? ADD(count, 1) : (uint64_t)MAX_LOGS;
     if (earlier < MAX_LOGS - 1)
         log_add(thread, text && *text ? text : "(empty)");
     else if (earlier == MAX_LOGS - 1)
@@ -1735,6 +2149,221 @@ void fg_checksum_(const void *data, size_t size)
     ADD(checksum.sum, hash_bytes(data, size));
     STORE(checksum.used, true);
     leave(thread);
+}
+
+double fg_peak_memory(void)
+{
+    struct os_guard guard = os_guard_begin();
+    double bytes = os_peak_memory();
+    os_guard_end(guard);
+    return bytes;
+}
+
+/* ---- Scripts and fibers --------------------------------------------------------------------- */
+
+/* The owner of every call that fg_push begins. */
+static const char script = 0;
+
+/* A name without a source line. */
+static const struct symbol *label_anywhere(const char *name)
+{
+    const struct symbol *label =
+        intern(SYMBOL_LABEL, probe.nowhere, NULL, 0, name_or_placeholder(name));
+    if (label)
+        return label;
+    report(PROBLEM_TOO_MANY_BLOCKS, probe.overflow_path->label);
+    return probe.overflow_path->label;
+}
+
+const fg_name *fg_intern(const char *text)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return NULL;
+    const struct symbol *label = label_anywhere(text);
+    leave(thread);
+    return (const fg_name *)(const void *)label;
+}
+
+size_t fg_push(const fg_name *name)
+{
+    struct thread *thread = name ? enter() : NULL;
+    if (!thread)
+        return SIZE_MAX;
+    call_begin(thread, (const struct symbol *)(const void *)name, &script, true, STACK_POSITION());
+    size_t depth = thread->depth - calls_base(thread) + thread->dropped_calls - 1;
+    leave(thread);
+    return depth;
+}
+
+void fg_unwind(size_t depth)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    size_t base = calls_base(thread), open = thread->depth - base;
+    if (depth >= open && depth - open < thread->dropped_calls) {
+        thread->dropped_calls = depth - open;
+    } else if (depth < open && thread->calls[base + depth].owner == &script) {
+        thread->dropped_calls = 0;
+        while (thread->depth > base + depth)
+            call_pop(thread);
+    }
+    leave(thread);
+}
+
+fg_context *fg_context_new(void)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return NULL;
+    fg_context *context = (fg_context *)memory_new(sizeof *context);
+    leave(thread);
+    return context;
+}
+
+/* Its calls begin again, but count as the same calls. */
+void fg_resume(fg_context *context)
+{
+    struct thread *thread = context && !context->running ? enter() : NULL;
+    if (!thread)
+        return;
+    context->running = true;
+    context->outer = thread->context;
+    context->base = thread->depth;
+    thread->context = context;
+    for (size_t i = 0; i < context->saved_count; i++) {
+        const struct saved_call *call = &context->saved[i];
+        call_begin(thread, call->label, call->owner, call->scoped, call->position);
+        thread->current->calls -= !thread->dropped_calls;
+    }
+    leave(thread);
+}
+
+static void context_suspend(struct thread *thread)
+{
+    fg_context *context = thread->context;
+    size_t base = calls_base(thread), count = thread->depth - base;
+    if (count > context->capacity) {
+        memory_free(context->saved);
+        context->saved = (struct saved_call *)memory_new(2 * count * sizeof *context->saved);
+        context->capacity = context->saved ? 2 * count : 0;
+    }
+    if (count > context->capacity)
+        report(PROBLEM_DROPPED, thread->current->label);
+
+    context->saved_count = count > context->capacity ? 0 : count;
+    for (size_t i = 0; i < context->saved_count; i++) {
+        const struct call *call = &thread->calls[base + i];
+        const struct saved_call saved = { call->node->label, call->owner, call->position,
+                                          call->scoped };
+        context->saved[i] = saved;
+    }
+    while (thread->depth > base)
+        call_pop(thread);
+    thread->dropped_calls = 0;
+    thread->context = context->outer;
+    context->running = false;
+}
+
+void fg_suspend(fg_context *context)
+{
+    struct thread *thread = context && context->running ? enter() : NULL;
+    if (!thread)
+        return;
+    const fg_context *here = thread->context;
+    while (here && here != context)
+        here = here->outer;
+    while (here && context->running)
+        context_suspend(thread);
+    leave(thread);
+}
+
+/* One that another thread is running cannot be taken from it, and is left. */
+void fg_context_free(fg_context *context)
+{
+    fg_suspend(context);
+    if (!context || (context->running && LOAD(probe.state) == STATE_RECORDING))
+        return;
+    memory_free(context->saved);
+    memory_free(context);
+}
+
+/* ---- The GPU -------------------------------------------------------------------------------- */
+
+fg_moment fg_now(void)
+{
+    fg_moment moment = { UINT64_MAX, 0 };
+    struct thread *thread = enter();
+    if (!thread)
+        return moment;
+    moment.frame_ = thread->frame;
+    moment.time_ = thread->now;
+    leave(thread);
+    return moment;
+}
+
+static uint64_t ticks_between(int64_t begin_ns, int64_t end_ns)
+{
+    const double longest_ns = 1e12; /* drivers do give nonsense */
+    double ns = end_ns > begin_ns ? (double)((uint64_t)end_ns - (uint64_t)begin_ns) : 0;
+    return ns < longest_ns ? (uint64_t)(ns * (double)probe.ticks_per_second / 1e9) : 0;
+}
+
+static uint64_t gpu_self_time(const fg_gpu_block *block, const fg_gpu_block *end)
+{
+    uint64_t self = ticks_between(block->begin_ns, block->end_ns);
+    for (const fg_gpu_block *inner = block + 1; inner < end && inner->depth > block->depth;
+         inner++) {
+        uint64_t ticks = ticks_between(inner->begin_ns, inner->end_ns);
+        if (inner->depth == block->depth + 1)
+            self -= ticks < self ? ticks : self;
+    }
+    return self;
+}
+
+/* The clocks are not related, so the lane starts where its first block was issued. */
+static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_block *blocks,
+                      size_t count)
+{
+    const struct symbol *paths[MAX_PATH_DEPTH];
+    size_t depth = 0;
+    for (const fg_gpu_block *block = blocks; block < blocks + count; block++) {
+        if (block->depth > depth || block->depth >= MAX_PATH_DEPTH)
+            continue;
+        depth = block->depth;
+        const struct symbol *label = label_anywhere(block->name);
+        paths[depth] = intern(SYMBOL_PATH, depth ? paths[depth - 1] : NULL, label, 0, "");
+        if (!paths[depth]) {
+            report(PROBLEM_TOO_MANY_BLOCKS, label);
+            continue;
+        }
+
+        uint64_t id = paths[depth++]->id, total = ticks_between(block->begin_ns, block->end_ns);
+        uint64_t start = (uint64_t)issued.time_ + ticks_between(blocks->begin_ns, block->begin_ns);
+        const uint64_t heading[] = { role->id, 0, issued.frame_ };
+        const uint64_t cell[] = { id, 1, gpu_self_time(block, blocks + count), total };
+        const uint64_t span[] = { id, start, total };
+        uint8_t *out = queue_reserve(3 * (size_t)SMALL_RECORD_BYTES);
+        out = put_record(put_record(out, RECORD_THREAD, heading, 3), RECORD_CELL, cell, 4);
+        queue_commit(depth <= SPAN_LEVELS ? put_record(out, RECORD_SPAN, span, 3) : out);
+    }
+}
+
+void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    const struct symbol *role = intern(SYMBOL_ROLE, NULL, NULL, 0, "gpu");
+    if (role && issued.frame_ <= thread->frame)
+        gpu_write(role, issued, blocks, count);
+    leave(thread);
+}
+
+bool fg_in_lockstep(void)
+{
+    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.wanted);
 }
 
 #endif /* FRAMEGATE_DISABLE */

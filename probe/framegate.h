@@ -35,6 +35,9 @@
  * that return at once. Defining FRAMEGATE_DISABLE compiles the probe out, and the macros' arguments
  * are then not evaluated.
  *
+ * Windows DLLs. Compile framegate.c into one module with FRAMEGATE_EXPORT defined, and define
+ * FRAMEGATE_IMPORT in the others. Those may be unloaded and loaded again.
+ *
  * Threads. Any thread may call anything, but a signal handler may not. After the program has begun
  * to exit, and in a forked child, calls do nothing.
  */
@@ -43,28 +46,101 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-/* Zero selects each default. */
+/* Zero selects each default. The functions may be called on any thread, and must not use the probe.
+ */
 typedef struct fg_options {
-    const char *output; /* the file to write, replaced if it exists; FRAMEGATE_STREAM overrides */
+    const char *output;  /* the file to write, replaced if it exists; FRAMEGATE_STREAM overrides */
+    const char *machine; /* a name for this kind of device, if the runner is on another */
+
+    /* Takes the stream in place of `output`, once a frame or more. False ends the recording. */
+    bool (*write)(const void *data, size_t size, void *user);
+
+    /* A clock that all threads share and that never goes back. Give both or neither. */
+    int64_t (*clock)(void);
+    int64_t ticks_per_second;
+
+    /* Like malloc and free. Give both or neither. */
+    void *(*allocate)(size_t size, void *user);
+    void (*release)(void *memory, void *user);
+
+    void *user;
 } fg_options;
 
+typedef struct fg_name fg_name;
+typedef struct fg_context fg_context;
+
+/* A point in the recording. Its members may change. */
+typedef struct fg_moment {
+    uint64_t frame_;
+    int64_t time_;
+} fg_moment;
+
+typedef struct fg_gpu_block {
+    const char *name;
+    int64_t begin_ns, end_ns; /* on the GPU's clock */
+    unsigned depth;           /* 0 for an outermost block */
+} fg_gpu_block;
+
 #ifndef FRAMEGATE_DISABLE
+
+#if defined(_WIN32) && defined(FRAMEGATE_EXPORT)
+#define FG_API_ __declspec(dllexport)
+#elif defined(_WIN32) && defined(FRAMEGATE_IMPORT)
+#define FG_API_ __declspec(dllimport)
+#else
+#define FG_API_
+#endif
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* Starts recording without the runner, and says whether the probe is recording. A process records
- * once.
+ * once, and options count only if this is what starts it.
  *
  *     fg_start(&(fg_options){ .output = "harbour.fgraw" });                         // C
  *     fg_options options = {}; options.output = "harbour.fgraw"; fg_start(&options); // C++
  */
-bool fg_start(const fg_options *options);
+FG_API_ bool fg_start(const fg_options *options);
 
 /* Completes the recording. exit() and returning from main() do this; _exit() and exec do not. */
-void fg_stop(void);
+FG_API_ void fg_stop(void);
+
+/* The most memory that the process has had resident, in bytes; 0 if unknown. It takes some
+ * microseconds: FG_COUNTER("peak_bytes", fg_peak_memory()), once a frame. */
+FG_API_ double fg_peak_memory(void);
+
+/* Scripts name their blocks at run time, and errors skip their ends:
+ *
+ *     const fg_name *name = fg_intern(text);   // once; NULL if not recording, which is harmless
+ *     size_t depth = fg_push(name);
+ *     fg_unwind(depth);                        // ends it, and whatever is still open inside
+ *
+ * Unwinding to a block that has already ended does nothing. */
+FG_API_ const fg_name *fg_intern(const char *text);
+FG_API_ size_t fg_push(const fg_name *name);
+FG_API_ void fg_unwind(size_t depth);
+
+/* A fiber or coroutine keeps its open blocks in a context. They take time only between fg_resume
+ * and fg_suspend, inside whichever block resumed them, on whichever thread. A context may resume
+ * another; suspending the outer one suspends both. NULL, which fg_context_new gives if not
+ * recording, is harmless. */
+FG_API_ fg_context *fg_context_new(void);
+FG_API_ void fg_resume(fg_context *context);
+FG_API_ void fg_suspend(fg_context *context);
+FG_API_ void fg_context_free(fg_context *context);
+
+/* GPU times are known frames later. Take a moment when a frame's first GPU block is issued, and
+ * give it back with that frame's blocks, in the order they began. adapters/ does this for common
+ * APIs. */
+FG_API_ fg_moment fg_now(void);
+FG_API_ void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count);
+
+/* Whether another program runs whenever this one ends a frame. If so, wait for the GPU before
+ * FG_FRAME(), or the other is charged for this one's work. */
+FG_API_ bool fg_in_lockstep(void);
 
 #define FG_BEGIN(name) FG_AT_SITE_(FG_FLAGS_(name), fg_begin_(&fg_site_, (name), __func__))
 #define FG_BEGIN_WAIT(name)                                                                        \
@@ -89,19 +165,19 @@ enum {
 struct fg_site {
     const char *file;
     int line, flags;
-    void *known; /* what the probe made of it the first time */
+    void *volatile known; /* what the probe made of it the first time */
 };
 
 /* The calling function, or the scope's variable, pairs an end with its begin. */
-void fg_begin_(struct fg_site *site, const char *name, const char *function);
-void fg_end_(struct fg_site *site, const char *function);
-char fg_begin_scope_(struct fg_site *site, const char *name, void *variable);
-void fg_end_scope_(void *variable);
-void fg_frame_(void);
-void fg_counter_(struct fg_site *site, const char *name, double value);
-void fg_log_(const char *text);
-void fg_thread_(const char *role);
-void fg_checksum_(const void *data, size_t size);
+FG_API_ void fg_begin_(struct fg_site *site, const char *name, const char *function);
+FG_API_ void fg_end_(struct fg_site *site, const char *function);
+FG_API_ char fg_begin_scope_(struct fg_site *site, const char *name, void *variable);
+FG_API_ void fg_end_scope_(void *variable);
+FG_API_ void fg_frame_(void);
+FG_API_ void fg_counter_(struct fg_site *site, const char *name, double value);
+FG_API_ void fg_log_(const char *text);
+FG_API_ void fg_thread_(const char *role);
+FG_API_ void fg_checksum_(const void *data, size_t size);
 
 #ifdef __cplusplus
 }
@@ -151,15 +227,22 @@ struct fg_guard_ {
 
 #else /* FRAMEGATE_DISABLE */
 
-static inline bool fg_start(const fg_options *options)
-{
-    (void)options;
-    return false;
-}
-
-static inline void fg_stop(void)
-{
-}
+/* clang-format off */
+static inline bool fg_start(const fg_options *options) { (void)options; return false; }
+static inline void fg_stop(void) { }
+static inline double fg_peak_memory(void) { return 0; }
+static inline const fg_name *fg_intern(const char *text) { (void)text; return NULL; }
+static inline size_t fg_push(const fg_name *name) { (void)name; return 0; }
+static inline void fg_unwind(size_t depth) { (void)depth; }
+static inline fg_context *fg_context_new(void) { return NULL; }
+static inline void fg_resume(fg_context *context) { (void)context; }
+static inline void fg_suspend(fg_context *context) { (void)context; }
+static inline void fg_context_free(fg_context *context) { (void)context; }
+static inline fg_moment fg_now(void) { fg_moment none = { 0, 0 }; return none; }
+static inline void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
+{ (void)issued, (void)blocks, (void)count; }
+static inline bool fg_in_lockstep(void) { return false; }
+/* clang-format on */
 
 /* Counts as a use of the argument, but never evaluates it. */
 #define FG_IGNORE_(argument) (0 ? (void)(argument) : (void)0)

@@ -1,4 +1,6 @@
-RUNNER_SOURCES := $(call sources,runner) build/embedded/report.c
+PORTABLE_SOURCES := $(filter-out runner/os/linux/% runner/os/windows/%,$(call sources,runner)) \
+                    build/embedded/report.c
+RUNNER_SOURCES := $(PORTABLE_SOURCES) $(call sources,runner/os/linux)
 RUNNER_LIBRARIES := -lcurl -lyaml
 $(eval $(call program,framegate,$(RUNNER_SOURCES) $(CORE_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
 
@@ -6,3 +8,5 @@ build/embedded/report.c: build/dashboard/app.css build/dashboard/report.js
 
 all: build/framegate
 TESTED_PROGRAMS += build/sanitized/framegate
+
+include runner/os/windows/build.mk

@@ -1,16 +1,20 @@
 #include "runner/commands/commands.h"
 
+#include "runner/os/system.h"
+
 #include <sodium.h>
 
 /* In the order that help lists them. */
 static const struct command *const commands[] = {
-    &command_run,       &command_show,   &command_compare,  &command_ab,      &command_ci,
-    &command_calibrate, &command_builds, &command_identify, &command_symbols, &command_upload,
-    &command_check,     &command_accept, &command_init,     &command_bisect,  &command_report,
+    &command_run,     &command_show,      &command_compare, &command_ab,
+    &command_ci,      &command_calibrate, &command_builds,  &command_identify,
+    &command_symbols, &command_upload,    &command_check,   &command_accept,
+    &command_init,    &command_bisect,    &command_report,  &command_export,
 };
 
 int main(int argc, char **argv)
 {
+    system_start();
     if (sodium_init() < 0) {
         fputs("framegate: the system has no source of random numbers\n", stderr);
         return EXIT_TROUBLE;

@@ -16,7 +16,7 @@ test:
 
 test-slow:
 	@.ci/install-packages build test slow
-	@$(SUBMAKE) all test-programs
+	@$(SUBMAKE) all test-programs $(if $(shell command -v micromamba),windows)
 	@tests/run.sh slow $(ONLY)
 
 test-programs: build/sanitized/unit-tests $(TESTED_PROGRAMS)
@@ -39,10 +39,17 @@ lint-shell:
 	@echo "shellcheck"
 	@shellcheck -x $(SHELL_FILES)
 
+TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags lua5.4))
+
+# The libraries' headers are the same on Linux, so linting needs none of the Windows builds.
+WINDOWS_TIDY_FLAGS = --target=$(WINDOWS_TARGET) $(WINDOWS_FLAGS) -idirafter /usr/include
+build/tidy/runner/os/windows/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
+build/tidy/tests/e2e/windows/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
+
 build/tidy/%.ok: % .clang-tidy
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(WARNINGS) -Werror >$@.log 2>&1 || \
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) $(WARNINGS) -Werror >$@.log 2>&1 || \
 	    { cat $@.log; exit 1; }
 	@touch $@
 

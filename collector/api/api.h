@@ -67,6 +67,10 @@ bool findings_list(struct request *request, struct error *err);
 bool findings_get(struct request *request, struct error *err);
 bool findings_mark(struct request *request, struct error *err);
 
+bool live_put(struct request *request, struct error *err);
+bool live_get(struct request *request, struct error *err);
+bool live_list(struct request *request, struct error *err);
+
 bool webhook_get(struct request *request, struct error *err);
 bool webhook_put(struct request *request, struct error *err);
 bool webhook_delete(struct request *request, struct error *err);

@@ -54,6 +54,11 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/submissions/:id/runs/:number/frames/:frame", views_frame, SCOPE_READ,
       READS },
 
+    { "PUT", PROJECT "/live/:id", live_put, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES),
+      .creates_project = true },
+    { "GET", PROJECT "/live/:id", live_get, SCOPE_READ, READS },
+    { "GET", PROJECT "/live", live_list, SCOPE_READ, READS },
+
     { "POST", PROJECT "/checks", comparisons_check, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
     { "POST", PROJECT "/comparisons", comparisons_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
     { "GET", PROJECT "/comparisons", comparisons_list, SCOPE_READ, READS },

@@ -13,9 +13,14 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define MUST_USE __attribute__((warn_unused_result))
+#if defined(__MINGW32__) && !defined(__clang__) /* where "printf" would mean Microsoft's */
+#define PRINTF_LIKE(position, first) __attribute__((format(gnu_printf, position, first)))
+#else
 #define PRINTF_LIKE(position, first) __attribute__((format(printf, position, first)))
+#endif
 
 #define NS_PER_MS 1e6
+#define NS_PER_US 1e3
 
 /* Borrowed bytes. */
 struct bytes {

@@ -222,15 +222,20 @@ const char *text_shell_word(struct arena *arena, const char *text)
     if (consists_of(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                           "0123456789_-+=./:,@%"))
         return text;
+#ifdef _WIN32
+    const char quote = '"', *escaped_quote = "\"\"";
+#else
+    const char quote = '\'', *escaped_quote = "'\\''";
+#endif
     struct buffer out = { 0 };
-    buffer_putc(&out, '\'');
+    buffer_putc(&out, quote);
     for (; *text; text++) {
-        if (*text == '\'')
-            buffer_puts(&out, "'\\''");
+        if (*text == quote)
+            buffer_puts(&out, escaped_quote);
         else
             buffer_putc(&out, *text);
     }
-    buffer_putc(&out, '\'');
+    buffer_putc(&out, quote);
     return buffer_finish(&out, arena);
 }
 

@@ -37,7 +37,7 @@ int text_natural_order(const char *a, const char *b);
 /* The candidate that `typed` most likely is a misspelling or the start of; NULL if none is near. */
 const char *text_nearest(const char *typed, const char *const *candidates, size_t count);
 
-/* One word for a POSIX shell, quoted only if it has to be. */
+/* One word for the system's shell, quoted only if it has to be. */
 const char *text_shell_word(struct arena *arena, const char *text);
 
 /* The whole text as a finite decimal number, or as a whole one. */

@@ -1,8 +1,10 @@
 #include "core/run/run.h"
 
+#include "core/base/text.h"
 #include "core/run/path.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *const schedule_names[SCHEDULE_COUNT] = {
     [SCHEDULE_UNPAIRED] = "unpaired",
@@ -40,6 +42,18 @@ void run_note(struct arena *arena, struct run *run, const char *code, const char
     const char *message = arena_vprintf(arena, format, args);
     va_end(args);
     *arena_push(arena, run->notes, run->note_count) = (struct note){ code, message };
+}
+
+void run_log(struct arena *arena, struct run *run, struct log_message message)
+{
+    if (run->log_count >= RUN_MAX_LOGS)
+        return;
+    size_t size = MIN(strlen(message.text), RUN_MAX_LOG_BYTES + 1);
+    const char *text = text_clean(arena, message.text, size);
+    bool fits = strlen(text) <= RUN_MAX_LOG_BYTES;
+    message.text = fits ? text : text_head(arena, text, RUN_MAX_LOG_BYTES / 4 - 1);
+    message.thread = arena_text(arena, message.thread);
+    *arena_push(arena, run->logs, run->log_count) = message;
 }
 
 struct run run_outline(const struct run *run)

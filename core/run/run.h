@@ -92,7 +92,7 @@ struct machine {
 };
 
 struct source {
-    const char *format;     /* "probe", "csv", "presentmon" */
+    const char *format;     /* "probe", "csv", "presentmon" and so on */
     const char *frame_time; /* what a frame's time means; runs that differ are incomparable */
     const char *detail;     /* for people: the stream, column and unit, or the clock */
 };
@@ -164,6 +164,10 @@ const struct block *run_find_block(const struct run *run, const char *thread, co
 /* Adds a note, unless the run is at RUN_MAX_NOTES. */
 void run_note(struct arena *arena, struct run *run, const char *code, const char *format, ...)
     PRINTF_LIKE(4, 5);
+
+/* Adds a log message, unless the run is at RUN_MAX_LOGS. It copies and repairs the texts, and
+ * shortens a long one. */
+void run_log(struct arena *arena, struct run *run, struct log_message message);
 
 /* The run without blocks, counters and log messages: what is kept when raw data expires. */
 struct run run_outline(const struct run *run);

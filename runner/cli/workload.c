@@ -17,6 +17,10 @@ void cli_workload_options(struct cli *cli, struct workload_options *options,
           .list = &options->exit_codes },
         { "capture", "FILE", "For a program without the probe: the capture that each run writes",
           .text = &options->capture },
+        { "hook", "gl", "For a program without the probe: time its OpenGL calls",
+          .choice = &options->hook, .choices = hook_names, .max = HOOK_COUNT },
+        { "frames", "N", "End the program after this many frames", .count = &options->frames,
+          .min = 1, .max = RUN_MAX_FRAMES },
     };
     cli_options(cli, own, COUNT(own));
     cli_import_options(cli, &options->import);
@@ -47,6 +51,8 @@ bool cli_workload(struct arena *arena, const struct workload_options *options, s
         .launch = launch,
         .timeout_s = options->timeout_s,
         .capture = options->capture,
+        .hook = options->hook,
+        .frames = options->frames,
         .import = options->import,
         .machine = machine_detect(arena, options->machine),
     };

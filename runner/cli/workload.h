@@ -9,13 +9,15 @@ struct workload_options {
     double timeout_s;
     struct words exit_codes;
     const char *capture;
+    int hook;
+    size_t frames;
     struct import_options import;
     struct build_options build;
     const char *machine;
 };
 
-/* --timeout, whose default is described by `default_timeout`; --accept-exit and --capture; and the
- * import, build and machine options. */
+/* --timeout, whose default is described by `default_timeout`; --accept-exit, --capture, --hook and
+ * --frames; and the import, build and machine options. */
 void cli_workload_options(struct cli *cli, struct workload_options *options,
                           const char *default_timeout);
 

@@ -103,7 +103,7 @@ static void remove_old_results(const struct ci *ci)
 {
     struct arena *arena = ci->cli->arena;
     for (size_t i = 0; i < REPORT_COUNT; i++)
-        remove(file_join(arena, ci->options.out, report_files[i]));
+        file_remove(file_join(arena, ci->options.out, report_files[i]));
     folder_remove(file_join(arena, ci->options.out, CI_LOCAL_FOLDER));
 }
 

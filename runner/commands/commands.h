@@ -6,6 +6,7 @@
 
 extern const struct command command_run;
 extern const struct command command_show;
+extern const struct command command_export;
 extern const struct command command_compare;
 extern const struct command command_ab;
 extern const struct command command_calibrate;

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "runner/cli/lock.h"
 #include "runner/cli/workload.h"
+#include "runner/live/live.h"
 #include "runner/measure/save.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
@@ -17,6 +18,8 @@ struct session {
     const char *folder;
     struct workload workload;
     struct cli_lock lock;
+    bool is_live;
+    struct live live;
     struct run_set done;
     double started; /* on clock_seconds */
 };
@@ -29,6 +32,8 @@ static bool read_options(struct cli *cli, struct session *session, struct error 
           .min = 1, .max = SUBMISSION_MAX_RUNS },
         { "out", "DIR", "The folder for the runs (default: framegate-runs)",
           .text = &session->folder },
+        { "live", NULL, "Show the frames in the collector's dashboard as they come",
+          .flag = &session->is_live },
     };
     cli_options(cli, options, COUNT(options));
     cli_warmup_option(cli, &session->warmup);
@@ -70,6 +75,34 @@ static void show_progress(const struct session *session, double run_started)
     cli_progress("run %zu of %zu · about %.0f s left", done + 1, session->runs, ceil(left_s));
 }
 
+/* Until the program has ended or is out of time. */
+static void watch(struct session *session, const struct measurement *measurement, double started)
+{
+    struct tail *tail = session->is_live ? tail_new(measurement->stream_path) : NULL;
+    double interval_s = tail ? LIVE_INTERVAL_S : PROGRESS_INTERVAL_S;
+    for (bool over = false; !over;) {
+        show_progress(session, started);
+        double next_look = fmin(clock_seconds() + interval_s, measurement->deadline);
+        over = process_wait(measurement->process, next_look) ||
+               next_look >= measurement->deadline || interrupt_pending();
+        if (tail)
+            live_update(&session->live, tail, session->done.count + 1);
+    }
+    if (tail)
+        tail_free(tail);
+}
+
+static bool go_live(struct arena *arena, struct session *session, struct error *err)
+{
+    if (session->workload.capture)
+        return fail(err, ERR_USAGE,
+                    "--live needs the probe or --hook, and cannot follow --capture");
+    if (!live_open(arena, &session->live, workload_command(arena, &session->workload), err))
+        return false;
+    cli_note(arena_printf(arena, "Watch it at %s", session->live.link));
+    return true;
+}
+
 static bool record_next(struct arena *arena, struct session *session, struct error *err)
 {
     struct measurement measurement;
@@ -77,12 +110,7 @@ static bool record_next(struct arena *arena, struct session *session, struct err
     if (!measure_start(&session->workload, &measurement, err))
         return false;
 
-    double next_look;
-    do {
-        show_progress(session, started);
-        next_look = fmin(clock_seconds() + PROGRESS_INTERVAL_S, measurement.deadline);
-    } while (!process_wait(measurement.process, next_look) && next_look < measurement.deadline &&
-             !interrupt_pending());
+    watch(session, &measurement, started);
 
     struct run_set *done = &session->done;
     struct run *run = &done->runs[done->count];
@@ -152,6 +180,9 @@ static bool run(struct cli *cli, struct error *err)
         .folder = "framegate-runs",
     };
     if (!read_options(cli, &session, err) || !folder_make(session.folder, err))
+        return false;
+
+    if (session.is_live && !go_live(cli->arena, &session, err))
         return false;
 
     interrupt_catch();

@@ -36,8 +36,8 @@ const struct command command_show = {
     .summary = "Print the frame times, blocks and counters of runs",
     .usage = "PATH [OPTIONS]",
     .details =
-        "PATH is a .fgrun file, a probe's raw stream, a plain CSV file, a PresentMon or OCAT\n"
-        "capture, or a folder of them. For a folder, figures are medians over its runs.",
+        "PATH is a .fgrun file, a probe's raw stream, plain CSV, another tool's capture or trace,\n"
+        "or a folder of them. For several runs, figures are medians over them.",
     .operand = "a PATH: a run, or a folder of runs",
     .operand_count = 1,
     .run = show,

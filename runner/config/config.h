@@ -42,6 +42,8 @@ struct config_benchmark {
     const char *name, *command;
     const char *version, *capture; /* may be NULL */
     struct import_options import;  /* for the capture */
+    int hook;
+    size_t frames;
     struct words inputs;
     struct words variants; /* those it runs in: at least one, and each exists */
 

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "runner/config/config.h"
 #include "runner/import/text/source.h"
+#include "runner/os/files.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -29,9 +30,9 @@ static const char *decode(struct arena *arena, struct bytes saved, struct error 
 {
     if (saved.size == 0)
         return "";
-    FILE *file = fmemopen((void *)saved.data, saved.size, "rb");
+    FILE *file = file_open_memory(saved, err);
     if (!file) {
-        error_set(err, ERR_SYSTEM, "1: out of memory");
+        error_prefix(err, "1");
         return NULL;
     }
     struct text_source source;

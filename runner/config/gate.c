@@ -80,6 +80,8 @@ static json_t *benchmark_settings(const struct config_benchmark *benchmark)
     json_object_set_new(settings, "command", json_text(benchmark->command));
     json_object_set_new(settings, "version", json_text(benchmark->version));
     json_object_set_new(settings, "capture", json_text(benchmark->capture));
+    json_object_set_new(settings, "hook", json_text(hook_names[benchmark->hook]));
+    json_object_set_new(settings, "frames", json_count(benchmark->frames));
     json_object_set_new(settings, "stream", json_text(benchmark->import.stream));
     json_object_set_new(settings, "frame_marker", json_text(benchmark->import.frame_marker));
     json_object_set_new(settings, "inputs", words_to_json(benchmark->inputs));

@@ -98,6 +98,8 @@ static void add_benchmark_keys(struct arena *arena, struct keys *keys, struct dr
         { "inputs", .words = &benchmark->inputs },
         { "version", .label = &benchmark->version },
         { "capture", .text = &benchmark->capture },
+        { "hook", .choice = &benchmark->hook, .choices = hook_names, .max = HOOK_COUNT },
+        { "frames", .count = &benchmark->frames, .min = 1, .max = RUN_MAX_FRAMES },
         { "stream", .text = &benchmark->import.stream },
         { "frame_marker", .text = &benchmark->import.frame_marker },
         { "variants", .node = &draft->variants },

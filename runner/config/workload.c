@@ -48,6 +48,8 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
             .accepted_codes = benchmark->accepted_codes,
             .accepted_code_count = benchmark->accepted_code_count,
             .capture = benchmark->capture,
+            .hook = benchmark->hook,
+            .frames = benchmark->frames,
             .import = benchmark->import,
             .machine = *machine,
         };

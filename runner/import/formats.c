@@ -2,9 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/run/file.h"
-#include "runner/import/plain_csv.h"
-#include "runner/import/presentmon.h"
 #include "runner/import/raw_stream.h"
+#include "runner/import/readers.h"
 #include "runner/os/files.h"
 
 #include <ctype.h>
@@ -12,6 +11,7 @@
 
 #define START_BYTES 4096
 #define QUOTED_BYTES 100
+#define MEMBER_SEARCH_BYTES ((size_t)16 << 20)
 
 static bool fgrun_read(struct arena *arena, FILE *file, struct run *run, struct error *err)
 {
@@ -24,9 +24,21 @@ static bool fgrun_read(struct arena *arena, FILE *file, struct run *run, struct 
 static const struct format formats[] = {
     { ".fgrun", .recognise = run_recognise, .read = fgrun_read },
     { "raw stream", .recognise = raw_stream_recognise, .read = raw_stream_read },
+    { "Chrome trace", .has_streams = true, .has_markers = true, .member = "traceEvents",
+      .read_document = chrome_read },
+    { "CapFrameX JSON", .has_streams = true, .member = "Runs", .read_document = capframex_read },
+    { "Macrobenchmark", .has_streams = true, .member = "context",
+      .read_document = macrobenchmark_read },
     { "plain CSV", .is_header = plain_csv_is_header, .read_table = plain_csv_read },
     { "PresentMon CSV", .has_streams = true, .is_header = presentmon_is_header,
       .read_table = presentmon_read },
+    { "MangoHud", .is_header = mangohud_is_header, .read_table = mangohud_read },
+    { "Unreal CSV", .is_header = unreal_is_header, .read_table = unreal_read },
+    { "Tracy CSV", .has_markers = true, .is_header = tracy_is_header, .read_table = tracy_read },
+    { "apitrace --pcpu", .has_streams = true, .is_header = apitrace_calls_is_header,
+      .read_table = apitrace_calls_read },
+    { "apitrace --pframes", .has_streams = true, .is_header = apitrace_frames_is_header,
+      .read_table = apitrace_frames_read },
 };
 
 /* What to say about files that people mistake for captures; NULL for any other. */
@@ -54,6 +66,31 @@ static const char *advice_for(struct bytes start)
     return NULL;
 }
 
+/* Tables that capture tools write beside the one with the frames, or in its place. */
+static const struct {
+    const char *column, *advice;
+} frameless[] = {
+    { "Average FPS", "this summary has no frames; give the log that was written beside it" },
+    { "Avg FPS", "this summary has no frames; give the log that was written beside it" },
+    { "total_perc", "this Tracy export has no frames, only each zone's totals; export it again "
+                    "with `tracy-csvexport -u`" },
+    { "GPU execution time", "this Tracy export has no frames, only GPU zones; export it again with "
+                            "`tracy-csvexport -u`" },
+};
+
+static const char *advice_for_header(const struct csv_header *header)
+{
+    for (size_t i = 0; i < COUNT(frameless); i++)
+        if (csv_has(header, frameless[i].column))
+            return frameless[i].advice;
+    return NULL;
+}
+
+static bool is_frameless(const struct csv_header *header)
+{
+    return advice_for_header(header) != NULL;
+}
+
 static const char *first_line(struct arena *arena, FILE *file)
 {
     struct text_source *source = arena_new(arena, struct text_source);
@@ -71,6 +108,12 @@ static const char *first_line(struct arena *arena, FILE *file)
 
 static bool refuse_unknown(struct arena *arena, FILE *file, struct error *err)
 {
+    struct csv *csv = csv_open(file, is_frameless);
+    const char *advice = csv ? advice_for_header(&csv->header) : NULL;
+    csv_close(csv);
+    if (advice)
+        return fail(err, ERR_INPUT, "%s", advice);
+
     const char *line = first_line(arena, file);
     if (!*line)
         return fail(err, ERR_INPUT, "the file is empty, or begins with nothing but blanks");
@@ -85,12 +128,57 @@ static bool refuse_unknown(struct arena *arena, FILE *file, struct error *err)
                 titles, line);
 }
 
-bool format_read(struct arena *arena, FILE *file, const struct import_options *options,
-                 const struct format **format, struct run *run, struct error *err)
+/* A trace may also be only the array of its events. */
+static bool has_member(struct json_stream *json, const char *member)
 {
-    *run = (struct run){ 0 };
-    *format = NULL;
+    if (json->token == TOKEN_ARRAY) {
+        if (!text_equal(member, "traceEvents") || !json_stream_item(json))
+            return false;
+        member = "ph";
+    }
+    if (json->token != TOKEN_OBJECT)
+        return false;
+    for (; json_stream_member(json); json_stream_skip(json))
+        if (json_stream_at(json, member))
+            return true;
+    return false;
+}
 
+/* These two leave the format unset if the file is in another. */
+static bool try_document(struct arena *arena, FILE *file, const struct format *format,
+                         const struct import_options *options, struct imported *imported,
+                         struct error *err)
+{
+    struct json_stream json = { 0 };
+    bool ok = false;
+    json_stream_start(&json, file, MEMBER_SEARCH_BYTES);
+    if (has_member(&json, format->member)) {
+        imported->format = format;
+        json_stream_start(&json, file, SIZE_MAX);
+        ok = format->read_document(arena, &json, options, imported, err);
+    }
+    json_stream_free(&json);
+    return ok;
+}
+
+static bool try_table(struct arena *arena, FILE *file, const struct format *format,
+                      const struct import_options *options, struct imported *imported,
+                      struct error *err)
+{
+    struct csv *csv = csv_open(file, format->is_header);
+    if (!csv)
+        return false;
+    imported->format = format;
+    struct run *run = arena_push(arena, imported->runs, imported->count);
+    bool ok = format->read_table(arena, csv, options, run, err);
+    csv_close(csv);
+    return ok;
+}
+
+bool format_read(struct arena *arena, FILE *file, const struct import_options *options,
+                 struct imported *imported, struct error *err)
+{
+    *imported = (struct imported){ 0 };
     uint8_t first[START_BYTES];
     struct bytes start = { first, fread(first, 1, sizeof first, file) };
     if (ferror(file))
@@ -99,19 +187,18 @@ bool format_read(struct arena *arena, FILE *file, const struct import_options *o
     if (advice)
         return fail(err, ERR_INPUT, "%s", advice);
 
-    for (const struct format *next = formats; next < formats + COUNT(formats); next++) {
-        if (next->recognise && next->recognise(start)) {
-            *format = next;
+    for (const struct format *format = formats; format < formats + COUNT(formats); format++) {
+        if (format->recognise && format->recognise(start)) {
+            imported->format = format;
             rewind(file);
-            return next->read(arena, file, run, err);
+            return format->read(arena, file, arena_push(arena, imported->runs, imported->count),
+                                err);
         }
-        struct csv *csv = next->is_header ? csv_open(file, next->is_header) : NULL;
-        if (csv) {
-            *format = next;
-            bool ok = next->read_table(arena, csv, options, run, err);
-            csv_close(csv);
-            return ok;
-        }
+        if ((format->member && try_document(arena, file, format, options, imported, err)) ||
+            (format->is_header && try_table(arena, file, format, options, imported, err)))
+            return true;
+        if (imported->format)
+            return false;
     }
     return refuse_unknown(arena, file, err);
 }

@@ -4,6 +4,22 @@
 
 #include "runner/import/load.h"
 #include "runner/import/text/csv.h"
+#include "runner/import/text/json_stream.h"
+
+/* What one file holds. */
+struct imported {
+    const struct format *format;
+    struct run *runs;
+    size_t count;
+};
+
+typedef bool table_reader(struct arena *arena, struct csv *csv,
+                          const struct import_options *options, struct run *run, struct error *err);
+
+/* The stream is at the document's first token. The reader adds at least one run. */
+typedef bool document_reader(struct arena *arena, struct json_stream *json,
+                             const struct import_options *options, struct imported *imported,
+                             struct error *err);
 
 struct format {
     const char *title; /* for people */
@@ -13,15 +29,18 @@ struct format {
     bool (*recognise)(struct bytes start);
     bool (*read)(struct arena *arena, FILE *file, struct run *run, struct error *err);
 
+    /* or a JSON document, known by a member of its outermost object, */
+    const char *member;
+    document_reader *read_document;
+
     /* or a table, known by its header. */
     csv_header_test *is_header;
-    bool (*read_table)(struct arena *arena, struct csv *csv, const struct import_options *options,
-                       struct run *run, struct error *err);
+    table_reader *read_table;
 };
 
-/* Reads a seekable file. `format` is set as soon as it is known, so a NULL there tells a file that
- * is no run from a damaged one. */
+/* Reads a seekable file. The format is set as soon as it is known, so a NULL there tells a file
+ * that is no run from a damaged one. */
 MUST_USE bool format_read(struct arena *arena, FILE *file, const struct import_options *options,
-                          const struct format **format, struct run *run, struct error *err);
+                          struct imported *imported, struct error *err);
 
 #endif

@@ -35,9 +35,9 @@ static bool load_file(struct loader *loader, const char *path, bool *foreign, st
     if (!file)
         return false;
 
-    struct run run;
-    const struct format *format;
-    bool ok = format_read(loader->arena, file, loader->options, &format, &run, err);
+    struct imported imported;
+    bool ok = format_read(loader->arena, file, loader->options, &imported, err);
+    const struct format *format = imported.format;
     fclose(file);
     if (!ok) {
         *foreign = !format && err->kind == ERR_INPUT;
@@ -45,9 +45,11 @@ static bool load_file(struct loader *loader, const char *path, bool *foreign, st
     }
 
     struct run_set *set = loader->set;
-    size_t path_count = set->count;
-    *arena_push(loader->arena, set->paths, path_count) = path;
-    *arena_push(loader->arena, set->runs, set->count) = run;
+    for (size_t i = 0; i < imported.count; i++) {
+        size_t path_count = set->count;
+        *arena_push(loader->arena, set->paths, path_count) = path;
+        *arena_push(loader->arena, set->runs, set->count) = imported.runs[i];
+    }
     loader->format = format;
     loader->saw_streams |= format->has_streams;
     loader->saw_markers |= format->has_markers;

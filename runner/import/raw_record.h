@@ -25,6 +25,8 @@ enum raw_type {
     RAW_END,
     RAW_PROGRAM,
     RAW_LOG,
+    RAW_MACHINE,
+    RAW_HOST,
     RAW_TYPE_COUNT,
 };
 

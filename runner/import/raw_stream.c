@@ -285,10 +285,9 @@ static bool read_log(struct reader *reader, struct error *err)
 
     /* A character is at most four bytes. */
     const char *text = raw_text(reader->arena, &reader->record);
-    bool fits = strlen(text) <= RUN_MAX_LOG_BYTES;
-    log.text = fits ? text : text_tail(reader->arena, text, RUN_MAX_LOG_BYTES / 4 - 1);
-    log.thread = arena_text(reader->arena, role);
-    *arena_push(reader->arena, run->logs, run->log_count) = log;
+    log.text = text;
+    log.thread = role;
+    run_log(reader->arena, run, log);
     return true;
 }
 
@@ -345,6 +344,30 @@ static bool read_program(struct reader *reader, struct error *err)
     return true;
 }
 
+static const char *take_fact(struct reader *reader)
+{
+    const char *text = text_head(reader->arena, raw_text(&reader->scratch, &reader->record), 200);
+    return *text ? arena_text(reader->arena, text) : NULL;
+}
+
+static bool read_machine(struct reader *reader, struct error *err)
+{
+    (void)err;
+    if (!reader->run->machine.name)
+        reader->run->machine.name = take_fact(reader);
+    return true;
+}
+
+static bool read_host(struct reader *reader, struct error *err)
+{
+    (void)err;
+    if (!reader->run->machine.os) {
+        reader->run->machine.host = take_fact(reader);
+        reader->run->machine.os = take_fact(reader);
+    }
+    return true;
+}
+
 static bool read_end(struct reader *reader, struct error *err)
 {
     (void)err;
@@ -373,6 +396,8 @@ static bool read_record(struct reader *reader, struct error *err)
         [RAW_END] = { read_end, false },
         [RAW_PROGRAM] = { read_program, false },
         [RAW_LOG] = { read_log, true },
+        [RAW_MACHINE] = { read_machine, false },
+        [RAW_HOST] = { read_host, false },
     };
     uint64_t type = reader->record.type;
     if (type != RAW_HEADER && reader->ns_per_tick == 0)

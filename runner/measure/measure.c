@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
+#include "runner/identify/machine.h"
 #include "runner/identify/program.h"
 #include "runner/import/formats.h"
 #include "runner/os/files.h"
@@ -11,6 +12,10 @@
 
 /* File times advance in steps of up to 10 ms. */
 #define FILE_TIME_STEP_S 0.02
+
+#define HOOK_LIBRARY "libframegate-gl.so"
+
+const char *const hook_names[HOOK_COUNT] = { [HOOK_GL] = "gl" };
 
 const char *workload_command(struct arena *arena, const struct workload *workload)
 {
@@ -30,8 +35,9 @@ const char *workload_command(struct arena *arena, const struct workload *workloa
 static bool is_launcher(const char *program)
 {
     static const char *const launchers[] = {
-        "bash",    "chrt",    "dash", "env",     "nice",     "numactl", "python", "python3", "sh",
-        "setarch", "taskset", "time", "timeout", "xvfb-run", "wine",    "wine64", "zsh",
+        "bash", "chrt",    "dash",    "env",  "nice",    "numactl",    "python", "python3",
+        "sh",   "setarch", "taskset", "time", "timeout", "xvfb-run",   "wine",   "wine64",
+        "zsh",  "adb",     "ssh",     "cmd",  "cmd.exe", "powershell", "pwsh",
     };
     for (size_t i = 0; i < COUNT(launchers); i++)
         if (text_equal(file_name(program), launchers[i]))
@@ -100,6 +106,27 @@ static const char *const *with_variable(struct arena *arena, const char *const *
     return all;
 }
 
+/* The loader splits its list at spaces and colons, so such a folder goes on the search path. */
+static bool hook_preload(struct arena *arena, struct launch *launch, struct error *err)
+{
+    const char *library = system_find_library(arena, HOOK_LIBRARY, err);
+    if (!library)
+        return false;
+    const char *variables[] = { "LD_PRELOAD", "LD_LIBRARY_PATH" };
+    const char *values[] = { library, NULL };
+    if (strpbrk(library, " :")) {
+        values[0] = HOOK_LIBRARY;
+        values[1] = arena_copy(arena, library, (size_t)(file_name(library) - library));
+    }
+    for (size_t i = 0; i < COUNT(variables) && values[i]; i++) {
+        const char *before = environment_get(variables[i]);
+        const char *setting = arena_printf(arena, "%s=%s%s%s", variables[i], before ? before : "",
+                                           before ? ":" : "", values[i]);
+        launch->environment = with_variable(arena, launch->environment, setting);
+    }
+    return true;
+}
+
 bool measure_prepare(const struct workload *workload, struct measurement *measurement,
                      struct error *err)
 {
@@ -134,6 +161,14 @@ bool measure_launch(struct measurement *measurement, const char *variable, struc
     launch.environment =
         with_variable(arena, launch.environment,
                       arena_printf(arena, "FRAMEGATE_STREAM=%s", measurement->stream_path));
+    size_t frames = measurement->workload.frames;
+    launch.environment = with_variable(arena, launch.environment,
+                                       frames ? arena_printf(arena, "FRAMEGATE_FRAMES=%zu", frames)
+                                              : "FRAMEGATE_FRAMES");
+    if (measurement->workload.hook && !hook_preload(arena, &launch, err)) {
+        measure_abandon(measurement);
+        return false;
+    }
     if (measurement->workload.capture)
         expect_capture(measurement);
 
@@ -178,15 +213,19 @@ static bool read_stream(struct arena *arena, struct measurement *measurement, st
     if (text_equal(file_stamp(&measurement->arena, path), measurement->stale_stamp))
         return fail(err, ERR_NOT_FOUND, "nothing was recorded");
 
-    const struct format *format;
+    struct imported imported;
     FILE *file = file_open(path, err);
     if (!file)
         return false;
     bool empty = getc(file) == EOF;
     rewind(file);
     bool ok = empty ? fail(err, ERR_NOT_FOUND, "nothing was recorded")
-                    : format_read(arena, file, &measurement->workload.import, &format, run, err);
+                    : format_read(arena, file, &measurement->workload.import, &imported, err);
     fclose(file);
+    if (ok && imported.count > 1)
+        return fail(err, ERR_INPUT, "it holds %zu runs; choose one with --stream", imported.count);
+    if (ok)
+        *run = imported.runs[0];
     return ok;
 }
 
@@ -224,11 +263,15 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
         return fail(err, ERR_MEASUREMENT, "wrote nothing to the capture %s%s",
                     measurement->stream_path,
                     measurement->stale_stamp ? "; what is there is from before this run" : "");
+    if (err->kind == ERR_NOT_FOUND && measurement->workload.hook)
+        return fail(err, ERR_MEASUREMENT,
+                    MEASURE_NO_FRAMES "; --hook gl needs a dynamically linked 64-bit program that "
+                                      "draws with OpenGL, through GLX or EGL");
     if (err->kind == ERR_NOT_FOUND)
         return fail(err, ERR_MEASUREMENT,
-                    MEASURE_NO_FRAMES
-                    "; build it with the probe, without FRAMEGATE_DISABLE, and "
-                    "call FG_FRAME() once a frame; or name the file it writes with --capture");
+                    MEASURE_NO_FRAMES "; build it with the probe, without FRAMEGATE_DISABLE, and "
+                                      "call FG_FRAME() once a frame; or name the file it writes "
+                                      "with --capture, or try --hook gl");
     return fail(err, ERR_MEASUREMENT, "left no usable recording: %s", err->message);
 }
 
@@ -240,13 +283,31 @@ static void explain(struct arena *arena, const struct workload *workload,
               *outcome->tail ? "\n  Its output ended with:\n" : "", outcome->tail);
 }
 
+/* A command may run the benchmark on a device, and bring its recording back. Other tools' captures
+ * describe this same machine in their own words, which would split its history. */
+static struct machine machine_that_ran(struct arena *arena, const struct machine *here,
+                                       const struct run *run)
+{
+    struct machine there = run->machine;
+    bool from_device = text_equal(run->source.format, "macrobenchmark") ||
+                       (text_equal(run->source.format, "probe") &&
+                        (there.name || (there.host && !text_equal(there.host, here->host))));
+    if (!from_device)
+        return *here;
+    if (!text_equal(here->name, machine_class(arena, here)))
+        there.name = here->name;
+    else if (!there.name)
+        there.name = machine_class(arena, &there);
+    return there;
+}
+
 static void label(struct arena *arena, const struct measurement *measurement,
                   const struct outcome *outcome, struct run *run)
 {
     run->command = workload_command(arena, &measurement->workload);
     run->started_at = arena_text(arena, measurement->started_at);
     run->build = build_that_ran(&measurement->workload, run->program);
-    run->machine = measurement->workload.machine;
+    run->machine = machine_that_ran(arena, &measurement->workload.machine, run);
     if (outcome->stragglers)
         run_note(arena, run, "processes_left",
                  "The command left processes running, which were ended. If one of them was the "

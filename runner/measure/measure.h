@@ -13,6 +13,14 @@
 /* In the message for a program that ran well, and has no probe in it. */
 #define MEASURE_NO_FRAMES "recorded no frames"
 
+/* How frames are found in a program without the probe. */
+enum hook {
+    HOOK_NONE,
+    HOOK_GL,
+    HOOK_COUNT,
+};
+extern const char *const hook_names[HOOK_COUNT];
+
 /* What to measure. To give one run more variables or descriptors, change a copy. */
 struct workload {
     struct launch launch;
@@ -22,6 +30,8 @@ struct workload {
     struct build build;  /* of each run, unless the probe reports another program */
     struct build stated; /* by the user, which holds whatever ran */
     struct machine machine;
+    int hook;      /* an enum hook */
+    size_t frames; /* after which the program is ended; 0 lets it finish */
 
     /* A file that the program writes anew in each run, in any format we read; a relative path is
      * from launch.folder. If NULL, the file is the one that FRAMEGATE_STREAM names to it. */

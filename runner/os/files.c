@@ -1,55 +1,20 @@
 #include "runner/os/files.h"
 
 #include "core/base/text.h"
+#include "runner/os/native.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define MAX_PIPED_BYTES ((size_t)1 << 30)
 
-/* Describes errno. */
-static bool fail_to(struct error *err, const char *action, const char *path)
+bool fail_to(struct error *err, const char *action, const char *path)
 {
     enum error_kind kind = errno == ENOENT ? ERR_NOT_FOUND : ERR_SYSTEM;
     return fail(err, kind, "cannot %s %s: %s", action, path, strerror(errno));
-}
-
-enum file_kind file_kind(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return FILE_MISSING;
-    if (S_ISDIR(status.st_mode))
-        return FILE_FOLDER;
-    return S_ISREG(status.st_mode) ? FILE_REGULAR : FILE_SPECIAL;
-}
-
-const char *file_stamp(struct arena *arena, const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return NULL;
-    return arena_printf(arena, "%ju %jd %jd.%ld", (uintmax_t)status.st_ino,
-                        (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
-                        status.st_ctim.tv_nsec);
-}
-
-bool file_is_absolute(const char *path)
-{
-    return path[0] == '/';
-}
-
-uint64_t file_size(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
 char *file_join(struct arena *arena, const char *folder, const char *name)
@@ -59,8 +24,10 @@ char *file_join(struct arena *arena, const char *folder, const char *name)
 
 const char *file_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *name = path + strlen(path);
+    while (name > path && !strchr(PATH_SEPARATORS, name[-1]))
+        name--;
+    return name;
 }
 
 static bool copy_pipe(FILE *pipe, FILE *copy, const char *path, struct error *err)
@@ -85,18 +52,16 @@ FILE *file_open(const char *path, struct error *err)
         error_set(err, ERR_INPUT, "%s is a folder, not a file", path);
         return NULL;
     }
-    FILE *file = fopen(path, "rbe");
+    FILE *file = native_open(path, OPEN_READ);
     if (!file) {
         fail_to(err, "read", path);
         return NULL;
     }
-    if (lseek(fileno(file), 0, SEEK_CUR) >= 0)
+    if (native_is_seekable(file))
         return file;
 
-    FILE *copy = tmpfile();
-    if (!copy) {
-        fail_to(err, "keep a copy of", path);
-    } else if (!copy_pipe(file, copy, path, err)) {
+    FILE *copy = file_open_temporary(err);
+    if (copy && !copy_pipe(file, copy, path, err)) {
         fclose(copy);
         copy = NULL;
     }
@@ -106,13 +71,15 @@ FILE *file_open(const char *path, struct error *err)
 
 FILE *file_open_new(const char *path, bool executable, struct error *err)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    FILE *file = native_open(path, executable ? OPEN_NEW_PROGRAM : OPEN_NEW);
     if (!file)
         fail_to(err, "write", path);
-    if (!file && descriptor >= 0)
-        close(descriptor);
     return file;
+}
+
+void file_remove(const char *path)
+{
+    remove(path);
 }
 
 bool file_contents(struct arena *arena, FILE *file, size_t max_bytes, struct bytes *contents,
@@ -143,7 +110,7 @@ bool file_read(struct arena *arena, const char *path, size_t max_bytes, struct b
 
 bool file_append(const char *path, struct bytes contents, struct error *err)
 {
-    FILE *file = fopen(path, "abe");
+    FILE *file = native_open(path, OPEN_APPEND);
     if (!file)
         return fail_to(err, "write", path);
     bool written = fwrite(contents.data, 1, contents.size, file) == contents.size;
@@ -152,115 +119,59 @@ bool file_append(const char *path, struct bytes contents, struct error *err)
 
 static bool write_new(const char *path, struct bytes contents)
 {
-    FILE *file = fopen(path, "wbxe");
+    FILE *file = native_open(path, OPEN_NEW);
     if (!file)
         return false;
     bool written = contents.size == 0 || fwrite(contents.data, contents.size, 1, file) == 1;
-    written = written && fflush(file) == 0 && fsync(fileno(file)) == 0;
+    written = written && fflush(file) == 0 && native_sync(file);
     return fclose(file) == 0 && written;
 }
 
-/* Network and FAT file systems each lack one of the two ways to refuse an existing name. */
-static int rename_unless_taken(const char *from, const char *to)
-{
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
-        return 0;
-    return errno == EEXIST ? -1 : link(from, to);
-}
-
-static bool publish(const char *path, struct bytes contents,
-                    int (*move)(const char *from, const char *to), struct error *err)
+static bool publish(const char *path, struct bytes contents, bool replace, struct error *err)
 {
     struct arena arena = { 0 };
     const char *draft = arena_printf(&arena, "%.*s.framegate-%08x", (int)(file_name(path) - path),
                                      path, randombytes_random());
-    bool ok = write_new(draft, contents) && move(draft, path) == 0;
+    bool ok = write_new(draft, contents) && native_move(draft, path, replace);
     if (!ok && errno == EEXIST)
         fail(err, ERR_CONFLICT, "%s already exists", path);
     else if (!ok)
         fail_to(err, "write", path);
-    unlink(draft);
+    file_remove(draft);
     arena_free(&arena);
     return ok;
 }
 
 bool file_create(const char *path, struct bytes contents, struct error *err)
 {
-    return publish(path, contents, rename_unless_taken, err);
+    return publish(path, contents, false, err);
 }
 
 bool file_replace(const char *path, struct bytes contents, struct error *err)
 {
-    return publish(path, contents, rename, err);
+    return publish(path, contents, true, err);
 }
 
 bool file_move(const char *from, const char *to, struct error *err)
 {
-    return rename(from, to) == 0 || fail_to(err, "move", from);
-}
-
-const char *file_absolute(struct arena *arena, const char *path, struct error *err)
-{
-    char *resolved = realpath(path, NULL);
-    if (!resolved)
-        fail_to(err, "find", path);
-    const char *absolute = arena_text(arena, resolved);
-    free(resolved);
-    return absolute;
-}
-
-static const char *program_at(struct arena *arena, const char *path, const char *folder)
-{
-    if (folder && path[0] != '/')
-        path = file_join(arena, folder, path);
-    return file_kind(path) == FILE_REGULAR && access(path, X_OK) == 0 ? path : NULL;
-}
-
-const char *file_find_program(struct arena *arena, const char *name, const char *folder)
-{
-    if (strchr(name, '/'))
-        return program_at(arena, name, folder);
-
-    const char *search = getenv("PATH");
-    char *rest = arena_text(arena, search ? search : "/bin:/usr/bin");
-    for (const char *place; (place = strsep(&rest, ":"));) {
-        const char *found = program_at(arena, file_join(arena, *place ? place : ".", name), folder);
-        if (found)
-            return found;
-    }
-    return NULL;
+    return native_move(from, to, true) || fail_to(err, "move", from);
 }
 
 bool folder_make(const char *path, struct error *err)
 {
     struct arena arena = { 0 };
     bool ok = true;
-    for (size_t end = 1; ok && end <= strlen(path); end++) {
-        if (path[end] != '/' && path[end] != '\0')
+    for (size_t end = native_root_size(path) + 1; ok && end <= strlen(path); end++) {
+        if (!strchr(PATH_SEPARATORS, path[end]))
             continue;
         const char *part = arena_copy(&arena, path, end);
-        if (mkdir(part, 0777) != 0 && file_kind(part) == FILE_MISSING)
+        if (!native_make_folder(part) && file_kind(part) == FILE_MISSING)
             ok = fail_to(err, "make the folder", part);
         else if (file_kind(part) != FILE_FOLDER)
             ok = fail(err, ERR_INPUT, "%s is a file, not a folder", part);
     }
     arena_free(&arena);
-    return ok && (access(path, W_OK | X_OK) == 0 || fail_to(err, "write in", path));
-}
-
-const char *folder_make_temporary(struct arena *arena, struct error *err)
-{
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = "/tmp";
-
-    char *absolute = realpath(parent, NULL);
-    char *path = absolute ? mkdtemp(file_join(arena, absolute, "framegate-XXXXXX")) : NULL;
-    if (!path)
-        error_set(err, ERR_SYSTEM, "cannot make a temporary folder in %s: %s; set TMPDIR", parent,
-                  strerror(errno));
-    free(absolute);
-    return path;
+    return ok && (native_may_write_in(path) || fail_to(err, "write in", path));
 }
 
 static int by_name(const void *a, const void *b)
@@ -283,21 +194,4 @@ bool folder_list(struct arena *arena, const char *path, const char ***names, siz
     if (*names)
         qsort((void *)*names, *count, sizeof **names, by_name);
     return true;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status;
-    (void)type;
-    (void)place;
-    remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path)
-{
-    enum {
-        OPEN_FOLDERS = 16
-    };
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

@@ -34,6 +34,12 @@ const char *file_name(const char *path);
 /* For reading, and always seekable: what comes from a pipe is kept aside first. NULL on failure. */
 MUST_USE FILE *file_open(const char *path, struct error *err);
 
+/* For reading bytes, at least one, that outlast the file. NULL on failure. */
+MUST_USE FILE *file_open_memory(struct bytes contents, struct error *err);
+
+/* An empty file without a name, to write and read back. NULL on failure. */
+MUST_USE FILE *file_open_temporary(struct error *err);
+
 /* For writing a file that must not exist yet. NULL on failure. */
 MUST_USE FILE *file_open_new(const char *path, bool executable, struct error *err);
 
@@ -49,6 +55,9 @@ MUST_USE bool file_read(struct arena *arena, const char *path, size_t max_bytes,
  * ERR_CONFLICT, also when two processes race. */
 MUST_USE bool file_create(const char *path, struct bytes contents, struct error *err);
 MUST_USE bool file_replace(const char *path, struct bytes contents, struct error *err);
+
+/* As far as it can. */
+void file_remove(const char *path);
 
 /* Renames a file or a folder, within one file system. */
 MUST_USE bool file_move(const char *from, const char *to, struct error *err);

@@ -20,9 +20,6 @@ struct launch {
     /* "NAME=value" sets a variable and "NAME" removes it. Ends with NULL, and may be NULL. */
     const char *const *environment;
 
-    const int *descriptors; /* inherited under the same numbers; no others are */
-    size_t descriptor_count;
-
     size_t capture_bytes; /* above zero: keep up to this much standard output, apart */
     const char *scratch;  /* a folder to remove should the runner die before process_free */
 };
@@ -53,14 +50,6 @@ bool process_wait(struct process *process, double deadline);
 
 /* Ends the whole tree, frozen or not, and waits for that. Does nothing if it has ended. */
 void process_kill(struct process *process);
-
-/* Stops or continues the child and the descendants that stayed in its process group. */
-void process_freeze(struct process *process, bool frozen);
-
-/* For the rest of runner/os: the child's id, and a descriptor that is readable once it has ended.
- */
-int process_id(const struct process *process);
-int process_descriptor(const struct process *process);
 
 /* Kills the process if it still runs. */
 struct outcome process_outcome(struct arena *arena, struct process *process);

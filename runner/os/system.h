@@ -2,9 +2,16 @@
 #ifndef RUNNER_OS_SYSTEM_H
 #define RUNNER_OS_SYSTEM_H
 
+#include "core/base/error.h"
 #include "core/run/run.h"
 
 #include <stdio.h>
+
+/* Before anything else. From then on, all text that passes to and from the system is UTF-8. */
+void system_start(void);
+
+/* The absolute path of a library that came with the runner, beside it or in ../lib/framegate. */
+MUST_USE const char *system_find_library(struct arena *arena, const char *name, struct error *err);
 
 /* Seconds since some moment in the past; it never goes back. Deadlines are given on this clock,
  * and INFINITY is none. */

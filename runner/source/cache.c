@@ -25,6 +25,8 @@ static const char *cache_folder(struct arena *arena, struct error *err)
     const char *chosen = environment_get("FRAMEGATE_CACHE");
     const char *caches = environment_get("XDG_CACHE_HOME");
     const char *home = environment_get("HOME");
+    if (!caches)
+        caches = environment_get("LOCALAPPDATA");
     if (!chosen && caches)
         chosen = file_join(arena, caches, "framegate");
     if (!chosen && home)

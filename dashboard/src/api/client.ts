@@ -2,6 +2,7 @@
 import { address, type Query } from "./address";
 import type { BuildsPage, StoredBuilds } from "./builds";
 import type { Finding, FindingPage } from "./findings";
+import type { LiveRun, Snapshot } from "./live";
 import type * as Api from "./types";
 
 const TIMEOUT_MS = 30_000;
@@ -42,6 +43,8 @@ export const api = {
     inProject(project, ["findings", id, "mark"]),
   between: (project: string, base: string, head: string): Endpoint<Api.Between> =>
     inProject(project, ["submissions", head, "comparison"], { base }),
+  liveRuns: (project: string): Endpoint<{ live: LiveRun[] }> => inProject(project, ["live"]),
+  live: (project: string, id: string): Endpoint<Snapshot> => inProject(project, ["live", id]),
   buildsList: (project: string, query: Query): Endpoint<BuildsPage> =>
     inProject(project, ["builds"], query),
   builds: (project: string, id: string): Endpoint<StoredBuilds> =>

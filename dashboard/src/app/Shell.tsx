@@ -14,6 +14,7 @@ import { ComparisonList } from "../views/comparison/ComparisonList";
 import { ComparisonView } from "../views/comparison/ComparisonView";
 import { FindingList } from "../views/findings/FindingList";
 import { FindingView } from "../views/findings/FindingView";
+import { LiveView } from "../views/live/LiveView";
 import { Overview } from "../views/project/Overview";
 import { Projects } from "../views/project/Projects";
 import { RunView } from "../views/run/RunView";
@@ -95,6 +96,8 @@ function ProjectPage({ route }: { route: ProjectRoute }): JSX.Element {
       return <FindingList {...route} />;
     case "finding":
       return <FindingView key={route.id} {...route} />;
+    case "live":
+      return <LiveView {...route} />;
     case "builds-list":
       return <BuildsList {...route} />;
     case "builds":

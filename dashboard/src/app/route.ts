@@ -19,6 +19,7 @@ export type ProjectRoute =
   | { view: "between"; project: string; base: string; head: string }
   | { view: "findings"; project: string; choice: FindingsChoice }
   | { view: "finding"; project: string; id: string }
+  | { view: "live"; project: string; id: string }
   | { view: "builds-list"; project: string; before?: string }
   | { view: "builds"; project: string; id: string }
   | { view: "comparisons"; project: string; before?: string }
@@ -40,6 +41,7 @@ export const links = {
     link(["p", project, "submissions", head], { base }),
   findings: (project: string, choice?: FindingsChoice) => link(["p", project, "findings"], choice),
   finding: (project: string, id: string) => link(["p", project, "findings", id]),
+  live: (project: string, id: string) => link(["p", project, "live", id]),
   buildsList: (project: string, before?: string) => link(["p", project, "builds"], { before }),
   builds: (project: string, id: string) => link(["p", project, "builds", id]),
   comparisons: (project: string, before?: string) =>
@@ -74,6 +76,7 @@ export function parseRoute(hash: string): Route {
   }
   if (section === "findings" && id) return { view: "finding", project, id };
   if (section === "findings") return { view: "findings", project, choice: query };
+  if (section === "live" && id) return { view: "live", project, id };
   if (section === "builds" && id) return { view: "builds", project, id };
   if (section === "builds") return { view: "builds-list", project, before: query.before };
   if (section !== "comparisons") return { view: "unknown" };

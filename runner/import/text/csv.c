@@ -230,6 +230,16 @@ size_t csv_column(const struct csv_header *header, const char *name)
     return CSV_NO_COLUMN;
 }
 
+bool csv_has(const struct csv_header *header, const char *name)
+{
+    return csv_column(header, name) != CSV_NO_COLUMN;
+}
+
+void csv_adopt_header(struct csv *csv)
+{
+    csv->header = header_from_row(&csv->arena, csv);
+}
+
 static bool is_remark(const struct csv *csv)
 {
     return text_starts_with(csv_cell(csv, 0), "# ") || text_starts_with(csv_cell(csv, 0), "```");
@@ -266,12 +276,12 @@ static bool check_row(const struct csv *csv, struct error *err)
     if (row->count < csv->needed_cells)
         return fail(err, ERR_INPUT, "expected %zu columns, found %zu", csv->needed_cells,
                     row->count);
-    if (row->filled > csv->header.count)
+    if (row->filled > csv->header.count && !csv->takes_longer_rows)
         return fail(err, ERR_INPUT,
                     "expected %zu columns, found %zu; put quotes around a cell that holds the "
                     "separator",
                     csv->header.count, row->filled);
-    if (is_total(csv))
+    if (!csv->has_any_names && is_total(csv))
         return fail(err, ERR_INPUT, "the row \"%.40s\" is not a frame; remove it",
                     csv_cell(csv, 0));
     return true;
@@ -358,4 +368,24 @@ bool csv_time(const struct csv *csv, size_t column, double unit_ns, int64_t *ns,
         return refuse_cell(csv, column, "which is over eleven days; check the unit", err);
     *ns = isnan(number) ? CSV_ABSENT : llround(number * unit_ns);
     return true;
+}
+
+bool csv_frame(const struct csv *csv, size_t column, double unit_ns, struct builder *builder,
+               struct error *err)
+{
+    int64_t ns;
+    if (!csv_time(csv, column, unit_ns, &ns, err))
+        return false;
+    if (ns == CSV_ABSENT)
+        return fail(err, ERR_INPUT,
+                    "line %zu: %.200s has no value; give the frame a time or remove the row",
+                    csv->row.line, csv->header.names[column]);
+    return builder_frame(builder, ns, -1, err) || csv_blame_row(csv, err);
+}
+
+const char *csv_fact(struct arena *arena, const struct csv *csv, const char *column)
+{
+    const char *cell = csv_cell(csv, csv_column(&csv->header, column));
+    size_t size = MIN(strlen(cell), RUN_MAX_NAME_BYTES / 2);
+    return number_is_absent(cell) ? NULL : text_clean(arena, cell, size);
 }

@@ -13,7 +13,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/error.h"
-#include "core/run/run.h"
+#include "core/run/builder.h"
 #include "runner/import/text/source.h"
 
 #define CSV_NO_COLUMN SIZE_MAX
@@ -37,8 +37,10 @@ struct csv_record {
 
 struct csv {
     struct csv_header header;
-    size_t needed_cells; /* a shorter row is damaged; a format may lower this */
-    size_t row_count;    /* read so far */
+    size_t needed_cells;    /* a shorter row is damaged; a format may lower this */
+    bool takes_longer_rows; /* a format may set these: rows may outgrow the header, */
+    bool has_any_names;     /* and a first cell such as "Total" is no spreadsheet's sum */
+    size_t row_count;       /* read so far */
 
     struct arena arena;
     struct text_source source;
@@ -59,6 +61,11 @@ void csv_close(struct csv *csv);
 /* The column of this name, in any letter case and however its words are joined; or CSV_NO_COLUMN.
  */
 size_t csv_column(const struct csv_header *header, const char *name);
+
+bool csv_has(const struct csv_header *header, const char *name);
+
+/* Takes the current row for the header. Rewinding still goes to the row after the first header. */
+void csv_adopt_header(struct csv *csv);
 
 /* False at the end and on a damaged row; csv_finish tells which. A last line that was cut short is
  * left out. */
@@ -81,6 +88,13 @@ MUST_USE bool csv_number(const struct csv *csv, size_t column, double *number, s
 /* A duration, in a unit of `unit_ns` nanoseconds. CSV_ABSENT for a cell without a value. */
 MUST_USE bool csv_time(const struct csv *csv, size_t column, double unit_ns, int64_t *ns,
                        struct error *err);
+
+/* Adds a frame of the time in that column, which must have one. */
+MUST_USE bool csv_frame(const struct csv *csv, size_t column, double unit_ns,
+                        struct builder *builder, struct error *err);
+
+/* The named column's cell as a fact about the machine; NULL if there is none. */
+const char *csv_fact(struct arena *arena, const struct csv *csv, const char *column);
 
 /* Puts the line before an error from elsewhere, and yields false. */
 bool csv_blame_row(const struct csv *csv, struct error *err);

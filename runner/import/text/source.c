@@ -3,7 +3,6 @@
 #include <string.h>
 
 #define REPLACEMENT_CHARACTER 0xfffd
-#define MAX_CHARACTER_BYTES 4
 
 /* Without a mark, UTF-16 shows in the zero bytes between its first letters. */
 static enum encoding encoding_of(const uint8_t start[4], long *mark_bytes)
@@ -42,6 +41,11 @@ static int32_t read_unit(struct text_source *source)
     return source->encoding == ENCODING_UTF16_BIG ? first << 8 | second : second << 8 | first;
 }
 
+int32_t source_join_pair(int32_t high, int32_t low)
+{
+    return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
+}
+
 static int32_t read_utf16(struct text_source *source)
 {
     int32_t high = read_unit(source);
@@ -52,13 +56,13 @@ static int32_t read_utf16(struct text_source *source)
 
     int32_t low = read_unit(source);
     if (low >= 0xdc00 && low <= 0xdfff)
-        return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
+        return source_join_pair(high, low);
     if (low != EOF)
         fseek(source->file, -2, SEEK_CUR);
     return REPLACEMENT_CHARACTER;
 }
 
-static size_t write_utf8(char *out, int32_t character)
+size_t source_encode(char *out, int32_t character)
 {
     static const uint8_t leads[] = { [1] = 0, [2] = 0xc0, [3] = 0xe0, [4] = 0xf0 };
     size_t size = 1 + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
@@ -76,11 +80,11 @@ static size_t read_piece(struct text_source *source)
         return fread(source->piece, 1, sizeof source->piece, source->file);
 
     size_t size = 0;
-    while (size + MAX_CHARACTER_BYTES <= sizeof source->piece) {
+    while (size + SOURCE_CHARACTER_BYTES <= sizeof source->piece) {
         int32_t character = read_utf16(source);
         if (character == EOF)
             break;
-        size += write_utf8(source->piece + size, character);
+        size += source_encode(source->piece + size, character);
     }
     return size;
 }

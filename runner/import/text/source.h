@@ -24,6 +24,14 @@ struct text_source {
     bool after_return;
 };
 
+#define SOURCE_CHARACTER_BYTES 4
+
+/* Writes a character as UTF-8, and returns how many bytes that took. */
+size_t source_encode(char *out, int32_t character);
+
+/* The character that two halves of UTF-16 stand for. */
+int32_t source_join_pair(int32_t high, int32_t low);
+
 /* Goes to the start of the file, which must be seekable, and past any byte-order mark. */
 void source_start(struct text_source *source, FILE *file);
 

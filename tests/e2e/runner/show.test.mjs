@@ -105,24 +105,39 @@ test("every command has help that fits 100 columns", async () => {
   }
 });
 
-test("real PresentMon and OCAT captures give their known figures", needsData, async () => {
-  const captures = join(dataFolder, "captures");
-  const rows = readFileSync(join(captures, "EXPECTED.tsv"), "utf8")
-    .split("\n")
-    .filter((line) => /^(presentmon|ocat)\//.test(line))
-    .map((line) => line.split("\t"));
-  assert.ok(rows.length > 0);
+test(
+  "real captures give their known figures, or say that they have no frames",
+  needsData,
+  async () => {
+    const captures = join(dataFolder, "captures");
+    const rows = readFileSync(join(captures, "EXPECTED.tsv"), "utf8")
+      .split("\n")
+      .slice(1, -1)
+      .map((line) => line.split("\t"))
+      .filter((row) => !row[6].startsWith("duration:")); // Frames run from start to start.
+    assert.ok(rows.length > 0);
 
-  for (const [file, selector, frames, mean, median, max] of rows) {
-    const stream = selector ? ["--stream", selector] : [];
-    const { json } = await framegateJson(["show", join(captures, file), "--warmup=0", ...stream]);
-    assert.equal(json.frames, Number(frames), `${file} ${selector}`);
-    for (const [name, value] of Object.entries({ mean, median, max })) {
-      const error = Math.abs(json.frame[`${name}_ms`] - Number(value));
-      assert.ok(error < 2e-6, `${file} ${selector}: ${name} is off by ${error}`);
+    for (const [file, selector, frames, mean, median, max, basis] of rows) {
+      const option = basis.startsWith("interval:") ? "--frame-marker" : "--stream";
+      const stream = selector ? [option, selector] : [];
+      const { json } = await framegateJson(["show", join(captures, file), "--warmup=0", ...stream]);
+      if (frames === "0") {
+        assert.match(json.error.message, /no frames/, file);
+        continue;
+      }
+      if (/bogus|SAMPLES/.test(basis))
+        assert.match(JSON.stringify(json), /bogus_value|sampled/, file);
+      assert.equal(json.frames, Number(frames), `${file} ${selector}`);
+      for (const [name, value] of Object.entries({ mean, median, max })) {
+        const error = Math.abs(json.frame[`${name}_ms`] - Number(value));
+        assert.ok(
+          error < 2e-6 + Number(value) * 1e-9,
+          `${file} ${selector}: ${name} is off by ${error}`,
+        );
+      }
     }
-  }
-});
+  },
+);
 
 test("a file without end is refused", async () => {
   assert.equal((await framegate(["show", "/dev/zero"])).code, 2);

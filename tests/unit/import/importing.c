@@ -1,7 +1,6 @@
 #include "tests/unit/import/importing.h"
 
 #include "core/run/file.h"
-#include "runner/import/formats.h"
 
 #include <string.h>
 
@@ -10,16 +9,24 @@ struct bytes bytes_of(const char *text)
     return (struct bytes){ (const uint8_t *)text, strlen(text) };
 }
 
-bool import_bytes(struct arena *arena, struct bytes contents, const char *stream, struct run *run,
-                  struct error *err)
+bool import_all(struct arena *arena, struct bytes contents, struct import_options options,
+                struct imported *imported, struct error *err)
 {
     FILE *file = fmemopen(arena_copy(arena, contents.data, contents.size), contents.size, "rb");
     CHECK(file);
-    const struct format *format;
-    bool ok =
-        format_read(arena, file, &(struct import_options){ .stream = stream }, &format, run, err);
+    bool ok = format_read(arena, file, &options, imported, err);
     fclose(file);
     return ok;
+}
+
+bool import_bytes(struct arena *arena, struct bytes contents, const char *stream, struct run *run,
+                  struct error *err)
+{
+    struct imported imported;
+    if (!import_all(arena, contents, (struct import_options){ .stream = stream }, &imported, err))
+        return false;
+    *run = imported.runs[0];
+    return true;
 }
 
 struct run imported(struct arena *arena, const char *text, const char *stream)

@@ -2,11 +2,15 @@
 #ifndef TESTS_UNIT_IMPORT_IMPORTING_H
 #define TESTS_UNIT_IMPORT_IMPORTING_H
 
-#include "core/run/run.h"
+#include "runner/import/formats.h"
 #include "tests/unit/harness/test.h"
 
 struct bytes bytes_of(const char *text);
 
+bool import_all(struct arena *arena, struct bytes contents, struct import_options options,
+                struct imported *imported, struct error *err);
+
+/* Gives the first run. */
 bool import_bytes(struct arena *arena, struct bytes contents, const char *stream, struct run *run,
                   struct error *err);
 

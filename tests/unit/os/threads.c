@@ -1,4 +1,4 @@
-#include "runner/os/threads.h"
+#include "runner/os/linux/threads.h"
 #include "tests/unit/harness/test.h"
 
 #include <pthread.h>

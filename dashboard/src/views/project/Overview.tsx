@@ -13,6 +13,7 @@ import { Await } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { RecentComparisons } from "../comparison/ComparisonList";
 import { OpenFindings } from "../findings/FindingList";
+import { RunningNow } from "../live/LiveView";
 import { chosenMetric } from "../trend/metrics";
 import { choiceOf } from "../trend/subject";
 import { FirstSteps } from "./FirstSteps";
@@ -22,6 +23,7 @@ export function Overview({ project }: { project: string }): JSX.Element {
   return (
     <>
       <Heading title={project} />
+      <RunningNow project={project} />
       <Await resource={reply}>
         {({ tracks }) =>
           tracks.length === 0 ? (
@@ -80,7 +82,7 @@ function columns(project: string): Column<Standing>[] {
     {
       title: "Budget",
       cell: ({ latest }) => <BudgetState budgets={latest?.budgets ?? []} />,
-      class: "budget",
+      class: "wide",
     },
     { title: "Latest", class: "fit optional", cell: (track) => <Latest track={track} /> },
   ];

@@ -86,9 +86,12 @@ function ticksOf([from, to]: Stretch): number[] {
 function describe({ block, start_ms, ms: length }: Call): string {
   const start = start_ms < 0 ? "from an earlier frame" : `from ${ms(start_ms)}`;
   const all = block.calls > 1 ? `; ${amount(block.calls)} calls take ${ms(block.total_ms)}` : "";
-  return `${fullNameOf(block)}: ${ms(length)} ${start}${all}; typically ${ms(block.typical_total_ms)} a frame`;
+  const { typical_total_ms: typical } = block;
+  const usually = Number.isNaN(typical) ? "" : `; typically ${ms(typical)} a frame`;
+  return `${fullNameOf(block)}: ${ms(length)} ${start}${all}${usually}`;
 }
 
+/** Typical times may be NaN, where none are known. */
 export function Timeline({ frame, focus }: { frame: Frame; focus?: Place }): JSX.Element {
   const calls = callsOf(frame);
   const lanes = lanesOf(calls);

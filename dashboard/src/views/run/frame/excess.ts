@@ -9,7 +9,7 @@ const MIN_FULL_SCALE = 0.25;
 
 export function tintOf(frame: Frame, excessMs: number): Tint | undefined {
   const size = Math.abs(excessMs);
-  if (size <= NOTICEABLE * frame.typical_ms) return undefined;
+  if (Number.isNaN(size) || size <= NOTICEABLE * frame.typical_ms) return undefined;
   const full = Math.max(Math.abs(frame.ms - frame.typical_ms), MIN_FULL_SCALE * frame.typical_ms);
   return { tone: excessMs > 0 ? "worse" : "better", strength: Math.min(size / full, 1) };
 }

@@ -1,0 +1,207 @@
+#include "runner/import/text/json_stream.h"
+
+#include "core/base/text.h"
+#include "core/run/run.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Repairing a byte can double it, and the result must still be a name. */
+#define KEPT_BYTES (RUN_MAX_NAME_BYTES / 2)
+#define MAX_WORD_BYTES 400
+
+static enum token stop(struct json_stream *json, const char *expected)
+{
+    if (source_peek(&json->source) == EOF)
+        json->cut = true;
+    else
+        json->damage = expected;
+    return json->token = TOKEN_STOPPED;
+}
+
+static int peek_past_space(struct json_stream *json)
+{
+    int byte;
+    while ((byte = source_peek(&json->source)) == ' ' || byte == '\n' || byte == '\t')
+        source_take(&json->source);
+    return byte;
+}
+
+/* Negative unless there are four hexadecimal digits. */
+static int32_t take_unit(struct text_source *source)
+{
+    char digits[5] = { 0 };
+    for (size_t i = 0; i < 4; i++) {
+        if (!isxdigit(source_peek(source)))
+            return -1;
+        digits[i] = (char)source_take(source);
+    }
+    return (int32_t)strtol(digits, NULL, 16);
+}
+
+/* After a backslash. An escape that JSON lacks, as in a Windows path, stands for its letter. */
+static int32_t take_escape(struct text_source *source)
+{
+    static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
+    int letter = source_take(source);
+    if (letter == 'u')
+        return take_unit(source);
+    const char *known = letter > 0 ? strchr(letters, letter) : NULL;
+    return known ? meanings[known - letters] : letter;
+}
+
+static enum token read_text(struct json_stream *json)
+{
+    char kept[KEPT_BYTES + SOURCE_CHARACTER_BYTES];
+    size_t size = 0;
+    int32_t high = 0; /* the first half of a pair */
+    for (int byte; (byte = source_peek(&json->source)) != '"';) {
+        if (byte == EOF || byte == '\n')
+            return stop(json, "a closing quote");
+        source_take(&json->source);
+        int32_t escaped = byte == '\\' ? take_escape(&json->source) : 0;
+        if (size >= KEPT_BYTES - SOURCE_CHARACTER_BYTES)
+            continue;
+        if (byte != '\\')
+            kept[size++] = (char)byte;
+        else if (high && escaped >= 0xdc00 && escaped <= 0xdfff)
+            size += source_encode(kept + size, source_join_pair(high, escaped));
+        else if (escaped > 0 && (escaped < 0xd800 || escaped > 0xdfff))
+            size += source_encode(kept + size, escaped);
+        high = escaped >= 0xd800 && escaped <= 0xdbff ? escaped : 0;
+    }
+    source_take(&json->source);
+    buffer_truncate(&json->text, 0);
+    buffer_append(&json->text, kept, size);
+    return json->token = TOKEN_TEXT;
+}
+
+/* One that ends with the file may be only the start of a number. */
+static enum token read_word(struct json_stream *json)
+{
+    char word[MAX_WORD_BYTES];
+    size_t size = 0;
+    int byte = source_peek(&json->source);
+    for (; size < sizeof word && (isalnum(byte) || byte == '.' || byte == '-' || byte == '+');
+         byte = source_peek(&json->source))
+        word[size++] = (char)source_take(&json->source);
+    if (size == 0 || size == sizeof word || byte == EOF)
+        return stop(json, "a value");
+    buffer_truncate(&json->text, 0);
+    buffer_append(&json->text, word, size);
+    return json->token = TOKEN_WORD;
+}
+
+static enum token read_token(struct json_stream *json)
+{
+    if (json->cut || json->damage)
+        return TOKEN_STOPPED;
+    int byte = peek_past_space(json);
+    if (byte == EOF || !strchr("{[]}\"", byte))
+        return read_word(json);
+    source_take(&json->source);
+    if (byte == '"')
+        return read_text(json);
+    return json->token = byte == '{' ? TOKEN_OBJECT : byte == '[' ? TOKEN_ARRAY : TOKEN_CLOSE;
+}
+
+static bool take_mark(struct json_stream *json, char mark)
+{
+    bool found = !json->damage && peek_past_space(json) == mark;
+    if (found)
+        source_take(&json->source);
+    return found;
+}
+
+void json_stream_start(struct json_stream *json, FILE *file, size_t max_bytes)
+{
+    source_start(&json->source, file);
+    json->source.max_bytes = max_bytes;
+    json->cut = false;
+    json->damage = NULL;
+    read_token(json);
+}
+
+void json_stream_free(struct json_stream *json)
+{
+    buffer_free(&json->key);
+    buffer_free(&json->text);
+}
+
+bool json_stream_item(struct json_stream *json)
+{
+    take_mark(json, ',');
+    enum token token = read_token(json);
+    return token != TOKEN_STOPPED && token != TOKEN_CLOSE;
+}
+
+bool json_stream_member(struct json_stream *json)
+{
+    if (!json_stream_item(json))
+        return false;
+    if (json->token != TOKEN_TEXT || !take_mark(json, ':')) {
+        stop(json, "a name in quotes and a colon");
+        return false;
+    }
+    struct buffer key = json->text;
+    json->text = json->key;
+    json->key = key;
+    if (read_token(json) == TOKEN_CLOSE)
+        stop(json, "a value");
+    return json->token != TOKEN_STOPPED;
+}
+
+void json_stream_skip(struct json_stream *json)
+{
+    size_t depth = json->token == TOKEN_OBJECT || json->token == TOKEN_ARRAY;
+    while (depth > 0 && json->token != TOKEN_STOPPED) {
+        if (!take_mark(json, ','))
+            take_mark(json, ':');
+        enum token token = read_token(json);
+        depth += token == TOKEN_OBJECT || token == TOKEN_ARRAY;
+        depth -= token == TOKEN_CLOSE;
+    }
+}
+
+bool json_stream_enter(struct json_stream *json, enum token kind)
+{
+    if (json->token == kind)
+        return true;
+    json_stream_skip(json);
+    return false;
+}
+
+bool json_stream_at(const struct json_stream *json, const char *key)
+{
+    return strcmp(buffer_text(&json->key), key) == 0;
+}
+
+double json_stream_number(struct json_stream *json)
+{
+    double number;
+    json_stream_skip(json);
+    bool scalar = json->token == TOKEN_WORD || json->token == TOKEN_TEXT;
+    return scalar && text_to_number(buffer_text(&json->text), &number) ? number : NAN;
+}
+
+const char *json_stream_text(struct arena *arena, struct json_stream *json)
+{
+    if (!json_stream_enter(json, TOKEN_TEXT) || json->text.size == 0)
+        return NULL;
+    return text_clean(arena, json->text.data, json->text.size);
+}
+
+bool json_stream_finish(const struct json_stream *json, bool may_be_cut, struct error *err)
+{
+    size_t line = json->source.line;
+    if (ferror(json->source.file))
+        return fail(err, ERR_SYSTEM, "reading failed at line %zu", line);
+    if (json->damage)
+        return fail(err, ERR_INPUT, "line %zu: the JSON is damaged: expected %s", line,
+                    json->damage);
+    if (json->cut && !may_be_cut)
+        return fail(err, ERR_INPUT, "the file ends in the middle of its JSON, on line %zu", line);
+    return true;
+}

@@ -1,0 +1,43 @@
+/* A trace's events, taken in any order and given back by time. What does not fit in a fixed amount
+ * of memory waits in a temporary file. */
+#ifndef RUNNER_IMPORT_TRACES_EVENTS_H
+#define RUNNER_IMPORT_TRACES_EVENTS_H
+
+#include "core/base/error.h"
+
+enum event_kind {
+    EVENT_BEGIN,
+    EVENT_END,
+    EVENT_SPAN, /* both in one */
+    EVENT_INSTANT,
+    EVENT_COUNTER,
+};
+
+struct event {
+    int64_t time_ns;
+    union {
+        int64_t duration_ns;
+        double value;
+    };
+    uint32_t name, thread;
+    enum event_kind kind;
+    uint32_t sequence; /* set by events_add */
+};
+
+struct events;
+
+/* Holds up to `in_memory` events at a time. */
+struct events *events_new(size_t in_memory);
+void events_free(struct events *events);
+
+MUST_USE bool events_add(struct events *events, struct event event, struct error *err);
+
+/* Ends the adding. */
+MUST_USE bool events_sort(struct events *events, struct error *err);
+
+/* Events of one moment keep their order, except that spans come last, the longest first. `more` is
+ * false after the last. */
+MUST_USE bool events_next(struct events *events, struct event *event, bool *more,
+                          struct error *err);
+
+#endif

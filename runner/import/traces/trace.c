@@ -1,0 +1,216 @@
+#include "runner/import/traces/trace.h"
+
+#include "core/base/text.h"
+#include "runner/import/choices.h"
+#include "runner/import/traces/sweep.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define EVENTS_IN_MEMORY ((size_t)1 << 19)
+#define MAX_NAMES (2 * RUN_MAX_BLOCKS)
+#define MAX_NAME_BYTES ((size_t)16 << 20)
+#define MAX_THREADS 16384
+#define MAX_TALLIES ((size_t)1 << 18)
+#define MAX_TIME_NS 4e18 /* so that a difference, or a time and a duration, fits */
+
+/* With fewer starts, a name is not offered as a marker. */
+#define MIN_STARTS 4
+
+struct trace trace_begin(void)
+{
+    return (struct trace){ .events = events_new(EVENTS_IN_MEMORY) };
+}
+
+void trace_free(struct trace *trace)
+{
+    events_free(trace->events);
+    arena_free(&trace->arena);
+}
+
+bool trace_name(struct trace *trace, const char *text, uint32_t *name, struct error *err)
+{
+    size_t count = trace->name_numbers.count, size = MIN(strlen(text), RUN_MAX_NAME_BYTES / 2);
+    *name = (uint32_t)table_intern(&trace->arena, &trace->name_numbers, text, size);
+    if (*name < count)
+        return true;
+    arena_push(&trace->arena, trace->names, count)->text =
+        size ? text_clean(&trace->arena, text, size) : "(unnamed)";
+    trace->name_bytes += size;
+    return (count <= MAX_NAMES && trace->name_bytes <= MAX_NAME_BYTES) ||
+           fail(err, ERR_LIMIT,
+                "more than the limit of %d names, or %zu MiB of them; keep numbers out of names",
+                MAX_NAMES, MAX_NAME_BYTES >> 20);
+}
+
+bool trace_thread(struct trace *trace, const char *process, const char *id, uint32_t *thread,
+                  struct error *err)
+{
+    char key[256];
+    size_t process_size = MIN(strlen(process), sizeof key / 2 - 1);
+    size_t id_size = MIN(strlen(id), sizeof key / 2);
+    memcpy(key, process, process_size);
+    key[process_size] = '\0';
+    memcpy(key + process_size + 1, id, id_size);
+
+    size_t count = trace->thread_numbers.count;
+    *thread = (uint32_t)table_intern(&trace->arena, &trace->thread_numbers, key,
+                                     process_size + 1 + id_size);
+    if (*thread == count)
+        *arena_push(&trace->arena, trace->threads, count) = (struct trace_thread){
+            .process = text_clean(&trace->arena, process, process_size),
+            .id = text_clean(&trace->arena, id, id_size),
+        };
+    return count <= MAX_THREADS ||
+           fail(err, ERR_LIMIT, "more than the limit of %d threads", MAX_THREADS);
+}
+
+bool trace_time(double time, double unit_ns, int64_t *ns)
+{
+    if (!(fabs(time) * unit_ns <= MAX_TIME_NS))
+        return false;
+    /* In two parts, because microseconds since 1970 leave a double no room for the product. */
+    double whole = trunc(time);
+    *ns = (int64_t)whole * (int64_t)unit_ns + llround((time - whole) * unit_ns);
+    return true;
+}
+
+static bool count_start(struct trace *trace, struct event event, struct error *err)
+{
+    const uint32_t key[] = { event.name, event.thread };
+    size_t count = trace->tally_numbers.count;
+    size_t number = table_intern(&trace->arena, &trace->tally_numbers, key, sizeof key);
+    if (number == count)
+        *arena_push(&trace->arena, trace->tallies, count) =
+            (struct trace_tally){ .name = event.name, .thread = event.thread };
+    trace->tallies[number].starts++;
+    trace->names[event.name].starts++;
+    return count <= MAX_TALLIES ||
+           fail(err, ERR_LIMIT, "more than the limit of %zu names, counting each thread's apart",
+                MAX_TALLIES);
+}
+
+bool trace_add(struct trace *trace, struct event event, struct error *err)
+{
+    trace->event_count++;
+    bool starts = event.kind != EVENT_END && event.kind != EVENT_COUNTER;
+    return (!starts || count_start(trace, event, err)) && events_add(trace->events, event, err);
+}
+
+/* Choosing the marker */
+
+static int rarest_first(const void *left, const void *right)
+{
+    const struct choice *a = left, *b = right;
+    if (a->frames != b->frames)
+        return a->frames < b->frames ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+/* Names that sound like a frame come first, and of those the most frequent. */
+static struct choice *likely_markers(struct arena *arena, const struct trace *trace, size_t *count)
+{
+    struct choice *found = arena_array(arena, struct choice, trace->name_numbers.count);
+    *count = 0;
+    for (size_t i = 0; i < trace->name_numbers.count; i++)
+        if (trace->names[i].starts >= MIN_STARTS)
+            found[(*count)++] = (struct choice){ trace->names[i].text, trace->names[i].starts - 1 };
+    qsort(found, *count, sizeof *found, rarest_first);
+
+    static const char *const hints[] = { "frame", "swap", "present", "loop", "tick" };
+    struct choice *ranked = arena_array(arena, struct choice, *count);
+    size_t placed = 0;
+    for (size_t hint = 0; hint <= COUNT(hints); hint++) {
+        for (struct choice *choice = found + *count; choice-- > found;) {
+            if (choice->name && (hint == COUNT(hints) ||
+                                 strstr(text_lowercase(arena, choice->name), hints[hint]))) {
+                ranked[placed++] = *choice;
+                choice->name = NULL;
+            }
+        }
+    }
+    return ranked;
+}
+
+static bool refuse_markers(struct trace *trace, const char *wanted, struct error *err)
+{
+    size_t count;
+    const struct choice *markers = likely_markers(&trace->arena, trace, &count);
+    const char *list = choices_list(&trace->arena, "frame-marker", markers, count);
+    if (count == 0)
+        return fail(err, ERR_INPUT,
+                    "this trace has no frames: none of its %zu events repeats like a frame. Put a "
+                    "span named \"frame\" around each",
+                    trace->event_count);
+    if (wanted)
+        return fail(err, ERR_INPUT, "nothing named \"%.200s\" starts twice; these repeat:%s",
+                    wanted, list);
+    return fail(err, ERR_INPUT,
+                "this trace has %zu events and no frames. If one of these runs once a frame, name "
+                "it; otherwise put a span named \"frame\" around each:%s",
+                trace->event_count, list);
+}
+
+static bool find_name(const struct trace *trace, const char *text, uint32_t *name)
+{
+    for (int exactly = 1; exactly >= 0; exactly--)
+        for (*name = 0; *name < trace->name_numbers.count; ++*name)
+            if (trace->names[*name].starts > 1 &&
+                (exactly ? strcmp : strcasecmp)(trace->names[*name].text, text) == 0)
+                return true;
+    return false;
+}
+
+/* The marker's thread is the one that starts it most, in the one process that is read. */
+static bool find_thread(struct trace *trace, const char *stream, struct marker *marker,
+                        struct error *err)
+{
+    struct table numbers = { 0 };
+    struct choice *processes =
+        arena_array(&trace->arena, struct choice, trace->thread_numbers.count);
+    struct trace_tally *busiest =
+        arena_array(&trace->arena, struct trace_tally, trace->thread_numbers.count);
+    for (size_t i = 0; i < trace->tally_numbers.count; i++) {
+        struct trace_tally tally = trace->tallies[i];
+        if (tally.name != marker->name)
+            continue;
+        const char *process = trace->threads[tally.thread].process;
+        size_t number = table_intern(&trace->arena, &numbers, process, strlen(process));
+        processes[number].frames += tally.starts - !processes[number].name;
+        processes[number].name = process;
+        if (tally.starts > busiest[number].starts)
+            busiest[number] = tally;
+    }
+    size_t picked;
+    if (!choices_pick(processes, numbers.count, stream, &picked, err))
+        return false;
+    marker->thread = busiest[picked].thread;
+    return true;
+}
+
+bool trace_to_run(struct arena *arena, struct trace *trace, const struct import_options *options,
+                  const char *format, const char *unit, struct run *run, struct error *err)
+{
+    struct marker marker;
+    const char *wanted = options->frame_marker;
+    bool found = wanted ? find_name(trace, wanted, &marker.name)
+                        : find_name(trace, TRACE_OWN_MARKER, &marker.name) ||
+                              find_name(trace, "frame", &marker.name);
+    if (!found)
+        return refuse_markers(trace, wanted, err);
+    if (!find_thread(trace, options->stream, &marker, err) || !events_sort(trace->events, err) ||
+        !sweep(arena, trace, marker, run, err))
+        return false;
+
+    const char *name = text_head(arena, trace->names[marker.name].text, 200);
+    const char *process = trace->threads[marker.thread].process;
+    run->source = (struct source){
+        .format = format,
+        .frame_time = arena_printf(arena, "between starts of %s", name),
+        .detail = arena_printf(arena, "marker %s%s%s, times in %s", name,
+                               *process ? " in process " : "", process, unit),
+    };
+    return true;
+}

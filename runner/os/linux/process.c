@@ -1,0 +1,205 @@
+#include "runner/os/process.h"
+
+#include "runner/os/files.h"
+#include "runner/os/linux/keeper.h"
+#include "runner/os/system.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct process {
+    pid_t keeper; /* 0 once it has been collected */
+    int connection;
+    struct keeper_report *report;
+    size_t shared_bytes;
+};
+
+/* Pages that are never written cost nothing, so a generous capture_bytes is free. */
+static bool share_report(struct process *process, size_t capture_bytes)
+{
+    process->shared_bytes = sizeof *process->report + TAIL_BYTES + capture_bytes;
+    struct keeper_report *report = mmap(NULL, process->shared_bytes, PROT_READ | PROT_WRITE,
+                                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (report == MAP_FAILED)
+        return false;
+    char *room = (char *)(report + 1);
+    report->tail = (struct ring){ .data = room, .capacity = TAIL_BYTES };
+    report->captured = (struct ring){ .data = room + TAIL_BYTES, .capacity = capture_bytes };
+    process->report = report;
+    return true;
+}
+
+/* Sets errno if the program did not start. */
+static bool start_keeper(struct process *process, struct launch launch)
+{
+    int ends[2];
+    if (!share_report(process, launch.capture_bytes) ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    process->connection = ends[0];
+
+    /* If our own parent left this ignored, exit codes would be thrown away. */
+    signal(SIGCHLD, SIG_DFL);
+    pid_t keeper = fork();
+    if (keeper == 0) {
+        struct arena arena = { 0 };
+        launch.environment = child_environment(&arena, environ, launch.environment);
+        keeper_main(&launch, ends[1], process->report);
+    }
+    close(ends[1]);
+    if (keeper < 0)
+        return false;
+    process->keeper = keeper;
+
+    char started;
+    while (read(process->connection, &started, 1) < 0 && errno == EINTR)
+        continue;
+    errno = process->report->start_errno;
+    return errno == 0;
+}
+
+static void explain_start(const struct launch *launch, int cause, struct error *err)
+{
+    const char *program = launch->argv[0];
+    bool searched = !strchr(program, '/');
+    bool exists = !launch->folder && file_kind(program) == FILE_REGULAR;
+
+    if (launch->folder && file_kind(launch->folder) != FILE_FOLDER)
+        fail(err, ERR_MEASUREMENT, "there is no folder %s to start in", launch->folder);
+    else if (cause == ENOENT && searched && exists)
+        fail(err, ERR_MEASUREMENT, "command not found; for the file here, write ./%s", program);
+    else if (cause == ENOENT && searched)
+        fail(err, ERR_MEASUREMENT, "command not found");
+    else if (cause == ENOENT && exists)
+        fail(err, ERR_MEASUREMENT,
+             "its interpreter is missing; check its first line and line ends");
+    else
+        fail(err, ERR_MEASUREMENT, "%s", strerror(cause));
+    error_prefix(err, "cannot start %s", program);
+}
+
+struct process *process_start(const struct launch *launch, struct error *err)
+{
+    const char *const through_shell[] = { "/bin/sh", "-c", launch->shell, NULL };
+    struct launch direct = *launch;
+    if (launch->shell)
+        direct.argv = through_shell;
+
+    struct process *process = memory_resize(NULL, sizeof *process);
+    *process = (struct process){ .connection = -1 };
+    if (!start_keeper(process, direct)) {
+        explain_start(&direct, errno, err);
+        process_free(process);
+        return NULL;
+    }
+    return process;
+}
+
+static void collect_keeper(struct process *process)
+{
+    while (waitpid(process->keeper, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    process->keeper = 0;
+}
+
+bool process_wait(struct process *process, double deadline)
+{
+    while (process->keeper) {
+        bool last_look = must_give_up(deadline);
+        struct pollfd ended = { .fd = process->connection, .events = POLLIN };
+        if (poll(&ended, 1, wait_ms(deadline)) > 0)
+            collect_keeper(process);
+        else if (last_look)
+            return false;
+    }
+    return true;
+}
+
+void process_kill(struct process *process)
+{
+    if (!process->keeper)
+        return;
+    send(process->connection, "", 1, MSG_NOSIGNAL);
+    collect_keeper(process);
+}
+
+int process_descriptor(const struct process *process)
+{
+    return process->connection;
+}
+
+struct outcome process_outcome(struct arena *arena, struct process *process)
+{
+    process_kill(process);
+    const struct keeper_report *report = process->report;
+    struct outcome outcome = {
+        .ending = ENDED_BY_SIGNAL,
+        .code = SIGKILL, /* what the child gets if somebody kills its keeper */
+        .stragglers = report->stragglers,
+        .peak_memory_bytes = report->peak_memory_bytes,
+    };
+    outcome_add_output(arena, &outcome, &report->tail, &report->captured);
+    if (report->killed) {
+        outcome.ending = ENDED_BY_US;
+    } else if (report->finished && WIFEXITED(report->status)) {
+        outcome.ending = ENDED_BY_EXIT;
+        outcome.code = WEXITSTATUS(report->status);
+    } else if (report->finished) {
+        outcome.code = WTERMSIG(report->status);
+    }
+    return outcome;
+}
+
+void process_free(struct process *process)
+{
+    if (!process)
+        return;
+    process_kill(process);
+    if (process->connection >= 0)
+        close(process->connection);
+    if (process->report)
+        munmap(process->report, process->shared_bytes);
+    free(process);
+}
+
+static const char *signal_text(struct arena *arena, int number)
+{
+    static const char *const names[] = {
+        [SIGABRT] = "SIGABRT (aborted)",
+        [SIGBUS] = "SIGBUS (bus error)",
+        [SIGFPE] = "SIGFPE (arithmetic error)",
+        [SIGILL] = "SIGILL (illegal instruction)",
+        [SIGKILL] = "SIGKILL (perhaps out of memory)",
+        [SIGSEGV] = "SIGSEGV (segmentation fault)",
+        [SIGTERM] = "SIGTERM (terminated)",
+        [SIGTRAP] = "SIGTRAP (breakpoint)",
+    };
+    if ((size_t)number < COUNT(names) && names[number])
+        return names[number];
+    return arena_printf(arena, "signal %d (%s)", number, strsignal(number));
+}
+
+const char *outcome_text(struct arena *arena, const struct outcome *outcome)
+{
+    enum {
+        SHELL_SIGNAL_BASE = 128,
+        LAST_COMMON_SIGNAL = 15
+    };
+    if (outcome->ending == ENDED_BY_US)
+        return "was stopped";
+    if (outcome->ending == ENDED_BY_SIGNAL)
+        return arena_printf(arena, "was killed by %s", signal_text(arena, outcome->code));
+
+    int relayed = outcome->code - SHELL_SIGNAL_BASE;
+    if (relayed > 0 && relayed <= LAST_COMMON_SIGNAL)
+        return arena_printf(arena, "exited with code %d, which is how a shell reports %s",
+                            outcome->code, signal_text(arena, relayed));
+    return arena_printf(arena, "exited with code %d", outcome->code);
+}

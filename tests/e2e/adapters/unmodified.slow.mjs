@@ -1,0 +1,55 @@
+// Programs from Debian, as they are.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+
+import { startDisplay } from "../support/display.mjs";
+import { temporaryFolder } from "../support/folders.mjs";
+import { framegateJson } from "../support/programs.mjs";
+
+let display, options;
+before(async () => {
+  display = await startDisplay();
+  options = {
+    env: { DISPLAY: display.DISPLAY, HOME: temporaryFolder(), vblank_mode: "0" },
+    timeout: 130_000,
+  };
+});
+after(() => display?.stop());
+
+async function measure(flags, command) {
+  const args = ["run", "--hook=gl", "--runs=1", "--out", temporaryFolder(), ...flags];
+  const { json } = await framegateJson([...args, "--", ...command.split(" ")], options);
+  assert.equal(json.error, undefined, json.error?.message);
+  const blocks = json.blocks.filter(({ mean_ms }) => mean_ms > 0).map(({ path }) => path);
+  for (const name of ["program", "draw", "swap", "frame"])
+    assert.ok(blocks.includes(name), `${name} in ${blocks}`);
+  return { frames: json.frames, blocks };
+}
+
+test("glxgears, which never exits", async () => {
+  assert.equal((await measure(["--frames=200"], "glxgears")).frames, 200);
+});
+
+test("glmark2, which loads GL by itself and changes its context", async () => {
+  const { frames } = await measure(
+    [],
+    "glmark2 -s 160x120 -b build:nframes=30 -b texture:nframes=20",
+  );
+  assert.equal(frames, 50);
+});
+
+test("Chocolate Doom's timedemo, through SDL", async () => {
+  const game = "/usr/games/chocolate-doom -iwad /usr/share/games/doom/freedoom1.wad";
+  const command = `${game} -nosound -nogui -window -geometry 320x240 -timedemo demo1`;
+  const { frames, blocks } = await measure(["--accept-exit=255"], command);
+  assert.ok(frames >= 1531 && blocks.includes("upload"), `${frames}`);
+});
+
+test("a heavier glmark2 setting fails the gate in lockstep", async () => {
+  const steps = (count) => `glmark2 -s 160x120 -b loop:nframes=40:fragment-steps=${count}`;
+  const { code, json } = await framegateJson(
+    ["ab", "--hook=gl", "--base", steps(5), "--head", steps(40)],
+    options,
+  );
+  assert.deepEqual([code, json.verdict, json.schedule], [1, "regression", "lockstep"]);
+});

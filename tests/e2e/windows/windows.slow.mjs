@@ -1,0 +1,146 @@
+// The folder that `make windows` builds, under Wine, from a path with spaces and other alphabets.
+import assert from "node:assert/strict";
+import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, it } from "node:test";
+
+import { assertGpuBlocks } from "../adapters/gpu.mjs";
+import { projectOf } from "../collector/fixtures.mjs";
+import { recordProgram } from "../probe/recording.mjs";
+import { startCollector } from "../support/collector.mjs";
+import { startDisplay } from "../support/display.mjs";
+import { temporaryFolder } from "../support/folders.mjs";
+import { execute, root, succeed } from "../support/programs.mjs";
+
+const built = join(root, "build/windows/framegate");
+const skip = existsSync(built) ? false : "`make windows` takes micromamba";
+const programs = join(root, "tests/e2e/windows/programs");
+const MINGW = "x86_64-w64-mingw32";
+const STRICT = ["-O2", "-Wall", "-Wextra", "-Werror", "-Iprobe"];
+
+describe("on Windows", { skip }, () => {
+  const cwd = join(temporaryFolder(), "Игры é 游戏");
+  const env = {
+    WINEPREFIX: join(root, "build/windows/wine"),
+    WINEDEBUG: "-all",
+    WINEDLLOVERRIDES: "mscoree=;mshtml=",
+    LC_ALL: "C.UTF-8",
+    FRAMEGATE_LOCK: "",
+  };
+  const options = { cwd, env, timeout: 60_000 };
+  const compile = (...args) => succeed(`${MINGW}-gcc`, [...STRICT, ...args], { cwd });
+  let display;
+
+  async function framegate([command, ...args], more = {}) {
+    const ending = await execute("wine", ["framegate.exe", command, "--json", ...args], {
+      ...options,
+      env: { ...env, ...more },
+    });
+    assert.ok(ending.stdout, ending.stderr);
+    return { ...ending, json: JSON.parse(ending.stdout) };
+  }
+
+  before(async () => {
+    display = await startDisplay();
+    env.DISPLAY = display.DISPLAY;
+    cpSync(built, cwd, { recursive: true });
+    // Left to the first test, the server and its services would hold that test's pipes open.
+    await succeed(
+      "sh",
+      ["-c", 'mkdir -p "$WINEPREFIX"; (wineserver -p && wineboot) >/dev/null 2>&1'],
+      options,
+    );
+    await compile(
+      "-DFRAMEGATE_EXPORT",
+      `${programs}/host.c`,
+      "probe/framegate.c",
+      "-Wl,--out-implib,host.a",
+      "-o",
+      "host.exe",
+    );
+    await compile(
+      "-DFRAMEGATE_IMPORT",
+      "-shared",
+      `${programs}/game.c`,
+      "host.a",
+      "-o",
+      "game.dll",
+    );
+  });
+
+  after(async () => {
+    await execute("wineserver", ["-k"], options);
+    await display?.stop();
+  });
+
+  async function assertRecords(program) {
+    const out = `бег ${program}`;
+    const { json } = await framegate([
+      "run",
+      "--runs=2",
+      "--warmup=0",
+      "--out",
+      out,
+      "--",
+      program,
+      'a "b\\" c\\',
+    ]);
+    const calls = json.blocks.map(({ thread, path, calls }) => `${thread}:${path} ${calls}`);
+    assert.deepEqual(calls, ["main:game 5", "main:game/reloaded 5", "worker:job 5"]);
+    assert.deepEqual([json.machine.os, readdirSync(join(cwd, out)).length], ["Wine", 2]);
+    assert.match(json.build.sha256, /^[0-9a-f]{64}$/);
+    assert.ok(json.counters[0].mean > 1e5);
+  }
+
+  it("records threads, and a DLL that is loaded again and again", () => assertRecords("host.exe"));
+
+  it("records with the probe's branch for MSVC", async () => {
+    const headers = ["windows", "psapi", "intrin", "errno", "stdint", "stdio", "stdlib", "string"];
+    const includes = headers.map((name) => `#include <${name}.h>\n`).join("");
+    writeFileSync(
+      join(cwd, "msvc.c"),
+      `${includes}#undef __GNUC__\n#undef __forceinline\n#include "framegate.c"\n`,
+    );
+    const flags = [`--target=${MINGW}`, "-fms-extensions", "-femulated-tls", "-DFRAMEGATE_EXPORT"];
+    await succeed("clang", [...STRICT, ...flags, "-c", "msvc.c"], { cwd });
+    await compile("-DFRAMEGATE_EXPORT", `${programs}/host.c`, "msvc.o", "-o", "host.exe");
+    await assertRecords("host");
+  });
+
+  it("names a crash, and ends a hang with all that it started", async () => {
+    const failure = async (...args) =>
+      (await framegate(["run", "--runs=1", ...args])).json.error.message;
+    assert.match(await failure("host", "crash"), /0xC0000005 \(access violation\), with 5 frames/);
+    assert.match(
+      await failure("--timeout=3", "cmd", "/c", "echo là & host hang"),
+      /timed out after 3 s.*\| l/s,
+    );
+    assert.doesNotMatch((await succeed("wine", ["tasklist"], options)).stdout, /host\.exe/);
+    assert.match(await failure("nothing"), /cannot start nothing: command not found/);
+  });
+
+  it("catches the scene's regression in lockstep, and a collector takes the runs", async (t) => {
+    const sides = ["--base", "scene.exe", "--head", "scene.exe --regress broadphase=8"];
+    const { code, json } = await framegate(["ab", ...sides]);
+    assert.deepEqual([code, json.schedule, json.measurement.frozen], [1, "lockstep", true]);
+    assert.equal(json.blocks[0].path, "update/physics/broadphase");
+
+    const collector = await startCollector();
+    t.after(() => collector.stop());
+    const config = "runs: 2\nbenchmarks:\n  city: { command: scene.exe --frames 30 }\n";
+    writeFileSync(join(cwd, "framegate.yml"), config);
+    const job = await framegate(
+      ["ci", "--history", "--commit", "1"],
+      collector.environment("game"),
+    );
+    assert.equal(job.code, 0, job.stdout);
+    const [{ machine, run_count }] = (await projectOf(collector, "game").get("/submissions"))
+      .submissions;
+    assert.deepEqual([machine.endsWith("wine"), run_count], [true, 2]);
+  });
+
+  it("times the GPU through Direct3D 11", async () => {
+    await compile(`${programs}/d3d11.c`, "probe/framegate.c", "-ld3d11", "-o", "d3d11.exe");
+    assertGpuBlocks(await recordProgram("wine", [join(cwd, "d3d11.exe")], env));
+  });
+});
