@@ -7,8 +7,10 @@
 
 /* Under AddressSanitizer each allocation is a chunk of its own, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
+#define FIRST_CHUNK_BYTES 0
 #define CHUNK_BYTES 0
 #else
+#define FIRST_CHUNK_BYTES 512 /* most arenas are scratch for one name */
 #define CHUNK_BYTES (32 * 1024)
 #endif
 
@@ -34,7 +36,8 @@ void *memory_resize(void *memory, size_t size)
 
 static struct arena_chunk *add_chunk(struct arena *arena, size_t bytes)
 {
-    size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+    size_t usual = arena->newest ? CHUNK_BYTES : FIRST_CHUNK_BYTES;
+    size_t capacity = MAX(bytes, usual);
     struct arena_chunk *chunk = calloc(1, sizeof *chunk + capacity);
     if (!chunk)
         out_of_memory();

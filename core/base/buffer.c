@@ -36,12 +36,15 @@ void buffer_putc(struct buffer *buffer, char c)
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
+    char small[128];
     va_list args;
     va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
+    int length = vsnprintf(small, sizeof small, format, args);
     va_end(args);
-    if (length <= 0)
+    if (length < (int)sizeof small) {
+        buffer_append(buffer, small, (size_t)MAX(length, 0));
         return;
+    }
 
     va_start(args, format);
     vsnprintf(buffer_extend(buffer, (size_t)length), (size_t)length + 1, format, args);

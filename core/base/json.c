@@ -5,6 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#define FIGURE_DIGITS 10
+#define SMALLEST_WITH_ALL_DIGITS 1e9
+
 /* An upper bound: every value but the first follows a bracket or a comma. */
 static size_t count_values(struct bytes text)
 {
@@ -48,9 +51,44 @@ static int append_piece(const char *piece, size_t size, void *out)
 
 void json_write(struct buffer *out, const json_t *document, bool indented)
 {
-    size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(10);
+    size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(FIGURE_DIGITS);
     flags |= indented ? JSON_INDENT(2) : JSON_COMPACT;
     json_dump_callback(document, append_piece, out, flags);
+}
+
+/* Goes through an integer, several times faster than printf. It declines what printf would give an
+ * exponent, and what lies so near a tie that scaling might round it the other way. */
+static bool write_usual_figure(struct buffer *out, double number)
+{
+    if (number < 1e-4 || number >= 1e9)
+        return false;
+    int decimals = 0;
+    double scale = 1;
+    for (; number * scale < SMALLEST_WITH_ALL_DIGITS; decimals++)
+        scale *= 10;
+    double rounded = rint(number * scale);
+    if (fabs(number * scale - rounded) > 0.499)
+        return false;
+
+    uint64_t digits = (uint64_t)rounded;
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char text[24], *start = text + sizeof text;
+    for (; digits > 0 || decimals >= 0; digits /= 10) {
+        *--start = (char)('0' + digits % 10);
+        if (--decimals == 0)
+            *--start = '.';
+    }
+    buffer_append(out, start, (size_t)(text + sizeof text - start));
+    return true;
+}
+
+void json_write_figure(struct buffer *out, double number)
+{
+    if (!isfinite(number))
+        buffer_puts(out, "null");
+    else if (!write_usual_figure(out, number))
+        buffer_printf(out, "%.*g", FIGURE_DIGITS, number);
 }
 
 json_t *json_figure(double number)

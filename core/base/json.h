@@ -14,6 +14,9 @@ MUST_USE json_t *json_parse(struct bytes text, size_t max_values, struct error *
 /* Appends the document, with numbers to ten significant digits. */
 void json_write(struct buffer *out, const json_t *document, bool indented);
 
+/* The same for a number alone, or null if it is not finite. */
+void json_write_figure(struct buffer *out, double number);
+
 /* null for NaN and infinity. */
 json_t *json_figure(double number);
 json_t *json_count(size_t count);

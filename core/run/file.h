@@ -15,6 +15,14 @@ MUST_USE bool run_encode(const struct run *run, struct buffer *out, struct error
 MUST_USE bool run_decode(struct arena *arena, struct bytes file, struct run *run,
                          struct error *err);
 
+/* The same but for the blocks' cells, the bulk of a file, which summary_make checks as it reads
+ * them. Until that has succeeded, nothing else may unpack them. */
+MUST_USE bool run_decode_for_summary(struct arena *arena, struct bytes file, struct run *run,
+                                     struct error *err);
+
+/* The hash that ends a file which run_decode has accepted. */
+struct bytes run_file_hash(struct bytes file);
+
 /* For a file that run_decode has accepted before. Only its hash vouches for the blocks and
  * counters, so none is unpacked. */
 MUST_USE bool run_reopen(struct arena *arena, struct bytes file, struct run *run,

@@ -208,10 +208,10 @@ static bool check_series(const struct run *run, const struct series_kind *kind,
     return ok;
 }
 
-static bool check_contents(const struct run *run, struct error *err)
+static bool check_contents(const struct run *run, bool cells, struct error *err)
 {
     for (size_t i = 0; i < run->block_count; i++)
-        if (!check_series(run, &series_cells, run->blocks[i].cells, err) ||
+        if ((cells && !check_series(run, &series_cells, run->blocks[i].cells, err)) ||
             !check_series(run, &series_spans, run->blocks[i].spans, err))
             return fail_within(err, "block %.200s", run->blocks[i].path);
 
@@ -276,5 +276,16 @@ bool run_reopen(struct arena *arena, struct bytes file, struct run *run, struct 
 
 bool run_decode(struct arena *arena, struct bytes file, struct run *run, struct error *err)
 {
-    return run_reopen(arena, file, run, err) && check_contents(run, err);
+    return run_reopen(arena, file, run, err) && check_contents(run, true, err);
+}
+
+bool run_decode_for_summary(struct arena *arena, struct bytes file, struct run *run,
+                            struct error *err)
+{
+    return run_reopen(arena, file, run, err) && check_contents(run, false, err);
+}
+
+struct bytes run_file_hash(struct bytes file)
+{
+    return (struct bytes){ file.data + file.size - FGRUN_HASH_BYTES, FGRUN_HASH_BYTES };
 }

@@ -2,6 +2,7 @@
 
 #include "core/run/run.h"
 
+#include <string.h>
 #include <zstd.h>
 
 #define VARINT_MAX_BYTES 10
@@ -28,17 +29,53 @@ static void varint_put(struct buffer *out, uint64_t value)
     buffer_append(out, bytes, size);
 }
 
-static bool varint_take(struct bytes *input, uint64_t *value)
+/* What a reader found. A size of 0 means that it found nothing. */
+struct varint {
+    uint64_t value;
+    size_t size;
+};
+
+static struct varint varint_read_bytewise(struct bytes input)
 {
-    *value = 0;
-    for (size_t i = 0; i < MIN(input->size, VARINT_MAX_BYTES); i++) {
-        *value |= (uint64_t)(input->data[i] & 0x7f) << (7 * i);
-        if (input->data[i] < 0x80) {
-            *input = (struct bytes){ input->data + i + 1, input->size - i - 1 };
-            return true;
-        }
+    uint64_t value = 0;
+    for (size_t i = 0; i < MIN(input.size, VARINT_MAX_BYTES); i++) {
+        value |= (uint64_t)(input.data[i] & 0x7f) << (7 * i);
+        if (input.data[i] < 0x80)
+            return (struct varint){ value, i + 1 };
     }
-    return false;
+    return (struct varint){ 0 };
+}
+
+/* Most of the work of reading a run. The lengths of noisy times cannot be predicted, so eight bytes
+ * are taken apart at once, without a branch for each. */
+static inline struct varint varint_read(struct bytes input)
+{
+    uint64_t word;
+    if (input.size < sizeof word || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+        return varint_read_bytewise(input);
+    if (input.data[0] < 0x80)
+        return (struct varint){ input.data[0], 1 };
+    memcpy(&word, input.data, sizeof word);
+    uint64_t ends = ~word & 0x8080808080808080;
+    if (!ends)
+        return varint_read_bytewise(input);
+
+    /* Drop what follows the first end, then close the gaps: in pairs, in fours, and in all. */
+    word &= ends ^ (ends - 1);
+    word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+    word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+    word = (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+    return (struct varint){ word, (size_t)__builtin_ctzll(ends) / 8 + 1 };
+}
+
+static inline bool varint_take(struct bytes *input, uint64_t *value)
+{
+    struct varint found = varint_read(*input);
+    if (found.size == 0)
+        return false;
+    *input = (struct bytes){ input->data + found.size, input->size - found.size };
+    *value = found.value;
+    return true;
 }
 
 /* Differences wrap, so any two values have one. The sign moves to the lowest bit ("zigzag"). */
@@ -48,7 +85,7 @@ void delta_put(struct buffer *out, int64_t previous, int64_t value)
     varint_put(out, (delta << 1) ^ (0 - (delta >> 63)));
 }
 
-bool delta_take(struct bytes *input, int64_t *value)
+inline bool delta_take(struct bytes *input, int64_t *value)
 {
     uint64_t zigzag;
     if (!varint_take(input, &zigzag))

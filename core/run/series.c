@@ -5,13 +5,6 @@
 #include <string.h>
 
 enum {
-    CELL_FRAME,
-    CELL_CALLS,
-    CELL_SELF,
-    CELL_CHILDREN,
-    CELL_COLUMNS
-};
-enum {
     SPAN_START,
     SPAN_DURATION,
     SPAN_LANE,
@@ -46,17 +39,6 @@ struct row row_from_cell(struct cell cell)
 {
     int64_t children_ns = (int64_t)((uint64_t)cell.total_ns - (uint64_t)cell.self_ns);
     return (struct row){ { cell.frame, cell.calls, cell.self_ns, children_ns } };
-}
-
-static struct cell row_to_cell(struct row row)
-{
-    return (struct cell){
-        .frame = (uint32_t)row.column[CELL_FRAME],
-        .calls = (uint32_t)row.column[CELL_CALLS],
-        .self_ns = row.column[CELL_SELF],
-        .total_ns =
-            (int64_t)((uint64_t)row.column[CELL_SELF] + (uint64_t)row.column[CELL_CHILDREN]),
-    };
 }
 
 static bool cell_is_valid(struct row row)

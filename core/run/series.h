@@ -16,6 +16,25 @@ struct series_kind {
 
 extern const struct series_kind series_times, series_cells, series_spans, series_readings;
 
+enum {
+    CELL_FRAME,
+    CELL_CALLS,
+    CELL_SELF,
+    CELL_CHILDREN,
+    CELL_COLUMNS
+};
+
+static inline struct cell row_to_cell(struct row row)
+{
+    return (struct cell){
+        .frame = (uint32_t)row.column[CELL_FRAME],
+        .calls = (uint32_t)row.column[CELL_CALLS],
+        .self_ns = row.column[CELL_SELF],
+        .total_ns =
+            (int64_t)((uint64_t)row.column[CELL_SELF] + (uint64_t)row.column[CELL_CHILDREN]),
+    };
+}
+
 struct row row_from_cell(struct cell cell);
 struct row row_from_span(struct span span);
 struct row row_from_reading(struct reading reading);

@@ -4,6 +4,7 @@
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/run/path.h"
+#include "core/run/series.h"
 #include "core/stats/frames.h"
 #include "core/stats/sample.h"
 
@@ -105,21 +106,24 @@ static double *absent_in_every_run(struct arena *arena, const struct summary *su
     return values;
 }
 
-static void summarise_block(struct block_summary *summary, size_t run_number,
-                            const struct block *block, size_t warmup, size_t measured)
+static bool summarise_block(struct block_summary *summary, size_t run_number,
+                            const struct block *block, size_t warmup, size_t frames,
+                            struct error *err)
 {
     struct arena scratch = { 0 };
-    size_t count;
-    const struct cell *cells = block_cells(&scratch, block, &count);
+    struct row *rows = NULL;
+    size_t count = 0, measured = frames - warmup;
+    bool ok = series_decode(&scratch, &series_cells, block->cells, frames, &rows, &count, err);
 
     double self_ns = 0, total_ns = 0, calls = 0, warmup_self_ns = 0;
-    for (const struct cell *cell = cells; cell < cells + count; cell++) {
-        if (cell->frame < warmup) {
-            warmup_self_ns += (double)cell->self_ns;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct cell cell = row_to_cell(rows[i]);
+        if (cell.frame < warmup) {
+            warmup_self_ns += (double)cell.self_ns;
         } else {
-            self_ns += (double)cell->self_ns;
-            total_ns += (double)cell->total_ns;
-            calls += cell->calls;
+            self_ns += (double)cell.self_ns;
+            total_ns += (double)cell.total_ns;
+            calls += cell.calls;
         }
     }
     arena_free(&scratch);
@@ -129,6 +133,7 @@ static void summarise_block(struct block_summary *summary, size_t run_number,
     summary->total_ms[run_number] = total_ns / NS_PER_MS / (double)measured;
     summary->calls[run_number] = calls / (double)measured;
     summary->warmup_self_ms[run_number] = warmup_self_ns / NS_PER_MS;
+    return ok || fail_within(err, "run %zu: block %.200s", run_number + 1, block->path);
 }
 
 int block_summary_compare(const void *a, const void *b)
@@ -166,8 +171,9 @@ static bool summarise_blocks(struct arena *arena, const struct run *runs, struct
     for (size_t i = 0; i < summary->run_count; i++) {
         for (size_t b = 0; b < runs[i].block_count; b++) {
             const struct block *block = &runs[i].blocks[b];
-            summarise_block(block_entry(arena, &numbers, summary, block), i, block, warmup,
-                            runs[i].frame_count - warmup);
+            if (!summarise_block(block_entry(arena, &numbers, summary, block), i, block, warmup,
+                                 runs[i].frame_count, err))
+                return false;
             if (summary->block_count > RUN_MAX_BLOCKS)
                 return fail(err, ERR_LIMIT, "the runs together have over the limit of %d blocks",
                             RUN_MAX_BLOCKS);

@@ -1,5 +1,6 @@
 #include "core/base/json.h"
 #include "core/base/fields.h"
+#include "core/base/random.h"
 #include "tests/unit/harness/test.h"
 
 #include <math.h>
@@ -44,6 +45,18 @@ static const char *complaint_about(struct arena *arena, const char *text, struct
     bool ok = fields_read(arena, object, fields, COUNT(fields), err);
     json_decref(object);
     return ok ? "none" : err->message;
+}
+
+TEST(a_figure_is_written_as_printf_would)
+{
+    struct random random = { 1 };
+    for (int round = 0; round < 20000; round++) {
+        double number = pow(10, 17 * random_unit(&random) - 6);
+        number = round % 2 ? (float)number : rint(number) / 100;
+        struct buffer out = { 0 };
+        json_write_figure(&out, number);
+        CHECK_TEXT(buffer_finish(&out, arena), arena_printf(arena, "%.10g", number));
+    }
 }
 
 TEST(a_wrong_field_is_named_with_what_it_should_be)

@@ -104,6 +104,8 @@ TEST(what_cannot_be_judged_is_an_error)
 TEST(differences_besides_the_change_travel_as_caveats)
 {
     struct fixture *fixture = fixture_new(arena, 2, no_noise);
+    for (size_t i = 0; i < fixture->count; i++)
+        fixture->head[i].count--;
     struct contest *contest = fixture_contest(fixture, SCHEDULE_LOCKSTEP);
     for (size_t i = 0; i < fixture->count; i++) {
         struct run *base = &fixture->base_runs[i];
@@ -112,7 +114,6 @@ TEST(differences_besides_the_change_travel_as_caveats)
         head->build = (struct build){ .compiler = "gcc 13", .sha256 = "aa", .profile_sha256 = "2" };
         base->checksum = "01";
         head->checksum = "02";
-        head->frame_count--;
         run_note(arena, head, "dropped", "3 records were dropped");
     }
     contest->baseline_distance = 4;
