@@ -9,18 +9,22 @@
 #include "collector/process/log.h"
 #include "collector/process/postgres.h"
 #include "collector/process/worker.h"
+#include "collector/store/retention.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <getopt.h>
 #include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define DEFAULT_LISTEN "127.0.0.1:8080"
 #define EXIT_TROUBLE 2
 #define LARGE_ALLOCATION_BYTES (1 << 20)
+#define MAX_PEM_BYTES (1 << 20)
 #define REVIVE_EVERY_SECONDS 1
 
 static const char help[] =
@@ -33,6 +37,8 @@ static const char help[] =
     "                      (default: ~/.local/state/framegate; for root, /var/lib/framegate)\n"
     "  --database URL      Use this PostgreSQL instead (default: DATABASE_URL, unless --data\n"
     "                      is given)\n"
+    "  --tls-cert FILE     Serve HTTPS with this certificate chain, in PEM\n"
+    "  --tls-key FILE      and this key\n"
     "  --version           Print the version\n"
     "  --help              Print this\n"
     "\n"
@@ -42,6 +48,8 @@ struct settings {
     const char *listen, *data;
     const char *database; /* NULL for a private one */
     const char *admin_token;
+    const char *certificate_path, *key_path;
+    struct tls tls;
     const char *answer; /* to --help or --version */
 };
 
@@ -56,6 +64,7 @@ static bool read_options(int argc, char **argv, struct settings *settings, struc
     static const struct option options[] = {
         { "listen", required_argument, NULL, 'l' },   { "data", required_argument, NULL, 'd' },
         { "database", required_argument, NULL, 'b' }, { "version", no_argument, NULL, 'v' },
+        { "tls-cert", required_argument, NULL, 'c' }, { "tls-key", required_argument, NULL, 'k' },
         { "help", no_argument, NULL, 'h' },           { 0 },
     };
     for (int found, index = 0; (found = getopt_long(argc, argv, "h", options, &index)) != -1;) {
@@ -70,14 +79,36 @@ static bool read_options(int argc, char **argv, struct settings *settings, struc
             settings->data = optarg;
         else if (found == 'b')
             settings->database = optarg;
+        else if (found == 'c')
+            settings->certificate_path = optarg;
+        else if (found == 'k')
+            settings->key_path = optarg;
         else
             settings->answer = found == 'h' ? help : "framegate-collector " FRAMEGATE_VERSION "\n";
     }
     return optind == argc || fail(err, ERR_USAGE, "only options are taken; see --help");
 }
 
+static bool read_pem(struct arena *arena, const char *path, const char **pem, struct error *err)
+{
+    if (!path)
+        return fail(err, ERR_USAGE, "--tls-cert and --tls-key go together");
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return fail(err, ERR_USAGE, "cannot read %s: %s", path, strerror(errno));
+    char *text = arena_array(arena, char, MAX_PEM_BYTES + 1);
+    bool ok = fread(text, 1, MAX_PEM_BYTES, file) > 0 && strstr(text, "-----BEGIN ");
+    fclose(file);
+    *pem = text;
+    return ok || fail(err, ERR_USAGE, "%s is not in PEM", path);
+}
+
 static bool complete_settings(struct arena *arena, struct settings *settings, struct error *err)
 {
+    if ((settings->certificate_path || settings->key_path) &&
+        !(read_pem(arena, settings->certificate_path, &settings->tls.certificate, err) &&
+          read_pem(arena, settings->key_path, &settings->tls.key, err)))
+        return false;
     if (!settings->database && !settings->data)
         settings->database = environment("DATABASE_URL");
     if (!settings->database && environment("DATABASE_URL"))
@@ -135,16 +166,17 @@ static bool serve(struct arena *arena, const struct settings *settings,
 
     sigset_t signals = stop_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    struct server *server = server_start(listener->socket, api_routes, address, err);
+    struct server *server = server_start(listener->socket, settings->tls, api_routes, address, err);
     if (!server)
         return false;
 
     /* Each has a thread, so that a slow webhook holds up no scan. */
     struct worker *scanner = worker_start("finding changes", scan_next, address, err);
     struct worker *announcer = worker_start("announcing findings", announce_next, address, err);
-    bool ok = scanner && announcer;
+    struct worker *expirer = worker_start("expiring old data", store_expire_next, address, err);
+    bool ok = scanner && announcer && expirer;
     if (ok) {
-        printf("Listening on %s\n", listener->url);
+        printf("Listening on %s://%s\n", settings->tls.key ? "https" : "http", listener->address);
         fflush(stdout);
         wait_for_stop(postgres);
         log_line("stopping");
@@ -152,6 +184,7 @@ static bool serve(struct arena *arena, const struct settings *settings,
     server_stop(server);
     worker_stop(scanner);
     worker_stop(announcer);
+    worker_stop(expirer);
     return ok;
 }
 

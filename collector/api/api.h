@@ -11,6 +11,8 @@
 extern const struct route api_routes[];
 
 bool pages_get(struct request *request, struct error *err);
+bool pages_ready(struct request *request, struct error *err);
+bool pages_metrics(struct request *request, struct error *err);
 bool pages_health(struct request *request, struct error *err);
 
 bool projects_list(struct request *request, struct error *err);
@@ -66,6 +68,8 @@ bool archive_files_for_debugger(struct request *request, struct error *err);
 bool findings_list(struct request *request, struct error *err);
 bool findings_get(struct request *request, struct error *err);
 bool findings_mark(struct request *request, struct error *err);
+
+bool submissions_withdraw(struct request *request, struct error *err);
 
 bool live_put(struct request *request, struct error *err);
 bool live_get(struct request *request, struct error *err);

@@ -3,6 +3,7 @@
 
 #include "collector/history/renames.h"
 #include "collector/history/silence.h"
+#include "collector/store/scans.h"
 #include "core/base/json.h"
 
 #include <math.h>
@@ -45,7 +46,9 @@ static bool add_missing(struct store *store, int64_t track, struct line line, js
     if (line.count > 1) {
         const struct measurement *points[] = { line.points[0], line.points[line.count - 1] };
         struct line ends = { .points = points, .count = COUNT(points) };
-        if (!renamed_line_values(store, track, ends, false, &rows, &row_count, err))
+        bool lost = false;
+        if (!store_series_lost(store, points[0]->submission, points[1]->submission, &lost, err) ||
+            (lost && !renamed_line_values(store, track, ends, false, &rows, &row_count, err)))
             return false;
     }
 
@@ -59,17 +62,57 @@ static bool add_missing(struct store *store, int64_t track, struct line line, js
     return true;
 }
 
-static bool load_lines(struct store *store, const struct track *tracks, size_t count,
-                       struct ancestry *ancestry, struct line *lines, struct error *err)
+/* For each track: its main branch or the end of it, that branch's length, and its silence. */
+struct standings {
+    struct line *lines;
+    size_t *commits;
+    const struct silence *silences;
+};
+
+/* The last scan left the end of each line, and what has come since is placed beside that. `enough`
+ * stays false if it cannot be, or if the ends lie too far apart to be held against each other. */
+static bool load_ends(struct store *store, const struct track *tracks, size_t count,
+                      struct standings *standings, bool *enough, struct error *err)
 {
-    if (!store_ancestry_load(store, ancestry, err))
+    const char *branch = store->project.main_branch;
+    struct ancestry ancestry = { .arena = store->arena };
+    for (size_t i = 0; i < count; i++) {
+        struct scan scan;
+        struct measurements near;
+        if (!store_scan_state(store, tracks[i].id, RECENT_POINTS, &scan, err))
+            return false;
+        if (scan.tail.count + scan.queued.count == 0)
+            continue;
+        if (scan.tail.count == 0 || scan.queued.count == RECENT_POINTS)
+            return true;
+        if (!store_scan_surroundings(store, &scan, &near, &ancestry, err))
+            return false;
+        struct line line = standings->lines[i] = ancestry_line(&ancestry, near, branch);
+        if (!line.ordered || line.count < scan.tail.count ||
+            line.points[0]->submission != scan.tail.items[0])
+            return true;
+        standings->commits[i] = scan.commits + line.count - scan.tail.count;
+    }
+    standings->silences = silences_find(&ancestry, standings->lines, count, branch, enough);
+    return true;
+}
+
+static bool load_whole(struct store *store, const struct track *tracks, size_t count,
+                       struct standings *standings, struct error *err)
+{
+    const char *branch = store->project.main_branch;
+    struct ancestry ancestry;
+    if (!store_ancestry_load(store, &ancestry, err))
         return false;
     for (size_t i = 0; i < count; i++) {
         struct measurements all;
         if (!store_measurements(store, &tracks[i].id, 1, &all, err))
             return false;
-        lines[i] = ancestry_line(ancestry, all, store->project.main_branch);
+        standings->lines[i] = ancestry_line(&ancestry, all, branch);
+        standings->commits[i] = standings->lines[i].count;
     }
+    bool connected;
+    standings->silences = silences_find(&ancestry, standings->lines, count, branch, &connected);
     return true;
 }
 
@@ -80,12 +123,14 @@ bool overview_get(struct request *request, struct error *err)
     size_t count = 0;
     if (!store_tracks_list(store, &tracks, &count, err))
         return false;
-    struct ancestry ancestry;
     struct line *lines = arena_array(store->arena, struct line, count);
-    if (!load_lines(store, tracks, count, &ancestry, lines, err))
+    struct standings standings = { .lines = lines,
+                                   .commits = arena_array(store->arena, size_t, count) };
+    bool enough = false;
+    if (!load_ends(store, tracks, count, &standings, &enough, err) ||
+        (!enough && !load_whole(store, tracks, count, &standings, err)))
         return false;
-    const struct silence *silences =
-        silences_find(&ancestry, lines, count, store->project.main_branch);
+    const struct silence *silences = standings.silences;
 
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
@@ -93,7 +138,7 @@ bool overview_get(struct request *request, struct error *err)
         json_t *shown =
             json_pack("{s:o, s:s, s:s, s:s, s:o, s:o, s:b}", "id", json_id(track->id), "benchmark",
                       track->benchmark, "variant", track->variant, "machine", track->machine,
-                      "commits", json_count(lines[i].count), "commits_behind",
+                      "commits", json_count(standings.commits[i]), "commits_behind",
                       json_count(silences[i].commits), "stopped", silences[i].unusual);
         json_array_append_new(list, shown);
         if (!add_latest(store, lines[i], shown, err) || !add_recent(store, lines[i], shown, err) ||

@@ -5,11 +5,15 @@
 
 #include <string.h>
 
+#define MAX_KEPT_DAYS 36500
+
 static json_t *project_to_json(const struct project *project)
 {
-    return json_pack("{s:s, s:b, s:s, s:b, s:s?}", "slug", project->slug, "public", project->public,
-                     "main_branch", project->main_branch, "public_badges", project->public_badges,
-                     "commit_url", project->commit_url);
+    return json_pack("{s:s, s:b, s:s, s:b, s:s?, s:I, s:I}", "slug", project->slug, "public",
+                     project->public, "main_branch", project->main_branch, "public_badges",
+                     project->public_badges, "commit_url", project->commit_url, "keep_raw_days",
+                     (json_int_t)project->keep_raw_days, "keep_pull_request_days",
+                     (json_int_t)project->keep_pull_request_days);
 }
 
 bool projects_list(struct request *request, struct error *err)
@@ -69,12 +73,15 @@ static bool change_project(struct db *db, void *context, struct error *err)
 bool projects_put(struct request *request, struct error *err)
 {
     bool public = false, public_badges = false;
+    size_t raw_days = SIZE_MAX, pull_request_days = SIZE_MAX;
     struct project_change change = { 0 };
     const struct field fields[] = {
         { "public", .flag = &public },
         { "public_badges", .flag = &public_badges },
         { "main_branch", .text = &change.main_branch },
         { "commit_url", .text = &change.commit_url },
+        { "keep_raw_days", .count = &raw_days, .max = MAX_KEPT_DAYS },
+        { "keep_pull_request_days", .count = &pull_request_days, .max = MAX_KEPT_DAYS },
     };
     if (!request_json(request, request->body, fields, COUNT(fields), err) ||
         !label_check("main branch", change.main_branch, err) ||
@@ -83,6 +90,8 @@ bool projects_put(struct request *request, struct error *err)
 
     change.public = if_given(request, "public", &public);
     change.public_badges = if_given(request, "public_badges", &public_badges);
+    change.keep_raw_days = raw_days == SIZE_MAX ? NULL : &raw_days;
+    change.keep_pull_request_days = pull_request_days == SIZE_MAX ? NULL : &pull_request_days;
     struct changing changing = { &request->store, &change };
     return db_transaction(request->store.db, change_project, &changing, err) &&
            projects_get(request, err);

@@ -16,6 +16,8 @@ const struct route api_routes[] = {
     { "GET", "/app.js", pages_get, .database = DATABASE_NONE },
     { "GET", "/app.css", pages_get, .database = DATABASE_NONE },
     { "GET", "/healthz", pages_health, READS },
+    { "GET", "/readyz", pages_ready, READS },
+    { "GET", "/metrics", pages_metrics, .database = DATABASE_NONE },
 
     { "GET", "/api/v1/projects", projects_list, READS },
     { "GET", PROJECT, projects_get, SCOPE_READ, READS },
@@ -45,6 +47,7 @@ const struct route api_routes[] = {
       .creates_project = true },
     { "GET", PROJECT "/submissions", submissions_list, SCOPE_READ, READS },
     { "GET", PROJECT "/submissions/:id", submissions_get, SCOPE_READ, READS },
+    { "DELETE", PROJECT "/submissions/:id", submissions_withdraw, SCOPE_ADMIN, WRITES(0) },
     { "GET", PROJECT "/submissions/:id/runs/:number", submissions_download, SCOPE_READ, READS },
     { "GET", PROJECT "/submissions/:id/comparison", between_get, SCOPE_READ, READS },
 

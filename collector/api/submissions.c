@@ -1,5 +1,6 @@
 #include "collector/api/api.h"
 
+#include "collector/store/retention.h"
 #include "core/base/json.h"
 #include "core/stats/sample.h"
 
@@ -134,4 +135,12 @@ bool submissions_download(struct request *request, struct error *err)
                                   "attachment; filename=\"%" PRId64 "-%" PRId64 ".fgrun\"",
                                   request->id, request->number));
     return ok;
+}
+
+bool submissions_withdraw(struct request *request, struct error *err)
+{
+    struct submission submission;
+    return store_submission_get(&request->store, request->id, &submission, err) &&
+           store_submission_withdraw(&request->store, &submission, err) &&
+           reply_json(request, MHD_HTTP_OK, submission_to_json(&submission));
 }

@@ -1,18 +1,14 @@
 #include "collector/api/api.h"
 
+#include "collector/api/trend_axis.h"
 #include "collector/history/renames.h"
 #include "collector/store/figures.h"
 #include "core/base/json.h"
-#include "core/base/text.h"
 
 struct trend {
     const char *branch, *metric;
     size_t limit;
     struct trend_subject subject;
-    struct line line;
-    int64_t *depths;
-    struct traits *traits;
-    struct spread *spreads;
 };
 
 /* Chooses among `names`, of which the first is the default. */
@@ -67,63 +63,36 @@ static bool read_query(struct request *request, struct trend *trend, struct erro
            read_subject(request, block, counter, trend, err);
 }
 
-static bool load(struct store *store, struct trend *trend, struct error *err)
+static void write_column(struct buffer *out, const char *name, const struct spread *spreads,
+                         size_t count, size_t offset)
 {
-    struct ancestry ancestry;
-    if (!store_track_line(store, trend->subject.track, trend->branch, &ancestry, &trend->line, err))
-        return false;
-
-    trend->line = line_last(trend->line, trend->limit);
-    trend->depths = ancestry_depths(&ancestry, trend->line);
-    return store_line_traits(store, trend->line, &trend->traits, err) &&
-           renamed_line_spreads(store, trend->line, &trend->subject, &trend->spreads, err);
-}
-
-static json_t *marks_to_json(const struct trend *trend)
-{
-    json_t *marks = json_array();
-    for (size_t i = 1; i < trend->line.count; i++) {
-        json_t *changed = json_array();
-        for (size_t trait = 0; trait < TRAIT_COUNT; trait++)
-            if (!text_equal(trend->traits[i].values[trait], trend->traits[i - 1].values[trait]))
-                json_array_append_new(changed, json_string(trait_names[trait]));
-        if (json_array_size(changed) > 0)
-            json_array_append_new(
-                marks, json_pack("{s:I, s:O}", "index", (json_int_t)i, "changed", changed));
-        json_decref(changed);
+    buffer_printf(out, ",\"%s\":[", name);
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            buffer_putc(out, ',');
+        json_write_figure(out, *(const double *)((const char *)&spreads[i] + offset));
     }
-    return marks;
+    buffer_putc(out, ']');
 }
 
-static json_t *add_column(json_t *document, const char *name)
+/* Written as text, since a tree of tens of thousands of numbers costs more than their query. */
+static bool reply_trend(struct request *request, const struct trend *trend,
+                        const struct trend_axis *axis, const struct spread *spreads)
 {
-    json_t *column = json_array();
-    json_object_set_new(document, name, column);
-    return column;
-}
-
-static json_t *trend_to_json(const struct trend *trend)
-{
-    json_t *document = json_pack("{s:s, s:s, s:b}", "branch", trend->branch, "metric",
-                                 trend->metric, "ordered", trend->line.ordered);
-    json_t *commit = add_column(document, "commit");
-    json_t *submission = add_column(document, "submission");
-    json_t *depth = add_column(document, "depth");
-    json_t *runs = add_column(document, "runs");
-    json_t *value = add_column(document, "value");
-    json_t *low = add_column(document, "low");
-    json_t *high = add_column(document, "high");
-    for (size_t i = 0; i < trend->line.count; i++) {
-        json_array_append_new(commit, json_text(trend->line.points[i]->revision));
-        json_array_append_new(submission, json_id(trend->line.points[i]->submission));
-        json_array_append_new(depth, json_integer(trend->depths[i]));
-        json_array_append_new(runs, json_integer((json_int_t)trend->traits[i].run_count));
-        json_array_append_new(value, json_figure(trend->spreads[i].value));
-        json_array_append_new(low, json_figure(trend->spreads[i].low));
-        json_array_append_new(high, json_figure(trend->spreads[i].high));
-    }
-    json_object_set_new(document, "marks", marks_to_json(trend));
-    return document;
+    struct buffer out = { 0 };
+    json_t *branch = json_text(trend->branch);
+    buffer_printf(&out, "{\"metric\":\"%s\",\"branch\":", trend->metric);
+    json_write(&out, branch, false);
+    json_decref(branch);
+    buffer_putc(&out, ',');
+    buffer_append(&out, axis->members.data, axis->members.size);
+    write_column(&out, "value", spreads, axis->line.count, offsetof(struct spread, value));
+    write_column(&out, "low", spreads, axis->line.count, offsetof(struct spread, low));
+    write_column(&out, "high", spreads, axis->line.count, offsetof(struct spread, high));
+    buffer_puts(&out, "}\n");
+    reply_bytes(request, MHD_HTTP_OK, "application/json", buffer_bytes(&out));
+    buffer_free(&out);
+    return true;
 }
 
 bool trend_get(struct request *request, struct error *err)
@@ -133,6 +102,10 @@ bool trend_get(struct request *request, struct error *err)
         .limit = TREND_DEFAULT_POINTS,
         .subject = { .kind = TREND_FRAME, .track = request->id },
     };
-    return read_query(request, &trend, err) && load(&request->store, &trend, err) &&
-           reply_json(request, MHD_HTTP_OK, trend_to_json(&trend));
+    struct trend_axis axis;
+    struct spread *spreads = NULL;
+    return read_query(request, &trend, err) &&
+           trend_axis_get(request, request->id, trend.branch, trend.limit, &axis, err) &&
+           renamed_line_spreads(&request->store, axis.line, &trend.subject, &spreads, err) &&
+           reply_trend(request, &trend, &axis, spreads);
 }

@@ -149,10 +149,16 @@ static bool read_runs(struct arena *arena, const struct header *header, struct b
     upload->runs = arena_array(arena, struct run, count);
     if (!split_files(header->run_bytes, rest, upload->files, err))
         return false;
-    for (size_t i = 0; i < count; i++)
-        if (!run_decode(arena, upload->files[i], &upload->runs[i], err) ||
+    for (size_t i = 0, frames = 0; i < count; i++) {
+        if (!run_decode_for_summary(arena, upload->files[i], &upload->runs[i], err) ||
             !check_run(upload, &upload->runs[i], err))
             return fail_within(err, "run %zu", i + 1);
+        frames += upload->runs[i].frame_count;
+        if (frames > SUBMISSION_MAX_FRAMES)
+            return fail(err, ERR_LIMIT,
+                        "the runs together have over the limit of %d frames; send fewer of them",
+                        SUBMISSION_MAX_FRAMES);
+    }
 
     const char **machine = &upload->submission.track.machine;
     return (*machine || submission_machine(upload->runs, count, machine, err)) &&

@@ -40,10 +40,14 @@ struct db *db_open(const char *address, struct error *err)
     }
     PQconninfoFree(parsed);
 
-    /* The address may override what comes before it. */
-    const char *const keys[] = { "connect_timeout", "application_name", "dbname", "client_encoding",
-                                 NULL };
-    const char *const values[] = { "5", "framegate-collector", address, "UTF8", NULL };
+    /* The address may override what comes before it. Those are for failing over: a host that
+     * has vanished is given up, and a replica is passed over until it is promoted. */
+    static const char *const keys[] = { "connect_timeout",  "keepalives_idle",
+                                        "tcp_user_timeout", "target_session_attrs",
+                                        "application_name", "dbname",
+                                        "client_encoding",  NULL };
+    const char *const values[] = { "5",     "10",   "30000", "read-write", "framegate-collector",
+                                   address, "UTF8", NULL };
     PGconn *connection = PQconnectdbParams(keys, values, true);
     if (PQstatus(connection) != CONNECTION_OK) {
         const char *why = PQerrorMessage(connection);

@@ -3,6 +3,7 @@
 
 #include "core/base/json.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -105,10 +106,29 @@ bool row_bool(struct rows rows, size_t row, int column)
     return text && text[0] == 't';
 }
 
+/* strtod, but quicker for the plain short decimals that most figures are. Their digits and the
+ * power of ten are both exact as doubles, so one division rounds as strtod does. */
+static double read_figure(const char *text)
+{
+    double digits = 0, divisor = 1;
+    bool in_fraction = false;
+    for (size_t i = 0; text[i]; i++) {
+        if (text[i] == '.') {
+            in_fraction = true;
+        } else if (text[i] >= '0' && text[i] <= '9' && i < DBL_DIG) {
+            digits = digits * 10 + (text[i] - '0');
+            divisor *= in_fraction ? 10 : 1;
+        } else {
+            return strtod(text, NULL);
+        }
+    }
+    return digits / divisor;
+}
+
 double row_figure(struct rows rows, size_t row, int column)
 {
     const char *text = row_text(rows, row, column);
-    return text ? strtod(text, NULL) : NAN;
+    return text ? read_figure(text) : NAN;
 }
 
 json_t *row_json(struct rows rows, size_t row, int column)

@@ -67,7 +67,7 @@ static bool order_near_tip(struct job *job, bool *enough, struct error *err)
         return true;
 
     struct measurements near;
-    struct ancestry ancestry;
+    struct ancestry ancestry = { .arena = job->store->arena };
     if (!store_scan_surroundings(job->store, scan, &near, &ancestry, err))
         return false;
     job->line = ancestry_line(&ancestry, near, job->store->project.main_branch);
@@ -186,9 +186,10 @@ static bool scan_track(struct job *job, struct error *err)
         !(revise_findings(job, judged, err) &&
           announce_hold(job->store, job->scan.track, job->line, err)))
         return false;
-    return store_scan_finish(job->store, job->scan.track,
-                             queued_before(job, to_last ? length : job->end - 2 * MARGIN),
-                             line_last(job->line, TAIL_POINTS), err);
+    return store_scan_finish(
+        job->store, job->scan.track, queued_before(job, to_last ? length : job->end - 2 * MARGIN),
+        line_last(job->line, TAIL_POINTS),
+        length + (near_tip ? job->scan.commits - job->scan.tail.count : 0), err);
 }
 
 static bool claim_and_scan(struct db *db, void *context, struct error *err)

@@ -7,6 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define FIRST_REACH (2 * (size_t)VERDICT_MAX_HISTORY)
+#define REACH_GROWTH 8
+
 static bool same_workload(const struct track *a, const struct track *b)
 {
     return text_equal(a->benchmark, b->benchmark) && text_equal(a->variant, b->variant);
@@ -177,29 +180,65 @@ static bool load_history(struct store *store, int64_t track, struct line line,
            load_ruled_histories(store, track, line, policy, baseline, err);
 }
 
+struct past {
+    struct ancestry ancestry;
+    const struct measurement *nearest; /* may be NULL */
+    size_t distance;
+    struct line line; /* up to the nearest */
+};
+
+static json_t *starts_of(const struct baseline_query *query)
+{
+    json_t *starts = json_pack("[s]", query->revision);
+    for (size_t i = 0; i < json_array_size(query->ancestry); i++)
+        json_array_extend(starts, json_object_get(json_array_get(query->ancestry, i), "parents"));
+    return starts;
+}
+
+/* It looks further back only while it has too little, so old history costs nothing. */
+static bool find_past(struct store *store, int64_t track, const struct baseline_query *query,
+                      struct past *past, struct error *err)
+{
+    json_t *starts = starts_of(query);
+    bool ok = true, whole = false;
+    *past = (struct past){ 0 };
+    for (size_t reach = json_array_size(starts) + FIRST_REACH;
+         ok && !whole && past->line.count < VERDICT_MAX_HISTORY; reach *= REACH_GROWTH) {
+        struct measurements near;
+        ok = store_history_near(store, track, starts, reach, &past->ancestry, &near, &whole, err);
+        if (!ok)
+            break;
+        link_ancestry(&past->ancestry, query->ancestry);
+        past->nearest = ancestry_nearest(&past->ancestry, near, query->revision, query->branch,
+                                         &past->distance);
+        if (past->nearest)
+            past->line = ancestry_leading_to(&past->ancestry, near, past->nearest,
+                                             store->project.main_branch);
+    }
+    json_decref(starts);
+    past->line = line_last(past->line, VERDICT_MAX_HISTORY);
+    return ok;
+}
+
 bool baseline_find(struct store *store, const struct submission *head,
                    const struct baseline_query *query, struct baseline *baseline, struct error *err)
 {
-    const char *revision = query->revision, *branch = query->branch;
     *baseline = (struct baseline){ 0 };
-    struct ancestry ancestry;
-    struct measurements all;
-    if (!store_measurements(store, &head->track.id, 1, &all, err) ||
-        !store_ancestry_load(store, &ancestry, err))
+    struct past past;
+    if (!find_past(store, head->track.id, query, &past, err))
         return false;
-    link_ancestry(&ancestry, query->ancestry);
 
-    const struct measurement *nearest =
-        ancestry_nearest(&ancestry, all, revision, branch, &baseline->distance);
+    const struct measurement *nearest = past.nearest;
+    baseline->distance = past.distance;
     if (nearest) {
-        struct line line = ancestry_leading_to(&ancestry, all, nearest, store->project.main_branch);
-        line = line_last(line, VERDICT_MAX_HISTORY);
-        if (!load_history(store, head->track.id, line, query->policy, baseline, err))
+        if (!load_history(store, head->track.id, past.line, query->policy, baseline, err))
             return false;
     } else {
-        if (!measurements_elsewhere(store, &head->track, &all, err))
+        struct measurements elsewhere;
+        if (!measurements_elsewhere(store, &head->track, &elsewhere, err))
             return false;
-        nearest = ancestry_nearest(&ancestry, all, revision, branch, &baseline->distance);
+        nearest = ancestry_nearest(&past.ancestry, elsewhere, query->revision, query->branch,
+                                   &baseline->distance);
     }
     if (!nearest)
         return true;
@@ -208,7 +247,7 @@ bool baseline_find(struct store *store, const struct submission *head,
         return fail(err, ERR_INPUT,
                     "the baseline of %s is the very upload being checked; give --base a commit "
                     "before %s",
-                    revision, head->revision);
+                    query->revision, head->revision);
     struct submission *submission = arena_new(store->arena, struct submission);
     baseline->submission = submission;
     return store_submission_get(store, nearest->submission, submission, err);
@@ -217,24 +256,15 @@ bool baseline_find(struct store *store, const struct submission *head,
 bool baseline_history(struct store *store, const struct submission *base,
                       const struct frame_figures **history, size_t *count, struct error *err)
 {
-    struct ancestry ancestry;
-    struct measurements all;
-    if (!store_measurements(store, &base->track.id, 1, &all, err) ||
-        !store_ancestry_load(store, &ancestry, err))
-        return false;
-
-    const char *main_branch = store->project.main_branch;
-    size_t distance = 0;
-    const struct measurement *nearest = ancestry_nearest(
-        &ancestry, all, base->revision, base->branch ? base->branch : main_branch, &distance);
-    struct line line = { 0 };
-    if (nearest)
-        line = line_last(ancestry_leading_to(&ancestry, all, nearest, main_branch),
-                         VERDICT_MAX_HISTORY);
-
+    const struct baseline_query query = {
+        .revision = base->revision,
+        .branch = base->branch ? base->branch : store->project.main_branch,
+    };
+    struct past past;
     struct frame_figures *figures = NULL;
-    bool ok = store_line_frames(store, line, &figures, err);
+    bool ok = find_past(store, base->track.id, &query, &past, err) &&
+              store_line_frames(store, past.line, &figures, err);
     *history = figures;
-    *count = line.count;
+    *count = past.line.count;
     return ok;
 }

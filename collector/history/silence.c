@@ -10,7 +10,7 @@
 
 /* Numbers every measured commit in order. */
 static struct table number_commits(struct ancestry *ancestry, const struct line *lines,
-                                   size_t count, const char *branch)
+                                   size_t count, const char *branch, bool *connected)
 {
     struct arena *arena = ancestry->arena;
     struct table seen = { 0 }, places = { 0 };
@@ -26,6 +26,7 @@ static struct table number_commits(struct ancestry *ancestry, const struct line 
 
     struct line all =
         ancestry_line(ancestry, (struct measurements){ distinct, distinct_count }, branch);
+    *connected = all.ordered;
     for (size_t i = 0; i < all.count; i++)
         table_intern(arena, &places, all.points[i]->revision, strlen(all.points[i]->revision));
     return places;
@@ -49,9 +50,9 @@ static struct silence silence_of(struct arena *arena, struct table *places, stru
 }
 
 struct silence *silences_find(struct ancestry *ancestry, const struct line *lines, size_t count,
-                              const char *branch)
+                              const char *branch, bool *connected)
 {
-    struct table places = number_commits(ancestry, lines, count, branch);
+    struct table places = number_commits(ancestry, lines, count, branch, connected);
     struct silence *silences = arena_array(ancestry->arena, struct silence, count);
     for (size_t i = 0; i < count; i++)
         silences[i] = silence_of(ancestry->arena, &places, line_last(lines[i], PACE_POINTS));

@@ -11,8 +11,9 @@ struct silence {
     bool unusual;
 };
 
-/* An entry for each of the lines, which are all of `branch`. It lives in the ancestry's arena. */
+/* An entry for each of the lines, which are all of `branch`. It lives in the ancestry's arena.
+ * `connected` says whether the ancestry puts all their commits on one line. */
 struct silence *silences_find(struct ancestry *ancestry, const struct line *lines, size_t count,
-                              const char *branch);
+                              const char *branch, bool *connected);
 
 #endif

@@ -54,8 +54,8 @@ static bool describe(struct arena *arena, struct listener *listener, struct erro
         getnameinfo(address, size, host, sizeof host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0)
         return fail(err, ERR_SYSTEM, "cannot tell which port was taken");
-    listener->url = strchr(host, ':') ? arena_printf(arena, "http://[%s]:%s", host, port)
-                                      : arena_printf(arena, "http://%s:%s", host, port);
+    listener->address = strchr(host, ':') ? arena_printf(arena, "[%s]:%s", host, port)
+                                          : arena_printf(arena, "%s:%s", host, port);
     return true;
 }
 

@@ -6,7 +6,7 @@
 
 struct listener {
     int socket;
-    const char *url; /* with the port that was really taken */
+    const char *address; /* HOST:PORT, with the port that was really taken */
 };
 
 /* `address` is HOST:PORT or [IPV6]:PORT. Without a host it is loopback; port 0 is any free one. */

@@ -4,6 +4,8 @@
 #include "collector/http/server.h"
 
 #include "collector/db/pool.h"
+#include "collector/http/cache.h"
+#include "collector/http/metrics.h"
 #include "collector/process/data_folder.h"
 #include "collector/process/log.h"
 #include "core/base/text.h"
@@ -33,6 +35,8 @@ struct server {
     struct MHD_Daemon *daemon;
     const struct route *routes;
     struct pool *pools[DATABASE_NONE];
+    struct metrics *metrics;
+    struct cache *cache;
     atomic_size_t active;
     _Atomic uint64_t bytes_in_flight[DATABASE_NONE];
     atomic_bool stopping;
@@ -136,6 +140,8 @@ static struct exchange *begin(struct server *server, struct MHD_Connection *conn
     struct request *request = &exchange->request;
     request->store.arena = &request->arena;
     request->readers = server->pools[DATABASE_READ];
+    request->metrics = server->metrics;
+    request->cache = server->cache;
     request->method = arena_text(&request->arena, method);
     request->path = arena_text(&request->arena, path);
     const char *length = request_header(request, "Content-Length");
@@ -188,13 +194,15 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 }
 
 /* Neither the query nor any header is logged, so no token can be. */
-static void log_exchange(const struct exchange *exchange, bool completed)
+static void log_exchange(struct server *server, const struct exchange *exchange, bool completed)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     double ms = (double)(now.tv_sec - exchange->began.tv_sec) * 1000 +
                 (double)(now.tv_nsec - exchange->began.tv_nsec) / NS_PER_MS;
     const struct request *request = &exchange->request;
+    metrics_count(server->metrics, exchange->route, request->status, exchange->body.size,
+                  ms / 1000);
     log_line("%.20s %.300s %u %zu bytes %.1f ms%s", request->method, request->path, request->status,
              exchange->body.size, ms, completed ? "" : " (cut short)");
 }
@@ -207,7 +215,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     struct exchange *exchange = *state;
     if (!exchange)
         return;
-    log_exchange(exchange, why == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    log_exchange(server, exchange, why == MHD_REQUEST_TERMINATED_COMPLETED_OK);
 
     if (exchange->request.response)
         MHD_destroy_response(exchange->request.response);
@@ -225,14 +233,17 @@ static void server_free(struct server *server)
 {
     for (size_t i = 0; i < COUNT(server->pools); i++)
         pool_free(server->pools[i]);
+    metrics_free(server->metrics);
+    cache_free(server->cache);
     free(server);
 }
 
-struct server *server_start(int socket, const struct route *routes, const char *database,
-                            struct error *err)
+struct server *server_start(int socket, struct tls tls, const struct route *routes,
+                            const char *database, struct error *err)
 {
     struct server *server = memory_resize(NULL, sizeof *server);
-    *server = (struct server){ .routes = routes };
+    *server =
+        (struct server){ .routes = routes, .metrics = metrics_new(routes), .cache = cache_new() };
     server->pools[DATABASE_READ] = pool_new(database, READ_CONNECTIONS, READ_WAIT_SECONDS);
     server->pools[DATABASE_WRITE] = pool_new(database, WRITE_CONNECTIONS, WRITE_WAIT_SECONDS);
     server->pools[DATABASE_ARCHIVE] = pool_new(database, ARCHIVE_CONNECTIONS, ARCHIVE_WAIT_SECONDS);
@@ -241,16 +252,21 @@ struct server *server_start(int socket, const struct route *routes, const char *
         { MHD_OPTION_LISTEN_SOCKET, socket, NULL },
         { MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL },
         { MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL },
+        { tls.key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, (void *)tls.key },
+        { MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)tls.certificate },
+        { MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2" },
         { MHD_OPTION_END, 0, NULL },
     };
-    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
+                     (tls.key ? MHD_USE_TLS : 0);
     server->daemon =
         MHD_start_daemon(flags, 0, NULL, NULL, on_request, server, MHD_OPTION_NOTIFY_COMPLETED,
                          on_completed, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (server->daemon)
         return server;
     server_free(server);
-    fail(err, ERR_SYSTEM, "the HTTP server did not start");
+    fail(err, ERR_SYSTEM, "the HTTP server did not start%s",
+         tls.key ? "; the certificate and its key must be PEM, match, and have no password" : "");
     return NULL;
 }
 

@@ -6,9 +6,14 @@
 
 struct server;
 
-/* `socket` is listening, and stays the caller's. `database` must outlast the server. */
-MUST_USE struct server *server_start(int socket, const struct route *routes, const char *database,
-                                     struct error *err);
+/* PEM text. Both are NULL for plain HTTP. */
+struct tls {
+    const char *certificate, *key;
+};
+
+/* `socket` is listening, and stays the caller's. The texts must outlast the server. */
+MUST_USE struct server *server_start(int socket, struct tls tls, const struct route *routes,
+                                     const char *database, struct error *err);
 
 /* Takes no more requests, gives those under way a while to finish, and frees the server. */
 void server_stop(struct server *server);

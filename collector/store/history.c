@@ -28,12 +28,11 @@ bool store_ancestry_add(struct store *store, const json_t *commits, struct error
                     DB_ARGS(db_i64(store->project.id), db_json(store->arena, commits)), NULL, err);
 }
 
-struct ancestry rows_ancestry(struct arena *arena, struct rows rows)
+void rows_link(struct ancestry *ancestry, struct rows rows)
 {
-    struct ancestry ancestry = { .arena = arena };
     for (size_t row = 0; row < rows.count; row++)
-        ancestry_link(&ancestry, row_text(rows, row, 0), row_text(rows, row, 1));
-    return ancestry;
+        if (row_text(rows, row, 1))
+            ancestry_link(ancestry, row_text(rows, row, 0), row_text(rows, row, 1));
 }
 
 struct measurements rows_measurements(struct arena *arena, struct rows rows)
@@ -52,7 +51,8 @@ bool store_ancestry_load(struct store *store, struct ancestry *ancestry, struct 
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), &rows, err))
         return false;
-    *ancestry = rows_ancestry(store->arena, rows);
+    *ancestry = (struct ancestry){ .arena = store->arena };
+    rows_link(ancestry, rows);
     return true;
 }
 
@@ -69,6 +69,53 @@ bool store_measurements(struct store *store, const int64_t *tracks, size_t track
                   &rows, err))
         return false;
     *measurements = rows_measurements(store->arena, rows);
+    return true;
+}
+
+bool store_history_near(struct store *store, int64_t track, const json_t *starts, size_t reach,
+                        struct ancestry *ancestry, struct measurements *measurements, bool *whole,
+                        struct error *err)
+{
+    /* Breadth first. OFFSET keeps each step a look-up, whatever the statistics say. */
+    static const char links[] =
+        "WITH RECURSIVE reached (revision) AS ("
+        "  SELECT json_array_elements_text($2) COLLATE \"C\""
+        "  UNION SELECT parent FROM reached, LATERAL (SELECT parent FROM commit_parents"
+        "   WHERE project_id = $1 AND revision = reached.revision OFFSET 0) AS link)"
+        " SELECT revision, parent FROM (SELECT revision FROM reached LIMIT $3) AS near"
+        " LEFT JOIN LATERAL (SELECT parent, position FROM commit_parents"
+        "  WHERE project_id = $1 AND revision = near.revision OFFSET 0) AS link ON true"
+        " ORDER BY position, parent";
+    static const char measured[] =
+        "SELECT " MEASUREMENT_COLUMNS " FROM ("
+        "  SELECT id, revision, branch, benchmark_version"
+        "  FROM (SELECT json_array_elements_text($4) AS name) AS near, LATERAL (SELECT * FROM"
+        "   submissions WHERE project_id = $1 AND revision = near.name COLLATE \"C\" OFFSET 0) AS s"
+        "  WHERE track_id = $2 AND kind = 'history'"
+        "  UNION (SELECT id, revision, branch, benchmark_version FROM submissions"
+        "   WHERE project_id = $1 AND track_id = $2 AND kind = 'history'"
+        "   AND revision_number(revision) <= (SELECT max(revision_number(name))"
+        "    FROM json_array_elements_text($4) AS name)"
+        "   ORDER BY revision_number(revision) DESC LIMIT $5)) AS found ORDER BY id DESC";
+    struct db_arg project = db_i64(store->project.id), limit = db_i64((int64_t)reach);
+    struct rows parents, submissions;
+    if (!db_query(store->db, links, DB_ARGS(project, db_json(store->arena, starts), limit),
+                  &parents, err))
+        return false;
+
+    json_t *near = json_array();
+    for (size_t row = 0; row < parents.count; row++)
+        json_array_append_new(near, json_string(row_text(parents, row, 0)));
+    struct db_args args = DB_ARGS(project, db_i64(track), db_text(store->project.main_branch),
+                                  db_json(store->arena, near), limit);
+    json_decref(near);
+    if (!db_query(store->db, measured, args, &submissions, err))
+        return false;
+
+    *ancestry = (struct ancestry){ .arena = store->arena };
+    rows_link(ancestry, parents);
+    *measurements = rows_measurements(store->arena, submissions);
+    *whole = parents.count < reach && submissions.count < reach;
     return true;
 }
 

@@ -16,6 +16,12 @@ MUST_USE bool store_ancestry_load(struct store *store, struct ancestry *ancestry
 MUST_USE bool store_measurements(struct store *store, const int64_t *tracks, size_t track_count,
                                  struct measurements *measurements, struct error *err);
 
+/* Those two for one track, but only for the `reach` commits nearest to `starts`, an array of
+ * revisions, and the revision numbers just below them. `whole` says that this left nothing out. */
+MUST_USE bool store_history_near(struct store *store, int64_t track, const json_t *starts,
+                                 size_t reach, struct ancestry *ancestry,
+                                 struct measurements *measurements, bool *whole, struct error *err);
+
 /* For other queries of history. MEASUREMENT_COLUMNS takes the main branch as $3, and LINE_REVISIONS
  * takes db_line_ids there. Rows of ancestry are a revision and a parent, first parents first. */
 #define MEASUREMENT_COLUMNS "id, revision, coalesce(branch, $3), benchmark_version"
@@ -23,7 +29,7 @@ MUST_USE bool store_measurements(struct store *store, const int64_t *tracks, siz
     "ARRAY(SELECT revision FROM submissions WHERE project_id = $1 AND id = ANY ($3))"
 struct db_arg db_line_ids(struct arena *arena, struct line line);
 struct measurements rows_measurements(struct arena *arena, struct rows rows);
-struct ancestry rows_ancestry(struct arena *arena, struct rows rows);
+void rows_link(struct ancestry *ancestry, struct rows rows);
 
 /* The functions below give an entry for each point of the line. */
 

@@ -13,6 +13,37 @@ bool store_track_line(struct store *store, int64_t track, const char *branch,
     return true;
 }
 
+bool store_track_stamp(struct store *store, int64_t track, const char **stamp, struct error *err)
+{
+    /* Submissions never change and no id is used twice; parents are only ever added. */
+    static const char sql[] =
+        "SELECT concat_ws(' ', count(*), sum(id),"
+        " (SELECT count(*) FROM commit_parents WHERE project_id = $1))"
+        " FROM submissions WHERE project_id = $1 AND track_id = $2 AND kind = 'history'";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(track)), &rows, err))
+        return false;
+    *stamp = row_text(rows, 0, 0);
+    return true;
+}
+
+bool store_series_lost(struct store *store, int64_t earlier, int64_t later, bool *lost,
+                       struct error *err)
+{
+#define SERIES_OF(submission)                                                                      \
+    "(SELECT series_id FROM block_summaries WHERE project_id = $1 AND submission_id = " submission \
+    " UNION ALL SELECT series_id FROM counter_summaries"                                           \
+    " WHERE project_id = $1 AND submission_id = " submission ")"
+    static const char sql[] = SERIES_OF("$2") " EXCEPT " SERIES_OF("$3") " LIMIT 1";
+#undef SERIES_OF
+    struct rows rows;
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_i64(earlier), db_i64(later)), &rows, err))
+        return false;
+    *lost = rows.count > 0;
+    return true;
+}
+
 bool store_line_readings(struct store *store, struct line line, bool self_time,
                          struct line_reading **readings, size_t *count, struct error *err)
 {

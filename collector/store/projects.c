@@ -3,7 +3,8 @@
 #include "core/base/text.h"
 
 #define SELECT_PROJECTS                                                                            \
-    "SELECT id, slug, main_branch, public, public_badges, commit_url FROM projects"
+    "SELECT id, slug, main_branch, public, public_badges, commit_url, keep_raw_days,"              \
+    " keep_pull_request_days FROM projects"
 
 static struct project read_project(struct arena *arena, struct rows rows, size_t row)
 {
@@ -14,6 +15,8 @@ static struct project read_project(struct arena *arena, struct rows rows, size_t
         .public = row_bool(rows, row, 3),
         .public_badges = row_bool(rows, row, 4),
         .commit_url = arena_text(arena, row_text(rows, row, 5)),
+        .keep_raw_days = row_i64(rows, row, 6),
+        .keep_pull_request_days = row_i64(rows, row, 7),
     };
 }
 
@@ -43,6 +46,11 @@ static struct db_arg optional_bool(const bool *flag)
     return flag ? db_bool(*flag) : db_text(NULL);
 }
 
+static struct db_arg optional_count(const size_t *count)
+{
+    return count ? db_i64((int64_t)*count) : db_text(NULL);
+}
+
 bool store_project_change(struct store *store, const struct project_change *change,
                           struct error *err)
 {
@@ -51,12 +59,16 @@ bool store_project_change(struct store *store, const struct project_change *chan
         " main_branch = coalesce($3, main_branch),"
         " main_branch_doubt = CASE WHEN $3::text IS NULL THEN main_branch_doubt ELSE 0 END,"
         " public_badges = coalesce($4, public_badges),"
-        " commit_url = nullif(coalesce($5, commit_url), '')"
+        " commit_url = nullif(coalesce($5, commit_url), ''),"
+        " keep_raw_days = coalesce($6, keep_raw_days),"
+        " keep_pull_request_days = coalesce($7, keep_pull_request_days),"
+        " expire_at = now()"
         " WHERE id = $1";
     return db_query(store->db, sql,
                     DB_ARGS(db_i64(store->project.id), optional_bool(change->public),
                             db_text(change->main_branch), optional_bool(change->public_badges),
-                            db_text(change->commit_url)),
+                            db_text(change->commit_url), optional_count(change->keep_raw_days),
+                            optional_count(change->keep_pull_request_days)),
                     NULL, err) &&
            store_project_find(store, err);
 }

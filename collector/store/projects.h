@@ -8,6 +8,7 @@ struct project {
     const char *slug, *main_branch;
     const char *commit_url; /* may be NULL */
     bool public, public_badges;
+    int64_t keep_raw_days, keep_pull_request_days; /* 0 is for ever */
 };
 
 /* One project's share of the database, and the arena that results are put in. */
@@ -26,6 +27,7 @@ struct project_change {
     const bool *public, *public_badges;
     const char *main_branch;
     const char *commit_url; /* "" removes it */
+    const size_t *keep_raw_days, *keep_pull_request_days;
 };
 
 MUST_USE bool store_project_change(struct store *store, const struct project_change *change,

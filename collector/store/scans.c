@@ -60,6 +60,30 @@ static bool query_ids(struct store *store, const char *sql, int64_t key, struct 
     return true;
 }
 
+/* One statement, so that a scan which ends meanwhile cannot hide a submission from both lists. */
+bool store_scan_state(struct store *store, int64_t track, size_t most, struct scan *scan,
+                      struct error *err)
+{
+    static const char sql[] =
+        "SELECT unnest(scanned_tail[cardinality(scanned_tail) - $3 + 1:]), false, scanned_commits"
+        "  FROM tracks WHERE project_id = $1 AND id = $2"
+        " UNION ALL (SELECT submission_id, true, 0 FROM unscanned"
+        "  WHERE project_id = $1 AND track_id = $2 LIMIT $3)";
+    struct rows rows;
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_i64(track),
+                          db_i64((int64_t)MIN(most, INT32_MAX))),
+                  &rows, err))
+        return false;
+    *scan = (struct scan){ .track = track };
+    for (size_t row = 0; row < rows.count; row++) {
+        struct ids *ids = row_bool(rows, row, 1) ? &scan->queued : &scan->tail;
+        *arena_push(store->arena, ids->items, ids->count) = row_i64(rows, row, 0);
+        scan->commits = MAX(scan->commits, (size_t)row_i64(rows, row, 2));
+    }
+    return true;
+}
+
 bool store_scan_claim(struct store *store, struct scan *scan, struct error *err)
 {
     /* NO KEY leaves uploads free to refer to the track. */
@@ -68,10 +92,6 @@ bool store_scan_claim(struct store *store, struct scan *scan, struct error *err)
         " JOIN tracks t ON t.project_id = u.project_id AND t.id = u.track_id"
         " JOIN projects p ON p.id = u.project_id"
         " WHERE due_at <= now() ORDER BY due_at LIMIT 1 FOR NO KEY UPDATE OF t SKIP LOCKED";
-    static const char queued[] =
-        "SELECT submission_id FROM unscanned WHERE project_id = $1 AND track_id = $2";
-    static const char tail[] =
-        "SELECT unnest(scanned_tail) FROM tracks WHERE project_id = $1 AND id = $2";
     struct rows rows;
     *scan = (struct scan){ 0 };
     if (!db_query(store->db, claim, DB_NO_ARGS, &rows, err))
@@ -79,24 +99,24 @@ bool store_scan_claim(struct store *store, struct scan *scan, struct error *err)
     if (rows.count == 0)
         return true;
 
-    scan->track = row_i64(rows, 0, 0);
     store->project.slug = row_text(rows, 0, 1);
+    scan->track = row_i64(rows, 0, 0);
     return store_project_find(store, err) &&
-           query_ids(store, queued, scan->track, &scan->queued, err) &&
-           query_ids(store, tail, scan->track, &scan->tail, err);
+           store_scan_state(store, scan->track, SIZE_MAX, scan, err);
 }
 
 bool store_scan_finish(struct store *store, int64_t track, struct ids done, struct line tail,
-                       struct error *err)
+                       size_t commits, struct error *err)
 {
     static const char sql[] =
         "WITH done AS (DELETE FROM unscanned"
         "  WHERE project_id = $1 AND track_id = $2 AND submission_id = ANY ($3))"
-        " UPDATE tracks SET scanned_tail = $4 WHERE project_id = $1 AND id = $2";
+        " UPDATE tracks SET scanned_tail = $4, scanned_commits = $5"
+        " WHERE project_id = $1 AND id = $2";
     return db_query(store->db, sql,
                     DB_ARGS(db_i64(store->project.id), db_i64(track),
                             db_ids(store->arena, done.items, done.count),
-                            db_line_ids(store->arena, tail)),
+                            db_line_ids(store->arena, tail), db_i64((int64_t)commits)),
                     NULL, err);
 }
 
@@ -128,7 +148,8 @@ bool store_scan_surroundings(struct store *store, const struct scan *scan,
     size_t count = scan->tail.count + scan->queued.count;
     int64_t *ids = arena_array(store->arena, int64_t, count);
     memcpy(ids, scan->tail.items, scan->tail.count * sizeof *ids);
-    memcpy(ids + scan->tail.count, scan->queued.items, scan->queued.count * sizeof *ids);
+    for (size_t i = 0; i < scan->queued.count; i++)
+        ids[scan->tail.count + i] = scan->queued.items[i];
     struct db_arg project = db_i64(store->project.id), all = db_ids(store->arena, ids, count);
 
     struct rows submissions, parents;
@@ -139,7 +160,7 @@ bool store_scan_surroundings(struct store *store, const struct scan *scan,
                   err))
         return false;
     *measurements = rows_measurements(store->arena, submissions);
-    *ancestry = rows_ancestry(store->arena, parents);
+    rows_link(ancestry, parents);
     return true;
 }
 

@@ -22,14 +22,19 @@ struct scan {
     int64_t track;     /* 0 if none is due */
     struct ids queued; /* submissions */
     struct ids tail;   /* as store_scan_finish left it */
+    size_t commits;    /* on the main branch, up to the end of the tail */
 };
+
+/* A track as its last scan left it, with at most `most` of each list. It locks nothing. */
+MUST_USE bool store_scan_state(struct store *store, int64_t track, size_t most, struct scan *scan,
+                               struct error *err);
 
 /* Takes the track, of any project, that has waited longest, and fills in store->project. Other
  * collectors pass the track over until the transaction ends. */
 MUST_USE bool store_scan_claim(struct store *store, struct scan *scan, struct error *err);
 
 MUST_USE bool store_scan_finish(struct store *store, int64_t track, struct ids done,
-                                struct line tail, struct error *err);
+                                struct line tail, size_t commits, struct error *err);
 
 /* Lets the other tracks go first for a while. */
 MUST_USE bool store_scan_postpone(struct store *store, int64_t track, struct error *err);

@@ -6,6 +6,7 @@
 #include "collector/store/scans.h"
 #include "collector/store/summaries.h"
 #include "core/base/text.h"
+#include "core/run/file.h"
 #include "core/run/identity.h"
 
 #include <inttypes.h>
@@ -19,7 +20,7 @@ struct storing {
     uint8_t digest[crypto_generichash_BYTES];
 };
 
-/* Labels are never empty and hold no zero byte, and a file ends where its manifest says, so two
+/* Labels are never empty and hold no zero byte, and the files' hashes are of one size, so two
  * different uploads cannot run together into the same bytes. Ancestry is not part of it. */
 static void make_digest(const struct upload *upload, uint8_t *digest, size_t size)
 {
@@ -44,8 +45,10 @@ static void make_digest(const struct upload *upload, uint8_t *digest, size_t siz
         const char *label = labels[i] ? labels[i] : "";
         crypto_generichash_update(&state, (const uint8_t *)label, strlen(label) + 1);
     }
-    for (size_t i = 0; i < upload->summary.run_count; i++)
-        crypto_generichash_update(&state, upload->files[i].data, upload->files[i].size);
+    for (size_t i = 0; i < upload->summary.run_count; i++) {
+        struct bytes hash = run_file_hash(upload->files[i]);
+        crypto_generichash_update(&state, hash.data, hash.size);
+    }
     crypto_generichash_final(&state, digest, size);
 }
 

@@ -18,6 +18,7 @@
 #define RUN_MAX_LOG_BYTES 1024
 #define RUN_MAX_TIME_NS INT64_C(1000000000000000) /* eleven days: sums cannot overflow */
 #define SUBMISSION_MAX_RUNS 200
+#define SUBMISSION_MAX_FRAMES 10000000 /* in the collector, which holds their times in memory */
 
 #define MAIN_THREAD "main"
 

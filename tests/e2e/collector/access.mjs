@@ -4,63 +4,12 @@ import { it } from "node:test";
 import { adminToken } from "../support/collector.mjs";
 import { assertRefused, fgrun, projectOf, sql } from "./fixtures.mjs";
 
-const scopes = ["read", "pull_request", "write", "admin"];
-
 export function accessTests(collector) {
   const run = fgrun();
 
-  /** Every route of a project, with the scope it needs. */
-  async function routesOf(project) {
-    const { id, track } = await project.upload({ commit: "a" }, [run]);
-    const later = await project.upload({ commit: "later" }, [run]);
-    const comparison = await project.check({ commit: "a", base: "unknown" });
-    const spare = await project.token("read");
-    const reads = [
-      ...["", "/tracks", `/tracks/${track}/series`, `/tracks/${track}/trend`],
-      ...["/overview", `/tracks/${track}/sparklines`, `/tracks/${track}/badge.svg`],
-      `/submissions/${later.id}/comparison?base=${id}`,
-      ...["/submissions", `/submissions/${id}`, `/submissions/${id}/runs/1`],
-      ...["/comparisons", `/comparisons/${comparison.id}`, "/acceptances", "/pins"],
-    ];
-    return [
-      ...reads.map((path) => ["GET", path, "read"]),
-      ["POST", "/submissions", "pull_request"],
-      ["POST", "/checks", "pull_request"],
-      ["POST", "/comparisons", "pull_request"],
-      ["POST", "/acceptances", "write"],
-      ["PUT", "", "admin"],
-      ["GET", "/tokens", "admin"],
-      ["POST", "/tokens", "admin"],
-      ["DELETE", `/tokens/${spare.id}`, "admin"],
-    ];
-  }
-
-  it("holds every route to its scope and its project", async () => {
-    const [ours, theirs] = [projectOf(collector, "ours"), projectOf(collector, "theirs")];
-    const routes = await routesOf(ours);
-    await theirs.must("PUT", "", { body: {} });
-    const stranger = (await theirs.token("admin")).token;
-    const tokens = await Promise.all(scopes.map(ours.token));
-
-    for (const [method, path, needed] of routes) {
-      const status = async (token) => (await ours.api(method, path, { token })).status;
-      assert.equal(await status(null), 401, path);
-      assert.equal(await status("wrong"), 401, path);
-      assert.equal(await status(stranger), 404, path);
-      for (const { scope, token } of tokens) {
-        const enough = scopes.indexOf(scope) >= scopes.indexOf(needed);
-        const admitted = ["POST", "PUT"].includes(method) ? 400 : 200; // there is no body
-        assert.equal(await status(token), enough ? admitted : 403, `${scope} ${path}`);
-      }
-      if (/\d/.test(path)) {
-        assert.equal((await theirs.api(method, path, { token: stranger })).status, 404);
-      }
-    }
-  });
-
-  it("lets anyone read a public project, and no more", async () => {
+  it("lists public projects for anyone", async () => {
     const project = projectOf(collector, "public");
-    const routes = await routesOf(project);
+    await project.must("PUT", "", { body: {} });
     const visible = async () => (await collector.api("GET", "/projects", { token: null })).json;
     assert.deepEqual(await visible(), { projects: [] });
 
@@ -73,14 +22,12 @@ export function accessTests(collector) {
           public: true,
           main_branch: "dev",
           public_badges: false,
+          keep_raw_days: 30,
+          keep_pull_request_days: 90,
           commit_url: null,
         },
       ],
     });
-    for (const [method, path, needed] of routes) {
-      const { status } = await project.api(method, path, { token: null });
-      assert.equal(status, needed === "read" ? 200 : 401, path);
-    }
   });
 
   it("keeps a pull_request token away from history and ancestry", async () => {

@@ -11,8 +11,10 @@ import { findingTests } from "./findings.mjs";
 import { gateTests } from "./gates.mjs";
 import { malformedTests } from "./malformed.mjs";
 import { overviewTests } from "./overview.mjs";
+import { retentionTests } from "./retention.mjs";
 import { trendTests } from "./trends.mjs";
 import { uploadTests } from "./uploads.mjs";
+import { walkTests } from "./walk.mjs";
 import { webhookTests } from "./webhook.mjs";
 
 describe("the collector", () => {
@@ -31,5 +33,7 @@ describe("the collector", () => {
   describe("upload and check", () => commandTests(collector));
   describe("tables of builds", () => buildsTests(collector));
   describe("the archive of builds", () => archiveTests(collector));
+  describe("every route", () => walkTests(collector));
+  describe("keeping data", () => retentionTests(collector));
   describe("malformed requests", () => malformedTests(collector));
 });

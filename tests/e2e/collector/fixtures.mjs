@@ -23,7 +23,7 @@ export function randomSource(seed) {
   return random;
 }
 
-function pushVarint(bytes, value) {
+export function pushVarint(bytes, value) {
   let rest = value;
   for (; rest >= 128; rest = Math.floor(rest / 128)) bytes.push((rest % 128) + 128);
   bytes.push(rest);
@@ -72,7 +72,11 @@ export function fgrun({ frames = 60, blocks = { update: 4 }, counters = {}, ...m
     .sort()
     .map((name) => ({ name, readings: place(numbers, column(counters[name]), column(0)) }));
   manifest.frame_ns = place(frameNs);
+  return fgrunOf(manifest, segments);
+}
 
+/** A .fgrun with a right header and digest, whatever it holds. */
+export function fgrunOf(manifest, segments) {
   const text = Buffer.from(JSON.stringify(manifest));
   const header = Buffer.from("\x89FGRUN\r\n\x01\0\0\0\0\0\0\0", "latin1");
   header.writeUInt32LE(text.length, 12);

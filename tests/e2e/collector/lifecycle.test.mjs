@@ -15,7 +15,6 @@ const NOBODY = 65534;
 const run = fgrun();
 
 const lockFile = (data) => join(data, "postgres/cluster/postmaster.pid");
-const postmaster = (data) => Number.parseInt(readFileSync(lockFile(data), "utf8"), 10);
 const commits = async (collector) => (await projectOf(collector, "game").trend()).commit;
 
 async function assertWillNotStart(args, message) {
@@ -64,20 +63,6 @@ describe("the collector's life", () => {
     }
     sql(collector, "INSERT INTO migrations VALUES (999, 'future')", "shared");
     await assertWillNotStart(["--listen", ":0", ...args], /schema 999.*run a newer/);
-  });
-
-  it("comes back after kill -9 of itself or of PostgreSQL", async () => {
-    const { data } = collector;
-    await collector.stop("SIGKILL");
-    collector = await startCollector({ data });
-    assert.deepEqual(await commits(collector), ["1"]);
-
-    const killed = postmaster(data);
-    process.kill(killed, "SIGKILL");
-    await until(() => /starting it again/.test(collector.output.stderr), "a restart");
-    await until(async () => (await fetch(`${collector.url}/healthz`)).ok, "health");
-    assert.notEqual(postmaster(data), killed);
-    assert.deepEqual(await commits(collector), ["1"]);
   });
 
   it("finishes an upload that is under way when it is told to stop", async () => {

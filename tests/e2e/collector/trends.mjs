@@ -31,6 +31,14 @@ export function trendTests(collector) {
     }
   });
 
+  it("reorders a trend when another benchmark brings the missing parents", async () => {
+    const project = projectOf(collector, "late-parents");
+    for (const commit of ["a", "b"]) await project.upload({ commit }, [fgrun()]);
+    assert.deepEqual((await project.trend()).commit, ["a", "b"]);
+    await project.upload({ benchmark: "other", commit: "a", parents: ["b"] }, [fgrun()]);
+    assert.deepEqual((await project.trend()).commit, ["b", "a"]);
+  });
+
   it("orders revision numbers without parents", async () => {
     const project = projectOf(collector, "numbers");
     for (const commit of ["100", "9", "1000", "20"]) await project.upload({ commit }, [run]);

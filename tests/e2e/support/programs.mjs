@@ -19,6 +19,8 @@ const inherited = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !foreign.test(name)),
 );
 
+const SANITIZER_REPORT = /^(==\d+==ERROR|WARNING): \w+Sanitizer|: runtime error: /m;
+
 /**
  * Starts a program. `done` resolves to { code, signal, stdout, stderr }, and rejects if a sanitizer
  * spoke. `env` adds to the environment; other options go to spawn.
@@ -37,7 +39,7 @@ export function start(program, args, { env, input, ...options } = {}) {
   child.stdin.on("error", () => {}).end(input);
 
   const done = once(child, "close").then(([code, signal]) => {
-    assert.doesNotMatch(output.stderr, /^==\d+==ERROR: \w+Sanitizer|: runtime error: /m);
+    assert.doesNotMatch(output.stderr, SANITIZER_REPORT);
     return { code, signal, ...output };
   });
   return { child, output, done };

@@ -1,0 +1,14 @@
+/* The only code that deletes measurements. docs/operating.md says what is kept. */
+#ifndef COLLECTOR_STORE_RETENTION_H
+#define COLLECTOR_STORE_RETENTION_H
+
+#include "collector/store/submissions.h"
+
+/* A worker_job: expires a batch of one project's old data, if any project is due. */
+MUST_USE bool store_expire_next(struct store *store, bool *worked, struct error *err);
+
+/* Removes a submission whole. Its ancestry, and comparisons that name it, stay. */
+MUST_USE bool store_submission_withdraw(struct store *store, const struct submission *submission,
+                                        struct error *err);
+
+#endif
