@@ -5,6 +5,7 @@
 # make test-slow   the tests that take minutes or need other toolchains
 # make lint        formatters, linters and the type checker
 # make bench       framegate's own benchmarks
+# make install     into PREFIX (/usr/local), under DESTDIR; also make dist and make deb
 # make windows     the runner and the example scene for Windows, in build/windows/framegate
 #
 # Each folder's build.mk holds its rules. Every program is built twice: into build/ to ship, and

@@ -10,3 +10,4 @@ all: build/framegate
 TESTED_PROGRAMS += build/sanitized/framegate
 
 include runner/os/windows/build.mk
+include runner/install/build.mk

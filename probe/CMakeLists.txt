@@ -1,0 +1,10 @@
+# For add_subdirectory or FetchContent: target_link_libraries(game PRIVATE framegate::probe)
+cmake_minimum_required(VERSION 3.16)
+project(framegate_probe C)
+
+find_package(Threads REQUIRED)
+add_library(framegate_probe STATIC framegate.c)
+add_library(framegate::probe ALIAS framegate_probe)
+set_target_properties(framegate_probe PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON)
+target_include_directories(framegate_probe PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(framegate_probe PUBLIC Threads::Threads)

@@ -1,0 +1,40 @@
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/.*FRAMEGATE_VERSION "\(.*\)"/\1/p' core/base/base.h)
+TARGET = $(DESTDIR)$(PREFIX)
+FILL_IN = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|'
+
+.PHONY: install dist deb
+
+build/libframegate.a: probe/framegate.c probe/framegate.h
+	@mkdir -p build/obj/probe
+	@echo "ar   $@"
+	@$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -fPIC -c $< -o build/obj/probe/library.o
+	@$(AR) rcs $@ build/obj/probe/library.o
+
+all: build/libframegate.a
+
+install: all
+	@echo "install $(TARGET)"
+	@install -D -t "$(TARGET)/bin" build/framegate build/framegate-collector
+	@install -D -m 644 -t "$(TARGET)/lib/framegate" build/libframegate-gl.so
+	@install -D -m 644 -t "$(TARGET)/lib" build/libframegate.a
+	@install -D -m 644 -t "$(TARGET)/lib/cmake/framegate" runner/install/framegate-config.cmake
+	@install -D -m 644 -t "$(TARGET)/include/framegate" probe/framegate.h
+	@install -D -m 644 -t "$(TARGET)/include/framegate/adapters" probe/adapters/*.h
+	@install -D -m 644 -t "$(TARGET)/share/framegate" probe/framegate.c
+	@install -D -m 644 -t "$(TARGET)/share/doc/framegate" README.md LICENSE
+	@cp -R docs "$(TARGET)/share/doc/framegate"
+	@install -D -m 644 runner/install/completion.sh "$(TARGET)/share/bash-completion/completions/framegate"
+	@install -D -m 644 collector/deploy/sysusers.conf "$(TARGET)/lib/sysusers.d/framegate.conf"
+	@mkdir -p "$(TARGET)/lib/pkgconfig" "$(TARGET)/lib/systemd/system"
+	@$(FILL_IN) runner/install/framegate.pc >"$(TARGET)/lib/pkgconfig/framegate.pc"
+	@$(FILL_IN) collector/deploy/framegate-collector.service \
+	    >"$(TARGET)/lib/systemd/system/framegate-collector.service"
+	@runner/install/man.sh "$(TARGET)/share/man/man1" $(VERSION)
+
+dist:
+	@mkdir -p build
+	git archive --prefix=framegate-$(VERSION)/ --output=build/framegate-$(VERSION).tar.gz HEAD
+
+deb: all
+	@runner/install/deb.sh $(VERSION)
