@@ -55,3 +55,15 @@ build/tidy/%.ok: % .clang-tidy
 
 format:
 	@clang-format -i $(C_FILES)
+
+.PHONY: test-faults test-threads
+
+test-faults:
+	@KILLS=100 $(MAKE) --no-print-directory test ONLY=operating/faults
+
+# The tests that use threads, under ThreadSanitizer in place of the usual two. It rebuilds them all.
+test-threads:
+	@rm -rf build/sanitized
+	@for suite in probe/threads probe/scripts collector/api.test; do \
+	    $(MAKE) --no-print-directory test ONLY=$$suite SANITIZE='-O1 -g -fsanitize=thread' || failed=1; \
+	done; rm -rf build/sanitized; exit $${failed:-0}

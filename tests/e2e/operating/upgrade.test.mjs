@@ -1,0 +1,89 @@
+// kept/ holds what each version of each format looked like. Its files never change. All are of the
+// same four frames of the example scene, whose figures are in scene.csv.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, it } from "node:test";
+
+import { databaseOf, projectOf, sql } from "../collector/fixtures.mjs";
+import { startCollector } from "../support/collector.mjs";
+import { temporaryFolder } from "../support/folders.mjs";
+import { framegate, framegateJson, root, succeed } from "../support/programs.mjs";
+import { tool } from "./postgres.mjs";
+
+const kept = (ending) => {
+  const folder = join(root, "tests/e2e/operating/kept");
+  const names = readdirSync(folder).filter((name) => name.endsWith(ending));
+  assert.notEqual(names.length, 0);
+  return names.map((name) => join(folder, name));
+};
+
+describe("what was stored", () => {
+  let collector;
+  before(async () => {
+    collector = await startCollector();
+  });
+  after(() => collector.stop());
+
+  it("opens: raw streams and runs", async () => {
+    for (const path of [...kept(".fgraw"), ...kept(".fgrun")]) {
+      const exported = async (format) =>
+        (await framegate(["export", path, "--format", format])).stdout;
+      assert.equal(await exported("csv"), readFileSync(kept(".csv")[0], "utf8"), path);
+      const { traceEvents } = JSON.parse(await exported("trace"));
+      assert.equal(traceEvents.filter(({ ph }) => ph === "X").length, 693, path);
+    }
+  });
+
+  async function assertRestores(dump, database) {
+    sql(collector, `CREATE DATABASE ${database}`);
+    const address = databaseOf(collector, database);
+    await succeed(tool("pg_restore"), ["--no-owner", "--exit-on-error", "-d", address, dump]);
+    const restored = await startCollector({ args: ["--database", address] });
+    try {
+      const project = projectOf(restored, "game");
+      assert.deepEqual((await project.trend()).value, [5.4791415]);
+      const [{ id, verdict }] = (await project.get("/comparisons")).comparisons;
+      assert.deepEqual(
+        [verdict, (await project.get(`/comparisons/${id}`)).base_commit],
+        ["inconclusive", "1"],
+      );
+      const [{ latest }] = (await project.get("/overview")).tracks;
+      const { bytes } = await project.api("GET", `/submissions/${latest.id}/runs/1`);
+      assert.deepEqual(bytes, readFileSync(kept("run-1.fgrun")[0]));
+      await projectOf(restored, "other").upload({ commit: "2" }, [bytes]);
+    } finally {
+      await restored.stop();
+    }
+    return address;
+  }
+
+  it("opens: databases, and a backup of each once it is migrated", async () => {
+    for (const [index, dump] of kept(".dump").entries()) {
+      const address = await assertRestores(dump, `kept${index}`);
+      const backup = join(temporaryFolder(), "backup.dump");
+      await succeed(tool("pg_dump"), ["--format=custom", "--file", backup, address]);
+      await assertRestores(backup, `restored${index}`);
+    }
+  });
+
+  it("travels over TLS, to a runner that trusts the certificate", async () => {
+    const cwd = temporaryFolder();
+    const request =
+      "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert";
+    const names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
+    await succeed("openssl", [...request.split(" "), ...names], { cwd });
+    const args = ["--database", databaseOf(collector), "--tls-cert", "cert", "--tls-key", "key"];
+    const secure = await startCollector({ args, cwd });
+    const upload = ["upload", kept(".fgrun")[0], "--benchmark=city", "--commit=1"];
+    const env = secure.environment("secure");
+    const stranger = await framegateJson(upload, { env });
+    const trusting = await framegateJson(upload, {
+      env: { ...env, CURL_CA_BUNDLE: join(cwd, "cert") },
+    });
+    await secure.stop();
+    assert.match(secure.url, /^https:/);
+    assert.match(stranger.json.error.message, /certificate/);
+    assert.equal(trusting.code, 0, trusting.stdout);
+  });
+});
