@@ -84,9 +84,18 @@ export function malformedTests(collector) {
     const caveats = [{ code: "c", message: "m" }];
     const labels = { benchmark: "city", variant: "default", machine: "default", commit: "head" };
     const header = { ...labels, commit: "b", branch: "main", benchmark_version: "1", warmup: 1 };
+    Object.assign(header, { renames: [{ from: "sim", to: "update" }], pinned: "a", policy });
     Object.assign(header, { run_bytes: [run.length], ancestry: [{ commit: "b", parents: ["a"] }] });
+    const file = { role: "binary", name: "game", sha256: "0".repeat(64), bytes: 1 };
+    const block = { thread: "main", path: "update", wait: false, self_ms: 1 };
     const documents = [
       ["PUT", "", { public: false, main_branch: "main", public_badges: false, commit_url: "" }],
+      ["PUT", "", { keep_raw_days: 30, keep_pull_request_days: 90 }],
+      ["POST", "/acceptances", { pull_request: "1", benchmark: "city", up_to_pct: 5, reason: "r" }],
+      ["POST", "/builds", { commit: "a", reference: "default", machine: "default" }],
+      ["POST", "/archives/missing", { sha256: [file.sha256] }],
+      ["POST", "/archives", { commit: "a", variant: "o2", build: {}, files: [file] }],
+      ["PUT", "/live/1", { command: "game", run: 1, frames: 1, ms: [8], blocks: [block] }],
       ["POST", "/tokens", { name: "n", scope: "read" }],
       ["POST", "/checks", { ...labels, base: "a", base_branch: "main", policy }],
       [
@@ -101,15 +110,19 @@ export function malformedTests(collector) {
       [`/tracks/${track}/trend`, ["branch", "block", "counter", "metric", "limit"]],
       [`/tracks/${track}/sparklines`, ["branch", "metric", "limit", "from", "to"]],
       [`/submissions/${id}/comparison`, ["base"]],
+      [`/submissions/${id}/curve`, ["warmup"]],
+      ["/findings", ["track", "state", "direction", "before", "limit"]],
+      ["/archives", ["commit", "identity", "before", "limit"]],
     ];
     const paths = [
       "/tracks/*/series",
       "/comparisons/*",
       "/submissions/*",
       `/submissions/${id}/runs/*`,
+      `/submissions/${id}/runs/1/frames/*`,
     ];
 
-    const random = randomSource(1);
+    const random = randomSource(Number(process.env.FUZZ_SEED ?? 1));
     const makers = [
       () => ["POST", "/submissions", submissionBody(mutate(random, header), [run])],
       () => ["POST", "/submissions", damage(random, submissionBody(header, [run]))],
@@ -129,13 +142,13 @@ export function malformedTests(collector) {
     ];
 
     const statuses = new Set();
-    for (let round = 0; round < 600; round++) {
+    for (let round = 0; round < Number(process.env.FUZZ_ROUNDS ?? 900); round++) {
       const [method, path, body] = random.pick(makers)();
       const { status, json } = await project.api(method, path, { body });
       assert.ok(status < 500, `round ${round}: ${collector.output.stderr.slice(-600)}`);
       if (status >= 400) assert.match(json.error.message, /\w/);
       statuses.add(status);
     }
-    assert.deepEqual([...statuses].sort(), [200, 201, 400, 404, 413]);
+    assert.deepEqual([...statuses].sort(), [200, 201, 400, 404, 409, 413]);
   });
 }

@@ -139,12 +139,17 @@ static struct bytes resealed(struct arena *arena, struct bytes file)
     return (struct bytes){ copy, file.size };
 }
 
+/* The collector's way of reading must accept just what the usual one does. */
 static bool read_and_use(struct arena *arena, struct bytes file, struct error *err)
 {
     struct run run;
     struct summary summary;
-    return run_decode(arena, resealed(arena, file), &run, err) &&
-           summary_make(arena, &run, 1, WARMUP_AUTO, &summary, err);
+    file = resealed(arena, file);
+    bool accepted = run_decode_for_summary(arena, file, &run, err) &&
+                    summary_make(arena, &run, 1, WARMUP_AUTO, &summary, err);
+    CHECK(accepted == (run_decode(arena, file, &run, err) &&
+                       summary_make(arena, &run, 1, WARMUP_AUTO, &summary, err)));
+    return accepted;
 }
 
 TEST(the_fgrun_reader_survives_fuzzing)
