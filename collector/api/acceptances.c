@@ -22,19 +22,11 @@ bool acceptances_create(struct request *request, struct error *err)
 bool acceptances_list(struct request *request, struct error *err)
 {
     struct acceptance_filter filter = { 0 };
-    const char *before = NULL;
-    size_t limit = PAGE_DEFAULT_ROWS;
     const struct field fields[] = {
         { "pull_request", .text = &filter.pull_request },
-        { "before", .text = &before },
-        { "limit", .count = &limit, .max = PAGE_MAX_ROWS },
     };
-    if (!request_query(request, fields, COUNT(fields), err) ||
-        !id_from_text("before", before, &filter.before, err))
-        return false;
-    filter.limit = limit + 1;
-
     json_t *rows = NULL;
-    return store_acceptances_list(&request->store, &filter, &rows, err) &&
-           reply_page(request, "acceptances", rows, limit);
+    return request_page(request, fields, COUNT(fields), &filter.page, err) &&
+           store_acceptances_list(&request->store, &filter, &rows, err) &&
+           reply_page(request, "acceptances", rows, filter.page);
 }

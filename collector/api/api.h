@@ -36,6 +36,7 @@ bool upload_create(struct request *request, struct error *err);
 
 bool submissions_list(struct request *request, struct error *err);
 bool submissions_get(struct request *request, struct error *err);
+bool submissions_withdraw(struct request *request, struct error *err);
 bool submissions_download(struct request *request, struct error *err);
 
 bool views_curve(struct request *request, struct error *err);
@@ -68,8 +69,6 @@ bool archive_files_for_debugger(struct request *request, struct error *err);
 bool findings_list(struct request *request, struct error *err);
 bool findings_get(struct request *request, struct error *err);
 bool findings_mark(struct request *request, struct error *err);
-
-bool submissions_withdraw(struct request *request, struct error *err);
 
 bool live_put(struct request *request, struct error *err);
 bool live_get(struct request *request, struct error *err);

@@ -145,22 +145,14 @@ bool archives_create(struct request *request, struct error *err)
 bool archives_list(struct request *request, struct error *err)
 {
     struct archive_filter filter = { 0 };
-    const char *before = NULL;
-    size_t limit = PAGE_DEFAULT_ROWS;
     const struct field fields[] = {
         { "commit", .text = &filter.revision },
         { "identity", .text = &filter.identity },
-        { "before", .text = &before },
-        { "limit", .count = &limit, .max = PAGE_MAX_ROWS },
     };
-    if (!request_query(request, fields, COUNT(fields), err) ||
-        !id_from_text("before", before, &filter.before, err))
-        return false;
-    filter.limit = limit + 1;
-
     json_t *rows = NULL;
-    return store_archives_list(&request->store, &filter, &rows, err) &&
-           reply_page(request, "archives", rows, limit);
+    return request_page(request, fields, COUNT(fields), &filter.page, err) &&
+           store_archives_list(&request->store, &filter, &rows, err) &&
+           reply_page(request, "archives", rows, filter.page);
 }
 
 bool archives_get(struct request *request, struct error *err)

@@ -144,19 +144,12 @@ bool builds_create(struct request *request, struct error *err)
 
 bool builds_list(struct request *request, struct error *err)
 {
-    const char *commit = NULL, *before_text = NULL;
-    size_t limit = PAGE_DEFAULT_ROWS;
-    const struct field fields[] = {
-        { "commit", .text = &commit },
-        { "before", .text = &before_text },
-        { "limit", .count = &limit, .max = PAGE_MAX_ROWS },
-    };
-    int64_t before = 0;
+    const char *commit = NULL;
+    struct page page;
     json_t *rows = NULL;
-    return request_query(request, fields, COUNT(fields), err) &&
-           id_from_text("before", before_text, &before, err) &&
-           store_builds_list(&request->store, commit, before, limit + 1, &rows, err) &&
-           reply_page(request, "builds", rows, limit);
+    return request_page(request, &(struct field){ "commit", .text = &commit }, 1, &page, err) &&
+           store_builds_list(&request->store, commit, page, &rows, err) &&
+           reply_page(request, "builds", rows, page);
 }
 
 bool builds_get(struct request *request, struct error *err)

@@ -134,27 +134,22 @@ bool comparisons_create(struct request *request, struct error *err)
 bool comparisons_list(struct request *request, struct error *err)
 {
     struct comparison_filter filter = { 0 };
-    const char *track = NULL, *before = NULL;
-    size_t limit = PAGE_DEFAULT_ROWS;
+    const char *track = NULL;
     int verdict = -1;
     const struct field fields[] = {
         { "track", .text = &track },
         { "commit", .text = &filter.revision },
         { "verdict", .choice = &verdict, .choices = verdict_names, .max = VERDICT_COUNT },
         { "pull_request", .text = &filter.pull_request },
-        { "before", .text = &before },
-        { "limit", .count = &limit, .max = PAGE_MAX_ROWS },
     };
-    if (!request_query(request, fields, COUNT(fields), err) ||
-        !id_from_text("track", track, &filter.track, err) ||
-        !id_from_text("before", before, &filter.before, err))
+    if (!request_page(request, fields, COUNT(fields), &filter.page, err) ||
+        !id_from_text("track", track, &filter.track, err))
         return false;
     filter.verdict = verdict >= 0 ? verdict_names[verdict] : NULL;
-    filter.limit = limit + 1;
 
     json_t *rows = NULL;
     return store_comparisons_list(&request->store, &filter, &rows, err) &&
-           reply_page(request, "comparisons", rows, limit);
+           reply_page(request, "comparisons", rows, filter.page);
 }
 
 bool comparisons_get(struct request *request, struct error *err)

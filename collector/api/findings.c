@@ -8,41 +8,35 @@
 #define MAX_NOTE_BYTES 2000
 #define ANY_CHOICE (-1)
 
-static bool read_filter(struct request *request, struct finding_filter *filter, size_t *limit,
-                        struct error *err)
+static bool read_filter(struct request *request, struct finding_filter *filter, struct error *err)
 {
-    const char *track = NULL, *before = NULL;
+    const char *track = NULL;
     int state = ANY_CHOICE, direction = ANY_CHOICE;
     const struct field fields[] = {
         { "track", .text = &track },
         { "state", .choice = &state, .choices = finding_state_names, .max = FINDING_STATE_COUNT },
         { "direction", .choice = &direction, .choices = direction_names, .max = DIRECTION_COUNT },
-        { "before", .text = &before },
-        { "limit", .count = limit, .max = PAGE_MAX_ROWS },
     };
-    if (!request_query(request, fields, COUNT(fields), err))
+    if (!request_page(request, fields, COUNT(fields), &filter->page, err))
         return false;
     filter->state = state == ANY_CHOICE ? NULL : finding_state_names[state];
     filter->direction = direction == ANY_CHOICE ? NULL : direction_names[direction];
-    filter->limit = *limit + 1;
-    return id_from_text("track", track, &filter->track, err) &&
-           id_from_text("before", before, &filter->before, err);
+    return id_from_text("track", track, &filter->track, err);
 }
 
 bool findings_list(struct request *request, struct error *err)
 {
     struct finding_filter filter = { 0 };
-    size_t limit = PAGE_DEFAULT_ROWS;
     json_t *pending = NULL, *rows = NULL;
 
     /* In this order, a scan that ends in between cannot make an old list look up to date. */
-    if (!read_filter(request, &filter, &limit, err) ||
+    if (!read_filter(request, &filter, err) ||
         !store_scans_pending(&request->store, &pending, err) ||
         !store_findings_list(&request->store, &filter, &rows, err)) {
         json_decref(pending);
         return false;
     }
-    json_t *page = json_page("findings", rows, limit);
+    json_t *page = json_page("findings", rows, filter.page);
     json_object_set_new(page, "pending", pending);
     return reply_json(request, MHD_HTTP_OK, page);
 }

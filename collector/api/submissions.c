@@ -33,8 +33,7 @@ json_t *submission_to_json(const struct submission *submission)
 bool submissions_list(struct request *request, struct error *err)
 {
     struct submission_filter filter = { 0 };
-    const char *track = NULL, *before = NULL;
-    size_t limit = PAGE_DEFAULT_ROWS;
+    const char *track = NULL;
     int kind = -1;
     const struct field fields[] = {
         { "track", .text = &track },
@@ -42,15 +41,11 @@ bool submissions_list(struct request *request, struct error *err)
         { "kind", .choice = &kind, .choices = submission_kind_names, .max = SUBMISSION_KIND_COUNT },
         { "branch", .text = &filter.branch },
         { "pull_request", .text = &filter.pull_request },
-        { "before", .text = &before },
-        { "limit", .count = &limit, .max = PAGE_MAX_ROWS },
     };
-    if (!request_query(request, fields, COUNT(fields), err) ||
-        !id_from_text("track", track, &filter.track, err) ||
-        !id_from_text("before", before, &filter.before, err))
+    if (!request_page(request, fields, COUNT(fields), &filter.page, err) ||
+        !id_from_text("track", track, &filter.track, err))
         return false;
     filter.kind = kind >= 0 ? submission_kind_names[kind] : NULL;
-    filter.limit = limit + 1;
 
     struct submission *submissions = NULL;
     size_t count = 0;
@@ -59,7 +54,7 @@ bool submissions_list(struct request *request, struct error *err)
     json_t *rows = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(rows, submission_to_json(&submissions[i]));
-    return reply_page(request, "submissions", rows, limit);
+    return reply_page(request, "submissions", rows, filter.page);
 }
 
 static json_t *runs_to_json(const struct stored_run *runs, size_t count)

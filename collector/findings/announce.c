@@ -106,7 +106,7 @@ bool announce_next(struct store *store, bool *worked, struct error *err)
         return true;
 
     json_t *findings = NULL;
-    struct finding_filter filter = { .due = true, .limit = MAX_FINDINGS };
+    struct finding_filter filter = { .due = true, .page.rows = MAX_FINDINGS };
     if (!store_findings_list(store, &filter, &findings, err))
         return false;
     struct delivery delivery = { .store = store, .findings = ids_of(store->arena, findings) };

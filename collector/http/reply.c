@@ -49,16 +49,17 @@ bool reply_json(struct request *request, unsigned status, json_t *document)
     return true;
 }
 
-json_t *json_page(const char *name, json_t *rows, size_t limit)
+json_t *json_page(const char *name, json_t *rows, struct page page)
 {
-    bool more = json_array_remove(rows, limit) == 0;
-    json_t *next = more ? json_object_get(json_array_get(rows, limit - 1), "id") : NULL;
+    size_t shown = page.rows - 1;
+    bool more = json_array_remove(rows, shown) == 0;
+    json_t *next = more ? json_object_get(json_array_get(rows, shown - 1), "id") : NULL;
     return json_pack("{s:o, s:O?}", name, rows, "next", next);
 }
 
-bool reply_page(struct request *request, const char *name, json_t *rows, size_t limit)
+bool reply_page(struct request *request, const char *name, json_t *rows, struct page page)
 {
-    return reply_json(request, MHD_HTTP_OK, json_page(name, rows, limit));
+    return reply_json(request, MHD_HTTP_OK, json_page(name, rows, page));
 }
 
 bool reply_spool(struct request *request, const char *type, struct spool *spool, struct error *err)

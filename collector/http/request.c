@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define MAX_JSON_VALUES 100000
+#define PAGE_DEFAULT_ROWS 50
+#define PAGE_MAX_ROWS 1000
 
 const char *request_header(const struct request *request, const char *name)
 {
@@ -68,6 +70,21 @@ bool request_query(struct request *request, const struct field *fields, size_t c
     struct query query = { request->document, fields, count, err, true };
     MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, add_parameter, &query);
     return query.ok && fields_read(&request->arena, request->document, fields, count, err);
+}
+
+bool request_page(struct request *request, const struct field *filters, size_t count,
+                  struct page *page, struct error *err)
+{
+    const char *before = NULL;
+    size_t limit = PAGE_DEFAULT_ROWS;
+    struct field *fields = arena_array(&request->arena, struct field, count + 2);
+    memcpy(fields, filters, count * sizeof *fields);
+    fields[count] = (struct field){ "before", .text = &before };
+    fields[count + 1] = (struct field){ "limit", .count = &limit, .max = PAGE_MAX_ROWS };
+    if (!request_query(request, fields, count + 2, err))
+        return false;
+    page->rows = limit + 1;
+    return id_from_text("before", before, &page->before, err);
 }
 
 bool id_from_text(const char *what, const char *text, int64_t *id, struct error *err)

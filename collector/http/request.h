@@ -10,9 +10,6 @@
 
 #include <microhttpd.h>
 
-#define PAGE_DEFAULT_ROWS 50
-#define PAGE_MAX_ROWS 1000
-
 struct request {
     struct MHD_Connection *connection;
     struct arena arena;
@@ -41,6 +38,11 @@ MUST_USE bool request_json(struct request *request, struct bytes text, const str
 MUST_USE bool request_query(struct request *request, const struct field *fields, size_t count,
                             struct error *err);
 
+/* request_query for a list, which also takes "before" and "limit". The page has a row more than was
+ * asked for, which shows whether another page follows. */
+MUST_USE bool request_page(struct request *request, const struct field *filters, size_t count,
+                           struct page *page, struct error *err);
+
 /* Ids travel as text. NULL gives 0, which is no id. */
 MUST_USE bool id_from_text(const char *what, const char *text, int64_t *id, struct error *err);
 json_t *json_id(int64_t id);
@@ -49,9 +51,9 @@ json_t *json_id(int64_t id);
 bool reply_json(struct request *request, unsigned status, json_t *document);
 bool reply_bytes(struct request *request, unsigned status, const char *type, struct bytes bytes);
 
-/* `rows` has up to limit + 1 entries, each with an "id"; an extra one says there is a next page. */
-bool reply_page(struct request *request, const char *name, json_t *rows, size_t limit);
-json_t *json_page(const char *name, json_t *rows, size_t limit);
+/* For a page from request_page. Each row has an "id". */
+bool reply_page(struct request *request, const char *name, json_t *rows, struct page page);
+json_t *json_page(const char *name, json_t *rows, struct page page);
 
 MUST_USE bool reply_spool(struct request *request, const char *type, struct spool *spool,
                           struct error *err);

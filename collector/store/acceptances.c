@@ -31,8 +31,8 @@ bool store_acceptances_list(struct store *store, const struct acceptance_filter 
                               " ORDER BY id DESC LIMIT $4";
     struct rows rows;
     if (!db_query(store->db, sql,
-                  DB_ARGS(db_i64(store->project.id), db_id(filter->before),
-                          db_text(filter->pull_request), db_id((int64_t)filter->limit)),
+                  DB_ARGS(db_i64(store->project.id), db_id(filter->page.before),
+                          db_text(filter->pull_request), db_id((int64_t)filter->page.rows)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);

@@ -12,9 +12,8 @@ struct acceptance_record {
 
 /* Zero and NULL match anything. */
 struct acceptance_filter {
-    int64_t before;
     const char *pull_request;
-    size_t limit;
+    struct page page;
 };
 
 /* These give acceptances as the API shows them, the newest first. */

@@ -124,9 +124,9 @@ bool store_archives_list(struct store *store, const struct archive_filter *filte
     const char *identity = filter->identity ? text_lowercase(store->arena, filter->identity) : NULL;
     struct rows rows;
     if (!db_query(store->db, sql,
-                  DB_ARGS(db_i64(store->project.id), db_id(filter->before),
+                  DB_ARGS(db_i64(store->project.id), db_id(filter->page.before),
                           db_text(filter->revision), db_text(identity),
-                          db_i64((int64_t)filter->limit)),
+                          db_i64((int64_t)filter->page.rows)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);

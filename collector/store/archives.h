@@ -22,8 +22,7 @@ struct archive_record {
 struct archive_filter {
     const char *revision;
     const char *identity; /* the binary's hash or build id */
-    int64_t before;
-    size_t limit;
+    struct page page;
 };
 
 /* Until the transaction ends, nobody else adds or removes archives or removes files. Inserting and

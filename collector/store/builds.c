@@ -68,8 +68,8 @@ bool store_builds_get(struct store *store, int64_t id, json_t **shown, struct er
     return true;
 }
 
-bool store_builds_list(struct store *store, const char *revision, int64_t before, size_t limit,
-                       json_t **shown, struct error *err)
+bool store_builds_list(struct store *store, const char *revision, struct page page, json_t **shown,
+                       struct error *err)
 {
     static const char sql[] = LISTED " FROM build_tables WHERE project_id = $1"
                                      " AND ($2::text IS NULL OR revision = $2)"
@@ -77,8 +77,8 @@ bool store_builds_list(struct store *store, const char *revision, int64_t before
                                      " ORDER BY id DESC LIMIT $4";
     struct rows rows;
     if (!db_query(store->db, sql,
-                  DB_ARGS(db_i64(store->project.id), db_text(revision), db_id(before),
-                          db_i64((int64_t)limit)),
+                  DB_ARGS(db_i64(store->project.id), db_text(revision), db_id(page.before),
+                          db_i64((int64_t)page.rows)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);

@@ -92,9 +92,10 @@ bool store_comparisons_list(struct store *store, const struct comparison_filter 
         " ORDER BY c.id DESC LIMIT $7";
     struct rows rows;
     if (!db_query(store->db, sql,
-                  DB_ARGS(db_i64(store->project.id), db_id(filter->track), db_id(filter->before),
-                          db_text(filter->revision), db_text(filter->verdict),
-                          db_text(filter->pull_request), db_id((int64_t)filter->limit)),
+                  DB_ARGS(db_i64(store->project.id), db_id(filter->track),
+                          db_id(filter->page.before), db_text(filter->revision),
+                          db_text(filter->verdict), db_text(filter->pull_request),
+                          db_id((int64_t)filter->page.rows)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);

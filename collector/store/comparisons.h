@@ -16,9 +16,9 @@ MUST_USE bool store_comparison_find(struct store *store, const struct submission
 
 /* Zero and NULL match anything. */
 struct comparison_filter {
-    int64_t track, before;
+    int64_t track;
     const char *revision, *verdict, *pull_request;
-    size_t limit;
+    struct page page;
 };
 
 /* These give comparisons as the API shows them. */

@@ -105,8 +105,9 @@ bool store_findings_list(struct store *store, const struct finding_filter *filte
     struct rows rows;
     if (!db_query(store->db, sql,
                   DB_ARGS(db_i64(store->project.id), db_id(filter->id), db_id(filter->track),
-                          db_id(filter->before), db_text(filter->state), db_text(filter->direction),
-                          db_bool(filter->due), db_id((int64_t)filter->limit)),
+                          db_id(filter->page.before), db_text(filter->state),
+                          db_text(filter->direction), db_bool(filter->due),
+                          db_id((int64_t)filter->page.rows)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);

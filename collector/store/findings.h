@@ -33,10 +33,10 @@ MUST_USE bool store_finding_mark(struct store *store, int64_t id, const char *st
 
 /* Zero and NULL match anything, except that a withdrawn finding needs a mark or its id. */
 struct finding_filter {
-    int64_t id, track, before;
+    int64_t id, track;
     const char *state, *direction;
     bool due; /* only those to be announced now */
-    size_t limit;
+    struct page page;
 };
 
 /* Newest first, as the API shows them. */

@@ -18,6 +18,12 @@ struct store {
     struct project project;
 };
 
+/* A part of a list, which runs from the highest id down. Zero is no bound. */
+struct page {
+    int64_t before;
+    size_t rows;
+};
+
 /* These two fill store->project from its slug. */
 MUST_USE bool store_project_find(struct store *store, struct error *err);
 MUST_USE bool store_project_ensure(struct store *store, struct error *err);

@@ -181,9 +181,10 @@ bool store_submissions_list(struct store *store, const struct submission_filter 
     struct rows rows;
     if (!db_query(store->db, sql,
                   DB_ARGS(db_i64(store->project.id), ids, db_id(filter->track),
-                          db_id(filter->before), db_text(filter->revision), db_text(filter->kind),
-                          db_text(filter->branch), db_text(store->project.main_branch),
-                          db_text(filter->pull_request), db_id((int64_t)filter->limit)),
+                          db_id(filter->page.before), db_text(filter->revision),
+                          db_text(filter->kind), db_text(filter->branch),
+                          db_text(store->project.main_branch), db_text(filter->pull_request),
+                          db_id((int64_t)filter->page.rows)),
                   &rows, err))
         return false;
 

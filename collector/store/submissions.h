@@ -39,9 +39,9 @@ MUST_USE bool store_upload(struct store *store, struct upload *upload, struct er
 struct submission_filter {
     const int64_t *ids;
     size_t id_count;
-    int64_t track, before;
+    int64_t track;
     const char *revision, *kind, *branch, *pull_request;
-    size_t limit;
+    struct page page;
 };
 
 /* Newest first. */
