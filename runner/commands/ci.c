@@ -7,6 +7,7 @@
 #include "core/report/words.h"
 #include "runner/ci/ci.h"
 #include "runner/cli/groups.h"
+#include "runner/cli/html.h"
 #include "runner/cli/job.h"
 #include "runner/forge/publish.h"
 #include "runner/os/files.h"
@@ -62,6 +63,7 @@ static bool read_options(struct ci *ci, bool *dry_run, struct error *err)
     situation_options(ci->cli, &given->situation);
     cli_machine_option(ci->cli, &given->machine);
     cli_lock_option(ci->cli, &ci->lock);
+    cli_html_option(ci->cli);
     return cli_parse(ci->cli, err);
 }
 

@@ -52,6 +52,16 @@ describe("the gate", () => {
     assert.match(result.rules[0].message, /the rule allows 0.1/);
   });
 
+  it("writes a web page with both sides' frames", async () => {
+    const repo = await branchOf(recordedGame());
+    repo.write({ "city.csv": frames(12) });
+    const page = "framegate-results/report.html";
+    await ci(repo, 1, { args: ["--html", page] });
+    const html = readFileSync(join(repo.folder, page), "utf8");
+    const [{ base, head }] = JSON.parse(/id="excerpts">(.*?)<\/script>/s.exec(html)[1]);
+    assert.equal(head.curve.ms[0] - base.curve.ms[0], 3);
+  });
+
   it("catches small steps against a pinned release", async () => {
     const repo = await gameRepo(recordedGame());
     await repo.git("tag", "v1");
