@@ -238,8 +238,10 @@ static void add_rules(struct findings *findings, const json_t *result)
     const json_t *rules = json_object_get(result, "rules");
     for (size_t i = 0; i < MIN(json_array_size(rules), MAX_RULES); i++) {
         const json_t *rule = json_array_get(rules, i);
-        add(findings, member_is(rule, "verdict", "regression") ? "broken rule" : "open rule", "%s",
-            printable(findings->arena, rule, "message"));
+        const char *label = member_is(rule, "verdict", "regression") ? "broken rule" : "open rule";
+        bool is_the_reason = member_is(result, "reason", json_get_text(rule, "message"));
+        if (!is_the_reason)
+            add(findings, label, "%s", printable(findings->arena, rule, "message"));
     }
     if (json_array_size(rules) > MAX_RULES)
         add(findings, "", "and %zu more", json_array_size(rules) - MAX_RULES);

@@ -36,6 +36,19 @@ TEST(a_failure_reads_from_the_verdict_down_to_the_block)
     CHECK_TEXT(printed(arena, failure(arena), "framegate ab ..."), (const char *)expected.data);
 }
 
+TEST(each_broken_rule_is_said_once)
+{
+    json_t *result = failure(arena);
+    json_object_set_new(result, "reason", json_string("Too many draws."));
+    json_object_set_new(
+        result, "rules",
+        json_pack("[{s:s}, {s:s}]", "message", "Too many draws.", "message", "Too much memory."));
+    const char *text = printed(arena, result, NULL);
+    CHECK_CONTAINS(text, "Too many draws.");
+    CHECK_CONTAINS(text, "Too much memory.");
+    CHECK(!strstr(strstr(text, "Too many draws.") + 1, "Too many draws."));
+}
+
 static bool prints_safely(struct arena *arena, struct bytes text, struct error *err)
 {
     json_t *result = json_parse(text, 10000, err);
