@@ -1,0 +1,47 @@
+// The manual against itself and against the programs.
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+
+import { framegate, root } from "./support/programs.mjs";
+
+const names = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
+const pages = [join(root, "README.md"), ...names.map((name) => join(root, "docs", name))];
+const read = (page) => readFileSync(page, "utf8");
+const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
+
+const anchorsOf = (page) =>
+  captures(read(page), /^#+ (.*)/gm).map((title) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test("every link of the manual leads somewhere", () => {
+  for (const page of pages) {
+    for (const link of captures(read(page), /\]\((?!https:)([^)]+)\)/g)) {
+      const [file, anchor] = link.split("#");
+      const target = file ? join(dirname(page), file) : page;
+      assert.ok(existsSync(target), `${page}: ${link}`);
+      assert.ok(!anchor || anchorsOf(target).includes(anchor), `${page}: ${link}`);
+    }
+  }
+});
+
+test("no page holds the marks of a merge", () => {
+  for (const page of pages) assert.doesNotMatch(read(page), /^[<>]{7} /m, page);
+});
+
+test("the manual names every option of every command", async () => {
+  const documented = new Set(captures(pages.map(read).join(), /(--[a-z-]+)/g));
+  const commands = captures((await framegate(["--help"])).stdout, /^ {2}([a-z]+) {2}/gm);
+  assert.ok(commands.includes("ci"));
+  for (const command of commands) {
+    const { stdout } = await framegate([command, "--help"]);
+    for (const option of captures(stdout, /^ {2}(--[a-z-]+)/gm)) {
+      assert.ok(documented.has(option), `${command} ${option}`);
+    }
+  }
+});
