@@ -11,7 +11,7 @@ const char *const binary_format_names[BINARY_FORMAT_COUNT] = {
     [BINARY_PDB] = "pdb",
 };
 
-enum binary_format binary_format_of(struct bytes file)
+static enum binary_format format_of(struct bytes file)
 {
     struct view view = { file.data, file.size, false };
     if (view_starts_with(view, ELF_MAGIC, strlen(ELF_MAGIC)))
@@ -142,7 +142,7 @@ bool binary_read(struct arena *arena, struct bytes file, struct binary *binary, 
         [BINARY_PE] = pe_read,
         [BINARY_PDB] = pdb_read,
     };
-    *binary = (struct binary){ .format = binary_format_of(file) };
+    *binary = (struct binary){ .format = format_of(file) };
     if (binary->format == BINARY_OTHER)
         return fail(err, ERR_INPUT, "not an ELF, PE or PDB file");
 

@@ -36,8 +36,6 @@ struct binary {
     const char *image_id; /* PE: the time stamp and image size, under which servers keep it */
 };
 
-enum binary_format binary_format_of(struct bytes file);
-
 /* Fails on a file of another format, and on one whose headers are damaged. */
 MUST_USE bool binary_read(struct arena *arena, struct bytes file, struct binary *binary,
                           struct error *err);

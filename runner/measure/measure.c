@@ -46,7 +46,8 @@ static bool is_launcher(const char *program)
            text_starts_with(file_name(program), "ld-linux");
 }
 
-const char *workload_program(struct arena *arena, const struct workload *workload)
+/* The file that the command starts, if that can be told without running a shell; else NULL. */
+static const char *workload_program(struct arena *arena, const struct workload *workload)
 {
     const struct launch *launch = &workload->launch;
     const char *name;

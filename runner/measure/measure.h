@@ -53,9 +53,6 @@ struct measurement {
 /* The command as it could be typed into a shell. */
 const char *workload_command(struct arena *arena, const struct workload *workload);
 
-/* The file that the command starts, if that can be told without running a shell; else NULL. */
-const char *workload_program(struct arena *arena, const struct workload *workload);
-
 /* Sets `stated` and `build`, once the launch is set. */
 MUST_USE bool workload_identify(struct arena *arena, struct workload *workload,
                                 const struct build_options *options, struct error *err);

@@ -12,7 +12,7 @@ const TONES: Partial<Record<string, Tone>> = {
   incomparable: "undecided",
 };
 
-export function toneOf(status: string): Tone {
+function toneOf(status: string): Tone {
   return TONES[status] ?? statusTone(status);
 }
 
