@@ -3,7 +3,7 @@ import { databaseOf, fgrun, projectOf, randomSource } from "../../tests/e2e/coll
 import { settledFindings } from "../../tests/e2e/collector/histories.mjs";
 import { tool } from "../../tests/e2e/operating/postgres.mjs";
 import { temporaryFolder } from "../../tests/e2e/support/folders.mjs";
-import { root, succeed } from "../../tests/e2e/support/programs.mjs";
+import { succeed } from "../../tests/e2e/support/programs.mjs";
 
 export const TRACKS = 5;
 export const BLOCKS = 200;
@@ -21,7 +21,7 @@ export async function sql(collector, ...statements) {
 const pathOf = (block) => `system ${Math.floor(block / 10)}${block % 10 ? `/part ${block}` : ""}`;
 
 /** Self times from 0.3 to 500 µs, each with 3 to 18% of noise. The runner compresses it. */
-export async function typicalRun(collector, slug) {
+export async function typicalRun(runner, collector, slug) {
   const random = randomSource(1);
   const blocks = Array.from({ length: BLOCKS }, () => [
     300 * (500 / 0.3) ** random(),
@@ -42,7 +42,7 @@ export async function typicalRun(collector, slug) {
   );
   const folder = temporaryFolder({ "run.csv": [header, ...rows].join("\n") });
   const args = ["upload", folder, "--benchmark=typical", "--commit=1"];
-  await succeed(`${root}/build/framegate`, args, { env: collector.environment(slug) });
+  await succeed(runner, args, { env: collector.environment(slug) });
   const project = projectOf(collector, slug);
   const [{ id }] = (await project.get("/submissions")).submissions;
   return (await project.api("GET", `/submissions/${id}/runs/1`)).bytes;

@@ -8,13 +8,17 @@ import { Worker } from "node:worker_threads";
 import { projectOf } from "../../tests/e2e/collector/fixtures.mjs";
 import { adminToken, startCollector } from "../../tests/e2e/support/collector.mjs";
 import { temporaryFolder } from "../../tests/e2e/support/folders.mjs";
-import { root } from "../../tests/e2e/support/programs.mjs";
+import { root, sanitized } from "../../tests/e2e/support/programs.mjs";
 import { BLOCKS, fillHistory, FRAMES, HOUR_MS, sql, TRACKS, typicalRun } from "./fill.mjs";
 
-const COMMITS = Number(process.env.COMMITS ?? 10_000);
+// QUICK is for testing this program: little data, and the tests' builds, whose times mean nothing.
+const QUICK = Boolean(process.env.QUICK);
+const built = (name) => (QUICK ? sanitized(name) : join(root, "build", name));
+
+const COMMITS = Number(process.env.COMMITS ?? (QUICK ? 100 : 10_000));
 const UPLOADS = `uploads-${Date.now()}`;
-const REPEATS = 21;
-const UPLOADERS = 64;
+const REPEATS = QUICK ? 1 : 21;
+const UPLOADERS = QUICK ? 2 : 64;
 const UPLOADS_EACH = 4;
 const READERS = 4;
 /** "No slower" leaves this much for noise. */
@@ -137,7 +141,7 @@ async function measureLoad(collector, studio, run) {
 }
 
 const collector = await startCollector({
-  program: join(root, "build/framegate-collector"),
+  program: built("framegate-collector"),
   data: process.env.KEEP,
   timeout: HOUR_MS,
 });
@@ -145,7 +149,7 @@ try {
   console.log(
     `Filling ${COMMITS} commits x ${TRACKS} tracks x ${BLOCKS} blocks, and ten times the commits`,
   );
-  const run = await typicalRun(collector, UPLOADS);
+  const run = await typicalRun(built("framegate"), collector, UPLOADS);
   const older = await fillHistory(collector, "older", 10 * COMMITS, 100);
   const studio = await fillHistory(collector, "studio", COMMITS, COMMITS);
   await sql(collector, "CHECKPOINT");
