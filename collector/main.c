@@ -23,7 +23,8 @@
 
 #define DEFAULT_LISTEN "127.0.0.1:8080"
 #define EXIT_TROUBLE 2
-#define LARGE_ALLOCATION_BYTES (1 << 20)
+#define LARGE_ALLOCATION_BYTES (4 << 20)
+#define HEAPS 16
 #define MAX_PEM_BYTES (1 << 20)
 #define REVIVE_EVERY_SECONDS 1
 
@@ -213,8 +214,11 @@ int main(int argc, char **argv)
     signal(SIGCHLD, SIG_DFL);
     json_object_seed(0);
 #ifdef M_MMAP_THRESHOLD
-    /* Left to adapt, glibc would keep the memory of each thread's largest upload for ever. */
+    /* Left to adapt, glibc would keep the memory of each thread's largest upload for ever. A few
+     * heaps keep a little, or each block of a run would fault its scratch memory in anew. */
     mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_ALLOCATION_BYTES);
+    mallopt(M_ARENA_MAX, HEAPS);
 #endif
 
     struct arena arena = { 0 };
