@@ -6,7 +6,19 @@ import typescript from "typescript-eslint";
 export default typescript.config(
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error" } },
-  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  {
+    files: ["**/*.mjs"],
+    languageOptions: { globals: globals.node },
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...["toSorted", "toReversed", "toSpliced"].map((property) => ({
+          property,
+          message: "Debian 12's Node 18 lacks it.",
+        })),
+      ],
+    },
+  },
   {
     files: ["dashboard/src/**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],

@@ -25,7 +25,7 @@ const READERS = 4;
 const SAME_SPEED = 1.25;
 
 const quantile = (numbers, share) =>
-  numbers.toSorted((a, b) => a - b)[Math.floor((numbers.length - 1) * share)];
+  [...numbers].sort((a, b) => a - b)[Math.floor((numbers.length - 1) * share)];
 
 async function timeOnce(action) {
   const start = performance.now();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 
 import { column } from "../probe/recording.mjs";
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1];
 
 /** Every frame has "scene", which holds "light" and a "heavy" of forty times the work. */
 export function assertGpuBlocks(run) {
