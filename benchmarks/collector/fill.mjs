@@ -1,9 +1,8 @@
 // A studio's history. One submission of each track is really uploaded, and SQL copies it.
 import { databaseOf, fgrun, projectOf, randomSource } from "../../tests/e2e/collector/fixtures.mjs";
 import { settledFindings } from "../../tests/e2e/collector/histories.mjs";
-import { tool } from "../../tests/e2e/operating/postgres.mjs";
 import { temporaryFolder } from "../../tests/e2e/support/folders.mjs";
-import { succeed } from "../../tests/e2e/support/programs.mjs";
+import { postgresProgram, succeed } from "../../tests/e2e/support/programs.mjs";
 
 export const TRACKS = 5;
 export const BLOCKS = 200;
@@ -15,7 +14,7 @@ export const HOUR_MS = 3_600_000;
 export async function sql(collector, ...statements) {
   const args = ["-XAtq", "-v", "ON_ERROR_STOP=1", databaseOf(collector)];
   args.push(...statements.flatMap((statement) => ["-c", statement]));
-  return (await succeed(tool("psql"), args, { timeout: HOUR_MS })).stdout.trim();
+  return (await succeed(postgresProgram("psql"), args, { timeout: HOUR_MS })).stdout.trim();
 }
 
 const pathOf = (block) => `system ${Math.floor(block / 10)}${block % 10 ? `/part ${block}` : ""}`;

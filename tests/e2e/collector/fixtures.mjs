@@ -1,10 +1,10 @@
 // Runs made to order, and a project to put them in.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
 import { submissionBody } from "../support/collector.mjs";
+import { postgresProgram } from "../support/programs.mjs";
 
 /** Seeded numbers from 0 up to 1. */
 export function randomSource(seed) {
@@ -125,10 +125,6 @@ export const databaseOf = (collector, name = "postgres") =>
   `host=${join(collector.data, "postgres")} port=5432 user=framegate dbname=${name}`;
 
 export function sql(collector, statement, database = "postgres") {
-  const versions = "/usr/lib/postgresql";
-  const psql = existsSync(versions)
-    ? join(versions, readdirSync(versions).at(-1), "bin/psql")
-    : "psql";
   const args = ["-XAtq", "-d", databaseOf(collector, database), "-c", statement];
-  return execFileSync(psql, args, { encoding: "utf8" }).trim();
+  return execFileSync(postgresProgram("psql"), args, { encoding: "utf8" }).trim();
 }

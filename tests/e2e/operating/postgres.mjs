@@ -1,15 +1,12 @@
 // PostgreSQL's own programs, for tests that need a server which is not the collector's.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, chownSync, readdirSync } from "node:fs";
+import { chmodSync, chownSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 
 import { temporaryFolder } from "../support/folders.mjs";
-import { succeed } from "../support/programs.mjs";
-
-const VERSIONS = "/usr/lib/postgresql";
-export const tool = (name) => join(VERSIONS, readdirSync(VERSIONS).at(-1), "bin", name);
+import { postgresProgram, succeed } from "../support/programs.mjs";
 
 const idOf = (which) => Number(execFileSync("id", [which, "postgres"]));
 
@@ -35,7 +32,7 @@ export async function freePort() {
 /** A new server on a port of its own, or a streaming replica of `primary`. */
 export async function startPostgres(primary) {
   const [folder, port] = [serverFolder(), await freePort()];
-  const run = (name, ...args) => succeed(tool(name), ["-D", folder, ...args], asServer);
+  const run = (name, ...args) => succeed(postgresProgram(name), ["-D", folder, ...args], asServer);
   if (primary)
     await run("pg_basebackup", "-d", primary.url, "--write-recovery-conf", "-c", "fast", "-N");
   else await run("initdb", "-U", "framegate", "-A", "trust", "-E", "UTF8", "--no-sync");
@@ -46,7 +43,8 @@ export async function startPostgres(primary) {
   return {
     port,
     url,
-    query: async (sql) => (await succeed(tool("psql"), ["-XAtq", url, "-c", sql])).stdout.trim(),
+    query: async (sql) =>
+      (await succeed(postgresProgram("psql"), ["-XAtq", url, "-c", sql])).stdout.trim(),
     promote: () => run("pg_ctl", "promote"),
     crash: () => run("pg_ctl", "stop", "-m", "immediate").catch(() => undefined),
   };

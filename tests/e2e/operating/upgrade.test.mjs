@@ -8,8 +8,7 @@ import { after, before, describe, it } from "node:test";
 import { databaseOf, projectOf, sql } from "../collector/fixtures.mjs";
 import { startCollector } from "../support/collector.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
-import { framegate, framegateJson, root, succeed } from "../support/programs.mjs";
-import { tool } from "./postgres.mjs";
+import { framegate, framegateJson, postgresProgram, root, succeed } from "../support/programs.mjs";
 
 const kept = (ending) => {
   const folder = join(root, "tests/e2e/operating/kept");
@@ -38,7 +37,13 @@ describe("what was stored", () => {
   async function assertRestores(dump, database) {
     sql(collector, `CREATE DATABASE ${database}`);
     const address = databaseOf(collector, database);
-    await succeed(tool("pg_restore"), ["--no-owner", "--exit-on-error", "-d", address, dump]);
+    await succeed(postgresProgram("pg_restore"), [
+      "--no-owner",
+      "--exit-on-error",
+      "-d",
+      address,
+      dump,
+    ]);
     const restored = await startCollector({ args: ["--database", address] });
     try {
       const project = projectOf(restored, "game");
@@ -62,7 +67,7 @@ describe("what was stored", () => {
     for (const [index, dump] of kept(".dump").entries()) {
       const address = await assertRestores(dump, `kept${index}`);
       const backup = join(temporaryFolder(), "backup.dump");
-      await succeed(tool("pg_dump"), ["--format=custom", "--file", backup, address]);
+      await succeed(postgresProgram("pg_dump"), ["--format=custom", "--file", backup, address]);
       await assertRestores(backup, `restored${index}`);
     }
   });

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -11,6 +12,12 @@ export const root = join(dirname(fileURLToPath(import.meta.url)), "../../..");
 
 /** The path of a program built with the sanitizers. */
 export const sanitized = (name) => join(root, "build/sanitized", name);
+
+/** One of PostgreSQL's programs: where Debian keeps them, or else on the PATH. */
+export function postgresProgram(name) {
+  const versions = "/usr/lib/postgresql";
+  return existsSync(versions) ? join(versions, readdirSync(versions).at(-1), "bin", name) : name;
+}
 
 // Settings of the developer's shell or of a CI system must not reach the program under test.
 const foreign =
