@@ -8,6 +8,7 @@ import { buildsTests } from "./builds.mjs";
 import { checkTests } from "./checks.mjs";
 import { commandTests } from "./commands.mjs";
 import { findingTests } from "./findings.mjs";
+import { fuzzTests } from "./fuzz.mjs";
 import { gateTests } from "./gates.mjs";
 import { malformedTests } from "./malformed.mjs";
 import { overviewTests } from "./overview.mjs";
@@ -36,4 +37,5 @@ describe("the collector", () => {
   describe("every route", () => walkTests(collector));
   describe("keeping data", () => retentionTests(collector));
   describe("malformed requests", () => malformedTests(collector));
+  describe("fuzzed requests", () => fuzzTests(collector));
 });
