@@ -46,9 +46,10 @@ function segment(columns) {
 /**
  * A .fgrun, written from docs/fgrun.md. `blocks` and `counters` map names to a value or to a
  * function of the frame; blocks are in ms, and a frame takes 1 ms more than they do together.
- * Other options go into the manifest.
+ * With `spans`, each block has exact times, one after another. Other options go into the manifest.
  */
-export function fgrun({ frames = 60, blocks = { update: 4 }, counters = {}, ...manifest } = {}) {
+export function fgrun(options = {}) {
+  const { frames = 60, blocks = { update: 4 }, counters = {}, spans, ...manifest } = options;
   const numbers = Array.from({ length: frames }, (_, frame) => frame);
   const column = (value) => numbers.map(typeof value === "function" ? value : () => value);
   const segments = [];
@@ -60,14 +61,25 @@ export function fgrun({ frames = 60, blocks = { update: 4 }, counters = {}, ...m
     return [offset - bytes.length, bytes.length];
   };
 
-  const frameNs = column(1e6);
-  manifest.blocks = Object.keys(blocks)
-    .sort()
-    .map((path) => {
-      const selfNs = column(blocks[path]).map((ms) => Math.round(ms * 1e6));
-      selfNs.forEach((ns, frame) => (frameNs[frame] += ns));
-      return { thread: "main", path, cells: place(numbers, column(1), selfNs, column(0)) };
+  const paths = Object.keys(blocks).sort();
+  const selfNs = paths.map((path) => column(blocks[path]).map((ms) => Math.round(ms * 1e6)));
+  const startNs = paths.map(() => []);
+  let now = 0;
+  const frameNs = numbers.map((frame) => {
+    const began = now;
+    selfNs.forEach((times, block) => {
+      startNs[block].push(now);
+      now += times[frame];
     });
+    now += 1e6;
+    return now - began;
+  });
+  manifest.blocks = paths.map((path, block) => ({
+    thread: "main",
+    path,
+    cells: place(numbers, column(1), selfNs[block], column(0)),
+    ...(spans && { spans: place(startNs[block], selfNs[block], column(0)) }),
+  }));
   manifest.counters = Object.keys(counters)
     .sort()
     .map((name) => ({ name, readings: place(numbers, column(counters[name]), column(0)) }));

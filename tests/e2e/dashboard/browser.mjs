@@ -60,3 +60,14 @@ export async function tableOf(page, title) {
     found.map((row) => [...row.cells].map((cell) => cell.innerText.replace(/\s+/g, " ").trim())),
   );
 }
+
+/** The first words of each box that is narrower than what it holds. */
+export function overflowing(page) {
+  return page
+    .locator("html, .card, .table")
+    .evaluateAll((boxes) =>
+      boxes
+        .filter((box) => box.scrollWidth > box.clientWidth)
+        .map((box) => box.innerText.slice(0, 40)),
+    );
+}

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 
 import { adminToken, startCollector } from "../support/collector.mjs";
-import { startBrowser, tableOf } from "./browser.mjs";
+import { overflowing, startBrowser, tableOf } from "./browser.mjs";
 import { fillProject, MARKUP } from "./history.mjs";
 import { startProxy } from "./proxy.mjs";
 
@@ -214,12 +214,11 @@ describe("the dashboard", () => {
       [results.regression.link, "Counters"],
       [trendOf(MARKUP), "Frame time"],
     ];
-    const overflowing = (all) => all.filter((box) => box.scrollWidth > box.clientWidth).length;
     const use = async (page) => {
       for (const [url, card] of views) {
         await page.goto(url);
         await tableOf(page, card);
-        assert.equal(await page.locator("html, .card, .table").evaluateAll(overflowing), 0, url);
+        assert.deepEqual(await overflowing(page), [], url);
       }
     };
     return visit(at("/"), use, { viewport: NARROW });

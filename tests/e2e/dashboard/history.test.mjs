@@ -6,7 +6,7 @@ import { after, before, describe, it } from "node:test";
 import { projectOf } from "../collector/fixtures.mjs";
 import { range, settledFindings, uploadHistory } from "../collector/histories.mjs";
 import { startCollector } from "../support/collector.mjs";
-import { startBrowser, tableOf } from "./browser.mjs";
+import { overflowing, startBrowser, tableOf } from "./browser.mjs";
 
 const FORMULA = '=cmd|"<img src=x>",A1';
 const STEP = 12;
@@ -155,7 +155,6 @@ describe("the dashboard's history", () => {
     }));
 
   it("fits a narrow window", () => {
-    const overflowing = (all) => all.filter((box) => box.scrollWidth > box.clientWidth).length;
     const use = async (page) => {
       for (const [path, card] of [
         ["", "Open findings"],
@@ -164,7 +163,7 @@ describe("the dashboard's history", () => {
       ]) {
         await page.goto(`${collector.url}/#/p/game/${path}`);
         await tableOf(page, card);
-        assert.equal(await page.locator("html, .card, .table").evaluateAll(overflowing), 0, path);
+        assert.deepEqual(await overflowing(page), [], path);
       }
     };
     return visit("", use, { viewport: { width: 380, height: 800 } });

@@ -9,7 +9,7 @@ import { assertRefused, fgrun, projectOf, sql } from "../collector/fixtures.mjs"
 import { startCollector } from "../support/collector.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
 import { framegate, framegateJson, sanitized } from "../support/programs.mjs";
-import { startBrowser, tableOf } from "./browser.mjs";
+import { overflowing, startBrowser, tableOf } from "./browser.mjs";
 
 const NARROW = { width: 380, height: 800 };
 const MARKUP = "<!--<script><img src=x onerror=alert(1)> &#?";
@@ -184,14 +184,26 @@ describe("the comparison and run views", () => {
 
   it("fit a narrow window", () =>
     browser.withPage({ viewport: NARROW }, async (page) => {
-      const overflowing = (all) => all.filter((box) => box.scrollWidth > box.clientWidth).length;
       for (const url of [sceneLink, file("ab.html"), `${file("ab.html")}#/1/head?frame=45`]) {
         await page.goto(url);
         await tableOf(page, "Counters");
         await page.locator("canvas").waitFor();
-        assert.equal(await page.locator("html, .card, .table").evaluateAll(overflowing), 0, url);
+        assert.deepEqual(await overflowing(page), [], url);
       }
     }));
+
+  it("keep a timeline's last label inside a narrow window, wherever the frame ends", async () => {
+    const lengthsMs = [251, 262, 276, 290, 2760, 27600];
+    const blocks = { draw: (frame) => (lengthsMs[frame] ?? 5) - 1 };
+    const { id } = await project.upload({ commit: "axis" }, [fgrun({ blocks, spans: true })]);
+    await browser.withPage({ viewport: NARROW }, async (page) => {
+      for (const [frame, length] of lengthsMs.entries()) {
+        await page.goto(at(`submissions/${id}?frame=${frame}`));
+        await region(page, `Frame ${frame}`).getByRole("group", { name: "Timeline" }).waitFor();
+        assert.deepEqual(await overflowing(page), [], `${length} ms`);
+      }
+    });
+  });
 
   it("say that a run or a frame does not exist", () =>
     browser.withPage({ expectedError: /status of 404/ }, async (page) => {

@@ -133,7 +133,7 @@ export function Timeline({ frame, focus }: { frame: Frame; focus?: Place }): JSX
     >
       {ticksOf([from, to]).map((tick) => (
         <span class="tick" style={{ left: share(at(tick)) }}>
-          {at(tick) < 0.92 && `${tick} ms`}
+          {`${tick} ms`}
         </span>
       ))}
       {lanes.map(({ label, row }) => (
