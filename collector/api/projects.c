@@ -67,7 +67,8 @@ static bool change_project(struct db *db, void *context, struct error *err)
         return false;
     const char *main_before = store->project.main_branch;
     return store_project_change(store, changing->change, err) &&
-           (text_equal(store->project.main_branch, main_before) || store_scans_restart(store, err));
+           (text_equal(store->project.main_branch, main_before) ||
+            store_scans_restart(store, 0, err));
 }
 
 bool projects_put(struct request *request, struct error *err)

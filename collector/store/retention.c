@@ -1,5 +1,7 @@
 #include "collector/store/retention.h"
 
+#include "collector/store/scans.h"
+
 /* Submissions at a time, so that no transaction is long. */
 #define BATCH "50"
 
@@ -104,24 +106,17 @@ struct withdrawal {
     const struct submission *submission;
 };
 
-/* The track is scanned anew, for findings may have rested on it. The first statement waits for a
- * scan that is under way. */
+/* The track is scanned anew, for findings may have rested on it. */
 static bool withdraw(struct db *db, void *context, struct error *err)
 {
-    static const char *const rescan[] = {
-        "UPDATE tracks SET scanned_tail = '{}' WHERE project_id = $1 AND id = $2",
-        "UPDATE findings SET withdrawn = true WHERE project_id = $1 AND track_id = $2",
-        ("INSERT INTO unscanned SELECT project_id, track_id, id FROM submissions"
-         " WHERE project_id = $1 AND track_id = $2 AND kind = 'history' ON CONFLICT DO NOTHING"),
-    };
     static const char sql[] = "WITH chosen AS (SELECT $2::bigint)," DELETE_CHOSEN;
     const struct withdrawal *withdrawal = context;
     const struct submission *submission = withdrawal->submission;
-    struct db_arg project = db_i64(withdrawal->store->project.id);
-    for (size_t i = 0; submission->kind == SUBMISSION_HISTORY && i < COUNT(rescan); i++)
-        if (!db_query(db, rescan[i], DB_ARGS(project, db_i64(submission->track.id)), NULL, err))
-            return false;
-    return db_query(db, sql, DB_ARGS(project, db_i64(submission->id)), NULL, err);
+    struct store *store = withdrawal->store;
+    if (submission->kind == SUBMISSION_HISTORY &&
+        !store_scans_restart(store, submission->track.id, err))
+        return false;
+    return db_query(db, sql, DB_ARGS(db_i64(store->project.id), db_i64(submission->id)), NULL, err);
 }
 
 bool store_submission_withdraw(struct store *store, const struct submission *submission,

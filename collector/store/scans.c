@@ -22,17 +22,21 @@ bool store_scan_request(struct store *store, int64_t track, int64_t submission, 
                     err);
 }
 
-bool store_scans_restart(struct store *store, struct error *err)
+bool store_scans_restart(struct store *store, int64_t track, struct error *err)
 {
     /* The first waits for scans that are under way, and holds off those that would follow. */
     static const char *const sql[] = {
-        "UPDATE tracks SET scanned_tail = '{}' WHERE project_id = $1",
-        "UPDATE findings SET withdrawn = true WHERE project_id = $1",
+        ("UPDATE tracks SET scanned_tail = '{}'"
+         " WHERE project_id = $1 AND ($2::bigint IS NULL OR id = $2)"),
+        ("UPDATE findings SET withdrawn = true"
+         " WHERE project_id = $1 AND ($2::bigint IS NULL OR track_id = $2)"),
         ("INSERT INTO unscanned SELECT project_id, track_id, id FROM submissions"
-         " WHERE project_id = $1 AND kind = 'history' ON CONFLICT DO NOTHING"),
+         " WHERE project_id = $1 AND ($2::bigint IS NULL OR track_id = $2) AND kind = 'history'"
+         " ON CONFLICT DO NOTHING"),
     };
     for (size_t i = 0; i < COUNT(sql); i++)
-        if (!db_query(store->db, sql[i], DB_ARGS(db_i64(store->project.id)), NULL, err))
+        if (!db_query(store->db, sql[i], DB_ARGS(db_i64(store->project.id), db_id(track)), NULL,
+                      err))
             return false;
     return true;
 }

@@ -12,8 +12,8 @@ struct ids {
 MUST_USE bool store_scan_request(struct store *store, int64_t track, int64_t submission,
                                  struct error *err);
 
-/* For a new main branch: withdraws the project's findings and queues all its history. */
-MUST_USE bool store_scans_restart(struct store *store, struct error *err);
+/* Withdraws a track's findings and queues all its history. Zero stands for every track. */
+MUST_USE bool store_scans_restart(struct store *store, int64_t track, struct error *err);
 
 /* An array of the ids of the tracks that have something queued. */
 MUST_USE bool store_scans_pending(struct store *store, json_t **shown, struct error *err);
@@ -39,7 +39,8 @@ MUST_USE bool store_scan_finish(struct store *store, int64_t track, struct ids d
 /* Lets the other tracks go first for a while. */
 MUST_USE bool store_scan_postpone(struct store *store, int64_t track, struct error *err);
 
-/* The tail and the queue as measurements, with a bounded part of the ancestry around them. */
+/* The tail and the queue as measurements. It adds a bounded part of what surrounds them to
+ * `ancestry`. */
 MUST_USE bool store_scan_surroundings(struct store *store, const struct scan *scan,
                                       struct measurements *measurements, struct ancestry *ancestry,
                                       struct error *err);
