@@ -48,9 +48,10 @@ static bool check_commit_url(const char *url, struct error *err)
     return label_check("commit URL", url, err);
 }
 
-static const bool *if_given(const struct request *request, const char *name, const bool *flag)
+static const void *if_given(const struct request *request, const char *name, const void *value)
 {
-    return json_is_boolean(json_object_get(request->document, name)) ? flag : NULL;
+    const json_t *member = json_object_get(request->document, name);
+    return member && !json_is_null(member) ? value : NULL;
 }
 
 struct changing {
@@ -74,7 +75,7 @@ static bool change_project(struct db *db, void *context, struct error *err)
 bool projects_put(struct request *request, struct error *err)
 {
     bool public = false, public_badges = false;
-    size_t raw_days = SIZE_MAX, pull_request_days = SIZE_MAX;
+    size_t raw_days = 0, pull_request_days = 0;
     struct project_change change = { 0 };
     const struct field fields[] = {
         { "public", .flag = &public },
@@ -91,8 +92,8 @@ bool projects_put(struct request *request, struct error *err)
 
     change.public = if_given(request, "public", &public);
     change.public_badges = if_given(request, "public_badges", &public_badges);
-    change.keep_raw_days = raw_days == SIZE_MAX ? NULL : &raw_days;
-    change.keep_pull_request_days = pull_request_days == SIZE_MAX ? NULL : &pull_request_days;
+    change.keep_raw_days = if_given(request, "keep_raw_days", &raw_days);
+    change.keep_pull_request_days = if_given(request, "keep_pull_request_days", &pull_request_days);
     struct changing changing = { &request->store, &change };
     return db_transaction(request->store.db, change_project, &changing, err) &&
            projects_get(request, err);
