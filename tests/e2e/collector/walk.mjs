@@ -49,6 +49,12 @@ function addressOf(path, slug, ids) {
     .replace(":project", slug);
 }
 
+/** What a request that is let in gets, when it has no body and its ids name nothing. */
+function admittedStatus({ method, path }) {
+  if (["POST", "PUT"].includes(method)) return 400;
+  return /:id|\*|webhook/.test(path) ? 404 : 200;
+}
+
 export function walkTests(collector) {
   const routes = tableRoutes().filter(({ path }) => path.includes(":project"));
   const [ours, theirs] = [projectOf(collector, "ours"), projectOf(collector, "theirs")];
@@ -92,21 +98,28 @@ export function walkTests(collector) {
   it("admits nobody without the scope, to a private project or a public one", async () => {
     const tokens = await Promise.all(SCOPES.map(ours.token));
     const absent = Object.fromEntries(Object.keys(ids).map((kind) => [kind, 987654]));
+    absent.files = "0".repeat(64);
     for (const isPublic of [false, true]) {
       await ours.must("PUT", "", { body: { public: isPublic } });
       for (const route of routes) {
-        const isAdmitted = async (token) => {
+        const expect = async (who, token, refusal) => {
           const { status, text } = await visit(route, "ours", token, absent);
-          return ![401, 403].includes(status) && !text.includes("is not for a project");
+          const name = `${who}: ${route.method} ${route.path}`;
+          assert.equal(status, refusal ?? admittedStatus(route), name);
+          assert.equal(
+            text.includes("is not for a project"),
+            who === "stranger" && !!refusal,
+            name,
+          );
         };
-        const name = `${route.method} ${route.path}`;
         const isOpen = isPublic && route.scope === "read" && !route.neverPublic;
-        assert.equal(await isAdmitted(null), isOpen, name);
-        assert.equal(await isAdmitted(stranger), isOpen, name);
-        assert.equal(await isAdmitted("wrong"), false, name);
+        const strangersRefusal = isPublic ? 403 : 404;
+        await expect("nobody", null, isOpen ? null : 401);
+        await expect("stranger", stranger, isOpen ? null : strangersRefusal);
+        await expect("wrong", "wrong", 401);
         for (const { scope, token } of tokens) {
           const isEnough = SCOPES.indexOf(scope) >= SCOPES.indexOf(route.scope);
-          assert.equal(await isAdmitted(token), isEnough, `${scope}: ${name}`);
+          await expect(scope, token, isEnough ? null : 403);
         }
       }
     }
