@@ -489,6 +489,7 @@ paths:
       x-never-public: true
       parameters:
         - { name: commit, in: query, schema: { type: string } }
+        - { name: identity, in: query, schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer } }
         - { name: before, in: query, schema: { type: string } }
       responses:
