@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 
-import { column } from "../probe/recording.mjs";
-
-const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1];
+import { column, median } from "../probe/recording.mjs";
 
 /** Every frame has "scene", which holds "light" and a "heavy" of forty times the work. */
 export function assertGpuBlocks(run) {

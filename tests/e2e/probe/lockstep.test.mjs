@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { temporaryFolder } from "../support/folders.mjs";
 import { isAlive, start, succeed, until } from "../support/programs.mjs";
-import { assertFills, cases, driver, MS, newStream, read } from "./recording.mjs";
+import { assertFills, cases, driver, median, MS, newStream, read } from "./recording.mjs";
 
 const game = (words) => `'${cases}' ${words}`;
 
@@ -24,7 +24,6 @@ async function runPair(...args) {
 }
 
 const logging = (letter, frames) => game(`spells ${letter} ${frames} log`);
-const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1];
 
 for (const [options, order] of [
   [{}, "ab abab abab"],

@@ -32,6 +32,7 @@ export async function record(...args) {
 }
 
 export const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+export const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1];
 
 /** One field of a block's cells, frame by frame. */
 export const column = (run, block, field) => run.blocks[block].cells.map((cell) => cell[field]);
