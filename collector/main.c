@@ -1,4 +1,5 @@
 #include "collector/api/api.h"
+#include "collector/base/log.h"
 #include "collector/db/migrate.h"
 #include "collector/findings/announce.h"
 #include "collector/findings/scan.h"
@@ -6,7 +7,6 @@
 #include "collector/http/server.h"
 #include "collector/process/admin_token.h"
 #include "collector/process/data_folder.h"
-#include "collector/process/log.h"
 #include "collector/process/postgres.h"
 #include "collector/process/worker.h"
 #include "collector/store/retention.h"

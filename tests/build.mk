@@ -1,13 +1,13 @@
 # Unit tests link everything but the programs' main functions. Other folders add the programs that
 # end-to-end tests run to TESTED_PROGRAMS, and their own checks to the lint-all target.
 UNIT_SOURCES := $(call sources,tests/unit) $(CORE_SOURCES) $(ACCURACY_SOURCES) \
-                collector/findings/group.c collector/findings/reconcile.c \
+                collector/model/group.c collector/model/reconcile.c \
                 $(filter-out %/main.c,$(RUNNER_SOURCES))
 $(eval $(call program,unit-tests,$(UNIT_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
 
 include tests/e2e/probe/build.mk
 
-.PHONY: test test-slow test-programs lint lint-all lint-format lint-shell format
+.PHONY: test test-slow test-programs lint lint-all lint-format lint-shell lint-folders format
 
 test:
 	@.ci/install-packages build test
@@ -29,7 +29,7 @@ lint:
 	@.ci/install-packages build lint
 	@$(SUBMAKE) lint-all
 
-lint-all: lint-format lint-shell $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+lint-all: lint-format lint-shell lint-folders $(patsubst %,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 lint-format:
 	@echo "clang-format"
@@ -38,6 +38,10 @@ lint-format:
 lint-shell:
 	@echo "shellcheck"
 	@shellcheck -x $(SHELL_FILES)
+
+lint-folders:
+	@echo "folder order"
+	@tests/folder-order.sh
 
 TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags lua5.4))
 

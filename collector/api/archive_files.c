@@ -1,7 +1,7 @@
 /* The bytes of archives, on their way in and out. */
 #include "collector/api/api.h"
 
-#include "collector/process/log.h"
+#include "collector/base/log.h"
 #include "collector/store/archive_files.h"
 #include "core/base/json.h"
 #include "core/base/text.h"

@@ -51,7 +51,7 @@ static struct standing counter_standing(const char *pattern, const struct summar
     struct standing standing = { .metric = "mean", .value = NAN };
     for (size_t i = 0; i < summary->counter_count; i++) {
         const struct counter_summary *counter = &summary->counters[i];
-        if (pattern_matches(pattern, counter->name))
+        if (text_matches(pattern, counter->name))
             keep_higher(&standing, (struct series){ NULL, counter->name },
                         sample_median(counter->mean, summary->run_count));
     }

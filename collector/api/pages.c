@@ -1,7 +1,7 @@
 /* What is served outside /api: the dashboard's files and what monitors ask for. */
 #include "collector/api/api.h"
 
-#include "collector/embedded.h"
+#include "collector/base/embedded.h"
 #include "collector/http/metrics.h"
 #include "core/base/text.h"
 

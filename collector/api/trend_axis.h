@@ -3,8 +3,8 @@
 #ifndef COLLECTOR_API_TREND_AXIS_H
 #define COLLECTOR_API_TREND_AXIS_H
 
-#include "collector/history/ancestry.h"
 #include "collector/http/request.h"
+#include "collector/model/ancestry.h"
 
 struct trend_axis {
     struct line line;     /* its points have nothing but their submissions */

@@ -1,7 +1,7 @@
 #include "collector/db/migrate.h"
 
-#include "collector/embedded.h"
-#include "collector/process/log.h"
+#include "collector/base/embedded.h"
+#include "collector/base/log.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "collector/findings/announce.h"
 
+#include "collector/base/log.h"
 #include "collector/findings/message.h"
-#include "collector/process/log.h"
 #include "collector/store/findings.h"
 #include "collector/store/webhooks.h"
 #include "core/base/json.h"

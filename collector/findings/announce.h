@@ -3,7 +3,7 @@
 #ifndef COLLECTOR_FINDINGS_ANNOUNCE_H
 #define COLLECTOR_FINDINGS_ANNOUNCE_H
 
-#include "collector/history/ancestry.h"
+#include "collector/model/ancestry.h"
 #include "collector/process/worker.h"
 
 /* For a track that has just been scanned. `line` ends where its main branch does. */

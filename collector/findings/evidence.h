@@ -1,7 +1,7 @@
 #ifndef COLLECTOR_FINDINGS_EVIDENCE_H
 #define COLLECTOR_FINDINGS_EVIDENCE_H
 
-#include "collector/findings/finding.h"
+#include "collector/model/finding.h"
 #include "collector/store/history.h"
 
 /* What the API says of a finding's figures, as JSON. `traits` has an entry for each of the window's

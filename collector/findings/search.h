@@ -1,7 +1,7 @@
 #ifndef COLLECTOR_FINDINGS_SEARCH_H
 #define COLLECTOR_FINDINGS_SEARCH_H
 
-#include "collector/findings/finding.h"
+#include "collector/model/finding.h"
 #include "collector/store/history.h"
 
 /* What all the series of a track show within a window of its history. They are read a batch at a

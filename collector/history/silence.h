@@ -4,7 +4,7 @@
 #ifndef COLLECTOR_HISTORY_SILENCE_H
 #define COLLECTOR_HISTORY_SILENCE_H
 
-#include "collector/history/ancestry.h"
+#include "collector/model/ancestry.h"
 
 struct silence {
     size_t commits; /* measured by any track, after this one's latest */

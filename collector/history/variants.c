@@ -16,7 +16,7 @@ static bool is_chosen(const json_t *patterns, const char *name)
 {
     for (size_t i = 0; i < json_array_size(patterns); i++) {
         const char *pattern = json_string_value(json_array_get(patterns, i));
-        if (pattern && pattern_matches(pattern, name))
+        if (pattern && text_matches(pattern, name))
             return true;
     }
     return json_array_size(patterns) == 0;

@@ -1,6 +1,6 @@
 #include "collector/http/request.h"
 
-#include "collector/process/log.h"
+#include "collector/base/log.h"
 #include "core/base/json.h"
 
 #include <stdlib.h>

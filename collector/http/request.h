@@ -3,8 +3,8 @@
 #ifndef COLLECTOR_HTTP_REQUEST_H
 #define COLLECTOR_HTTP_REQUEST_H
 
+#include "collector/base/spool.h"
 #include "collector/db/pool.h"
-#include "collector/process/spool.h"
 #include "collector/store/tokens.h"
 #include "core/base/fields.h"
 

@@ -3,11 +3,11 @@
  * runs the handler. No database connection is held in between, however slowly the body comes. */
 #include "collector/http/server.h"
 
+#include "collector/base/log.h"
 #include "collector/db/pool.h"
 #include "collector/http/cache.h"
 #include "collector/http/metrics.h"
 #include "collector/process/data_folder.h"
-#include "collector/process/log.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>

@@ -4,8 +4,8 @@
  * also shares that descriptor's lock, which tells when the last of an old server has gone. */
 #include "collector/process/postgres.h"
 
+#include "collector/base/log.h"
 #include "collector/process/data_folder.h"
-#include "collector/process/log.h"
 
 #include <errno.h>
 #include <fcntl.h>

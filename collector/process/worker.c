@@ -1,7 +1,7 @@
 #include "collector/process/worker.h"
 
+#include "collector/base/log.h"
 #include "collector/db/pool.h"
-#include "collector/process/log.h"
 
 #include <pthread.h>
 #include <semaphore.h>

@@ -1,6 +1,6 @@
 #include "collector/store/archive_files.h"
 
-#include "collector/process/spool.h"
+#include "collector/base/spool.h"
 #include "core/base/text.h"
 
 #include <zstd.h>

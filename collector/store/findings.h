@@ -1,7 +1,7 @@
 #ifndef COLLECTOR_STORE_FINDINGS_H
 #define COLLECTOR_STORE_FINDINGS_H
 
-#include "collector/findings/finding.h"
+#include "collector/model/finding.h"
 #include "collector/store/history.h"
 
 #define FINDING_STATE_COUNT 4

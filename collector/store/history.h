@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_STORE_HISTORY_H
 #define COLLECTOR_STORE_HISTORY_H
 
-#include "collector/history/ancestry.h"
+#include "collector/model/ancestry.h"
 #include "collector/store/projects.h"
 #include "core/run/summary.h"
 

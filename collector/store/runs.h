@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_STORE_RUNS_H
 #define COLLECTOR_STORE_RUNS_H
 
-#include "collector/process/spool.h"
+#include "collector/base/spool.h"
 #include "collector/store/submissions.h"
 
 struct stored_run {

@@ -275,3 +275,25 @@ char *text_hex(struct arena *arena, const uint8_t *bytes, size_t size)
 {
     return sodium_bin2hex(arena_array(arena, char, size * 2 + 1), size * 2 + 1, bytes, size);
 }
+
+/* Each piece between stars may take its earliest place in the text, so nothing is tried twice. */
+bool text_matches(const char *pattern, const char *text)
+{
+    size_t size = strcspn(pattern, "*");
+    if (pattern[size] == '\0')
+        return strcmp(pattern, text) == 0;
+    if (strncmp(pattern, text, size) != 0)
+        return false;
+
+    for (;;) {
+        text += size;
+        pattern += size + 1;
+        size = strcspn(pattern, "*");
+        if (pattern[size] == '\0')
+            return text_ends_with(text, pattern);
+        while (*text && strncmp(pattern, text, size) != 0)
+            text++;
+        if (strncmp(pattern, text, size) != 0)
+            return false;
+    }
+}

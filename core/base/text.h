@@ -28,6 +28,9 @@ bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* In a pattern, `*` stands for any text. */
+bool text_matches(const char *pattern, const char *text);
+
 /* A copy with A to Z made a to z. */
 char *text_lowercase(struct arena *arena, const char *text);
 

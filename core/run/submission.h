@@ -20,6 +20,12 @@ enum submission_kind {
 };
 extern const char *const submission_kind_names[SUBMISSION_KIND_COUNT];
 
+struct commit_parents {
+    const char *commit;
+    const char *const *parents; /* the first parent first */
+    size_t parent_count;
+};
+
 /* A label names a benchmark, variant, machine, commit, branch or the like. It is UTF-8 without
  * control characters, and not empty. NULL passes. `what` is for the message. */
 MUST_USE bool label_check(const char *what, const char *label, struct error *err);

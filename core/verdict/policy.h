@@ -89,7 +89,6 @@ MUST_USE bool renames_from_json(struct arena *arena, const json_t *array, struct
 const char *renames_apply(struct arena *arena, const struct rename *renames, size_t count,
                           const char *path);
 
-bool pattern_matches(const char *pattern, const char *text);
 bool pattern_matches_block(const char *pattern, const char *thread, const char *path);
 bool policy_ignores(const struct policy *policy, const char *thread, const char *path);
 

@@ -107,32 +107,9 @@ json_t *rule_to_json(const struct rule *rule)
     return object;
 }
 
-/* Each piece between stars may take its earliest place in the text, so nothing is tried twice. */
-bool pattern_matches(const char *pattern, const char *text)
-{
-    size_t size = strcspn(pattern, "*");
-    if (pattern[size] == '\0')
-        return strcmp(pattern, text) == 0;
-    if (strncmp(pattern, text, size) != 0)
-        return false;
-
-    for (;;) {
-        text += size;
-        pattern += size + 1;
-        size = strcspn(pattern, "*");
-        if (pattern[size] == '\0')
-            return text_ends_with(text, pattern);
-        while (*text && strncmp(pattern, text, size) != 0)
-            text++;
-        if (strncmp(pattern, text, size) != 0)
-            return false;
-    }
-}
-
 bool pattern_matches_block(const char *pattern, const char *thread, const char *path)
 {
     size_t size = strlen(thread);
     bool names_thread = strncmp(pattern, thread, size) == 0 && pattern[size] == ':';
-    return pattern_matches(pattern, path) ||
-           (names_thread && pattern_matches(pattern + size + 1, path));
+    return text_matches(pattern, path) || (names_thread && text_matches(pattern + size + 1, path));
 }

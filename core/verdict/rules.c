@@ -186,7 +186,7 @@ static void hear_block_rule(struct hearing *hearing)
 
 static bool names_counter(const struct rule *rule, struct counter_pair pair)
 {
-    return pair.head && pattern_matches(rule->subject, pair.head->name);
+    return pair.head && text_matches(rule->subject, pair.head->name);
 }
 
 /* Counts are exact unless their runs show otherwise, and a rule allows a rise of its very size. */

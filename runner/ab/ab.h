@@ -58,7 +58,7 @@ struct ab_request {
     bool exhaustive;   /* go on until the time is up, even when the verdict is clear */
     uint64_t seed;     /* of the orders; by default a new one each time */
 
-    /* Told what is about to happen, in a line that the next replaces: cli_progress fits. */
+    /* Told what is about to happen, in a line that the next replaces: console_progress fits. */
     void (*progress)(const char *format, ...) PRINTF_LIKE(1, 2);
 };
 

@@ -70,7 +70,7 @@ static json_t *compare(struct bisection *bisection, const struct edition *base,
         .caveats = &inputs,
         .schedule = bisection->config.schedule,
         .max_time_s = bisection->max_time_s,
-        .progress = cli_progress,
+        .progress = console_progress,
     };
     request.policy.threshold_pct = threshold_pct;
 

@@ -69,7 +69,7 @@ void bisect_print_step(const struct bisection *bisection, const struct step *ste
         buffer_printf(&line, " %s", text_printable(arena, first_line));
     }
     buffer_putc(&line, '\n');
-    cli_print(&line);
+    console_print(&line);
 }
 
 static const char *conclusion(const struct bisection *bisection)
@@ -206,7 +206,7 @@ static void print_text(const struct bisection *bisection, const json_t *document
     struct buffer out = { 0 };
     buffer_putc(&out, '\n');
     report_terminal(&out, bisection->closest ? bisection->closest : bisection->overall,
-                    &(struct terminal_options){ .colour = cli_colour(stdout) });
+                    &(struct terminal_options){ .colour = console_colour(stdout) });
     buffer_printf(&out, "\n%s\n", text_printable(arena, json_get_text(document, "reason")));
 
     const json_t *culprit = json_object_get(document, "culprit");
@@ -217,7 +217,7 @@ static void print_text(const struct bisection *bisection, const json_t *document
     for (size_t i = 0; i < json_array_size(caveats); i++)
         buffer_printf(&out, "  %s\n",
                       text_printable(arena, json_get_text(json_array_get(caveats, i), "message")));
-    cli_print(&out);
+    console_print(&out);
 }
 
 void bisect_print(const struct bisection *bisection)
@@ -225,7 +225,7 @@ void bisect_print(const struct bisection *bisection)
     struct cli *cli = bisection->cli;
     json_t *document = bisection_to_json(bisection);
     if (cli->json)
-        cli_print_json(json_incref(document));
+        console_print_json(json_incref(document));
     else
         print_text(bisection, document);
     json_decref(document);
@@ -235,5 +235,5 @@ void bisect_print(const struct bisection *bisection)
     if (cli->strict)
         cli->exit_code = EXIT_UNDECIDED;
     else
-        cli_warn("no revision was singled out; with --strict that exits with 3");
+        console_warn("no revision was singled out; with --strict that exits with 3");
 }

@@ -2,6 +2,7 @@
 #include "runner/builds/plan.h"
 
 #include "core/base/text.h"
+#include "runner/console/console.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/source/builds.h"
@@ -52,7 +53,8 @@ bool plan_build(struct builds_plan *plan, struct error *err)
     const char **stamps = arena_array(plan->arena, const char *, plan->variant_count);
     for (size_t i = 0; i < plan->variant_count; i++) {
         const struct config_variant *variant = plan->variants[i];
-        cli_progress("building %s%s", variant->name, variant->instrument ? ", with training" : "");
+        console_progress("building %s%s", variant->name,
+                         variant->instrument ? ", with training" : "");
         double started = clock_seconds();
         if (!build_in_place(variant, plan->folder, err))
             return false;

@@ -1,6 +1,7 @@
 #include "runner/builds/plan.h"
 
 #include "runner/config/workload.h"
+#include "runner/console/console.h"
 #include "runner/identify/machine.h"
 
 /* A profile is known to be fresh only if this command has just trained it. */
@@ -30,7 +31,7 @@ static bool make_request(const struct builds_plan *plan, const struct planned_du
                                                          : (enum ab_schedule)choice->schedule,
         .max_time_s = choice->max_time_s > 0 ? choice->max_time_s : plan->config.max_time_s,
         .pairs = choice->pairs,
-        .progress = cli_progress,
+        .progress = console_progress,
     };
     if (choice->threshold_pct > 0)
         request->policy.threshold_pct = choice->threshold_pct;

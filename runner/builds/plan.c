@@ -1,11 +1,12 @@
 #include "runner/builds/plan.h"
 
 #include "core/base/text.h"
+#include "runner/console/console.h"
 
 static bool is_chosen(struct words patterns, const char *name)
 {
     for (size_t i = 0; i < patterns.count; i++)
-        if (pattern_matches(patterns.items[i], name))
+        if (text_matches(patterns.items[i], name))
             return true;
     return patterns.count == 0;
 }
@@ -24,7 +25,7 @@ static bool add_matching_variants(struct builds_plan *plan, const char *pattern,
     const struct config *config = &plan->config;
     bool found = false;
     for (size_t i = 0; i < config->variant_count; i++) {
-        if (pattern_matches(pattern, config->variants[i].name)) {
+        if (text_matches(pattern, config->variants[i].name)) {
             add_variant(plan, &config->variants[i]);
             found = true;
         }
@@ -57,7 +58,7 @@ static bool check_benchmark_pattern(const struct config *config, const char *pat
                                     struct error *err)
 {
     for (size_t i = 0; i < config->benchmark_count; i++)
-        if (pattern_matches(pattern, config->benchmarks[i].name))
+        if (text_matches(pattern, config->benchmarks[i].name))
             return true;
     return config_find_benchmark(config, pattern, err);
 }
@@ -66,8 +67,8 @@ static void add_duels(struct builds_plan *plan, const struct config_benchmark *b
 {
     const char *reference = plan->variants[0]->name;
     if (!config_runs_in(benchmark, reference)) {
-        cli_warn("benchmark \"%s\" is left out, since it does not run in the reference, \"%s\"",
-                 benchmark->name, reference);
+        console_warn("benchmark \"%s\" is left out, since it does not run in the reference, \"%s\"",
+                     benchmark->name, reference);
         return;
     }
     for (size_t i = 1; i < plan->variant_count; i++)

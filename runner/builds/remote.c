@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/run/identity.h"
+#include "runner/console/console.h"
 
 /* Releases `fields`. */
 static json_t *ask_for_table(const struct collector *collector, json_t *fields, struct error *err)
@@ -66,7 +67,7 @@ json_t *remote_store(const struct collector *collector, const struct builds_plan
             json_pack("{s:o, s:o}", "policy", policy_to_json(&contest->policy), "caveats",
                       notes_to_json(contest->caveats, contest->caveat_count));
         json_array_append_new(pairings, entry);
-        cli_progress("uploading %s on %s", contest->variant, contest->benchmark);
+        console_progress("uploading %s on %s", contest->variant, contest->benchmark);
         if (!submit_duel(collector, plan, &plan->outcomes[i], entry, err)) {
             json_decref(pairings);
             return NULL;

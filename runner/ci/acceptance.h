@@ -2,7 +2,8 @@
 #ifndef RUNNER_CI_ACCEPTANCE_H
 #define RUNNER_CI_ACCEPTANCE_H
 
-#include "runner/source/git.h"
+#include "core/verdict/policy.h"
+#include "runner/git/git.h"
 
 #define ACCEPTANCE_MAX_PCT 100000
 #define ACCEPTANCE_TRAILER "Framegate-Accept"

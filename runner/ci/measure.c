@@ -255,7 +255,7 @@ static void measure_benchmark(struct round *round, const struct config_benchmark
     struct arena arena = { 0 };
     struct task task = { .ci = ci, .arena = &arena, .benchmark = benchmark };
     if (ci->forge.system != FORGE_NONE) /* a log shows no progress */
-        cli_note(arena_printf(&arena, "%s · %s", benchmark->name, round->head.variant->name));
+        console_note(arena_printf(&arena, "%s · %s", benchmark->name, round->head.variant->name));
     if (ci->situation.history)
         attempt(round, &task, record_history, AGAINST_NOTHING, NULL);
     else
@@ -269,7 +269,7 @@ static void measure_benchmark(struct round *round, const struct config_benchmark
 
 static void build_head(struct ci *ci, struct product *head)
 {
-    cli_progress("building %s", head->variant->name);
+    console_progress("building %s", head->variant->name);
     if (ci->options.no_build || build_in_place(head->variant, ci->origin.folder, &head->why))
         head->folder = ci->origin.folder;
 }

@@ -62,7 +62,8 @@ static bool open_checkout(struct ci *ci, struct config_file *head, struct error 
 {
     struct arena *arena = ci->cli->arena;
     struct origin *origin = &ci->origin;
-    *origin = (struct origin){ .folder = config_find(arena, &head->why), .progress = cli_progress };
+    *origin =
+        (struct origin){ .folder = config_find(arena, &head->why), .progress = console_progress };
     read_head(arena, origin->folder, head);
     origin->fetch = head->ok ? head->config.fetch : NULL;
     if (!open_git(arena, ".", &origin->git, err))

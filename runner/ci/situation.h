@@ -4,7 +4,9 @@
 #define RUNNER_CI_SITUATION_H
 
 #include "runner/forge/detect.h"
-#include "runner/source/git.h"
+#include "runner/git/git.h"
+
+#include <jansson.h>
 
 /* Zero and NULL leave it to detection. */
 struct situation_options {

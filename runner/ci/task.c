@@ -16,7 +16,8 @@ static bool run_alone(struct task *task, struct error *err)
 {
     size_t wanted = task->benchmark->runs;
     while (task->solo_count < wanted) {
-        cli_progress("%s · run %zu of %zu", task->benchmark->name, task->solo_count + 1, wanted);
+        console_progress("%s · run %zu of %zu", task->benchmark->name, task->solo_count + 1,
+                         wanted);
         struct run run;
         if (!measure_once(task->arena, task->head.workloads, &run, err))
             return false;
@@ -167,7 +168,7 @@ bool task_compare(struct task *task, const struct rival *rival, double max_time_
         .solo_count = budgets ? task->solo_count : 0,
         .schedule = ci->gate.schedule,
         .max_time_s = fmax(deadline - clock_seconds(), NO_TIME_S),
-        .progress = cli_progress,
+        .progress = console_progress,
     };
     struct ab_outcome outcome;
     if (!ab_compare(task->arena, &request, &outcome, err)) {

@@ -17,11 +17,8 @@
 #ifndef RUNNER_CLI_CLI_H
 #define RUNNER_CLI_CLI_H
 
-#include "core/base/buffer.h"
 #include "core/base/error.h"
-
-#include <jansson.h>
-#include <stdio.h>
+#include "runner/console/console.h"
 
 enum exit_code {
     EXIT_PASSED = 0,
@@ -91,24 +88,5 @@ void cli_options(struct cli *cli, const struct cli_option *options, size_t count
 
 /* False on a mistake, and after --help. */
 MUST_USE bool cli_parse(struct cli *cli, struct error *err);
-
-/* Only on a terminal, and never under NO_COLOR. */
-bool cli_colour(FILE *stream);
-
-/* Write to standard output, and release what they are given. Under a CI system, these and the
- * functions below disarm whatever it would take for a command. */
-void cli_print(struct buffer *text);
-void cli_print_json(json_t *document);
-
-/* A line on standard error, so also under --json. Users' text is made safe to print. */
-void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
-void cli_note(const char *message);
-
-/* A line that the next one replaces, shown only on a terminal. Other output clears it. */
-void cli_progress(const char *format, ...) PRINTF_LIKE(1, 2);
-void cli_progress_clear(void);
-
-/* What cli_main prints for a command that failed. */
-void cli_print_error(const struct cli *cli, const struct error *err);
 
 #endif

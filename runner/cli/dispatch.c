@@ -1,7 +1,9 @@
 #include "runner/cli/cli.h"
 
+#include "core/base/json.h"
 #include "core/base/text.h"
 #include "runner/cli/help.h"
+#include "runner/forge/detect.h"
 #include "runner/os/system.h"
 
 #include <errno.h>
@@ -38,7 +40,7 @@ static bool find_command(struct cli *cli, const struct command *const *commands,
 static void print_version(const struct cli *cli)
 {
     if (cli->json)
-        cli_print_json(json_pack("{s:s}", "version", FRAMEGATE_VERSION));
+        console_print_json(json_pack("{s:s}", "version", FRAMEGATE_VERSION));
     else
         puts("framegate " FRAMEGATE_VERSION);
 }
@@ -69,18 +71,33 @@ static bool dispatch(struct cli *cli, const struct command *const *commands, siz
            (cli->command->run(cli, err) || cli->helped);
 }
 
+static void print_error(const struct cli *cli, const struct error *err)
+{
+    if (cli->json) {
+        console_print_json(json_from_error(err));
+        return;
+    }
+    console_note(err->message);
+    if (err->kind == ERR_USAGE && cli->command)
+        fprintf(stderr, "See `framegate %s --help`.\n", cli->command->name);
+    else if (err->kind == ERR_USAGE)
+        fputs("See `framegate --help`.\n", stderr);
+}
+
 int cli_main(const struct command *const *commands, size_t count, int argc, char **argv)
 {
     struct arena arena = { 0 };
     struct error err = { 0 };
     struct words words = { (const char **)argv + 1, (size_t)MAX(argc - 1, 0) };
     struct cli cli = { .arena = &arena, .json = mentions_json(words) };
+    if (forge_system_of(environment_get) != FORGE_NONE)
+        console_escape_commands();
 
     if (!dispatch(&cli, commands, count, words, &err)) {
-        cli_print_error(&cli, &err);
+        print_error(&cli, &err);
         cli.exit_code = EXIT_TROUBLE;
     }
-    cli_progress_clear();
+    console_progress_clear();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "framegate: cannot write the output: %s\n", strerror(errno));
         cli.exit_code = EXIT_TROUBLE;

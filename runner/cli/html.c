@@ -50,7 +50,7 @@ static json_t *fetch_side(struct collector collector, const json_t *comparison, 
     struct error err;
     collector.arena = &scratch;
     if (!collector_runs(&collector, submission, &runs, &count, &err)) {
-        cli_warn("the web page lacks a side's frames: %s", err.message);
+        console_warn("the web page lacks a side's frames: %s", err.message);
         count = 0;
     }
     json_t *excerpt = view_excerpt(runs, count, json_object_get(comparison, "result"));

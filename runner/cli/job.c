@@ -23,7 +23,7 @@ static void write_report(struct cli *cli, const char *path, struct buffer *repor
 {
     struct error err;
     if (!file_replace(path, buffer_bytes(report), &err)) {
-        cli_warn("%s", err.message);
+        console_warn("%s", err.message);
         cli->exit_code = EXIT_TROUBLE;
     }
     buffer_free(report);
@@ -51,12 +51,12 @@ void cli_write_reports(struct cli *cli, const json_t *job)
 void cli_show_job(const struct cli *cli, json_t *job)
 {
     if (cli->json) {
-        cli_print_json(json_incref(job));
+        console_print_json(json_incref(job));
         return;
     }
     struct buffer text = { 0 };
-    report_terminal_job(&text, job, cli_colour(stdout));
-    cli_print(&text);
+    report_terminal_job(&text, job, console_colour(stdout));
+    console_print(&text);
 }
 
 /* The job's own verdict will not do: it may be that of a benchmark that only reports. */

@@ -26,8 +26,9 @@ static struct lock *await_lock(const struct cli *cli, const char *path, struct e
             return lock;
         if (!text_equal(announced, err->message)) {
             announced = arena_text(cli->arena, err->message);
-            cli_warn("waiting for %s, which is measuring on this host; --no-lock starts at once",
-                     announced);
+            console_warn(
+                "waiting for %s, which is measuring on this host; --no-lock starts at once",
+                announced);
         }
         clock_sleep(RETRY_S);
     }
@@ -50,7 +51,8 @@ bool cli_lock_take(const struct cli *cli, struct cli_lock *lock, struct error *e
         return false;
     if (lock->setting)
         return fail_within(err, VARIABLE);
-    cli_warn("%s. Measuring without the lock; " VARIABLE " can name another file.", err->message);
+    console_warn("%s. Measuring without the lock; " VARIABLE " can name another file.",
+                 err->message);
     return true;
 }
 

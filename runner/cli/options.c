@@ -195,7 +195,7 @@ bool cli_parse(struct cli *cli, struct error *err)
     if (cli->helped) {
         struct buffer help = { 0 };
         help_command(&help, cli);
-        cli_print(&help);
+        console_print(&help);
         return false;
     }
     return check_complete(&parser, err);

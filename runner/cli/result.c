@@ -10,7 +10,7 @@ void cli_warn_undecided(enum verdict verdict)
 {
     static const char rule[] =
         "================================================================================";
-    bool colour = cli_colour(stderr);
+    bool colour = console_colour(stderr);
     fprintf(stderr,
             "\n%s%s\n"
             "WARNING: the verdict is %s. This is NOT a pass: a regression has not\n"
@@ -44,12 +44,12 @@ static void write_reports(struct cli *cli, json_t *result, const char *reproduce
 void cli_print_result(struct cli *cli, json_t *result, const char *reproduce, const char *link)
 {
     if (cli->json) {
-        cli_print_json(json_incref(result));
+        console_print_json(json_incref(result));
     } else {
         struct buffer text = { 0 };
         report_terminal(&text, result,
-                        &(struct terminal_options){ cli_colour(stdout), reproduce, link });
-        cli_print(&text);
+                        &(struct terminal_options){ console_colour(stdout), reproduce, link });
+        console_print(&text);
     }
 
     enum verdict verdict = verdict_enforced(result);

@@ -2,7 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "runner/cli/cli.h"
+#include "runner/console/console.h"
 #include "runner/identify/digest.h"
 #include "runner/os/files.h"
 
@@ -39,7 +39,7 @@ static bool transfer(const struct collector *collector, const struct archive_fil
                      struct http_request request, struct error *err)
 {
     const char *route = arena_printf(collector->arena, "archives/files/%s", file->sha256);
-    cli_progress("%s (%zu bytes)", text_printable(collector->arena, file->name), file->bytes);
+    console_progress("%s (%zu bytes)", text_printable(collector->arena, file->name), file->bytes);
     request.repeatable = true;
     json_t *reply = collector_call(collector, route, request, NULL, err);
     bool ok = reply || fail_within(err, "%s", file->name);

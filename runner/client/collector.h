@@ -24,12 +24,6 @@ MUST_USE json_t *collector_call(const struct collector *collector, const char *r
                                 struct http_request request, const char *expected,
                                 struct error *err);
 
-struct commit_parents {
-    const char *commit;
-    const char *const *parents; /* the first parent first */
-    size_t parent_count;
-};
-
 /* [{ "commit": ..., "parents": [...] }] */
 json_t *ancestry_to_json(const struct commit_parents *ancestry, size_t count);
 

@@ -148,7 +148,7 @@ static bool measure(struct cli *cli, const struct settings *settings, struct err
     bool measured = ab_compare(cli->arena, &settings->request, &outcome, err);
     bool saved = save_pairs(cli->arena, settings->folder, &outcome.contest, &unsaved);
     if (!saved)
-        cli_warn("the runs were not all saved: %s", unsaved.message);
+        console_warn("the runs were not all saved: %s", unsaved.message);
     if (!measured)
         return false;
 
@@ -166,7 +166,7 @@ static bool ab(struct cli *cli, struct error *err)
     struct settings settings = {
         .request = { .policy = policy_default(),
                      .max_time_s = AB_DEFAULT_MAX_TIME_S,
-                     .progress = cli_progress },
+                     .progress = console_progress },
     };
     if (!read_options(cli, &settings, err))
         return false;

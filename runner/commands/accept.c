@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "runner/ci/acceptance.h"
+#include "runner/cli/cli.h"
+#include "runner/client/collector.h"
 
 #include <string.h>
 
@@ -29,7 +31,7 @@ static bool record_acceptance(struct cli *cli, struct error *err)
         return false;
 
     if (cli->json) {
-        cli_print_json(record);
+        console_print_json(record);
         return true;
     }
     json_decref(record);
@@ -37,7 +39,7 @@ static bool record_acceptance(struct cli *cli, struct error *err)
     buffer_printf(&out, "Pull request %s may slow %s by up to %g%%. Run its job again.\n",
                   text_printable(cli->arena, pull_request), text_printable(cli->arena, benchmark),
                   terms.up_to_pct);
-    cli_print(&out);
+    console_print(&out);
     return true;
 }
 

@@ -72,7 +72,7 @@ static bool bisect(struct cli *cli, struct error *err)
     interrupt_catch();
     bisection.origin = (struct origin){ .folder = folder,
                                         .fetch = bisection.config.fetch,
-                                        .progress = cli_progress };
+                                        .progress = console_progress };
     bisection.stepped = cli->json ? NULL : bisect_print_step;
     bool ok = range_open(cli->arena, &bisection.origin, cli->operands.items[0],
                          cli->operands.items[1], &bisection.range, err) &&
@@ -80,7 +80,7 @@ static bool bisect(struct cli *cli, struct error *err)
     if (ok)
         bisect_print(&bisection);
     else if (bisection.metric)
-        cli_warn("to go on from here: %s", bisect_resume_command(&bisection));
+        console_warn("to go on from here: %s", bisect_resume_command(&bisection));
     bisect_free(&bisection);
     return ok;
 }

@@ -4,9 +4,9 @@
 #include "runner/builds/remote.h"
 #include "runner/cli/groups.h"
 #include "runner/cli/lock.h"
+#include "runner/git/git.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
-#include "runner/source/git.h"
 
 struct settings {
     struct builds_choice choice;
@@ -77,7 +77,7 @@ static json_t *try_upload(struct cli *cli, const struct collector *collector,
     struct error err;
     json_t *stored = remote_store(collector, plan, &err);
     if (!stored) {
-        cli_warn("the table was not uploaded: %s", err.message);
+        console_warn("the table was not uploaded: %s", err.message);
         cli->exit_code = EXIT_TROUBLE;
         return table;
     }
@@ -121,7 +121,7 @@ static void save_markdown(struct cli *cli, const char *path, const json_t *table
     struct buffer text = { 0 };
     report_builds(&text, table, REPORT_MARKDOWN);
     if (!file_replace(path, buffer_bytes(&text), &err)) {
-        cli_warn("the Markdown was not saved: %s", err.message);
+        console_warn("the Markdown was not saved: %s", err.message);
         cli->exit_code = EXIT_TROUBLE;
     }
     buffer_free(&text);
@@ -142,11 +142,11 @@ static bool builds(struct cli *cli, struct error *err)
     if (builds_has_incorrect(table) && cli->exit_code == EXIT_PASSED)
         cli->exit_code = EXIT_REGRESSED;
     if (cli->json) {
-        cli_print_json(json_incref(table));
+        console_print_json(json_incref(table));
     } else {
         struct buffer text = { 0 };
-        report_builds(&text, table, cli_colour(stdout) ? REPORT_COLOUR : REPORT_PLAIN);
-        cli_print(&text);
+        report_builds(&text, table, console_colour(stdout) ? REPORT_COLOUR : REPORT_PLAIN);
+        console_print(&text);
     }
     json_decref(table);
     return true;

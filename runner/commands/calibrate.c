@@ -101,7 +101,7 @@ static void print_calibration(const struct cli *cli, const struct workload *work
                               const struct calibration *calibration)
 {
     if (cli->json) {
-        cli_print_json(calibration_to_json(calibration));
+        console_print_json(calibration_to_json(calibration));
         return;
     }
     struct arena *arena = cli->arena;
@@ -113,7 +113,7 @@ static void print_calibration(const struct cli *cli, const struct workload *work
     write_lockstep(arena, &out, calibration);
     write_ability(&out, &calibration->interleaved, calibration->threshold_pct);
     write_advice(&out, calibration);
-    cli_print(&out);
+    console_print(&out);
 }
 
 static bool calibrate(struct cli *cli, struct error *err)
@@ -126,7 +126,7 @@ static bool calibrate(struct cli *cli, struct error *err)
         .head = { .workloads = &workload, .workload_count = 1 },
         .policy = policy_default(),
         .max_time_s = DEFAULT_MAX_TIME_S,
-        .progress = cli_progress,
+        .progress = console_progress,
     };
     const struct cli_option options[] = {
         { "max-time", "SECONDS", "How long to measure, for both schedules together (default: 60)",

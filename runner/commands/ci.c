@@ -92,12 +92,12 @@ static void print_plan(const struct ci *ci)
     if (!ci->cli->json) {
         struct buffer line = { 0 };
         buffer_printf(&line, "%s\n", describe(ci));
-        cli_print(&line);
+        console_print(&line);
         return;
     }
     json_t *plan = situation_to_json(&ci->situation);
     json_object_set(plan, "caveats", json_object_get(ci->job, "caveats"));
-    cli_print_json(plan);
+    console_print_json(plan);
 }
 
 /* An earlier job's reports must not pass for those of one that fails early. */
@@ -132,7 +132,7 @@ static void write_reports(const struct ci *ci)
         struct error err;
         const char *path = file_join(ci->cli->arena, ci->options.out, report_files[i]);
         if (!file_replace(path, buffer_bytes(&texts[i]), &err)) {
-            cli_warn("%s", err.message);
+            console_warn("%s", err.message);
             ci->cli->exit_code = EXIT_TROUBLE;
         }
         buffer_free(&texts[i]);
@@ -141,7 +141,7 @@ static void write_reports(const struct ci *ci)
 
 static bool run_job(struct ci *ci, struct error *err)
 {
-    cli_note(describe(ci));
+    console_note(describe(ci));
     if (!make_out(ci, err) || !ci_connect(ci, err) || !ci_measure(ci, err))
         return false;
     cli_print_job(ci->cli, ci->job);

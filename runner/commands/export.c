@@ -64,15 +64,15 @@ static bool export_run(struct cli *cli, struct error *err)
                     text_plural(set.count));
     const struct run *run = &set.runs[number - 1];
     for (size_t i = 0; i < run->note_count; i++)
-        cli_note(run->notes[i].message);
+        console_note(run->notes[i].message);
     if (set.count > 1)
-        cli_note(arena_printf(cli->arena, "This is run %zu of %zu; --run chooses another.", number,
-                              set.count));
+        console_note(arena_printf(cli->arena, "This is run %zu of %zu; --run chooses another.",
+                                  number, set.count));
     if (!write_file(out, format, run, err))
         return false;
     if (cli->json)
-        cli_print_json(json_pack("{s:o, s:s, s:o}", "path", json_text(out), "format",
-                                 format_names[format], "frames", json_count(run->frame_count)));
+        console_print_json(json_pack("{s:o, s:s, s:o}", "path", json_text(out), "format",
+                                     format_names[format], "frames", json_count(run->frame_count)));
     return true;
 }
 

@@ -75,7 +75,7 @@ static void print_program(struct arena *arena, const char *path, const struct bi
     if (sheet.has_gaps)
         buffer_printf(&sheet.text, "\n  To fill the gaps, give --compile-commands or --flags%s.\n",
                       binary->format == BINARY_ELF ? ", or build with -frecord-gcc-switches" : "");
-    cli_print(&sheet.text);
+    console_print(&sheet.text);
 }
 
 static bool identify(struct cli *cli, struct error *err)
@@ -92,7 +92,7 @@ static bool identify(struct cli *cli, struct error *err)
         return false;
 
     if (cli->json)
-        cli_print_json(program_to_json(&binary));
+        console_print_json(program_to_json(&binary));
     else
         print_program(cli->arena, path, &binary);
     return true;

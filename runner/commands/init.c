@@ -80,13 +80,13 @@ static bool init(struct cli *cli, struct error *err)
                fail(err, ERR_CONFLICT, CONFIG_FILE " already exists, and was left as it is");
 
     if (cli->json) {
-        cli_print_json(json_pack("{s:s}", "file", CONFIG_FILE));
+        console_print_json(json_pack("{s:s}", "file", CONFIG_FILE));
         return true;
     }
     struct buffer out = { 0 };
     buffer_puts(&out, "Wrote " CONFIG_FILE ". Set its \"build\", \"binary\" and \"command\", then "
                       "try `framegate ci`.\n");
-    cli_print(&out);
+    console_print(&out);
     return true;
 }
 

@@ -55,9 +55,9 @@ static void warn_of_mixing(const struct session *session, const struct run *comi
     if (latest && load_runs(&scratch, latest, &(struct import_options){ 0 }, &earlier, &ignored)) {
         const char *difference = runs_differ_in(earlier.runs, coming);
         if (difference)
-            cli_warn("%s already holds runs of another %s. They stay, and whatever reads the "
-                     "folder will mix them with these. To compare the two, use another --out.",
-                     session->folder, difference);
+            console_warn("%s already holds runs of another %s. They stay, and whatever reads the "
+                         "folder will mix them with these. To compare the two, use another --out.",
+                         session->folder, difference);
     }
     arena_free(&scratch);
 }
@@ -67,12 +67,12 @@ static void show_progress(const struct session *session, double run_started)
     size_t done = session->done.count;
     double elapsed_s = clock_seconds() - run_started;
     if (done == 0) {
-        cli_progress("run 1 of %zu · %.0f s", session->runs, elapsed_s);
+        console_progress("run 1 of %zu · %.0f s", session->runs, elapsed_s);
         return;
     }
     double each_s = (run_started - session->started) / (double)done;
     double left_s = each_s * (double)(session->runs - done) - fmin(elapsed_s, each_s);
-    cli_progress("run %zu of %zu · about %.0f s left", done + 1, session->runs, ceil(left_s));
+    console_progress("run %zu of %zu · about %.0f s left", done + 1, session->runs, ceil(left_s));
 }
 
 /* Until the program has ended or is out of time. */
@@ -99,7 +99,7 @@ static bool go_live(struct arena *arena, struct session *session, struct error *
                     "--live needs the probe or --hook, and cannot follow --capture");
     if (!live_open(arena, &session->live, workload_command(arena, &session->workload), err))
         return false;
-    cli_note(arena_printf(arena, "Watch it at %s", session->live.link));
+    console_note(arena_printf(arena, "Watch it at %s", session->live.link));
     return true;
 }
 
@@ -157,20 +157,20 @@ static void print_summary(struct cli *cli, const struct session *session,
                           const struct overview *overview)
 {
     if (cli->json) {
-        cli_print_json(overview_to_json(overview));
+        console_print_json(overview_to_json(overview));
         return;
     }
     const struct run_set *done = &session->done;
     struct buffer text = { 0 };
     overview_write(&text, done->runs->command, overview,
-                   (struct overview_style){ .colour = cli_colour(stdout), .brief = true });
+                   (struct overview_style){ .colour = console_colour(stdout), .brief = true });
 
     buffer_printf(&text, "\n  saved        %s", text_printable(cli->arena, done->paths[0]));
     if (done->count > 1)
         buffer_printf(&text, " to %s", file_name(done->paths[done->count - 1]));
     buffer_printf(&text, "\n  see more     framegate show %s\n",
                   text_printable(cli->arena, text_shell_word(cli->arena, session->folder)));
-    cli_print(&text);
+    console_print(&text);
 }
 
 static bool run(struct cli *cli, struct error *err)

@@ -21,12 +21,12 @@ static bool show(struct cli *cli, struct error *err)
         return fail_within(err, "%s", path);
 
     if (cli->json) {
-        cli_print_json(overview_to_json(&overview));
+        console_print_json(overview_to_json(&overview));
     } else {
         struct buffer text = { 0 };
         overview_write(&text, path, &overview,
-                       (struct overview_style){ cli_colour(stdout), false });
-        cli_print(&text);
+                       (struct overview_style){ console_colour(stdout), false });
+        console_print(&text);
     }
     return true;
 }

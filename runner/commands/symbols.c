@@ -78,12 +78,13 @@ static bool add_symbols(struct archiving *archiving, const char *binary_path, st
         return fail_within(err, "%s", path);
 
     if (!symbols.has_debug_info)
-        cli_warn("%s has no debug information, so its addresses cannot be turned into lines. "
-                 "Build with -g or /Zi, and give --symbols if they are in another file.",
-                 path ? path : binary_path);
+        console_warn("%s has no debug information, so its addresses cannot be turned into lines. "
+                     "Build with -g or /Zi, and give --symbols if they are in another file.",
+                     path ? path : binary_path);
     else if (!binary->build.build_id)
-        cli_warn("%s has no build id, so debuggers cannot ask for it. Link with -Wl,--build-id.",
-                 binary_path);
+        console_warn(
+            "%s has no build id, so debuggers cannot ask for it. Link with -Wl,--build-id.",
+            binary_path);
     if (!path)
         return true;
 
@@ -98,8 +99,9 @@ static bool add_profile(struct archiving *archiving, struct error *err)
     const char *profile = archiving->stated.profile;
     if (!profile) {
         if (archiving->binary.build.pgo == KNOWN_TRUE)
-            cli_warn("This is a PGO build, which cannot be made again without its profile. Give "
-                     "--profile to keep that too.");
+            console_warn(
+                "This is a PGO build, which cannot be made again without its profile. Give "
+                "--profile to keep that too.");
         return true;
     }
 
@@ -152,7 +154,7 @@ static void print_stored(const struct archiving *archiving)
     }
     buffer_printf(&out, "\n  fetch: framegate symbols --fetch %s\n",
                   build->build_id ? build->build_id : build->sha256);
-    cli_print(&out);
+    console_print(&out);
 }
 
 static bool store(struct cli *cli, const struct collector *collector, struct archiving *archiving,
@@ -171,7 +173,7 @@ static bool store(struct cli *cli, const struct collector *collector, struct arc
     if (!archive)
         return false;
     if (cli->json)
-        cli_print_json(json_incref(archive));
+        console_print_json(json_incref(archive));
     else
         print_stored(archiving);
     json_decref(archive);
@@ -190,13 +192,13 @@ static bool fetch(struct cli *cli, const struct collector *collector, const char
 
     bool ok = archive_fetch(collector, archive, folder, err);
     if (ok && cli->json) {
-        cli_print_json(json_incref(archive));
+        console_print_json(json_incref(archive));
     } else if (ok) {
         struct buffer out = { 0 };
         buffer_printf(&out, "Fetched the build of %s into %s.\n",
                       text_printable(cli->arena, json_get_text(archive, "commit")),
                       text_printable(cli->arena, folder));
-        cli_print(&out);
+        console_print(&out);
     }
     json_decref(archive);
     return ok;

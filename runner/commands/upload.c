@@ -72,7 +72,7 @@ static bool load(struct cli *cli, struct upload *upload, struct error *err)
     if (!load_runs(cli->arena, cli->operands.items[0], &upload->import, &set, err))
         return false;
     for (size_t i = 0; i < set.note_count; i++)
-        cli_warn("%s", set.notes[i].message);
+        console_warn("%s", set.notes[i].message);
 
     struct build stated = { 0 };
     if (!build_identify(cli->arena, &upload->build, &stated, err))
@@ -100,7 +100,7 @@ static void print_submission(struct cli *cli, const json_t *submission, size_t r
                   shown(cli, submission, "benchmark"), shown(cli, submission, "variant"),
                   shown(cli, submission, "machine"), shown(cli, submission, "commit"),
                   shown(cli, submission, "kind"), shown(cli, submission, "id"));
-    cli_print(&out);
+    console_print(&out);
 }
 
 static void print_deliveries(struct cli *cli, const json_t *replies)
@@ -115,7 +115,7 @@ static void print_deliveries(struct cli *cli, const json_t *replies)
     }
     if (json_array_size(replies) == 0)
         buffer_puts(&out, "Nothing was waiting to be uploaded.\n");
-    cli_print(&out);
+    console_print(&out);
 }
 
 /* What was saved carries its own labels, so no other option applies. */
@@ -129,7 +129,7 @@ static bool upload_saved(struct cli *cli, struct upload *upload, struct error *e
     json_t *replies = json_array();
     bool ok = parcels_deliver(&collector, cli->operands.items[0], replies, err);
     if (ok && cli->json)
-        cli_print_json(json_pack("{s:O}", "stored", replies));
+        console_print_json(json_pack("{s:O}", "stored", replies));
     else if (ok)
         print_deliveries(cli, replies);
     json_decref(replies);
@@ -158,7 +158,7 @@ static bool upload_runs(struct cli *cli, struct error *err)
         return false;
     if (cli->json) {
         json_object_set_new(submission, "created", json_boolean(created));
-        cli_print_json(submission);
+        console_print_json(submission);
     } else {
         print_submission(cli, submission, upload.request.run_count, created);
         json_decref(submission);

@@ -4,7 +4,6 @@
 #define RUNNER_CONFIG_CONFIG_H
 
 #include "runner/ab/ab.h"
-#include "runner/cli/cli.h"
 #include "runner/identify/build.h"
 
 #define CONFIG_FILE "framegate.yml"

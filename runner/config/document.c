@@ -1,5 +1,6 @@
 #include "runner/config/document.h"
 
+#include "core/base/buffer.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "runner/config/config.h"

@@ -1,5 +1,6 @@
 #include "runner/config/keys.h"
 
+#include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "core/run/submission.h"
 #include "runner/measure/measure.h"

@@ -3,7 +3,6 @@
 #ifndef RUNNER_CONFIG_KEYS_H
 #define RUNNER_CONFIG_KEYS_H
 
-#include "runner/cli/cli.h"
 #include "runner/config/document.h"
 
 struct key {

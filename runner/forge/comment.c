@@ -3,7 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/markdown.h"
-#include "runner/cli/cli.h"
+#include "runner/console/console.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -124,7 +124,7 @@ bool comment_put(struct arena *arena, struct api *api, const struct comment_thre
         return false;
 
     if (search.found && is_outdated(arena, api, &search)) {
-        cli_note("the comment is about a later push, and was left as it is");
+        console_note("the comment is about a later push, and was left as it is");
         return true;
     }
 

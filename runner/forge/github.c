@@ -5,7 +5,7 @@
 #include "core/report/job.h"
 #include "core/report/markdown.h"
 #include "core/report/words.h"
-#include "runner/cli/cli.h"
+#include "runner/console/console.h"
 #include "runner/forge/comment.h"
 #include "runner/os/files.h"
 
@@ -160,7 +160,7 @@ static bool warn(const struct github *github, const char *what, const char *perm
     else if (api_was_denied(&github->api))
         advice =
             arena_printf(github->arena, ". The job needs the permission `%s: write`", permission);
-    cli_warn("could not %s: %s%s", what, err->message, advice);
+    console_warn("could not %s: %s%s", what, err->message, advice);
     return false;
 }
 

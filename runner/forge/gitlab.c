@@ -2,7 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "runner/cli/cli.h"
+#include "runner/console/console.h"
 #include "runner/forge/comment.h"
 
 #define MAX_NOTE_BYTES 1000000
@@ -52,7 +52,7 @@ bool gitlab_publish(struct arena *arena, const struct forge *forge, const json_t
     if (!forge->pull_request || forge->event == EVENT_MERGE_QUEUE ||
         post_note(arena, forge, &api, job, &err))
         return true;
-    cli_warn("could not comment: %s%s", err.message,
-             api_was_denied(&api) ? ". GITLAB_TOKEN needs the api scope" : "");
+    console_warn("could not comment: %s%s", err.message,
+                 api_was_denied(&api) ? ". GITLAB_TOKEN needs the api scope" : "");
     return false;
 }

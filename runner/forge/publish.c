@@ -1,6 +1,6 @@
 #include "runner/forge/publish.h"
 
-#include "runner/cli/cli.h"
+#include "runner/console/console.h"
 #include "runner/forge/systems.h"
 
 /* Past the usual printing, which would disarm these commands. */
@@ -9,7 +9,7 @@ static void put_commands(FILE *log, void (*write)(struct buffer *, const json_t 
 {
     struct buffer lines = { 0 };
     write(&lines, job);
-    cli_progress_clear();
+    console_progress_clear();
     fputs(buffer_text(&lines), log);
     fflush(log);
     buffer_free(&lines);

@@ -2,10 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/binary/flags.h"
+#include "runner/git/git.h"
 #include "runner/identify/compile_commands.h"
 #include "runner/identify/profile.h"
 #include "runner/identify/program.h"
-#include "runner/source/git.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "runner/cli/cli.h"
+#include "runner/console/console.h"
 #include "runner/os/system.h"
 
 #include <sodium.h>
@@ -59,7 +59,7 @@ void live_update(struct live *live, struct tail *tail, size_t run)
     if (clock_seconds() < live->quiet_until) {
         json_decref(snapshot);
     } else if (snapshot && !send_snapshot(live, snapshot, run, &err)) {
-        cli_warn("the live view is paused: %s", err.message);
+        console_warn("the live view is paused: %s", err.message);
         live->quiet_until = clock_seconds() + PAUSE_AFTER_FAILURE_S;
     }
 }

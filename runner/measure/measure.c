@@ -2,7 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
-#include "runner/identify/machine.h"
+#include "core/run/machine.h"
 #include "runner/identify/program.h"
 #include "runner/import/formats.h"
 #include "runner/os/files.h"

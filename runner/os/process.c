@@ -2,7 +2,6 @@
 #include "runner/os/process.h"
 
 #include "core/base/text.h"
-#include "core/verdict/policy.h"
 #include "runner/os/native.h"
 #include "runner/os/system.h"
 
@@ -31,7 +30,7 @@ static bool is_withheld(struct arena *arena, const char *variable, const char *c
     size_t length = strcspn(variable, "=");
     const char *name = arena_copy(arena, variable, length);
     for (size_t i = 0; i < COUNT(secrets); i++)
-        if (pattern_matches(secrets[i], name))
+        if (text_matches(secrets[i], name))
             return true;
     for (; changes && *changes; changes++)
         if (strcspn(*changes, "=") == length && text_starts_with(*changes, name))

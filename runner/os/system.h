@@ -2,8 +2,8 @@
 #ifndef RUNNER_OS_SYSTEM_H
 #define RUNNER_OS_SYSTEM_H
 
+#include "core/base/arena.h"
 #include "core/base/error.h"
-#include "core/run/run.h"
 
 #include <stdio.h>
 
@@ -36,7 +36,11 @@ bool interrupt_pending(void);
 /* Dies of the pending signal, if there is one, so that a calling script stops too. */
 void interrupt_deliver(void);
 
-/* Everything but the name. */
-struct machine system_machine(struct arena *arena);
+/* Unknown text is NULL. */
+struct system_facts {
+    const char *cpu, *os, *gpu, *host, *driver;
+    size_t cores;
+};
+struct system_facts system_describe(struct arena *arena);
 
 #endif

@@ -1,12 +1,13 @@
 #include "runner/source/builds.h"
 
+#include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "runner/config/workload.h"
+#include "runner/git/run.h"
+#include "runner/git/worktree.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/source/cache.h"
-#include "runner/source/git_run.h"
-#include "runner/source/worktree.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #define RUNNER_SOURCE_BUILDS_H
 
 #include "runner/config/config.h"
-#include "runner/source/git.h"
+#include "runner/git/git.h"
 
 /* Where revisions come from: the user's `fetch` command if there is one, and otherwise git. */
 struct origin {
@@ -12,7 +12,7 @@ struct origin {
     const char *fetch;
     const struct git *git; /* opened in `folder`. Revisions are then commits that the clone has */
 
-    /* Told what is about to take time: cli_progress fits. May be NULL. */
+    /* Told what is about to take time: console_progress fits. May be NULL. */
     void (*progress)(const char *format, ...) PRINTF_LIKE(1, 2);
 };
 

@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { SessionContext } from "../api/session";
 import { recall, remember } from "../api/storage";
 import { ThemeContext, useTheme } from "../ui/theme";
-import { parseRoute, type Route, takeTokenFromAddress } from "./route";
+import { parseRoute, type Route, takeTokenFromAddress } from "../ui/route";
 import { Shell } from "./Shell";
 
 interface Place {

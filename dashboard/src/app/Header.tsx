@@ -5,7 +5,7 @@ import type { Project } from "../api/types";
 import { Select } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import { ThemeButton } from "../ui/ThemeButton";
-import { go, links, type Route } from "./route";
+import { go, links, type Route } from "../ui/route";
 
 const SECTIONS = [
   { label: "Benchmarks", link: links.overview, views: ["overview", "trend"] },

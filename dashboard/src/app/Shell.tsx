@@ -20,7 +20,7 @@ import { Projects } from "../views/project/Projects";
 import { RunView } from "../views/run/RunView";
 import { TrendView } from "../views/trend/TrendView";
 import { Header } from "./Header";
-import { links, type ProjectRoute, type Route } from "./route";
+import { links, type ProjectRoute, type Route } from "../ui/route";
 import { SignIn } from "./SignIn";
 
 interface Props {

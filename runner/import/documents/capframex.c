@@ -1,7 +1,7 @@
 /* A CapFrameX session: several runs, each with PresentMon's columns as parallel arrays. */
 #include "runner/import/readers.h"
 
-#include "runner/identify/machine.h"
+#include "core/run/machine.h"
 #include "runner/import/choices.h"
 #include "runner/import/documents/times.h"
 

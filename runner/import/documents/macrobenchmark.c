@@ -3,7 +3,7 @@
 #include "runner/import/readers.h"
 
 #include "core/base/text.h"
-#include "runner/identify/machine.h"
+#include "core/run/machine.h"
 #include "runner/import/choices.h"
 #include "runner/import/documents/times.h"
 

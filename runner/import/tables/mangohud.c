@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/run/builder.h"
-#include "runner/identify/machine.h"
+#include "core/run/machine.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/run/builder.h"
-#include "runner/identify/machine.h"
+#include "core/run/machine.h"
 #include "runner/import/tables/swap_chains.h"
 #include "runner/import/text/number.h"
 

@@ -180,11 +180,11 @@ static const char *gpu_model(struct arena *arena)
     return NULL;
 }
 
-struct machine system_machine(struct arena *arena)
+struct system_facts system_describe(struct arena *arena)
 {
     struct utsname system = { 0 };
     uname(&system);
-    return (struct machine){
+    return (struct system_facts){
         .cpu = cpu_model(arena, system.machine),
         .os = os_release(arena, system.sysname),
         .gpu = gpu_model(arena),

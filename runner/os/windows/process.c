@@ -127,7 +127,7 @@ static wchar_t *environment_block(struct arena *arena, const char *const *change
     return wide;
 }
 
-static HANDLE job_new(void)
+static HANDLE job_object_new(void)
 {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
         .BasicLimitInformation.LimitFlags =
@@ -181,7 +181,7 @@ struct process *process_start(const struct launch *launch, struct error *err)
 {
     struct arena arena = { 0 };
     struct process *process = memory_resize(NULL, sizeof *process);
-    *process = (struct process){ .job = job_new() };
+    *process = (struct process){ .job = job_object_new() };
     SECURITY_ATTRIBUTES inherited = { .nLength = sizeof inherited, .bInheritHandle = TRUE };
     HANDLE nothing =
         CreateFileA("NUL", GENERIC_READ, SHARE_ALL, &inherited, OPEN_EXISTING, 0, NULL);

@@ -145,7 +145,7 @@ static const char *gpu_model(struct arena *arena)
 }
 
 /* Wine makes up a GPU, and its times say nothing about Windows. */
-struct machine system_machine(struct arena *arena)
+struct system_facts system_describe(struct arena *arena)
 {
     const char *(*wine_version)(void) = win32_undeclared("wine_get_version");
     LONG(WINAPI * get_version)(OSVERSIONINFOW *) = win32_undeclared("RtlGetVersion");
@@ -155,19 +155,18 @@ struct machine system_machine(struct arena *arena)
     DWORD size = sizeof host;
     GetComputerNameA(host, &size);
 
-    struct machine machine = {
+    struct system_facts facts = {
         .cpu = cpu_model(arena),
         .cores = GetActiveProcessorCount(ALL_PROCESSOR_GROUPS),
         .host = *host ? text_clean(arena, host, strlen(host)) : NULL,
     };
     if (wine_version) {
-        machine.os = "Wine";
-        machine.driver = arena_printf(arena, "Wine %s", wine_version());
+        facts.os = "Wine";
+        facts.driver = arena_printf(arena, "Wine %s", wine_version());
     } else {
-        machine.os =
-            version.dwBuildNumber >= FIRST_BUILD_OF_WINDOWS_11 ? "Windows 11" : "Windows 10";
-        machine.driver = arena_printf(arena, "Windows build %lu", version.dwBuildNumber);
-        machine.gpu = gpu_model(arena);
+        facts.os = version.dwBuildNumber >= FIRST_BUILD_OF_WINDOWS_11 ? "Windows 11" : "Windows 10";
+        facts.driver = arena_printf(arena, "Windows build %lu", version.dwBuildNumber);
+        facts.gpu = gpu_model(arena);
     }
-    return machine;
+    return facts;
 }

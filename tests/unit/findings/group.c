@@ -1,4 +1,4 @@
-#include "collector/findings/finding.h"
+#include "collector/model/finding.h"
 #include "core/base/random.h"
 #include "tests/unit/harness/test.h"
 

@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "tests/unit/harness/fuzz.h"
 #include "tests/unit/verdict/fixture.h"
 
@@ -155,7 +156,7 @@ TEST(patterns_match_as_their_plain_definition_does)
             pattern[i - 1] = "ab*"[random_below(&random, 3)];
         for (size_t i = random_below(&random, sizeof text); i > 0; i--)
             text[i - 1] = "ab"[random_below(&random, 2)];
-        CHECK_EQUAL(pattern_matches(pattern, text), matches_slowly(pattern, text));
+        CHECK_EQUAL(text_matches(pattern, text), matches_slowly(pattern, text));
     }
 }
 

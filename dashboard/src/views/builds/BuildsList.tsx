@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { ListedBuilds } from "../../api/builds";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
-import { links } from "../../app/route";
+import { links } from "../../ui/route";
 import { Heading } from "../../ui/Heading";
 import { Commit, Time } from "../../ui/labels";
 import { Await, Notice } from "../../ui/states";

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
-import { links } from "../../app/route";
+import { links } from "../../ui/route";
 import { Heading } from "../../ui/Heading";
 import { Await } from "../../ui/states";
 import { linkToTrend } from "../trend/subject";

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
 import type { ListedComparison } from "../../api/types";
-import { links } from "../../app/route";
+import { links } from "../../ui/route";
 import { Card } from "../../ui/Card";
 import { changePercent } from "../../ui/format";
 import { Heading } from "../../ui/Heading";

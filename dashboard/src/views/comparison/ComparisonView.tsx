@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
 import type { Comparison } from "../../api/types";
-import { links } from "../../app/route";
+import { links } from "../../ui/route";
 import { Heading } from "../../ui/Heading";
 import { Time } from "../../ui/labels";
 import { Await } from "../../ui/states";

@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Resource } from "../../api/resource";
 import type { Hitch, Result } from "../../api/result";
 import { type Curve, documents } from "../../api/runs";
-import { go } from "../../app/route";
+import { go } from "../../ui/route";
 import { Card } from "../../ui/Card";
 import { Await } from "../../ui/states";
 import { FrameChart } from "../run/chart/FrameChart";

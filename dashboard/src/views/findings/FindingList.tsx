@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { api } from "../../api/client";
 import type { Finding } from "../../api/findings";
 import { useResource } from "../../api/resource";
-import { type FindingsChoice, go, links } from "../../app/route";
+import { type FindingsChoice, go, links } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";

@@ -5,7 +5,7 @@ import { api } from "../../api/client";
 import type { Change, Finding } from "../../api/findings";
 import { useResource } from "../../api/resource";
 import type { Trend } from "../../api/types";
-import { go, links } from "../../app/route";
+import { go, links } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { changeMs, changePercent, ms, plural } from "../../ui/format";

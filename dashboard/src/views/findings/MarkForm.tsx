@@ -3,7 +3,7 @@ import { useContext, useState } from "preact/hooks";
 import { api, type ApiError, call } from "../../api/client";
 import type { Finding } from "../../api/findings";
 import { SessionContext } from "../../api/session";
-import { links } from "../../app/route";
+import { links } from "../../ui/route";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";
 import { Time } from "../../ui/labels";

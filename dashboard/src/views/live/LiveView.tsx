@@ -4,7 +4,7 @@ import { api } from "../../api/client";
 import type { LiveFrame, Snapshot } from "../../api/live";
 import { useResource } from "../../api/resource";
 import type { Frame } from "../../api/runs";
-import { links } from "../../app/route";
+import { links } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { amount, ms, plural } from "../../ui/format";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Project } from "../../api/types";
-import { links } from "../../app/route";
+import { links } from "../../ui/route";
 import { Heading } from "../../ui/Heading";
 import { FirstSteps } from "./FirstSteps";
 

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Caveat } from "../../api/result";
 import { documents, type Frame, type RunOverview } from "../../api/runs";
-import { go } from "../../app/route";
+import { go } from "../../ui/route";
 import { Card } from "../../ui/Card";
 import { Select } from "../../ui/controls";
 import { plural } from "../../ui/format";

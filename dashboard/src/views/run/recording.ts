@@ -4,7 +4,7 @@ import { useContext } from "preact/hooks";
 import type { Endpoint } from "../../api/client";
 import { type Resource, useResource } from "../../api/resource";
 import type { Frame } from "../../api/runs";
-import { links, type RunChoice } from "../../app/route";
+import { links, type RunChoice } from "../../ui/route";
 
 export interface Recording {
   /** What its documents' addresses start with. */

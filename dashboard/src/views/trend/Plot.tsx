@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Finding } from "../../api/findings";
 import type { Trend } from "../../api/types";
-import { go, links, type TrendChoice } from "../../app/route";
+import { go, links, type TrendChoice } from "../../ui/route";
 import { type Cell, saveCsv } from "../../ui/csv";
 import { range, stepPercent } from "../../ui/format";
 import { Icon } from "../../ui/Icon";

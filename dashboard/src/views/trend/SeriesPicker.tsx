@@ -4,7 +4,7 @@ import type { Query } from "../../api/address";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
 import type { Series } from "../../api/types";
-import type { TrendChoice } from "../../app/route";
+import type { TrendChoice } from "../../ui/route";
 import { Segments } from "../../ui/controls";
 import { SearchTree } from "../../ui/SearchTree";
 import { Await } from "../../ui/states";

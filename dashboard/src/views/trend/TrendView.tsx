@@ -4,7 +4,7 @@ import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
 import type { Finding } from "../../api/findings";
 import type { Branch, Track } from "../../api/types";
-import { go, links, type TrendChoice } from "../../app/route";
+import { go, links, type TrendChoice } from "../../ui/route";
 import { Card } from "../../ui/Card";
 import { Select } from "../../ui/controls";
 import { plural } from "../../ui/format";

@@ -1,6 +1,6 @@
 // The figures that the collector keeps over commits.
 import type { Figure } from "../../api/result";
-import type { TrendChoice } from "../../app/route";
+import type { TrendChoice } from "../../ui/route";
 import { amount, ms, percent } from "../../ui/format";
 
 export interface TrendMetric {

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import type { Query } from "../../api/address";
 import type { Measure, Series } from "../../api/types";
-import { links, type TrendChoice } from "../../app/route";
+import { links, type TrendChoice } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { MAIN_THREAD } from "../../ui/path";
 import type { BlockLink } from "../comparison/Blocks";

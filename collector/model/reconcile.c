@@ -1,6 +1,6 @@
 /* New data moves a finding by a commit, narrows its range, or shows a step to be drift. It stays
  * the same finding, with its mark: each one found takes over the nearest known one that fits. */
-#include "collector/findings/finding.h"
+#include "collector/model/finding.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* Parents, ranges and merge bases. To git's walks, a commit at the edge of a shallow clone has no
  * parents, so their answers hold only if they met no such commit. Its object still names them. */
-#include "runner/source/git.h"
+#include "runner/git/git.h"
 
 #include "core/base/text.h"
-#include "runner/source/git_run.h"
+#include "runner/git/run.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "runner/source/worktree.h"
+#include "runner/git/worktree.h"
 
 #include "core/base/text.h"
+#include "runner/git/run.h"
 #include "runner/os/files.h"
-#include "runner/source/git_run.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* How the rest of runner/source starts git. */
-#ifndef RUNNER_SOURCE_GIT_RUN_H
-#define RUNNER_SOURCE_GIT_RUN_H
+#ifndef RUNNER_GIT_RUN_H
+#define RUNNER_GIT_RUN_H
 
-#include "runner/source/git.h"
+#include "runner/git/git.h"
 
 #define GIT_ARGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

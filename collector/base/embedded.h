@@ -1,6 +1,6 @@
 /* Files that the build puts into the program. */
-#ifndef COLLECTOR_EMBEDDED_H
-#define COLLECTOR_EMBEDDED_H
+#ifndef COLLECTOR_BASE_EMBEDDED_H
+#define COLLECTOR_BASE_EMBEDDED_H
 
 #include "core/base/embedded.h"
 

@@ -1,4 +1,4 @@
-#include "collector/process/spool.h"
+#include "collector/base/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Every series is searched at the risk that suits one series, which among hundreds would find
  * something all the time. So only a change that holds at its share of the risk, and is large enough
  * to matter, can start a finding. The others can join one, and so explain it. */
-#include "collector/findings/finding.h"
+#include "collector/model/finding.h"
 
 #include "core/base/table.h"
 #include "core/stats/sample.h"

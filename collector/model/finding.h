@@ -1,7 +1,7 @@
 /* From changes in single series to findings, and from those to the findings already known. Places
  * count the points of a window of history. Nothing here touches the database. */
-#ifndef COLLECTOR_FINDINGS_FINDING_H
-#define COLLECTOR_FINDINGS_FINDING_H
+#ifndef COLLECTOR_MODEL_FINDING_H
+#define COLLECTOR_MODEL_FINDING_H
 
 #include "core/stats/changes.h"
 

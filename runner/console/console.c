@@ -1,9 +1,8 @@
-#include "runner/cli/cli.h"
+#include "runner/console/console.h"
 
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/markup.h"
-#include "runner/forge/detect.h"
 #include "runner/os/system.h"
 
 #include <string.h>
@@ -14,9 +13,14 @@
 #define WRAP_OFF "\033[?7l"
 #define WRAP_ON "\033[?7h"
 
-static bool progress_shown;
+static bool progress_shown, escapes_commands;
 
-bool cli_colour(FILE *stream)
+void console_escape_commands(void)
+{
+    escapes_commands = true;
+}
+
+bool console_colour(FILE *stream)
 {
     return terminal_is_interactive(stream) && !environment_get("NO_COLOR");
 }
@@ -24,24 +28,24 @@ bool cli_colour(FILE *stream)
 /* All output that may hold users' text passes through here. */
 static void put(FILE *stream, const char *lines, bool is_json)
 {
-    struct buffer disarmed = { 0 };
-    if (forge_system_of(environment_get) != FORGE_NONE) {
-        markup_log(&disarmed, lines, is_json);
-        lines = buffer_text(&disarmed);
+    struct buffer escaped = { 0 };
+    if (escapes_commands) {
+        markup_log(&escaped, lines, is_json);
+        lines = buffer_text(&escaped);
     }
-    cli_progress_clear();
+    console_progress_clear();
     fputs(lines, stream);
     fflush(stream);
-    buffer_free(&disarmed);
+    buffer_free(&escaped);
 }
 
-void cli_print(struct buffer *text)
+void console_print(struct buffer *text)
 {
     put(stdout, buffer_text(text), false);
     buffer_free(text);
 }
 
-void cli_print_json(json_t *document)
+void console_print_json(json_t *document)
 {
     struct buffer text = { 0 };
     json_write(&text, document, true);
@@ -67,23 +71,23 @@ static void say(const char *label, const char *message)
     arena_free(&arena);
 }
 
-void cli_note(const char *message)
+void console_note(const char *message)
 {
     say("", message);
 }
 
-void cli_warn(const char *format, ...)
+void console_warn(const char *format, ...)
 {
     struct arena arena = { 0 };
     va_list args;
     va_start(args, format);
     const char *message = arena_vprintf(&arena, format, args);
     va_end(args);
-    say(cli_colour(stderr) ? "\033[1;33mwarning:\033[0m " : "warning: ", message);
+    say(console_colour(stderr) ? "\033[1;33mwarning:\033[0m " : "warning: ", message);
     arena_free(&arena);
 }
 
-void cli_progress(const char *format, ...)
+void console_progress(const char *format, ...)
 {
     if (!terminal_is_interactive(stderr))
         return;
@@ -97,22 +101,9 @@ void cli_progress(const char *format, ...)
     arena_free(&arena);
 }
 
-void cli_progress_clear(void)
+void console_progress_clear(void)
 {
     if (progress_shown)
         fputs(CLEAR_LINE, stderr);
     progress_shown = false;
-}
-
-void cli_print_error(const struct cli *cli, const struct error *err)
-{
-    if (cli->json) {
-        cli_print_json(json_from_error(err));
-        return;
-    }
-    say("", err->message);
-    if (err->kind == ERR_USAGE && cli->command)
-        fprintf(stderr, "See `framegate %s --help`.\n", cli->command->name);
-    else if (err->kind == ERR_USAGE)
-        fputs("See `framegate --help`.\n", stderr);
 }

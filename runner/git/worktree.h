@@ -1,9 +1,9 @@
 /* A commit's files in a folder of their own. It is a real worktree while it is built, so that LFS,
  * partial clones, sparse checkouts and `git describe` behave as they do in the user's. */
-#ifndef RUNNER_SOURCE_WORKTREE_H
-#define RUNNER_SOURCE_WORKTREE_H
+#ifndef RUNNER_GIT_WORKTREE_H
+#define RUNNER_GIT_WORKTREE_H
 
-#include "runner/source/git.h"
+#include "runner/git/git.h"
 
 struct worktree {
     const char *link;   /* the worktree's .git file */

@@ -1,4 +1,4 @@
-#include "collector/history/ancestry.h"
+#include "collector/model/ancestry.h"
 
 #include "core/base/text.h"
 

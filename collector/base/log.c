@@ -1,4 +1,4 @@
-#include "collector/process/log.h"
+#include "collector/base/log.h"
 
 #include "core/base/text.h"
 

@@ -1,7 +1,7 @@
 /* The order of commits. It comes from parents and from revision numbers, never from the time of an
  * upload, so any order of uploads gives the same answers. A cycle is walked once. */
-#ifndef COLLECTOR_HISTORY_ANCESTRY_H
-#define COLLECTOR_HISTORY_ANCESTRY_H
+#ifndef COLLECTOR_MODEL_ANCESTRY_H
+#define COLLECTOR_MODEL_ANCESTRY_H
 
 #include "core/base/table.h"
 

@@ -1,8 +1,8 @@
 /* A nameless temporary file, written and then mapped. Uploads and raw runs pass through one, so
  * they cost page cache, which the kernel can take back, and not heap.
  * `struct spool spool = { 0 };` is empty and ready to use. */
-#ifndef COLLECTOR_PROCESS_SPOOL_H
-#define COLLECTOR_PROCESS_SPOOL_H
+#ifndef COLLECTOR_BASE_SPOOL_H
+#define COLLECTOR_BASE_SPOOL_H
 
 #include "core/base/error.h"
 

@@ -4,11 +4,10 @@
  * A `revision` is anything a user may type, and is never taken as an option. A `commit` is a full
  * id. Functions that give text give NULL on failure.
  */
-#ifndef RUNNER_SOURCE_GIT_H
-#define RUNNER_SOURCE_GIT_H
+#ifndef RUNNER_GIT_GIT_H
+#define RUNNER_GIT_GIT_H
 
-#include "runner/cli/cli.h"
-#include "runner/client/collector.h"
+#include "core/run/submission.h"
 
 struct git {
     struct arena *arena; /* holds every answer */

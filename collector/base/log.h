@@ -1,6 +1,6 @@
 /* The log goes to standard error, a line at a time. */
-#ifndef COLLECTOR_PROCESS_LOG_H
-#define COLLECTOR_PROCESS_LOG_H
+#ifndef COLLECTOR_BASE_LOG_H
+#define COLLECTOR_BASE_LOG_H
 
 #include "core/base/base.h"
 

@@ -1,4 +1,4 @@
-#include "runner/source/git_run.h"
+#include "runner/git/run.h"
 
 #include "core/base/text.h"
 #include "runner/os/process.h"
