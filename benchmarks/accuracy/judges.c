@@ -17,10 +17,10 @@ static _Noreturn void give_up(const struct error *err)
     exit(2);
 }
 
-json_t *judges_engine(const struct contest *contest)
+json_t *judges_engine(const struct comparison_input *input)
 {
     struct error err;
-    json_t *result = verdict_judge(contest, &err);
+    json_t *result = verdict_judge(input, &err);
     if (!result)
         give_up(&err);
     return result;
@@ -47,35 +47,35 @@ static double *run_means(struct arena *arena, const struct side *side, size_t wa
     return means;
 }
 
-bool judges_percentage(const struct contest *contest, size_t warmup)
+bool judges_percentage(const struct comparison_input *input, size_t warmup)
 {
     struct arena arena = { 0 };
-    double base = sample_mean(run_means(&arena, &contest->base, warmup), contest->base.run_count);
-    double head = sample_mean(run_means(&arena, &contest->head, warmup), contest->head.run_count);
+    double base = sample_mean(run_means(&arena, &input->base, warmup), input->base.run_count);
+    double head = sample_mean(run_means(&arena, &input->head, warmup), input->head.run_count);
     arena_free(&arena);
-    return 100 * (head / base - 1) >= contest->policy.threshold_pct;
+    return 100 * (head / base - 1) >= input->policy.threshold_pct;
 }
 
-bool judges_mann_whitney(const struct contest *contest, size_t warmup)
+bool judges_mann_whitney(const struct comparison_input *input, size_t warmup)
 {
     struct arena arena = { 0 };
-    const double *base = run_means(&arena, &contest->base, warmup);
-    const double *head = run_means(&arena, &contest->head, warmup);
+    const double *base = run_means(&arena, &input->base, warmup);
+    const double *head = run_means(&arena, &input->head, warmup);
     double slower = 0;
-    for (size_t b = 0; b < contest->base.run_count; b++)
-        for (size_t h = 0; h < contest->head.run_count; h++)
+    for (size_t b = 0; b < input->base.run_count; b++)
+        for (size_t h = 0; h < input->head.run_count; h++)
             slower += head[h] > base[b];
     arena_free(&arena);
 
-    double meetings = (double)(contest->base.run_count * contest->head.run_count);
-    double runs = (double)(contest->base.run_count + contest->head.run_count);
+    double meetings = (double)(input->base.run_count * input->head.run_count);
+    double runs = (double)(input->base.run_count + input->head.run_count);
     double z = (slower - meetings / 2 - 0.5) / sqrt(meetings * (runs + 1) / 12);
-    return z > SIGNIFICANT_Z && judges_percentage(contest, warmup);
+    return z > SIGNIFICANT_Z && judges_percentage(input, warmup);
 }
 
-void judges_score(const struct contest *contest, const char *culprit, struct score *score)
+void judges_score(const struct comparison_input *input, const char *culprit, struct score *score)
 {
-    json_t *result = judges_engine(contest);
+    json_t *result = judges_engine(input);
     enum verdict verdict = verdict_of(result);
     const char *first = json_get_text(json_array_get(json_object_get(result, "blocks"), 0), "path");
     size_t warmup = (size_t)json_get_figure(result, "warmup_frames");
@@ -84,7 +84,7 @@ void judges_score(const struct contest *contest, const char *culprit, struct sco
     score->failed += verdict == VERDICT_REGRESSION;
     score->passed += verdict <= VERDICT_PASS;
     score->right_block += verdict == VERDICT_REGRESSION && culprit && text_equal(first, culprit);
-    score->percentage_failed += judges_percentage(contest, warmup);
-    score->mann_whitney_failed += judges_mann_whitney(contest, warmup);
+    score->percentage_failed += judges_percentage(input, warmup);
+    score->mann_whitney_failed += judges_mann_whitney(input, warmup);
     json_decref(result);
 }

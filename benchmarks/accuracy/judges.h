@@ -12,15 +12,15 @@ struct score {
 };
 
 /* Adds the trial to the score. `culprit` is the planted block, or NULL. */
-void judges_score(const struct contest *contest, const char *culprit, struct score *score);
+void judges_score(const struct comparison_input *input, const char *culprit, struct score *score);
 
 /* The engine's result. Exits if it cannot judge. */
-json_t *judges_engine(const struct contest *contest);
+json_t *judges_engine(const struct comparison_input *input);
 
-/* Whether the two common rules fail the contest. Both look at each run's mean frame time after
+/* Whether the two common rules fail the input. Both look at each run's mean frame time after
  * `warmup`, against the same threshold. */
-bool judges_percentage(const struct contest *contest, size_t warmup);
-bool judges_mann_whitney(const struct contest *contest, size_t warmup);
+bool judges_percentage(const struct comparison_input *input, size_t warmup);
+bool judges_mann_whitney(const struct comparison_input *input, size_t warmup);
 
 /* A job's figures, as the collector keeps them for history. */
 struct frame_figures judges_job_figures(const struct run *runs, size_t count);

@@ -139,7 +139,7 @@ static void try_direction(struct experiment *experiment, size_t direction, struc
 
         struct arena arena = { 0 };
         size_t jobs = stored ? MIN(step, VERDICT_MAX_HISTORY) : 0;
-        struct contest contest = {
+        struct comparison_input input = {
             .base = stored ? previous : own,
             .head = planted_side(&arena, experiment, batch, stored ? direction : !direction, block),
             .schedule = experiment->schedule,
@@ -148,7 +148,7 @@ static void try_direction(struct experiment *experiment, size_t direction, struc
             .history_count = jobs,
         };
         if (!stored || step >= FIRST_HISTORY)
-            judges_score(&contest, sheet_block_names[block], &scores[number % 2]);
+            judges_score(&input, sheet_block_names[block], &scores[number % 2]);
         arena_free(&arena);
 
         history[step] = judges_job_figures(own.runs, own.run_count);

@@ -28,7 +28,7 @@ struct score simulate_quiet_machine(uint64_t seed, size_t trials, size_t history
     while (score.trials < trials) {
         struct arena arena = { 0 };
         struct frame_figures *history = arena_array(&arena, struct frame_figures, history_jobs);
-        struct contest contest = {
+        struct comparison_input input = {
             .schedule = SCHEDULE_STORED,
             .policy = policy_default(),
             .history = history,
@@ -39,11 +39,11 @@ struct score simulate_quiet_machine(uint64_t seed, size_t trials, size_t history
         for (size_t job = 0; job < history_jobs; job++) {
             if (job == history_jobs / 3 || job == history_jobs * 2 / 3)
                 level *= 1.2;
-            contest.base = quiet_job(&arena, &random, runs_per_job, level);
-            history[job] = judges_job_figures(contest.base.runs, runs_per_job);
+            input.base = quiet_job(&arena, &random, runs_per_job, level);
+            history[job] = judges_job_figures(input.base.runs, runs_per_job);
         }
-        contest.head = quiet_job(&arena, &random, runs_per_job, level * (1 + change_pct / 100));
-        judges_score(&contest, NULL, &score);
+        input.head = quiet_job(&arena, &random, runs_per_job, level * (1 + change_pct / 100));
+        judges_score(&input, NULL, &score);
         arena_free(&arena);
     }
     return score;
@@ -61,10 +61,10 @@ static struct score clean_benchmark(struct random *random, enum schedule schedul
     struct arena arena = { 0 };
     struct run *base = arena_array(&arena, struct run, MAX_PAIRS);
     struct run *head = arena_array(&arena, struct run, MAX_PAIRS);
-    struct contest contest = { .schedule = schedule,
-                               .policy = policy_default(),
-                               .sequential = true };
-    contest.policy.job_benchmarks = BENCHMARKS;
+    struct comparison_input input = { .schedule = schedule,
+                                      .policy = policy_default(),
+                                      .sequential = true };
+    input.policy.job_benchmarks = BENCHMARKS;
 
     struct score looks = { 0 };
     for (size_t pairs = 0; pairs < MAX_PAIRS && !looks.failed && !looks.passed;) {
@@ -75,9 +75,9 @@ static struct score clean_benchmark(struct random *random, enum schedule schedul
             head[pairs] =
                 sheet_to_outline(&arena, sheet_simulate(&arena, random, FRAMES, load, noise));
         }
-        contest.base = (struct side){ .runs = base, .run_count = pairs };
-        contest.head = (struct side){ .runs = head, .run_count = pairs };
-        judges_score(&contest, NULL, &looks);
+        input.base = (struct side){ .runs = base, .run_count = pairs };
+        input.head = (struct side){ .runs = head, .run_count = pairs };
+        judges_score(&input, NULL, &looks);
     }
     arena_free(&arena);
     return looks;

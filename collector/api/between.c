@@ -48,11 +48,11 @@ bool between_get(struct request *request, struct error *err)
         return fail(err, ERR_INPUT,
                     "the two must be different commits of one benchmark, variant and machine");
 
-    struct contest contest = { .schedule = SCHEDULE_STORED };
-    if (!find_policy(store, &head, &contest.policy, err) ||
-        !baseline_history(store, &base, &contest.history, &contest.history_count, err))
+    struct comparison_input input = { .schedule = SCHEDULE_STORED };
+    if (!find_policy(store, &head, &input.policy, err) ||
+        !baseline_history(store, &base, &input.history, &input.history_count, err))
         return false;
-    json_t *result = judge_submissions(store, &base, &head, NULL, &contest, err);
+    json_t *result = judge_submissions(store, &base, &head, NULL, &input, err);
     return result && reply_json(request, MHD_HTTP_OK,
                                 json_pack("{s:o, s:o, s:o}", "base", submission_to_json(&base),
                                           "head", submission_to_json(&head), "result", result));

@@ -20,7 +20,7 @@ static bool find_submission(struct store *store, const char *field, const char *
 }
 
 static bool read_pairing(struct store *store, const json_t *entry, const char *commit,
-                         struct stored_duel *duel, struct error *err)
+                         struct stored_pair *pair, struct error *err)
 {
     const char *base = NULL, *head = NULL, *base_solo = NULL, *head_solo = NULL;
     json_t *policy = NULL, *caveats = NULL;
@@ -34,46 +34,46 @@ static bool read_pairing(struct store *store, const json_t *entry, const char *c
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
     };
     bool ok = fields_read(store->arena, entry, fields, COUNT(fields), err) &&
-              policy_from_json(store->arena, policy, &duel->contest.policy, err) &&
-              notes_from_json(store->arena, caveats, &notes, &duel->contest.caveat_count, err) &&
-              find_submission(store, "base", base, commit, &duel->base, err) &&
-              find_submission(store, "head", head, commit, &duel->head, err) &&
-              find_submission(store, "base_solo", base_solo, commit, &duel->base_solo, err) &&
-              find_submission(store, "head_solo", head_solo, commit, &duel->head_solo, err) &&
-              judge_check_solo(store, &duel->base_solo, err) &&
-              judge_check_solo(store, &duel->head_solo, err);
-    duel->contest.caveats = notes;
+              policy_from_json(store->arena, policy, &pair->input.policy, err) &&
+              notes_from_json(store->arena, caveats, &notes, &pair->input.caveat_count, err) &&
+              find_submission(store, "base", base, commit, &pair->base, err) &&
+              find_submission(store, "head", head, commit, &pair->head, err) &&
+              find_submission(store, "base_solo", base_solo, commit, &pair->base_solo, err) &&
+              find_submission(store, "head_solo", head_solo, commit, &pair->head_solo, err) &&
+              judge_check_solo(store, &pair->base_solo, err) &&
+              judge_check_solo(store, &pair->head_solo, err);
+    pair->input.caveats = notes;
     return ok;
 }
 
-/* Holds the last duel against itself and against those before it. */
-static bool check_pairing(const struct stored_duel *duels, size_t index, struct error *err)
+/* Holds the last pair against itself and against those before it. */
+static bool check_pairing(const struct stored_pair *pairs, size_t index, struct error *err)
 {
-    const struct stored_duel *duel = &duels[index];
-    const struct track *base = &duel->base.track;
-    const struct track *head = &duel->head.track;
+    const struct stored_pair *pair = &pairs[index];
+    const struct track *base = &pair->base.track;
+    const struct track *head = &pair->head.track;
     if (!text_equal(base->benchmark, head->benchmark) || text_equal(base->variant, head->variant))
         return fail(err, ERR_INPUT, "the base and the head must be two variants of one benchmark");
-    if (duel->base_solo.track.id != base->id || duel->head_solo.track.id != head->id)
+    if (pair->base_solo.track.id != base->id || pair->head_solo.track.id != head->id)
         return fail(err, ERR_INPUT,
                     "solo runs must be of their side's benchmark, variant and machine");
-    if (!text_equal(base->variant, duels->base.track.variant))
+    if (!text_equal(base->variant, pairs->base.track.variant))
         return fail(err, ERR_INPUT, "every base must be of the same variant, the reference");
     for (size_t i = 0; i < index; i++)
-        if (text_equal(duels[i].head.track.benchmark, head->benchmark) &&
-            text_equal(duels[i].head.track.variant, head->variant))
+        if (text_equal(pairs[i].head.track.benchmark, head->benchmark) &&
+            text_equal(pairs[i].head.track.variant, head->variant))
             return fail(err, ERR_INPUT, "it repeats the benchmark and variant of entry %zu", i + 1);
     return true;
 }
 
 static bool read_pairings(struct store *store, const json_t *pairings, const char *commit,
-                          struct stored_duel **duels, size_t *count, struct error *err)
+                          struct stored_pair **pairs, size_t *count, struct error *err)
 {
     *count = json_array_size(pairings);
-    *duels = arena_array(store->arena, struct stored_duel, *count);
+    *pairs = arena_array(store->arena, struct stored_pair, *count);
     for (size_t i = 0; i < *count; i++)
-        if (!read_pairing(store, json_array_get(pairings, i), commit, &(*duels)[i], err) ||
-            !check_pairing(*duels, i, err))
+        if (!read_pairing(store, json_array_get(pairings, i), commit, &(*pairs)[i], err) ||
+            !check_pairing(*pairs, i, err))
             return fail_within(err, "pairings, entry %zu", i + 1);
     return *count > 0 || fail(err, ERR_INPUT, "\"pairings\" is empty");
 }
@@ -94,16 +94,16 @@ static bool read_times(struct arena *arena, json_t *object, struct builds *build
     return true;
 }
 
-static bool judge_and_reply(struct request *request, struct stored_duel *duels, size_t count,
+static bool judge_and_reply(struct request *request, struct stored_pair *pairs, size_t count,
                             struct builds builds, struct error *err)
 {
     struct store *store = &request->store;
-    builds.reference = duels->base.track.variant;
-    json_t *table = variants_judge(store, duels, count, builds, err), *shown = NULL;
+    builds.reference = pairs->base.track.variant;
+    json_t *table = variants_judge(store, pairs, count, builds, err), *shown = NULL;
     int64_t id = 0;
     bool created = false;
     bool ok = table &&
-              store_builds_insert(store, duels->base.track.machine, table, &id, &created, err) &&
+              store_builds_insert(store, pairs->base.track.machine, table, &id, &created, err) &&
               store_builds_get(store, id, &shown, err);
     json_decref(table);
     return ok && reply_json(request, created ? MHD_HTTP_CREATED : MHD_HTTP_OK, shown);
@@ -117,11 +117,11 @@ bool builds_create(struct request *request, struct error *err)
     const struct field fields[] = {
         { "commit", .text = &query.revision, .max = LABEL_MAX_BYTES, .required = true },
         { "build_s", .object = &times },
-        { "pairings", .array = &pairings, .max = BUILDS_MAX_DUELS },
+        { "pairings", .array = &pairings, .max = BUILDS_MAX_PAIRS },
         { "reference", .text = &query.reference, .max = LABEL_MAX_BYTES },
         { "machine", .text = &query.machine, .max = LABEL_MAX_BYTES },
-        { "variants", .array = &variants, .max = BUILDS_MAX_DUELS },
-        { "benchmarks", .array = &benchmarks, .max = BUILDS_MAX_DUELS },
+        { "variants", .array = &variants, .max = BUILDS_MAX_PAIRS },
+        { "benchmarks", .array = &benchmarks, .max = BUILDS_MAX_PAIRS },
         { "policy", .object = &policy },
     };
     struct builds builds = { 0 };
@@ -135,11 +135,11 @@ bool builds_create(struct request *request, struct error *err)
     query.variants = variants;
     query.benchmarks = benchmarks;
 
-    struct stored_duel *duels = NULL;
+    struct stored_pair *pairs = NULL;
     size_t count = 0;
-    bool found = pairings ? read_pairings(store, pairings, query.revision, &duels, &count, err)
-                          : variants_find(store, &query, &duels, &count, err);
-    return found && judge_and_reply(request, duels, count, builds, err);
+    bool found = pairings ? read_pairings(store, pairings, query.revision, &pairs, &count, err)
+                          : variants_find(store, &query, &pairs, &count, err);
+    return found && judge_and_reply(request, pairs, count, builds, err);
 }
 
 bool builds_list(struct request *request, struct error *err)

@@ -10,27 +10,26 @@
 
 static bool judge_and_reply(struct request *request, const struct submission *base,
                             const struct submission *head, const struct submission *solo,
-                            struct contest *contest, struct error *err)
+                            struct comparison_input *input, struct error *err)
 {
     struct store *store = &request->store;
-    json_t *result = judge_submissions(store, base, head, solo, contest, err), *shown = NULL;
+    json_t *result = judge_submissions(store, base, head, solo, input, err), *shown = NULL;
     int64_t id = 0;
-    bool ok =
-        result && store_comparison_find(store, base, head, &contest->policy, result, &id, err);
+    bool ok = result && store_comparison_find(store, base, head, &input->policy, result, &id, err);
     bool known = id != 0;
-    ok = ok && (known || store_comparison_insert(store, base, head, contest, result, &id, err)) &&
+    ok = ok && (known || store_comparison_insert(store, base, head, input, result, &id, err)) &&
          store_comparison_get(store, id, &shown, err);
     json_decref(result);
     return ok && reply_json(request, known ? MHD_HTTP_OK : MHD_HTTP_CREATED, shown);
 }
 
 static bool read_terms(struct arena *arena, const json_t *policy, const json_t *caveats,
-                       struct contest *contest, struct error *err)
+                       struct comparison_input *input, struct error *err)
 {
     struct note *notes = NULL;
-    bool ok = policy_from_json(arena, policy, &contest->policy, err) &&
-              notes_from_json(arena, caveats, &notes, &contest->caveat_count, err);
-    contest->caveats = notes;
+    bool ok = policy_from_json(arena, policy, &input->policy, err) &&
+              notes_from_json(arena, caveats, &notes, &input->caveat_count, err);
+    input->caveats = notes;
     return ok;
 }
 
@@ -53,28 +52,28 @@ bool comparisons_check(struct request *request, struct error *err)
         { "policy", .object = &policy },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
     };
-    struct contest contest = { .schedule = SCHEDULE_STORED };
+    struct comparison_input input = { .schedule = SCHEDULE_STORED };
     if (!request_json(request, request->body, fields, COUNT(fields), err) ||
         !label_check("commit", query.revision, err) || !label_check("base", base.revision, err) ||
         !label_check("base branch", base.branch, err) ||
         !id_from_text("submission", submission, &query.submission, err) ||
         !upload_check_ancestry(store->arena, ancestry, err) ||
-        !read_terms(store->arena, policy, caveats, &contest, err))
+        !read_terms(store->arena, policy, caveats, &input, err))
         return false;
     base.ancestry = ancestry;
-    base.policy = &contest.policy;
+    base.policy = &input.policy;
 
     struct submission head;
     struct baseline baseline;
     if (!head_find(store, &query, &head, err) ||
         !baseline_find(store, &head, &base, &baseline, err))
         return false;
-    contest.history = baseline.history;
-    contest.history_count = baseline.history_count;
-    contest.block_histories = baseline.block_histories;
-    contest.block_history_count = baseline.block_history_count;
-    contest.baseline_distance = baseline.distance;
-    return judge_and_reply(request, baseline.submission, &head, NULL, &contest, err);
+    input.history = baseline.history;
+    input.history_count = baseline.history_count;
+    input.block_histories = baseline.block_histories;
+    input.block_history_count = baseline.block_history_count;
+    input.baseline_distance = baseline.distance;
+    return judge_and_reply(request, baseline.submission, &head, NULL, &input, err);
 }
 
 static bool find_paired(struct store *store, const char *side, const char *id_text,
@@ -104,7 +103,7 @@ static bool find_solo(struct store *store, const char *id_text, const struct sub
 bool comparisons_create(struct request *request, struct error *err)
 {
     struct store *store = &request->store;
-    struct contest contest = { .schedule = SCHEDULE_UNPAIRED };
+    struct comparison_input input = { .schedule = SCHEDULE_UNPAIRED };
     const char *base_id = NULL, *head_id = NULL, *solo_id = NULL;
     json_t *policy = NULL, *caveats = NULL;
     const struct field fields[] = {
@@ -112,12 +111,12 @@ bool comparisons_create(struct request *request, struct error *err)
         { "head", .text = &head_id, .required = true },
         { "solo", .text = &solo_id },
         { "policy", .object = &policy },
-        { "sequential", .flag = &contest.sequential },
+        { "sequential", .flag = &input.sequential },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
     };
     struct submission base, head, solo;
     if (!request_json(request, request->body, fields, COUNT(fields), err) ||
-        !read_terms(store->arena, policy, caveats, &contest, err) ||
+        !read_terms(store->arena, policy, caveats, &input, err) ||
         !find_paired(store, "base", base_id, &base, err) ||
         !find_paired(store, "head", head_id, &head, err) ||
         (solo_id && !find_solo(store, solo_id, &head, &solo, err)))
@@ -128,7 +127,7 @@ bool comparisons_create(struct request *request, struct error *err)
     if (!text_equal(base.track.benchmark, head.track.benchmark))
         return fail(err, ERR_INPUT, "the base is of the benchmark \"%s\" but the head of \"%s\"",
                     base.track.benchmark, head.track.benchmark);
-    return judge_and_reply(request, &base, &head, solo_id ? &solo : NULL, &contest, err);
+    return judge_and_reply(request, &base, &head, solo_id ? &solo : NULL, &input, err);
 }
 
 bool comparisons_list(struct request *request, struct error *err)

@@ -60,19 +60,20 @@ static bool list_series(struct search *search, struct aliased **series, size_t *
 {
     struct store *store = search->store;
     struct series *stored = NULL;
-    size_t *heirs = NULL, name_count = 0;
+    size_t *successors = NULL, name_count = 0;
     struct table waits = { 0 }, numbers = { 0 };
     int64_t last = search->window.points[search->window.count - 1]->submission;
-    if (!renamed_series_heirs(store, search->track, &stored, &heirs, &name_count, err) ||
+    if (!renamed_series_successors(store, search->track, &stored, &successors, &name_count, err) ||
         !store_wait_blocks(store, last, &waits, err))
         return false;
 
     *series = arena_array(store->arena, struct aliased, name_count);
     for (size_t i = 0; i < name_count; i++) {
-        size_t number = table_intern(store->arena, &numbers, &heirs[i], sizeof heirs[i]);
-        struct aliased *heir = &(*series)[number];
-        heir->subject = subject_of(stored[heirs[i]], &waits);
-        *arena_push(store->arena, heir->ids.items, heir->ids.count) = series_id(stored[i]);
+        size_t number = table_intern(store->arena, &numbers, &successors[i], sizeof successors[i]);
+        struct aliased *successor = &(*series)[number];
+        successor->subject = subject_of(stored[successors[i]], &waits);
+        *arena_push(store->arena, successor->ids.items, successor->ids.count) =
+            series_id(stored[i]);
     }
     *count = numbers.count;
     return true;

@@ -24,7 +24,7 @@ struct baseline_query {
 struct baseline {
     const struct submission *submission; /* NULL if there is none */
     size_t distance;
-    struct frame_figures *history; /* as struct contest takes it */
+    struct frame_figures *history; /* as struct comparison_input takes it */
     size_t history_count;
     struct block_history *block_histories;
     size_t block_history_count;

@@ -70,27 +70,27 @@ static bool load_side(struct store *store, struct stored_side *stored, bool whol
     return true;
 }
 
-static bool adopt_schedule(struct contest *contest, struct error *err)
+static bool adopt_schedule(struct comparison_input *input, struct error *err)
 {
-    const struct side *sides[] = { &contest->base, &contest->head };
-    contest->schedule = contest->head.runs[0].schedule;
+    const struct side *sides[] = { &input->base, &input->head };
+    input->schedule = input->head.runs[0].schedule;
     for (size_t side = 0; side < COUNT(sides); side++)
         for (size_t i = 0; i < sides[side]->run_count; i++)
-            if (sides[side]->runs[i].schedule != contest->schedule)
+            if (sides[side]->runs[i].schedule != input->schedule)
                 return fail(err, ERR_INPUT, "some runs are %s and others %s",
-                            schedule_names[contest->schedule],
+                            schedule_names[input->schedule],
                             schedule_names[sides[side]->runs[i].schedule]);
     return true;
 }
 
 static json_t *judge(struct store *store, struct stored_side *base, struct stored_side *head,
-                     bool whole, struct contest *contest, struct error *err)
+                     bool whole, struct comparison_input *input, struct error *err)
 {
-    if (!load_side(store, base, whole, &contest->base, err) ||
-        !load_side(store, head, whole, &contest->head, err) ||
-        (contest->schedule != SCHEDULE_STORED && !adopt_schedule(contest, err)))
+    if (!load_side(store, base, whole, &input->base, err) ||
+        !load_side(store, head, whole, &input->head, err) ||
+        (input->schedule != SCHEDULE_STORED && !adopt_schedule(input, err)))
         return NULL;
-    return verdict_judge(contest, err);
+    return verdict_judge(input, err);
 }
 
 static bool hitches_regressed(const json_t *result)
@@ -118,23 +118,24 @@ static bool needs_detail(const json_t *result, const struct stored_side *base,
 /* Outlines and summaries settle most checks, and they never expire. Whole runs are read to gate a
  * block, to pair frames, and to explain a result that the summaries cannot. */
 static json_t *judge_cheaply(struct store *store, struct stored_side *base,
-                             struct stored_side *head, struct contest *contest, struct error *err)
+                             struct stored_side *head, struct comparison_input *input,
+                             struct error *err)
 {
     bool kept = !base->expired && !head->expired;
-    if (contest->policy.gate && !kept) {
+    if (input->policy.gate && !kept) {
         fail(err, ERR_CONFLICT,
              "gating a block needs raw runs, and those of commit %s have expired; measure it again",
              (base->expired ? base : head)->submission->revision);
         return NULL;
     }
 
-    bool whole = contest->policy.gate || (kept && contest->schedule != SCHEDULE_STORED);
+    bool whole = input->policy.gate || (kept && input->schedule != SCHEDULE_STORED);
     bool affordable = kept && MAX(base->file_bytes, head->file_bytes) <= MAX_OPTIONAL_BYTES;
-    json_t *result = judge(store, base, head, whole, contest, err);
-    if (!result || whole || !affordable || !needs_detail(result, base, head, &contest->policy))
+    json_t *result = judge(store, base, head, whole, input, err);
+    if (!result || whole || !affordable || !needs_detail(result, base, head, &input->policy))
         return result;
     json_decref(result);
-    return judge(store, base, head, true, contest, err);
+    return judge(store, base, head, true, input, err);
 }
 
 static bool check_alone(const struct side *side, struct error *err)
@@ -145,15 +146,15 @@ static bool check_alone(const struct side *side, struct error *err)
     return true;
 }
 
-static bool load_solo(struct store *store, struct stored_side *solo, struct contest *contest,
+static bool load_solo(struct store *store, struct stored_side *solo, struct comparison_input *input,
                       struct error *err)
 {
     struct side side = { 0 };
     if (!open_side(store, solo, err) || !load_side(store, solo, !solo->expired, &side, err) ||
         !check_alone(&side, err))
         return false;
-    contest->solo = side.runs;
-    contest->solo_count = side.run_count;
+    input->solo = side.runs;
+    input->solo_count = side.run_count;
     return true;
 }
 
@@ -168,19 +169,19 @@ bool judge_check_solo(struct store *store, const struct submission *solo, struct
 
 json_t *judge_submissions(struct store *store, const struct submission *base,
                           const struct submission *head, const struct submission *solo,
-                          struct contest *contest, struct error *err)
+                          struct comparison_input *input, struct error *err)
 {
-    contest->benchmark = head->track.benchmark;
-    contest->variant = head->track.variant;
+    input->benchmark = head->track.benchmark;
+    input->variant = head->track.variant;
 
     struct stored_side stored_base = { .submission = base }, stored_head = { .submission = head };
     struct stored_side stored_solo = { .submission = solo };
     json_t *result = NULL;
     if (open_side(store, &stored_base, err) && open_side(store, &stored_head, err) &&
-        load_solo(store, &stored_solo, contest, err))
-        result = judge_cheaply(store, &stored_base, &stored_head, contest, err);
-    contest->base = contest->head = (struct side){ 0 };
-    contest->solo = NULL;
+        load_solo(store, &stored_solo, input, err))
+        result = judge_cheaply(store, &stored_base, &stored_head, input, err);
+    input->base = input->head = (struct side){ 0 };
+    input->solo = NULL;
     spool_close(&stored_solo.spool);
     spool_close(&stored_base.spool);
     spool_close(&stored_head.spool);

@@ -6,11 +6,11 @@
 #include "core/verdict/verdict.h"
 
 /* Gives the engine's result, which the caller owns, or NULL. `base` and `solo` (head's runs made
- * alone) may be NULL. The contest has everything but names and runs; unless its schedule is
+ * alone) may be NULL. The input has everything but names and runs; unless its schedule is
  * SCHEDULE_STORED, the runs decide it. */
 MUST_USE json_t *judge_submissions(struct store *store, const struct submission *base,
                                    const struct submission *head, const struct submission *solo,
-                                   struct contest *contest, struct error *err);
+                                   struct comparison_input *input, struct error *err);
 
 /* Fails unless the submission's runs were made alone, and so have the program's own times. */
 MUST_USE bool judge_check_solo(struct store *store, const struct submission *solo,

@@ -24,29 +24,29 @@ static bool load_names(struct store *store, int64_t track, struct names *names, 
 
 /* For each series, the place of the one that continues it, which is usually its own. `ids` comes to
  * number the series. */
-static size_t *find_heirs(struct arena *arena, const struct names *names, struct table *ids)
+static size_t *find_successors(struct arena *arena, const struct names *names, struct table *ids)
 {
-    size_t *heirs = arena_array(arena, size_t, names->series_count);
+    size_t *successors = arena_array(arena, size_t, names->series_count);
     for (size_t i = 0; i < names->series_count; i++) {
         int64_t id = series_id(names->series[i]);
         table_intern(arena, ids, &id, sizeof id);
     }
     for (size_t i = 0; i < names->series_count; i++) {
         int64_t today = id_today(arena, names, names->series[i]);
-        if (!table_find(ids, &today, sizeof today, &heirs[i]))
-            heirs[i] = i;
+        if (!table_find(ids, &today, sizeof today, &successors[i]))
+            successors[i] = i;
     }
-    return heirs;
+    return successors;
 }
 
-bool renamed_series_heirs(struct store *store, int64_t track, struct series **series,
-                          size_t **heirs, size_t *count, struct error *err)
+bool renamed_series_successors(struct store *store, int64_t track, struct series **series,
+                               size_t **successors, size_t *count, struct error *err)
 {
     struct names names;
     if (!load_names(store, track, &names, err))
         return false;
     struct table ids = { 0 };
-    *heirs = find_heirs(store->arena, &names, &ids);
+    *successors = find_successors(store->arena, &names, &ids);
     *series = names.series;
     *count = names.series_count;
     return true;
@@ -55,12 +55,12 @@ bool renamed_series_heirs(struct store *store, int64_t track, struct series **se
 bool renamed_series_list(struct store *store, int64_t track, struct series **series, size_t *count,
                          struct error *err)
 {
-    size_t *heirs = NULL, stored_count = 0;
-    if (!renamed_series_heirs(store, track, series, &heirs, &stored_count, err))
+    size_t *successors = NULL, stored_count = 0;
+    if (!renamed_series_successors(store, track, series, &successors, &stored_count, err))
         return false;
     *count = 0;
     for (size_t i = 0; i < stored_count; i++)
-        if (heirs[i] == i)
+        if (successors[i] == i)
             (*series)[(*count)++] = (*series)[i];
     return true;
 }
@@ -112,19 +112,19 @@ bool renamed_line_values(struct store *store, int64_t track, struct line line, b
         return false;
 
     struct table ids = { 0 };
-    const size_t *heirs = find_heirs(store->arena, &names, &ids);
+    const size_t *successors = find_successors(store->arena, &names, &ids);
     double **values = arena_array(store->arena, double *, names.series_count);
     for (size_t i = 0, place = 0; i < reading_count; i++) {
         if (!table_find(&ids, &readings[i].series, sizeof readings[i].series, &place))
             continue;
-        size_t heir = heirs[place], point = readings[i].point;
-        if (!values[heir]) {
-            values[heir] = arena_array(store->arena, double, line.count);
+        size_t successor = successors[place], point = readings[i].point;
+        if (!values[successor]) {
+            values[successor] = arena_array(store->arena, double, line.count);
             for (size_t each = 0; each < line.count; each++)
-                values[heir][each] = NAN;
+                values[successor][each] = NAN;
         }
-        if (heir == place || isnan(values[heir][point]))
-            values[heir][point] = readings[i].value;
+        if (successor == place || isnan(values[successor][point]))
+            values[successor][point] = readings[i].value;
     }
 
     *rows = NULL;

@@ -6,8 +6,8 @@
 #include "collector/store/summaries.h"
 
 /* store_series_list, with the place of the series that continues each: usually its own. */
-MUST_USE bool renamed_series_heirs(struct store *store, int64_t track, struct series **series,
-                                   size_t **heirs, size_t *count, struct error *err);
+MUST_USE bool renamed_series_successors(struct store *store, int64_t track, struct series **series,
+                                        size_t **successors, size_t *count, struct error *err);
 
 /* store_series_list, without the names that live on under another. */
 MUST_USE bool renamed_series_list(struct store *store, int64_t track, struct series **series,

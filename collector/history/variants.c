@@ -63,12 +63,12 @@ static bool find_uploads(struct store *store, const struct variants_query *query
 /* Uploads may come from different jobs. Where the reference's history is long enough to tell how
  * much jobs vary, the engine allows for that; otherwise it goes by the runs, and says so. */
 static bool choose_schedule(struct store *store, const struct submission *reference,
-                            struct contest *contest, struct error *err)
+                            struct comparison_input *input, struct error *err)
 {
     const struct baseline_query query = {
         .revision = reference->revision,
         .branch = reference->branch ? reference->branch : store->project.main_branch,
-        .policy = &contest->policy,
+        .policy = &input->policy,
     };
     const struct submission any_of_track = { .track = reference->track };
     struct baseline baseline;
@@ -76,14 +76,14 @@ static bool choose_schedule(struct store *store, const struct submission *refere
         return false;
 
     bool knows_spread = baseline.history_count >= MIN_HISTORY;
-    contest->schedule = knows_spread ? SCHEDULE_STORED : SCHEDULE_UNPAIRED;
-    contest->history = baseline.history;
-    contest->history_count = knows_spread ? baseline.history_count : 0;
+    input->schedule = knows_spread ? SCHEDULE_STORED : SCHEDULE_UNPAIRED;
+    input->history = baseline.history;
+    input->history_count = knows_spread ? baseline.history_count : 0;
     return true;
 }
 
 bool variants_find(struct store *store, const struct variants_query *query,
-                   struct stored_duel **duels, size_t *count, struct error *err)
+                   struct stored_pair **pairs, size_t *count, struct error *err)
 {
     struct uploads uploads;
     if (!find_uploads(store, query, &uploads, err))
@@ -92,20 +92,20 @@ bool variants_find(struct store *store, const struct variants_query *query,
     const char *reference = query->reference ? query->reference : uploads.items->track.variant;
 
     for (const struct submission *base = uploads.items; base < end; base++) {
-        struct contest contest = { .policy = query->policy };
+        struct comparison_input input = { .policy = query->policy };
         if (!text_equal(base->track.variant, reference))
             continue;
-        if (!choose_schedule(store, base, &contest, err))
+        if (!choose_schedule(store, base, &input, err))
             return false;
         for (const struct submission *head = uploads.items; head < end; head++)
             if (head != base && text_equal(head->track.benchmark, base->track.benchmark))
-                *arena_push(store->arena, *duels, *count) =
-                    (struct stored_duel){ *base, *head, *base, *head, contest };
-        if (*count > BUILDS_MAX_DUELS)
+                *arena_push(store->arena, *pairs, *count) =
+                    (struct stored_pair){ *base, *head, *base, *head, input };
+        if (*count > BUILDS_MAX_PAIRS)
             return fail(err, ERR_LIMIT,
                         "that makes more than the limit of %d comparisons; choose with --variant "
                         "and --benchmark",
-                        BUILDS_MAX_DUELS);
+                        BUILDS_MAX_PAIRS);
     }
     return *count > 0 ||
            fail(err, ERR_NOT_FOUND,
@@ -123,32 +123,32 @@ static const struct summary *load_summary(struct store *store, const struct subm
     return ok ? summary : NULL;
 }
 
-static bool judge_duel(struct store *store, struct stored_duel *stored, size_t count,
-                       struct duel *duel, struct error *err)
+static bool judge_pair(struct store *store, struct stored_pair *stored, size_t count,
+                       struct variant_pair *pair, struct error *err)
 {
-    builds_set_terms(&stored->contest, count);
-    duel->reference_alone = load_summary(store, &stored->base_solo, err);
-    if (duel->reference_alone)
-        duel->variant_alone = load_summary(store, &stored->head_solo, err);
-    if (duel->variant_alone)
-        duel->result =
-            judge_submissions(store, &stored->base, &stored->head, NULL, &stored->contest, err);
-    return duel->result || fail_within(err, "\"%s\" on \"%s\"", stored->head.track.variant,
+    builds_set_terms(&stored->input, count);
+    pair->reference_alone = load_summary(store, &stored->base_solo, err);
+    if (pair->reference_alone)
+        pair->variant_alone = load_summary(store, &stored->head_solo, err);
+    if (pair->variant_alone)
+        pair->result =
+            judge_submissions(store, &stored->base, &stored->head, NULL, &stored->input, err);
+    return pair->result || fail_within(err, "\"%s\" on \"%s\"", stored->head.track.variant,
                                        stored->head.track.benchmark);
 }
 
-json_t *variants_judge(struct store *store, struct stored_duel *stored, size_t count,
+json_t *variants_judge(struct store *store, struct stored_pair *stored, size_t count,
                        struct builds builds, struct error *err)
 {
-    struct duel *duels = arena_array(store->arena, struct duel, count);
+    struct variant_pair *pairs = arena_array(store->arena, struct variant_pair, count);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = judge_duel(store, &stored[i], count, &duels[i], err);
+        ok = judge_pair(store, &stored[i], count, &pairs[i], err);
 
-    builds.duels = duels;
-    builds.duel_count = count;
+    builds.pairs = pairs;
+    builds.pair_count = count;
     json_t *table = ok ? builds_table(&builds) : NULL;
     for (size_t i = 0; i < count; i++)
-        json_decref(duels[i].result);
+        json_decref(pairs[i].result);
     return table;
 }

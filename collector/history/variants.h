@@ -5,10 +5,10 @@
 #include "collector/store/submissions.h"
 #include "core/builds/table.h"
 
-struct stored_duel {
+struct stored_pair {
     struct submission base, head;
     struct submission base_solo, head_solo; /* may be the same as those */
-    struct contest contest;                 /* as judge_submissions takes it */
+    struct comparison_input input;          /* as judge_submissions takes it */
 };
 
 struct variants_query {
@@ -20,12 +20,12 @@ struct variants_query {
 };
 
 /* Holds the commit's newest upload of each benchmark and variant against the reference's. Paired
- * submissions are left out. Finds at least one duel, or fails. */
+ * submissions are left out. Finds at least one pair, or fails. */
 MUST_USE bool variants_find(struct store *store, const struct variants_query *query,
-                            struct stored_duel **duels, size_t *count, struct error *err);
+                            struct stored_pair **pairs, size_t *count, struct error *err);
 
-/* The table, which the caller owns, or NULL. `builds` has everything but its duels. */
-MUST_USE json_t *variants_judge(struct store *store, struct stored_duel *stored, size_t count,
+/* The table, which the caller owns, or NULL. `builds` has everything but its pairs. */
+MUST_USE json_t *variants_judge(struct store *store, struct stored_pair *stored, size_t count,
                                 struct builds builds, struct error *err);
 
 #endif

@@ -82,6 +82,7 @@ static unsigned status_of(enum error_kind kind)
     case ERR_USAGE:
     case ERR_INPUT:
     case ERR_MEASUREMENT:
+    case ERR_NO_FRAMES:
         return MHD_HTTP_BAD_REQUEST;
     case ERR_UNAUTHORIZED:
         return MHD_HTTP_UNAUTHORIZED;

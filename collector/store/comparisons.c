@@ -16,7 +16,7 @@
     " WHERE c.project_id = $1"
 
 bool store_comparison_insert(struct store *store, const struct submission *base,
-                             const struct submission *head, const struct contest *contest,
+                             const struct submission *head, const struct comparison_input *input,
                              const json_t *result, int64_t *id, struct error *err)
 {
     static const char sql[] =
@@ -24,14 +24,14 @@ bool store_comparison_insert(struct store *store, const struct submission *base,
         " pull_request, base_submission_id, base_revision, baseline_distance, schedule, engine,"
         " verdict, change_pct, policy, result)"
         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id";
-    json_t *policy = policy_to_json(&contest->policy);
+    json_t *policy = policy_to_json(&input->policy);
     struct db_arg none = db_text(NULL);
     struct db_args args =
         DB_ARGS(db_i64(store->project.id), db_i64(head->track.id), db_i64(head->id),
                 db_text(head->revision), db_text(head->branch), db_text(head->pull_request),
                 base ? db_i64(base->id) : none, base ? db_text(base->revision) : none,
-                base ? db_i64((int64_t)contest->baseline_distance) : none,
-                db_text(schedule_names[contest->schedule]), db_i64(VERDICT_ENGINE),
+                base ? db_i64((int64_t)input->baseline_distance) : none,
+                db_text(schedule_names[input->schedule]), db_i64(VERDICT_ENGINE),
                 db_text(verdict_names[verdict_of(result)]),
                 db_figure(json_get_figure(json_object_get(result, "frame"), "change_pct")),
                 db_json(store->arena, policy), db_json(store->arena, result));

@@ -6,8 +6,9 @@
 
 /* `base` is NULL without a baseline. */
 MUST_USE bool store_comparison_insert(struct store *store, const struct submission *base,
-                                      const struct submission *head, const struct contest *contest,
-                                      const json_t *result, int64_t *id, struct error *err);
+                                      const struct submission *head,
+                                      const struct comparison_input *input, const json_t *result,
+                                      int64_t *id, struct error *err);
 
 /* The id of a comparison that says just the same, or 0. */
 MUST_USE bool store_comparison_find(struct store *store, const struct submission *base,

@@ -15,6 +15,7 @@ static const char *const codes[] = {
     [ERR_FORBIDDEN] = "forbidden",
     [ERR_UNAVAILABLE] = "unavailable",
     [ERR_MEASUREMENT] = "measurement_failed",
+    [ERR_NO_FRAMES] = "measurement_failed",
     [ERR_SYSTEM] = "system_error",
 };
 

@@ -14,7 +14,8 @@ enum error_kind {
     ERR_UNAUTHORIZED, /* no valid token */
     ERR_FORBIDDEN,    /* a token without the scope */
     ERR_UNAVAILABLE,  /* worth trying again */
-    ERR_MEASUREMENT,  /* the benchmark crashed, hung or recorded nothing */
+    ERR_MEASUREMENT,  /* the benchmark crashed, hung or left no usable recording */
+    ERR_NO_FRAMES,    /* it ran well, and has no probe in it */
     ERR_SYSTEM,       /* the operating system or the database failed us */
 };
 

@@ -174,10 +174,11 @@ bool binary_check_symbols(const struct binary *binary, const struct binary *symb
                     "the binary has no build id to match symbols by; link it with "
                     "-Wl,--build-id, or with /DEBUG for MSVC");
     if (!found || strcmp(wanted, found) != 0)
-        return fail(err, ERR_INPUT,
-                    "the symbols are from another build: the binary's %s is %s and theirs is %s",
-                    binary->format == BINARY_PE ? "PDB GUID and age" : "build id", wanted,
-                    found ? found : "missing");
+        return fail(
+            err, ERR_INPUT,
+            "the symbols are from another build: the binary's %s is %s and tsuccessors is %s",
+            binary->format == BINARY_PE ? "PDB GUID and age" : "build id", wanted,
+            found ? found : "missing");
     if (!symbols->has_debug_info && !symbols->has_symbol_table)
         return fail(err, ERR_INPUT,
                     "the symbol file is stripped; give the file from before stripping, or the "

@@ -1,4 +1,4 @@
-/* The caveats of all duels, each said once, and those that only a table of builds has. */
+/* The caveats of all pairs, each said once, and those that only a table of builds has. */
 #include "core/builds/parts.h"
 
 #include "core/base/json.h"
@@ -13,12 +13,12 @@ struct gathering {
     struct table messages;
     struct shared_caveat {
         struct note note;
-        json_t *subjects; /* the duels that have it */
+        json_t *subjects; /* the pairs that have it */
     } * caveats;
     size_t count;
 };
 
-static void add(struct gathering *all, const struct duel *duel, const char *code,
+static void add(struct gathering *all, const struct variant_pair *pair, const char *code,
                 const char *message)
 {
     size_t number = table_intern(all->arena, &all->messages, message, strlen(message));
@@ -27,8 +27,8 @@ static void add(struct gathering *all, const struct duel *duel, const char *code
             (struct shared_caveat){ { code, message }, json_array() };
         number = all->count - 1;
     }
-    const char *subject = arena_printf(all->arena, "%s on %s", duel_variant(duel),
-                                       json_get_text(duel->result, "benchmark"));
+    const char *subject = arena_printf(all->arena, "%s on %s", pair_variant(pair),
+                                       json_get_text(pair->result, "benchmark"));
     json_array_append_new(all->caveats[number].subjects, json_text(subject));
 }
 
@@ -43,26 +43,26 @@ static bool goes_without_saying(const char *code)
     return false;
 }
 
-static void add_of_duel(struct gathering *all, const struct duel *duel)
+static void add_of_pair(struct gathering *all, const struct variant_pair *pair)
 {
-    const json_t *result = duel->result;
+    const json_t *result = pair->result;
     const json_t *caveats = json_object_get(result, "caveats");
     for (size_t i = 0; i < json_array_size(caveats); i++) {
         const char *code = json_get_text(json_array_get(caveats, i), "code");
         if (!goes_without_saying(code))
-            add(all, duel, code, json_get_text(json_array_get(caveats, i), "message"));
+            add(all, pair, code, json_get_text(json_array_get(caveats, i), "message"));
     }
 
     const json_t *cpu = json_named(json_object_get(result, "metrics"), "cpu");
     const json_t *frame = json_object_get(result, "frame");
     if (verdict_of(result) == VERDICT_INCOMPARABLE)
-        add(all, duel, "incomparable", json_get_text(result, "reason"));
-    else if (duel_output_matches(duel) == KNOWN_NOT)
-        add(all, duel, "output_unchecked",
+        add(all, pair, "incomparable", json_get_text(result, "reason"));
+    else if (pair_output_matches(pair) == KNOWN_NOT)
+        add(all, pair, "output_unchecked",
             "The output was not compared. That takes an FG_CHECKSUM which is the same in every "
             "run.");
     if (cpu && verdict_of(cpu) != VERDICT_PASS && json_get_figure(frame, "low_pct") <= 0)
-        add(all, duel, "more_cpu",
+        add(all, pair, "more_cpu",
             "It uses more CPU time than the reference, and lockstep can hide work on other "
             "threads. Check with --schedule interleaved.");
 }
@@ -82,15 +82,15 @@ static bool is_trained_on_all(const json_t *table, const char *variant)
 json_t *caveats_gather(struct arena *arena, const struct builds *builds, const json_t *table)
 {
     struct gathering all = { .arena = arena };
-    for (size_t i = 0; i < builds->duel_count; i++)
-        add_of_duel(&all, &builds->duels[i]);
+    for (size_t i = 0; i < builds->pair_count; i++)
+        add_of_pair(&all, &builds->pairs[i]);
 
     struct note *notes = NULL;
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++) {
         struct note note = all.caveats[i].note;
         json_t *subjects = all.caveats[i].subjects;
-        if (json_array_size(subjects) < builds->duel_count)
+        if (json_array_size(subjects) < builds->pair_count)
             note.message =
                 arena_printf(arena, "%s: %s", names_in_words(arena, subjects), note.message);
         *arena_push(arena, notes, count) = note;

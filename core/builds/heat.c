@@ -16,9 +16,9 @@ struct block_line {
     json_t *variants;
 };
 
-const char *duel_variant(const struct duel *duel)
+const char *pair_variant(const struct variant_pair *pair)
 {
-    return json_get_text(duel->result, "variant");
+    return json_get_text(pair->result, "variant");
 }
 
 static bool is_steady(const json_t *side)
@@ -27,21 +27,21 @@ static bool is_steady(const json_t *side)
 }
 
 /* Nothing can be held against a reference that disagrees with itself. */
-enum known duel_output_matches(const struct duel *duel)
+enum known pair_output_matches(const struct variant_pair *pair)
 {
-    const json_t *base = json_object_get(duel->result, "base");
-    const json_t *head = json_object_get(duel->result, "head");
+    const json_t *base = json_object_get(pair->result, "base");
+    const json_t *head = json_object_get(pair->result, "head");
     const char *checksum = json_get_text(head, "checksum");
-    if (!is_steady(base) || !checksum || verdict_of(duel->result) == VERDICT_INCOMPARABLE)
+    if (!is_steady(base) || !checksum || verdict_of(pair->result) == VERDICT_INCOMPARABLE)
         return KNOWN_NOT;
     bool matches = is_steady(head) && text_equal(checksum, json_get_text(base, "checksum"));
     return matches ? KNOWN_TRUE : KNOWN_FALSE;
 }
 
-static const char *status_of(const struct duel *duel)
+static const char *status_of(const struct variant_pair *pair)
 {
-    const json_t *frame = json_object_get(duel->result, "frame");
-    if (duel_output_matches(duel) == KNOWN_FALSE)
+    const json_t *frame = json_object_get(pair->result, "frame");
+    if (pair_output_matches(pair) == KNOWN_FALSE)
         return "incorrect";
     if (!json_is_object(frame))
         return "incomparable";
@@ -51,7 +51,7 @@ static const char *status_of(const struct duel *duel)
         return "noise";
 
     double change_pct = json_get_figure(frame, "change_pct");
-    if (fabs(change_pct) < json_get_figure(duel->result, "threshold_pct"))
+    if (fabs(change_pct) < json_get_figure(pair->result, "threshold_pct"))
         return "slight";
     return change_pct < 0 ? "faster" : "slower";
 }
@@ -71,25 +71,26 @@ static bool hitches_more(const json_t *result)
     return verdict_of(hitches) == VERDICT_REGRESSION;
 }
 
-/* `duel` is NULL for the reference's own row. */
-static json_t *row_to_json(const struct heat *heat, const char *name, const struct duel *duel)
+/* `pair` is NULL for the reference's own row. */
+static json_t *row_to_json(const struct heat *heat, const char *name,
+                           const struct variant_pair *pair)
 {
-    const json_t *result = duel ? duel->result : heat->duels[0]->result;
-    const json_t *side = json_object_get(result, duel ? "head" : "base");
-    const json_t *frame = duel ? json_object_get(result, "frame") : NULL;
-    const struct summary *alone = duel ? duel->variant_alone : heat->duels[0]->reference_alone;
+    const json_t *result = pair ? pair->result : heat->pairs[0]->result;
+    const json_t *side = json_object_get(result, pair ? "head" : "base");
+    const json_t *frame = pair ? json_object_get(result, "frame") : NULL;
+    const struct summary *alone = pair ? pair->variant_alone : heat->pairs[0]->reference_alone;
 
     json_t *row = json_object();
     json_object_set_new(row, "name", json_text(name));
-    json_object_set_new(row, "status", json_text(duel ? status_of(duel) : "reference"));
+    json_object_set_new(row, "status", json_text(pair ? status_of(pair) : "reference"));
     json_object_set_new(row, "trained", was_trained_on(side, heat->benchmark));
     json_object_set_new(row, "change_pct", json_figure(json_get_figure(frame, "change_pct")));
     json_object_set_new(row, "low_pct", json_figure(json_get_figure(frame, "low_pct")));
     json_object_set_new(row, "high_pct", json_figure(json_get_figure(frame, "high_pct")));
-    json_object_set_new(row, "more_hitches", json_boolean(duel && hitches_more(result)));
+    json_object_set_new(row, "more_hitches", json_boolean(pair && hitches_more(result)));
     json_object_set_new(row, "schedule",
-                        json_text(duel ? json_get_text(result, "schedule") : NULL));
-    json_object_set(row, "runs", duel ? json_object_get(side, "runs") : json_null());
+                        json_text(pair ? json_get_text(result, "schedule") : NULL));
+    json_object_set(row, "runs", pair ? json_object_get(side, "runs") : json_null());
     json_object_set(row, "checksum", json_object_get(side, "checksum"));
     json_object_set_new(row, "alone_runs", json_count(alone->run_count));
     json_object_set_new(row, "alone", frame_figures_to_json(&alone->frame));
@@ -106,12 +107,12 @@ static double self_ms_alone(const struct summary *alone, const struct block_summ
 }
 
 /* In lockstep the engine's milliseconds are good only as shares of the base's. */
-static json_t *block_change_to_json(const struct duel *duel, const json_t *block)
+static json_t *block_change_to_json(const struct variant_pair *pair, const json_t *block)
 {
     const char *status = json_get_text(block, "status");
     double change_pct = json_get_figure(block, "change_pct");
     double pct_per_ms = isfinite(change_pct) ? 100 / json_get_figure(block, "base_ms") : NAN;
-    if (duel_output_matches(duel) == KNOWN_FALSE)
+    if (pair_output_matches(pair) == KNOWN_FALSE)
         status = "incorrect";
     else if (text_equal(status, "unclear"))
         status = isnan(json_get_figure(block, "low_ms")) ? "unknown" : "noise";
@@ -122,7 +123,7 @@ static json_t *block_change_to_json(const struct duel *duel, const json_t *block
         low_pct = -100;
 
     json_t *change = json_object();
-    json_object_set_new(change, "name", json_text(duel_variant(duel)));
+    json_object_set_new(change, "name", json_text(pair_variant(pair)));
     json_object_set_new(change, "status", json_text(status));
     json_object_set_new(change, "change_pct", json_figure(change_pct));
     json_object_set_new(change, "low_pct", json_figure(low_pct));
@@ -137,8 +138,8 @@ static struct block_line *gather_blocks(struct arena *arena, const struct heat *
     struct table numbers = { 0 };
     *count = 0;
     for (size_t i = 0; i < heat->count; i++) {
-        const struct duel *duel = heat->duels[i];
-        const json_t *blocks = json_object_get(duel->result, "blocks");
+        const struct variant_pair *pair = heat->pairs[i];
+        const json_t *blocks = json_object_get(pair->result, "blocks");
         for (size_t rank = 0; rank < json_array_size(blocks); rank++) {
             const json_t *block = json_array_get(blocks, rank);
             struct block_summary key = { .thread = json_get_text(block, "thread"),
@@ -148,12 +149,12 @@ static struct block_line *gather_blocks(struct arena *arena, const struct heat *
                 arena_printf(arena, "%zu:%s%s", strlen(key.thread), key.thread, key.path);
             size_t number = table_intern(arena, &numbers, name, strlen(name));
             if (number >= *count) {
-                double self_ms = self_ms_alone(heat->duels[0]->reference_alone, &key);
+                double self_ms = self_ms_alone(heat->pairs[0]->reference_alone, &key);
                 *arena_push(arena, lines, *count) =
                     (struct block_line){ key, self_ms, json_array() };
                 number = *count - 1;
             }
-            json_array_append_new(lines[number].variants, block_change_to_json(duel, block));
+            json_array_append_new(lines[number].variants, block_change_to_json(pair, block));
         }
     }
     return lines;
@@ -197,9 +198,9 @@ json_t *heat_to_json(struct arena *arena, const struct heat *heat, const char *r
     json_t *rows = json_pack("[o]", row_to_json(heat, reference, NULL));
     for (size_t i = 0; i < heat->count; i++)
         json_array_append_new(rows,
-                              row_to_json(heat, duel_variant(heat->duels[i]), heat->duels[i]));
+                              row_to_json(heat, pair_variant(heat->pairs[i]), heat->pairs[i]));
 
-    const json_t *result = heat->duels[0]->result;
+    const json_t *result = heat->pairs[0]->result;
     json_t *benchmark = json_pack("{s:o, s:n}", "name", json_text(heat->benchmark), "fastest");
     json_object_set(benchmark, "threshold_pct", json_object_get(result, "threshold_pct"));
     json_object_set(benchmark, "gate", json_object_get(result, "gate"));

@@ -4,17 +4,17 @@
 
 #include "core/builds/table.h"
 
-/* The duels of one benchmark. */
+/* The pairs of one benchmark. */
 struct heat {
     const char *benchmark;
-    const struct duel **duels;
+    const struct variant_pair **pairs;
     size_t count;
 };
 
-const char *duel_variant(const struct duel *duel);
+const char *pair_variant(const struct variant_pair *pair);
 
 /* Whether the variant's output is known to match the reference's. */
-enum known duel_output_matches(const struct duel *duel);
+enum known pair_output_matches(const struct variant_pair *pair);
 
 /* An entry of "benchmarks", without "fastest". */
 json_t *heat_to_json(struct arena *arena, const struct heat *heat, const char *reference);

@@ -5,11 +5,11 @@
 
 #include "core/verdict/verdict.h"
 
-#define BUILDS_MAX_DUELS 256
+#define BUILDS_MAX_PAIRS 256
 
 /* One variant against the reference, on one benchmark. */
-struct duel {
-    json_t *result; /* of a contest that builds_set_terms has seen; it has both sides */
+struct variant_pair {
+    json_t *result; /* of an input that builds_set_terms has seen; it has both sides */
 
     /* Of runs made alone, which give every absolute time. */
     const struct summary *reference_alone, *variant_alone;
@@ -25,15 +25,15 @@ struct builds {
     const char *commit; /* may be NULL */
 
     /* At least one. Benchmarks and variants are shown in the order they first occur here. */
-    const struct duel *duels;
-    size_t duel_count;
+    const struct variant_pair *pairs;
+    size_t pair_count;
 
     const struct build_time *times;
     size_t time_count;
 };
 
-/* Shares the risk of a false finding among the table's duels, and drops what only a gate needs. */
-void builds_set_terms(struct contest *contest, size_t duel_count);
+/* Shares the risk of a false finding among the table's pairs, and drops what only a gate needs. */
+void builds_set_terms(struct comparison_input *input, size_t pair_count);
 
 /* The document, which the caller owns. */
 json_t *builds_table(const struct builds *builds);

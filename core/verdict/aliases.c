@@ -81,14 +81,15 @@ static void rename_side(struct arena *arena, const struct policy *policy, struct
     side->summary = rename_summary(arena, policy, side->summary);
 }
 
-const struct contest *aliases_apply(struct arena *arena, const struct contest *contest)
+const struct comparison_input *aliases_apply(struct arena *arena,
+                                             const struct comparison_input *input)
 {
-    const struct policy *policy = &contest->policy;
+    const struct policy *policy = &input->policy;
     if (policy->rename_count == 0)
-        return contest;
-    struct contest *renamed = arena_copy(arena, contest, sizeof *contest);
+        return input;
+    struct comparison_input *renamed = arena_copy(arena, input, sizeof *input);
     rename_side(arena, policy, &renamed->base);
     rename_side(arena, policy, &renamed->head);
-    renamed->solo = rename_runs(arena, policy, contest->solo, contest->solo_count);
+    renamed->solo = rename_runs(arena, policy, input->solo, input->solo_count);
     return renamed;
 }

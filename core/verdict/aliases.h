@@ -4,8 +4,9 @@
 
 #include "core/verdict/verdict.h"
 
-/* The contest with every block under today's name. A block keeps its old one where the new one is
+/* The input with every block under today's name. A block keeps its old one where the new one is
  * taken. */
-const struct contest *aliases_apply(struct arena *arena, const struct contest *contest);
+const struct comparison_input *aliases_apply(struct arena *arena,
+                                             const struct comparison_input *input);
 
 #endif

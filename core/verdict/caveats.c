@@ -78,8 +78,8 @@ static void pass_on_notes(struct trial *trial, const struct party *party, const 
 
 void caveats_pass_on(struct trial *trial)
 {
-    for (size_t i = 0; i < trial->contest->caveat_count; i++) {
-        const struct note *caveat = &trial->contest->caveats[i];
+    for (size_t i = 0; i < trial->input->caveat_count; i++) {
+        const struct note *caveat = &trial->input->caveats[i];
         trial_caveat(trial, caveat->code, "%s", caveat->message);
     }
     if (trial->base.count)
@@ -90,7 +90,7 @@ void caveats_pass_on(struct trial *trial)
 
 static void check_evidence(struct trial *trial)
 {
-    const struct contest *contest = trial->contest;
+    const struct comparison_input *input = trial->input;
     size_t runs = MIN(trial->base.count, trial->head.count);
     bool stored = trial->schedule == SCHEDULE_STORED;
 
@@ -107,16 +107,16 @@ static void check_evidence(struct trial *trial)
         trial_caveat(trial, "unknown_drift",
                      "The sides were measured at different times, and how the machine drifted "
                      "between them is unknown. `framegate ab` measures them together.");
-    if (stored && contest->history_count < MIN_HISTORY)
+    if (stored && input->history_count < MIN_HISTORY)
         trial_caveat(trial, "short_history",
                      "The series has %zu job%s of history, and %d are needed to learn how much "
                      "jobs vary. Until then only a tripled frame time fails.",
-                     contest->history_count, text_plural(contest->history_count), MIN_HISTORY);
-    if (contest->baseline_distance)
+                     input->history_count, text_plural(input->history_count), MIN_HISTORY);
+    if (input->baseline_distance)
         trial_caveat(trial, "distant_baseline",
                      "The base commit was not measured. The baseline is %zu commit%s before it, so "
                      "a change may come from those.",
-                     contest->baseline_distance, text_plural(contest->baseline_distance));
+                     input->baseline_distance, text_plural(input->baseline_distance));
 }
 
 static void check_text(struct trial *trial, const char *code, const char *what, const char *base,

@@ -146,17 +146,16 @@ static bool was_retrained(const struct build *build, const char *commit)
  * in ab or in a table of builds, are judged as they are. */
 bool caveats_excuse_stale_profile(struct trial *trial)
 {
-    const struct contest *contest = trial->contest;
-    if (!trial->base.count || !contest->head.commit || contest->head.in_history ||
-        contest->two_sided)
+    const struct comparison_input *input = trial->input;
+    if (!trial->base.count || !input->head.commit || input->head.in_history || input->two_sided)
         return false;
 
     const struct build *base = &trial->base.runs->build;
     const struct build *head = &trial->head.runs->build;
     if (base->pgo != KNOWN_TRUE || head->pgo != KNOWN_TRUE)
         return false;
-    const char *who = who_was(!was_retrained(base, contest->base.commit),
-                              !was_retrained(head, contest->head.commit));
+    const char *who =
+        who_was(!was_retrained(base, input->base.commit), !was_retrained(head, input->head.commit));
     if (who)
         trial_caveat(trial, "not_retrained",
                      "%s built with a PGO profile that is not known to be of the same commit. A "

@@ -40,11 +40,11 @@ static struct shift measure_shift(const struct trial *trial, const double *base_
     double base_mean = estimate_mean(base, trial->weights, trial->base.count).value;
     arena_free(&scratch);
 
-    if (trial->contest->two_sided)
+    if (trial->input->two_sided)
         labels *= trial->policy->job_benchmarks;
     if (job_noise > 0) {
         estimate.error = fmax(estimate.error, job_noise * base_mean);
-        estimate.freedom = (double)trial->contest->history_count - 1;
+        estimate.freedom = (double)trial->input->history_count - 1;
     }
     return (struct shift){
         .base = base_values ? base_mean : NAN,

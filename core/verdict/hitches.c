@@ -122,13 +122,12 @@ static double largest_jump(const double *history, size_t count)
 static struct metric judge_rate(const struct trial *trial, size_t frames)
 {
     struct arena *arena = trial->arena;
-    const struct contest *contest = trial->contest;
+    const struct comparison_input *input = trial->input;
     const double *base =
         FIGURES_COLUMN(arena, trial->base.gated.runs, trial->base.count, hitch_pct);
     const double *head =
         FIGURES_COLUMN(arena, trial->head.gated.runs, trial->head.count, hitch_pct);
-    const double *history =
-        FIGURES_COLUMN(arena, contest->history, contest->history_count, hitch_pct);
+    const double *history = FIGURES_COLUMN(arena, input->history, input->history_count, hitch_pct);
     double one_hitch_pct = 100.0 / (double)frames;
 
     struct trial weighted = *trial;
@@ -140,7 +139,7 @@ static struct metric judge_rate(const struct trial *trial, size_t frames)
     /* Equal counts in every run do not prove that the next would be equal too. */
     double least_error = one_hitch_pct / (double)MAX(trial->head.count, 2);
     if (trial->schedule == SCHEDULE_STORED)
-        least_error = fmax(least_error, largest_jump(history, contest->history_count));
+        least_error = fmax(least_error, largest_jump(history, input->history_count));
     if (estimate.error < least_error)
         estimate.error = least_error;
 

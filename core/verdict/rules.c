@@ -117,14 +117,14 @@ int block_history_compare(const void *first, const void *second)
 }
 
 /* A block varies from job to job in its own way, which the frame's history says little about. */
-static struct block_history history_of(const struct contest *contest,
+static struct block_history history_of(const struct comparison_input *input,
                                        const struct block_summary *block)
 {
     struct block_history wanted = { .thread = block->thread, .path = block->path };
-    if (contest->block_history_count == 0)
+    if (input->block_history_count == 0)
         return wanted;
     const struct block_history *found =
-        bsearch(&wanted, contest->block_histories, contest->block_history_count, sizeof wanted,
+        bsearch(&wanted, input->block_histories, input->block_history_count, sizeof wanted,
                 block_history_compare);
     return found ? *found : wanted;
 }
@@ -134,11 +134,11 @@ static void compare_block(struct hearing *hearing, struct block_pair pair, doubl
     struct arena scratch = { 0 };
     struct policy policy = *hearing->trial->policy;
     policy.threshold_pct = hearing->rule->threshold_pct;
-    struct contest contest = *hearing->trial->contest;
-    struct block_history history = history_of(&contest, pair.head);
-    contest.history_count = history.count;
+    struct comparison_input input = *hearing->trial->input;
+    struct block_history history = history_of(&input, pair.head);
+    input.history_count = history.count;
     struct trial trial = *hearing->trial;
-    trial.contest = &contest;
+    trial.input = &input;
     trial.policy = &policy;
     trial.arena = &scratch;
 
@@ -241,15 +241,14 @@ static void hear_checksum_rule(struct hearing *hearing)
 
 static const struct summary *head_alone(const struct trial *trial)
 {
-    const struct contest *contest = trial->contest;
-    if (contest->schedule != SCHEDULE_LOCKSTEP && trial->head.runs->schedule != SCHEDULE_LOCKSTEP)
+    const struct comparison_input *input = trial->input;
+    if (input->schedule != SCHEDULE_LOCKSTEP && trial->head.runs->schedule != SCHEDULE_LOCKSTEP)
         return &trial->head.summary;
 
     struct summary *summary = arena_new(trial->arena, struct summary);
     struct error too_short;
-    bool usable =
-        contest->solo_count && summary_make(trial->arena, contest->solo, contest->solo_count,
-                                            trial->warmup, summary, &too_short);
+    bool usable = input->solo_count && summary_make(trial->arena, input->solo, input->solo_count,
+                                                    trial->warmup, summary, &too_short);
     return usable ? summary : NULL;
 }
 

@@ -38,8 +38,8 @@ static double *typical_of_each_run(const struct trial *trial, const struct party
 
 static struct times judge_whole_runs(const struct trial *trial)
 {
-    const struct contest *contest = trial->contest;
-    const double *history = LOG_FIGURE(trial, contest->history, contest->history_count, median_ms);
+    const struct comparison_input *input = trial->input;
+    const double *history = LOG_FIGURE(trial, input->history, input->history_count, median_ms);
     return (struct times){
         .typical =
             metric_of_time(trial, "typical", typical_of_each_run(trial, &trial->base),

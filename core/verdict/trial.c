@@ -29,12 +29,12 @@ size_t verdict_next_look(size_t pairs)
 /* Risks add up, whatever the tests have in common, so each gets an equal share. */
 static void share_risks(struct trial *trial)
 {
-    double look_count = trial->contest->sequential ? COUNT(looks) + 1 : 1;
+    double look_count = trial->input->sequential ? COUNT(looks) + 1 : 1;
     double metrics = GATED_METRICS + (trial->policy->rule_count > 0);
     double tests = metrics * look_count * (double)trial->policy->job_benchmarks;
     trial->fail_risk = JOB_FAIL_RISK / tests;
     trial->pass_risk = PASS_RISK / look_count;
-    if (trial->contest->two_sided)
+    if (trial->input->two_sided)
         trial->fail_risk = trial->pass_risk /= 2 * (double)trial->policy->job_benchmarks;
 }
 
@@ -152,8 +152,8 @@ static bool open_party(struct trial *trial, struct party *party, const struct si
 
 static bool check_sides(const struct trial *trial, struct error *err)
 {
-    const struct side *base = &trial->contest->base;
-    const struct side *head = &trial->contest->head;
+    const struct side *base = &trial->input->base;
+    const struct side *head = &trial->input->head;
     const char *gate = trial->policy->gate;
     if (head->run_count == 0)
         return fail(err, ERR_INPUT, "head has no runs");
@@ -179,32 +179,32 @@ static void check_frames_meet(struct trial *trial)
     }
 }
 
-bool trial_open(struct trial *trial, struct arena *arena, const struct contest *contest,
+bool trial_open(struct trial *trial, struct arena *arena, const struct comparison_input *input,
                 struct error *err)
 {
-    contest = aliases_apply(arena, contest);
+    input = aliases_apply(arena, input);
     *trial = (struct trial){
         .arena = arena,
-        .contest = contest,
-        .policy = &contest->policy,
-        .schedule = contest->schedule,
-        .warmup = contest->policy.warmup,
+        .input = input,
+        .policy = &input->policy,
+        .schedule = input->schedule,
+        .warmup = input->policy.warmup,
     };
     share_risks(trial);
     if (!check_sides(trial, err))
         return false;
 
-    const struct run *base = gated_runs(trial, &contest->base);
-    const struct run *head = gated_runs(trial, &contest->head);
+    const struct run *base = gated_runs(trial, &input->base);
+    const struct run *head = gated_runs(trial, &input->head);
     if (trial->warmup == WARMUP_AUTO) {
-        size_t base_warmup = own_warmup(trial, &contest->base, base);
-        size_t head_warmup = own_warmup(trial, &contest->head, head);
-        size_t shortest = MIN(shortest_run(&contest->base), shortest_run(&contest->head));
+        size_t base_warmup = own_warmup(trial, &input->base, base);
+        size_t head_warmup = own_warmup(trial, &input->head, head);
+        size_t shortest = MIN(shortest_run(&input->base), shortest_run(&input->head));
         trial->warmup = MIN(MAX(base_warmup, head_warmup), shortest - 1);
     }
-    if (!open_party(trial, &trial->base, &contest->base, base, err))
+    if (!open_party(trial, &trial->base, &input->base, base, err))
         return fail_within(err, "base");
-    if (!open_party(trial, &trial->head, &contest->head, head, err))
+    if (!open_party(trial, &trial->head, &input->head, head, err))
         return fail_within(err, "head");
     check_frames_meet(trial);
     return true;
@@ -245,10 +245,10 @@ struct estimate trial_across_jobs(const struct trial *trial, struct estimate wit
 {
     if (trial->schedule != SCHEDULE_STORED)
         return within_jobs;
-    if (trial->contest->history_count < MIN_HISTORY)
+    if (trial->input->history_count < MIN_HISTORY)
         return (struct estimate){ within_jobs.value, NAN, NAN };
 
-    struct estimate noise = estimate_neighbour_noise(history, trial->contest->history_count);
+    struct estimate noise = estimate_neighbour_noise(history, trial->input->history_count);
     return (struct estimate){ within_jobs.value, fmax(noise.error, within_jobs.error),
                               noise.freedom };
 }
@@ -265,7 +265,7 @@ struct interval trial_interval(const struct trial *trial, struct estimate estima
 
 double *trial_history_log_means(const struct trial *trial)
 {
-    return LOG_FIGURE(trial, trial->contest->history, trial->contest->history_count, mean_ms);
+    return LOG_FIGURE(trial, trial->input->history, trial->input->history_count, mean_ms);
 }
 
 void trial_caveat(struct trial *trial, const char *code, const char *format, ...)

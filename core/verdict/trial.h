@@ -1,4 +1,4 @@
-/* A contest while it is being judged. Private to core/verdict; docs/verdict.md has the method. */
+/* An input while it is being judged. Private to core/verdict; docs/verdict.md has the method. */
 #ifndef CORE_VERDICT_TRIAL_H
 #define CORE_VERDICT_TRIAL_H
 
@@ -38,7 +38,7 @@ struct party {
 
 struct trial {
     struct arena *arena;
-    const struct contest *contest;
+    const struct comparison_input *input;
     const struct policy *policy;
     struct party base, head;
     enum schedule schedule;
@@ -68,8 +68,8 @@ struct ruling {
 };
 
 /* Settles the warmup and fills both parties. A base without runs is left empty. */
-MUST_USE bool trial_open(struct trial *trial, struct arena *arena, const struct contest *contest,
-                         struct error *err);
+MUST_USE bool trial_open(struct trial *trial, struct arena *arena,
+                         const struct comparison_input *input, struct error *err);
 
 /* Whether both sides have the gated block, if there is one. */
 bool trial_has_gated_time(const struct trial *trial);

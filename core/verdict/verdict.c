@@ -193,8 +193,8 @@ static json_t *blank_result(const struct trial *trial)
 {
     const struct policy *policy = trial->policy;
     json_t *result = json_pack("{s:n, s:n, s:i}", "verdict", "reason", "engine", VERDICT_ENGINE);
-    json_object_set_new(result, "benchmark", json_text(trial->contest->benchmark));
-    json_object_set_new(result, "variant", json_text(trial->contest->variant));
+    json_object_set_new(result, "benchmark", json_text(trial->input->benchmark));
+    json_object_set_new(result, "variant", json_text(trial->input->variant));
     json_object_set_new(result, "schedule", json_text(schedule_names[trial->schedule]));
     json_object_set_new(result, "threshold_pct", json_figure(policy->threshold_pct));
     json_object_set_new(result, "budget_ms",
@@ -249,12 +249,12 @@ static struct ruling decide(struct trial *trial, json_t *result)
     return consider_acceptance(trial, ruling, result);
 }
 
-json_t *verdict_judge(const struct contest *contest, struct error *err)
+json_t *verdict_judge(const struct comparison_input *input, struct error *err)
 {
     struct arena arena = { 0 };
     struct trial trial;
     json_t *result = NULL;
-    if (trial_open(&trial, &arena, contest, err)) {
+    if (trial_open(&trial, &arena, input, err)) {
         result = blank_result(&trial);
         caveats_pass_on(&trial);
         if (caveats_excuse_stale_profile(&trial))

@@ -44,7 +44,7 @@ struct block_history {
 /* block_order, for qsort and bsearch. */
 int block_history_compare(const void *first, const void *second);
 
-struct contest {
+struct comparison_input {
     const char *benchmark, *variant; /* NULL when there is none */
     struct side base, head;
     enum schedule schedule; /* paired ones match the i-th runs */
@@ -81,7 +81,7 @@ struct contest {
 
 /* The result, which the caller owns; NULL on input that cannot be judged, such as a warmup that
  * leaves no frame or unequal numbers of paired runs. */
-MUST_USE json_t *verdict_judge(const struct contest *contest, struct error *err);
+MUST_USE json_t *verdict_judge(const struct comparison_input *input, struct error *err);
 
 /* A verdict that this release does not know counts as inconclusive. */
 enum verdict verdict_of(const json_t *result);

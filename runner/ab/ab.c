@@ -2,7 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "runner/ab/vetting.h"
+#include "runner/ab/lockstep_pairs.h"
 #include "runner/os/system.h"
 
 #include <math.h>
@@ -45,8 +45,8 @@ static bool only_cpu_objects(const json_t *result)
 static bool look(const struct session *session, const struct pairs *pairs, enum finding *finding,
                  struct error *err)
 {
-    struct contest contest = session_contest(session, pairs);
-    json_t *result = verdict_judge(&contest, err);
+    struct comparison_input input = session_input(session, pairs);
+    json_t *result = verdict_judge(&input, err);
     if (!result)
         return false;
     if (verdict_of(result) != VERDICT_INCONCLUSIVE)
@@ -81,9 +81,9 @@ static bool gather(struct session *session, struct pairs *pairs, enum finding *f
     bool lockstep = pairs == &session->lockstep;
     *finding = FOUND_NOTHING_YET;
     while (*finding == FOUND_NOTHING_YET && wants_pair(session, pairs)) {
-        if (!(lockstep ? vetting_add_pair(session, err) : session_add_whole_pair(session, err)))
+        if (!(lockstep ? lockstep_pairs_add(session, err) : session_add_whole_pair(session, err)))
             return false;
-        if (lockstep && session->objection)
+        if (lockstep && session->fallback)
             break;
         if (is_time_to_look(session, pairs) && !look(session, pairs, finding, err))
             return false;
@@ -100,8 +100,8 @@ static bool settle_cpu_doubt(struct session *session, const struct pairs **chose
     if (!gather(session, &session->whole, &finding, err))
         return false;
     if (finding == FOUND_VERDICT) {
-        session->objection = "frame time held but head used more CPU time, and lockstep can hide "
-                             "work on other threads";
+        session->fallback = "frame time held but head used more CPU time, and lockstep can hide "
+                            "work on other threads";
         *chosen = &session->whole;
     } else {
         session_caveat(session, "cpu_unconfirmed",
@@ -124,14 +124,14 @@ static bool measure(struct session *session, const struct pairs **chosen, struct
     if (session->request.schedule == AB_INTERLEAVED)
         return gather(session, &session->whole, &finding, err);
 
-    if (!vetting_begin(session, err))
+    if (!lockstep_pairs_begin(session, err))
         return false;
-    if (!session->objection) {
+    if (!session->fallback) {
         *chosen = &session->lockstep;
         if (!gather(session, &session->lockstep, &finding, err))
             return false;
     }
-    if (session->objection) {
+    if (session->fallback) {
         *chosen = &session->whole;
         return gather(session, &session->whole, &finding, err);
     }
@@ -186,26 +186,6 @@ static void note_time(struct session *session, const struct pairs *pairs)
                    ceil(elapsed_s + 2 * each_s * (double)first_look));
 }
 
-/* The runs of head's first workload, with nothing to show that they were half of a pair. */
-static void keep_solo_runs(const struct session *session, struct ab_outcome *outcome)
-{
-    const struct ab_request *request = &session->request;
-    size_t layouts = MAX(request->base.workload_count, request->head.workload_count);
-    struct run *runs = arena_array(session->arena, struct run, session->whole.count);
-    outcome->head_solo = runs;
-
-    for (size_t pair = 0; pair < session->whole.count; pair++) {
-        struct order order = order_of_pair(request->seed, pair, layouts);
-        if (session_workload(session, SIDE_HEAD, order) != request->head.workloads)
-            continue;
-        struct run *run = &runs[outcome->head_solo_count++];
-        *run = session->whole.runs[SIDE_HEAD][pair];
-        run->schedule = SCHEDULE_UNPAIRED;
-        run->side = SIDE_NONE;
-        run->pair = 0;
-    }
-}
-
 bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome,
                 struct error *err)
 {
@@ -220,16 +200,15 @@ bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab
         note_time(&session, chosen);
 
     *outcome = (struct ab_outcome){
-        .contest = session_contest(&session, chosen),
+        .input = session_input(&session, chosen),
         .pair_s = pairs_seconds_each(chosen),
         .seed = session.request.seed,
         .frozen = session.frozen && chosen == &session.lockstep,
         .parked_cpu_share = session.parked_cpu_share,
-        .fallback = session.objection,
+        .fallback = session.fallback,
     };
-    keep_solo_runs(&session, outcome);
     if (ok)
-        outcome->result = verdict_judge(&outcome->contest, err);
+        outcome->result = verdict_judge(&outcome->input, err);
     outcome->elapsed_s = clock_seconds() - session.started;
     return outcome->result != NULL;
 }

@@ -46,7 +46,7 @@ struct ab_request {
     struct policy policy;
     const struct note *caveats; /* added to the result's */
     size_t caveat_count;
-    const struct run *solo; /* for absolute limits, as in struct contest */
+    const struct run *solo; /* for absolute limits, as in struct comparison_input */
     size_t solo_count;
 
     enum ab_schedule schedule;
@@ -66,12 +66,7 @@ struct ab_outcome {
     json_t *result; /* the verdict, which the caller owns */
 
     /* As it was judged. Its sides hold the runs, each with its schedule, side and pair. */
-    struct contest contest;
-
-    /* Runs of head's first workload with nothing beside it, as `framegate run` makes them. Unlike
-     * lockstep runs, they have the program's own times. There may be none. */
-    const struct run *head_solo;
-    size_t head_solo_count;
+    struct comparison_input input;
 
     double elapsed_s, pair_s; /* in all, and the mean of a pair */
     uint64_t seed;
@@ -81,7 +76,7 @@ struct ab_outcome {
 };
 
 /* Fails when a program cannot be measured, naming the side; when forced lockstep cannot work; and
- * on an interrupt. Then `result` is NULL, and the contest holds the pairs that were completed.
+ * on an interrupt. Then `result` is NULL, and the input holds the pairs that were completed.
  * However it ends, no process is left. */
 MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,
                          struct ab_outcome *outcome, struct error *err);

@@ -14,14 +14,14 @@
 #define THRESHOLD_STEP_PCT 0.5
 
 /* Judges the first pairs at each look, as a comparison would have. */
-static bool replay(struct contest contest, struct ability *ability, struct error *err)
+static bool replay(struct comparison_input input, struct ability *ability, struct error *err)
 {
     enum verdict verdict = VERDICT_INCONCLUSIVE;
     for (size_t pairs = verdict_next_look(0);
          pairs && pairs <= ability->pairs && verdict == VERDICT_INCONCLUSIVE;
          pairs = verdict_next_look(pairs)) {
-        contest.base.run_count = contest.head.run_count = pairs;
-        json_t *result = verdict_judge(&contest, err);
+        input.base.run_count = input.head.run_count = pairs;
+        json_t *result = verdict_judge(&input, err);
         if (!result)
             return false;
         verdict = verdict_of(result);
@@ -42,13 +42,13 @@ static bool measure_schedule(struct arena *arena, struct ab_request request,
     if (!ab_compare(arena, &request, &outcome, err))
         return false;
 
-    struct contest contest = outcome.contest;
+    struct comparison_input input = outcome.input;
     const json_t *head = json_object_get(outcome.result, "head");
     struct ability *ability =
-        contest.schedule == SCHEDULE_LOCKSTEP ? &calibration->lockstep : &calibration->interleaved;
+        input.schedule == SCHEDULE_LOCKSTEP ? &calibration->lockstep : &calibration->interleaved;
     *ability = (struct ability){
-        .schedule = contest.schedule,
-        .pairs = contest.head.run_count,
+        .schedule = input.schedule,
+        .pairs = input.head.run_count,
         .pair_s = outcome.pair_s,
         .median_ms = json_get_figure(json_object_get(head, "frame"), "median_ms"),
         .change_pct = json_get_figure(json_object_get(outcome.result, "frame"), "change_pct"),
@@ -60,10 +60,10 @@ static bool measure_schedule(struct arena *arena, struct ab_request request,
         calibration->fallback = outcome.fallback;
         calibration->frozen = outcome.frozen;
         calibration->parked_cpu_share = outcome.parked_cpu_share;
-        calibration->frames = contest.head.runs->frame_count;
+        calibration->frames = input.head.runs->frame_count;
     }
-    contest.policy.threshold_pct = calibration->threshold_pct;
-    return replay(contest, ability, err);
+    input.policy.threshold_pct = calibration->threshold_pct;
+    return replay(input, ability, err);
 }
 
 bool calibration_measure(struct arena *arena, const struct ab_request *request,

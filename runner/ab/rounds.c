@@ -1,6 +1,6 @@
 #include "runner/ab/rounds.h"
 
-#include "runner/ab/vetting.h"
+#include "runner/ab/lockstep_pairs.h"
 #include "runner/os/system.h"
 
 #include <math.h>
@@ -14,20 +14,20 @@
 
 static bool is_in_lockstep(const struct session *session)
 {
-    return session->request.schedule != AB_INTERLEAVED && !session->objection;
+    return session->request.schedule != AB_INTERLEAVED && !session->fallback;
 }
 
 static bool begin(struct session *session, struct error *err)
 {
     return session_add_whole_pair(session, err) &&
-           (!is_in_lockstep(session) || vetting_begin(session, err));
+           (!is_in_lockstep(session) || lockstep_pairs_begin(session, err));
 }
 
 /* Also makes up for the pairs that were lost to freezing, or to giving up lockstep. */
 static bool advance(struct session *session, size_t pairs, struct error *err)
 {
     while (is_in_lockstep(session) && session->lockstep.count < pairs)
-        if (!vetting_add_pair(session, err))
+        if (!lockstep_pairs_add(session, err))
             return false;
 
     size_t solo_pairs = 1 + pairs / PAIRS_PER_ROUND / ROUNDS_PER_SOLO_PAIR;
@@ -91,13 +91,13 @@ static struct rounds_outcome conclude(struct session *session, size_t pairs)
     session_note_fallback(session);
     note_time(session, pairs);
     struct rounds_outcome outcome = {
-        .contest = session_contest(session,
-                                   is_in_lockstep(session) ? &session->lockstep : &session->whole),
+        .input =
+            session_input(session, is_in_lockstep(session) ? &session->lockstep : &session->whole),
         .base_alone = as_unpaired(session, SIDE_BASE),
         .head_alone = as_unpaired(session, SIDE_HEAD),
         .alone_count = session->whole.count,
     };
-    outcome.contest.sequential = false;
+    outcome.input.sequential = false;
     return outcome;
 }
 

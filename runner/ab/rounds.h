@@ -1,13 +1,13 @@
 /* Several comparisons in one schedule. They advance in rounds, each with the same number of pairs
  * in every round, so that whatever the machine does in that time happens to all of them. Each one
- * is vetted, and falls back on whole runs, as in ab_compare. Nothing is judged on the way. */
+ * is checked, and falls back on whole runs, as in ab_compare. Nothing is judged on the way. */
 #ifndef RUNNER_AB_ROUNDS_H
 #define RUNNER_AB_ROUNDS_H
 
 #include "runner/ab/ab.h"
 
 struct rounds_outcome {
-    struct contest contest; /* ready to be judged once */
+    struct comparison_input input; /* ready to be judged once */
 
     /* Each side's runs with nothing beside them; at least one. */
     const struct run *base_alone, *head_alone;

@@ -84,7 +84,7 @@ struct order session_begin_pair(const struct session *session, const struct pair
 {
     const struct ab_request *request = &session->request;
     bool solo = pairs == &session->whole && request->schedule != AB_INTERLEAVED &&
-                !session->checked && !session->objection;
+                !session->checked && !session->fallback;
     const char *name = solo ? "solo" : schedule_names[pairs->schedule];
     if (request->progress && request->pairs && !solo)
         request->progress("%s pair %zu of %zu", name, pairs->count + 1, request->pairs);
@@ -147,10 +147,10 @@ bool session_add_whole_pair(struct session *session, struct error *err)
 
 void session_note_fallback(struct session *session)
 {
-    if (session->objection)
+    if (session->fallback)
         session_caveat(session, "lockstep_fallback",
                        "Whole runs were interleaved, which sees less than lockstep, because %s.",
-                       session->objection);
+                       session->fallback);
 }
 
 static struct side side_of(const struct ab_side *side, const struct run *runs, size_t count)
@@ -163,11 +163,11 @@ static struct side side_of(const struct ab_side *side, const struct run *runs, s
     };
 }
 
-struct contest session_contest(const struct session *session, const struct pairs *pairs)
+struct comparison_input session_input(const struct session *session, const struct pairs *pairs)
 {
     const struct ab_request *request = &session->request;
     size_t count = request->pairs ? MIN(request->pairs, pairs->count) : pairs->count;
-    return (struct contest){
+    return (struct comparison_input){
         .benchmark = request->benchmark,
         .variant = request->variant,
         .base = side_of(&request->base, pairs->runs[SIDE_BASE], count),

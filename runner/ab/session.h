@@ -30,7 +30,7 @@ struct session {
     bool frozen;
     double parked_cpu_share; /* the most seen without freezing; NaN before */
     bool checked;            /* lockstep has been held against the solo runs */
-    const char *objection;   /* why lockstep was given up */
+    const char *fallback;    /* why lockstep was given up */
 
     struct note *caveats;
     size_t caveat_count;
@@ -56,7 +56,7 @@ MUST_USE bool session_add_whole_pair(struct session *session, struct error *err)
 /* Adds the caveat that says why lockstep was given up, if it was. */
 void session_note_fallback(struct session *session);
 
-struct contest session_contest(const struct session *session, const struct pairs *pairs);
+struct comparison_input session_input(const struct session *session, const struct pairs *pairs);
 
 void pairs_add(struct pairs *pairs, const struct run *base, const struct run *head, double seconds);
 

@@ -14,14 +14,14 @@
 #include <math.h>
 
 /* A revision, built and ready to run. */
-struct edition {
+struct built_revision {
     struct built built;
     struct ab_side side;
 };
 
 /* The builds that may be needed again, and so are kept from eviction. */
-struct editions {
-    struct edition start, good, bad;
+struct kept_builds {
+    struct built_revision start, good, bad;
 };
 
 /* A revision is built as its own file says, or as ours does if it has none that can be read. */
@@ -40,23 +40,23 @@ static bool find_variant(const struct bisection *bisection, const char *revision
     return *variant != NULL;
 }
 
-static bool build_edition(const struct bisection *bisection, size_t position,
-                          struct edition *edition, struct error *err)
+static bool build_revision(const struct bisection *bisection, size_t position,
+                           struct built_revision *candidate, struct error *err)
 {
     struct arena *arena = bisection->cli->arena;
     const char *revision = range_revision(arena, &bisection->range, position);
     const struct machine machine = machine_detect(arena, bisection->config.machine);
     const struct config_variant *variant;
-    *edition = (struct edition){ .side.commit = revision };
+    *candidate = (struct built_revision){ .side.commit = revision };
     return find_variant(bisection, revision, &variant, err) &&
-           origin_build(arena, &bisection->origin, revision, variant, &edition->built, err) &&
-           config_workloads(arena, &bisection->benchmark, variant, edition->built.folder, &machine,
-                            &edition->side, err);
+           origin_build(arena, &bisection->origin, revision, variant, &candidate->built, err) &&
+           config_workloads(arena, &bisection->benchmark, variant, candidate->built.folder,
+                            &machine, &candidate->side, err);
 }
 
 /* The result, which the caller owns; NULL on failure. */
-static json_t *compare(struct bisection *bisection, const struct edition *base,
-                       const struct edition *head, double threshold_pct, struct error *err)
+static json_t *compare(struct bisection *bisection, const struct built_revision *base,
+                       const struct built_revision *head, double threshold_pct, struct error *err)
 {
     struct arena runs = { 0 };
     struct note inputs;
@@ -153,11 +153,11 @@ static bool can_step_over(const struct error *err)
     return !interrupt_pending() && err->kind != ERR_SYSTEM && err->kind != ERR_USAGE;
 }
 
-static bool compare_ends(struct bisection *bisection, struct editions *kept, struct error *err)
+static bool compare_ends(struct bisection *bisection, struct kept_builds *kept, struct error *err)
 {
-    if (!build_edition(bisection, 0, &kept->start, err))
+    if (!build_revision(bisection, 0, &kept->start, err))
         return fail_within(err, "GOOD cannot be measured");
-    if (!build_edition(bisection, bisection->range.last, &kept->bad, err))
+    if (!build_revision(bisection, bisection->range.last, &kept->bad, err))
         return fail_within(err, "BAD cannot be measured");
     bisection->overall = compare(bisection, &kept->start, &kept->bad,
                                  bisection->benchmark.policy.threshold_pct, err);
@@ -172,15 +172,15 @@ static bool compare_ends(struct bisection *bisection, struct editions *kept, str
     return true;
 }
 
-static bool try_revision(struct bisection *bisection, struct editions *kept, size_t position,
+static bool try_revision(struct bisection *bisection, struct kept_builds *kept, size_t position,
                          struct error *err)
 {
-    struct edition edition;
+    struct built_revision candidate;
     json_t *result = NULL;
-    if (build_edition(bisection, position, &edition, err))
-        result = compare(bisection, &kept->start, &edition, halfway_pct(bisection), err);
+    if (build_revision(bisection, position, &candidate, err))
+        result = compare(bisection, &kept->start, &candidate, halfway_pct(bisection), err);
     if (!result && !can_step_over(err)) {
-        built_release(&edition.built);
+        built_release(&candidate.built);
         return false;
     }
 
@@ -189,15 +189,15 @@ static bool try_revision(struct bisection *bisection, struct editions *kept, siz
     json_decref(result);
     search_mark(bisection->cli->arena, &bisection->search, position, mark);
 
-    struct edition *place = mark == MARK_GOOD ? &kept->good : &edition;
+    struct built_revision *place = mark == MARK_GOOD ? &kept->good : &candidate;
     if (mark == MARK_BAD)
         place = &kept->bad;
     built_release(&place->built);
-    *place = edition;
+    *place = candidate;
     return true;
 }
 
-static bool confirm(struct bisection *bisection, const struct editions *kept, struct error *err)
+static bool confirm(struct bisection *bisection, const struct kept_builds *kept, struct error *err)
 {
     const struct search *search = &bisection->search;
     enum mark mark = MARK_BAD;
@@ -206,7 +206,7 @@ static bool confirm(struct bisection *bisection, const struct editions *kept, st
     } else {
         double threshold_pct =
             fmin(bisection->benchmark.policy.threshold_pct, halfway_pct(bisection));
-        const struct edition *before = search->good ? &kept->good : &kept->start;
+        const struct built_revision *before = search->good ? &kept->good : &kept->start;
         bisection->closest = compare(bisection, before, &kept->bad, threshold_pct, err);
         if (!bisection->closest && !can_step_over(err))
             return false;
@@ -223,7 +223,7 @@ static bool confirm(struct bisection *bisection, const struct editions *kept, st
 
 bool bisect_run(struct bisection *bisection, struct error *err)
 {
-    struct editions kept = { 0 };
+    struct kept_builds kept = { 0 };
     bisection->search = (struct search){ .bad = bisection->range.last };
     bisection->outcome = BISECT_INCONCLUSIVE;
 

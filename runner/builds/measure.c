@@ -5,9 +5,9 @@
 #include "runner/identify/machine.h"
 
 /* A profile is known to be fresh only if this command has just trained it. */
-static bool equip(const struct builds_plan *plan, const struct config_benchmark *benchmark,
-                  struct config_variant variant, const struct machine *machine,
-                  struct ab_side *side, struct error *err)
+static bool prepare_side(const struct builds_plan *plan, const struct config_benchmark *benchmark,
+                         struct config_variant variant, const struct machine *machine,
+                         struct ab_side *side, struct error *err)
 {
     if (variant.retrains && plan->built)
         variant.stated.profile_commit = plan->commit;
@@ -16,17 +16,17 @@ static bool equip(const struct builds_plan *plan, const struct config_benchmark 
     return config_workloads(plan->arena, benchmark, &variant, plan->folder, machine, side, err);
 }
 
-static bool make_request(const struct builds_plan *plan, const struct planned_duel *duel,
+static bool make_request(const struct builds_plan *plan, const struct planned_pair *pair,
                          const struct machine *machine, struct ab_request *request,
                          struct error *err)
 {
     const struct builds_choice *choice = &plan->choice;
     *request = (struct ab_request){
-        .benchmark = duel->benchmark->name,
-        .variant = duel->variant->name,
+        .benchmark = pair->benchmark->name,
+        .variant = pair->variant->name,
         .base.commit = plan->commit,
         .head.commit = plan->commit,
-        .policy = duel->benchmark->policy,
+        .policy = pair->benchmark->policy,
         .schedule = choice->schedule == SCHEDULE_OF_FILE ? plan->config.schedule
                                                          : (enum ab_schedule)choice->schedule,
         .max_time_s = choice->max_time_s > 0 ? choice->max_time_s : plan->config.max_time_s,
@@ -35,30 +35,30 @@ static bool make_request(const struct builds_plan *plan, const struct planned_du
     };
     if (choice->threshold_pct > 0)
         request->policy.threshold_pct = choice->threshold_pct;
-    return equip(plan, duel->benchmark, *plan->variants[0], machine, &request->base, err) &&
-           equip(plan, duel->benchmark, *duel->variant, machine, &request->head, err);
+    return prepare_side(plan, pair->benchmark, *plan->variants[0], machine, &request->base, err) &&
+           prepare_side(plan, pair->benchmark, *pair->variant, machine, &request->head, err);
 }
 
 bool plan_measure(struct builds_plan *plan, struct error *err)
 {
     const char *name = plan->choice.machine ? plan->choice.machine : plan->config.machine;
     struct machine machine = machine_detect(plan->arena, name);
-    struct ab_request *requests = arena_array(plan->arena, struct ab_request, plan->duel_count);
-    for (size_t i = 0; i < plan->duel_count; i++)
-        if (!make_request(plan, &plan->duels[i], &machine, &requests[i], err))
+    struct ab_request *requests = arena_array(plan->arena, struct ab_request, plan->pair_count);
+    for (size_t i = 0; i < plan->pair_count; i++)
+        if (!make_request(plan, &plan->pairs[i], &machine, &requests[i], err))
             return false;
 
-    plan->outcomes = arena_array(plan->arena, struct rounds_outcome, plan->duel_count);
-    return rounds_measure(plan->arena, requests, plan->duel_count, plan->outcomes, err);
+    plan->outcomes = arena_array(plan->arena, struct rounds_outcome, plan->pair_count);
+    return rounds_measure(plan->arena, requests, plan->pair_count, plan->outcomes, err);
 }
 
 static bool summarise_alone(struct arena *arena, const struct rounds_outcome *outcome,
-                            struct duel *duel, struct error *err)
+                            struct variant_pair *pair, struct error *err)
 {
     struct summary *summaries = arena_array(arena, struct summary, 2);
-    size_t warmup = outcome->contest.policy.warmup;
-    duel->reference_alone = &summaries[0];
-    duel->variant_alone = &summaries[1];
+    size_t warmup = outcome->input.policy.warmup;
+    pair->reference_alone = &summaries[0];
+    pair->variant_alone = &summaries[1];
     return summary_make(arena, outcome->base_alone, outcome->alone_count, warmup, &summaries[0],
                         err) &&
            summary_make(arena, outcome->head_alone, outcome->alone_count, warmup, &summaries[1],
@@ -67,21 +67,21 @@ static bool summarise_alone(struct arena *arena, const struct rounds_outcome *ou
 
 json_t *plan_judge(const struct builds_plan *plan, struct error *err)
 {
-    struct duel *duels = arena_array(plan->arena, struct duel, plan->duel_count);
+    struct variant_pair *pairs = arena_array(plan->arena, struct variant_pair, plan->pair_count);
     bool ok = true;
-    for (size_t i = 0; ok && i < plan->duel_count; i++) {
-        struct contest contest = plan->outcomes[i].contest;
-        builds_set_terms(&contest, plan->duel_count);
-        duels[i].result = verdict_judge(&contest, err);
+    for (size_t i = 0; ok && i < plan->pair_count; i++) {
+        struct comparison_input input = plan->outcomes[i].input;
+        builds_set_terms(&input, plan->pair_count);
+        pairs[i].result = verdict_judge(&input, err);
         ok =
-            (duels[i].result && summarise_alone(plan->arena, &plan->outcomes[i], &duels[i], err)) ||
-            fail_within(err, "benchmark \"%s\"", contest.benchmark);
+            (pairs[i].result && summarise_alone(plan->arena, &plan->outcomes[i], &pairs[i], err)) ||
+            fail_within(err, "benchmark \"%s\"", input.benchmark);
     }
 
-    const struct builds builds = { plan->variants[0]->name, plan->commit, duels,
-                                   plan->duel_count,        plan->times,  plan->time_count };
+    const struct builds builds = { plan->variants[0]->name, plan->commit, pairs,
+                                   plan->pair_count,        plan->times,  plan->time_count };
     json_t *table = ok ? builds_table(&builds) : NULL;
-    for (size_t i = 0; i < plan->duel_count; i++)
-        json_decref(duels[i].result);
+    for (size_t i = 0; i < plan->pair_count; i++)
+        json_decref(pairs[i].result);
     return table;
 }

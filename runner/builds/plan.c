@@ -63,7 +63,7 @@ static bool check_benchmark_pattern(const struct config *config, const char *pat
     return config_find_benchmark(config, pattern, err);
 }
 
-static void add_duels(struct builds_plan *plan, const struct config_benchmark *benchmark)
+static void add_pairs(struct builds_plan *plan, const struct config_benchmark *benchmark)
 {
     const char *reference = plan->variants[0]->name;
     if (!config_runs_in(benchmark, reference)) {
@@ -73,11 +73,11 @@ static void add_duels(struct builds_plan *plan, const struct config_benchmark *b
     }
     for (size_t i = 1; i < plan->variant_count; i++)
         if (config_runs_in(benchmark, plan->variants[i]->name))
-            *arena_push(plan->arena, plan->duels, plan->duel_count) =
-                (struct planned_duel){ benchmark, plan->variants[i] };
+            *arena_push(plan->arena, plan->pairs, plan->pair_count) =
+                (struct planned_pair){ benchmark, plan->variants[i] };
 }
 
-static bool choose_duels(struct builds_plan *plan, struct error *err)
+static bool choose_pairs(struct builds_plan *plan, struct error *err)
 {
     const struct config *config = &plan->config;
     struct words patterns = plan->choice.benchmarks;
@@ -86,14 +86,14 @@ static bool choose_duels(struct builds_plan *plan, struct error *err)
             return false;
     for (size_t i = 0; i < config->benchmark_count; i++)
         if (is_chosen(patterns, config->benchmarks[i].name))
-            add_duels(plan, &config->benchmarks[i]);
+            add_pairs(plan, &config->benchmarks[i]);
 
-    if (plan->duel_count > BUILDS_MAX_DUELS)
+    if (plan->pair_count > BUILDS_MAX_PAIRS)
         return fail(err, ERR_LIMIT,
                     "that makes %zu comparisons, and the limit is %d; choose with --variant and "
                     "--benchmark",
-                    plan->duel_count, BUILDS_MAX_DUELS);
-    return plan->duel_count > 0 ||
+                    plan->pair_count, BUILDS_MAX_PAIRS);
+    return plan->pair_count > 0 ||
            fail(err, ERR_USAGE, "no chosen benchmark runs both in \"%s\" and in another variant",
                 plan->variants[0]->name);
 }
@@ -103,5 +103,5 @@ bool plan_make(struct arena *arena, const struct builds_choice *choice, struct b
 {
     *plan = (struct builds_plan){ arena, *choice, .folder = config_find(arena, err) };
     return plan->folder && config_load(arena, plan->folder, &plan->config, err) &&
-           choose_variants(plan, err) && choose_duels(plan, err);
+           choose_variants(plan, err) && choose_pairs(plan, err);
 }

@@ -26,16 +26,16 @@ struct builds_plan {
 
     const struct config_variant **variants; /* the reference first */
     size_t variant_count;
-    struct planned_duel {
+    struct planned_pair {
         const struct config_benchmark *benchmark;
         const struct config_variant *variant;
-    } * duels;
-    size_t duel_count;
+    } * pairs;
+    size_t pair_count;
 
     bool built; /* by plan_build, which also gives the times */
     struct build_time *times;
     size_t time_count;
-    struct rounds_outcome *outcomes; /* from plan_measure, for each duel */
+    struct rounds_outcome *outcomes; /* from plan_measure, for each pair */
 };
 
 /* Reads the nearest framegate.yml, and chooses from it. */

@@ -20,30 +20,30 @@ static json_t *ask_for_table(const struct collector *collector, json_t *fields, 
     return table;
 }
 
-/* Uploads a duel's four sets of runs, and adds their ids to `entry`. */
-static bool submit_duel(const struct collector *collector, const struct builds_plan *plan,
+/* Uploads a pair's four sets of runs, and adds their ids to `entry`. */
+static bool submit_pair(const struct collector *collector, const struct builds_plan *plan,
                         const struct rounds_outcome *outcome, json_t *entry, struct error *err)
 {
-    const struct contest *contest = &outcome->contest;
+    const struct comparison_input *input = &outcome->input;
     const char *reference = plan->variants[0]->name;
     const struct {
         const char *field, *variant;
         const struct run *runs;
         size_t count;
     } parts[] = {
-        { "base", reference, contest->base.runs, contest->base.run_count },
-        { "head", contest->variant, contest->head.runs, contest->head.run_count },
+        { "base", reference, input->base.runs, input->base.run_count },
+        { "head", input->variant, input->head.runs, input->head.run_count },
         { "base_solo", reference, outcome->base_alone, outcome->alone_count },
-        { "head_solo", contest->variant, outcome->head_alone, outcome->alone_count },
+        { "head_solo", input->variant, outcome->head_alone, outcome->alone_count },
     };
     for (size_t i = 0; i < COUNT(parts); i++) {
         const struct submit_request request = {
-            .benchmark = contest->benchmark,
+            .benchmark = input->benchmark,
             .commit = plan->commit,
             .variant = parts[i].variant,
-            .benchmark_version = contest->head.benchmark_version,
+            .benchmark_version = input->head.benchmark_version,
             .kind = SUBMISSION_PAIRED,
-            .warmup = contest->policy.warmup,
+            .warmup = input->policy.warmup,
             .runs = parts[i].runs,
             .run_count = parts[i].count,
         };
@@ -61,14 +61,13 @@ json_t *remote_store(const struct collector *collector, const struct builds_plan
                      struct error *err)
 {
     json_t *pairings = json_array();
-    for (size_t i = 0; i < plan->duel_count; i++) {
-        const struct contest *contest = &plan->outcomes[i].contest;
-        json_t *entry =
-            json_pack("{s:o, s:o}", "policy", policy_to_json(&contest->policy), "caveats",
-                      notes_to_json(contest->caveats, contest->caveat_count));
+    for (size_t i = 0; i < plan->pair_count; i++) {
+        const struct comparison_input *input = &plan->outcomes[i].input;
+        json_t *entry = json_pack("{s:o, s:o}", "policy", policy_to_json(&input->policy), "caveats",
+                                  notes_to_json(input->caveats, input->caveat_count));
         json_array_append_new(pairings, entry);
-        console_progress("uploading %s on %s", contest->variant, contest->benchmark);
-        if (!submit_duel(collector, plan, &plan->outcomes[i], entry, err)) {
+        console_progress("uploading %s on %s", input->variant, input->benchmark);
+        if (!submit_pair(collector, plan, &plan->outcomes[i], entry, err)) {
             json_decref(pairings);
             return NULL;
         }

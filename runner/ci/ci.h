@@ -5,14 +5,14 @@
 
 #include "core/report/job.h"
 #include "runner/ci/acceptance.h"
-#include "runner/ci/parcel.h"
-#include "runner/ci/situation.h"
+#include "runner/ci/revisions.h"
+#include "runner/ci/upload.h"
 #include "runner/cli/lock.h"
 #include "runner/source/builds.h"
 
 /* Zero and NULL leave it to framegate.yml. */
 struct ci_options {
-    struct situation_options situation;
+    struct revisions_options revisions;
     struct words benchmarks, variants;
     const char *out, *machine;
     double max_time_s;
@@ -26,7 +26,7 @@ struct ci {
 
     /* ci_prepare */
     struct forge forge;
-    struct situation situation;
+    struct revisions revisions;
     struct origin origin; /* its git is NULL without a repository */
     struct config gate;   /* decides what is measured and how it is judged */
     struct config head;   /* the same, but with head's way of building */
@@ -47,7 +47,7 @@ struct ci {
     size_t comparisons_left, comparisons_in_gate;
 };
 
-/* Finds the situation and the gate, and begins the job. Nothing is built, written or uploaded. */
+/* Finds the revisions and the gate, and begins the job. Nothing is built, written or uploaded. */
 MUST_USE bool ci_prepare(struct ci *ci, struct error *err);
 
 /* Gathers what the collector and git know of the job. Being offline is not a failure. */
@@ -67,8 +67,8 @@ bool ci_selects(const struct ci *ci, const struct config_benchmark *benchmark, c
 /* Turns from stored baselines to A/B runs, because the job is offline. */
 void ci_forgo_stored(struct ci *ci);
 
-/* Uploads the parcel and gives the reply; or else saves it, and gives NULL and the reason. */
-MUST_USE json_t *ci_send(struct ci *ci, const struct parcel *parcel, struct error *why);
+/* Sends the upload and gives the reply; or else saves it, and gives NULL and the reason. */
+MUST_USE json_t *ci_send(struct ci *ci, const struct job_upload *upload, struct error *why);
 
 /* Within --out: the runs of a job that is not recorded. The next one replaces them. */
 #define CI_LOCAL_FOLDER "local-runs"

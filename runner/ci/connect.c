@@ -43,12 +43,12 @@ static const char *tip_of_own_commits(const struct ci *ci)
     const char *tip = NULL;
     struct error ignored;
     if (ci->forge.system == FORGE_GITHUB && ci->forge.event == EVENT_MERGE_QUEUE &&
-        ci->situation.pull_request && ci->situation.base_reason != BASE_FIRST_PARENT)
+        ci->revisions.pull_request && ci->revisions.base_reason != BASE_FIRST_PARENT)
         tip = git_obtain(
             ci->origin.git,
-            arena_printf(ci->cli->arena, "refs/pull/%s/head", ci->situation.pull_request),
+            arena_printf(ci->cli->arena, "refs/pull/%s/head", ci->revisions.pull_request),
             &ignored);
-    return tip ? tip : ci->situation.commit;
+    return tip ? tip : ci->revisions.commit;
 }
 
 static void read_trailers(struct ci *ci)
@@ -56,7 +56,7 @@ static void read_trailers(struct ci *ci)
     struct git_commit *commits = NULL;
     size_t count = 0;
     struct error why;
-    if (!git_log(ci->origin.git, ci->situation.base, tip_of_own_commits(ci), false, &commits,
+    if (!git_log(ci->origin.git, ci->revisions.base, tip_of_own_commits(ci), false, &commits,
                  &count, &why)) {
         ci_caveat(ci, "acceptance", "Commit trailers could not be read: %s", why.message);
         return;
@@ -75,7 +75,7 @@ static void read_records(struct ci *ci)
     bool failed_already = ci->offline && ci->collector.token;
     json_t *reply = failed_already
                         ? NULL
-                        : collector_acceptances(&ci->collector, ci->situation.pull_request, &why);
+                        : collector_acceptances(&ci->collector, ci->revisions.pull_request, &why);
     if (reply)
         acceptances_add_records(ci->cli->arena, &ci->acceptances, reply);
     else if (failed_already || why.kind == ERR_UNAVAILABLE)
@@ -86,9 +86,9 @@ static void read_records(struct ci *ci)
 /* Records come last, so that whoever holds a write token overrules a trailer. */
 static void gather_acceptances(struct ci *ci)
 {
-    if (ci->gate.accept_trailers && ci->origin.git && ci->situation.base)
+    if (ci->gate.accept_trailers && ci->origin.git && ci->revisions.base)
         read_trailers(ci);
-    if (ci->situation.pull_request && has_address(ci))
+    if (ci->revisions.pull_request && has_address(ci))
         read_records(ci);
 
     struct error why;
@@ -99,8 +99,8 @@ static void gather_acceptances(struct ci *ci)
 
 static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err)
 {
-    struct words parents = ci->options.situation.parents;
-    if (ci->situation.history && parents.count > 0) {
+    struct words parents = ci->options.revisions.parents;
+    if (ci->revisions.history && parents.count > 0) {
         *arena_push(ci->cli->arena, ci->ancestry, ci->ancestry_count) =
             (struct commit_parents){ commit, parents.items, parents.count };
         return true;
@@ -127,51 +127,51 @@ void ci_forgo_stored(struct ci *ci)
 
 bool ci_connect(struct ci *ci, struct error *err)
 {
-    const struct situation *situation = &ci->situation;
-    if (!situation->recorded)
+    const struct revisions *revisions = &ci->revisions;
+    if (!revisions->recorded)
         go_offline(ci, "this is not a CI job");
     else if (!reach_collector(ci, err))
         return false;
 
     bool wanted =
-        ci->gate.baseline == BASELINE_STORED && !ci->options.situation.base_folder && !ci->first;
+        ci->gate.baseline == BASELINE_STORED && !ci->options.revisions.base_folder && !ci->first;
     ci->stored = wanted && !ci->offline;
-    if (situation->history)
-        return gather_ancestry(ci, situation->commit, err);
+    if (revisions->history)
+        return gather_ancestry(ci, revisions->commit, err);
 
     if (wanted && ci->offline)
         ci_forgo_stored(ci);
     gather_acceptances(ci);
-    return !ci->stored || gather_ancestry(ci, situation->base, err);
+    return !ci->stored || gather_ancestry(ci, revisions->base, err);
 }
 
-static void keep(struct ci *ci, const struct parcel *parcel, const char *reason)
+static void keep(struct ci *ci, const struct job_upload *upload, const char *reason)
 {
     struct arena *arena = ci->cli->arena;
-    bool recorded = ci->situation.recorded;
-    const char *shelf =
-        file_join(arena, ci->options.out, recorded ? PARCELS_FOLDER : CI_LOCAL_FOLDER);
+    bool recorded = ci->revisions.recorded;
+    const char *parent =
+        file_join(arena, ci->options.out, recorded ? SAVED_UPLOADS_FOLDER : CI_LOCAL_FOLDER);
     struct error why;
-    if (!parcel_save(shelf, parcel, &why))
+    if (!upload_save(parent, upload, &why))
         ci_caveat(ci, "not_saved", "The runs were neither uploaded nor saved: %s", why.message);
-    else if (recorded && (has_address(ci) || parcel->kind == SUBMISSION_HISTORY))
+    else if (recorded && (has_address(ci) || upload->kind == SUBMISSION_HISTORY))
         ci_caveat(ci, "not_uploaded",
                   "The runs were not uploaded: %s. To send them later: framegate upload --saved %s",
                   reason, text_shell_word(arena, ci->options.out));
 }
 
-json_t *ci_send(struct ci *ci, const struct parcel *parcel, struct error *why)
+json_t *ci_send(struct ci *ci, const struct job_upload *upload, struct error *why)
 {
     json_t *reply = NULL;
     if (ci->offline)
         error_set(why, ERR_UNAVAILABLE, "%s", ci->offline);
     else
-        reply = parcel_deliver(&ci->collector, parcel, why);
+        reply = upload_deliver(&ci->collector, upload, why);
     if (reply)
         return reply;
 
     if (why->kind == ERR_UNAVAILABLE)
         go_offline(ci, why->message);
-    keep(ci, parcel, why->message);
+    keep(ci, upload, why->message);
     return NULL;
 }

@@ -8,21 +8,21 @@
 #include "runner/os/system.h"
 
 /* One side's build of a variant, or why there is none. It is tried once. */
-struct product {
+struct side_build {
     const struct config_variant *variant;
     const char *folder; /* NULL if it failed */
     struct built built;
     struct error why;
 };
 
-struct round {
+struct variant_builds {
     struct ci *ci;
-    struct product head, base;
+    struct side_build head, base;
 };
 
 static bool compares_with_base(const struct ci *ci)
 {
-    return !ci->situation.history && !ci->first;
+    return !ci->revisions.history && !ci->first;
 }
 
 static bool compares_with_pin(const struct ci *ci, const struct config_benchmark *benchmark)
@@ -55,71 +55,71 @@ static const char *reproduce_command(const struct ci *ci, const char *benchmark,
                                      const char *variant)
 {
     struct arena *arena = ci->cli->arena;
-    const struct situation *situation = &ci->situation;
-    bool found_again = ci->origin.git && situation->base_reason != BASE_GIVEN;
+    const struct revisions *revisions = &ci->revisions;
+    bool found_again = ci->origin.git && revisions->base_reason != BASE_GIVEN;
 
     struct buffer command = { 0 };
     buffer_puts(&command, "framegate ci");
     put_option(&command, arena, "benchmark", benchmark);
     put_option(&command, arena, "variant", ci->gate.variant_count > 1 ? variant : NULL);
-    put_option(&command, arena, "base", found_again ? NULL : situation->base);
+    put_option(&command, arena, "base", found_again ? NULL : revisions->base);
     put_option(&command, arena, "base-branch",
-               found_again && !situation->usual_base_branch ? situation->base_branch : NULL);
+               found_again && !revisions->usual_base_branch ? revisions->base_branch : NULL);
     put_option(&command, arena, "base-dir",
-               situation->base ? NULL : ci->options.situation.base_folder);
+               revisions->base ? NULL : ci->options.revisions.base_folder);
     return buffer_finish(&command, arena);
 }
 
-static struct rival rival_of(const struct round *round, const struct task *task,
-                             enum job_against against, const char *reference)
+static struct ci_baseline baseline_of(const struct variant_builds *builds, const struct task *task,
+                                      enum job_against against, const char *reference)
 {
-    const struct ci *ci = round->ci;
-    const char *benchmark = task->benchmark->name, *variant = round->head.variant->name;
-    struct rival rival = {
+    const struct ci *ci = builds->ci;
+    const char *benchmark = task->benchmark->name, *variant = builds->head.variant->name;
+    struct ci_baseline baseline = {
         .entry = { benchmark, variant, against, reference,
                    .reproduce = reproduce_command(ci, benchmark, variant) },
         .policy = task->benchmark->policy,
     };
-    rival.policy.job_benchmarks = MAX(ci->comparisons_in_gate, 1);
-    rival.policy.accepted = acceptances_find(&ci->acceptances, benchmark);
-    return rival;
+    baseline.policy.job_benchmarks = MAX(ci->comparisons_in_gate, 1);
+    baseline.policy.accepted = acceptances_find(&ci->acceptances, benchmark);
+    return baseline;
 }
 
-static bool equip(struct task *task, const struct product *product, struct ab_side *side,
-                  struct error *err)
+static bool prepare_side(struct task *task, const struct side_build *build, struct ab_side *side,
+                         struct error *err)
 {
-    if (!product->folder) {
-        *err = product->why;
+    if (!build->folder) {
+        *err = build->why;
         return false;
     }
-    return config_workloads(task->arena, task->benchmark, product->variant, product->folder,
+    return config_workloads(task->arena, task->benchmark, build->variant, build->folder,
                             &task->ci->machine, side, err);
 }
 
-static void build_revision(struct ci *ci, const char *revision, struct product *product)
+static void build_revision(struct ci *ci, const char *revision, struct side_build *build)
 {
     cli_lock_release(&ci->lock);
-    if (origin_build(ci->cli->arena, &ci->origin, revision, product->variant, &product->built,
-                     &product->why))
-        product->folder = product->built.folder;
+    if (origin_build(ci->cli->arena, &ci->origin, revision, build->variant, &build->built,
+                     &build->why))
+        build->folder = build->built.folder;
 }
 
 /* Each comparison gets an equal share of what is left, so time that one does not need flows on.
  * Building and waiting for the lock are not counted. */
-static bool run_both(struct task *task, struct rival *rival, const struct product *product,
-                     struct error *err)
+static bool run_both(struct task *task, struct ci_baseline *baseline,
+                     const struct side_build *build, struct error *err)
 {
     struct ci *ci = task->ci;
     struct note inputs;
-    if (!config_compare_inputs(task->arena, task->benchmark, product->folder, ci->origin.folder,
+    if (!config_compare_inputs(task->arena, task->benchmark, build->folder, ci->origin.folder,
                                &inputs, err) ||
         !cli_lock_take(ci->cli, &ci->lock, err))
         return false;
     if (inputs.code)
-        *arena_push(task->arena, rival->caveats, rival->caveat_count) = inputs;
+        *arena_push(task->arena, baseline->caveats, baseline->caveat_count) = inputs;
 
     double started = clock_seconds();
-    bool ok = task_compare(task, rival, ci->time_left_s / (double)ci->comparisons_left, err);
+    bool ok = task_compare(task, baseline, ci->time_left_s / (double)ci->comparisons_left, err);
     ci->time_left_s -= clock_seconds() - started;
     return ok;
 }
@@ -133,28 +133,29 @@ static bool must_run_instead(struct ci *ci, const struct error *failure)
     return true;
 }
 
-static bool hold_against_base(struct round *round, struct task *task, struct rival *rival,
-                              struct error *err)
+static bool compare_with_base(struct variant_builds *builds, struct task *task,
+                              struct ci_baseline *baseline, struct error *err)
 {
-    struct ci *ci = round->ci;
-    struct product *base = &round->base;
-    rival->side.commit = ci->situation.base;
+    struct ci *ci = builds->ci;
+    struct side_build *base = &builds->base;
+    baseline->side.commit = ci->revisions.base;
     if (ci->first)
-        return cli_lock_take(ci->cli, &ci->lock, err) && task_introduce(task, rival, err);
+        return cli_lock_take(ci->cli, &ci->lock, err) &&
+               task_measure_head_only(task, baseline, err);
     if (ci->stored) {
-        if (cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, rival, err))
+        if (cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, baseline, err))
             return true;
         if (!must_run_instead(ci, err))
             return false;
-        rival->entry.against = AGAINST_BASE;
+        baseline->entry.against = AGAINST_BASE;
     }
 
     if (!base->folder && base->why.kind == ERR_NONE)
-        build_revision(ci, ci->situation.base, base);
-    if (!equip(task, base, &rival->side, err))
+        build_revision(ci, ci->revisions.base, base);
+    if (!prepare_side(task, base, &baseline->side, err))
         return fail_within(err, "the base");
-    rival->side.commit = ci->situation.base;
-    return run_both(task, rival, base, err);
+    baseline->side.commit = ci->revisions.base;
+    return run_both(task, baseline, base, err);
 }
 
 static const char *pinned_commit(const struct ci *ci, const struct config_pin *pin,
@@ -164,25 +165,25 @@ static const char *pinned_commit(const struct ci *ci, const struct config_pin *p
 }
 
 /* Rules judge one step, against the base. An accepted step may also go that far past the pin. */
-static void apply_pin(struct task *task, struct rival *rival)
+static void apply_pin(struct task *task, struct ci_baseline *baseline)
 {
     const struct config_pin *pin = &task->benchmark->pin;
-    struct policy *policy = &rival->policy;
+    struct policy *policy = &baseline->policy;
     policy->threshold_pct = pin->threshold_pct;
     policy->rule_count = 0;
     policy->accepted.up_to_pct += pin->threshold_pct * (1 + policy->accepted.up_to_pct / 100);
-    *arena_push(task->arena, rival->caveats, rival->caveat_count) = (struct note){
+    *arena_push(task->arena, baseline->caveats, baseline->caveat_count) = (struct note){
         "pinned_release",
         arena_printf(task->arena, "The base here is the pinned release %s.", pin->revision),
     };
 }
 
 /* A release is built its own way, or the gate's if it is older than its framegate.yml. */
-static bool hold_against_release(const struct round *round, struct task *task, struct rival *rival,
-                                 struct error *err)
+static bool compare_with_release(const struct variant_builds *builds, struct task *task,
+                                 struct ci_baseline *baseline, struct error *err)
 {
-    struct ci *ci = round->ci;
-    const char *commit = rival->side.commit;
+    struct ci *ci = builds->ci;
+    const char *commit = baseline->side.commit;
     struct config own = ci->gate;
     if (!origin_config(task->arena, &ci->origin, commit, &own, err)) {
         if (err->kind != ERR_NOT_FOUND)
@@ -190,84 +191,87 @@ static bool hold_against_release(const struct round *round, struct task *task, s
         own = ci->gate;
     }
     const struct config release = config_under_gate(task->arena, &ci->gate, &own);
-    struct product product = { .variant =
-                                   config_find_variant(&release, rival->entry.variant, NULL) };
-    build_revision(ci, commit, &product);
+    struct side_build build = { .variant =
+                                    config_find_variant(&release, baseline->entry.variant, NULL) };
+    build_revision(ci, commit, &build);
 
-    bool ok = equip(task, &product, &rival->side, err);
+    bool ok = prepare_side(task, &build, &baseline->side, err);
     const struct config_benchmark *then = config_find_benchmark(&own, task->benchmark->name, NULL);
-    rival->side.commit = commit;
+    baseline->side.commit = commit;
     if (then)
-        rival->side.benchmark_version = then->version;
-    ok = ok && run_both(task, rival, &product, err);
-    built_release(&product.built);
+        baseline->side.benchmark_version = then->version;
+    ok = ok && run_both(task, baseline, &build, err);
+    built_release(&build.built);
     return ok;
 }
 
-static bool hold_against_pin(struct round *round, struct task *task, struct rival *rival,
-                             struct error *err)
+static bool compare_with_pin(struct variant_builds *builds, struct task *task,
+                             struct ci_baseline *baseline, struct error *err)
 {
-    struct ci *ci = round->ci;
-    apply_pin(task, rival);
-    rival->side.commit = pinned_commit(ci, &task->benchmark->pin, err);
-    if (!rival->side.commit)
+    struct ci *ci = builds->ci;
+    apply_pin(task, baseline);
+    baseline->side.commit = pinned_commit(ci, &task->benchmark->pin, err);
+    if (!baseline->side.commit)
         return false;
     if (ci->stored) {
-        if (cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, rival, err))
+        if (cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, baseline, err))
             return true;
         if (!must_run_instead(ci, err))
             return false;
     }
-    return hold_against_release(round, task, rival, err);
+    return compare_with_release(builds, task, baseline, err);
 }
 
-static bool record_history(struct round *round, struct task *task, struct rival *rival,
-                           struct error *err)
+static bool record_history(struct variant_builds *builds, struct task *task,
+                           struct ci_baseline *baseline, struct error *err)
 {
-    struct ci *ci = round->ci;
+    struct ci *ci = builds->ci;
     const struct config_pin *pin = &task->benchmark->pin;
     const char *pinned = pin->revision ? pinned_commit(ci, pin, err) : NULL;
-    return cli_lock_take(ci->cli, &ci->lock, err) && task_record(task, &rival->entry, pinned, err);
+    return cli_lock_take(ci->cli, &ci->lock, err) &&
+           task_record(task, &baseline->entry, pinned, err);
 }
 
-typedef bool step(struct round *round, struct task *task, struct rival *rival, struct error *err);
+typedef bool step(struct variant_builds *builds, struct task *task, struct ci_baseline *baseline,
+                  struct error *err);
 
-static void attempt(struct round *round, struct task *task, step *take, enum job_against against,
-                    const char *reference)
+static void attempt(struct variant_builds *builds, struct task *task, step *take,
+                    enum job_against against, const char *reference)
 {
-    struct ci *ci = round->ci;
-    struct rival rival = rival_of(round, task, against, reference);
+    struct ci *ci = builds->ci;
+    struct ci_baseline baseline = baseline_of(builds, task, against, reference);
     struct error err;
-    task->equipped = task->equipped || equip(task, &round->head, &task->head, &err);
-    task->head.commit = ci->situation.commit;
-    if (interrupt_pending() || !task->equipped || !take(round, task, &rival, &err)) {
-        rival.entry.error = &err;
+    task->head_ready = task->head_ready || prepare_side(task, &builds->head, &task->head, &err);
+    task->head.commit = ci->revisions.commit;
+    if (interrupt_pending() || !task->head_ready || !take(builds, task, &baseline, &err)) {
+        baseline.entry.error = &err;
         if (!interrupt_pending())
-            job_add(ci->job, &rival.entry);
+            job_add(ci->job, &baseline.entry);
     }
     if (against != AGAINST_NOTHING && !ci->first)
         ci->comparisons_left--;
 }
 
-static void measure_benchmark(struct round *round, const struct config_benchmark *benchmark)
+static void measure_benchmark(struct variant_builds *builds,
+                              const struct config_benchmark *benchmark)
 {
-    struct ci *ci = round->ci;
+    struct ci *ci = builds->ci;
     struct arena arena = { 0 };
     struct task task = { .ci = ci, .arena = &arena, .benchmark = benchmark };
     if (ci->forge.system != FORGE_NONE) /* a log shows no progress */
-        console_note(arena_printf(&arena, "%s · %s", benchmark->name, round->head.variant->name));
-    if (ci->situation.history)
-        attempt(round, &task, record_history, AGAINST_NOTHING, NULL);
+        console_note(arena_printf(&arena, "%s · %s", benchmark->name, builds->head.variant->name));
+    if (ci->revisions.history)
+        attempt(builds, &task, record_history, AGAINST_NOTHING, NULL);
     else
-        attempt(round, &task, hold_against_base, ci->stored ? AGAINST_STORED : AGAINST_BASE,
-                ci->situation.base);
+        attempt(builds, &task, compare_with_base, ci->stored ? AGAINST_STORED : AGAINST_BASE,
+                ci->revisions.base);
     if (compares_with_pin(ci, benchmark))
-        attempt(round, &task, hold_against_pin, AGAINST_PIN, benchmark->pin.revision);
+        attempt(builds, &task, compare_with_pin, AGAINST_PIN, benchmark->pin.revision);
     cli_lock_release(&ci->lock);
     arena_free(&arena);
 }
 
-static void build_head(struct ci *ci, struct product *head)
+static void build_head(struct ci *ci, struct side_build *head)
 {
     console_progress("building %s", head->variant->name);
     if (ci->options.no_build || build_in_place(head->variant, ci->origin.folder, &head->why))
@@ -276,19 +280,19 @@ static void build_head(struct ci *ci, struct product *head)
 
 static void measure_variant(struct ci *ci, const struct config_variant *variant)
 {
-    struct round round = {
+    struct variant_builds builds = {
         .ci = ci,
         .head = { .variant = config_find_variant(&ci->head, variant->name, NULL) },
-        .base = { .variant = variant, .folder = ci->options.situation.base_folder },
+        .base = { .variant = variant, .folder = ci->options.revisions.base_folder },
     };
     for (size_t i = 0; i < ci->gate.benchmark_count && !interrupt_pending(); i++) {
         if (!ci_selects(ci, &ci->gate.benchmarks[i], variant->name))
             continue;
-        if (!round.head.folder && round.head.why.kind == ERR_NONE)
-            build_head(ci, &round.head);
-        measure_benchmark(&round, &ci->gate.benchmarks[i]);
+        if (!builds.head.folder && builds.head.why.kind == ERR_NONE)
+            build_head(ci, &builds.head);
+        measure_benchmark(&builds, &ci->gate.benchmarks[i]);
     }
-    built_release(&round.base.built);
+    built_release(&builds.base.built);
 }
 
 bool ci_measure(struct ci *ci, struct error *err)

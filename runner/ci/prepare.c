@@ -69,12 +69,12 @@ static bool open_checkout(struct ci *ci, struct config_file *head, struct error 
     if (!open_git(arena, ".", &origin->git, err))
         return false;
 
-    const char *commit = ci->options.situation.commit;
+    const char *commit = ci->options.revisions.commit;
     if (origin->git && origin->fetch && commit && !git_resolve(origin->git, commit, err))
         origin->git = NULL;
     if (origin->git && !origin->folder)
         origin->folder = file_join(arena, origin->git->top, origin->git->prefix);
-    if (!origin->folder || (!origin->git && !head->ok && !ci->options.situation.base_folder)) {
+    if (!origin->folder || (!origin->git && !head->ok && !ci->options.revisions.base_folder)) {
         *err = head->why;
         return false;
     }
@@ -96,7 +96,7 @@ static bool read_base_from_git(struct ci *ci, struct sides *sides, struct error 
         struct origin origin = { .folder = size ? file_join(arena, here->top, prefix) : here->top };
         if (!open_git(arena, origin.folder, &origin.git, err) || !origin.git)
             return false;
-        base->ok = origin_config(arena, &origin, ci->situation.base, &base->config, &base->why);
+        base->ok = origin_config(arena, &origin, ci->revisions.base, &base->config, &base->why);
         if (base->ok || base->why.kind != ERR_NOT_FOUND) {
             ci->origin.folder = origin.folder;
             read_head(arena, origin.folder, &sides->head);
@@ -110,17 +110,17 @@ static bool read_base(struct ci *ci, struct sides *sides, struct error *err)
 {
     struct arena *arena = ci->cli->arena;
     struct config_file *base = &sides->base;
-    const char *prebuilt = ci->options.situation.base_folder;
+    const char *prebuilt = ci->options.revisions.base_folder;
     if (prebuilt && file_kind(prebuilt) != FILE_FOLDER)
         return fail(err, ERR_USAGE, "--base-dir: %s is not a folder", prebuilt);
 
-    if (ci->origin.git && ci->situation.base) {
+    if (ci->origin.git && ci->revisions.base) {
         if (!read_base_from_git(ci, sides, err))
             return false;
     } else if (prebuilt) {
         base->ok = config_load(arena, prebuilt, &base->config, &base->why);
     } else if (ci->origin.fetch) {
-        base->ok = origin_config(arena, &ci->origin, ci->situation.base, &base->config, &base->why);
+        base->ok = origin_config(arena, &ci->origin, ci->revisions.base, &base->config, &base->why);
     } else {
         return fail(err, ERR_USAGE,
                     "without git, the base comes from \"fetch\" in " CONFIG_FILE
@@ -143,7 +143,7 @@ static bool choose_gate(struct ci *ci, const struct sides *sides, struct error *
     }
     ci->gate = base->ok ? base->config : head->config;
     ci->head = head->ok ? config_under_gate(ci->cli->arena, &ci->gate, &head->config) : ci->gate;
-    ci->first = base->why.kind == ERR_NOT_FOUND && !base->ok && !ci->options.situation.base_folder;
+    ci->first = base->why.kind == ERR_NOT_FOUND && !base->ok && !ci->options.revisions.base_folder;
     if (!ci->origin.git)
         return true;
     ci->origin.fetch = ci->gate.fetch;
@@ -185,23 +185,23 @@ static const char *job_name(const struct ci *ci)
 
 static void begin_job(struct ci *ci)
 {
-    const struct situation *situation = &ci->situation;
+    const struct revisions *revisions = &ci->revisions;
     ci->forge.job = job_name(ci);
-    ci->forge.pull_request = situation->pull_request;
+    ci->forge.pull_request = revisions->pull_request;
     if (ci->origin.git) /* the status belongs on what was checked out */
-        ci->forge.commit = situation->commit;
+        ci->forge.commit = revisions->commit;
     ci->job = job_new(&(struct job_facts){
         .name = ci->forge.job,
-        .commit = situation->commit,
-        .branch = situation->branch,
-        .pull_request = situation->pull_request,
+        .commit = revisions->commit,
+        .branch = revisions->branch,
+        .pull_request = revisions->pull_request,
         .head_commit = ci->forge.head_commit,
-        .base_commit = situation->base,
+        .base_commit = revisions->base,
         .strict = ci->cli->strict || ci->gate.strict,
     });
-    if (situation->dirty)
+    if (revisions->dirty)
         ci_caveat(ci, "uncommitted_changes", "Head includes changes that are not committed.");
-    else if (situation->base && text_equal(situation->base, situation->commit))
+    else if (revisions->base && text_equal(revisions->base, revisions->commit))
         ci_caveat(ci, "same_commit", "Head and base are the same commit.");
 }
 
@@ -237,18 +237,18 @@ bool ci_prepare(struct ci *ci, struct error *err)
         !open_checkout(ci, &sides->head, err))
         return false;
 
-    struct situation_options options = ci->options.situation;
+    struct revisions_options options = ci->options.revisions;
     if (sides->head.ok)
         options.heads_main_branch = sides->head.config.main_branch;
-    if (!situation_find(&options, &ci->forge, ci->origin.git, &ci->situation, err) ||
-        (!ci->situation.history && !read_base(ci, sides, err)) || !choose_gate(ci, sides, err) ||
+    if (!revisions_find(&options, &ci->forge, ci->origin.git, &ci->revisions, err) ||
+        (!ci->revisions.history && !read_base(ci, sides, err)) || !choose_gate(ci, sides, err) ||
         !check_selection(ci, err) || !label_check("machine", ci->options.machine, err))
         return false;
 
     ci->machine =
         machine_detect(arena, ci->options.machine ? ci->options.machine : ci->gate.machine);
     begin_job(ci);
-    if (!ci->situation.history)
+    if (!ci->revisions.history)
         note_configs(ci, sides);
     return true;
 }

@@ -10,7 +10,7 @@ struct task {
     struct arena *arena; /* for its runs */
     const struct config_benchmark *benchmark;
     struct ab_side head;
-    bool equipped; /* `head` is filled in */
+    bool head_ready; /* `head` is filled in */
 
     /* Head's runs made alone, once something has needed them. */
     struct run *solo;
@@ -18,7 +18,7 @@ struct task {
 };
 
 /* What head is held against. */
-struct rival {
+struct ci_baseline {
     struct job_entry entry; /* all but the outcome */
     struct policy policy;
     struct ab_side side; /* only the commit, unless it has been built */
@@ -31,13 +31,14 @@ MUST_USE bool task_record(struct task *task, const struct job_entry *entry, cons
                           struct error *err);
 
 /* Runs both sides, for about that long. */
-MUST_USE bool task_compare(struct task *task, const struct rival *rival, double max_time_s,
+MUST_USE bool task_compare(struct task *task, const struct ci_baseline *baseline, double max_time_s,
                            struct error *err);
 
-/* Measures head alone, and has the collector compare it with the rival's history. */
-MUST_USE bool task_check(struct task *task, const struct rival *rival, struct error *err);
+/* Measures head alone, and has the collector compare it with the baseline's history. */
+MUST_USE bool task_check(struct task *task, const struct ci_baseline *baseline, struct error *err);
 
 /* For a base that cannot be measured yet: shows that head can, and fails nobody. */
-MUST_USE bool task_introduce(struct task *task, const struct rival *rival, struct error *err);
+MUST_USE bool task_measure_head_only(struct task *task, const struct ci_baseline *baseline,
+                                     struct error *err);
 
 #endif

@@ -31,11 +31,11 @@ static void keep(struct cli *cli, size_t entry, json_t *base, json_t *head)
 }
 
 void cli_html_keep(struct cli *cli, size_t entry, const json_t *result,
-                   const struct contest *contest)
+                   const struct comparison_input *input)
 {
     if (cli->html_path)
-        keep(cli, entry, view_excerpt(contest->base.runs, contest->base.run_count, result),
-             view_excerpt(contest->head.runs, contest->head.run_count, result));
+        keep(cli, entry, view_excerpt(input->base.runs, input->base.run_count, result),
+             view_excerpt(input->head.runs, input->head.run_count, result));
 }
 
 static json_t *fetch_side(struct collector collector, const json_t *comparison, const char *field)

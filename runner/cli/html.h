@@ -12,7 +12,7 @@ void cli_html_option(struct cli *cli);
 
 /* `entry` is the result's place in the job: 0 for a command that makes one comparison. */
 void cli_html_keep(struct cli *cli, size_t entry, const json_t *result,
-                   const struct contest *contest);
+                   const struct comparison_input *input);
 
 /* The same for a comparison that the collector made. Runs that cannot be fetched get a warning. */
 void cli_html_fetch(struct cli *cli, size_t entry, const struct collector *collector,

@@ -105,12 +105,12 @@ static bool prepare_folders(struct arena *arena, const char *folder, struct erro
     return true;
 }
 
-static bool save_pairs(struct arena *arena, const char *folder, const struct contest *contest,
-                       struct error *err)
+static bool save_pairs(struct arena *arena, const char *folder,
+                       const struct comparison_input *input, struct error *err)
 {
-    for (size_t i = 0; folder && i < contest->head.run_count; i++)
-        if (!save_run(arena, file_join(arena, folder, "base"), &contest->base.runs[i], err) ||
-            !save_run(arena, file_join(arena, folder, "head"), &contest->head.runs[i], err))
+    for (size_t i = 0; folder && i < input->head.run_count; i++)
+        if (!save_run(arena, file_join(arena, folder, "base"), &input->base.runs[i], err) ||
+            !save_run(arena, file_join(arena, folder, "head"), &input->head.runs[i], err))
             return false;
     return true;
 }
@@ -146,14 +146,14 @@ static bool measure(struct cli *cli, const struct settings *settings, struct err
     struct ab_outcome outcome;
     struct error unsaved;
     bool measured = ab_compare(cli->arena, &settings->request, &outcome, err);
-    bool saved = save_pairs(cli->arena, settings->folder, &outcome.contest, &unsaved);
+    bool saved = save_pairs(cli->arena, settings->folder, &outcome.input, &unsaved);
     if (!saved)
         console_warn("the runs were not all saved: %s", unsaved.message);
     if (!measured)
         return false;
 
     json_object_set_new(outcome.result, "measurement", measurement_to_json(&outcome));
-    cli_html_keep(cli, 0, outcome.result, &outcome.contest);
+    cli_html_keep(cli, 0, outcome.result, &outcome.input);
     cli_print_result(cli, outcome.result, reproduce_command(cli), NULL);
     json_decref(outcome.result);
     if (!saved)

@@ -23,7 +23,7 @@ enum report {
 };
 static const char *const report_files[REPORT_COUNT] = { "report.json", "report.md", "junit.xml" };
 
-static void situation_options(struct cli *cli, struct situation_options *given)
+static void revisions_options(struct cli *cli, struct revisions_options *given)
 {
     const struct cli_option options[] = {
         { "base", "REVISION", "Compare with this revision", .text = &given->base },
@@ -60,7 +60,7 @@ static bool read_options(struct ci *ci, bool *dry_run, struct error *err)
         { "dry-run", NULL, "Say what would be compared, and stop", .flag = dry_run },
     };
     cli_options(ci->cli, options, COUNT(options));
-    situation_options(ci->cli, &given->situation);
+    revisions_options(ci->cli, &given->revisions);
     cli_machine_option(ci->cli, &given->machine);
     cli_lock_option(ci->cli, &ci->lock);
     cli_html_option(ci->cli);
@@ -77,14 +77,14 @@ static const char *describe(const struct ci *ci)
         [BASE_STATED] = "as the CI system says",
     };
     struct arena *arena = ci->cli->arena;
-    const struct situation *situation = &ci->situation;
-    const char *head = situation->commit ? words_revision(arena, situation->commit) : "this folder";
-    const char *base = situation->base ? situation->base : ci->options.situation.base_folder;
-    if (situation->history)
+    const struct revisions *revisions = &ci->revisions;
+    const char *head = revisions->commit ? words_revision(arena, revisions->commit) : "this folder";
+    const char *base = revisions->base ? revisions->base : ci->options.revisions.base_folder;
+    if (revisions->history)
         return arena_printf(arena, "Measuring %s for the history.", head);
     return arena_printf(arena, "Comparing %s%s with %s (%s).", head,
-                        situation->dirty ? " and uncommitted changes" : "",
-                        words_revision(arena, base), reasons[situation->base_reason]);
+                        revisions->dirty ? " and uncommitted changes" : "",
+                        words_revision(arena, base), reasons[revisions->base_reason]);
 }
 
 static void print_plan(const struct ci *ci)
@@ -95,7 +95,7 @@ static void print_plan(const struct ci *ci)
         console_print(&line);
         return;
     }
-    json_t *plan = situation_to_json(&ci->situation);
+    json_t *plan = revisions_to_json(&ci->revisions);
     json_object_set(plan, "caveats", json_object_get(ci->job, "caveats"));
     console_print_json(plan);
 }

@@ -29,8 +29,8 @@ static bool any_in_lockstep(const struct side *side)
     return false;
 }
 
-static void add_caveats(struct arena *arena, struct contest *contest, const struct run_set *base,
-                        const struct run_set *head)
+static void add_caveats(struct arena *arena, struct comparison_input *input,
+                        const struct run_set *base, const struct run_set *head)
 {
     struct note *caveats = NULL;
     size_t count = 0;
@@ -39,15 +39,15 @@ static void add_caveats(struct arena *arena, struct contest *contest, const stru
     for (size_t i = 0; i < head->note_count; i++)
         *arena_push(arena, caveats, count) = head->notes[i];
 
-    if (contest->schedule == SCHEDULE_UNPAIRED &&
-        (any_in_lockstep(&contest->base) || any_in_lockstep(&contest->head)))
+    if (input->schedule == SCHEDULE_UNPAIRED &&
+        (any_in_lockstep(&input->base) || any_in_lockstep(&input->head)))
         *arena_push(arena, caveats, count) = (struct note){
             "pairs_broken",
             "Some runs were made in lockstep, but their partners are not all here. Lockstep times "
             "are longer than a program's own, and mean little outside their pairs.",
         };
-    contest->caveats = caveats;
-    contest->caveat_count = count;
+    input->caveats = caveats;
+    input->caveat_count = count;
 }
 
 static bool load_side(struct arena *arena, const char *path, struct import_options import,
@@ -66,7 +66,7 @@ static bool compare(struct cli *cli, struct error *err)
     const char *base_path = NULL, *head_path = NULL;
     int paired = SCHEDULE_UNPAIRED;
     struct import_options import = { 0 };
-    struct contest contest = { .policy = policy_default() };
+    struct comparison_input input = { .policy = policy_default() };
     const struct cli_option options[] = {
         { "base", "PATH", "The runs before the change", .text = &base_path, .required = true },
         { "head", "PATH", "The runs after it", .text = &head_path, .required = true },
@@ -75,7 +75,7 @@ static bool compare(struct cli *cli, struct error *err)
           .choices = pairings, .max = SCHEDULE_LOCKSTEP + 1 },
     };
     cli_options(cli, options, COUNT(options));
-    cli_policy_options(cli, &contest.policy);
+    cli_policy_options(cli, &input.policy);
     cli_import_options(cli, &import);
 
     struct run_set base, head;
@@ -83,17 +83,16 @@ static bool compare(struct cli *cli, struct error *err)
         !load_side(cli->arena, head_path, import, SIDE_HEAD, &head, err))
         return false;
 
-    contest.base = (struct side){ .runs = base.runs, .run_count = base.count };
-    contest.head = (struct side){ .runs = head.runs, .run_count = head.count };
-    contest.schedule = paired != SCHEDULE_UNPAIRED
-                           ? (enum schedule)paired
-                           : recorded_schedule(&contest.base, &contest.head);
-    add_caveats(cli->arena, &contest, &base, &head);
+    input.base = (struct side){ .runs = base.runs, .run_count = base.count };
+    input.head = (struct side){ .runs = head.runs, .run_count = head.count };
+    input.schedule = paired != SCHEDULE_UNPAIRED ? (enum schedule)paired
+                                                 : recorded_schedule(&input.base, &input.head);
+    add_caveats(cli->arena, &input, &base, &head);
 
-    json_t *result = verdict_judge(&contest, err);
+    json_t *result = verdict_judge(&input, err);
     if (!result)
         return false;
-    cli_html_keep(cli, 0, result, &contest);
+    cli_html_keep(cli, 0, result, &input);
     cli_print_result(cli, result, NULL, NULL);
     json_decref(result);
     return true;

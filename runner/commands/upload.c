@@ -2,7 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "runner/ci/parcel.h"
+#include "runner/ci/upload.h"
 #include "runner/cli/groups.h"
 #include "runner/client/collector.h"
 
@@ -127,7 +127,7 @@ static bool upload_saved(struct cli *cli, struct upload *upload, struct error *e
         return false;
 
     json_t *replies = json_array();
-    bool ok = parcels_deliver(&collector, cli->operands.items[0], replies, err);
+    bool ok = uploads_deliver_saved(&collector, cli->operands.items[0], replies, err);
     if (ok && cli->json)
         console_print_json(json_pack("{s:O}", "stored", replies));
     else if (ok)

@@ -15,17 +15,9 @@ struct lockstep_options {
     enum side_name starts_first, goes_first; /* the base by default */
     size_t frames_per_turn;                  /* 1 by default */
 
-    /* Turns go A B B A instead of A B A B. Each side then has warm caches on every other frame,
-     * which makes the ratios of single frames noisier. */
-    bool swap_each_round;
-
     /* Stops every thread of a parked side. Needed if a side stays busy while parked. It also
      * makes any threaded program less noisy, since all its threads can then be placed. */
     bool freeze;
-
-    /* Lets threads wake wherever the system likes, which is noisier, instead of on the cores where
-     * the other side's stopped. Either way they are then free to move. */
-    bool unpinned;
 
     /* How long the second side may take to reach its first frame mark, since it may be waiting for
      * something that the first holds. By default 10 s and ten times what the first took. */

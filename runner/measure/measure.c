@@ -265,14 +265,14 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
                     measurement->stream_path,
                     measurement->stale_stamp ? "; what is there is from before this run" : "");
     if (err->kind == ERR_NOT_FOUND && measurement->workload.hook)
-        return fail(err, ERR_MEASUREMENT,
-                    MEASURE_NO_FRAMES "; --hook gl needs a dynamically linked 64-bit program that "
-                                      "draws with OpenGL, through GLX or EGL");
+        return fail(err, ERR_NO_FRAMES,
+                    "recorded no frames; --hook gl needs a dynamically linked 64-bit program that "
+                    "draws with OpenGL, through GLX or EGL");
     if (err->kind == ERR_NOT_FOUND)
-        return fail(err, ERR_MEASUREMENT,
-                    MEASURE_NO_FRAMES "; build it with the probe, without FRAMEGATE_DISABLE, and "
-                                      "call FG_FRAME() once a frame; or name the file it writes "
-                                      "with --capture, or try --hook gl");
+        return fail(err, ERR_NO_FRAMES,
+                    "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
+                    "call FG_FRAME() once a frame; or name the file it writes "
+                    "with --capture, or try --hook gl");
     return fail(err, ERR_MEASUREMENT, "left no usable recording: %s", err->message);
 }
 
@@ -280,7 +280,7 @@ static void explain(struct arena *arena, const struct workload *workload,
                     const struct outcome *outcome, struct error *err)
 {
     const char *command = workload_command(arena, workload);
-    error_set(err, ERR_MEASUREMENT, "`%.300s` %s%s%s", command, err->message,
+    error_set(err, err->kind, "`%.300s` %s%s%s", command, err->message,
               *outcome->tail ? "\n  Its output ended with:\n" : "", outcome->tail);
 }
 

@@ -10,9 +10,6 @@
 #define MEASURE_DEFAULT_TIMEOUT_S 600
 #define MEASURE_MAX_TIMEOUT_S 1e6
 
-/* In the message for a program that ran well, and has no probe in it. */
-#define MEASURE_NO_FRAMES "recorded no frames"
-
 /* How frames are found in a program without the probe. */
 enum hook {
     HOOK_NONE,
@@ -72,8 +69,8 @@ MUST_USE bool measure_launch(struct measurement *measurement, const char *variab
                              struct error *err);
 
 /* Waits for the program until the deadline, and reads its run. A crash, a hang, an exit code that
- * is not accepted, a run without frames and an interrupt all fail with ERR_MEASUREMENT, the cause
- * and the end of the program's output. */
+ * is not accepted, a run without frames and an interrupt all fail with the cause and the end of the
+ * program's output. */
 MUST_USE bool measure_collect(struct arena *arena, struct measurement *measurement, struct run *run,
                               struct error *err);
 

@@ -22,8 +22,8 @@ enum turn_result {
  * `freeze`, the probe stops its whole process whenever it parks. NULL on failure. */
 MUST_USE struct turns *turns_open(const char *folder, bool freeze, struct error *err);
 
-/* Lets a parked probe run `frames` frames, or to its end if that is 0. With a `leader`, its frame
- * thread wakes on the CPU where the leader's last parked, and so does every thread that is frozen.
+/* Lets a parked probe run `frames` frames, or to its end if that is 0. Its frame
+ * thread wakes on the CPU where `leader` last parked, and so does every thread that is frozen.
  */
 void turns_grant(struct turns *turns, size_t frames, const struct turns *leader);
 

@@ -41,20 +41,20 @@ export interface BenchmarkRows {
   blocks: BlockRow[];
 }
 
-interface Standings {
+interface Ranking {
   summary: string;
   reference: string;
   fastest: string[];
   incorrect: string[];
 }
 
-export interface BuildsTable extends Standings {
+export interface BuildsTable extends Ranking {
   variants: Variant[];
   benchmarks: BenchmarkRows[];
   caveats: Caveat[];
 }
 
-export interface ListedBuilds extends Standings {
+export interface ListedBuilds extends Ranking {
   id: string;
   created_at: string;
   commit: string;

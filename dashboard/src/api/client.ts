@@ -28,7 +28,7 @@ function inProject(project: string, segments: string[], query?: Query): string {
 export const api = {
   projects: (): Endpoint<{ projects: Api.Project[] }> => "projects",
   tracks: (project: string): Endpoint<{ tracks: Api.Track[] }> => inProject(project, ["tracks"]),
-  overview: (project: string): Endpoint<{ tracks: Api.Standing[] }> =>
+  overview: (project: string): Endpoint<{ tracks: Api.TrackStatus[] }> =>
     inProject(project, ["overview"]),
   series: (project: string, track: string): Endpoint<Api.Series> =>
     inProject(project, ["tracks", track, "series"]),

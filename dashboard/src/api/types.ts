@@ -47,7 +47,7 @@ export interface Track extends TrackName {
 }
 
 /** Where a track stands on the main branch. */
-export interface Standing extends TrackName {
+export interface TrackStatus extends TrackName {
   id: string;
   commits: number;
   latest: Submission | null;

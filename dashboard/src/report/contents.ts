@@ -57,17 +57,17 @@ function dataOf(id: string): unknown {
 }
 
 /** Files the excerpt's documents under the addresses that the views will ask for. */
-function shelve(
-  shelf: Map<string, unknown>,
+function addReplies(
+  replies: Map<string, unknown>,
   entry: number,
   side: SideName,
   of: Excerpt,
 ): Recording {
   const path = [`${entry}`, side];
-  shelf.set(documents.curve(path, of.curve.warmup_frames), of.curve);
-  shelf.set(documents.overview(path, of.run), of.overview);
-  shelf.set(documents.activity(path, of.run), of.activity);
-  for (const frame of of.frames) shelf.set(documents.frame(path, of.run, frame.frame), frame);
+  replies.set(documents.curve(path, of.curve.warmup_frames), of.curve);
+  replies.set(documents.overview(path, of.run), of.overview);
+  replies.set(documents.activity(path, of.run), of.activity);
+  for (const frame of of.frames) replies.set(documents.frame(path, of.run, frame.frame), frame);
   return {
     path,
     link: ({ frame }) => entryLink(entry, side, { frame }),
@@ -76,20 +76,20 @@ function shelve(
 }
 
 export function readContents(): Contents {
-  const shelf = new Map<string, unknown>();
+  const replies = new Map<string, unknown>();
   const recordings = new Map<number, Recordings>();
   for (const { entry, base, head } of (dataOf("excerpts") as Excerpts | null) ?? []) {
     if (!head) continue;
     recordings.set(entry, {
-      base: base && shelve(shelf, entry, "base", base),
-      head: shelve(shelf, entry, "head", head),
+      base: base && addReplies(replies, entry, "base", base),
+      head: addReplies(replies, entry, "head", head),
     });
   }
 
   const error = new ApiError(404, "This file does not hold that run.");
   const load: Loader = (endpoint) =>
-    shelf.has(endpoint)
-      ? { state: "ready", data: shelf.get(endpoint) as never }
+    replies.has(endpoint)
+      ? { state: "ready", data: replies.get(endpoint) as never }
       : { state: "failed", error, retry: () => undefined };
   return { job: dataOf("job") as Job, recordings, load };
 }

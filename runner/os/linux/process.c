@@ -1,7 +1,7 @@
 #include "runner/os/process.h"
 
 #include "runner/os/files.h"
-#include "runner/os/linux/keeper.h"
+#include "runner/os/linux/supervisor.h"
 #include "runner/os/system.h"
 
 #include <errno.h>
@@ -15,9 +15,9 @@
 #include <unistd.h>
 
 struct process {
-    pid_t keeper; /* 0 once it has been collected */
+    pid_t supervisor; /* 0 once it has been collected */
     int connection;
-    struct keeper_report *report;
+    struct supervisor_report *report;
     size_t shared_bytes;
 };
 
@@ -25,8 +25,8 @@ struct process {
 static bool share_report(struct process *process, size_t capture_bytes)
 {
     process->shared_bytes = sizeof *process->report + TAIL_BYTES + capture_bytes;
-    struct keeper_report *report = mmap(NULL, process->shared_bytes, PROT_READ | PROT_WRITE,
-                                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    struct supervisor_report *report = mmap(NULL, process->shared_bytes, PROT_READ | PROT_WRITE,
+                                            MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (report == MAP_FAILED)
         return false;
     char *room = (char *)(report + 1);
@@ -37,7 +37,7 @@ static bool share_report(struct process *process, size_t capture_bytes)
 }
 
 /* Sets errno if the program did not start. */
-static bool start_keeper(struct process *process, struct launch launch)
+static bool start_supervisor(struct process *process, struct launch launch)
 {
     int ends[2];
     if (!share_report(process, launch.capture_bytes) ||
@@ -47,16 +47,16 @@ static bool start_keeper(struct process *process, struct launch launch)
 
     /* If our own parent left this ignored, exit codes would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
-    pid_t keeper = fork();
-    if (keeper == 0) {
+    pid_t supervisor = fork();
+    if (supervisor == 0) {
         struct arena arena = { 0 };
         launch.environment = child_environment(&arena, environ, launch.environment);
-        keeper_main(&launch, ends[1], process->report);
+        supervisor_main(&launch, ends[1], process->report);
     }
     close(ends[1]);
-    if (keeper < 0)
+    if (supervisor < 0)
         return false;
-    process->keeper = keeper;
+    process->supervisor = supervisor;
 
     char started;
     while (read(process->connection, &started, 1) < 0 && errno == EINTR)
@@ -94,7 +94,7 @@ struct process *process_start(const struct launch *launch, struct error *err)
 
     struct process *process = memory_resize(NULL, sizeof *process);
     *process = (struct process){ .connection = -1 };
-    if (!start_keeper(process, direct)) {
+    if (!start_supervisor(process, direct)) {
         explain_start(&direct, errno, err);
         process_free(process);
         return NULL;
@@ -102,20 +102,20 @@ struct process *process_start(const struct launch *launch, struct error *err)
     return process;
 }
 
-static void collect_keeper(struct process *process)
+static void collect_supervisor(struct process *process)
 {
-    while (waitpid(process->keeper, NULL, 0) < 0 && errno == EINTR)
+    while (waitpid(process->supervisor, NULL, 0) < 0 && errno == EINTR)
         continue;
-    process->keeper = 0;
+    process->supervisor = 0;
 }
 
 bool process_wait(struct process *process, double deadline)
 {
-    while (process->keeper) {
+    while (process->supervisor) {
         bool last_look = must_give_up(deadline);
         struct pollfd ended = { .fd = process->connection, .events = POLLIN };
         if (poll(&ended, 1, wait_ms(deadline)) > 0)
-            collect_keeper(process);
+            collect_supervisor(process);
         else if (last_look)
             return false;
     }
@@ -124,10 +124,10 @@ bool process_wait(struct process *process, double deadline)
 
 void process_kill(struct process *process)
 {
-    if (!process->keeper)
+    if (!process->supervisor)
         return;
     send(process->connection, "", 1, MSG_NOSIGNAL);
-    collect_keeper(process);
+    collect_supervisor(process);
 }
 
 int process_descriptor(const struct process *process)
@@ -138,10 +138,10 @@ int process_descriptor(const struct process *process)
 struct outcome process_outcome(struct arena *arena, struct process *process)
 {
     process_kill(process);
-    const struct keeper_report *report = process->report;
+    const struct supervisor_report *report = process->report;
     struct outcome outcome = {
         .ending = ENDED_BY_SIGNAL,
-        .code = SIGKILL, /* what the child gets if somebody kills its keeper */
+        .code = SIGKILL, /* what the child gets if somebody kills its supervisor */
         .stragglers = report->stragglers,
         .peak_memory_bytes = report->peak_memory_bytes,
     };

@@ -1,7 +1,7 @@
 #include "runner/os/turns.h"
 
 #include "runner/os/files.h"
-#include "runner/os/linux/keeper.h"
+#include "runner/os/linux/supervisor.h"
 #include "runner/os/linux/threads.h"
 #include "runner/os/system.h"
 

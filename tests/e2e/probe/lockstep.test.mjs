@@ -29,7 +29,6 @@ for (const [options, order] of [
   [{}, "ab abab abab"],
   [{ head_starts_first: true }, "ba abab abab"],
   [{ head_goes_first: true, freeze: true }, "ab baba baba"],
-  [{ swap_each_round: true, unpinned: true }, "ab abba abba"],
   [{ frames_per_turn: 3 }, "ab aaabbb ab"],
 ]) {
   test(`turns go ${order} with ${JSON.stringify(options)}`, async () => {

@@ -32,7 +32,7 @@ TEST(output_past_the_capture_keeps_its_end)
     CHECK(outcome.output_cut);
 }
 
-/* The pipe ends only if neither the child nor its keeper holds a copy of it. */
+/* The pipe ends only if neither the child nor its supervisor holds a copy of it. */
 TEST(a_child_inherits_no_descriptor)
 {
     int ends[2];

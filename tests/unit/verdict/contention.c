@@ -9,7 +9,7 @@ TEST(calm_frames_show_a_regression_that_contention_buries)
 {
     struct fixture *fixture = fixture_new(arena, 20, crowded_machine);
     fixture_slow(fixture, 0, FIXTURE_FRAMES, 1.04);
-    const json_t *result = judged(fixture_contest(fixture, SCHEDULE_LOCKSTEP));
+    const json_t *result = judged(fixture_input(fixture, SCHEDULE_LOCKSTEP));
     CHECK(caveat(result, "contended"));
     CHECK_TEXT(text_at(result, "verdict"), "regression");
     CHECK_NEAR(figure_at(result, "frame.change_pct"), 4, 0.5);
@@ -27,7 +27,7 @@ TEST(contention_leaves_clean_changes_undecided)
             fixture->base[run] = sheet_simulate(arena, random, FIXTURE_FRAMES, 1, crowded_machine);
             fixture->head[run] = sheet_simulate(arena, random, FIXTURE_FRAMES, 1, crowded_machine);
         }
-        const json_t *result = judged(fixture_contest(fixture, SCHEDULE_LOCKSTEP));
+        const json_t *result = judged(fixture_input(fixture, SCHEDULE_LOCKSTEP));
         failures += strcmp(text_at(result, "verdict"), "regression") == 0;
         passes += strcmp(text_at(result, "verdict"), "pass") == 0;
     }
@@ -38,5 +38,5 @@ TEST(contention_leaves_clean_changes_undecided)
 TEST(an_ordinarily_busy_machine_is_not_contended)
 {
     struct fixture *fixture = fixture_new(arena, 10, busy_machine);
-    CHECK(!caveat(judged(fixture_contest(fixture, SCHEDULE_LOCKSTEP)), "contended"));
+    CHECK(!caveat(judged(fixture_input(fixture, SCHEDULE_LOCKSTEP)), "contended"));
 }

@@ -13,7 +13,7 @@ TEST(without_variance_the_threshold_itself_decides)
         for (size_t i = 0; i < COUNT(factors); i++) {
             struct fixture *fixture = fixture_new(arena, 5, no_noise);
             fixture_slow(fixture, 0, FIXTURE_FRAMES, factors[i]);
-            CHECK_TEXT(text_at(judged(fixture_contest(fixture, schedule)), "verdict"), verdicts[i]);
+            CHECK_TEXT(text_at(judged(fixture_input(fixture, schedule)), "verdict"), verdicts[i]);
         }
     }
 }
@@ -22,36 +22,37 @@ TEST(one_run_a_side_is_never_a_pass)
 {
     for (int schedule = 0; schedule < SCHEDULE_STORED; schedule++) {
         struct fixture *fixture = fixture_new(arena, 1, no_noise);
-        const json_t *result = judged(fixture_contest(fixture, schedule));
+        const json_t *result = judged(fixture_input(fixture, schedule));
         CHECK_TEXT(text_at(result, "verdict"), "inconclusive");
         CHECK_CONTAINS(caveat(result, "few_runs"), "One run a side");
 
         fixture_slow(fixture, 0, FIXTURE_FRAMES, 4);
-        CHECK_TEXT(text_at(judged(fixture_contest(fixture, schedule)), "verdict"), "regression");
+        CHECK_TEXT(text_at(judged(fixture_input(fixture, schedule)), "verdict"), "regression");
     }
 }
 
 TEST(a_rise_from_zero_fails_and_has_no_percentage)
 {
     struct fixture *fixture = fixture_new(arena, 5, no_noise);
-    struct contest *contest = fixture_contest(fixture, SCHEDULE_UNPAIRED);
+    struct comparison_input *input = fixture_input(fixture, SCHEDULE_UNPAIRED);
     for (size_t run = 0; run < fixture->count; run++)
         fixture->base_runs[run].frame_ns = arena_array(arena, int64_t, FIXTURE_FRAMES);
 
-    const json_t *result = judged(contest);
+    const json_t *result = judged(input);
     CHECK_TEXT(text_at(result, "reason"), "Mean frame time rose from zero.");
     CHECK(json_is_null(value_at(result, "frame.change_pct")));
     CHECK_NEAR(figure_at(result, "frame.head_ms"), 2, 0.05);
 
-    contest->head = contest->base;
-    CHECK_TEXT(text_at(judged(contest), "verdict"), "pass");
+    input->head = input->base;
+    CHECK_TEXT(text_at(judged(input), "verdict"), "pass");
 }
 
 TEST(a_missing_base_leaves_the_frame_null)
 {
-    struct contest *contest = fixture_contest(fixture_new(arena, 3, no_noise), SCHEDULE_STORED);
-    contest->base = (struct side){ 0 };
-    const json_t *result = judged(contest);
+    struct comparison_input *input =
+        fixture_input(fixture_new(arena, 3, no_noise), SCHEDULE_STORED);
+    input->base = (struct side){ 0 };
+    const json_t *result = judged(input);
     CHECK_TEXT(text_at(result, "verdict"), "no_baseline");
     CHECK(json_is_null(value_at(result, "frame")) && json_is_null(value_at(result, "base")));
     CHECK_NEAR(figure_at(result, "head.frame.mean_ms"), 2, 0.05);
@@ -59,20 +60,20 @@ TEST(a_missing_base_leaves_the_frame_null)
 
 static void check_incomparable(struct fixture *fixture, const char *reason)
 {
-    const json_t *result = judged(&fixture->contest);
+    const json_t *result = judged(&fixture->input);
     CHECK_TEXT(text_at(result, "verdict"), "incomparable");
     CHECK_CONTAINS(text_at(result, "reason"), reason);
-    fixture_contest(fixture, SCHEDULE_UNPAIRED);
+    fixture_input(fixture, SCHEDULE_UNPAIRED);
 }
 
 TEST(unlike_sides_are_incomparable_and_say_why)
 {
     struct fixture *fixture = fixture_new(arena, 3, no_noise);
-    fixture_contest(fixture, SCHEDULE_UNPAIRED)->head.benchmark_version = "2";
+    fixture_input(fixture, SCHEDULE_UNPAIRED)->head.benchmark_version = "2";
     check_incomparable(fixture, "version changed from none to 2");
 
     fixture->base_runs[0].machine.name = "laptop";
-    fixture->contest.head.machine = "ci";
+    fixture->input.head.machine = "ci";
     check_incomparable(fixture, "Base ran on machine \"laptop\" and head on \"ci\"");
 
     fixture->base_runs[0].source.frame_time = "presents";
@@ -85,19 +86,19 @@ TEST(unlike_sides_are_incomparable_and_say_why)
 
 TEST(what_cannot_be_judged_is_an_error)
 {
-    struct contest *contest =
-        fixture_contest(fixture_new(arena, 3, no_noise), SCHEDULE_INTERLEAVED);
-    contest->policy.gate = "rastre";
-    CHECK(!verdict_judge(contest, err));
+    struct comparison_input *input =
+        fixture_input(fixture_new(arena, 3, no_noise), SCHEDULE_INTERLEAVED);
+    input->policy.gate = "rastre";
+    CHECK(!verdict_judge(input, err));
     CHECK_CONTAINS(err->message, "there is no block \"rastre\"");
 
-    contest->policy = policy_default();
-    contest->policy.warmup = FIXTURE_FRAMES;
-    CHECK(!verdict_judge(contest, err));
+    input->policy = policy_default();
+    input->policy.warmup = FIXTURE_FRAMES;
+    CHECK(!verdict_judge(input, err));
     CHECK_CONTAINS(err->message, "base: run 1 has 120 frames, so a warmup of 120 leaves none");
 
-    contest->base.run_count = 2;
-    CHECK(!verdict_judge(contest, err));
+    input->base.run_count = 2;
+    CHECK(!verdict_judge(input, err));
     CHECK_TEXT(err->message, "paired runs must match, but base has 2 and head has 3");
 }
 
@@ -106,7 +107,7 @@ TEST(differences_besides_the_change_travel_as_caveats)
     struct fixture *fixture = fixture_new(arena, 2, no_noise);
     for (size_t i = 0; i < fixture->count; i++)
         fixture->head[i].count--;
-    struct contest *contest = fixture_contest(fixture, SCHEDULE_LOCKSTEP);
+    struct comparison_input *input = fixture_input(fixture, SCHEDULE_LOCKSTEP);
     for (size_t i = 0; i < fixture->count; i++) {
         struct run *base = &fixture->base_runs[i];
         struct run *head = &fixture->head_runs[i];
@@ -116,9 +117,9 @@ TEST(differences_besides_the_change_travel_as_caveats)
         head->checksum = "02";
         run_note(arena, head, "dropped", "3 records were dropped");
     }
-    contest->baseline_distance = 4;
+    input->baseline_distance = 4;
 
-    const json_t *result = judged(contest);
+    const json_t *result = judged(input);
     CHECK_CONTAINS(caveat(result, "toolchain_changed"), "from \"gcc 12\" to \"gcc 13\"");
     CHECK_CONTAINS(caveat(result, "distant_baseline"), "4 commits before");
     CHECK_TEXT(caveat(result, "dropped"), "In head: 3 records were dropped");
@@ -138,14 +139,14 @@ TEST(vsync_hides_a_change_that_gating_a_block_shows)
             fixture->base[run].frames[frame].frame_ms = fixture->head[run].frames[frame].frame_ms =
                 16.68;
 
-    struct contest *contest = fixture_contest(fixture, SCHEDULE_INTERLEAVED);
-    contest->policy.budget_ms = 16.6;
-    const json_t *result = judged(contest);
+    struct comparison_input *input = fixture_input(fixture, SCHEDULE_INTERLEAVED);
+    input->policy.budget_ms = 16.6;
+    const json_t *result = judged(input);
     CHECK_CONTAINS(caveat(result, "frame_rate_capped"), "60 Hz");
     CHECK_NEAR(figure_at(result, "head.over_budget_pct"), 100, 0);
 
-    contest->policy.gate = "main:raster";
-    result = judged(contest);
+    input->policy.gate = "main:raster";
+    result = judged(input);
     CHECK_TEXT(text_at(result, "verdict"), "regression");
     CHECK_NEAR(figure_at(result, "frame.change_pct"), 60, 0.01);
     CHECK(!caveat(result, "frame_rate_capped"));
@@ -194,7 +195,7 @@ TEST(blocks_that_appear_vanish_move_or_multiply_are_told_apart)
                                                          { 0 } });
     fixture_counter(arena, &base, "draw_calls", 100);
     fixture_counter(arena, &head, "draw_calls", 300);
-    const json_t *result = judged(&(struct contest){
+    const json_t *result = judged(&(struct comparison_input){
         .base = { .runs = (struct run[]){ base, base }, .run_count = 2 },
         .head = { .runs = (struct run[]){ head, head }, .run_count = 2 },
         .policy = policy_default(),
@@ -222,16 +223,16 @@ TEST(a_stored_summary_stands_in_for_expired_blocks)
 {
     struct fixture *fixture = fixture_new(arena, 3, no_noise);
     fixture_slow(fixture, 0, FIXTURE_FRAMES, 1.2);
-    struct contest *contest = fixture_contest(fixture, SCHEDULE_STORED);
+    struct comparison_input *input = fixture_input(fixture, SCHEDULE_STORED);
     fixture_history(fixture, 20, 0.005);
-    double with_blocks = figure_at(judged(contest), "blocks.0.change_ms");
+    double with_blocks = figure_at(judged(input), "blocks.0.change_ms");
 
     struct summary summary;
     CHECK(summary_make(arena, fixture->base_runs, 3, WARMUP_AUTO, &summary, err));
-    contest->base.summary = &summary;
+    input->base.summary = &summary;
     for (size_t run = 0; run < fixture->count; run++)
         fixture->base_runs[run] = run_outline(&fixture->base_runs[run]);
-    const json_t *result = judged(contest);
+    const json_t *result = judged(input);
     CHECK_TEXT(text_at(result, "blocks.0.status"), "slower");
     CHECK_NEAR(figure_at(result, "blocks.0.change_ms"), with_blocks, 1e-12);
 }
@@ -252,7 +253,7 @@ TEST(any_frame_times_get_a_consistent_verdict)
                     (int64_t)(random_next(&random) >> (63 - random_below(&random, bits)));
             *run = (struct run){ .frame_count = frames, .frame_ns = times };
         }
-        const json_t *result = judged(&(struct contest){
+        const json_t *result = judged(&(struct comparison_input){
             .base = { .runs = runs, .run_count = count },
             .head = { .runs = runs + count, .run_count = count },
             .schedule = (enum schedule)random_below(&random, SCHEDULE_COUNT),

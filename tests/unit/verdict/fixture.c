@@ -30,19 +30,19 @@ void fixture_slow(struct fixture *fixture, size_t first, size_t end, double fact
             sheet_slow(fixture->head[i], frame, RASTER, factor);
 }
 
-struct contest *fixture_contest(struct fixture *fixture, enum schedule schedule)
+struct comparison_input *fixture_input(struct fixture *fixture, enum schedule schedule)
 {
     for (size_t i = 0; i < fixture->count; i++) {
         fixture->base_runs[i] = sheet_to_run(fixture->arena, fixture->base[i]);
         fixture->head_runs[i] = sheet_to_run(fixture->arena, fixture->head[i]);
     }
-    fixture->contest = (struct contest){
+    fixture->input = (struct comparison_input){
         .base = { .runs = fixture->base_runs, .run_count = fixture->count },
         .head = { .runs = fixture->head_runs, .run_count = fixture->count },
         .schedule = schedule,
         .policy = policy_default(),
     };
-    return &fixture->contest;
+    return &fixture->input;
 }
 
 void fixture_history(struct fixture *fixture, size_t jobs, double deviation)
@@ -52,8 +52,8 @@ void fixture_history(struct fixture *fixture, size_t jobs, double deviation)
         history[job].mean_ms = 2 * exp(deviation * random_normal(&fixture->random));
         history[job].median_ms = history[job].mean_ms;
     }
-    fixture->contest.history = history;
-    fixture->contest.history_count = jobs;
+    fixture->input.history = history;
+    fixture->input.history_count = jobs;
 }
 
 void fixture_counter(struct arena *arena, struct run *run, const char *name, double value)
@@ -73,12 +73,12 @@ void fixture_counter(struct arena *arena, struct run *run, const char *name, dou
     run->counter_count = counted.counter_count;
 }
 
-json_t *judged(const struct contest *contest)
+json_t *judged(const struct comparison_input *input)
 {
     static json_t *result;
     struct error err;
     json_decref(result);
-    result = verdict_judge(contest, &err);
+    result = verdict_judge(input, &err);
     if (!result)
         test_fail(__FILE__, __LINE__, "could not judge: %s", err.message);
     return result;

@@ -1,4 +1,4 @@
-/* Simulated contests with known answers. */
+/* Simulated comparisons with known answers. */
 #ifndef TESTS_UNIT_VERDICT_FIXTURE_H
 #define TESTS_UNIT_VERDICT_FIXTURE_H
 
@@ -17,9 +17,9 @@ struct fixture {
     size_t count;
     struct sheet base[FIXTURE_MAX_RUNS], head[FIXTURE_MAX_RUNS];
 
-    /* Made from the sheets by fixture_contest, and then the test's to edit. */
+    /* Made from the sheets by fixture_input, and then the test's to edit. */
     struct run base_runs[FIXTURE_MAX_RUNS], head_runs[FIXTURE_MAX_RUNS];
-    struct contest contest;
+    struct comparison_input input;
 };
 
 extern const struct noise no_noise, busy_machine;
@@ -30,16 +30,16 @@ struct fixture *fixture_new(struct arena *arena, size_t count, struct noise nois
 /* Slows head's frames from `first` up to `end` in every run. */
 void fixture_slow(struct fixture *fixture, size_t first, size_t end, double factor);
 
-struct contest *fixture_contest(struct fixture *fixture, enum schedule schedule);
+struct comparison_input *fixture_input(struct fixture *fixture, enum schedule schedule);
 
-/* Gives the contest that many jobs of history, which vary by `deviation`. */
+/* Gives the input that many jobs of history, which vary by `deviation`. */
 void fixture_history(struct fixture *fixture, size_t jobs, double deviation);
 
 /* Gives the run one counter, with the same value in every frame. */
 void fixture_counter(struct arena *arena, struct run *run, const char *name, double value);
 
 /* The result lasts until the next call. */
-json_t *judged(const struct contest *contest);
+json_t *judged(const struct comparison_input *input);
 
 /* A value by its path, such as "blocks.0.path"; NULL if there is none. */
 const json_t *value_at(const json_t *result, const char *path);

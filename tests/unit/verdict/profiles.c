@@ -7,23 +7,23 @@ static const struct build stale = { .pgo = KNOWN_TRUE,
                                     .training = { .has_age = true, .age_commits = 3 } };
 
 /* Of a pull request that is clearly slower. */
-static struct contest *proposal(struct arena *arena, struct build base, struct build head)
+static struct comparison_input *proposal(struct arena *arena, struct build base, struct build head)
 {
     struct fixture *fixture = fixture_new(arena, 6, no_noise);
     fixture_slow(fixture, 0, FIXTURE_FRAMES, 1.5);
-    struct contest *contest = fixture_contest(fixture, SCHEDULE_INTERLEAVED);
+    struct comparison_input *input = fixture_input(fixture, SCHEDULE_INTERLEAVED);
     for (size_t i = 0; i < fixture->count; i++) {
         fixture->base_runs[i].build = base;
         fixture->head_runs[i].build = head;
     }
-    contest->base.commit = "a";
-    contest->head.commit = "b";
-    return contest;
+    input->base.commit = "a";
+    input->head.commit = "b";
+    return input;
 }
 
-static bool fails(const struct contest *contest)
+static bool fails(const struct comparison_input *input)
 {
-    const json_t *result = judged(contest);
+    const json_t *result = judged(input);
     CHECK_EQUAL(verdict_of(result), VERDICT_REGRESSION);
     return verdict_enforced(result) == VERDICT_REGRESSION;
 }
@@ -45,11 +45,11 @@ TEST(head_is_not_excused_by_claiming_or_dropping_a_profile)
 
 TEST(a_stale_profile_excuses_only_a_pull_request)
 {
-    struct contest *merged = proposal(arena, stale, stale);
+    struct comparison_input *merged = proposal(arena, stale, stale);
     merged->head.in_history = true;
     CHECK(fails(merged));
 
-    struct contest *programs = proposal(arena, stale, stale);
+    struct comparison_input *programs = proposal(arena, stale, stale);
     programs->base.commit = programs->head.commit = NULL;
     CHECK(fails(programs));
 }

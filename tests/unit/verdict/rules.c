@@ -25,10 +25,9 @@ static struct bytes quoted(struct arena *arena, const char *text)
 static const json_t *judged_by(struct fixture *fixture, const char *policy)
 {
     struct error err;
-    if (!read_policy(fixture->arena, quoted(fixture->arena, policy), &fixture->contest.policy,
-                     &err))
+    if (!read_policy(fixture->arena, quoted(fixture->arena, policy), &fixture->input.policy, &err))
         test_fail(__FILE__, __LINE__, "%s", err.message);
-    return judged(&fixture->contest);
+    return judged(&fixture->input);
 }
 
 /* Frames are `factor` times as long, and raster six times that much longer. */
@@ -36,7 +35,7 @@ static struct fixture *slowed(struct arena *arena, double factor, enum schedule 
 {
     struct fixture *fixture = fixture_new(arena, 6, no_noise);
     fixture_slow(fixture, 0, FIXTURE_FRAMES, factor);
-    fixture_contest(fixture, schedule);
+    fixture_input(fixture, schedule);
     return fixture;
 }
 
@@ -68,11 +67,11 @@ TEST(budgets_never_use_lockstep_times)
 
     struct run solo =
         sheet_to_run(arena, sheet_simulate(arena, &fixture->random, 120, 0.8, no_noise));
-    fixture->contest.solo = &solo;
-    fixture->contest.solo_count = 1;
+    fixture->input.solo = &solo;
+    fixture->input.solo_count = 1;
     CHECK_TEXT(text_at(judged_by(fixture, tight), "verdict"), "pass");
 
-    fixture_contest(fixture, SCHEDULE_STORED)->base = (struct side){ 0 };
+    fixture_input(fixture, SCHEDULE_STORED)->base = (struct side){ 0 };
     result = judged_by(fixture, tight);
     CHECK_TEXT(text_at(result, "verdict"), "regression");
     CHECK_TEXT(text_at(result, "reason"), "The frame's p99_ms is 2.2; the rule allows 2.");

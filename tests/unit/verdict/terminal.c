@@ -16,15 +16,15 @@ static json_t *failure(struct arena *arena)
 {
     struct fixture *fixture = fixture_new(arena, 10, busy_machine);
     fixture_slow(fixture, 0, FIXTURE_FRAMES, 1.036);
-    struct contest *contest = fixture_contest(fixture, SCHEDULE_LOCKSTEP);
+    struct comparison_input *input = fixture_input(fixture, SCHEDULE_LOCKSTEP);
     for (size_t run = 0; run < fixture->count; run++) {
         fixture_counter(arena, &fixture->base_runs[run], "draw_calls", 410);
         fixture_counter(arena, &fixture->head_runs[run], "draw_calls", 1230);
     }
-    contest->benchmark = "city";
-    contest->variant = "o2";
-    contest->policy.warmup = 20;
-    return judged(contest);
+    input->benchmark = "city";
+    input->variant = "o2";
+    input->policy.warmup = 20;
+    return judged(input);
 }
 
 TEST(a_failure_reads_from_the_verdict_down_to_the_block)

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
-import type { Budget, Standing } from "../../api/types";
+import type { Budget, TrackStatus } from "../../api/types";
 import { links } from "../../ui/route";
 import { Card } from "../../ui/Card";
 import { ms, plural } from "../../ui/format";
@@ -44,11 +44,11 @@ export function Overview({ project }: { project: string }): JSX.Element {
   );
 }
 
-function historyFirst(a: Standing, b: Standing): number {
+function historyFirst(a: TrackStatus, b: TrackStatus): number {
   return Number(a.latest === null) - Number(b.latest === null);
 }
 
-function nameColumn(project: string): Column<Standing> {
+function nameColumn(project: string): Column<TrackStatus> {
   return {
     title: "Benchmark",
     cell: (track) => (
@@ -61,7 +61,7 @@ function nameColumn(project: string): Column<Standing> {
   };
 }
 
-function columns(project: string): Column<Standing>[] {
+function columns(project: string): Column<TrackStatus>[] {
   return [
     nameColumn(project),
     {
@@ -108,7 +108,7 @@ function BudgetState({ budgets }: { budgets: Budget[] }): JSX.Element {
   );
 }
 
-function Latest({ track: { latest, commits } }: { track: Standing }): JSX.Element {
+function Latest({ track: { latest, commits } }: { track: TrackStatus }): JSX.Element {
   if (!latest) return <span class="muted">no history</span>;
   return (
     <>
@@ -120,14 +120,14 @@ function Latest({ track: { latest, commits } }: { track: Standing }): JSX.Elemen
   );
 }
 
-function silence({ stopped, commits_behind, missing, missing_count }: Standing): string {
+function silence({ stopped, commits_behind, missing, missing_count }: TrackStatus): string {
   if (stopped) return `Nothing for the last ${plural(commits_behind, "commit")}.`;
   const names = missing.map((series) => ("path" in series ? series.path : series.name));
   const more = missing_count - names.length;
   return `No longer reports ${names.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
 }
 
-function Silent({ project, tracks }: { project: string; tracks: Standing[] }): JSX.Element | null {
+function Silent({ project, tracks }: { project: string; tracks: TrackStatus[] }): JSX.Element | null {
   const silent = tracks.filter(({ stopped, missing_count }) => stopped || missing_count > 0);
   if (silent.length === 0) return null;
   return (

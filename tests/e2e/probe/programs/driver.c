@@ -105,9 +105,7 @@ static bool read_options(struct arena *arena, const char *text, struct lockstep_
         { "head_starts_first", .flag = &head_starts },
         { "head_goes_first", .flag = &head_goes },
         { "frames_per_turn", .count = &options->frames_per_turn },
-        { "swap_each_round", .flag = &options->swap_each_round },
         { "freeze", .flag = &options->freeze },
-        { "unpinned", .flag = &options->unpinned },
         { "second_start_s", .number = &options->second_start_s },
         { "timeout_s", .number = timeout_s },
     };

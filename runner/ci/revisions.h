@@ -1,7 +1,7 @@
 /* What a job is for: which commit, and against which. Finding that out builds and measures
  * nothing. The options have the first word, then the checkout, and then the CI system. */
-#ifndef RUNNER_CI_SITUATION_H
-#define RUNNER_CI_SITUATION_H
+#ifndef RUNNER_CI_REVISIONS_H
+#define RUNNER_CI_REVISIONS_H
 
 #include "runner/forge/detect.h"
 #include "runner/git/git.h"
@@ -9,7 +9,7 @@
 #include <jansson.h>
 
 /* Zero and NULL leave it to detection. */
-struct situation_options {
+struct revisions_options {
     const char *commit, *branch, *pull_request;
     const char *base, *base_branch, *base_folder;
     const char *main_branch;
@@ -29,7 +29,7 @@ enum base_reason {
 extern const char *const base_reason_names[BASE_REASON_COUNT];
 
 /* Text is NULL where there is none. */
-struct situation {
+struct revisions {
     bool history;  /* measure and file; otherwise compare */
     bool recorded; /* results are meant for the collector: not so for a try on a laptop */
     bool dirty;
@@ -42,9 +42,9 @@ struct situation {
 };
 
 /* `git` is NULL without a repository. */
-MUST_USE bool situation_find(const struct situation_options *options, const struct forge *forge,
-                             const struct git *git, struct situation *situation, struct error *err);
+MUST_USE bool revisions_find(const struct revisions_options *options, const struct forge *forge,
+                             const struct git *git, struct revisions *revisions, struct error *err);
 
-json_t *situation_to_json(const struct situation *situation);
+json_t *revisions_to_json(const struct revisions *revisions);
 
 #endif

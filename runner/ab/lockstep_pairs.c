@@ -1,4 +1,4 @@
-#include "runner/ab/vetting.h"
+#include "runner/ab/lockstep_pairs.h"
 
 #include "core/base/text.h"
 #include "runner/ab/distortion.h"
@@ -39,7 +39,7 @@ static bool give_up(struct session *session, struct error *err, const char *form
         return fail(err, ERR_MEASUREMENT,
                     "lockstep cannot work: %s\n  Leave out --schedule to compare whole runs.",
                     reason);
-    session->objection = reason;
+    session->fallback = reason;
     return true;
 }
 
@@ -63,7 +63,7 @@ static bool check_resources(struct session *session, struct error *err)
     return true;
 }
 
-bool vetting_begin(struct session *session, struct error *err)
+bool lockstep_pairs_begin(struct session *session, struct error *err)
 {
     for (enum side_name side = SIDE_BASE; side <= SIDE_HEAD; side++)
         if (!text_equal(first_solo(session, side)->source.format, "probe"))
@@ -140,7 +140,7 @@ static bool check_against_solo_runs(struct session *session, struct error *err)
     if (sign && is_forced(session))
         session_caveat(session, "lockstep_distorts", "Lockstep may mislead here: %s.", sign);
     else if (sign)
-        session->objection = sign;
+        session->fallback = sign;
     return true;
 }
 
@@ -170,7 +170,7 @@ static bool check_parked_sides(struct session *session, const struct lockstep_pa
     return true;
 }
 
-bool vetting_add_pair(struct session *session, struct error *err)
+bool lockstep_pairs_add(struct session *session, struct error *err)
 {
     double started = clock_seconds();
     struct order order = session_begin_pair(session, &session->lockstep);

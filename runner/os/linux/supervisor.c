@@ -1,4 +1,4 @@
-#include "runner/os/linux/keeper.h"
+#include "runner/os/linux/supervisor.h"
 
 #include "runner/os/files.h"
 
@@ -21,9 +21,9 @@ enum {
     WRITE_END
 };
 
-struct keeper {
+struct supervisor {
     const struct launch *launch;
-    struct keeper_report *report;
+    struct supervisor_report *report;
     int runner, deaths;
     int tail[2], captured[2];
 };
@@ -37,9 +37,9 @@ static int next_number(DIR *folder)
     return -1;
 }
 
-/* A copy held here would keep others from seeing the end of a pipe: another keeper, or whoever
+/* A copy held here would keep others from seeing the end of a pipe: another supervisor, or whoever
  * reads the runner's output. */
-static void drop_descriptors(const struct keeper *keeper)
+static void drop_descriptors(const struct supervisor *supervisor)
 {
     int nothing = open("/dev/null", O_RDWR);
     for (int standard = STDIN_FILENO; nothing >= 0 && standard <= STDERR_FILENO; standard++)
@@ -50,14 +50,14 @@ static void drop_descriptors(const struct keeper *keeper)
         return;
     for (int descriptor; (descriptor = next_number(folder)) >= 0;)
         if (descriptor > STDERR_FILENO && descriptor != dirfd(folder) &&
-            descriptor != keeper->runner)
+            descriptor != supervisor->runner)
             close(descriptor);
     closedir(folder);
 }
 
-static _Noreturn void become_child(const struct keeper *keeper)
+static _Noreturn void become_child(const struct supervisor *supervisor)
 {
-    const struct launch *launch = keeper->launch;
+    const struct launch *launch = supervisor->launch;
 
     /* A group of its own under a living parent is not orphaned, so it can stay stopped. */
     setpgid(0, 0);
@@ -69,40 +69,41 @@ static _Noreturn void become_child(const struct keeper *keeper)
         signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
 
-    dup2((launch->capture_bytes ? keeper->captured : keeper->tail)[WRITE_END], STDOUT_FILENO);
-    dup2(keeper->tail[WRITE_END], STDERR_FILENO);
+    dup2((launch->capture_bytes ? supervisor->captured : supervisor->tail)[WRITE_END],
+         STDOUT_FILENO);
+    dup2(supervisor->tail[WRITE_END], STDERR_FILENO);
 
     environ = (char **)launch->environment;
     if (!launch->folder || chdir(launch->folder) == 0)
         execvp(launch->argv[0], (char *const *)launch->argv);
-    keeper->report->start_errno = errno;
+    supervisor->report->start_errno = errno;
     _exit(127);
 }
 
 /* Returns once the child has replaced itself with the program, or failed to. */
-static bool start_child(struct keeper *keeper)
+static bool start_child(struct supervisor *supervisor)
 {
     sigset_t deaths;
     sigemptyset(&deaths);
     sigaddset(&deaths, SIGCHLD);
-    keeper->deaths = signalfd(-1, &deaths, SFD_CLOEXEC);
+    supervisor->deaths = signalfd(-1, &deaths, SFD_CLOEXEC);
     /* A child in lockstep may stop at every frame, and waking for that would disturb it. */
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP },
               NULL);
 
     int started[2];
-    if (keeper->deaths < 0 || pipe2(keeper->tail, O_CLOEXEC) != 0 ||
-        pipe2(keeper->captured, O_CLOEXEC) != 0 || pipe2(started, O_CLOEXEC) != 0)
+    if (supervisor->deaths < 0 || pipe2(supervisor->tail, O_CLOEXEC) != 0 ||
+        pipe2(supervisor->captured, O_CLOEXEC) != 0 || pipe2(started, O_CLOEXEC) != 0)
         return false;
-    fcntl(keeper->tail[READ_END], F_SETFL, O_NONBLOCK);
-    fcntl(keeper->captured[READ_END], F_SETFL, O_NONBLOCK);
+    fcntl(supervisor->tail[READ_END], F_SETFL, O_NONBLOCK);
+    fcntl(supervisor->captured[READ_END], F_SETFL, O_NONBLOCK);
 
     pid_t child = fork();
     if (child == 0)
-        become_child(keeper);
+        become_child(supervisor);
     if (child < 0)
         return false;
-    keeper->report->child = child;
+    supervisor->report->child = child;
 
     close(started[WRITE_END]);
     poll(&(struct pollfd){ .fd = started[READ_END] }, 1, -1);
@@ -130,7 +131,7 @@ static void ring_drain(struct ring *ring, int descriptor)
 }
 
 /* Collects the dead. True if the child was among them. */
-static bool reap(struct keeper_report *report)
+static bool reap(struct supervisor_report *report)
 {
     bool child_died = false;
     int status;
@@ -145,7 +146,7 @@ static bool reap(struct keeper_report *report)
 
 /* True when the child exits, false when the runner speaks or dies. We hold the pipes' other ends
  * too, so they never hang up. */
-static bool watch(const struct keeper *keeper)
+static bool watch(const struct supervisor *supervisor)
 {
     enum {
         DEATHS,
@@ -154,22 +155,22 @@ static bool watch(const struct keeper *keeper)
         CAPTURED
     };
     struct pollfd events[] = {
-        [DEATHS] = { .fd = keeper->deaths, .events = POLLIN },
-        [RUNNER] = { .fd = keeper->runner, .events = POLLIN },
-        [TAIL] = { .fd = keeper->tail[READ_END], .events = POLLIN },
-        [CAPTURED] = { .fd = keeper->captured[READ_END], .events = POLLIN },
+        [DEATHS] = { .fd = supervisor->deaths, .events = POLLIN },
+        [RUNNER] = { .fd = supervisor->runner, .events = POLLIN },
+        [TAIL] = { .fd = supervisor->tail[READ_END], .events = POLLIN },
+        [CAPTURED] = { .fd = supervisor->captured[READ_END], .events = POLLIN },
     };
     for (;;) {
         if (poll(events, COUNT(events), -1) < 0)
             continue;
         if (events[TAIL].revents)
-            ring_fill(&keeper->report->tail, events[TAIL].fd);
+            ring_fill(&supervisor->report->tail, events[TAIL].fd);
         if (events[CAPTURED].revents)
-            ring_fill(&keeper->report->captured, events[CAPTURED].fd);
+            ring_fill(&supervisor->report->captured, events[CAPTURED].fd);
 
         struct signalfd_siginfo death;
-        if (events[DEATHS].revents && read(keeper->deaths, &death, sizeof death) > 0 &&
-            reap(keeper->report))
+        if (events[DEATHS].revents && read(supervisor->deaths, &death, sizeof death) > 0 &&
+            reap(supervisor->report))
             return true;
         if (events[RUNNER].revents)
             return false;
@@ -224,42 +225,42 @@ static size_t peak_memory_of_descendants(void)
     return getrusage(RUSAGE_CHILDREN, &usage) == 0 ? (size_t)usage.ru_maxrss * 1024 : 0;
 }
 
-static bool runner_died(const struct keeper *keeper)
+static bool runner_died(const struct supervisor *supervisor)
 {
-    struct pollfd hangup = { .fd = keeper->runner };
+    struct pollfd hangup = { .fd = supervisor->runner };
     return poll(&hangup, 1, 0) > 0;
 }
 
-void keeper_main(const struct launch *launch, int runner, struct keeper_report *report)
+void supervisor_main(const struct launch *launch, int runner, struct supervisor_report *report)
 {
-    struct keeper keeper = { .launch = launch, .report = report, .runner = runner };
+    struct supervisor supervisor = { .launch = launch, .report = report, .runner = runner };
 
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     setsid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_NAME, "fg-keeper");
-    drop_descriptors(&keeper);
+    prctl(PR_SET_NAME, "fg-supervisor");
+    drop_descriptors(&supervisor);
 
-    if (!start_child(&keeper)) {
+    if (!start_child(&supervisor)) {
         report->start_errno = errno;
         _exit(0);
     }
     send(runner, "", 1, MSG_NOSIGNAL);
 
-    report->killed = !watch(&keeper);
+    report->killed = !watch(&supervisor);
     if (report->killed) {
         kill(-report->child, SIGKILL);
         kill_if_child(report->child);
     }
     report->stragglers = kill_descendants();
-    ring_drain(&report->tail, keeper.tail[READ_END]);
-    ring_drain(&report->captured, keeper.captured[READ_END]);
+    ring_drain(&report->tail, supervisor.tail[READ_END]);
+    ring_drain(&report->captured, supervisor.captured[READ_END]);
     report->peak_memory_bytes = peak_memory_of_descendants();
     report->finished = true;
 
-    if (launch->scratch && runner_died(&keeper))
+    if (launch->scratch && runner_died(&supervisor))
         folder_remove(launch->scratch);
     _exit(0);
 }

@@ -1,4 +1,4 @@
-#include "runner/ci/situation.h"
+#include "runner/ci/revisions.h"
 
 #include "core/base/json.h"
 #include "core/base/text.h"
@@ -10,11 +10,11 @@ const char *const base_reason_names[BASE_REASON_COUNT] = {
     [BASE_STATED] = "stated",
 };
 
-struct inquiry {
-    const struct situation_options *options;
+struct search {
+    const struct revisions_options *options;
     const struct forge *forge;
     const struct git *git;
-    struct situation *found;
+    struct revisions *found;
     const char *main_branch;
     bool on_heads_word; /* only head's framegate.yml says that this is the main branch */
 };
@@ -34,12 +34,12 @@ static bool is_proposal(const struct forge *forge)
     return forge->event == EVENT_PULL_REQUEST || forge->event == EVENT_MERGE_QUEUE;
 }
 
-static bool find_head(const struct inquiry *inquiry, struct error *err)
+static bool find_head(const struct search *search, struct error *err)
 {
-    const struct situation_options *options = inquiry->options;
-    const struct forge *forge = inquiry->forge;
-    const struct git *git = inquiry->git;
-    struct situation *found = inquiry->found;
+    const struct revisions_options *options = search->options;
+    const struct forge *forge = search->forge;
+    const struct git *git = search->git;
+    struct revisions *found = search->found;
 
     found->pull_request = either(options->pull_request, forge->pull_request);
     found->branch = either(options->branch, forge->branch);
@@ -54,37 +54,37 @@ static bool find_head(const struct inquiry *inquiry, struct error *err)
     return found->commit && git_is_dirty(git, &found->dirty, err);
 }
 
-static const char *merge_base_with_branch(const struct inquiry *inquiry, const char *branch,
+static const char *merge_base_with_branch(const struct search *search, const char *branch,
                                           struct error *err)
 {
-    const struct git *git = inquiry->git;
+    const struct git *git = search->git;
 
     /* An agent's clone may be stale, and may also have lost its right to fetch. */
-    const char *tip = in_ci(inquiry->forge) ? git_branch_tip(git, branch, true, err) : NULL;
+    const char *tip = in_ci(search->forge) ? git_branch_tip(git, branch, true, err) : NULL;
     if (!tip)
         tip = git_branch_tip(git, branch, false, err);
-    return tip ? git_merge_base(git, inquiry->found->commit, tip, err) : NULL;
+    return tip ? git_merge_base(git, search->found->commit, tip, err) : NULL;
 }
 
 /* A job that a comment or a button starts is said to be on the main branch, whatever it goes on to
  * check out. Filing that as history would also pass it unjudged. */
-static bool has_left_main(const struct inquiry *inquiry)
+static bool has_left_main(const struct search *search)
 {
-    const struct situation *found = inquiry->found;
-    const char *announced = inquiry->forge->commit;
-    if (!inquiry->git || inquiry->options->branch || !announced ||
+    const struct revisions *found = search->found;
+    const char *announced = search->forge->commit;
+    if (!search->git || search->options->branch || !announced ||
         text_equal(announced, found->commit))
         return false;
     struct error unknown;
-    const char *shared = merge_base_with_branch(inquiry, inquiry->main_branch, &unknown);
+    const char *shared = merge_base_with_branch(search, search->main_branch, &unknown);
     return !text_equal(shared, found->commit);
 }
 
-static bool choose_purpose(const struct inquiry *inquiry, struct error *err)
+static bool choose_purpose(const struct search *search, struct error *err)
 {
-    const struct situation_options *options = inquiry->options;
-    const struct forge *forge = inquiry->forge;
-    struct situation *found = inquiry->found;
+    const struct revisions_options *options = search->options;
+    const struct forge *forge = search->forge;
+    struct revisions *found = search->found;
 
     bool compares = found->pull_request || is_proposal(forge) || options->base ||
                     options->base_branch || options->base_folder;
@@ -97,8 +97,8 @@ static bool choose_purpose(const struct inquiry *inquiry, struct error *err)
                     "the CI system does not say what this job builds; give --branch or "
                     "--pull-request");
 
-    bool on_main = in_ci(forge) && !compares && text_equal(found->branch, inquiry->main_branch);
-    if (on_main && !options->history && has_left_main(inquiry)) {
+    bool on_main = in_ci(forge) && !compares && text_equal(found->branch, search->main_branch);
+    if (on_main && !options->history && has_left_main(search)) {
         on_main = false;
         found->branch = NULL;
     }
@@ -131,51 +131,51 @@ static bool is_merge_build(const struct forge *forge, const char *commit, struct
 
 /* When a job is run again after the merge, the branch holds the commit itself; and the branch may
  * be gone. What the CI system stated then stands in for it. */
-static const char *find_merge_base(const struct inquiry *inquiry, const char *stated,
+static const char *find_merge_base(const struct search *search, const char *stated,
                                    struct error *err)
 {
-    const char *commit = inquiry->found->commit;
-    const char *base = merge_base_with_branch(inquiry, inquiry->found->base_branch, err);
+    const char *commit = search->found->commit;
+    const char *base = merge_base_with_branch(search, search->found->base_branch, err);
     if (!stated || (base && !text_equal(base, commit)))
         return base;
-    const char *tip = git_obtain(inquiry->git, stated, err);
-    return tip ? git_merge_base(inquiry->git, commit, tip, err) : NULL;
+    const char *tip = git_obtain(search->git, stated, err);
+    return tip ? git_merge_base(search->git, commit, tip, err) : NULL;
 }
 
-static bool find_base_in_git(const struct inquiry *inquiry, const char *stated, struct error *err)
+static bool find_base_in_git(const struct search *search, const char *stated, struct error *err)
 {
-    const struct git *git = inquiry->git;
-    struct situation *found = inquiry->found;
+    const struct git *git = search->git;
+    struct revisions *found = search->found;
     struct words parents;
     if (!git_parents(git, found->commit, &parents, err))
         return false;
 
-    if (inquiry->options->base) {
+    if (search->options->base) {
         found->base_reason = BASE_GIVEN;
-        found->base = git_obtain(git, inquiry->options->base, err);
-    } else if (is_merge_build(inquiry->forge, found->commit, parents)) {
+        found->base = git_obtain(git, search->options->base, err);
+    } else if (is_merge_build(search->forge, found->commit, parents)) {
         found->base_reason = BASE_FIRST_PARENT;
         found->base = git_obtain(git, parents.items[0], err);
-    } else if (inquiry->forge->event == EVENT_MERGE_QUEUE && stated) {
+    } else if (search->forge->event == EVENT_MERGE_QUEUE && stated) {
         /* The queue rebased or squashed onto those ahead, which the branch does not have yet. */
         found->base_reason = BASE_STATED;
         found->base = git_obtain(git, stated, err);
     } else {
         found->base_reason = BASE_MERGE_BASE;
-        found->base = find_merge_base(inquiry, stated, err);
+        found->base = find_merge_base(search, stated, err);
     }
     return found->base != NULL;
 }
 
-static bool find_base(const struct inquiry *inquiry, struct error *err)
+static bool find_base(const struct search *search, struct error *err)
 {
-    const struct situation_options *options = inquiry->options;
-    const struct forge *forge = inquiry->forge;
-    struct situation *found = inquiry->found;
+    const struct revisions_options *options = search->options;
+    const struct forge *forge = search->forge;
+    struct revisions *found = search->found;
     const char *stated = is_proposal(forge) ? forge->base_commit : NULL;
     found->base_branch = either(options->base_branch, forge->target_branch);
 
-    if (!inquiry->git) {
+    if (!search->git) {
         found->base = either(options->base, stated);
         found->base_reason = options->base ? BASE_GIVEN : stated ? BASE_STATED : BASE_NONE;
         return found->base || options->base_folder ||
@@ -184,44 +184,44 @@ static bool find_base(const struct inquiry *inquiry, struct error *err)
                     "--history to measure");
     }
 
-    if (found->pull_request && !found->base_branch && !options->base && inquiry->on_heads_word)
+    if (found->pull_request && !found->base_branch && !options->base && search->on_heads_word)
         return fail(err, ERR_USAGE,
                     "the pull request's target is not known, and its own \"main_branch\" cannot "
                     "choose its base; give --base-branch");
-    found->base_branch = either(found->base_branch, inquiry->main_branch);
+    found->base_branch = either(found->base_branch, search->main_branch);
     found->usual_base_branch =
-        !options->main_branch && text_equal(found->base_branch, inquiry->main_branch);
-    if (find_base_in_git(inquiry, stated, err))
+        !options->main_branch && text_equal(found->base_branch, search->main_branch);
+    if (find_base_in_git(search, stated, err))
         return true;
     found->base_reason = BASE_NONE;
     return (options->base_folder && !options->base) ||
            fail_within(err, "cannot find the base, which --base or --base-branch can name");
 }
 
-bool situation_find(const struct situation_options *options, const struct forge *forge,
-                    const struct git *git, struct situation *situation, struct error *err)
+bool revisions_find(const struct revisions_options *options, const struct forge *forge,
+                    const struct git *git, struct revisions *revisions, struct error *err)
 {
-    *situation = (struct situation){ 0 };
+    *revisions = (struct revisions){ 0 };
     const char *usual = forge->default_branch;
     if (!usual && git)
         usual = git_default_branch(git);
     usual = either(options->main_branch, either(usual, "main"));
 
     const char *chosen = either(options->main_branch, either(options->heads_main_branch, usual));
-    struct inquiry inquiry = { options, forge, git, situation, chosen, !text_equal(chosen, usual) };
-    return find_head(&inquiry, err) && choose_purpose(&inquiry, err) &&
-           (situation->history || find_base(&inquiry, err)) &&
-           label_check("commit", situation->commit, err) &&
-           label_check("base", situation->base, err) &&
-           label_check("pull request", situation->pull_request, err);
+    struct search search = { options, forge, git, revisions, chosen, !text_equal(chosen, usual) };
+    return find_head(&search, err) && choose_purpose(&search, err) &&
+           (revisions->history || find_base(&search, err)) &&
+           label_check("commit", revisions->commit, err) &&
+           label_check("base", revisions->base, err) &&
+           label_check("pull request", revisions->pull_request, err);
 }
 
-json_t *situation_to_json(const struct situation *situation)
+json_t *revisions_to_json(const struct revisions *revisions)
 {
-    return json_pack("{s:b, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o}", "history", situation->history,
-                     "recorded", situation->recorded, "dirty", situation->dirty, "commit",
-                     json_text(situation->commit), "branch", json_text(situation->branch),
-                     "pull_request", json_text(situation->pull_request), "base",
-                     json_text(situation->base), "base_branch", json_text(situation->base_branch),
-                     "base_reason", json_text(base_reason_names[situation->base_reason]));
+    return json_pack("{s:b, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o}", "history", revisions->history,
+                     "recorded", revisions->recorded, "dirty", revisions->dirty, "commit",
+                     json_text(revisions->commit), "branch", json_text(revisions->branch),
+                     "pull_request", json_text(revisions->pull_request), "base",
+                     json_text(revisions->base), "base_branch", json_text(revisions->base_branch),
+                     "base_reason", json_text(base_reason_names[revisions->base_reason]));
 }

@@ -1,17 +1,17 @@
 /* One measurement on its way to the collector. It is delivered at once, or saved and delivered
  * later; either way the collector gets the same, and getting it twice changes nothing. */
-#ifndef RUNNER_CI_PARCEL_H
-#define RUNNER_CI_PARCEL_H
+#ifndef RUNNER_CI_UPLOAD_H
+#define RUNNER_CI_UPLOAD_H
 
 #include "core/verdict/verdict.h"
 #include "runner/client/collector.h"
 
 /* Within the --out folder of `framegate ci`. */
-#define PARCELS_FOLDER "saved"
+#define SAVED_UPLOADS_FOLDER "saved"
 
 /* The kind says what the collector does with it: history is stored; a pull request's runs are
  * checked against their baseline; and paired runs are compared. */
-struct parcel {
+struct job_upload {
     enum submission_kind kind;
     const char *branch, *pull_request, *base_branch;
     const char *pinned;
@@ -20,19 +20,19 @@ struct parcel {
 
     /* Its names, sides, solo runs, policy, caveats and `sequential`. Only a paired base has runs.
      */
-    struct contest contest;
+    struct comparison_input input;
 };
 
 /* Gives the comparison or, for history, the submission. */
-MUST_USE json_t *parcel_deliver(const struct collector *collector, const struct parcel *parcel,
+MUST_USE json_t *upload_deliver(const struct collector *collector, const struct job_upload *upload,
                                 struct error *err);
 
-/* Makes a new folder for it in `shelf`. */
-MUST_USE bool parcel_save(const char *shelf, const struct parcel *parcel, struct error *err);
+/* Makes a new folder for it in `parent`. */
+MUST_USE bool upload_save(const char *parent, const struct job_upload *upload, struct error *err);
 
-/* Delivers all that was saved under an --out folder, and appends the replies. A parcel that is
+/* Delivers all that was saved under an --out folder, and appends the replies. An upload that is
  * damaged or refused does not hold up the others. */
-MUST_USE bool parcels_deliver(const struct collector *collector, const char *out, json_t *replies,
-                              struct error *err);
+MUST_USE bool uploads_deliver_saved(const struct collector *collector, const char *out,
+                                    json_t *replies, struct error *err);
 
 #endif

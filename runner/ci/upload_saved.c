@@ -1,6 +1,6 @@
-/* A saved parcel is a folder: base/, head/ and solo/ hold runs, and parcel.json all the rest. That
+/* A saved upload is a folder: base/, head/ and solo/ hold runs, and parcel.json all the rest. That
  * file is written last, so a folder without one was cut short, and is passed over. */
-#include "runner/ci/parcel.h"
+#include "runner/ci/upload.h"
 
 #include "core/base/fields.h"
 #include "core/base/json.h"
@@ -13,34 +13,34 @@
 #include <sodium.h>
 
 #define LABELS_FILE "parcel.json"
-#define PARCEL_FORMAT 1
+#define SAVED_FORMAT 1
 #define MAX_LABELS_BYTES ((size_t)16 << 20)
 #define MAX_LABELS_VALUES 200000
 #define NAME_RANDOM_BYTES 6
 
-static json_t *labels_to_json(const struct parcel *parcel)
+static json_t *labels_to_json(const struct job_upload *upload)
 {
-    const struct contest *contest = &parcel->contest;
+    const struct comparison_input *input = &upload->input;
     const struct {
         const char *name;
         json_t *value;
     } members[] = {
-        { "format", json_count(PARCEL_FORMAT) },
-        { "kind", json_text(submission_kind_names[parcel->kind]) },
-        { "benchmark", json_text(contest->benchmark) },
-        { "variant", json_text(contest->variant) },
-        { "commit", json_text(contest->head.commit) },
-        { "branch", json_text(parcel->branch) },
-        { "benchmark_version", json_text(contest->head.benchmark_version) },
-        { "pull_request", json_text(parcel->pull_request) },
-        { "base", json_text(contest->base.commit) },
-        { "base_branch", json_text(parcel->base_branch) },
-        { "base_benchmark_version", json_text(contest->base.benchmark_version) },
-        { "pinned", json_text(parcel->pinned) },
-        { "sequential", json_boolean(contest->sequential) },
-        { "policy", policy_to_json(&contest->policy) },
-        { "caveats", notes_to_json(contest->caveats, contest->caveat_count) },
-        { "ancestry", ancestry_to_json(parcel->ancestry, parcel->ancestry_count) },
+        { "format", json_count(SAVED_FORMAT) },
+        { "kind", json_text(submission_kind_names[upload->kind]) },
+        { "benchmark", json_text(input->benchmark) },
+        { "variant", json_text(input->variant) },
+        { "commit", json_text(input->head.commit) },
+        { "branch", json_text(upload->branch) },
+        { "benchmark_version", json_text(input->head.benchmark_version) },
+        { "pull_request", json_text(upload->pull_request) },
+        { "base", json_text(input->base.commit) },
+        { "base_branch", json_text(upload->base_branch) },
+        { "base_benchmark_version", json_text(input->base.benchmark_version) },
+        { "pinned", json_text(upload->pinned) },
+        { "sequential", json_boolean(input->sequential) },
+        { "policy", policy_to_json(&input->policy) },
+        { "caveats", notes_to_json(input->caveats, input->caveat_count) },
+        { "ancestry", ancestry_to_json(upload->ancestry, upload->ancestry_count) },
     };
     json_t *labels = json_object();
     for (size_t i = 0; i < COUNT(members); i++)
@@ -59,27 +59,27 @@ static bool save_runs(struct arena *arena, const char *folder, const struct run 
     return true;
 }
 
-bool parcel_save(const char *shelf, const struct parcel *parcel, struct error *err)
+bool upload_save(const char *parent, const struct job_upload *upload, struct error *err)
 {
     /* Named at random, so that the folders of several jobs can be merged. */
     uint8_t name[NAME_RANDOM_BYTES];
     randombytes_buf(name, sizeof name);
     struct arena scratch = { 0 };
-    const char *folder = file_join(&scratch, shelf, text_hex(&scratch, name, sizeof name));
+    const char *folder = file_join(&scratch, parent, text_hex(&scratch, name, sizeof name));
 
     struct buffer text = { 0 };
-    json_t *labels = labels_to_json(parcel);
+    json_t *labels = labels_to_json(upload);
     json_write(&text, labels, true);
     json_decref(labels);
 
-    const struct contest *contest = &parcel->contest;
-    const struct side *base = &contest->base, *head = &contest->head;
+    const struct comparison_input *input = &upload->input;
+    const struct side *base = &input->base, *head = &input->head;
     bool ok = save_runs(&scratch, file_join(&scratch, folder, "head"), head->runs, head->run_count,
                         err) &&
               save_runs(&scratch, file_join(&scratch, folder, "base"), base->runs, base->run_count,
                         err) &&
-              save_runs(&scratch, file_join(&scratch, folder, "solo"), contest->solo,
-                        contest->solo_count, err) &&
+              save_runs(&scratch, file_join(&scratch, folder, "solo"), input->solo,
+                        input->solo_count, err) &&
               file_create(file_join(&scratch, folder, LABELS_FILE), buffer_bytes(&text), err);
     buffer_free(&text);
     arena_free(&scratch);
@@ -104,57 +104,57 @@ static bool read_commit(struct arena *arena, const json_t *object, struct commit
     return true;
 }
 
-static bool read_ancestry(struct arena *arena, const json_t *array, struct parcel *parcel,
+static bool read_ancestry(struct arena *arena, const json_t *array, struct job_upload *upload,
                           struct error *err)
 {
-    parcel->ancestry_count = json_array_size(array);
+    upload->ancestry_count = json_array_size(array);
     struct commit_parents *entries =
-        arena_array(arena, struct commit_parents, parcel->ancestry_count);
-    parcel->ancestry = entries;
-    for (size_t i = 0; i < parcel->ancestry_count; i++)
+        arena_array(arena, struct commit_parents, upload->ancestry_count);
+    upload->ancestry = entries;
+    for (size_t i = 0; i < upload->ancestry_count; i++)
         if (!read_commit(arena, json_array_get(array, i), &entries[i], err))
             return fail_within(err, "ancestry, entry %zu", i + 1);
     return true;
 }
 
-static bool labels_from_json(struct arena *arena, const json_t *labels, struct parcel *parcel,
+static bool labels_from_json(struct arena *arena, const json_t *labels, struct job_upload *upload,
                              struct error *err)
 {
-    if (json_get_figure(labels, "format") != PARCEL_FORMAT)
+    if (json_get_figure(labels, "format") != SAVED_FORMAT)
         return fail(err, ERR_INPUT, "it was not saved by this release of framegate");
 
-    struct contest *contest = &parcel->contest;
+    struct comparison_input *input = &upload->input;
     json_t *policy = NULL, *caveats = NULL, *ancestry = NULL;
     int kind = 0;
     const struct field fields[] = {
         { "kind", .choice = &kind, .choices = submission_kind_names, .max = SUBMISSION_KIND_COUNT,
           .required = true },
-        { "benchmark", .text = &contest->benchmark, .required = true },
-        { "variant", .text = &contest->variant },
-        { "commit", .text = &contest->head.commit, .required = true },
-        { "branch", .text = &parcel->branch },
-        { "benchmark_version", .text = &contest->head.benchmark_version },
-        { "pull_request", .text = &parcel->pull_request },
-        { "base", .text = &contest->base.commit },
-        { "base_branch", .text = &parcel->base_branch },
-        { "base_benchmark_version", .text = &contest->base.benchmark_version },
-        { "pinned", .text = &parcel->pinned },
-        { "sequential", .flag = &contest->sequential },
+        { "benchmark", .text = &input->benchmark, .required = true },
+        { "variant", .text = &input->variant },
+        { "commit", .text = &input->head.commit, .required = true },
+        { "branch", .text = &upload->branch },
+        { "benchmark_version", .text = &input->head.benchmark_version },
+        { "pull_request", .text = &upload->pull_request },
+        { "base", .text = &input->base.commit },
+        { "base_branch", .text = &upload->base_branch },
+        { "base_benchmark_version", .text = &input->base.benchmark_version },
+        { "pinned", .text = &upload->pinned },
+        { "sequential", .flag = &input->sequential },
         { "policy", .object = &policy },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
         { "ancestry", .array = &ancestry, .max = SUBMISSION_MAX_ANCESTRY },
     };
     struct note *notes = NULL;
     bool ok = fields_read_known(arena, labels, fields, COUNT(fields), err) &&
-              policy_from_json(arena, policy, &contest->policy, err) &&
-              notes_from_json(arena, caveats, &notes, &contest->caveat_count, err) &&
-              read_ancestry(arena, ancestry, parcel, err);
-    parcel->kind = (enum submission_kind)kind;
-    contest->caveats = notes;
+              policy_from_json(arena, policy, &input->policy, err) &&
+              notes_from_json(arena, caveats, &notes, &input->caveat_count, err) &&
+              read_ancestry(arena, ancestry, upload, err);
+    upload->kind = (enum submission_kind)kind;
+    input->caveats = notes;
     return ok;
 }
 
-static bool load_labels(struct arena *arena, const char *path, struct parcel *parcel,
+static bool load_labels(struct arena *arena, const char *path, struct job_upload *upload,
                         struct error *err)
 {
     FILE *file = file_open(path, err);
@@ -165,7 +165,7 @@ static bool load_labels(struct arena *arena, const char *path, struct parcel *pa
     fclose(file);
 
     json_t *labels = read ? json_parse(text, MAX_LABELS_VALUES, err) : NULL;
-    bool ok = labels && labels_from_json(arena, labels, parcel, err);
+    bool ok = labels && labels_from_json(arena, labels, upload, err);
     json_decref(labels);
     return ok || fail_within(err, "%s", path);
 }
@@ -186,36 +186,36 @@ static json_t *deliver_saved(struct collector collector, const char *folder, str
 {
     struct arena scratch = { 0 };
     collector.arena = &scratch;
-    struct parcel parcel = { 0 };
-    struct contest *contest = &parcel.contest;
-    struct side *base = &contest->base, *head = &contest->head;
+    struct job_upload upload = { 0 };
+    struct comparison_input *input = &upload.input;
+    struct side *base = &input->base, *head = &input->head;
     bool loaded =
-        load_labels(&scratch, file_join(&scratch, folder, LABELS_FILE), &parcel, err) &&
+        load_labels(&scratch, file_join(&scratch, folder, LABELS_FILE), &upload, err) &&
         load_folder(&scratch, file_join(&scratch, folder, "head"), true, &head->runs,
                     &head->run_count, err) &&
-        load_folder(&scratch, file_join(&scratch, folder, "base"), parcel.kind == SUBMISSION_PAIRED,
+        load_folder(&scratch, file_join(&scratch, folder, "base"), upload.kind == SUBMISSION_PAIRED,
                     &base->runs, &base->run_count, err) &&
-        load_folder(&scratch, file_join(&scratch, folder, "solo"), false, &contest->solo,
-                    &contest->solo_count, err);
-    json_t *reply = loaded ? parcel_deliver(&collector, &parcel, err) : NULL;
+        load_folder(&scratch, file_join(&scratch, folder, "solo"), false, &input->solo,
+                    &input->solo_count, err);
+    json_t *reply = loaded ? upload_deliver(&collector, &upload, err) : NULL;
     arena_free(&scratch);
     return reply;
 }
 
-bool parcels_deliver(const struct collector *collector, const char *out, json_t *replies,
-                     struct error *err)
+bool uploads_deliver_saved(const struct collector *collector, const char *out, json_t *replies,
+                           struct error *err)
 {
     struct arena *arena = collector->arena;
-    const char *shelf = file_join(arena, out, PARCELS_FOLDER), **names = NULL;
-    if (file_kind(shelf) == FILE_MISSING)
+    const char *parent = file_join(arena, out, SAVED_UPLOADS_FOLDER), **names = NULL;
+    if (file_kind(parent) == FILE_MISSING)
         return file_kind(file_join(arena, out, "report.json")) == FILE_REGULAR ||
                fail(err, ERR_INPUT, "%s is not a folder that `framegate ci` wrote", out);
     size_t count = 0, failures = 0;
-    if (!folder_list(arena, shelf, &names, &count, err))
+    if (!folder_list(arena, parent, &names, &count, err))
         return false;
 
     for (size_t i = 0; i < count; i++) {
-        const char *folder = file_join(arena, shelf, names[i]);
+        const char *folder = file_join(arena, parent, names[i]);
         if (file_kind(file_join(arena, folder, LABELS_FILE)) == FILE_MISSING)
             continue;
         struct error why;
