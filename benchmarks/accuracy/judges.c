@@ -1,6 +1,5 @@
 #include "benchmarks/accuracy/judges.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/stats/sample.h"
 
@@ -15,15 +14,6 @@ static _Noreturn void give_up(const struct error *err)
 {
     fprintf(stderr, "bench-accuracy: %s\n", err->message);
     exit(2);
-}
-
-json_t *judges_engine(const struct comparison_input *input)
-{
-    struct error err;
-    json_t *result = verdict_judge(input, &err);
-    if (!result)
-        give_up(&err);
-    return result;
 }
 
 struct frame_figures judges_job_figures(const struct run *runs, size_t count)
@@ -75,10 +65,14 @@ bool judges_mann_whitney(const struct comparison_input *input, size_t warmup)
 
 void judges_score(const struct comparison_input *input, const char *culprit, struct score *score)
 {
-    json_t *result = judges_engine(input);
-    enum verdict verdict = verdict_of(result);
-    const char *first = json_get_text(json_array_get(json_object_get(result, "blocks"), 0), "path");
-    size_t warmup = (size_t)json_get_figure(result, "warmup_frames");
+    struct arena arena = { 0 };
+    struct comparison comparison;
+    struct error err;
+    if (!comparison_make(&arena, input, &comparison, &err))
+        give_up(&err);
+    enum verdict verdict = comparison.decision.verdict;
+    const char *first = comparison.blocks.count ? comparison.blocks.items->name.path : NULL;
+    size_t warmup = comparison.warmup_frames;
 
     score->trials++;
     score->failed += verdict == VERDICT_REGRESSION;
@@ -86,5 +80,5 @@ void judges_score(const struct comparison_input *input, const char *culprit, str
     score->right_block += verdict == VERDICT_REGRESSION && culprit && text_equal(first, culprit);
     score->percentage_failed += judges_percentage(input, warmup);
     score->mann_whitney_failed += judges_mann_whitney(input, warmup);
-    json_decref(result);
+    arena_free(&arena);
 }

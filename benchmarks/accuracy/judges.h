@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_ACCURACY_JUDGES_H
 #define BENCHMARKS_ACCURACY_JUDGES_H
 
-#include "core/verdict/verdict.h"
+#include "core/comparison/compare.h"
 
 struct score {
     size_t trials;
@@ -13,9 +13,6 @@ struct score {
 
 /* Adds the trial to the score. `culprit` is the planted block, or NULL. */
 void judges_score(const struct comparison_input *input, const char *culprit, struct score *score);
-
-/* The engine's result. Exits if it cannot judge. */
-json_t *judges_engine(const struct comparison_input *input);
 
 /* Whether the two common rules fail the input. Both look at each run's mean frame time after
  * `warmup`, against the same threshold. */

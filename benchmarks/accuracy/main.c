@@ -128,7 +128,7 @@ static void print_simulated(void)
     const struct target clean = { .most_failed = 2 };
     const struct target caught = { .least_caught = 90 };
     const struct target none = { 0 };
-    const size_t full = VERDICT_MAX_HISTORY;
+    const size_t full = MAX_HISTORY;
 
     print_heading("STORED, SIMULATED QUIET MACHINE");
     print_row("unchanged, 60 jobs", "", simulate_quiet_machine(1, 1000, full, PAIRS, 0), false,

@@ -138,7 +138,7 @@ static void try_direction(struct experiment *experiment, size_t direction, struc
         struct side own = untouched_side(&kept, experiment, batch, direction);
 
         struct arena arena = { 0 };
-        size_t jobs = stored ? MIN(step, VERDICT_MAX_HISTORY) : 0;
+        size_t jobs = stored ? MIN(step, MAX_HISTORY) : 0;
         struct comparison_input input = {
             .base = stored ? previous : own,
             .head = planted_side(&arena, experiment, batch, stored ? direction : !direction, block),

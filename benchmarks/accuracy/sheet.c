@@ -62,7 +62,7 @@ static bool build(struct builder *builder, struct sheet sheet, struct error *err
             return false;
         for (uint32_t frame = 0; frame < sheet.count; frame++) {
             int64_t ns = to_ns(sheet.frames[frame].block_ms[column]);
-            if (!builder_cell(builder, block, (struct cell){ frame, 1, ns, ns }, err))
+            if (!builder_cell(builder, block, cell_of_call(frame, ns), err))
                 return false;
         }
     }

@@ -68,7 +68,7 @@ static struct score clean_benchmark(struct random *random, enum schedule schedul
 
     struct score looks = { 0 };
     for (size_t pairs = 0; pairs < MAX_PAIRS && !looks.failed && !looks.passed;) {
-        for (size_t look = verdict_next_look(pairs); pairs < look; pairs++) {
+        for (size_t look = compare_next_look(pairs); pairs < look; pairs++) {
             double load = exp(0.2 * random_normal(random)); /* which both runs of a pair meet */
             base[pairs] =
                 sheet_to_outline(&arena, sheet_simulate(&arena, random, FRAMES, load, noise));

@@ -52,8 +52,9 @@ bool between_get(struct request *request, struct error *err)
     if (!find_policy(store, &head, &input.policy, err) ||
         !baseline_history(store, &base, &input.history, &input.history_count, err))
         return false;
-    json_t *result = judge_submissions(store, &base, &head, NULL, &input, err);
-    return result && reply_json(request, MHD_HTTP_OK,
-                                json_pack("{s:o, s:o, s:o}", "base", submission_to_json(&base),
-                                          "head", submission_to_json(&head), "result", result));
+    const struct comparison *result = judge_submissions(store, &base, &head, NULL, &input, err);
+    return result &&
+           reply_json(request, MHD_HTTP_OK,
+                      json_pack("{s:o, s:o, s:o}", "base", submission_to_json(&base), "head",
+                                submission_to_json(&head), "result", comparison_to_json(result)));
 }

@@ -17,10 +17,10 @@ struct budget_usage {
 static struct budget_usage frame_usage(struct arena *arena, const char *figure,
                                        const struct summary *summary)
 {
-    size_t offset = 0, count = summary->run_count;
+    size_t place = 0, count = summary->run_count;
     double value = NAN;
-    if (rule_figure(figure, &offset))
-        value = sample_median(frame_figures_column(arena, summary->runs, count, offset), count);
+    if (rule_figure(figure, &place))
+        value = sample_median(figures_column(arena, summary->runs, count, place), count);
     return (struct budget_usage){ .metric = figure, .value = value };
 }
 
@@ -41,7 +41,7 @@ static struct budget_usage block_usage(const struct policy *policy, const char *
         if (pattern_matches_block(pattern, block->thread, block->path) &&
             !policy_ignores(policy, block->thread, block->path))
             keep_higher(&usage, (struct series){ block->thread, block->path },
-                        sample_median(block->total_ms, summary->run_count));
+                        sample_median(block->values[BLOCK_TOTAL_MS], summary->run_count));
     }
     return usage;
 }

@@ -24,7 +24,6 @@ static bool read_pairing(struct store *store, const json_t *entry, const char *c
 {
     const char *base = NULL, *head = NULL, *base_solo = NULL, *head_solo = NULL;
     json_t *policy = NULL, *caveats = NULL;
-    struct note *notes = NULL;
     const struct field fields[] = {
         { "base", .text = &base, .required = true },
         { "head", .text = &head, .required = true },
@@ -33,17 +32,16 @@ static bool read_pairing(struct store *store, const json_t *entry, const char *c
         { "policy", .object = &policy },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
     };
-    bool ok = fields_read(store->arena, entry, fields, COUNT(fields), err) &&
-              policy_from_json(store->arena, policy, &pair->input.policy, err) &&
-              notes_from_json(store->arena, caveats, &notes, &pair->input.caveat_count, err) &&
-              find_submission(store, "base", base, commit, &pair->base, err) &&
-              find_submission(store, "head", head, commit, &pair->head, err) &&
-              find_submission(store, "base_solo", base_solo, commit, &pair->base_solo, err) &&
-              find_submission(store, "head_solo", head_solo, commit, &pair->head_solo, err) &&
-              judge_check_solo(store, &pair->base_solo, err) &&
-              judge_check_solo(store, &pair->head_solo, err);
-    pair->input.caveats = notes;
-    return ok;
+    return fields_read(store->arena, entry, fields, COUNT(fields), err) &&
+           policy_from_json(store->arena, policy, &pair->input.policy, err) &&
+           notes_from_json(store->arena, caveats, &pair->input.caveats.items,
+                           &pair->input.caveats.count, err) &&
+           find_submission(store, "base", base, commit, &pair->base, err) &&
+           find_submission(store, "head", head, commit, &pair->head, err) &&
+           find_submission(store, "base_solo", base_solo, commit, &pair->base_solo, err) &&
+           find_submission(store, "head_solo", head_solo, commit, &pair->head_solo, err) &&
+           judge_check_solo(store, &pair->base_solo, err) &&
+           judge_check_solo(store, &pair->head_solo, err);
 }
 
 /* Holds the last pair against itself and against those before it. */
@@ -99,13 +97,13 @@ static bool judge_and_reply(struct request *request, struct stored_pair *pairs, 
 {
     struct store *store = &request->store;
     builds.reference = pairs->base.track.variant;
-    json_t *table = variants_judge(store, pairs, count, builds, err), *shown = NULL;
+    struct builds_table table;
+    json_t *shown = NULL;
     int64_t id = 0;
     bool created = false;
-    bool ok = table &&
-              store_builds_insert(store, pairs->base.track.machine, table, &id, &created, err) &&
+    bool ok = variants_judge(store, pairs, count, builds, &table, err) &&
+              store_builds_insert(store, pairs->base.track.machine, &table, &id, &created, err) &&
               store_builds_get(store, id, &shown, err);
-    json_decref(table);
     return ok && reply_json(request, created ? MHD_HTTP_CREATED : MHD_HTTP_OK, shown);
 }
 

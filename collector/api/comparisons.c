@@ -13,24 +13,21 @@ static bool judge_and_reply(struct request *request, const struct submission *ba
                             struct comparison_input *input, struct error *err)
 {
     struct store *store = &request->store;
-    json_t *result = judge_submissions(store, base, head, solo, input, err), *shown = NULL;
+    const struct comparison *result = judge_submissions(store, base, head, solo, input, err);
+    json_t *shown = NULL;
     int64_t id = 0;
     bool ok = result && store_comparison_find(store, base, head, &input->policy, result, &id, err);
     bool known = id != 0;
     ok = ok && (known || store_comparison_insert(store, base, head, input, result, &id, err)) &&
          store_comparison_get(store, id, &shown, err);
-    json_decref(result);
     return ok && reply_json(request, known ? MHD_HTTP_OK : MHD_HTTP_CREATED, shown);
 }
 
 static bool read_terms(struct arena *arena, const json_t *policy, const json_t *caveats,
                        struct comparison_input *input, struct error *err)
 {
-    struct note *notes = NULL;
-    bool ok = policy_from_json(arena, policy, &input->policy, err) &&
-              notes_from_json(arena, caveats, &notes, &input->caveat_count, err);
-    input->caveats = notes;
-    return ok;
+    return policy_from_json(arena, policy, &input->policy, err) &&
+           notes_from_json(arena, caveats, &input->caveats.items, &input->caveats.count, err);
 }
 
 bool comparisons_check(struct request *request, struct error *err)

@@ -81,9 +81,9 @@ static json_t *blocks_to_json(const struct summary *summary)
         const struct block_summary *block = &summary->blocks[i];
         json_t *shown = series_to_json((struct series){ block->thread, block->path });
         json_object_set_new(shown, "wait", json_boolean(block->wait));
-        set_median(shown, "total_ms", block->total_ms, summary->run_count);
-        set_median(shown, "self_ms", block->self_ms, summary->run_count);
-        set_median(shown, "calls", block->calls, summary->run_count);
+        for (enum block_measure measure = 0; measure < BLOCK_WARMUP_SELF_MS; measure++)
+            set_median(shown, block_measure_names[measure], block->values[measure],
+                       summary->run_count);
         json_array_append_new(list, shown);
     }
     return list;

@@ -2,7 +2,6 @@
 
 #include "collector/api/trend_axis.h"
 #include "collector/history/renames.h"
-#include "collector/store/figures.h"
 #include "core/base/json.h"
 
 struct trend {

@@ -1,7 +1,6 @@
 #include "collector/findings/search.h"
 
 #include "collector/history/renames.h"
-#include "collector/store/figures.h"
 #include "collector/store/scans.h"
 
 #include <math.h>
@@ -27,18 +26,13 @@ static const double *search_frame(struct search *search, const struct frame_figu
     struct arena *arena = search->store->arena;
     size_t count = search->window.count;
     struct subject *subjects = arena_array(arena, struct subject, FIGURE_COUNT);
-    double *columns = arena_array(arena, double, FIGURE_COUNT *count);
-    for (size_t place = 0; place < count; place++) {
-        const double *figures = figures_array(arena, &frames[place]);
-        for (size_t i = 0; i < FIGURE_COUNT; i++)
-            columns[i * count + place] = figures[i];
-    }
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
-        subjects[i].kind = i == 0 ? SUBJECT_FRAME_TIME : SUBJECT_FRAME_FIGURE;
+        subjects[i].kind = i == FIGURE(mean_ms) ? SUBJECT_FRAME_TIME : SUBJECT_FRAME_FIGURE;
         subjects[i].metric = figure_names[i];
-        shifts_find(arena, &subjects[i], columns + i * count, count, &search->shifts);
+        shifts_find(arena, &subjects[i], figures_column(arena, frames, count, i), count,
+                    &search->shifts);
     }
-    return columns;
+    return figures_column(arena, frames, count, FIGURE(mean_ms));
 }
 
 static struct subject subject_of(struct series series, const struct table *waits)

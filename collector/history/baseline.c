@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define FIRST_REACH (2 * (size_t)VERDICT_MAX_HISTORY)
+#define FIRST_REACH (2 * (size_t)MAX_HISTORY)
 #define REACH_GROWTH 8
 
 static bool same_workload(const struct track *a, const struct track *b)
@@ -89,63 +89,24 @@ static void link_ancestry(struct ancestry *ancestry, const json_t *commits)
     }
 }
 
-/* As the engine finds it: by its path, on the first thread that has it, or else by thread:path. */
-static bool find_gate(struct store *store, struct trend_subject *subject, const char *gate,
-                      struct error *err)
-{
-    struct series *series = NULL;
-    size_t count = 0;
-    if (!store_series_list(store, subject->track, &series, &count, err))
-        return false;
-    for (size_t i = 0; i < count && series[i].thread; i++) {
-        if (text_equal(series[i].name, gate)) {
-            subject->series = series_id(series[i]);
-            break;
-        }
-        if (text_equal(arena_printf(store->arena, "%s:%s", series[i].thread, series[i].name), gate))
-            subject->series = series_id(series[i]);
-    }
-    return true;
-}
-
-/* A block varies from job to job in its own way. Jobs in which it took no time are left out. */
-static bool use_gated_history(struct store *store, int64_t track, struct line line,
-                              const char *gate, struct baseline *baseline, struct error *err)
-{
-    struct trend_subject subject = { .kind = TREND_BLOCK_TOTAL, .track = track };
-    struct spread *spreads = NULL;
-    if (!find_gate(store, &subject, gate, err) ||
-        !renamed_line_spreads(store, line, &subject, &spreads, err))
-        return false;
-
-    baseline->history_count = 0;
-    for (size_t i = 0; i < line.count; i++) {
-        struct frame_figures figures = baseline->history[i];
-        figures.mean_ms = figures.median_ms = spreads[i].value;
-        if (isgreater(figures.mean_ms, 0))
-            baseline->history[baseline->history_count++] = figures;
-    }
-    return true;
-}
-
 static bool compares_blocks(const struct rule *rule)
 {
     return rule->kind == RULE_BLOCK && !isnan(rule->threshold_pct);
 }
 
-static bool is_ruled(const struct policy *policy, struct series block)
+static bool is_needed(const struct policy *policy, struct series block)
 {
     for (const struct rule *rule = policy->rules; rule < policy->rules + policy->rule_count; rule++)
         if (compares_blocks(rule) && pattern_matches_block(rule->subject, block.thread, block.name))
             return true;
-    return false;
+    return policy->gate && pattern_matches_block(policy->gate, block.thread, block.name);
 }
 
-static bool load_ruled_histories(struct store *store, int64_t track, struct line line,
+static bool load_block_histories(struct store *store, int64_t track, struct line line,
                                  const struct policy *policy, struct baseline *baseline,
                                  struct error *err)
 {
-    bool needed = false;
+    bool needed = policy->gate != NULL;
     for (size_t i = 0; i < policy->rule_count; i++)
         needed = needed || compares_blocks(&policy->rules[i]);
     struct series_values *rows = NULL;
@@ -155,15 +116,9 @@ static bool load_ruled_histories(struct store *store, int64_t track, struct line
 
     for (size_t row = 0; row < count; row++) {
         struct series block = rows[row].series;
-        if (!block.thread || !is_ruled(policy, block))
-            continue;
-        double *times = rows[row].values;
-        size_t kept = 0;
-        for (size_t i = 0; i < line.count; i++)
-            if (isgreater(times[i], 0))
-                times[kept++] = times[i];
-        *arena_push(store->arena, baseline->block_histories, baseline->block_history_count) =
-            (struct block_history){ block.thread, block.name, times, kept };
+        if (block.thread && is_needed(policy, block))
+            *arena_push(store->arena, baseline->block_histories, baseline->block_history_count) =
+                (struct block_history){ block.thread, block.name, rows[row].values };
     }
     if (baseline->block_history_count > 0)
         qsort(baseline->block_histories, baseline->block_history_count,
@@ -176,8 +131,7 @@ static bool load_history(struct store *store, int64_t track, struct line line,
 {
     baseline->history_count = line.count;
     return store_line_frames(store, line, &baseline->history, err) &&
-           (!policy->gate || use_gated_history(store, track, line, policy->gate, baseline, err)) &&
-           load_ruled_histories(store, track, line, policy, baseline, err);
+           load_block_histories(store, track, line, policy, baseline, err);
 }
 
 struct past {
@@ -203,7 +157,7 @@ static bool find_past(struct store *store, int64_t track, const struct baseline_
     bool ok = true, whole = false;
     *past = (struct past){ 0 };
     for (size_t reach = json_array_size(starts) + FIRST_REACH;
-         ok && !whole && past->line.count < VERDICT_MAX_HISTORY; reach *= REACH_GROWTH) {
+         ok && !whole && past->line.count < MAX_HISTORY; reach *= REACH_GROWTH) {
         struct measurements near;
         ok = store_history_near(store, track, starts, reach, &past->ancestry, &near, &whole, err);
         if (!ok)
@@ -216,7 +170,7 @@ static bool find_past(struct store *store, int64_t track, const struct baseline_
                                              store->project.main_branch);
     }
     json_decref(starts);
-    past->line = line_last(past->line, VERDICT_MAX_HISTORY);
+    past->line = line_last(past->line, MAX_HISTORY);
     return ok;
 }
 

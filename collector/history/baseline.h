@@ -3,7 +3,7 @@
 #define COLLECTOR_HISTORY_BASELINE_H
 
 #include "collector/store/submissions.h"
-#include "core/verdict/verdict.h"
+#include "core/comparison/compare.h"
 
 struct head_query {
     struct track track; /* without an id; the machine may be NULL if there is only one */

@@ -1,8 +1,6 @@
 #include "collector/history/judge.h"
 
 #include "collector/store/summaries.h"
-#include "core/base/json.h"
-#include "core/base/text.h"
 #include "core/run/file.h"
 
 /* Files that would only make a result more detailed are read up to this size a side. */
@@ -83,43 +81,39 @@ static bool adopt_schedule(struct comparison_input *input, struct error *err)
     return true;
 }
 
-static json_t *judge(struct store *store, struct stored_side *base, struct stored_side *head,
-                     bool whole, struct comparison_input *input, struct error *err)
+/* The comparison outlasts the runs. NULL on failure. */
+static const struct comparison *judge(struct store *store, struct stored_side *base,
+                                      struct stored_side *head, bool whole,
+                                      struct comparison_input *input, struct error *err)
 {
-    if (!load_side(store, base, whole, &input->base, err) ||
-        !load_side(store, head, whole, &input->head, err) ||
-        (input->schedule != SCHEDULE_STORED && !adopt_schedule(input, err)))
-        return NULL;
-    return verdict_judge(input, err);
-}
-
-static bool hitches_regressed(const json_t *result)
-{
-    const json_t *metrics = json_object_get(result, "metrics");
-    for (size_t i = 0; i < json_array_size(metrics); i++) {
-        const json_t *metric = json_array_get(metrics, i);
-        if (text_equal(json_get_text(metric, "name"), "hitches"))
-            return verdict_of(metric) == VERDICT_REGRESSION;
-    }
-    return false;
+    struct arena scratch = { 0 };
+    struct comparison comparison;
+    bool ok = load_side(store, base, whole, &input->base, err) &&
+              load_side(store, head, whole, &input->head, err) &&
+              (input->schedule == SCHEDULE_STORED || adopt_schedule(input, err)) &&
+              comparison_make(&scratch, input, &comparison, err);
+    const struct comparison *kept = ok ? comparison_copy(store->arena, &comparison) : NULL;
+    arena_free(&scratch);
+    return kept;
 }
 
 /* Summaries describe blocks after their own warmup cut, which need not be the comparison's. */
-static bool needs_detail(const json_t *result, const struct stored_side *base,
+static bool needs_detail(const struct comparison *result, const struct stored_side *base,
                          const struct stored_side *head, const struct policy *policy)
 {
-    double cut = json_get_figure(result, "warmup_frames");
-    bool recut = base->submission && (cut != (double)base->summary.warmup_frames ||
-                                      cut != (double)head->summary.warmup_frames);
-    bool blocks_matter = verdict_of(result) == VERDICT_REGRESSION || policy->warmup != WARMUP_AUTO;
-    return hitches_regressed(result) || (recut && blocks_matter);
+    size_t cut = result->warmup_frames;
+    bool recut = base->submission &&
+                 (cut != base->summary.warmup_frames || cut != head->summary.warmup_frames);
+    bool blocks_matter =
+        result->decision.verdict == VERDICT_REGRESSION || policy->warmup != WARMUP_AUTO;
+    return result->hitches.rate.movement == MOVEMENT_ROSE || (recut && blocks_matter);
 }
 
 /* Outlines and summaries settle most checks, and they never expire. Whole runs are read to gate a
  * block, to pair frames, and to explain a result that the summaries cannot. */
-static json_t *judge_cheaply(struct store *store, struct stored_side *base,
-                             struct stored_side *head, struct comparison_input *input,
-                             struct error *err)
+static const struct comparison *judge_cheaply(struct store *store, struct stored_side *base,
+                                              struct stored_side *head,
+                                              struct comparison_input *input, struct error *err)
 {
     bool kept = !base->expired && !head->expired;
     if (input->policy.gate && !kept) {
@@ -131,10 +125,9 @@ static json_t *judge_cheaply(struct store *store, struct stored_side *base,
 
     bool whole = input->policy.gate || (kept && input->schedule != SCHEDULE_STORED);
     bool affordable = kept && MAX(base->file_bytes, head->file_bytes) <= MAX_OPTIONAL_BYTES;
-    json_t *result = judge(store, base, head, whole, input, err);
+    const struct comparison *result = judge(store, base, head, whole, input, err);
     if (!result || whole || !affordable || !needs_detail(result, base, head, &input->policy))
         return result;
-    json_decref(result);
     return judge(store, base, head, true, input, err);
 }
 
@@ -167,16 +160,17 @@ bool judge_check_solo(struct store *store, const struct submission *solo, struct
     return ok;
 }
 
-json_t *judge_submissions(struct store *store, const struct submission *base,
-                          const struct submission *head, const struct submission *solo,
-                          struct comparison_input *input, struct error *err)
+const struct comparison *judge_submissions(struct store *store, const struct submission *base,
+                                           const struct submission *head,
+                                           const struct submission *solo,
+                                           struct comparison_input *input, struct error *err)
 {
     input->benchmark = head->track.benchmark;
     input->variant = head->track.variant;
 
     struct stored_side stored_base = { .submission = base }, stored_head = { .submission = head };
     struct stored_side stored_solo = { .submission = solo };
-    json_t *result = NULL;
+    const struct comparison *result = NULL;
     if (open_side(store, &stored_base, err) && open_side(store, &stored_head, err) &&
         load_solo(store, &stored_solo, input, err))
         result = judge_cheaply(store, &stored_base, &stored_head, input, err);

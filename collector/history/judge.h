@@ -1,16 +1,16 @@
-/* Brings stored submissions before the engine. */
+/* Compares stored submissions. */
 #ifndef COLLECTOR_HISTORY_JUDGE_H
 #define COLLECTOR_HISTORY_JUDGE_H
 
 #include "collector/store/submissions.h"
-#include "core/verdict/verdict.h"
+#include "core/comparison/compare.h"
 
-/* Gives the engine's result, which the caller owns, or NULL. `base` and `solo` (head's runs made
+/* NULL on failure. `base` and `solo` (head's runs made
  * alone) may be NULL. The input has everything but names and runs; unless its schedule is
  * SCHEDULE_STORED, the runs decide it. */
-MUST_USE json_t *judge_submissions(struct store *store, const struct submission *base,
-                                   const struct submission *head, const struct submission *solo,
-                                   struct comparison_input *input, struct error *err);
+MUST_USE const struct comparison *
+judge_submissions(struct store *store, const struct submission *base, const struct submission *head,
+                  const struct submission *solo, struct comparison_input *input, struct error *err);
 
 /* Fails unless the submission's runs were made alone, and so have the program's own times. */
 MUST_USE bool judge_check_solo(struct store *store, const struct submission *solo,

@@ -131,24 +131,21 @@ static bool judge_pair(struct store *store, struct stored_pair *stored, size_t c
     if (pair->reference_alone)
         pair->variant_alone = load_summary(store, &stored->head_solo, err);
     if (pair->variant_alone)
-        pair->result =
+        pair->comparison =
             judge_submissions(store, &stored->base, &stored->head, NULL, &stored->input, err);
-    return pair->result || fail_within(err, "\"%s\" on \"%s\"", stored->head.track.variant,
-                                       stored->head.track.benchmark);
+    return pair->comparison || fail_within(err, "\"%s\" on \"%s\"", stored->head.track.variant,
+                                           stored->head.track.benchmark);
 }
 
-json_t *variants_judge(struct store *store, struct stored_pair *stored, size_t count,
-                       struct builds builds, struct error *err)
+bool variants_judge(struct store *store, struct stored_pair *stored, size_t count,
+                    struct builds builds, struct builds_table *table, struct error *err)
 {
     struct variant_pair *pairs = arena_array(store->arena, struct variant_pair, count);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = judge_pair(store, &stored[i], count, &pairs[i], err);
-
+    for (size_t i = 0; i < count; i++)
+        if (!judge_pair(store, &stored[i], count, &pairs[i], err))
+            return false;
     builds.pairs = pairs;
     builds.pair_count = count;
-    json_t *table = ok ? builds_table(&builds) : NULL;
-    for (size_t i = 0; i < count; i++)
-        json_decref(pairs[i].result);
-    return table;
+    *table = builds_table_make(store->arena, &builds);
+    return true;
 }

@@ -24,8 +24,8 @@ struct variants_query {
 MUST_USE bool variants_find(struct store *store, const struct variants_query *query,
                             struct stored_pair **pairs, size_t *count, struct error *err);
 
-/* The table, which the caller owns, or NULL. `builds` has everything but its pairs. */
-MUST_USE json_t *variants_judge(struct store *store, struct stored_pair *stored, size_t count,
-                                struct builds builds, struct error *err);
+/* `builds` has everything but its pairs. */
+MUST_USE bool variants_judge(struct store *store, struct stored_pair *stored, size_t count,
+                             struct builds builds, struct builds_table *table, struct error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #define COLLECTOR_STORE_ACCEPTANCES_H
 
 #include "collector/store/projects.h"
-#include "core/verdict/policy.h"
+#include "core/policy/policy.h"
 
 struct acceptance_record {
     const char *pull_request, *benchmark, *token_name;

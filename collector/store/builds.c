@@ -1,6 +1,6 @@
 #include "collector/store/builds.h"
 
-#include "core/base/json.h"
+#include "core/base/text.h"
 
 #include <inttypes.h>
 
@@ -9,27 +9,27 @@
     " 'commit', revision, 'machine', machine) || outline::jsonb"
 #define DIGEST "sha256(convert_to($2::text, 'UTF8'))"
 
-static json_t *names_of(const json_t *array)
+/* What a list shows of a table. */
+static json_t *outline_of(struct arena *arena, struct builds_table table)
 {
-    json_t *names = json_array();
-    for (size_t i = 0; i < json_array_size(array); i++)
-        json_array_append(names, json_object_get(json_array_get(array, i), "name"));
-    return names;
+    struct words variants = { 0 }, benchmarks = { 0 };
+    for (size_t i = 0; i < table.variant_count; i++)
+        words_add(arena, &variants, table.variants[i].name);
+    for (size_t i = 0; i < table.benchmark_count; i++)
+        words_add(arena, &benchmarks, table.benchmarks[i].name);
+
+    struct codec outline = codec_writer();
+    codec_text(outline, "reference", &table.reference);
+    codec_text(outline, "summary", &table.summary);
+    codec_words(outline, "fastest", &table.fastest);
+    codec_words(outline, "incorrect", &table.incorrect);
+    codec_words(outline, "variants", &variants);
+    codec_words(outline, "benchmarks", &benchmarks);
+    return outline.json;
 }
 
-static json_t *outline_of(const json_t *table)
-{
-    static const char *const copied[] = { "reference", "summary", "fastest", "incorrect" };
-    json_t *outline = json_object();
-    for (size_t i = 0; i < COUNT(copied); i++)
-        json_object_set(outline, copied[i], json_object_get(table, copied[i]));
-    json_object_set_new(outline, "variants", names_of(json_object_get(table, "variants")));
-    json_object_set_new(outline, "benchmarks", names_of(json_object_get(table, "benchmarks")));
-    return outline;
-}
-
-bool store_builds_insert(struct store *store, const char *machine, const json_t *table, int64_t *id,
-                         bool *created, struct error *err)
+bool store_builds_insert(struct store *store, const char *machine, const struct builds_table *table,
+                         int64_t *id, bool *created, struct error *err)
 {
     static const char insert[] =
         "INSERT INTO build_tables (project_id, digest, document, revision, machine, outline)"
@@ -37,12 +37,13 @@ bool store_builds_insert(struct store *store, const char *machine, const json_t 
         " ON CONFLICT (project_id, digest) DO NOTHING RETURNING id";
     static const char find[] =
         "SELECT id FROM build_tables WHERE project_id = $1 AND digest = " DIGEST;
-    json_t *outline = outline_of(table);
+    json_t *outline = outline_of(store->arena, *table), *whole = builds_table_to_json(table);
     struct db_arg project = db_i64(store->project.id);
-    struct db_arg document = db_json(store->arena, table);
-    struct db_args args = DB_ARGS(project, document, db_text(json_get_text(table, "commit")),
-                                  db_text(machine), db_json(store->arena, outline));
+    struct db_arg document = db_json(store->arena, whole);
+    struct db_args args = DB_ARGS(project, document, db_text(table->commit), db_text(machine),
+                                  db_json(store->arena, outline));
     json_decref(outline);
+    json_decref(whole);
 
     struct rows rows;
     if (!db_query(store->db, insert, args, &rows, err))

@@ -3,10 +3,12 @@
 #define COLLECTOR_STORE_BUILDS_H
 
 #include "collector/store/projects.h"
+#include "core/builds/table.h"
 
 /* `created` becomes false if the very same table was stored before. */
-MUST_USE bool store_builds_insert(struct store *store, const char *machine, const json_t *table,
-                                  int64_t *id, bool *created, struct error *err);
+MUST_USE bool store_builds_insert(struct store *store, const char *machine,
+                                  const struct builds_table *table, int64_t *id, bool *created,
+                                  struct error *err);
 
 /* ERR_NOT_FOUND if the project has no such table. */
 MUST_USE bool store_builds_get(struct store *store, int64_t id, json_t **shown, struct error *err);

@@ -1,7 +1,5 @@
 #include "collector/store/comparisons.h"
 
-#include "core/base/json.h"
-
 #include <inttypes.h>
 
 #define COMPARISON_JSON                                                                            \
@@ -15,27 +13,34 @@
     " FROM comparisons c JOIN tracks t ON t.project_id = c.project_id AND t.id = c.track_id"       \
     " WHERE c.project_id = $1"
 
+/* Releases the document. */
+static struct db_arg db_document(struct store *store, json_t *document)
+{
+    struct db_arg arg = db_json(store->arena, document);
+    json_decref(document);
+    return arg;
+}
+
 bool store_comparison_insert(struct store *store, const struct submission *base,
                              const struct submission *head, const struct comparison_input *input,
-                             const json_t *result, int64_t *id, struct error *err)
+                             const struct comparison *comparison, int64_t *id, struct error *err)
 {
     static const char sql[] =
         "INSERT INTO comparisons (project_id, track_id, head_submission_id, revision, branch,"
         " pull_request, base_submission_id, base_revision, baseline_distance, schedule, engine,"
         " verdict, change_pct, policy, result)"
         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id";
-    json_t *policy = policy_to_json(&input->policy);
     struct db_arg none = db_text(NULL);
     struct db_args args =
         DB_ARGS(db_i64(store->project.id), db_i64(head->track.id), db_i64(head->id),
                 db_text(head->revision), db_text(head->branch), db_text(head->pull_request),
                 base ? db_i64(base->id) : none, base ? db_text(base->revision) : none,
                 base ? db_i64((int64_t)input->baseline_distance) : none,
-                db_text(schedule_names[input->schedule]), db_i64(VERDICT_ENGINE),
-                db_text(verdict_names[verdict_of(result)]),
-                db_figure(json_get_figure(json_object_get(result, "frame"), "change_pct")),
-                db_json(store->arena, policy), db_json(store->arena, result));
-    json_decref(policy);
+                db_text(schedule_names[input->schedule]), db_i64((int64_t)comparison->engine),
+                db_text(verdict_names[comparison->decision.verdict]),
+                db_figure(comparison->frame.percent.change),
+                db_document(store, policy_to_json(&input->policy)),
+                db_document(store, comparison_to_json(comparison)));
 
     struct rows rows;
     if (!db_query(store->db, sql, args, &rows, err))
@@ -46,17 +51,16 @@ bool store_comparison_insert(struct store *store, const struct submission *base,
 
 bool store_comparison_find(struct store *store, const struct submission *base,
                            const struct submission *head, const struct policy *policy,
-                           const json_t *result, int64_t *id, struct error *err)
+                           const struct comparison *comparison, int64_t *id, struct error *err)
 {
     static const char sql[] =
         "SELECT min(id) FROM comparisons WHERE project_id = $1 AND revision = $2"
         " AND head_submission_id = $3 AND base_submission_id IS NOT DISTINCT FROM $4"
         " AND policy::text = $5 AND result::text = $6";
-    json_t *written = policy_to_json(policy);
-    struct db_args args = DB_ARGS(db_i64(store->project.id), db_text(head->revision),
-                                  db_i64(head->id), db_id(base ? base->id : 0),
-                                  db_json(store->arena, written), db_json(store->arena, result));
-    json_decref(written);
+    struct db_args args =
+        DB_ARGS(db_i64(store->project.id), db_text(head->revision), db_i64(head->id),
+                db_id(base ? base->id : 0), db_document(store, policy_to_json(policy)),
+                db_document(store, comparison_to_json(comparison)));
 
     struct rows rows;
     if (!db_query(store->db, sql, args, &rows, err))

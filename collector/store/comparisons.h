@@ -2,18 +2,20 @@
 #define COLLECTOR_STORE_COMPARISONS_H
 
 #include "collector/store/submissions.h"
-#include "core/verdict/verdict.h"
+#include "core/comparison/compare.h"
 
 /* `base` is NULL without a baseline. */
 MUST_USE bool store_comparison_insert(struct store *store, const struct submission *base,
                                       const struct submission *head,
-                                      const struct comparison_input *input, const json_t *result,
-                                      int64_t *id, struct error *err);
+                                      const struct comparison_input *input,
+                                      const struct comparison *comparison, int64_t *id,
+                                      struct error *err);
 
 /* The id of a comparison that says just the same, or 0. */
 MUST_USE bool store_comparison_find(struct store *store, const struct submission *base,
                                     const struct submission *head, const struct policy *policy,
-                                    const json_t *result, int64_t *id, struct error *err);
+                                    const struct comparison *comparison, int64_t *id,
+                                    struct error *err);
 
 /* Zero and NULL match anything. */
 struct comparison_filter {

@@ -5,11 +5,6 @@
 #include "collector/db/db.h"
 #include "core/run/summary.h"
 
-#define FIGURE_COUNT 8
-extern const char *const figure_names[FIGURE_COUNT];
-
-double *figures_array(struct arena *arena, const struct frame_figures *figures);
-
 struct db_arg db_frame_figures(struct arena *arena, const struct frame_figures *figures);
 
 /* Each figure's extreme over the runs: `pick` is fmin or fmax. */

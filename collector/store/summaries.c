@@ -1,6 +1,7 @@
 #include "collector/store/summaries.h"
 
 #include "core/base/json.h"
+#include "core/base/text.h"
 #include "core/run/path.h"
 #include "core/stats/sample.h"
 
@@ -103,12 +104,10 @@ static void write_block(struct buffer *row, const struct summary *summary, size_
     const struct block_summary *block = &summary->blocks[index];
     buffer_printf(row, "%" PRId64 "\t%d", series_id((struct series){ block->thread, block->path }),
                   block->wait);
-    write_spread(row, block->total_ms, summary->run_count);
-    write_spread(row, block->self_ms, summary->run_count);
-    write_runs(row, block->total_ms, summary->run_count);
-    write_runs(row, block->self_ms, summary->run_count);
-    write_runs(row, block->calls, summary->run_count);
-    write_runs(row, block->warmup_self_ms, summary->run_count);
+    write_spread(row, block->values[BLOCK_TOTAL_MS], summary->run_count);
+    write_spread(row, block->values[BLOCK_SELF_MS], summary->run_count);
+    for (enum block_measure measure = 0; measure < BLOCK_MEASURE_COUNT; measure++)
+        write_runs(row, block->values[measure], summary->run_count);
 }
 
 static void write_counter(struct buffer *row, const struct summary *summary, size_t index)
@@ -139,13 +138,22 @@ static bool copy_rows(struct db *db, const char *sql, const char *key,
     return ok;
 }
 
+/* "run_total_ms, run_self_ms, ...": for each measure, the column with its value in each run. */
+static const char *run_columns(struct arena *arena, const char *const *names, size_t count)
+{
+    return arena_printf(arena, "run_%s",
+                        text_join(arena, (struct words){ (const char **)names, count }, ", run_"));
+}
+
 bool store_summary_insert(struct store *store, const struct submission *submission,
                           const struct summary *summary, struct error *err)
 {
-    static const char blocks[] =
+    const char *blocks = arena_printf(
+        store->arena,
         "COPY block_summaries (project_id, submission_id, track_id, history, series_id, wait,"
         " total_ms, total_low_ms, total_high_ms, self_ms, self_low_ms, self_high_ms,"
-        " run_total_ms, run_self_ms, run_calls, run_warmup_self_ms) FROM STDIN";
+        " %s) FROM STDIN",
+        run_columns(store->arena, block_measure_names, BLOCK_MEASURE_COUNT));
     static const char counters[] =
         "COPY counter_summaries (project_id, submission_id, track_id, history, series_id,"
         " mean, low, high, run_mean) FROM STDIN";
@@ -157,18 +165,12 @@ bool store_summary_insert(struct store *store, const struct submission *submissi
            copy_rows(store->db, counters, key, write_counter, summary, summary->counter_count, err);
 }
 
-static int by_block(const void *left, const void *right)
-{
-    const struct block_summary *a = left, *b = right;
-    return block_order(a->thread, a->path, b->thread, b->path);
-}
-
 static bool load_blocks(struct store *store, int64_t submission, struct summary *summary,
                         struct error *err)
 {
-    static const char sql[] =
-        "SELECT thread, name, wait, run_total_ms, run_self_ms, run_calls, run_warmup_self_ms"
-        " FROM block_summaries" WITH_NAMES;
+    const char *sql =
+        arena_printf(store->arena, "SELECT thread, name, wait, %s FROM block_summaries" WITH_NAMES,
+                     run_columns(store->arena, block_measure_names, BLOCK_MEASURE_COUNT));
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(submission)), &rows,
                   err))
@@ -176,17 +178,16 @@ static bool load_blocks(struct store *store, int64_t submission, struct summary 
 
     summary->block_count = rows.count;
     summary->blocks = arena_array(store->arena, struct block_summary, rows.count);
-    for (size_t row = 0; row < rows.count; row++)
-        summary->blocks[row] = (struct block_summary){
-            .thread = row_text(rows, row, 0),
-            .path = row_text(rows, row, 1),
-            .wait = row_bool(rows, row, 2),
-            .total_ms = row_figures(store->arena, rows, row, 3, summary->run_count),
-            .self_ms = row_figures(store->arena, rows, row, 4, summary->run_count),
-            .calls = row_figures(store->arena, rows, row, 5, summary->run_count),
-            .warmup_self_ms = row_figures(store->arena, rows, row, 6, summary->run_count),
-        };
-    qsort(summary->blocks, rows.count, sizeof *summary->blocks, by_block);
+    for (size_t row = 0; row < rows.count; row++) {
+        struct block_summary *block = &summary->blocks[row];
+        block->thread = row_text(rows, row, 0);
+        block->path = row_text(rows, row, 1);
+        block->wait = row_bool(rows, row, 2);
+        for (int measure = 0; measure < BLOCK_MEASURE_COUNT; measure++)
+            block->values[measure] =
+                row_figures(store->arena, rows, row, 3 + measure, summary->run_count);
+    }
+    qsort(summary->blocks, rows.count, sizeof *summary->blocks, block_summary_compare);
     return true;
 }
 

@@ -3,7 +3,7 @@
 #define COLLECTOR_STORE_TRACKS_H
 
 #include "collector/store/projects.h"
-#include "core/verdict/policy.h"
+#include "core/policy/policy.h"
 
 struct track {
     int64_t id;

@@ -125,12 +125,26 @@ const char *json_get_text(const json_t *object, const char *name)
     return json_string_value(json_object_get(object, name));
 }
 
-json_t *json_named(const json_t *array, const char *name)
+json_t *words_to_json(struct words words)
 {
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (text_equal(json_get_text(json_array_get(array, i), "name"), name))
-            return json_array_get(array, i);
-    return NULL;
+    json_t *array = words.items ? json_array() : json_null();
+    for (size_t i = 0; words.items && i < words.count; i++)
+        json_array_append_new(array, json_text(words.items[i]));
+    return array;
+}
+
+struct words words_from_json(struct arena *arena, const json_t *array)
+{
+    struct words words = { 0 };
+    if (!json_is_array(array))
+        return words;
+    words.items = arena_array(arena, const char *, json_array_size(array) + 1);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *word = json_string_value(json_array_get(array, i));
+        if (word)
+            words.items[words.count++] = arena_text(arena, word);
+    }
+    return words;
 }
 
 json_t *json_from_error(const struct error *err)

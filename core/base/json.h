@@ -27,8 +27,9 @@ json_t *json_text(const char *text);
 double json_get_figure(const json_t *object, const char *name);
 const char *json_get_text(const json_t *object, const char *name);
 
-/* The element of an array whose "name" is that, or NULL. */
-json_t *json_named(const json_t *array, const char *name);
+/* An array of texts, or null for a list that is unknown. Reading skips what is not text. */
+json_t *words_to_json(struct words words);
+struct words words_from_json(struct arena *arena, const json_t *array);
 
 /* { "error": { "code": ..., "message": ... } } */
 json_t *json_from_error(const struct error *err);

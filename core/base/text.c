@@ -266,6 +266,28 @@ char *text_join(struct arena *arena, struct words words, const char *separator)
     return buffer_finish(&text, arena);
 }
 
+char *text_list(struct arena *arena, struct words words)
+{
+    if (words.count < 2)
+        return text_join(arena, words, "");
+    words.count--;
+    return arena_printf(arena, "%s and %s", text_join(arena, words, ", "),
+                        words.items[words.count]);
+}
+
+void words_add(struct arena *arena, struct words *words, const char *word)
+{
+    *arena_push(arena, words->items, words->count) = word;
+}
+
+bool words_have(struct words words, const char *word)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (text_equal(words.items[i], word))
+            return true;
+    return false;
+}
+
 const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -49,6 +49,12 @@ MUST_USE bool text_to_integer(const char *text, int64_t *integer);
 
 char *text_join(struct arena *arena, struct words words, const char *separator);
 
+/* "a, b and c" */
+char *text_list(struct arena *arena, struct words words);
+
+void words_add(struct arena *arena, struct words *words, const char *word);
+bool words_have(struct words words, const char *word);
+
 /* "" or "s". */
 const char *text_plural(size_t count);
 

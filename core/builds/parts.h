@@ -4,27 +4,21 @@
 
 #include "core/builds/table.h"
 
-/* The pairs of one benchmark. */
-struct heat {
-    const char *benchmark;
-    const struct variant_pair **pairs;
-    size_t count;
-};
-
-const char *pair_variant(const struct variant_pair *pair);
-
 /* Whether the variant's output is known to match the reference's. */
-enum known pair_output_matches(const struct variant_pair *pair);
+enum known output_matches(const struct comparison *comparison);
 
-/* An entry of "benchmarks", without "fastest". */
-json_t *heat_to_json(struct arena *arena, const struct heat *heat, const char *reference);
+/* From all the pairs of the benchmark of `first`, which is the earliest. Leaves `fastest` empty. */
+struct table_benchmark benchmark_of(struct arena *arena, const struct builds *builds,
+                                    const struct variant_pair *first);
 
-/* Sets what follows from "benchmarks": each variant's status and note, and who is fastest. */
-void standings_add(struct arena *arena, json_t *table);
+/* NULL if the variant was not measured there. */
+const struct variant_row *benchmark_row(const struct table_benchmark *benchmark,
+                                        const char *variant);
 
-json_t *caveats_gather(struct arena *arena, const struct builds *builds, const json_t *table);
+/* Sets what follows from the benchmarks: each variant's status and note, and who is fastest. */
+void table_rank(struct arena *arena, struct builds_table *table);
 
-/* "a, b and c", of an array of text. */
-const char *names_in_words(struct arena *arena, const json_t *names);
+void table_add_caveats(struct arena *arena, struct builds_table *table,
+                       const struct builds *builds);
 
 #endif

@@ -1,8 +1,8 @@
 #include "core/builds/parts.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 
+#include <assert.h>
 #include <math.h>
 
 void builds_set_terms(struct comparison_input *input, size_t pair_count)
@@ -13,100 +13,48 @@ void builds_set_terms(struct comparison_input *input, size_t pair_count)
     input->policy.accepted = (struct acceptance){ 0 };
 }
 
-const char *names_in_words(struct arena *arena, const json_t *names)
+static void add_variant(struct arena *arena, struct builds_table *table,
+                        const struct builds *builds, const char *name, const struct build *build,
+                        const struct build *reference)
 {
-    struct buffer words = { 0 };
-    size_t count = json_array_size(names);
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0)
-            buffer_puts(&words, i + 1 < count ? ", " : " and ");
-        buffer_puts(&words, json_string_value(json_array_get(names, i)));
-    }
-    return buffer_finish(&words, arena);
-}
+    for (size_t i = 0; i < table->variant_count; i++)
+        if (text_equal(table->variants[i].name, name))
+            return;
 
-static struct heat *group_by_benchmark(struct arena *arena, const struct builds *builds,
-                                       size_t *count)
-{
-    struct heat *heats = arena_array(arena, struct heat, builds->pair_count);
-    *count = 0;
-    for (size_t i = 0; i < builds->pair_count; i++) {
-        const char *benchmark = json_get_text(builds->pairs[i].result, "benchmark");
-        struct heat *heat = heats;
-        while (heat < heats + *count && !text_equal(heat->benchmark, benchmark))
-            heat++;
-        *count += heat->count == 0;
-        heat->benchmark = benchmark;
-        *arena_push(arena, heat->pairs, heat->count) = &builds->pairs[i];
-    }
-    return heats;
-}
-
-static json_t *side_member(const struct variant_pair *pair, const char *side, const char *name)
-{
-    return json_object_get(json_object_get(pair->result, side), name);
-}
-
-static double build_seconds(const struct builds *builds, const char *variant)
-{
+    struct table_variant *variant = arena_push(arena, table->variants, table->variant_count);
+    *variant = (struct table_variant){
+        .name = name, .build_s = NAN, .code_change_pct = NAN, .build = *build
+    };
+    if (build->code_bytes && reference->code_bytes)
+        variant->code_change_pct =
+            100 * ((double)build->code_bytes / (double)reference->code_bytes - 1);
     for (size_t i = 0; i < builds->time_count; i++)
-        if (text_equal(builds->times[i].variant, variant))
-            return builds->times[i].seconds;
-    return NAN;
+        if (text_equal(builds->times[i].variant, name))
+            variant->build_s = builds->times[i].seconds;
 }
 
-static double code_bytes(const struct variant_pair *pair, const char *side)
+struct builds_table builds_table_make(struct arena *arena, const struct builds *builds)
 {
-    return json_get_figure(side_member(pair, side, "build"), "code_bytes");
-}
-
-static json_t *variant_to_json(const struct builds *builds, const char *name,
-                               const struct variant_pair *pair, const char *side)
-{
-    double code_change_pct = 100 * (code_bytes(pair, side) / code_bytes(pair, "base") - 1);
-    json_t *variant = json_pack("{s:o, s:n, s:n}", "name", json_text(name), "status", "note");
-    json_object_set_new(variant, "build_s", json_figure(build_seconds(builds, name)));
-    json_object_set_new(variant, "code_change_pct", json_figure(code_change_pct));
-    json_object_set(variant, "build", side_member(pair, side, "build"));
-    return variant;
-}
-
-static json_t *variants_to_json(const struct builds *builds)
-{
-    json_t *variants =
-        json_pack("[o]", variant_to_json(builds, builds->reference, builds->pairs, "base"));
+    assert(builds->pair_count > 0);
+    struct builds_table table = {
+        .reference = builds->reference,
+        .commit = builds->commit,
+        .engine = COMPARISON_ENGINE,
+        .machine = builds->pairs->comparison->base.machine,
+    };
+    struct words benchmarks = { 0 };
     for (size_t i = 0; i < builds->pair_count; i++) {
-        const struct variant_pair *pair = &builds->pairs[i];
-        const char *name = pair_variant(pair);
-        if (!json_named(variants, name))
-            json_array_append_new(variants, variant_to_json(builds, name, pair, "head"));
+        const struct comparison *comparison = builds->pairs[i].comparison;
+        const struct build *reference = &comparison->base.build;
+        add_variant(arena, &table, builds, builds->reference, reference, reference);
+        add_variant(arena, &table, builds, comparison->variant, &comparison->head.build, reference);
+        if (words_have(benchmarks, comparison->benchmark))
+            continue;
+        words_add(arena, &benchmarks, comparison->benchmark);
+        *arena_push(arena, table.benchmarks, table.benchmark_count) =
+            benchmark_of(arena, builds, &builds->pairs[i]);
     }
-    return variants;
-}
-
-json_t *builds_table(const struct builds *builds)
-{
-    struct arena arena = { 0 };
-    size_t heat_count;
-    const struct heat *heats = group_by_benchmark(&arena, builds, &heat_count);
-    json_t *benchmarks = json_array();
-    for (size_t i = 0; i < heat_count; i++)
-        json_array_append_new(benchmarks, heat_to_json(&arena, &heats[i], builds->reference));
-
-    json_t *table = json_pack("{s:n, s:n, s:n, s:i}", "summary", "fastest", "incorrect", "engine",
-                              VERDICT_ENGINE);
-    json_object_set_new(table, "reference", json_text(builds->reference));
-    json_object_set_new(table, "commit", json_text(builds->commit));
-    json_object_set(table, "machine", side_member(builds->pairs, "base", "machine"));
-    json_object_set_new(table, "variants", variants_to_json(builds));
-    json_object_set_new(table, "benchmarks", benchmarks);
-    standings_add(&arena, table);
-    json_object_set_new(table, "caveats", caveats_gather(&arena, builds, table));
-    arena_free(&arena);
+    table_rank(arena, &table);
+    table_add_caveats(arena, &table, builds);
     return table;
-}
-
-bool builds_has_incorrect(const json_t *table)
-{
-    return json_array_size(json_object_get(table, "incorrect")) > 0;
 }

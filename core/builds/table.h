@@ -3,13 +3,13 @@
 #ifndef CORE_BUILDS_TABLE_H
 #define CORE_BUILDS_TABLE_H
 
-#include "core/verdict/verdict.h"
+#include "core/comparison/compare.h"
 
 #define BUILDS_MAX_PAIRS 256
 
 /* One variant against the reference, on one benchmark. */
 struct variant_pair {
-    json_t *result; /* of an input that builds_set_terms has seen; it has both sides */
+    const struct comparison *comparison; /* of an input that builds_set_terms has seen */
 
     /* Of runs made alone, which give every absolute time. */
     const struct summary *reference_alone, *variant_alone;
@@ -35,10 +35,84 @@ struct builds {
 /* Shares the risk of a false finding among the table's pairs, and drops what only a gate needs. */
 void builds_set_terms(struct comparison_input *input, size_t pair_count);
 
-/* The document, which the caller owns. */
-json_t *builds_table(const struct builds *builds);
+/* A variant takes the first of these that it has on any benchmark, but `mixed` if it is faster on
+ * one and slower on another. Only blocks are added, removed or moved. */
+enum build_status {
+    BUILD_REFERENCE,
+    BUILD_INCORRECT,
+    BUILD_FASTER,
+    BUILD_SLOWER,
+    BUILD_SLIGHT,
+    BUILD_NOISE,
+    BUILD_UNKNOWN,
+    BUILD_INCOMPARABLE,
+    BUILD_MIXED,
+    BUILD_ADDED,
+    BUILD_REMOVED,
+    BUILD_MOVED,
+    BUILD_STATUS_COUNT,
+};
+extern const char *const build_status_names[BUILD_STATUS_COUNT];
 
-/* Whether some variant's output differs from the reference's. Any JSON is safe here. */
-bool builds_has_incorrect(const json_t *table);
+/* A variant against the reference, in a benchmark's frames or in one block. */
+struct variant_change {
+    const char *name;
+    enum build_status status;
+    struct interval percent;
+};
+
+struct variant_row {
+    struct variant_change change;
+    enum known trained; /* on this benchmark */
+    bool more_hitches;
+    enum schedule schedule; /* this and `runs` are not for the reference */
+    size_t runs, alone_runs;
+    const char *checksum;
+    struct frame_figures alone;
+};
+
+struct table_block {
+    struct block_name name;
+    bool wait;
+    double self_ms; /* of the reference, alone */
+    struct variant_change *changes;
+    size_t change_count;
+};
+
+struct table_benchmark {
+    const char *name, *gate;
+    struct words fastest;
+    double threshold_pct;
+    struct variant_row *rows; /* the reference's first */
+    size_t row_count;
+    struct table_block *blocks; /* the costliest first */
+    size_t block_count;
+};
+
+struct table_variant {
+    const char *name, *note;
+    enum build_status status;
+    double build_s, code_change_pct;
+    struct build build;
+};
+
+struct builds_table {
+    const char *summary, *reference, *commit;
+    struct words fastest, incorrect;
+    size_t engine;
+    struct machine machine;
+    struct table_variant *variants; /* the reference first */
+    size_t variant_count;
+    struct table_benchmark *benchmarks;
+    size_t benchmark_count;
+    struct caveats caveats;
+};
+
+/* It borrows from the pairs. */
+struct builds_table builds_table_make(struct arena *arena, const struct builds *builds);
+
+/* The document, which the caller owns. Any JSON can be read. */
+json_t *builds_table_to_json(const struct builds_table *table);
+struct builds_table builds_table_from_json(struct arena *arena, const json_t *document);
 
 #endif

@@ -1,8 +1,7 @@
 #include "core/report/builds.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
-#include "core/builds/table.h"
+#include "core/report/terminal.h"
 #include "core/report/words.h"
 
 #include <math.h>
@@ -19,23 +18,13 @@
     "Changes and their intervals are against the reference; ≈ marks one that is only noise. "    \
     "Times in ms come from runs made alone, and carry the noise of their moment."
 
-static const char *member(const struct report *report, const json_t *object, const char *name)
+static enum tone tone_of(enum build_status status)
 {
-    return text_printable(report->arena, json_get_text(object, name));
-}
-
-static bool has_status(const json_t *object, const char *status)
-{
-    return text_equal(json_get_text(object, "status"), status);
-}
-
-static enum tone tone_of(const json_t *object)
-{
-    if (has_status(object, "slower") || has_status(object, "incorrect"))
+    if (status == BUILD_SLOWER || status == BUILD_INCORRECT)
         return TONE_BAD;
-    if (has_status(object, "faster"))
+    if (status == BUILD_FASTER)
         return TONE_GOOD;
-    return has_status(object, "noise") || has_status(object, "unknown") ? TONE_QUIET : TONE_PLAIN;
+    return status == BUILD_NOISE || status == BUILD_UNKNOWN ? TONE_QUIET : TONE_PLAIN;
 }
 
 static const char *percent(struct arena *arena, double change)
@@ -44,45 +33,36 @@ static const char *percent(struct arena *arena, double change)
 }
 
 /* An incorrect build's speed means nothing. */
-static const char *change_of(struct arena *arena, const json_t *row)
+static const char *change_of(struct arena *arena, const struct variant_change *change)
 {
-    if (has_status(row, "incorrect"))
+    if (change->status == BUILD_INCORRECT)
         return "";
-    return arena_printf(arena, "%s%s", has_status(row, "noise") ? "≈ " : "",
-                        percent(arena, json_get_figure(row, "change_pct")));
+    return arena_printf(arena, "%s%s", change->status == BUILD_NOISE ? "≈ " : "",
+                        percent(arena, change->percent.change));
 }
 
 /* Markdown would have to quote brackets. */
-static const char *interval_of(const struct report *report, const json_t *row, int decimals)
+static const char *interval_of(const struct page *page, const struct variant_change *change,
+                               int decimals)
 {
-    double low = json_get_figure(row, "low_pct");
-    double high = json_get_figure(row, "high_pct");
-    if (has_status(row, "incorrect") || isnan(low) || isnan(high))
+    double low = change->percent.low, high = change->percent.high;
+    if (change->status == BUILD_INCORRECT || isnan(low) || isnan(high))
         return "";
-    return arena_printf(report->arena,
-                        report->format == REPORT_MARKDOWN ? "%+.*f to %+.*f" : "[%+.*f, %+.*f]",
+    return arena_printf(page->arena,
+                        page->format == PAGE_MARKDOWN ? "%+.*f to %+.*f" : "[%+.*f, %+.*f]",
                         decimals, low, decimals, high);
 }
 
-static void add_plain(const struct report *report, struct grid *grid, const char *const *texts)
+static void put_grid(const struct page *page, const struct grid *grid)
 {
-    for (; *texts; texts++)
-        grid_add(report, grid, *texts, TONE_PLAIN);
+    buffer_putc(page->out, '\n');
+    page_grid(page, grid);
 }
 
-static const char *yes_or_no(const json_t *build, const char *name)
+static void put_remark(const struct page *page, const char *text)
 {
-    const json_t *value = json_object_get(build, name);
-    if (!json_is_boolean(value))
-        return "unknown";
-    return json_is_true(value) ? "yes" : "no";
-}
-
-static const char *pgo_of(const struct report *report, const json_t *build)
-{
-    const char *profile = member(report, build, "profile_sha256");
-    return *profile ? arena_printf(report->arena, "%.*s", HASH_DIGITS, profile)
-                    : yes_or_no(build, "pgo");
+    buffer_putc(page->out, '\n');
+    page_paragraph(page, text);
 }
 
 static const char *with_unit(struct arena *arena, double amount, const char *unit)
@@ -91,10 +71,10 @@ static const char *with_unit(struct arena *arena, double amount, const char *uni
 }
 
 /* Without the vendor's remarks: "GCC: (Debian 12.2.0-14) 12.2.0" is "GCC 12.2.0". */
-static const char *compiler_of(const struct report *report, const json_t *build)
+static const char *compiler_of(struct arena *arena, const struct build *build)
 {
     struct buffer name = { 0 };
-    for (const char *rest = member(report, build, "compiler"); *rest;) {
+    for (const char *rest = text_printable(arena, build->compiler); *rest;) {
         size_t size = strcspn(rest, "(");
         size_t kept = size;
         while (kept && strchr(": ", rest[kept - 1]))
@@ -103,209 +83,212 @@ static const char *compiler_of(const struct report *report, const json_t *build)
         rest += size + strcspn(rest + size, ")");
         rest += *rest == ')';
     }
-    const char *text = buffer_finish(&name, report->arena);
-    return *text ? text_head(report->arena, text, MAX_NAME_LENGTH) : "unknown";
+    const char *text = buffer_finish(&name, arena);
+    return *text ? text_head(arena, text, MAX_NAME_LENGTH) : "unknown";
 }
 
-static void put_variants(const struct report *report, const json_t *variants)
+static void put_variants(const struct page *page, const struct builds_table *table)
 {
-    static const char *const titles[] = { "build", "compiler", "LTO",        "PGO", "code",
-                                          "",      "built in", "all in all", NULL };
-    struct arena *arena = report->arena;
-    struct grid grid = { .alignment = "llllrrrl" };
-    add_plain(report, &grid, titles);
-    for (size_t i = 0; i < json_array_size(variants); i++) {
-        const json_t *variant = json_array_get(variants, i);
-        const json_t *build = json_object_get(variant, "build");
-        const char *const texts[] = {
-            member(report, variant, "name"),
-            compiler_of(report, build),
-            yes_or_no(build, "lto"),
-            pgo_of(report, build),
-            with_unit(arena, json_get_figure(build, "code_bytes") / 1024, "KiB"),
-            i ? percent(arena, json_get_figure(variant, "code_change_pct")) : "",
-            with_unit(arena, json_get_figure(variant, "build_s"), "s"),
-            NULL,
+    static const char *const answers[] = { "unknown", [KNOWN_FALSE] = "no", [KNOWN_TRUE] = "yes" };
+    static const struct column columns[] = {
+        { "build", .right = false },   { "compiler", .right = false },   { "LTO", .right = false },
+        { "PGO", .right = false },     { "code", .right = true },        { "", .right = true },
+        { "built in", .right = true }, { "all in all", .right = false },
+    };
+    struct arena *arena = page->arena;
+    struct grid grid = { columns, .column_count = COUNT(columns) };
+    for (size_t i = 0; i < table->variant_count; i++) {
+        const struct table_variant *variant = &table->variants[i];
+        const struct build *build = &variant->build;
+        const char *profile = text_printable(arena, build->profile_sha256);
+        const char *const cells[] = {
+            text_printable(arena, variant->name),
+            compiler_of(arena, build),
+            answers[build->lto],
+            *profile ? arena_printf(arena, "%.*s", HASH_DIGITS, profile) : answers[build->pgo],
+            with_unit(arena, build->code_bytes ? (double)build->code_bytes / 1024 : NAN, "KiB"),
+            i ? percent(arena, variant->code_change_pct) : "",
+            with_unit(arena, variant->build_s, "s"),
         };
-        add_plain(report, &grid, texts);
-        grid_add(report, &grid, member(report, variant, "status"), tone_of(variant));
+        for (size_t cell = 0; cell < COUNT(cells); cell++)
+            grid_add(page, &grid, cells[cell], TONE_PLAIN);
+        grid_add(page, &grid, build_status_names[variant->status], tone_of(variant->status));
     }
-    section_grid(report, &grid);
+    put_grid(page, &grid);
 }
 
-static const char *remarks_on(struct arena *arena, const json_t *row)
+static const char *remarks_on(struct arena *arena, const struct variant_row *row)
 {
-    const json_t *trained = json_object_get(row, "trained");
-    const char *training = json_is_true(trained) ? "trained on it" : "not trained on it";
-    if (!json_is_true(json_object_get(row, "more_hitches")))
-        return json_is_boolean(trained) ? training : "";
-    return json_is_boolean(trained) ? arena_printf(arena, "more hitches; %s", training)
-                                    : "more hitches";
+    struct words remarks = { 0 };
+    if (row->more_hitches)
+        words_add(arena, &remarks, "more hitches");
+    if (row->trained != KNOWN_NOT)
+        words_add(arena, &remarks,
+                  row->trained == KNOWN_TRUE ? "trained on it" : "not trained on it");
+    return text_join(arena, remarks, "; ");
 }
 
-static void put_rows(const struct report *report, const json_t *rows)
+static void put_rows(const struct page *page, const struct table_benchmark *benchmark)
 {
-    static const char *const titles[] = { "build", "",    "change", "interval", "mean",
-                                          "p95",   "p99", "",       NULL };
-    static const char *const figures[] = { "mean_ms", "p95_ms", "p99_ms" };
-    struct arena *arena = report->arena;
-    struct grid grid = { .alignment = "llrlrrrl" };
-    add_plain(report, &grid, titles);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const json_t *alone = json_object_get(row, "alone");
-        grid_add(report, &grid, member(report, row, "name"), TONE_PLAIN);
-        grid_add(report, &grid, member(report, row, "status"), tone_of(row));
-        grid_add(report, &grid, change_of(arena, row), tone_of(row));
-        grid_add(report, &grid, interval_of(report, row, 1), TONE_PLAIN);
-        for (size_t j = 0; j < COUNT(figures); j++)
-            grid_add(report, &grid, words_ms(arena, json_get_figure(alone, figures[j])),
-                     TONE_PLAIN);
-        grid_add(report, &grid, remarks_on(arena, row), TONE_PLAIN);
+    static const struct column columns[] = {
+        { "build", .right = false },    { "", .right = false },    { "change", .right = true },
+        { "interval", .right = false }, { "mean", .right = true }, { "p95", .right = true },
+        { "p99", .right = true },       { "", .right = false },
+    };
+    struct arena *arena = page->arena;
+    struct grid grid = { columns, .column_count = COUNT(columns) };
+    for (size_t i = 0; i < benchmark->row_count; i++) {
+        const struct variant_row *row = &benchmark->rows[i];
+        const struct variant_change *change = &row->change;
+        grid_add(page, &grid, text_printable(arena, change->name), TONE_PLAIN);
+        grid_add(page, &grid, build_status_names[change->status], tone_of(change->status));
+        grid_add(page, &grid, change_of(arena, change), tone_of(change->status));
+        grid_add(page, &grid, interval_of(page, change, 1), TONE_PLAIN);
+        grid_add(page, &grid, words_ms(arena, row->alone.mean_ms), TONE_PLAIN);
+        grid_add(page, &grid, words_ms(arena, row->alone.p95_ms), TONE_PLAIN);
+        grid_add(page, &grid, words_ms(arena, row->alone.p99_ms), TONE_PLAIN);
+        grid_add(page, &grid, remarks_on(arena, row), TONE_PLAIN);
     }
-    section_grid(report, &grid);
+    put_grid(page, &grid);
 }
 
-static bool changed_anywhere(const json_t *block)
+static bool changed_anywhere(const struct table_block *block)
 {
-    const json_t *changes = json_object_get(block, "variants");
-    for (size_t i = 0; i < json_array_size(changes); i++) {
-        const json_t *change = json_array_get(changes, i);
-        if (tone_of(change) != TONE_QUIET && !has_status(change, "incorrect"))
+    for (size_t i = 0; i < block->change_count; i++)
+        if (tone_of(block->changes[i].status) != TONE_QUIET &&
+            block->changes[i].status != BUILD_INCORRECT)
             return true;
-    }
     return false;
 }
 
-static void add_block_change(const struct report *report, struct grid *grid, const json_t *change)
+static void add_block_change(const struct page *page, struct grid *grid,
+                             const struct table_block *block, const char *variant)
 {
-    bool is_timed = tone_of(change) != TONE_PLAIN && !has_status(change, "incorrect");
-    const char *text =
-        is_timed ? change_of(report->arena, change) : member(report, change, "status");
-    grid_add(report, grid, text, tone_of(change));
-    grid_add(report, grid, is_timed ? interval_of(report, change, 0) : "", TONE_QUIET);
+    const char *text = NULL, *interval = NULL;
+    enum tone tone = TONE_PLAIN;
+    for (size_t i = 0; i < block->change_count; i++) {
+        const struct variant_change *change = &block->changes[i];
+        if (!text_equal(change->name, variant))
+            continue;
+        tone = tone_of(change->status);
+        bool is_timed = tone != TONE_PLAIN && change->status != BUILD_INCORRECT;
+        text = is_timed ? change_of(page->arena, change) : build_status_names[change->status];
+        interval = is_timed ? interval_of(page, change, 0) : NULL;
+    }
+    grid_add(page, grid, text, tone);
+    grid_add(page, grid, interval, TONE_QUIET);
 }
 
-/* For the variants in `rows` from `first` on, as many as fit side by side. */
-static void put_block_grid(const struct report *report, const json_t *rows, size_t first,
-                           const json_t *const *blocks, size_t block_count)
+/* For the variants from row `first` on, as many as fit side by side. */
+static void put_block_grid(const struct page *page, const struct table_benchmark *benchmark,
+                           size_t first, const struct table_block *const *blocks,
+                           size_t block_count)
 {
-    struct arena *arena = report->arena;
-    size_t end = MIN(first + VARIANTS_PER_GRID, json_array_size(rows));
-    struct grid grid = { .alignment = "lr" };
-    grid_add(report, &grid, "self time", TONE_PLAIN);
-    grid_add(report, &grid, member(report, json_array_get(rows, 0), "name"), TONE_PLAIN);
+    struct arena *arena = page->arena;
+    const struct variant_row *rows = benchmark->rows;
+    size_t end = MIN(first + VARIANTS_PER_GRID, benchmark->row_count);
+    struct column columns[2 + 2 * VARIANTS_PER_GRID] = {
+        { "self time", .right = false }, { text_printable(arena, rows->change.name), .right = true }
+    };
+    struct grid grid = { columns, .column_count = 2 };
     for (size_t i = first; i < end; i++) {
-        grid.alignment = arena_printf(arena, "%srl", grid.alignment);
-        grid_add(report, &grid, member(report, json_array_get(rows, i), "name"), TONE_PLAIN);
-        grid_add(report, &grid, NULL, TONE_PLAIN);
+        columns[grid.column_count++] =
+            (struct column){ text_printable(arena, rows[i].change.name), .right = true };
+        columns[grid.column_count++] = (struct column){ .title = "" };
     }
 
-    for (const json_t *const *block = blocks; block < blocks + block_count; block++) {
-        const json_t *changes = json_object_get(*block, "variants");
-        grid_add(report, &grid, text_tail(arena, words_block(arena, *block), MAX_NAME_LENGTH),
+    for (size_t row = 0; row < block_count; row++) {
+        grid_add(page, &grid,
+                 text_tail(arena, words_block(arena, blocks[row]->name), MAX_NAME_LENGTH),
                  TONE_PLAIN);
-        grid_add(report, &grid, words_ms(arena, json_get_figure(*block, "self_ms")), TONE_PLAIN);
+        grid_add(page, &grid, words_ms(arena, blocks[row]->self_ms), TONE_PLAIN);
         for (size_t i = first; i < end; i++)
-            add_block_change(report, &grid,
-                             json_named(changes, json_get_text(json_array_get(rows, i), "name")));
+            add_block_change(page, &grid, blocks[row], rows[i].change.name);
     }
-    section_grid(report, &grid);
+    put_grid(page, &grid);
 }
 
-static void put_blocks(const struct report *report, const json_t *benchmark)
+static void put_blocks(const struct page *page, const struct table_benchmark *benchmark)
 {
-    const json_t *rows = json_object_get(benchmark, "variants");
-    const json_t *blocks = json_object_get(benchmark, "blocks");
-    const json_t *shown[MAX_BLOCK_ROWS];
+    const struct table_block *shown[MAX_BLOCK_ROWS];
     size_t count = 0, changed = 0;
-    for (size_t i = 0; i < json_array_size(blocks); i++) {
-        const json_t *block = json_array_get(blocks, i);
-        if (i >= COSTLIEST_BLOCKS && !changed_anywhere(block))
+    for (size_t i = 0; i < benchmark->block_count; i++) {
+        if (i >= COSTLIEST_BLOCKS && !changed_anywhere(&benchmark->blocks[i]))
             continue;
         if (count < MAX_BLOCK_ROWS)
-            shown[count++] = block;
+            shown[count++] = &benchmark->blocks[i];
         else
             changed++;
     }
 
-    for (size_t first = 1; count && first < json_array_size(rows); first += VARIANTS_PER_GRID)
-        put_block_grid(report, rows, first, shown, count);
-    size_t rest = json_array_size(blocks) - count;
+    for (size_t first = 1; count && first < benchmark->row_count; first += VARIANTS_PER_GRID)
+        put_block_grid(page, benchmark, first, shown, count);
+    size_t rest = benchmark->block_count - count;
     if (rest)
-        section_remark(report,
-                       arena_printf(report->arena, "(%zu other block%s, %zu with a clear change)",
-                                    rest, text_plural(rest), changed));
+        put_remark(page, arena_printf(page->arena, "(%zu other block%s, %zu with a clear change)",
+                                      rest, text_plural(rest), changed));
 }
 
 /* "lockstep, 12 pairs", or each variant's own where they differ. */
-static const char *method_of(const struct report *report, const json_t *benchmark)
+static const char *method_of(struct arena *arena, const struct table_benchmark *benchmark)
 {
-    const json_t *rows = json_object_get(benchmark, "variants");
+    struct words each = { 0 };
     const char *first = "";
-    const char *each = "";
     bool alike = true;
-    for (size_t i = 1; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const char *schedule = member(report, row, "schedule");
-        double runs = json_get_figure(row, "runs");
-        bool paired = text_equal(schedule, "lockstep") || text_equal(schedule, "interleaved");
-        const char *method = arena_printf(report->arena, "%s, %.0f %s%s", schedule, runs,
-                                          paired ? "pair" : "run", runs == 1 ? "" : "s");
+    for (size_t i = 1; i < benchmark->row_count; i++) {
+        const struct variant_row *row = &benchmark->rows[i];
+        const char *method = arena_printf(
+            arena, "%s, %zu %s%s", schedule_names[row->schedule], row->runs,
+            schedule_is_paired(row->schedule) ? "pair" : "run", text_plural(row->runs));
         first = i == 1 ? method : first;
         alike &= text_equal(method, first);
-        each = arena_printf(report->arena, "%s%s%s: %s", each, i == 1 ? "" : "; ",
-                            member(report, row, "name"), method);
+        words_add(arena, &each,
+                  arena_printf(arena, "%s: %s", text_printable(arena, row->change.name), method));
     }
-
-    const char *gate = member(report, benchmark, "gate");
-    return arena_printf(report->arena, "%s%s%s", alike ? first : each,
-                        *gate ? " · the change is that of " : "", gate);
+    return arena_printf(arena, "%s%s%s", alike ? first : text_join(arena, each, "; "),
+                        benchmark->gate ? " · the change is that of " : "",
+                        text_printable(arena, benchmark->gate));
 }
 
-static void put_warnings(const struct report *report, const json_t *array, const char *name)
+static void put_title(const struct page *page, const struct builds_table *table)
 {
-    const char **texts = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const char *text = member(report, json_array_get(array, i), name);
-        if (*text)
-            *arena_push(report->arena, texts, count) = text;
+    const char *title = text_printable(page->arena, table->summary);
+    enum tone tone = table->fastest.count == 1 ? TONE_GOOD : TONE_PLAIN;
+    if (table->incorrect.count) {
+        title = arena_printf(page->arena, "✗ Incorrect output. %s", title);
+        tone = TONE_BAD;
     }
-    section_warnings(report, texts, count);
-}
-
-static void put_title(const struct report *report, const json_t *table)
-{
-    const char *summary = member(report, table, "summary");
-    if (builds_has_incorrect(table))
-        section_title(report, arena_printf(report->arena, "✗ Incorrect output. %s", summary),
-                      TONE_BAD);
+    if (page->format == PAGE_MARKDOWN)
+        buffer_printf(page->out, "### %s\n", page_toned(page, title, TONE_PLAIN));
     else
-        section_title(report, summary,
-                      json_array_size(json_object_get(table, "fastest")) == 1 ? TONE_GOOD
-                                                                              : TONE_PLAIN);
+        buffer_printf(page->out, "%s\n", page_toned(page, title, tone));
+
+    struct caveats notes = { 0 };
+    for (size_t i = 0; i < table->variant_count; i++)
+        if (table->variants[i].note)
+            caveats_append(page->arena, &notes, &(struct note){ NULL, table->variants[i].note }, 1);
+    report_caveats(page, &notes);
 }
 
-void report_builds(struct buffer *out, const json_t *table, enum report_format format)
+void report_builds(const struct page *page, const struct builds_table *table, const char *link)
 {
-    struct arena arena = { 0 };
-    const struct report report = { &arena, out, format };
-    put_title(&report, table);
-    put_warnings(&report, json_object_get(table, "variants"), "note");
-    put_variants(&report, json_object_get(table, "variants"));
-
-    const json_t *benchmarks = json_object_get(table, "benchmarks");
-    for (size_t i = 0; i < json_array_size(benchmarks); i++) {
-        const json_t *benchmark = json_array_get(benchmarks, i);
-        section_heading(&report, member(&report, benchmark, "name"), method_of(&report, benchmark));
-        put_rows(&report, json_object_get(benchmark, "variants"));
-        put_blocks(&report, benchmark);
+    bool markdown = page->format == PAGE_MARKDOWN;
+    put_title(page, table);
+    put_variants(page, table);
+    for (size_t i = 0; i < table->benchmark_count; i++) {
+        const struct table_benchmark *benchmark = &table->benchmarks[i];
+        buffer_printf(page->out, markdown ? "\n#### %s · %s\n" : "\n%s   %s\n",
+                      page_toned(page, text_printable(page->arena, benchmark->name), TONE_STRONG),
+                      page_toned(page, method_of(page->arena, benchmark), TONE_PLAIN));
+        put_rows(page, benchmark);
+        put_blocks(page, benchmark);
     }
+    put_remark(page, LEGEND);
+    report_caveats(page, &table->caveats);
 
-    section_remark(&report, LEGEND);
-    put_warnings(&report, json_object_get(table, "caveats"), "message");
-    if (json_get_text(table, "link"))
-        section_link(&report, "dashboard", member(&report, table, "link"));
-    arena_free(&arena);
+    link = text_printable(page->arena, link);
+    if (*link && !markdown)
+        buffer_printf(page->out, "\n  dashboard: %s\n", link);
+    else if (text_starts_with(link, "http") && !strpbrk(link, "<>\\ "))
+        buffer_printf(page->out, "\n[dashboard](<%s>)\n", link);
 }

@@ -1,12 +1,11 @@
-/* A table of builds (core/builds/table.h) for people. Any JSON is safe here: the table may have
- * come from a collector of another release. */
+/* A table of builds, for people. */
 #ifndef CORE_REPORT_BUILDS_H
 #define CORE_REPORT_BUILDS_H
 
-#include "core/report/sections.h"
+#include "core/builds/table.h"
+#include "core/report/page.h"
 
-#include <jansson.h>
-
-void report_builds(struct buffer *out, const json_t *table, enum report_format format);
+/* `link` is the dashboard's page, or NULL. */
+void report_builds(const struct page *page, const struct builds_table *table, const char *link);
 
 #endif

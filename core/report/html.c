@@ -44,7 +44,7 @@ static void put_data(struct buffer *out, const char *id, const json_t *document)
     buffer_free(&json);
 }
 
-void report_html(struct buffer *out, const json_t *job, const json_t *excerpts,
+void report_html(struct buffer *out, const struct job *job, const json_t *excerpts,
                  struct html_parts parts)
 {
     buffer_puts(out, "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n");
@@ -54,7 +54,9 @@ void report_html(struct buffer *out, const json_t *job, const json_t *excerpts,
                      "<meta name=\"referrer\" content=\"no-referrer\">\n"
                      "<title>framegate</title>\n");
     buffer_printf(out, "<style>%s</style>\n", parts.style);
-    put_data(out, "job", job);
+    json_t *document = job_to_json(job);
+    put_data(out, "job", document);
+    json_decref(document);
     put_data(out, "excerpts", excerpts);
     buffer_puts(out, "</head>\n<body>\n<p id=\"unstarted\">This framegate report draws itself with "
                      "JavaScript. If it does not, download the file and open it.</p>\n");

@@ -3,6 +3,7 @@
 #define CORE_REPORT_HTML_H
 
 #include "core/base/buffer.h"
+#include "core/report/job.h"
 
 #include <jansson.h>
 
@@ -12,8 +13,8 @@ struct html_parts {
 };
 
 /* `excerpts` is NULL or [{ "entry": an index into the job's benchmarks, "base", "head" }], where
- * each side is what view_excerpt gives. Any JSON is safe here. */
-void report_html(struct buffer *out, const json_t *job, const json_t *excerpts,
+ * each side is what view_excerpt gives. */
+void report_html(struct buffer *out, const struct job *job, const json_t *excerpts,
                  struct html_parts parts);
 
 #endif

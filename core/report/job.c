@@ -1,156 +1,164 @@
 #include "core/report/job.h"
 
 #include "core/base/json.h"
-#include "core/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+#define JOB_FORMAT 1
 #define MAX_VALUES 4000000
 
-static const char *const against_names[] = {
-    [AGAINST_BASE] = "base",
-    [AGAINST_STORED] = "stored",
-    [AGAINST_PIN] = "pin",
-};
+static const char *const against_names[] = { NULL, "base", "stored", "pin" };
 
-json_t *job_new(const struct job_facts *facts)
+enum job_state job_state_of(enum verdict verdict)
 {
-    json_t *job = json_object();
-    json_object_set_new(job, "job_format", json_integer(JOB_FORMAT));
-    json_object_set_new(job, "name", json_text(facts->name));
-    json_object_set_new(job, "verdict", json_null());
-    json_object_set_new(job, "strict", json_boolean(facts->strict));
-    json_object_set_new(job, "commit", json_text(facts->commit));
-    json_object_set_new(job, "branch", json_text(facts->branch));
-    json_object_set_new(job, "pull_request", json_text(facts->pull_request));
-    json_object_set_new(job, "head_commit", json_text(facts->head_commit));
-    json_object_set_new(job, "base_commit", json_text(facts->base_commit));
-    json_object_set_new(job, "caveats", json_array());
-    json_object_set_new(job, "benchmarks", json_array());
-    return job;
-}
-
-static void worsen_verdict(json_t *job, enum verdict verdict)
-{
-    if (!json_get_text(job, "verdict") || verdict > verdict_of(job))
-        json_object_set_new(job, "verdict", json_string(verdict_names[verdict]));
-}
-
-static json_t *measured_to_json(const struct job_entry *entry)
-{
-    return json_pack("{s:o, s:o}", "runs", json_count(entry->run_count), "frame",
-                     frame_figures_to_json(entry->measured));
-}
-
-void job_add(json_t *job, const struct job_entry *entry)
-{
-    json_t *object = json_object();
-    json_object_set_new(object, "benchmark", json_text(entry->benchmark));
-    json_object_set_new(object, "variant", json_text(entry->variant));
-    json_object_set_new(object, "against", json_text(against_names[entry->against]));
-    json_object_set_new(object, "reference", json_text(entry->reference));
-    json_object_set_new(object, "reproduce", json_text(entry->reproduce));
-    json_object_set_new(object, "link", json_text(entry->link));
-
-    if (entry->error) {
-        json_t *failure = json_from_error(entry->error);
-        json_object_update(object, failure);
-        json_object_update_missing(job, failure);
-        json_decref(failure);
-        worsen_verdict(job, VERDICT_INCONCLUSIVE);
-    } else if (entry->result) {
-        json_object_set(object, "result", entry->result);
-        worsen_verdict(job, verdict_of(entry->result));
-    } else if (entry->measured) {
-        json_object_set_new(object, "measured", measured_to_json(entry));
-    }
-    json_array_append_new(json_object_get(job, "benchmarks"), object);
-}
-
-void job_add_caveat(json_t *job, const char *code, const char *message)
-{
-    json_t *caveats = json_object_get(job, "caveats");
-    json_t *caveat =
-        json_pack("{s:o, s:o}", "code", json_text(code), "message", json_text(message));
-    bool said = false;
-    for (size_t i = 0; i < json_array_size(caveats); i++)
-        said = said || json_equal(json_array_get(caveats, i), caveat);
-    if (!said)
-        json_array_append(caveats, caveat);
-    json_decref(caveat);
-}
-
-enum job_state job_entry_state(const json_t *entry)
-{
-    const json_t *result = json_object_get(entry, "result");
-    if (json_is_object(json_object_get(entry, "error")))
-        return JOB_BROKEN;
-    if (!json_is_object(result))
-        return json_is_object(json_object_get(entry, "measured")) ? JOB_PASSED : JOB_UNDECIDED;
-
-    enum verdict verdict = verdict_enforced(result);
     if (verdict == VERDICT_REGRESSION)
         return JOB_REGRESSED;
     return verdict_is_undecided(verdict) ? JOB_UNDECIDED : JOB_PASSED;
 }
 
-enum job_state job_state(const json_t *job)
+enum job_state job_entry_state(const struct job_entry *entry)
 {
-    const json_t *entries = json_object_get(job, "benchmarks");
-    enum job_state worst = json_array_size(entries) ? JOB_PASSED : JOB_UNDECIDED;
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        worst = MAX(worst, job_entry_state(json_array_get(entries, i)));
+    if (entry->error.message)
+        return JOB_BROKEN;
+    if (!entry->comparison)
+        return entry->measured_runs ? JOB_PASSED : JOB_UNDECIDED;
+    return job_state_of(decision_enforced(&entry->comparison->decision));
+}
+
+enum job_state job_state(const struct job *job)
+{
+    enum job_state worst = job->entry_count ? JOB_PASSED : JOB_UNDECIDED;
+    for (size_t i = 0; i < job->entry_count; i++)
+        worst = MAX(worst, job_entry_state(&job->entries[i]));
     return worst;
 }
 
-bool job_fails_on(const json_t *job, enum job_state state)
+bool job_fails_on(const struct job *job, enum job_state state)
 {
-    if (state == JOB_UNDECIDED)
-        return json_is_true(json_object_get(job, "strict"));
-    return state != JOB_PASSED;
+    return state == JOB_UNDECIDED ? job->strict : state != JOB_PASSED;
 }
 
-struct ranked {
-    const json_t *entry;
-    int urgency;
-    double change_pct;
-    size_t position;
-};
-
-static struct ranked rank(const json_t *entry, size_t position)
+static double change_pct(const struct job_entry *entry)
 {
-    static const int urgency[] = { [JOB_UNDECIDED] = 1, [JOB_BROKEN] = 2, [JOB_REGRESSED] = 3 };
-    const json_t *frame = json_object_get(json_object_get(entry, "result"), "frame");
-    double change_pct = json_get_figure(frame, "change_pct");
-    return (struct ranked){ entry, urgency[job_entry_state(entry)],
-                            isnan(change_pct) ? -INFINITY : change_pct, position };
+    return entry->comparison ? fmax(entry->comparison->frame.percent.change, -INFINITY) : -INFINITY;
 }
 
 static int worst_first(const void *first, const void *second)
 {
-    const struct ranked *a = first;
-    const struct ranked *b = second;
-    if (a->urgency != b->urgency)
-        return b->urgency - a->urgency;
-    if (a->change_pct != b->change_pct)
-        return a->change_pct > b->change_pct ? -1 : 1;
-    return a->position < b->position ? -1 : 1;
+    static const int urgency[] = { [JOB_UNDECIDED] = 1, [JOB_BROKEN] = 2, [JOB_REGRESSED] = 3 };
+    const struct job_entry *a = *(const struct job_entry *const *)first;
+    const struct job_entry *b = *(const struct job_entry *const *)second;
+    if (job_entry_state(a) != job_entry_state(b))
+        return urgency[job_entry_state(b)] - urgency[job_entry_state(a)];
+    if (change_pct(a) != change_pct(b))
+        return change_pct(a) > change_pct(b) ? -1 : 1;
+    return a < b ? -1 : 1;
 }
 
-const json_t **job_entries(struct arena *arena, const json_t *job, size_t *count)
+const struct job_entry **job_ranked(struct arena *arena, const struct job *job)
 {
-    const json_t *entries = json_object_get(job, "benchmarks");
-    *count = json_array_size(entries);
-    struct ranked *ranked = arena_array(arena, struct ranked, *count);
-    for (size_t i = 0; i < *count; i++)
-        ranked[i] = rank(json_array_get(entries, i), i);
-    qsort(ranked, *count, sizeof *ranked, worst_first);
+    const struct job_entry **ranked =
+        arena_array(arena, const struct job_entry *, job->entry_count);
+    for (size_t i = 0; i < job->entry_count; i++)
+        ranked[i] = &job->entries[i];
+    qsort((void *)ranked, job->entry_count, sizeof *ranked, worst_first);
+    return ranked;
+}
 
-    const json_t **sorted = arena_array(arena, const json_t *, *count);
-    for (size_t i = 0; i < *count; i++)
-        sorted[i] = ranked[i].entry;
-    return sorted;
+/* Whether the entry has that member. A document has only the one that applies. */
+static bool has_outcome(struct codec codec, const char *name, bool present)
+{
+    return codec.arena ? json_is_object(json_object_get(codec.json, name)) : present;
+}
+
+static void error_field(struct codec codec, struct note *error)
+{
+    struct codec object = codec_object(codec, "error");
+    codec_text(object, "code", &error->code);
+    codec_text(object, "message", &error->message);
+    if (codec.arena && !error->message)
+        error->message = "";
+}
+
+static void entry_fields(struct codec codec, struct job_entry *entry)
+{
+    codec_text(codec, "benchmark", &entry->benchmark);
+    codec_text(codec, "variant", &entry->variant);
+    CODEC_ENUM(codec, "against", &entry->against, against_names, AGAINST_NOTHING);
+    codec_text(codec, "reference", &entry->reference);
+    codec_text(codec, "reproduce", &entry->reproduce);
+    codec_text(codec, "link", &entry->link);
+
+    if (has_outcome(codec, "error", entry->error.message)) {
+        error_field(codec, &entry->error);
+    } else if (has_outcome(codec, "result", entry->comparison)) {
+        if (codec.arena)
+            entry->comparison =
+                comparison_from_json(codec.arena, json_object_get(codec.json, "result"));
+        else
+            json_object_set_new(codec.json, "result", comparison_to_json(entry->comparison));
+    } else if (has_outcome(codec, "measured", entry->measured_runs)) {
+        struct codec measured = codec_object(codec, "measured");
+        codec_count(measured, "runs", &entry->measured_runs);
+        frame_figures_fields(codec_object(measured, "frame"), &entry->measured);
+    }
+}
+
+void job_add(struct arena *arena, struct job *job, const struct job_entry *entry,
+             const struct error *error)
+{
+    struct job_entry borrowed = *entry;
+    if (error)
+        borrowed.error = (struct note){ error_code(error->kind), error->message };
+    struct codec writer = codec_writer();
+    entry_fields(writer, &borrowed);
+    entry_fields(codec_reader(arena, writer.json),
+                 arena_push(arena, job->entries, job->entry_count));
+    json_decref(writer.json);
+}
+
+/* The name of the worst verdict; NULL if nothing was compared. */
+static const char *worst_verdict(const struct job *job)
+{
+    int worst = -1;
+    for (size_t i = 0; i < job->entry_count; i++) {
+        if (job->entries[i].error.message)
+            worst = MAX(worst, VERDICT_INCONCLUSIVE);
+        else if (job->entries[i].comparison)
+            worst = MAX(worst, (int)job->entries[i].comparison->decision.verdict);
+    }
+    return worst < 0 ? NULL : verdict_names[worst];
+}
+
+static void job_fields(struct codec codec, struct job *job)
+{
+    codec_count(codec, "job_format", &(size_t){ JOB_FORMAT });
+    codec_text(codec, "name", &job->name);
+    codec_text(codec, "verdict", &(const char *){ worst_verdict(job) });
+    codec_flag(codec, "strict", &job->strict);
+    codec_text(codec, "commit", &job->commit);
+    codec_text(codec, "branch", &job->branch);
+    codec_text(codec, "pull_request", &job->pull_request);
+    codec_text(codec, "head_commit", &job->head_commit);
+    codec_text(codec, "base_commit", &job->base_commit);
+    caveats_field(codec, &job->caveats);
+    struct codec list = CODEC_LIST(codec, "benchmarks", job->entries, job->entry_count);
+    for (size_t i = 0; i < job->entry_count; i++)
+        entry_fields(codec_item(list, i), &job->entries[i]);
+}
+
+json_t *job_to_json(const struct job *job)
+{
+    struct codec writer = codec_writer();
+    job_fields(writer, (struct job *)job);
+    for (size_t i = 0; i < job->entry_count; i++) {
+        if (job->entries[i].error.message) {
+            error_field(writer, &job->entries[i].error);
+            break;
+        }
+    }
+    return writer.json;
 }
 
 static bool check_job(const json_t *job, struct error *err)
@@ -167,12 +175,13 @@ static bool check_job(const json_t *job, struct error *err)
     return true;
 }
 
-json_t *job_parse(struct bytes text, struct error *err)
+bool job_parse(struct arena *arena, struct bytes text, struct job *job, struct error *err)
 {
-    json_t *job = json_parse(text, MAX_VALUES, err);
-    if (job && !check_job(job, err)) {
-        json_decref(job);
-        return NULL;
-    }
-    return job;
+    json_t *document = json_parse(text, MAX_VALUES, err);
+    bool ok = document && check_job(document, err);
+    *job = (struct job){ 0 };
+    if (ok)
+        job_fields(codec_reader(arena, document), job);
+    json_decref(document);
+    return ok;
 }

@@ -1,21 +1,10 @@
-/* The document of one CI job: every benchmark it measured or judged. docs/results.md describes it.
- * Functions that read a job accept any JSON, and go by its entries, not by its own totals. */
+/* One CI job: every benchmark that it measured or judged. docs/results.md describes its JSON. */
 #ifndef CORE_REPORT_JOB_H
 #define CORE_REPORT_JOB_H
 
-#include "core/verdict/verdict.h"
+#include "core/comparison/comparison.h"
 
-#define JOB_FORMAT 1
 #define JOB_MAX_ENTRIES 10000
-
-/* NULL where there is none. */
-struct job_facts {
-    const char *name; /* tells the job from others on the same pull request; each has one comment */
-    const char *commit, *branch;
-    const char *pull_request, *head_commit; /* a merge build's `commit` is not its head */
-    const char *base_commit;
-    bool strict;
-};
 
 enum job_against {
     AGAINST_NOTHING, /* only measured, as on the main branch */
@@ -28,22 +17,31 @@ enum job_against {
 struct job_entry {
     const char *benchmark, *variant;
     enum job_against against;
-    const char *reference; /* the revision or the pin's name; may be NULL */
+    const char *reference;        /* the revision or the pin's name */
+    const char *reproduce, *link; /* a command, and the dashboard's page */
 
-    /* One of these three. */
-    json_t *result;                       /* the job takes a reference of its own */
-    const struct frame_figures *measured; /* over `run_count` runs */
-    const struct error *error;
-    size_t run_count;
-
-    const char *reproduce, *link; /* a command and the dashboard's page; may be NULL */
+    /* At most one of these three. */
+    struct note error;
+    const struct comparison *comparison;
+    size_t measured_runs;
+    struct frame_figures measured;
 };
 
-/* The caller releases the job with json_decref. */
-json_t *job_new(const struct job_facts *facts);
-void job_add(json_t *job, const struct job_entry *entry);
-/* Saying the same thing twice adds nothing. */
-void job_add_caveat(json_t *job, const char *code, const char *message);
+/* Text is NULL where there is none. */
+struct job {
+    const char *name; /* tells the job from others on the same pull request; each has one comment */
+    const char *commit, *branch;
+    const char *pull_request, *head_commit; /* a merge build's `commit` is not its head */
+    const char *base_commit;
+    bool strict;
+    struct caveats caveats;
+    struct job_entry *entries;
+    size_t entry_count;
+};
+
+/* Copies the entry and all that it points to. With an `error`, the entry records that. */
+void job_add(struct arena *arena, struct job *job, const struct job_entry *entry,
+             const struct error *error);
 
 /* What a job or an entry asks of the exit code, from best to worst. Report-only results pass. */
 enum job_state {
@@ -52,16 +50,20 @@ enum job_state {
     JOB_REGRESSED,
     JOB_BROKEN, /* something could not be measured */
 };
-enum job_state job_state(const json_t *job);
-enum job_state job_entry_state(const json_t *entry);
+enum job_state job_state_of(enum verdict verdict);
+enum job_state job_state(const struct job *job);
+enum job_state job_entry_state(const struct job_entry *entry);
 
 /* Whether that state fails this job: undecided does only if the job is strict. */
-bool job_fails_on(const json_t *job, enum job_state state);
+bool job_fails_on(const struct job *job, enum job_state state);
 
 /* The entries, worst first: regressions, errors, undecided, and then the rest. */
-const json_t **job_entries(struct arena *arena, const json_t *job, size_t *count);
+const struct job_entry **job_ranked(struct arena *arena, const struct job *job);
 
-/* A saved job, which the caller owns. NULL if the text is something else. */
-MUST_USE json_t *job_parse(struct bytes text, struct error *err);
+/* The document, which the caller owns. */
+json_t *job_to_json(const struct job *job);
+
+/* A saved job. It goes by the entries, and not by the document's own verdict. */
+MUST_USE bool job_parse(struct arena *arena, struct bytes text, struct job *job, struct error *err);
 
 #endif

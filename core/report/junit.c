@@ -1,6 +1,5 @@
 #include "core/report/junit.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/job.h"
 #include "core/report/markup.h"
@@ -8,7 +7,7 @@
 #include "core/report/words.h"
 
 /* NULL for a case that passed. */
-static const char *element_for(const json_t *job, const json_t *entry)
+static const char *element_for(const struct job *job, const struct job_entry *entry)
 {
     enum job_state state = job_entry_state(entry);
     if (state == JOB_BROKEN)
@@ -18,20 +17,20 @@ static const char *element_for(const json_t *job, const json_t *entry)
     return state == JOB_UNDECIDED ? "skipped" : NULL;
 }
 
-static size_t count_elements(const json_t *job, const char *element)
+static size_t count_elements(const struct job *job, const char *element)
 {
-    const json_t *entries = json_object_get(job, "benchmarks");
     size_t count = 0;
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        count += text_equal(element_for(job, json_array_get(entries, i)), element);
+    for (size_t i = 0; i < job->entry_count; i++)
+        count += text_equal(element_for(job, &job->entries[i]), element);
     return count;
 }
 
-static void put_case(struct buffer *out, const json_t *job, const json_t *entry, const char *suite)
+static void put_case(struct buffer *out, const struct job *job, const struct job_entry *entry,
+                     const char *suite)
 {
     struct arena arena = { 0 };
     struct buffer report = { 0 };
-    report_terminal_entry(&report, entry, false);
+    report_terminal_entry(&(struct page){ &arena, &report, PAGE_PLAIN }, entry);
     const char *text = markup_xml(&arena, buffer_finish(&report, &arena));
     const char *element = element_for(job, entry);
 
@@ -47,24 +46,23 @@ static void put_case(struct buffer *out, const json_t *job, const json_t *entry,
     arena_free(&arena);
 }
 
-static void put_caveats(struct arena *arena, struct buffer *out, const json_t *job)
+static void put_caveats(struct arena *arena, struct buffer *out, const struct job *job)
 {
-    const json_t *caveats = json_object_get(job, "caveats");
-    if (!json_array_size(caveats))
+    if (!job->caveats.count)
         return;
     buffer_puts(out, "    <system-out>");
-    for (size_t i = 0; i < json_array_size(caveats); i++) {
-        const char *message = json_get_text(json_array_get(caveats, i), "message");
+    for (size_t i = 0; i < job->caveats.count; i++) {
+        const char *message = job->caveats.items[i].message;
         buffer_printf(out, "%s\n", markup_xml(arena, text_printable(arena, message)));
     }
     buffer_puts(out, "</system-out>\n");
 }
 
-void report_junit(struct buffer *out, const json_t *job)
+void report_junit(struct buffer *out, const struct job *job)
 {
     struct arena arena = { 0 };
-    size_t count;
-    const json_t **entries = job_entries(&arena, job, &count);
+    size_t count = job->entry_count;
+    const struct job_entry **entries = job_ranked(&arena, job);
     const char *suite = markup_xml(&arena, words_job_title(&arena, job));
 
     buffer_puts(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");

@@ -2,10 +2,10 @@
  * such as /merge. Literal lines are indented, which unlike a fence cannot be closed from inside. */
 #include "core/report/markdown.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/job.h"
 #include "core/report/markup.h"
+#include "core/report/page.h"
 #include "core/report/words.h"
 
 #include <math.h>
@@ -26,234 +26,248 @@ static const char *const marks[] = {
     [JOB_BROKEN] = "❌",
 };
 
-struct page {
+struct comment {
     struct arena *arena;
     struct buffer *out;
     size_t end; /* the size that `out` may reach */
 };
 
-static const char *name(const struct page *page, const char *text)
+static const char *name(const struct comment *comment, const char *text)
 {
-    return markup_code(page->arena, text_tail(page->arena, text, MAX_NAME_LENGTH));
+    return markup_code(comment->arena, text_tail(comment->arena, text, MAX_NAME_LENGTH));
 }
 
-static const char *prose(const struct page *page, const char *text)
+static const char *prose(const struct comment *comment, const char *text)
 {
-    return markup_prose(page->arena, text_head(page->arena, text, MAX_SENTENCE_LENGTH));
-}
-
-static const char *cell(const struct page *page, const char *text)
-{
-    return markup_cell(page->arena, prose(page, text));
+    return markup_prose(comment->arena, text_head(comment->arena, text, MAX_SENTENCE_LENGTH));
 }
 
 /* Takes back what was added since `start` if it went past `end`. */
-static bool keep(const struct page *page, size_t start, size_t end)
+static bool keep(const struct comment *comment, size_t start, size_t end)
 {
-    if (page->out->size <= end)
+    if (comment->out->size <= end)
         return true;
-    buffer_truncate(page->out, start);
+    buffer_truncate(comment->out, start);
     return false;
 }
 
-static size_t quarter_of_the_rest(const struct page *page)
+static size_t quarter_of_the_rest(const struct comment *comment)
 {
-    return page->out->size + (page->end - MIN(page->end, page->out->size)) / 4;
+    return comment->out->size + (comment->end - MIN(comment->end, comment->out->size)) / 4;
 }
 
-static void put_fact(const struct page *page, const char *label, const char *value)
+static void put_fact(const struct comment *comment, const char *label, const char *value)
 {
-    size_t start = page->out->size;
-    size_t end = quarter_of_the_rest(page);
+    size_t start = comment->out->size;
+    size_t end = quarter_of_the_rest(comment);
     if (value)
-        buffer_printf(page->out, "%s %s. ", label, name(page, words_revision(page->arena, value)));
-    keep(page, start, end);
+        buffer_printf(comment->out, "%s %s. ", label,
+                      name(comment, words_revision(comment->arena, value)));
+    keep(comment, start, end);
 }
 
-static void put_title(const struct page *page, const json_t *job)
+static void put_title(const struct comment *comment, const struct job *job)
 {
     enum job_state state = job_state(job);
-    buffer_printf(page->out, "## %s framegate: %s\n\n", marks[state],
-                  words_conclusion(page->arena, job));
+    buffer_printf(comment->out, "## %s framegate: %s\n\n", marks[state],
+                  words_conclusion(comment->arena, job));
 
-    size_t start = page->out->size;
-    const char *head = json_get_text(job, "head_commit");
-    put_fact(page, "Job", json_get_text(job, "name"));
-    put_fact(page, "Branch", json_get_text(job, "branch"));
-    put_fact(page, "Commit", head ? head : json_get_text(job, "commit"));
-    put_fact(page, "Base", json_get_text(job, "base_commit"));
-    if (page->out->size > start) {
-        buffer_truncate(page->out, page->out->size - 1);
-        buffer_puts(page->out, "\n\n");
+    size_t start = comment->out->size;
+    const char *head = job->head_commit;
+    put_fact(comment, "Job", job->name);
+    put_fact(comment, "Branch", job->branch);
+    put_fact(comment, "Commit", head ? head : job->commit);
+    put_fact(comment, "Base", job->base_commit);
+    if (comment->out->size > start) {
+        buffer_truncate(comment->out, comment->out->size - 1);
+        buffer_puts(comment->out, "\n\n");
     }
     if (state == JOB_UNDECIDED)
-        buffer_puts(page->out, "**This is not a pass:** a regression has not been ruled out.\n\n");
+        buffer_puts(comment->out,
+                    "**This is not a pass:** a regression has not been ruled out.\n\n");
 }
 
-static void put_caveats(const struct page *page, const json_t *owner, size_t max_rows, size_t end)
+static void put_caveats(const struct comment *comment, const struct caveats *caveats,
+                        size_t max_rows, size_t end)
 {
-    const json_t *caveats = json_object_get(owner, "caveats");
     size_t shown = 0;
-    for (; shown < MIN(json_array_size(caveats), max_rows); shown++) {
-        size_t start = page->out->size;
-        const char *message = json_get_text(json_array_get(caveats, shown), "message");
-        buffer_printf(page->out, "- **Note:** %s\n",
-                      prose(page, text_printable(page->arena, message)));
-        if (!keep(page, start, end))
+    for (; shown < MIN(caveats->count, max_rows); shown++) {
+        size_t start = comment->out->size;
+        const char *message = caveats->items[shown].message;
+        buffer_printf(comment->out, "- **Note:** %s\n",
+                      prose(comment, text_printable(comment->arena, message)));
+        if (!keep(comment, start, end))
             break;
     }
-    if (shown < json_array_size(caveats))
-        buffer_printf(page->out, "- Notes left out: %zu\n", json_array_size(caveats) - shown);
-    if (json_array_size(caveats))
-        buffer_putc(page->out, '\n');
+    if (shown < caveats->count)
+        buffer_printf(comment->out, "- Notes left out: %zu\n", caveats->count - shown);
+    if (caveats->count)
+        buffer_putc(comment->out, '\n');
 }
 
-static void put_overview_row(const struct page *page, const json_t *entry)
+static void put_overview(const struct comment *comment, const struct job_entry **entries,
+                         size_t count)
 {
-    struct arena *arena = page->arena;
-    const json_t *result = json_object_get(entry, "result");
-    const json_t *frame = json_object_get(result, "frame");
-    const json_t *alone =
-        result ? json_object_get(result, "head") : json_object_get(entry, "measured");
-    double head_ms = json_get_figure(frame, "head_ms");
-    if (isnan(head_ms))
-        head_ms = json_get_figure(json_object_get(alone, "frame"), "mean_ms");
-
-    buffer_printf(page->out, "| %s | %s %s | %s | %s | %s |\n",
-                  markup_cell(arena, name(page, words_entry_name(arena, entry))),
-                  marks[job_entry_state(entry)], cell(page, words_entry_verdict(arena, entry)),
-                  words_ms(arena, json_get_figure(frame, "base_ms")), words_ms(arena, head_ms),
-                  words_change(arena, frame));
-}
-
-static void put_overview(const struct page *page, const json_t **entries, size_t count)
-{
-    size_t end = quarter_of_the_rest(page);
-    buffer_puts(page->out, "| Benchmark | Verdict | Base | Head | Change |\n"
-                           "|---|---|--:|--:|--:|\n");
+    static const struct column columns[] = {
+        { "Benchmark", .right = false }, { "Verdict", .right = false }, { "Base", .right = true },
+        { "Head", .right = true },       { "Change", .right = true },
+    };
+    struct arena *arena = comment->arena;
+    const struct page page = { arena, comment->out, PAGE_MARKDOWN };
+    struct grid grid = { columns, COUNT(columns), .end = quarter_of_the_rest(comment) };
     for (size_t i = 0; i < count; i++) {
-        size_t start = page->out->size;
-        put_overview_row(page, entries[i]);
-        if (!keep(page, start, end)) {
-            buffer_printf(page->out, "| and %zu more | | | | |\n", count - i);
-            break;
-        }
+        const struct job_entry *entry = entries[i];
+        const struct comparison *comparison = entry->comparison;
+        double head_ms = entry->measured_runs ? entry->measured.mean_ms : NAN;
+        if (comparison)
+            head_ms =
+                comparison->compared ? comparison->frame.head_ms : comparison->head.frame.mean_ms;
+
+        const char *cells[] = {
+            name(comment, words_entry_name(arena, entry)),
+            arena_printf(arena, "%s %s", marks[job_entry_state(entry)],
+                         words_entry_verdict(arena, entry)),
+            words_ms(arena, comparison ? comparison->frame.base_ms : NAN),
+            words_ms(arena, head_ms),
+            comparison ? words_change(arena, comparison->frame.percent) : "",
+        };
+        for (size_t cell = 0; cell < COUNT(cells); cell++)
+            grid_add(&page, &grid, cells[cell], TONE_VERBATIM);
     }
-    buffer_putc(page->out, '\n');
+    page_grid(&page, &grid);
+    buffer_putc(comment->out, '\n');
 }
 
-static void put_blocks(const struct page *page, const json_t *result, size_t max_rows)
+static void put_blocks(const struct comment *comment, const struct comparison *comparison,
+                       size_t max_rows)
 {
+    static const struct column columns[] = {
+        { "Where it went", .right = false }, { "Base", .right = true }, { "Head", .right = true },
+        { "Change", .right = true },         { "", .right = true },     { "", .right = false },
+    };
     size_t count;
     const char *rest;
-    const struct block_row *rows = words_block_rows(page->arena, result, max_rows, &count, &rest);
-    if (count)
-        buffer_puts(page->out, "| Where it went | Base | Head | Change | | |\n"
-                               "|---|--:|--:|--:|--:|---|\n");
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(page->out, "| %s | %s | %s | %s | %s | %s |\n",
-                      markup_cell(page->arena, name(page, rows[i].name)), rows[i].base,
-                      rows[i].head, rows[i].change, rows[i].percent, cell(page, rows[i].remark));
-    if (count)
-        buffer_putc(page->out, '\n');
+    const struct block_row *rows =
+        words_block_rows(comment->arena, comparison, max_rows, &count, &rest);
+    const struct page page = { comment->arena, comment->out, PAGE_MARKDOWN };
+    struct grid grid = { columns, .column_count = COUNT(columns) };
+    for (size_t i = 0; i < count; i++) {
+        const char *cells[] = { name(comment, rows[i].name),
+                                rows[i].base,
+                                rows[i].head,
+                                rows[i].change,
+                                rows[i].percent,
+                                prose(comment, rows[i].remark) };
+        for (size_t cell = 0; cell < COUNT(cells); cell++)
+            grid_add(&page, &grid, cells[cell], TONE_VERBATIM);
+    }
+    if (count) {
+        page_grid(&page, &grid);
+        buffer_putc(comment->out, '\n');
+    }
     if (rest)
-        buffer_printf(page->out, "(%s)\n\n", rest);
+        buffer_printf(comment->out, "(%s)\n\n", rest);
 }
 
-static void put_finding(const struct page *page, const char *label, const char *text)
+static void put_finding(const struct comment *comment, const char *label, const char *text)
 {
     if (text)
-        buffer_printf(page->out, "    %-15s%s\n", label,
-                      text_head(page->arena, text, MAX_SENTENCE_LENGTH));
+        buffer_printf(comment->out, "    %-15s%s\n", label,
+                      text_head(comment->arena, text, MAX_SENTENCE_LENGTH));
 }
 
-static void put_result(const struct page *page, const json_t *entry, size_t max_rows)
+static void put_result(const struct comment *comment, const struct job_entry *entry,
+                       size_t max_rows)
 {
-    const json_t *result = json_object_get(entry, "result");
-    put_blocks(page, result, max_rows);
+    const struct comparison *comparison = entry->comparison;
+    put_blocks(comment, comparison, max_rows);
 
     size_t count;
-    const struct finding *findings = words_findings(page->arena, result, &count);
+    const struct finding *findings = words_findings(comment->arena, comparison, &count);
     for (size_t i = 0; i < count; i++)
-        put_finding(page, findings[i].label, findings[i].text);
-    put_finding(page, "method", words_method(page->arena, result));
-    put_finding(page, "held against", words_against(page->arena, entry));
-    buffer_putc(page->out, '\n');
-    put_caveats(page, result, max_rows, SIZE_MAX);
+        put_finding(comment, findings[i].label, findings[i].text);
+    put_finding(comment, "method", words_method(comment->arena, comparison));
+    put_finding(comment, "held against", words_against(comment->arena, entry));
+    buffer_putc(comment->out, '\n');
+    put_caveats(comment, &comparison->caveats, max_rows, SIZE_MAX);
 }
 
-static void put_error_details(const struct page *page, const json_t *entry, size_t max_rows)
+static void put_error_details(const struct comment *comment, const struct job_entry *entry,
+                              size_t max_rows)
 {
     size_t count;
-    const char **lines = words_error_details(page->arena, entry, &count);
+    const char **lines = words_error_details(comment->arena, entry, &count);
     for (size_t i = count - MIN(count, max_rows); i < count; i++)
-        buffer_printf(page->out, "    %s\n", text_head(page->arena, lines[i], MAX_SENTENCE_LENGTH));
+        buffer_printf(comment->out, "    %s\n",
+                      text_head(comment->arena, lines[i], MAX_SENTENCE_LENGTH));
     if (count)
-        buffer_putc(page->out, '\n');
+        buffer_putc(comment->out, '\n');
 }
 
-static void put_entry(const struct page *page, const json_t *entry, size_t max_rows)
+static void put_entry(const struct comment *comment, const struct job_entry *entry, size_t max_rows)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = comment->arena;
     enum job_state state = job_entry_state(entry);
-    buffer_printf(page->out, "### %s %s\n\n**Result:** %s. %s\n\n", marks[state],
-                  name(page, words_entry_name(arena, entry)),
-                  prose(page, words_entry_verdict(arena, entry)),
-                  prose(page, words_cause(arena, entry)));
+    buffer_printf(comment->out, "### %s %s\n\n**Result:** %s. %s\n\n", marks[state],
+                  name(comment, words_entry_name(arena, entry)),
+                  prose(comment, words_entry_verdict(arena, entry)),
+                  prose(comment, words_cause(arena, entry)));
     if (state == JOB_BROKEN)
-        put_error_details(page, entry, max_rows);
-    else if (json_is_object(json_object_get(entry, "result")))
-        put_result(page, entry, max_rows);
+        put_error_details(comment, entry, max_rows);
+    else if (entry->comparison)
+        put_result(comment, entry, max_rows);
 
-    const char *reproduce = text_printable(arena, json_get_text(entry, "reproduce"));
+    const char *reproduce = text_printable(arena, entry->reproduce);
     if (*reproduce && text_length(reproduce) <= MAX_COMMAND_LENGTH)
-        buffer_printf(page->out, "Reproduce:\n\n    %s\n\n", reproduce);
+        buffer_printf(comment->out, "Reproduce:\n\n    %s\n\n", reproduce);
     if (words_link(entry))
-        buffer_printf(page->out, "[Open in the dashboard](<%s>)\n\n", words_link(entry));
+        buffer_printf(comment->out, "[Open in the dashboard](<%s>)\n\n", words_link(entry));
 }
 
-static bool fit_entry(const struct page *page, const json_t *entry)
+static bool fit_entry(const struct comment *comment, const struct job_entry *entry)
 {
-    size_t start = page->out->size;
-    put_entry(page, entry, ROOMY_ROWS);
-    if (keep(page, start, page->end))
+    size_t start = comment->out->size;
+    put_entry(comment, entry, ROOMY_ROWS);
+    if (keep(comment, start, comment->end))
         return true;
-    put_entry(page, entry, TIGHT_ROWS);
-    return keep(page, start, page->end);
+    put_entry(comment, entry, TIGHT_ROWS);
+    return keep(comment, start, comment->end);
 }
 
 /* Those that need no attention come last, and are folded away. */
-static void put_entries(const struct page *page, const json_t **entries, size_t count)
+static void put_entries(const struct comment *comment, const struct job_entry **entries,
+                        size_t count)
 {
     size_t shown = 0;
     bool folded = false;
     for (; shown < count; shown++) {
         if (!folded && job_entry_state(entries[shown]) == JOB_PASSED) {
-            buffer_printf(page->out, "<details><summary>%s</summary>\n\n",
+            buffer_printf(comment->out, "<details><summary>%s</summary>\n\n",
                           shown ? "The other benchmarks" : "Details");
             folded = true;
         }
-        if (!fit_entry(page, entries[shown]))
+        if (!fit_entry(comment, entries[shown]))
             break;
     }
     if (folded)
-        buffer_puts(page->out, "</details>\n\n");
+        buffer_puts(comment->out, "</details>\n\n");
     if (shown < count)
-        buffer_printf(page->out, "Details of %zu more did not fit. The job's log has them all.\n",
+        buffer_printf(comment->out,
+                      "Details of %zu more did not fit. The job's log has them all.\n",
                       count - shown);
 }
 
-void report_markdown(struct buffer *out, const json_t *job, size_t max_bytes)
+void report_markdown(struct buffer *out, const struct job *job, size_t max_bytes)
 {
     struct arena arena = { 0 };
-    struct page page = { &arena, out, out->size + max_bytes - CLOSING_BYTES };
-    size_t count;
-    const json_t **entries = job_entries(&arena, job, &count);
+    struct comment comment = { &arena, out, out->size + max_bytes - CLOSING_BYTES };
+    size_t count = job->entry_count;
+    const struct job_entry **entries = job_ranked(&arena, job);
 
-    put_title(&page, job);
-    put_caveats(&page, job, ROOMY_ROWS, quarter_of_the_rest(&page));
+    put_title(&comment, job);
+    put_caveats(&comment, &job->caveats, ROOMY_ROWS, quarter_of_the_rest(&comment));
     if (count)
-        put_overview(&page, entries, count);
-    put_entries(&page, entries, count);
+        put_overview(&comment, entries, count);
+    put_entries(&comment, entries, count);
     arena_free(&arena);
 }

@@ -1,8 +1,9 @@
-/* A job as Markdown for GitHub and GitLab. Any JSON is safe here, and all its text stays text. */
+/* A job as Markdown for GitHub and GitLab. All its text stays text. */
 #ifndef CORE_REPORT_MARKDOWN_H
 #define CORE_REPORT_MARKDOWN_H
 
 #include "core/base/buffer.h"
+#include "core/report/job.h"
 
 #include <jansson.h>
 
@@ -11,6 +12,6 @@
 
 /* Appends at most `max_bytes`, which is MARKDOWN_MIN_BYTES or more. The worst entries come first,
  * and the report says how many it left out. */
-void report_markdown(struct buffer *out, const json_t *job, size_t max_bytes);
+void report_markdown(struct buffer *out, const struct job *job, size_t max_bytes);
 
 #endif

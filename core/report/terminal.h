@@ -1,23 +1,19 @@
-/* A comparison's result as text for a terminal or a log. */
+/* Comparisons and jobs as text for a terminal or a log. */
 #ifndef CORE_REPORT_TERMINAL_H
 #define CORE_REPORT_TERMINAL_H
 
-#include "core/base/buffer.h"
+#include "core/report/job.h"
+#include "core/report/page.h"
 
-#include <jansson.h>
+/* `reproduce` (a command) and `link` (the dashboard's page) may be NULL. */
+void report_terminal(const struct page *page, const struct comparison *comparison,
+                     const char *reproduce, const char *link);
 
-struct terminal_options {
-    bool colour;
-    const char *reproduce; /* a command, or NULL */
-    const char *link;      /* the dashboard's page, or NULL */
-};
+/* Each as a warning, after an empty line. */
+void report_caveats(const struct page *page, const struct caveats *caveats);
 
-/* Any JSON is safe here: the result may have come from a collector of another release. */
-void report_terminal(struct buffer *out, const json_t *result,
-                     const struct terminal_options *options);
-
-/* One entry of a job (job.h); and all of them, worst first, followed by the job's conclusion. */
-void report_terminal_entry(struct buffer *out, const json_t *entry, bool colour);
-void report_terminal_job(struct buffer *out, const json_t *job, bool colour);
+/* One entry of a job; and all of them, worst first, followed by the job's conclusion. */
+void report_terminal_entry(const struct page *page, const struct job_entry *entry);
+void report_terminal_job(const struct page *page, const struct job *job);
 
 #endif

@@ -15,31 +15,17 @@ static enum known known_from_json(const json_t *value)
     return json_is_true(value) ? KNOWN_TRUE : KNOWN_FALSE;
 }
 
+void known_field(struct codec codec, const char *name, enum known *known)
+{
+    if (codec.arena)
+        *known = known_from_json(json_object_get(codec.json, name));
+    else
+        json_object_set_new(codec.json, name, known_to_json(*known));
+}
+
 static json_t *count_to_json(size_t count)
 {
     return count ? json_count(count) : json_null();
-}
-
-json_t *words_to_json(struct words words)
-{
-    json_t *array = words.items ? json_array() : json_null();
-    for (size_t i = 0; words.items && i < words.count; i++)
-        json_array_append_new(array, json_text(words.items[i]));
-    return array;
-}
-
-struct words words_from_json(struct arena *arena, const json_t *array)
-{
-    struct words words = { 0 };
-    if (!json_is_array(array))
-        return words;
-    words.items = arena_array(arena, const char *, json_array_size(array) + 1);
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const char *word = json_string_value(json_array_get(array, i));
-        if (word)
-            words.items[words.count++] = arena_text(arena, word);
-    }
-    return words;
 }
 
 json_t *build_to_json(const struct build *build)

@@ -2,19 +2,17 @@
 #ifndef CORE_RUN_IDENTITY_H
 #define CORE_RUN_IDENTITY_H
 
+#include "core/base/codec.h"
 #include "core/base/error.h"
 #include "core/run/run.h"
-
-#include <jansson.h>
 
 json_t *build_to_json(const struct build *build);
 json_t *machine_to_json(const struct machine *machine);
 json_t *source_to_json(const struct source *source);
 json_t *notes_to_json(const struct note *notes, size_t count);
 
-/* An array of texts, or null for a list that is unknown. Reading skips what is not text. */
-json_t *words_to_json(struct words words);
-struct words words_from_json(struct arena *arena, const json_t *array);
+/* true, false or null. */
+void known_field(struct codec codec, const char *name, enum known *known);
 
 /* A NULL object or array leaves everything unknown. */
 MUST_USE bool build_from_json(struct arena *arena, const json_t *object, struct build *build,

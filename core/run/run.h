@@ -29,6 +29,12 @@ struct cell {
     int64_t self_ns, total_ns;
 };
 
+/* One call of a block that has no children. */
+static inline struct cell cell_of_call(uint32_t frame, int64_t ns)
+{
+    return (struct cell){ .frame = frame, .calls = 1, .self_ns = ns, .total_ns = ns };
+}
+
 /* One exact call, for a timeline. The first frame starts at 0. */
 struct span {
     uint32_t lane; /* tells the threads of one role apart */
@@ -107,6 +113,11 @@ enum schedule {
     SCHEDULE_COUNT,
 };
 extern const char *const schedule_names[SCHEDULE_COUNT];
+
+static inline bool schedule_is_paired(enum schedule schedule)
+{
+    return schedule == SCHEDULE_INTERLEAVED || schedule == SCHEDULE_LOCKSTEP;
+}
 
 enum side_name {
     SIDE_NONE,

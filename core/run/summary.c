@@ -1,6 +1,5 @@
 #include "core/run/summary.h"
 
-#include "core/base/json.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/run/path.h"
@@ -11,6 +10,20 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+_Static_assert(sizeof(struct frame_figures) == FIGURE_COUNT * sizeof(double), "count every figure");
+
+const char *const figure_names[FIGURE_COUNT] = {
+    "mean_ms", "median_ms",       "p95_ms",    "p99_ms",
+    "max_ms",  "slowest_1pct_ms", "hitch_pct", "warmup_ms",
+};
+
+const char *const block_measure_names[BLOCK_MEASURE_COUNT] = {
+    [BLOCK_TOTAL_MS] = "total_ms",
+    [BLOCK_SELF_MS] = "self_ms",
+    [BLOCK_CALLS] = "calls",
+    [BLOCK_WARMUP_SELF_MS] = "warmup_self_ms",
+};
 
 double *run_frames_ms(struct arena *arena, const struct run *run)
 {
@@ -74,26 +87,22 @@ static struct frame_figures figures_of(const struct run *run, size_t warmup)
     return figures;
 }
 
-double *frame_figures_column(struct arena *arena, const struct frame_figures *figures, size_t count,
-                             size_t offset)
+double *figures_column(struct arena *arena, const struct frame_figures *figures, size_t count,
+                       size_t figure)
 {
     double *column = arena_array(arena, double, count);
     for (size_t i = 0; i < count; i++)
-        memcpy(&column[i], (const char *)&figures[i] + offset, sizeof *column);
+        column[i] = figures[i].values[figure];
     return column;
 }
 
 static struct frame_figures figures_over_runs(const struct frame_figures *runs, size_t count)
 {
     struct arena scratch = { 0 };
-#define OVER_RUNS(field, share)                                                                    \
-    .field = sample_quantile(FIGURES_COLUMN(&scratch, runs, count, field), count, share)
-    struct frame_figures figures = {
-        OVER_RUNS(mean_ms, 0.5),   OVER_RUNS(median_ms, 0.5), OVER_RUNS(p95_ms, 0.5),
-        OVER_RUNS(p99_ms, 0.5),    OVER_RUNS(max_ms, 1),      OVER_RUNS(slowest_1pct_ms, 0.5),
-        OVER_RUNS(hitch_pct, 0.5), OVER_RUNS(warmup_ms, 0.5),
-    };
-#undef OVER_RUNS
+    struct frame_figures figures;
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        figures.values[i] = sample_quantile(figures_column(&scratch, runs, count, i), count,
+                                            i == FIGURE(max_ms) ? 1 : 0.5);
     arena_free(&scratch);
     return figures;
 }
@@ -115,24 +124,22 @@ static bool summarise_block(struct block_summary *summary, size_t run_number,
     size_t count = 0, measured = frames - warmup;
     bool ok = series_decode(&scratch, &series_cells, block->cells, frames, &rows, &count, err);
 
-    double self_ns = 0, total_ns = 0, calls = 0, warmup_self_ns = 0;
+    double sums[BLOCK_MEASURE_COUNT] = { 0 };
     for (size_t i = 0; ok && i < count; i++) {
         struct cell cell = row_to_cell(rows[i]);
-        if (cell.frame < warmup) {
-            warmup_self_ns += (double)cell.self_ns;
-        } else {
-            self_ns += (double)cell.self_ns;
-            total_ns += (double)cell.total_ns;
-            calls += cell.calls;
-        }
+        if (cell.frame < warmup)
+            sums[BLOCK_WARMUP_SELF_MS] += cell_measure(cell, BLOCK_WARMUP_SELF_MS);
+        else
+            for (enum block_measure measure = 0; measure < BLOCK_WARMUP_SELF_MS; measure++)
+                sums[measure] += cell_measure(cell, measure);
     }
     arena_free(&scratch);
 
     summary->wait |= block->wait;
-    summary->self_ms[run_number] = self_ns / NS_PER_MS / (double)measured;
-    summary->total_ms[run_number] = total_ns / NS_PER_MS / (double)measured;
-    summary->calls[run_number] = calls / (double)measured;
-    summary->warmup_self_ms[run_number] = warmup_self_ns / NS_PER_MS;
+    for (enum block_measure measure = 0; measure < BLOCK_MEASURE_COUNT; measure++)
+        summary->values[measure][run_number] =
+            sums[measure] / cell_units(measure) /
+            (measure < BLOCK_WARMUP_SELF_MS ? (double)measured : 1);
     return ok || fail_within(err, "run %zu: block %.200s", run_number + 1, block->path);
 }
 
@@ -143,6 +150,16 @@ int block_summary_compare(const void *a, const void *b)
     return block_order(first->thread, first->path, second->thread, second->path);
 }
 
+const struct block_summary *summary_find_block(const struct summary *summary, const char *thread,
+                                               const char *path)
+{
+    const struct block_summary wanted = { .thread = thread, .path = path };
+    if (summary->block_count == 0)
+        return NULL;
+    return bsearch(&wanted, summary->blocks, summary->block_count, sizeof wanted,
+                   block_summary_compare);
+}
+
 static struct block_summary *block_entry(struct arena *arena, struct table *numbers,
                                          struct summary *summary, const struct block *block)
 {
@@ -151,15 +168,12 @@ static struct block_summary *block_entry(struct arena *arena, struct table *numb
     size_t number = table_intern(arena, numbers, identity.data, identity.size);
     arena_free(&scratch);
 
-    if (number == summary->block_count)
-        *arena_push(arena, summary->blocks, summary->block_count) = (struct block_summary){
-            .thread = block->thread,
-            .path = block->path,
-            .self_ms = absent_in_every_run(arena, summary),
-            .total_ms = absent_in_every_run(arena, summary),
-            .calls = absent_in_every_run(arena, summary),
-            .warmup_self_ms = absent_in_every_run(arena, summary),
-        };
+    if (number == summary->block_count) {
+        struct block_summary *added = arena_push(arena, summary->blocks, summary->block_count);
+        *added = (struct block_summary){ .thread = block->thread, .path = block->path };
+        for (enum block_measure measure = 0; measure < BLOCK_MEASURE_COUNT; measure++)
+            added->values[measure] = absent_in_every_run(arena, summary);
+    }
     return &summary->blocks[number];
 }
 
@@ -257,16 +271,23 @@ bool summary_make(struct arena *arena, const struct run *runs, size_t run_count,
            summarise_counters(arena, runs, summary, err);
 }
 
+/* Documents give the slowest frames as a rate, as players' tools do. */
+void frame_figures_fields(struct codec codec, struct frame_figures *figures)
+{
+    double low_fps = 1000 / figures->slowest_1pct_ms;
+    for (size_t i = 0; i < FIGURE_COUNT; i++) {
+        if (i == FIGURE(slowest_1pct_ms))
+            codec_figure(codec, "low_1pct_fps", &low_fps);
+        else
+            codec_figure(codec, figure_names[i], &figures->values[i]);
+    }
+    if (codec.arena)
+        figures->slowest_1pct_ms = 1000 / low_fps;
+}
+
 json_t *frame_figures_to_json(const struct frame_figures *figures)
 {
-    json_t *object = json_object();
-    json_object_set_new(object, "mean_ms", json_figure(figures->mean_ms));
-    json_object_set_new(object, "median_ms", json_figure(figures->median_ms));
-    json_object_set_new(object, "p95_ms", json_figure(figures->p95_ms));
-    json_object_set_new(object, "p99_ms", json_figure(figures->p99_ms));
-    json_object_set_new(object, "max_ms", json_figure(figures->max_ms));
-    json_object_set_new(object, "low_1pct_fps", json_figure(1000 / figures->slowest_1pct_ms));
-    json_object_set_new(object, "hitch_pct", json_figure(figures->hitch_pct));
-    json_object_set_new(object, "warmup_ms", json_figure(figures->warmup_ms));
-    return object;
+    struct codec writer = codec_writer();
+    frame_figures_fields(writer, (struct frame_figures *)figures);
+    return writer.json;
 }

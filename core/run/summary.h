@@ -2,26 +2,60 @@
 #ifndef CORE_RUN_SUMMARY_H
 #define CORE_RUN_SUMMARY_H
 
+#include "core/base/codec.h"
 #include "core/base/error.h"
 #include "core/run/run.h"
 
-#include <jansson.h>
-
 #define WARMUP_AUTO SIZE_MAX
 
+/* The database keeps `values` as an array, so new figures go at the end. */
+#define FIGURE_COUNT 8
+extern const char *const figure_names[FIGURE_COUNT];
+
 struct frame_figures {
-    double mean_ms, median_ms, p95_ms, p99_ms, max_ms;
-    double slowest_1pct_ms; /* the mean of the slowest 1% of frames: the "1% low" as a time */
-    double hitch_pct;       /* the share of frames that are hitches */
-    double warmup_ms;       /* all the warmup frames together */
+    union {
+        struct {
+            double mean_ms, median_ms, p95_ms, p99_ms, max_ms;
+            double
+                slowest_1pct_ms; /* the mean of the slowest 1% of frames: the "1% low" as a time */
+            double hitch_pct;    /* the share of frames that are hitches */
+            double warmup_ms;    /* all the warmup frames together */
+        };
+        double values[FIGURE_COUNT];
+    };
 };
 
-/* Each array has an entry per run: a mean per measured frame, or NaN if the run lacks the block. */
+/* A field's place in `values`. */
+#define FIGURE(field) (offsetof(struct frame_figures, field) / sizeof(double))
+
+/* What is kept of each block. Storage and the API go by this list, under these names. */
+enum block_measure {
+    BLOCK_TOTAL_MS, /* this one and those that follow are means per measured frame */
+    BLOCK_SELF_MS,
+    BLOCK_CALLS,
+    BLOCK_WARMUP_SELF_MS, /* the last is a sum over the warmup frames */
+    BLOCK_MEASURE_COUNT,
+};
+extern const char *const block_measure_names[BLOCK_MEASURE_COUNT];
+
+/* The cell's share of a measure. Times stay in nanoseconds, whose sums are exact. */
+static inline double cell_measure(struct cell cell, enum block_measure measure)
+{
+    if (measure == BLOCK_CALLS)
+        return cell.calls;
+    return (double)(measure == BLOCK_TOTAL_MS ? cell.total_ns : cell.self_ns);
+}
+
+/* How many of those make the measure's unit. */
+static inline double cell_units(enum block_measure measure)
+{
+    return measure == BLOCK_CALLS ? 1 : NS_PER_MS;
+}
+
 struct block_summary {
     const char *thread, *path;
     bool wait;
-    double *self_ms, *total_ms, *calls;
-    double *warmup_self_ms; /* not a mean: the sum over the warmup frames */
+    double *values[BLOCK_MEASURE_COUNT]; /* one for each run; NaN if the run lacks the block */
 };
 
 struct counter_summary {
@@ -54,12 +88,15 @@ double *run_frames_ms(struct arena *arena, const struct run *run);
 /* block_order, for qsort and bsearch over block summaries. */
 int block_summary_compare(const void *a, const void *b);
 
-/* One field of each of the figures, as an array. */
-#define FIGURES_COLUMN(arena, figures, count, field)                                               \
-    frame_figures_column(arena, figures, count, offsetof(struct frame_figures, field))
-double *frame_figures_column(struct arena *arena, const struct frame_figures *figures, size_t count,
-                             size_t offset);
+/* NULL if the summary has no such block. */
+const struct block_summary *summary_find_block(const struct summary *summary, const char *thread,
+                                               const char *path);
 
+/* One of `values` from each of the figures, as an array. */
+double *figures_column(struct arena *arena, const struct frame_figures *figures, size_t count,
+                       size_t figure);
+
+void frame_figures_fields(struct codec codec, struct frame_figures *figures);
 json_t *frame_figures_to_json(const struct frame_figures *figures);
 
 #endif

@@ -109,12 +109,12 @@ static json_t *histogram(struct arena *scratch, const struct curve *curve)
 }
 
 /* The runs that hitch in one frame, and the slowest of them. */
-struct hitch {
+struct slow_frame {
     uint32_t runs, run;
     int64_t ns;
 };
 
-static void note_hitches(struct hitch *hitches, const struct curve *curve, size_t index)
+static void note_hitches(struct slow_frame *hitches, const struct curve *curve, size_t index)
 {
     struct arena scratch = { 0 };
     const struct run *run = &curve->runs[index];
@@ -124,7 +124,7 @@ static void note_hitches(struct hitch *hitches, const struct curve *curve, size_
         if (frames_excess(times + warmup, run->frame_count - warmup, frame - warmup) <=
             HITCH_FACTOR)
             continue;
-        struct hitch *hitch = &hitches[frame];
+        struct slow_frame *hitch = &hitches[frame];
         hitch->runs++;
         if (run->frame_ns[frame] > hitch->ns) {
             hitch->ns = run->frame_ns[frame];
@@ -134,7 +134,7 @@ static void note_hitches(struct hitch *hitches, const struct curve *curve, size_
     arena_free(&scratch);
 }
 
-static json_t *hitch_to_json(const struct curve *curve, size_t frame, struct hitch hitch)
+static json_t *hitch_to_json(const struct curve *curve, size_t frame, struct slow_frame hitch)
 {
     return json_pack("{s:o, s:o, s:o, s:o}", "frame", json_count(frame), "runs",
                      json_count(hitch.runs), "run", json_count(curve->first + hitch.run), "ms",
@@ -143,14 +143,14 @@ static json_t *hitch_to_json(const struct curve *curve, size_t frame, struct hit
 
 static void add_hitches(struct arena *scratch, json_t *document, const struct curve *curve)
 {
-    struct hitch *hitches = arena_array(scratch, struct hitch, curve->frame_count);
+    struct slow_frame *hitches = arena_array(scratch, struct slow_frame, curve->frame_count);
     for (size_t i = 0; i < curve->run_count; i++)
         note_hitches(hitches, curve, i);
 
     /* The most regular are kept, and of those the slowest. */
     double *weights = arena_array(scratch, double, curve->frame_count);
     for (size_t frame = 0; frame < curve->frame_count; frame++) {
-        struct hitch hitch = hitches[frame];
+        struct slow_frame hitch = hitches[frame];
         weights[frame] = hitch.runs ? hitch.runs + log2((double)hitch.ns) / 64 : NAN;
     }
     size_t omitted;

@@ -31,15 +31,11 @@ static void add_frame(struct frame_set *set, size_t frame)
     set->frames[set->count++] = frame;
 }
 
-static struct frame_set frames_named_by(const json_t *result)
+static struct frame_set frames_named_by(const struct comparison *comparison)
 {
     struct frame_set set = { 0 };
-    const json_t *hitches = json_object_get(result, "hitches");
-    for (size_t i = 0; i < MIN(json_array_size(hitches), MAX_NAMED_FRAMES); i++) {
-        double frame = json_get_figure(json_array_get(hitches, i), "frame");
-        if (frame >= 0 && frame < RUN_MAX_FRAMES)
-            add_frame(&set, (size_t)frame);
-    }
+    for (size_t i = 0; i < MIN(comparison->hitches.example_count, MAX_NAMED_FRAMES); i++)
+        add_frame(&set, comparison->hitches.examples[i].frame);
     return set;
 }
 
@@ -103,18 +99,18 @@ static struct frame_set choose_frames(struct arena *scratch, const struct run *r
     return set;
 }
 
-json_t *view_excerpt(const struct run *runs, size_t run_count, const json_t *result)
+json_t *view_excerpt(const struct run *runs, size_t run_count, const struct comparison *comparison)
 {
     struct arena scratch = { 0 };
     struct summary summary;
     struct error unfit;
-    size_t warmup = (size_t)json_integer_value(json_object_get(result, "warmup_frames"));
+    size_t warmup = comparison->warmup_frames;
     if (run_count == 0 || !summary_make(&scratch, runs, run_count, warmup, &summary, &unfit)) {
         arena_free(&scratch);
         return json_null();
     }
 
-    struct frame_set named = frames_named_by(result);
+    struct frame_set named = frames_named_by(comparison);
     size_t index = choose_run(runs, &summary, &named);
     const struct run *run = &runs[index];
     struct frame_set set =

@@ -10,7 +10,7 @@ static void add_blocks(json_t *document, const struct summary *summary, size_t r
     struct arena scratch = { 0 };
     double *totals = arena_array(&scratch, double, summary->block_count);
     for (size_t i = 0; i < summary->block_count; i++)
-        totals[i] = summary->blocks[i].total_ms[run];
+        totals[i] = summary->blocks[i].values[BLOCK_TOTAL_MS][run];
     size_t omitted;
     const bool *chosen = view_choose(&scratch, totals, summary->block_count, limit, &omitted);
 
@@ -20,9 +20,9 @@ static void add_blocks(json_t *document, const struct summary *summary, size_t r
             continue;
         const struct block_summary *block = &summary->blocks[i];
         json_t *shown = view_block(block->thread, block->path, block->wait);
-        json_object_set_new(shown, "total_ms", json_figure(block->total_ms[run]));
-        json_object_set_new(shown, "self_ms", json_figure(block->self_ms[run]));
-        json_object_set_new(shown, "calls", json_figure(block->calls[run]));
+        for (enum block_measure measure = 0; measure < BLOCK_WARMUP_SELF_MS; measure++)
+            json_object_set_new(shown, block_measure_names[measure],
+                                json_figure(block->values[measure][run]));
         json_array_append_new(list, shown);
     }
     json_object_set_new(document, "blocks", list);

@@ -4,7 +4,7 @@
 #ifndef CORE_VIEW_VIEW_H
 #define CORE_VIEW_VIEW_H
 
-#include "core/run/summary.h"
+#include "core/comparison/comparison.h"
 
 /* A curve is made of as many of the first runs as have this many frames together. */
 #define VIEW_MAX_CURVE_FRAMES 5000000
@@ -38,6 +38,6 @@ json_t *view_frames(const struct run *run, size_t warmup, const size_t *frames, 
 /* What a file can hold of one side of a result: { curve, run, overview, activity, frames }. The
  * last three are of the run numbered `run`. JSON null if there are no runs, or if one ends within
  * the result's warmup. */
-json_t *view_excerpt(const struct run *runs, size_t run_count, const json_t *result);
+json_t *view_excerpt(const struct run *runs, size_t run_count, const struct comparison *comparison);
 
 #endif

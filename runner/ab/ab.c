@@ -1,6 +1,5 @@
 #include "runner/ab/ab.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "runner/ab/lockstep_pairs.h"
 #include "runner/os/system.h"
@@ -26,35 +25,27 @@ enum finding {
     FOUND_ONLY_CPU, /* frame time passes, but head uses more CPU time */
 };
 
-static bool only_cpu_objects(const json_t *result)
+static bool only_cpu_objects(const struct comparison *comparison)
 {
-    size_t index;
-    const json_t *metric;
-    bool cpu_objects = false;
-    json_array_foreach(json_object_get(result, "metrics"), index, metric)
-    {
-        if (verdict_of(metric) != VERDICT_INCONCLUSIVE)
-            continue;
-        if (!text_equal(json_get_text(metric, "name"), "cpu"))
+    for (enum metric_name name = 0; name < METRIC_CPU; name++)
+        if (comparison_metric(comparison, name)->movement == MOVEMENT_UNCLEAR)
             return false;
-        cpu_objects = true;
-    }
-    return cpu_objects;
+    return comparison->frame.cpu.movement == MOVEMENT_ROSE;
 }
 
 static bool look(const struct session *session, const struct pairs *pairs, enum finding *finding,
                  struct error *err)
 {
     struct comparison_input input = session_input(session, pairs);
-    json_t *result = verdict_judge(&input, err);
-    if (!result)
-        return false;
-    if (verdict_of(result) != VERDICT_INCONCLUSIVE)
+    struct arena scratch = { 0 };
+    struct comparison comparison;
+    bool ok = comparison_make(&scratch, &input, &comparison, err);
+    if (ok && comparison.decision.verdict != VERDICT_INCONCLUSIVE)
         *finding = FOUND_VERDICT;
-    else
-        *finding = only_cpu_objects(result) ? FOUND_ONLY_CPU : FOUND_NOTHING_YET;
-    json_decref(result);
-    return true;
+    else if (ok)
+        *finding = only_cpu_objects(&comparison) ? FOUND_ONLY_CPU : FOUND_NOTHING_YET;
+    arena_free(&scratch);
+    return ok;
 }
 
 /* A pair is begun only if its counterpart, which has the opposite orders, fits too. */
@@ -71,7 +62,7 @@ static bool wants_pair(const struct session *session, const struct pairs *pairs)
 static bool is_time_to_look(const struct session *session, const struct pairs *pairs)
 {
     return !session->request.pairs && !session->request.exhaustive && pairs->count > 0 &&
-           verdict_next_look(pairs->count - 1) == pairs->count;
+           compare_next_look(pairs->count - 1) == pairs->count;
 }
 
 /* Adds pairs until a look finds something, the time is up or lockstep is given up. */
@@ -104,10 +95,10 @@ static bool settle_cpu_doubt(struct session *session, const struct pairs **chose
                             "work on other threads";
         *chosen = &session->whole;
     } else {
-        session_caveat(session, "cpu_unconfirmed",
-                       "%zu interleaved pairs could not tell whether the added CPU time lengthens "
-                       "frames.",
-                       session->whole.count);
+        caveats_add(session->arena, &session->caveats, CAVEAT_CPU_UNCONFIRMED,
+                    "%zu interleaved pairs could not tell whether the added CPU time lengthens "
+                    "frames.",
+                    session->whole.count);
     }
     return true;
 }
@@ -158,19 +149,19 @@ static void note_layouts(struct session *session)
     size_t base = count_binaries(&request->base);
     size_t head = count_binaries(&request->head);
     if (base < request->base.workload_count || head < request->head.workload_count)
-        session_caveat(session, "layouts_alike",
-                       "Some of a side's commands run the same binary, or one that could not be "
-                       "identified, so they count as one layout.");
+        caveats_add(session->arena, &session->caveats, CAVEAT_LAYOUTS_ALIKE,
+                    "Some of a side's commands run the same binary, or one that could not be "
+                    "identified, so they count as one layout.");
     else if (base != head)
-        session_caveat(session, "layouts_uneven",
-                       "Base has %zu layout%s and head has %zu. The luck of a layout that is used "
-                       "again does not average out, so give both sides as many.",
-                       base, text_plural(base), head);
+        caveats_add(session->arena, &session->caveats, CAVEAT_LAYOUTS_UNEVEN,
+                    "Base has %zu layout%s and head has %zu. The luck of a layout that is used "
+                    "again does not average out, so give both sides as many.",
+                    base, text_plural(base), head);
 }
 
 static void note_time(struct session *session, const struct pairs *pairs)
 {
-    size_t first_look = verdict_next_look(0);
+    size_t first_look = compare_next_look(0);
     if (session->request.pairs || pairs->count >= first_look)
         return;
 
@@ -179,11 +170,11 @@ static void note_time(struct session *session, const struct pairs *pairs)
     double each_s = pairs_seconds_each(pairs);
     const char *overrun =
         arena_printf(session->arena, ", and even those took %.1f s in all", elapsed_s);
-    session_caveat(session, "short_of_time",
-                   "With --max-time %.4g there were only %zu pairs%s. A pair takes %.2g s: allow "
-                   "%.0f s or more, or make the runs shorter.",
-                   limit_s, pairs->count, elapsed_s > limit_s ? overrun : "", each_s,
-                   ceil(elapsed_s + 2 * each_s * (double)first_look));
+    caveats_add(session->arena, &session->caveats, CAVEAT_SHORT_OF_TIME,
+                "With --max-time %.4g there were only %zu pairs%s. A pair takes %.2g s: allow "
+                "%.0f s or more, or make the runs shorter.",
+                limit_s, pairs->count, elapsed_s > limit_s ? overrun : "", each_s,
+                ceil(elapsed_s + 2 * each_s * (double)first_look));
 }
 
 bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome,
@@ -207,10 +198,9 @@ bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab
         .parked_cpu_share = session.parked_cpu_share,
         .fallback = session.fallback,
     };
-    if (ok)
-        outcome->result = verdict_judge(&outcome->input, err);
+    ok = ok && comparison_make(arena, &outcome->input, &outcome->comparison, err);
     outcome->elapsed_s = clock_seconds() - session.started;
-    return outcome->result != NULL;
+    return ok;
 }
 
 double ab_default_timeout_s(double max_time_s)

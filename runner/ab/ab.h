@@ -6,7 +6,7 @@
 #ifndef RUNNER_AB_AB_H
 #define RUNNER_AB_AB_H
 
-#include "core/verdict/verdict.h"
+#include "core/comparison/compare.h"
 #include "runner/measure/measure.h"
 
 #define AB_DEFAULT_MAX_TIME_S 120
@@ -44,8 +44,7 @@ struct ab_request {
     const char *benchmark, *variant;
     struct ab_side base, head;
     struct policy policy;
-    const struct note *caveats; /* added to the result's */
-    size_t caveat_count;
+    struct caveats caveats; /* added to the result's */
     const struct run *solo; /* for absolute limits, as in struct comparison_input */
     size_t solo_count;
 
@@ -63,7 +62,7 @@ struct ab_request {
 };
 
 struct ab_outcome {
-    json_t *result; /* the verdict, which the caller owns */
+    struct comparison comparison;
 
     /* As it was judged. Its sides hold the runs, each with its schedule, side and pair. */
     struct comparison_input input;
@@ -76,7 +75,7 @@ struct ab_outcome {
 };
 
 /* Fails when a program cannot be measured, naming the side; when forced lockstep cannot work; and
- * on an interrupt. Then `result` is NULL, and the input holds the pairs that were completed.
+ * on an interrupt. Then only `input` is set, with the pairs that were completed.
  * However it ends, no process is left. */
 MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,
                          struct ab_outcome *outcome, struct error *err);

@@ -1,6 +1,5 @@
 #include "runner/ab/calibration.h"
 
-#include "core/base/json.h"
 #include "runner/os/system.h"
 
 #include <math.h>
@@ -17,15 +16,17 @@
 static bool replay(struct comparison_input input, struct ability *ability, struct error *err)
 {
     enum verdict verdict = VERDICT_INCONCLUSIVE;
-    for (size_t pairs = verdict_next_look(0);
+    for (size_t pairs = compare_next_look(0);
          pairs && pairs <= ability->pairs && verdict == VERDICT_INCONCLUSIVE;
-         pairs = verdict_next_look(pairs)) {
+         pairs = compare_next_look(pairs)) {
         input.base.run_count = input.head.run_count = pairs;
-        json_t *result = verdict_judge(&input, err);
-        if (!result)
+        struct arena scratch = { 0 };
+        struct comparison comparison;
+        bool ok = comparison_make(&scratch, &input, &comparison, err);
+        arena_free(&scratch);
+        if (!ok)
             return false;
-        verdict = verdict_of(result);
-        json_decref(result);
+        verdict = comparison.decision.verdict;
         if (verdict <= VERDICT_PASS)
             ability->pairs_to_pass = pairs;
     }
@@ -43,18 +44,16 @@ static bool measure_schedule(struct arena *arena, struct ab_request request,
         return false;
 
     struct comparison_input input = outcome.input;
-    const json_t *head = json_object_get(outcome.result, "head");
     struct ability *ability =
         input.schedule == SCHEDULE_LOCKSTEP ? &calibration->lockstep : &calibration->interleaved;
     *ability = (struct ability){
         .schedule = input.schedule,
         .pairs = input.head.run_count,
         .pair_s = outcome.pair_s,
-        .median_ms = json_get_figure(json_object_get(head, "frame"), "median_ms"),
-        .change_pct = json_get_figure(json_object_get(outcome.result, "frame"), "change_pct"),
-        .detectable_pct = json_get_figure(outcome.result, "detectable_pct"),
+        .median_ms = outcome.comparison.head.frame.median_ms,
+        .change_pct = outcome.comparison.frame.percent.change,
+        .detectable_pct = outcome.comparison.frame.detectable_pct,
     };
-    json_decref(outcome.result);
 
     if (request.schedule == AB_AUTO) {
         calibration->fallback = outcome.fallback;
@@ -101,7 +100,7 @@ static double round_up(double value, double step)
 struct advice calibration_advise(const struct ability *ability, double wanted_pct)
 {
     struct advice advice = { ability->schedule, NAN, NAN };
-    size_t first_look = verdict_next_look(0);
+    size_t first_look = compare_next_look(0);
     if (ability->pairs < first_look || !isfinite(ability->detectable_pct))
         return advice;
 

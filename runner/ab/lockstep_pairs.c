@@ -138,7 +138,8 @@ static bool check_against_solo_runs(struct session *session, struct error *err)
 
     session->checked = true;
     if (sign && is_forced(session))
-        session_caveat(session, "lockstep_distorts", "Lockstep may mislead here: %s.", sign);
+        caveats_add(session->arena, &session->caveats, CAVEAT_LOCKSTEP_DISTORTS,
+                    "Lockstep may mislead here: %s.", sign);
     else if (sign)
         session->fallback = sign;
     return true;
@@ -163,10 +164,10 @@ static bool check_parked_sides(struct session *session, const struct lockstep_pa
         return false;
     }
     if (is_busy && !was_busy)
-        session_caveat(session, "busy_while_parked",
-                       "A side used %.0f%% of a core while parked. Without freezing, that slows "
-                       "the other side and can hide a regression.",
-                       100 * share);
+        caveats_add(session->arena, &session->caveats, CAVEAT_BUSY_WHILE_PARKED,
+                    "A side used %.0f%% of a core while parked. Without freezing, that slows "
+                    "the other side and can hide a regression.",
+                    100 * share);
     return true;
 }
 

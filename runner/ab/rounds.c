@@ -66,12 +66,12 @@ static bool has_time_for_round(const struct session *session, size_t rounds)
 
 static void note_time(struct session *session, size_t pairs)
 {
-    size_t wanted = verdict_next_look(0);
+    size_t wanted = compare_next_look(0);
     if (!session->request.pairs && pairs < wanted)
-        session_caveat(session, "short_of_time",
-                       "The time allowed only %zu pairs. Raise --max-time until there are %zu or "
-                       "more, or make the runs shorter.",
-                       pairs, wanted);
+        caveats_add(session->arena, &session->caveats, CAVEAT_SHORT_OF_TIME,
+                    "The time allowed only %zu pairs. Raise --max-time until there are %zu or "
+                    "more, or make the runs shorter.",
+                    pairs, wanted);
 }
 
 static const struct run *as_unpaired(const struct session *session, enum side_name side)

@@ -52,18 +52,7 @@ void session_open(struct session *session, struct arena *arena, const struct ab_
 
     pairs_open(&session->whole, arena, SCHEDULE_INTERLEAVED);
     pairs_open(&session->lockstep, arena, SCHEDULE_LOCKSTEP);
-    for (size_t i = 0; i < request->caveat_count; i++)
-        *arena_push(arena, session->caveats, session->caveat_count) = request->caveats[i];
-}
-
-void session_caveat(struct session *session, const char *code, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *message = arena_vprintf(session->arena, format, args);
-    va_end(args);
-    *arena_push(session->arena, session->caveats, session->caveat_count) =
-        (struct note){ code, message };
+    caveats_append(arena, &session->caveats, request->caveats.items, request->caveats.count);
 }
 
 bool session_has_time(const struct session *session, const struct pairs *pairs, size_t more)
@@ -148,9 +137,9 @@ bool session_add_whole_pair(struct session *session, struct error *err)
 void session_note_fallback(struct session *session)
 {
     if (session->fallback)
-        session_caveat(session, "lockstep_fallback",
-                       "Whole runs were interleaved, which sees less than lockstep, because %s.",
-                       session->fallback);
+        caveats_add(session->arena, &session->caveats, CAVEAT_LOCKSTEP_FALLBACK,
+                    "Whole runs were interleaved, which sees less than lockstep, because %s.",
+                    session->fallback);
 }
 
 static struct side side_of(const struct ab_side *side, const struct run *runs, size_t count)
@@ -178,6 +167,5 @@ struct comparison_input session_input(const struct session *session, const struc
         .solo_count = request->solo_count,
         .sequential = !request->pairs,
         .caveats = session->caveats,
-        .caveat_count = session->caveat_count,
     };
 }

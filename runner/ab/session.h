@@ -32,14 +32,10 @@ struct session {
     bool checked;            /* lockstep has been held against the solo runs */
     const char *fallback;    /* why lockstep was given up */
 
-    struct note *caveats;
-    size_t caveat_count;
+    struct caveats caveats;
 };
 
 void session_open(struct session *session, struct arena *arena, const struct ab_request *request);
-
-void session_caveat(struct session *session, const char *code, const char *format, ...)
-    PRINTF_LIKE(3, 4);
 
 /* Whether this many more pairs should end within the time limit. */
 bool session_has_time(const struct session *session, const struct pairs *pairs, size_t more);

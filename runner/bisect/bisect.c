@@ -4,7 +4,6 @@
  * with each other, by runs that had no part in choosing them. */
 #include "runner/bisect/bisect.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "runner/config/gate.h"
 #include "runner/config/workload.h"
@@ -54,12 +53,13 @@ static bool build_revision(const struct bisection *bisection, size_t position,
                             &machine, &candidate->side, err);
 }
 
-/* The result, which the caller owns; NULL on failure. */
-static json_t *compare(struct bisection *bisection, const struct built_revision *base,
-                       const struct built_revision *head, double threshold_pct, struct error *err)
+/* NULL on failure. */
+static const struct comparison *compare(struct bisection *bisection,
+                                        const struct built_revision *base,
+                                        const struct built_revision *head, double threshold_pct,
+                                        struct error *err)
 {
     struct arena runs = { 0 };
-    struct note inputs;
     struct ab_outcome outcome = { 0 };
     struct ab_request request = {
         .benchmark = bisection->benchmark.name,
@@ -67,7 +67,6 @@ static json_t *compare(struct bisection *bisection, const struct built_revision 
         .base = base->side,
         .head = head->side,
         .policy = bisection->benchmark.policy,
-        .caveats = &inputs,
         .schedule = bisection->config.schedule,
         .max_time_s = bisection->max_time_s,
         .progress = console_progress,
@@ -75,71 +74,67 @@ static json_t *compare(struct bisection *bisection, const struct built_revision 
     request.policy.threshold_pct = threshold_pct;
 
     bool ok = config_compare_inputs(&runs, &bisection->benchmark, base->built.folder,
-                                    head->built.folder, &inputs, err) &&
+                                    head->built.folder, &request.caveats, err) &&
               cli_lock_take(bisection->cli, &bisection->lock, err);
-    request.caveat_count = inputs.code != NULL;
     ok = ok && ab_compare(&runs, &request, &outcome, err);
     cli_lock_release(&bisection->lock);
+    const struct comparison *comparison =
+        ok ? comparison_copy(bisection->cli->arena, &outcome.comparison) : NULL;
     arena_free(&runs);
-    return ok ? outcome.result : NULL;
+    return comparison;
 }
 
-static const json_t *metric_named(const json_t *result, const char *name)
+static double failing_change_pct(const struct comparison *result, enum metric_name name)
 {
-    const json_t *metrics = json_object_get(result, "metrics");
-    for (size_t i = 0; i < json_array_size(metrics); i++)
-        if (text_equal(json_get_text(json_array_get(metrics, i), "name"), name))
-            return json_array_get(metrics, i);
-    return NULL;
-}
-
-static double failing_change_pct(const json_t *result, const char *name)
-{
-    const json_t *metric = metric_named(result, name);
-    return verdict_of(metric) == VERDICT_REGRESSION ? json_get_figure(metric, "change_pct") : 0;
+    const struct metric *metric = comparison_metric(result, name);
+    return metric->movement == MOVEMENT_ROSE ? metric->percent.change : 0;
 }
 
 /* Following one metric keeps the search from chasing an unrelated hitch. Typical frames are the
  * steadiest, and serve unless most of the slowdown is elsewhere. */
-static const char *choose_metric(const json_t *result)
+static enum metric_name choose_metric(const struct comparison *result)
 {
-    double typical_pct = failing_change_pct(result, "typical");
-    double mean_pct = failing_change_pct(result, "mean");
+    double typical_pct = failing_change_pct(result, METRIC_TYPICAL);
+    double mean_pct = failing_change_pct(result, METRIC_MEAN);
     if (typical_pct > 0 && typical_pct >= mean_pct / 2)
-        return "typical";
-    return mean_pct > 0 ? "mean" : "hitches";
+        return METRIC_TYPICAL;
+    return mean_pct > 0 ? METRIC_MEAN : METRIC_HITCHES;
 }
 
 /* Half way in ratios, as the engine judges. Hitches have no such size. */
 static double halfway_pct(const struct bisection *bisection)
 {
-    if (text_equal(bisection->metric, "hitches"))
+    if (bisection->metric == METRIC_HITCHES)
         return bisection->benchmark.policy.threshold_pct;
     double ratio = 1 + failing_change_pct(bisection->overall, bisection->metric) / 100;
     return fmin(100 * (sqrt(ratio) - 1), POLICY_MAX_THRESHOLD_PCT);
 }
 
+static enum mark mark_of(const struct bisection *bisection, const struct comparison *result)
+{
+    if (bisection->metric == METRIC_COUNT)
+        return result->decision.verdict <= VERDICT_PASS ? MARK_GOOD : MARK_UNDECIDED;
+    enum movement movement = comparison_metric(result, bisection->metric)->movement;
+    if (!result->compared || movement == MOVEMENT_UNCLEAR)
+        return MARK_UNDECIDED;
+    return movement == MOVEMENT_ROSE ? MARK_BAD : MARK_GOOD;
+}
+
 /* Without a result, `err` says why there is none. */
-static enum mark record(struct bisection *bisection, struct step step, const json_t *result,
-                        const struct error *err)
+static enum mark record(struct bisection *bisection, struct step step,
+                        const struct comparison *result, const struct error *err)
 {
     struct arena *arena = bisection->cli->arena;
-    const char *metric = bisection->metric;
-    const json_t *figures =
-        metric ? metric_named(result, metric) : json_object_get(result, "frame");
-    step.change_pct = json_get_figure(figures, "change_pct");
-    step.low_pct = json_get_figure(figures, "low_pct");
-    step.high_pct = json_get_figure(figures, "high_pct");
-
-    enum verdict verdict = verdict_of(metric ? figures : result);
-    if (!result) {
+    if (result) {
+        step.percent = result->frame.percent;
+        step.mark = mark_of(bisection, result);
+        if (bisection->metric != METRIC_COUNT)
+            step.percent = comparison_metric(result, bisection->metric)->percent;
+        step.reason = step.mark == MARK_UNDECIDED ? result->decision.reason : NULL;
+    } else {
+        step.percent = (struct interval){ NAN, NAN, NAN };
         step.mark = MARK_SKIPPED;
         step.reason = arena_text(arena, err->message);
-    } else if (verdict_is_undecided(verdict)) {
-        step.mark = MARK_UNDECIDED;
-        step.reason = arena_text(arena, json_get_text(result, "reason"));
-    } else {
-        step.mark = verdict == VERDICT_REGRESSION ? MARK_BAD : MARK_GOOD;
     }
     *arena_push(arena, bisection->steps, bisection->step_count) = step;
     if (bisection->stepped)
@@ -164,7 +159,7 @@ static bool compare_ends(struct bisection *bisection, struct kept_builds *kept, 
     if (!bisection->overall)
         return fail_within(err, "comparing BAD (head) with GOOD (base)");
 
-    if (verdict_of(bisection->overall) == VERDICT_REGRESSION)
+    if (bisection->overall->decision.verdict == VERDICT_REGRESSION)
         bisection->metric = choose_metric(bisection->overall);
     struct step step = { .role = STEP_ENDS, .head = bisection->range.last };
     if (record(bisection, step, bisection->overall, err) == MARK_GOOD)
@@ -176,7 +171,7 @@ static bool try_revision(struct bisection *bisection, struct kept_builds *kept, 
                          struct error *err)
 {
     struct built_revision candidate;
-    json_t *result = NULL;
+    const struct comparison *result = NULL;
     if (build_revision(bisection, position, &candidate, err))
         result = compare(bisection, &kept->start, &candidate, halfway_pct(bisection), err);
     if (!result && !can_step_over(err)) {
@@ -186,7 +181,6 @@ static bool try_revision(struct bisection *bisection, struct kept_builds *kept, 
 
     struct step step = { .role = STEP_SEARCH, .head = position };
     enum mark mark = record(bisection, step, result, err);
-    json_decref(result);
     search_mark(bisection->cli->arena, &bisection->search, position, mark);
 
     struct built_revision *place = mark == MARK_GOOD ? &kept->good : &candidate;
@@ -202,7 +196,7 @@ static bool confirm(struct bisection *bisection, const struct kept_builds *kept,
     const struct search *search = &bisection->search;
     enum mark mark = MARK_BAD;
     if (search->bad - search->good == bisection->range.last) {
-        bisection->closest = json_incref(bisection->overall);
+        bisection->closest = bisection->overall;
     } else {
         double threshold_pct =
             fmin(bisection->benchmark.policy.threshold_pct, halfway_pct(bisection));
@@ -226,9 +220,10 @@ bool bisect_run(struct bisection *bisection, struct error *err)
     struct kept_builds kept = { 0 };
     bisection->search = (struct search){ .bad = bisection->range.last };
     bisection->outcome = BISECT_INCONCLUSIVE;
+    bisection->metric = METRIC_COUNT;
 
     bool ok = compare_ends(bisection, &kept, err);
-    if (ok && bisection->metric) {
+    if (ok && bisection->metric != METRIC_COUNT) {
         for (size_t position; ok && search_next(&bisection->search, &position);)
             ok = try_revision(bisection, &kept, position, err);
         ok = ok && confirm(bisection, &kept, err);
@@ -237,10 +232,4 @@ bool bisect_run(struct bisection *bisection, struct error *err)
     built_release(&kept.good.built);
     built_release(&kept.bad.built);
     return ok;
-}
-
-void bisect_free(struct bisection *bisection)
-{
-    json_decref(bisection->overall);
-    json_decref(bisection->closest);
 }

@@ -19,8 +19,8 @@ struct step {
     enum step_role role;
     size_t base, head; /* positions in the range */
     enum mark mark;
-    double change_pct, low_pct, high_pct; /* of the metric that is followed; NaN if unknown */
-    const char *reason;                   /* why it is undecided or skipped */
+    struct interval percent; /* of the metric that is followed; NaN if unknown */
+    const char *reason;      /* why it is undecided or skipped */
 };
 
 enum bisect_outcome {
@@ -47,14 +47,14 @@ struct bisection {
     /* bisect_run sets these. */
     enum bisect_outcome outcome;
     struct search search;
-    const char *metric; /* the one that showed the slowdown; NULL if none did */
+    enum metric_name metric; /* the one that showed the slowdown; METRIC_COUNT if none did */
     struct step *steps;
     size_t step_count;
-    json_t *overall, *closest; /* the results for the ends and for the search's last two; or NULL */
+    const struct comparison *overall,
+        *closest; /* of the ends and for the search's last two; or NULL */
 };
 
-/* Fails if either end cannot be measured, and on an interrupt. Call bisect_free in any case. */
+/* Fails if either end cannot be measured, and on an interrupt. */
 MUST_USE bool bisect_run(struct bisection *bisection, struct error *err);
-void bisect_free(struct bisection *bisection);
 
 #endif

@@ -58,11 +58,11 @@ void bisect_print_step(const struct bisection *bisection, const struct step *ste
     buffer_printf(&line, "%-7s  %s → %s  %-9s", role_names[step->role],
                   short_name(bisection, step->base), short_name(bisection, step->head),
                   mark_names[step->mark]);
-    if (isfinite(step->change_pct))
-        buffer_printf(&line, " %+7.1f%%", step->change_pct);
-    if (isfinite(step->low_pct) && isfinite(step->high_pct))
-        buffer_printf(&line, "  [%+.1f, %+.1f]", step->low_pct, step->high_pct);
-    if (text_equal(bisection->metric, "hitches") && isfinite(step->change_pct))
+    if (isfinite(step->percent.change))
+        buffer_printf(&line, " %+7.1f%%", step->percent.change);
+    if (isfinite(step->percent.low) && isfinite(step->percent.high))
+        buffer_printf(&line, "  [%+.1f, %+.1f]", step->percent.low, step->percent.high);
+    if (bisection->metric == METRIC_HITCHES && isfinite(step->percent.change))
         buffer_puts(&line, " of frames hitch");
     if (step->mark == MARK_SKIPPED) {
         const char *first_line = arena_copy(arena, step->reason, strcspn(step->reason, "\n"));
@@ -99,27 +99,19 @@ static const char *conclusion(const struct bisection *bisection)
     }
 }
 
-static void add_caveat(json_t *caveats, const char *code, const char *message)
-{
-    json_array_append_new(caveats,
-                          json_pack("{s:s, s:o}", "code", code, "message", json_text(message)));
-}
-
 /* Said only if the intervals leave no doubt that the rest is a slowdown in its own right. */
-static void note_remainder(const struct bisection *bisection, json_t *caveats)
+static void note_remainder(const struct bisection *bisection, struct caveats *caveats)
 {
     const struct step *whole = bisection->steps;
     const struct step *part = &bisection->steps[bisection->step_count - 1];
-    double rest_pct = 100 * ((100 + whole->low_pct) / (100 + part->high_pct) - 1);
+    double rest_pct = 100 * ((100 + whole->percent.low) / (100 + part->percent.high) - 1);
     if (rest_pct >= bisection->benchmark.policy.threshold_pct)
-        add_caveat(caveats, "partial",
-                   arena_printf(bisection->cli->arena,
-                                "It adds %.1f%%, and the whole range %.1f%%. Search before and "
-                                "after it for the rest.",
-                                part->change_pct, whole->change_pct));
+        caveats_add(bisection->cli->arena, caveats, CAVEAT_PARTIAL,
+                    "It adds %.1f%%, and the whole range %.1f%%.", part->percent.change,
+                    whole->percent.change);
 }
 
-static void note_merge(const struct bisection *bisection, json_t *caveats)
+static void note_merge(const struct bisection *bisection, struct caveats *caveats)
 {
     struct error ignored;
     struct words parents;
@@ -132,24 +124,21 @@ static void note_merge(const struct bisection *bisection, json_t *caveats)
     struct arena *arena = bisection->cli->arena;
     const char *command = command_for(bisection, short_name(bisection, bisection->search.good),
                                       arena_copy(arena, parents.items[1], SHORT_ID_DIGITS));
-    add_caveat(caveats, "merge",
-               arena_printf(arena, "%s is a merge. To search its branch: %s", merge, command));
+    caveats_add(bisection->cli->arena, caveats, CAVEAT_MERGE,
+                "%s is a merge. To search its branch: %s", merge, command);
 }
 
-static json_t *caveats_of(const struct bisection *bisection)
+static void add_caveats(const struct bisection *bisection, struct caveats *caveats)
 {
-    json_t *caveats = json_array();
     if (bisection->range.moved)
-        add_caveat(caveats, "start_moved",
-                   arena_printf(bisection->cli->arena,
-                                "GOOD is not among BAD's first parents, so the search began at %s, "
-                                "where their histories part.",
-                                short_name(bisection, 0)));
+        caveats_add(bisection->cli->arena, caveats, CAVEAT_START_MOVED,
+                    "GOOD is not among BAD's first parents, so the search began at %s, "
+                    "where their histories part.",
+                    short_name(bisection, 0));
     if (bisection->outcome == BISECT_FOUND) {
         note_remainder(bisection, caveats);
         note_merge(bisection, caveats);
     }
-    return caveats;
 }
 
 static json_t *step_to_json(const struct bisection *bisection, const struct step *step)
@@ -159,9 +148,7 @@ static json_t *step_to_json(const struct bisection *bisection, const struct step
     json_object_set_new(object, "base", json_text(revision_at(bisection, step->base)));
     json_object_set_new(object, "head", json_text(revision_at(bisection, step->head)));
     json_object_set_new(object, "mark", json_text(mark_names[step->mark]));
-    json_object_set_new(object, "change_pct", json_figure(step->change_pct));
-    json_object_set_new(object, "low_pct", json_figure(step->low_pct));
-    json_object_set_new(object, "high_pct", json_figure(step->high_pct));
+    interval_fields((struct codec){ .json = object }, (struct interval *)&step->percent);
     json_object_set_new(object, "reason", json_text(step->reason));
     return object;
 }
@@ -178,13 +165,14 @@ static json_t *culprit_to_json(const struct bisection *bisection)
                      commit.subject);
 }
 
-static json_t *bisection_to_json(const struct bisection *bisection)
+static json_t *bisection_to_json(const struct bisection *bisection, struct caveats *caveats)
 {
     json_t *steps = json_array();
     for (size_t i = 0; i < bisection->step_count; i++)
         json_array_append_new(steps, step_to_json(bisection, &bisection->steps[i]));
-    const char *good = bisection->metric ? revision_at(bisection, bisection->search.good) : NULL;
-    const char *bad = bisection->metric ? revision_at(bisection, bisection->search.bad) : NULL;
+    bool searched = bisection->metric != METRIC_COUNT;
+    const char *good = searched ? revision_at(bisection, bisection->search.good) : NULL;
+    const char *bad = searched ? revision_at(bisection, bisection->search.bad) : NULL;
 
     json_t *object = json_object();
     json_object_set_new(object, "outcome", json_text(outcome_names[bisection->outcome]));
@@ -192,43 +180,44 @@ static json_t *bisection_to_json(const struct bisection *bisection)
     json_object_set_new(object, "culprit", culprit_to_json(bisection));
     json_object_set_new(object, "last_good", json_text(good));
     json_object_set_new(object, "first_bad", json_text(bad));
-    json_object_set_new(object, "metric", json_text(bisection->metric));
+    json_object_set_new(object, "metric",
+                        json_text(searched ? metric_names[bisection->metric] : NULL));
     json_object_set_new(object, "steps", steps);
-    json_object_set_new(object, "caveats", caveats_of(bisection));
-    json_object_set(object, "overall", bisection->overall);
-    json_object_set(object, "closest", bisection->closest ? bisection->closest : json_null());
+    caveats_field((struct codec){ .json = object }, caveats);
+    json_object_set_new(object, "overall", comparison_to_json(bisection->overall));
+    json_object_set_new(object, "closest",
+                        bisection->closest ? comparison_to_json(bisection->closest) : json_null());
     return object;
 }
 
-static void print_text(const struct bisection *bisection, const json_t *document)
+static void print_text(const struct bisection *bisection, const struct caveats *caveats)
 {
     struct arena *arena = bisection->cli->arena;
-    struct buffer out = { 0 };
-    buffer_putc(&out, '\n');
-    report_terminal(&out, bisection->closest ? bisection->closest : bisection->overall,
-                    &(struct terminal_options){ .colour = console_colour(stdout) });
-    buffer_printf(&out, "\n%s\n", text_printable(arena, json_get_text(document, "reason")));
+    struct page page = console_page(arena);
+    buffer_putc(page.out, '\n');
+    report_terminal(&page, bisection->closest ? bisection->closest : bisection->overall, NULL,
+                    NULL);
+    buffer_printf(page.out, "\n%s\n", text_printable(arena, conclusion(bisection)));
 
-    const json_t *culprit = json_object_get(document, "culprit");
-    if (json_get_text(culprit, "subject"))
-        buffer_printf(&out, "  %s (%s)\n", text_printable(arena, json_get_text(culprit, "subject")),
-                      text_printable(arena, json_get_text(culprit, "author")));
-    const json_t *caveats = json_object_get(document, "caveats");
-    for (size_t i = 0; i < json_array_size(caveats); i++)
-        buffer_printf(&out, "  %s\n",
-                      text_printable(arena, json_get_text(json_array_get(caveats, i), "message")));
-    console_print(&out);
+    if (bisection->outcome == BISECT_FOUND && bisection->range.commits) {
+        const struct git_commit *culprit = &bisection->range.commits[bisection->search.bad];
+        buffer_printf(page.out, "  %s (%s)\n", text_printable(arena, culprit->subject),
+                      text_printable(arena, culprit->author));
+    }
+    for (size_t i = 0; i < caveats->count; i++)
+        page_line(&page, text_printable(arena, caveats->items[i].message));
+    console_print(page.out);
 }
 
 void bisect_print(const struct bisection *bisection)
 {
     struct cli *cli = bisection->cli;
-    json_t *document = bisection_to_json(bisection);
+    struct caveats caveats = { 0 };
+    add_caveats(bisection, &caveats);
     if (cli->json)
-        console_print_json(json_incref(document));
+        console_print_json(bisection_to_json(bisection, &caveats));
     else
-        print_text(bisection, document);
-    json_decref(document);
+        print_text(bisection, &caveats);
 
     if (bisection->outcome == BISECT_FOUND)
         return;

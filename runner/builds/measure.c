@@ -68,20 +68,21 @@ static bool summarise_alone(struct arena *arena, const struct rounds_outcome *ou
 json_t *plan_judge(const struct builds_plan *plan, struct error *err)
 {
     struct variant_pair *pairs = arena_array(plan->arena, struct variant_pair, plan->pair_count);
-    bool ok = true;
-    for (size_t i = 0; ok && i < plan->pair_count; i++) {
-        struct comparison_input input = plan->outcomes[i].input;
-        builds_set_terms(&input, plan->pair_count);
-        pairs[i].result = verdict_judge(&input, err);
-        ok =
-            (pairs[i].result && summarise_alone(plan->arena, &plan->outcomes[i], &pairs[i], err)) ||
-            fail_within(err, "benchmark \"%s\"", input.benchmark);
+    for (size_t i = 0; i < plan->pair_count; i++) {
+        struct comparison_input *input =
+            arena_copy(plan->arena, &plan->outcomes[i].input, sizeof *input);
+        struct comparison *comparison = arena_new(plan->arena, struct comparison);
+        builds_set_terms(input, plan->pair_count);
+        pairs[i].comparison = comparison;
+        if (!comparison_make(plan->arena, input, comparison, err) ||
+            !summarise_alone(plan->arena, &plan->outcomes[i], &pairs[i], err)) {
+            fail_within(err, "benchmark \"%s\"", input->benchmark);
+            return NULL;
+        }
     }
 
     const struct builds builds = { plan->variants[0]->name, plan->commit, pairs,
                                    plan->pair_count,        plan->times,  plan->time_count };
-    json_t *table = ok ? builds_table(&builds) : NULL;
-    for (size_t i = 0; i < plan->pair_count; i++)
-        json_decref(pairs[i].result);
-    return table;
+    struct builds_table table = builds_table_make(plan->arena, &builds);
+    return builds_table_to_json(&table);
 }

@@ -66,13 +66,13 @@ static bool check_benchmark_pattern(const struct config *config, const char *pat
 static void add_pairs(struct builds_plan *plan, const struct config_benchmark *benchmark)
 {
     const char *reference = plan->variants[0]->name;
-    if (!config_runs_in(benchmark, reference)) {
+    if (!words_have(benchmark->variants, reference)) {
         console_warn("benchmark \"%s\" is left out, since it does not run in the reference, \"%s\"",
                      benchmark->name, reference);
         return;
     }
     for (size_t i = 1; i < plan->variant_count; i++)
-        if (config_runs_in(benchmark, plan->variants[i]->name))
+        if (words_have(benchmark->variants, plan->variants[i]->name))
             *arena_push(plan->arena, plan->pairs, plan->pair_count) =
                 (struct planned_pair){ benchmark, plan->variants[i] };
 }

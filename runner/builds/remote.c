@@ -64,7 +64,7 @@ json_t *remote_store(const struct collector *collector, const struct builds_plan
     for (size_t i = 0; i < plan->pair_count; i++) {
         const struct comparison_input *input = &plan->outcomes[i].input;
         json_t *entry = json_pack("{s:o, s:o}", "policy", policy_to_json(&input->policy), "caveats",
-                                  notes_to_json(input->caveats, input->caveat_count));
+                                  notes_to_json(input->caveats.items, input->caveats.count));
         json_array_append_new(pairings, entry);
         console_progress("uploading %s on %s", input->variant, input->benchmark);
         if (!submit_pair(collector, plan, &plan->outcomes[i], entry, err)) {

@@ -2,7 +2,7 @@
 #ifndef RUNNER_CI_ACCEPTANCE_H
 #define RUNNER_CI_ACCEPTANCE_H
 
-#include "core/verdict/policy.h"
+#include "core/policy/policy.h"
 #include "runner/git/git.h"
 
 #define ACCEPTANCE_MAX_PCT 100000

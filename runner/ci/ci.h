@@ -32,7 +32,7 @@ struct ci {
     struct config head;   /* the same, but with head's way of building */
     bool first;           /* the base has no framegate.yml, so there is nothing to compare with */
     struct machine machine;
-    json_t *job;
+    struct job job;
 
     /* ci_connect */
     struct collector collector;
@@ -58,8 +58,6 @@ MUST_USE bool ci_connect(struct ci *ci, struct error *err);
 MUST_USE bool ci_measure(struct ci *ci, struct error *err);
 
 /* Shared by the steps. */
-
-void ci_caveat(struct ci *ci, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Whether the options leave it in. */
 bool ci_selects(const struct ci *ci, const struct config_benchmark *benchmark, const char *variant);

@@ -58,14 +58,15 @@ static void read_trailers(struct ci *ci)
     struct error why;
     if (!git_log(ci->origin.git, ci->revisions.base, tip_of_own_commits(ci), false, &commits,
                  &count, &why)) {
-        ci_caveat(ci, "acceptance", "Commit trailers could not be read: %s", why.message);
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_ACCEPTANCE,
+                    "Commit trailers could not be read: %s", why.message);
         return;
     }
     for (const struct git_commit *commit = commits; commit < commits + count; commit++)
         for (size_t i = 0; i < commit->trailers.count; i++)
             if (!acceptances_add_trailer(ci->cli->arena, &ci->acceptances, commit,
                                          commit->trailers.items[i], &why))
-                job_add_caveat(ci->job, "acceptance", why.message);
+                caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_ACCEPTANCE, "%s", why.message);
 }
 
 /* A public project answers a fork, which has no token. */
@@ -79,7 +80,8 @@ static void read_records(struct ci *ci)
     if (reply)
         acceptances_add_records(ci->cli->arena, &ci->acceptances, reply);
     else if (failed_already || why.kind == ERR_UNAVAILABLE)
-        ci_caveat(ci, "acceptance", "The collector could not be asked for accepted regressions.");
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_ACCEPTANCE,
+                    "The collector could not be asked for accepted regressions.");
     json_decref(reply);
 }
 
@@ -94,7 +96,8 @@ static void gather_acceptances(struct ci *ci)
     struct error why;
     for (size_t i = 0; i < ci->acceptances.count; i++)
         if (!config_find_benchmark(&ci->gate, ci->acceptances.items[i].benchmark, &why))
-            ci_caveat(ci, "acceptance", "An acceptance has no effect: %s", why.message);
+            caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_ACCEPTANCE,
+                        "An acceptance has no effect: %s", why.message);
 }
 
 static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err)
@@ -110,10 +113,10 @@ static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err
 
     struct error why;
     if (!git_deepen(ci->origin.git, commit, ANCESTRY_DEPTH, &why))
-        ci_caveat(ci, "short_ancestry",
-                  "The shallow clone could not be deepened, so commits that were never measured "
-                  "may break the history: %s",
-                  why.message);
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_SHORT_ANCESTRY,
+                    "The shallow clone could not be deepened, so commits that were never measured "
+                    "may break the history: %s",
+                    why.message);
     return git_ancestry(ci->origin.git, commit, ANCESTRY_COMMITS, &ci->ancestry,
                         &ci->ancestry_count, err);
 }
@@ -121,8 +124,8 @@ static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err
 void ci_forgo_stored(struct ci *ci)
 {
     ci->stored = false;
-    ci_caveat(ci, "no_stored_baseline", "The base was run here, in place of its stored times: %s.",
-              ci->offline);
+    caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_NO_STORED_BASELINE,
+                "The base was run here, in place of its stored times: %s.", ci->offline);
 }
 
 bool ci_connect(struct ci *ci, struct error *err)
@@ -153,11 +156,13 @@ static void keep(struct ci *ci, const struct job_upload *upload, const char *rea
         file_join(arena, ci->options.out, recorded ? SAVED_UPLOADS_FOLDER : CI_LOCAL_FOLDER);
     struct error why;
     if (!upload_save(parent, upload, &why))
-        ci_caveat(ci, "not_saved", "The runs were neither uploaded nor saved: %s", why.message);
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_NOT_SAVED,
+                    "The runs were neither uploaded nor saved: %s", why.message);
     else if (recorded && (has_address(ci) || upload->kind == SUBMISSION_HISTORY))
-        ci_caveat(ci, "not_uploaded",
-                  "The runs were not uploaded: %s. To send them later: framegate upload --saved %s",
-                  reason, text_shell_word(arena, ci->options.out));
+        caveats_add(
+            ci->cli->arena, &ci->job.caveats, CAVEAT_NOT_UPLOADED,
+            "The runs were not uploaded: %s. To send them later: framegate upload --saved %s",
+            reason, text_shell_word(arena, ci->options.out));
 }
 
 json_t *ci_send(struct ci *ci, const struct job_upload *upload, struct error *why)

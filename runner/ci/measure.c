@@ -110,13 +110,10 @@ static bool run_both(struct task *task, struct ci_baseline *baseline,
                      const struct side_build *build, struct error *err)
 {
     struct ci *ci = task->ci;
-    struct note inputs;
     if (!config_compare_inputs(task->arena, task->benchmark, build->folder, ci->origin.folder,
-                               &inputs, err) ||
+                               &baseline->caveats, err) ||
         !cli_lock_take(ci->cli, &ci->lock, err))
         return false;
-    if (inputs.code)
-        *arena_push(task->arena, baseline->caveats, baseline->caveat_count) = inputs;
 
     double started = clock_seconds();
     bool ok = task_compare(task, baseline, ci->time_left_s / (double)ci->comparisons_left, err);
@@ -172,10 +169,8 @@ static void apply_pin(struct task *task, struct ci_baseline *baseline)
     policy->threshold_pct = pin->threshold_pct;
     policy->rule_count = 0;
     policy->accepted.up_to_pct += pin->threshold_pct * (1 + policy->accepted.up_to_pct / 100);
-    *arena_push(task->arena, baseline->caveats, baseline->caveat_count) = (struct note){
-        "pinned_release",
-        arena_printf(task->arena, "The base here is the pinned release %s.", pin->revision),
-    };
+    caveats_add(task->arena, &baseline->caveats, CAVEAT_PINNED_RELEASE,
+                "The base here is the pinned release %s.", pin->revision);
 }
 
 /* A release is built its own way, or the gate's if it is older than its framegate.yml. */
@@ -244,9 +239,8 @@ static void attempt(struct variant_builds *builds, struct task *task, step *take
     task->head_ready = task->head_ready || prepare_side(task, &builds->head, &task->head, &err);
     task->head.commit = ci->revisions.commit;
     if (interrupt_pending() || !task->head_ready || !take(builds, task, &baseline, &err)) {
-        baseline.entry.error = &err;
         if (!interrupt_pending())
-            job_add(ci->job, &baseline.entry);
+            job_add(ci->cli->arena, &ci->job, &baseline.entry, &err);
     }
     if (against != AGAINST_NOTHING && !ci->first)
         ci->comparisons_left--;

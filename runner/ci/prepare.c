@@ -20,25 +20,14 @@ struct sides {
     struct config_file base, head;
 };
 
-void ci_caveat(struct ci *ci, const char *code, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    job_add_caveat(ci->job, code, arena_vprintf(ci->cli->arena, format, args));
-    va_end(args);
-}
-
 static bool is_listed(struct words names, const char *name)
 {
-    for (size_t i = 0; i < names.count; i++)
-        if (text_equal(names.items[i], name))
-            return true;
-    return names.count == 0;
+    return names.count == 0 || words_have(names, name);
 }
 
 bool ci_selects(const struct ci *ci, const struct config_benchmark *benchmark, const char *variant)
 {
-    return config_runs_in(benchmark, variant) &&
+    return words_have(benchmark->variants, variant) &&
            is_listed(ci->options.benchmarks, benchmark->name) &&
            is_listed(ci->options.variants, variant);
 }
@@ -190,7 +179,7 @@ static void begin_job(struct ci *ci)
     ci->forge.pull_request = revisions->pull_request;
     if (ci->origin.git) /* the status belongs on what was checked out */
         ci->forge.commit = revisions->commit;
-    ci->job = job_new(&(struct job_facts){
+    ci->job = (struct job){
         .name = ci->forge.job,
         .commit = revisions->commit,
         .branch = revisions->branch,
@@ -198,11 +187,13 @@ static void begin_job(struct ci *ci)
         .head_commit = ci->forge.head_commit,
         .base_commit = revisions->base,
         .strict = ci->cli->strict || ci->gate.strict,
-    });
+    };
     if (revisions->dirty)
-        ci_caveat(ci, "uncommitted_changes", "Head includes changes that are not committed.");
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_UNCOMMITTED_CHANGES,
+                    "Head includes changes that are not committed.");
     else if (revisions->base && text_equal(revisions->base, revisions->commit))
-        ci_caveat(ci, "same_commit", "Head and base are the same commit.");
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_SAME_COMMIT,
+                    "Head and base are the same commit.");
 }
 
 static void note_configs(struct ci *ci, const struct sides *sides)
@@ -211,21 +202,25 @@ static void note_configs(struct ci *ci, const struct sides *sides)
     if (base->ok && head->ok) {
         struct words changes = config_changes(ci->cli->arena, &base->config, &head->config);
         for (size_t i = 0; i < changes.count; i++)
-            job_add_caveat(ci->job, "config_changed", changes.items[i]);
+            caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_CONFIG_CHANGED, "%s",
+                        changes.items[i]);
     } else if (ci->first) {
-        ci_caveat(ci, "first_pull_request",
-                  "The base has no " CONFIG_FILE ", so head was only measured. The gate starts "
-                  "once this is merged.");
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_FIRST_PULL_REQUEST,
+                    "The base has no " CONFIG_FILE ", so head was only measured. The gate starts "
+                    "once this is merged.");
     } else if (!base->ok) {
-        ci_caveat(ci, "config_changed",
-                  "Head's " CONFIG_FILE " is the gate, since the base's cannot be used: %s",
-                  base->why.message);
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_CONFIG_CHANGED,
+                    "Head's " CONFIG_FILE " is the gate, since the base's cannot be used: %s",
+                    base->why.message);
     } else if (head->why.kind == ERR_NOT_FOUND) {
-        ci_caveat(ci, "config_changed", "Head deletes " CONFIG_FILE "; the base's still applies.");
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_CONFIG_CHANGED,
+                    "Head deletes " CONFIG_FILE "; the base's still applies.");
     } else {
         /* Merging it would break every later job, so it fails this one. */
-        job_add(ci->job, &(struct job_entry){ .benchmark = CONFIG_FILE, .error = &head->why });
-        ci_caveat(ci, "config_changed", "Head breaks " CONFIG_FILE "; the base's still applies.");
+        job_add(ci->cli->arena, &ci->job, &(struct job_entry){ .benchmark = CONFIG_FILE },
+                &head->why);
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_CONFIG_CHANGED,
+                    "Head breaks " CONFIG_FILE "; the base's still applies.");
     }
 }
 

@@ -39,7 +39,6 @@ static struct comparison_input input_alone(const struct task *task,
         .schedule = SCHEDULE_STORED,
         .policy = baseline->policy,
         .caveats = baseline->caveats,
-        .caveat_count = baseline->caveat_count,
     };
 }
 
@@ -60,20 +59,20 @@ static struct job_upload upload_of(const struct ci *ci, enum submission_kind kin
     };
 }
 
-/* `input` is NULL if the collector judged it, and `comparison` if that has no record of it. */
-static void add_result(struct ci *ci, const struct ci_baseline *baseline, json_t *result,
-                       const struct comparison_input *input, const json_t *comparison)
+/* `input` is NULL if the collector compared the sides, and `stored` if it has no record of that. */
+static void add_result(struct ci *ci, const struct ci_baseline *baseline,
+                       const struct comparison *comparison, const struct comparison_input *input,
+                       const json_t *stored)
 {
-    size_t place = json_array_size(json_object_get(ci->job, "benchmarks"));
     if (input)
-        cli_html_keep(ci->cli, place, result, input);
+        cli_html_keep(ci->cli, ci->job.entry_count, comparison, input);
     else
-        cli_html_fetch(ci->cli, place, &ci->collector, comparison);
+        cli_html_fetch(ci->cli, ci->job.entry_count, &ci->collector, stored);
 
     struct job_entry entry = baseline->entry;
-    entry.result = result;
-    entry.link = comparison ? collector_comparison_link(&ci->collector, comparison) : NULL;
-    job_add(ci->job, &entry);
+    entry.comparison = comparison;
+    entry.link = stored ? collector_comparison_link(&ci->collector, stored) : NULL;
+    job_add(ci->cli->arena, &ci->job, &entry, NULL);
 }
 
 bool task_record(struct task *task, const struct job_entry *entry, const char *pinned,
@@ -95,9 +94,9 @@ bool task_record(struct task *task, const struct job_entry *entry, const char *p
     json_decref(submission);
 
     struct job_entry measured = *entry;
-    measured.measured = &summary.frame;
-    measured.run_count = task->solo_count;
-    job_add(task->ci->job, &measured);
+    measured.measured = summary.frame;
+    measured.measured_runs = task->solo_count;
+    job_add(task->ci->cli->arena, &task->ci->job, &measured, NULL);
     return true;
 }
 
@@ -107,11 +106,12 @@ bool task_check(struct task *task, const struct ci_baseline *baseline, struct er
         return false;
     struct job_upload upload =
         upload_of(task->ci, SUBMISSION_PULL_REQUEST, input_alone(task, baseline));
-    json_t *comparison = ci_send(task->ci, &upload, err);
-    if (!comparison)
+    json_t *stored = ci_send(task->ci, &upload, err);
+    if (!stored)
         return fail_within(err, "the stored baseline cannot be had");
-    add_result(task->ci, baseline, json_object_get(comparison, "result"), NULL, comparison);
-    json_decref(comparison);
+    add_result(task->ci, baseline,
+               comparison_from_json(task->arena, json_object_get(stored, "result")), NULL, stored);
+    json_decref(stored);
     return true;
 }
 
@@ -123,13 +123,10 @@ bool task_measure_head_only(struct task *task, const struct ci_baseline *baselin
     struct comparison_input input = input_alone(task, baseline);
     input.schedule = SCHEDULE_UNPAIRED;
     input.policy.report_only = true;
-    json_t *result = verdict_judge(&input, err);
-    if (!result)
+    struct comparison comparison;
+    if (!comparison_make(task->arena, &input, &comparison, err))
         return false;
-    if (verdict_of(result) == VERDICT_NO_BASELINE) /* the engine would speak of stored history */
-        json_object_set_new(result, "reason", json_string("The base cannot be measured yet."));
-    add_result(task->ci, baseline, result, &input, NULL);
-    json_decref(result);
+    add_result(task->ci, baseline, &comparison, &input, NULL);
     return true;
 }
 
@@ -168,7 +165,6 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
         .head = task->head,
         .policy = baseline->policy,
         .caveats = baseline->caveats,
-        .caveat_count = baseline->caveat_count,
         .solo = task->solo,
         .solo_count = budgets ? task->solo_count : 0,
         .schedule = ci->gate.schedule,
@@ -179,18 +175,17 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
     if (!ab_compare(task->arena, &request, &outcome, err)) {
         if (!lacks_probe(task, baseline, err))
             return false;
-        ci_caveat(ci, "first_pull_request",
-                  "The base records no frames in %s, so head was only measured. The gate starts "
-                  "once this is merged.",
-                  request.benchmark);
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_FIRST_PULL_REQUEST,
+                    "The base records no frames in %s, so head was only measured. The gate starts "
+                    "once this is merged.",
+                    request.benchmark);
         return task_measure_head_only(task, baseline, err);
     }
 
     struct error why;
     struct job_upload upload = upload_of(ci, SUBMISSION_PAIRED, outcome.input);
-    json_t *comparison = ci_send(ci, &upload, &why);
-    add_result(ci, baseline, outcome.result, &outcome.input, comparison);
-    json_decref(comparison);
-    json_decref(outcome.result);
+    json_t *stored = ci_send(ci, &upload, &why);
+    add_result(ci, baseline, &outcome.comparison, &outcome.input, stored);
+    json_decref(stored);
     return true;
 }

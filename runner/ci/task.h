@@ -22,8 +22,7 @@ struct ci_baseline {
     struct job_entry entry; /* all but the outcome */
     struct policy policy;
     struct ab_side side; /* only the commit, unless it has been built */
-    struct note *caveats;
-    size_t caveat_count;
+    struct caveats caveats;
 };
 
 /* Measures head alone and files it as history. */

@@ -58,7 +58,6 @@ static json_t *deliver_check(const struct collector *collector, const struct job
         .ancestry_count = upload->ancestry_count,
         .policy = input->policy,
         .caveats = input->caveats,
-        .caveat_count = input->caveat_count,
     };
     if (!submit(collector, upload, &input->head, &request.submission, err))
         return NULL;
@@ -76,7 +75,6 @@ static json_t *deliver_pairs(const struct collector *collector, const struct job
         .policy = input->policy,
         .sequential = input->sequential,
         .caveats = input->caveats,
-        .caveat_count = input->caveat_count,
     };
     if (!submit(collector, upload, &input->base, &request.base, err) ||
         !submit(collector, upload, &input->head, &request.head, err) ||

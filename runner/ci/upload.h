@@ -3,7 +3,7 @@
 #ifndef RUNNER_CI_UPLOAD_H
 #define RUNNER_CI_UPLOAD_H
 
-#include "core/verdict/verdict.h"
+#include "core/comparison/compare.h"
 #include "runner/client/collector.h"
 
 /* Within the --out folder of `framegate ci`. */

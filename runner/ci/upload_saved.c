@@ -39,7 +39,7 @@ static json_t *labels_to_json(const struct job_upload *upload)
         { "pinned", json_text(upload->pinned) },
         { "sequential", json_boolean(input->sequential) },
         { "policy", policy_to_json(&input->policy) },
-        { "caveats", notes_to_json(input->caveats, input->caveat_count) },
+        { "caveats", notes_to_json(input->caveats.items, input->caveats.count) },
         { "ancestry", ancestry_to_json(upload->ancestry, upload->ancestry_count) },
     };
     json_t *labels = json_object();
@@ -144,13 +144,11 @@ static bool labels_from_json(struct arena *arena, const json_t *labels, struct j
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
         { "ancestry", .array = &ancestry, .max = SUBMISSION_MAX_ANCESTRY },
     };
-    struct note *notes = NULL;
     bool ok = fields_read_known(arena, labels, fields, COUNT(fields), err) &&
               policy_from_json(arena, policy, &input->policy, err) &&
-              notes_from_json(arena, caveats, &notes, &input->caveat_count, err) &&
+              notes_from_json(arena, caveats, &input->caveats.items, &input->caveats.count, err) &&
               read_ancestry(arena, ancestry, upload, err);
     upload->kind = (enum submission_kind)kind;
-    input->caveats = notes;
     return ok;
 }
 

@@ -15,6 +15,15 @@ void cli_warmup_option(struct cli *cli, size_t *warmup)
     cli_options(cli, options, COUNT(options));
 }
 
+void cli_gate_option(struct cli *cli, const char **gate)
+{
+    const struct cli_option options[] = {
+        { "gate", "BLOCK", "Judge this block's time in place of the frame's: PATH or THREAD:PATH",
+          .text = gate },
+    };
+    cli_options(cli, options, COUNT(options));
+}
+
 void cli_policy_options(struct cli *cli, struct policy *policy)
 {
     const struct cli_option options[] = {
@@ -24,11 +33,12 @@ void cli_policy_options(struct cli *cli, struct policy *policy)
           .number = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
         { "budget", "MS", "Report the share of frames slower than this",
           .number = &policy->budget_ms, .max = MAX_BUDGET_MS },
-        { "gate", "BLOCK", "Judge this block's time in place of the frame's: PATH or THREAD:PATH",
-          .text = &policy->gate },
-        { "strict", NULL, "Exit with 3 when the verdict is undecided", .flag = &cli->strict },
     };
+    const struct cli_option strict = { "strict", NULL, "Exit with 3 when the verdict is undecided",
+                                       .flag = &cli->strict };
     cli_options(cli, options, COUNT(options));
+    cli_gate_option(cli, &policy->gate);
+    cli_options(cli, &strict, 1);
     cli_warmup_option(cli, &policy->warmup);
     cli_report_options(cli);
 }

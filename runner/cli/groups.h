@@ -2,13 +2,16 @@
 #ifndef RUNNER_CLI_GROUPS_H
 #define RUNNER_CLI_GROUPS_H
 
-#include "core/verdict/policy.h"
+#include "core/policy/policy.h"
 #include "runner/cli/cli.h"
 #include "runner/identify/build.h"
 #include "runner/import/load.h"
 
 /* --warmup. Sets WARMUP_AUTO first. */
 void cli_warmup_option(struct cli *cli, size_t *warmup);
+
+/* --gate. */
+void cli_gate_option(struct cli *cli, const char **gate);
 
 /* --threshold, --warmup, --budget and --gate, for a policy that holds its defaults; and --strict,
  * which sets cli->strict; and the reports' options, for cli_print_result. */

@@ -30,17 +30,17 @@ static void keep(struct cli *cli, size_t entry, json_t *base, json_t *head)
                                                    "base", base, "head", head));
 }
 
-void cli_html_keep(struct cli *cli, size_t entry, const json_t *result,
+void cli_html_keep(struct cli *cli, size_t entry, const struct comparison *comparison,
                    const struct comparison_input *input)
 {
     if (cli->html_path)
-        keep(cli, entry, view_excerpt(input->base.runs, input->base.run_count, result),
-             view_excerpt(input->head.runs, input->head.run_count, result));
+        keep(cli, entry, view_excerpt(input->base.runs, input->base.run_count, comparison),
+             view_excerpt(input->head.runs, input->head.run_count, comparison));
 }
 
-static json_t *fetch_side(struct collector collector, const json_t *comparison, const char *field)
+static json_t *fetch_side(struct collector collector, const json_t *stored, const char *field)
 {
-    const char *submission = json_get_text(comparison, field);
+    const char *submission = json_get_text(stored, field);
     if (!submission)
         return json_null();
 
@@ -53,20 +53,21 @@ static json_t *fetch_side(struct collector collector, const json_t *comparison, 
         console_warn("the web page lacks a side's frames: %s", err.message);
         count = 0;
     }
-    json_t *excerpt = view_excerpt(runs, count, json_object_get(comparison, "result"));
+    json_t *excerpt = view_excerpt(
+        runs, count, comparison_from_json(&scratch, json_object_get(stored, "result")));
     arena_free(&scratch);
     return excerpt;
 }
 
 void cli_html_fetch(struct cli *cli, size_t entry, const struct collector *collector,
-                    const json_t *comparison)
+                    const json_t *stored)
 {
     if (cli->html_path)
-        keep(cli, entry, fetch_side(*collector, comparison, "base_submission"),
-             fetch_side(*collector, comparison, "head_submission"));
+        keep(cli, entry, fetch_side(*collector, stored, "base_submission"),
+             fetch_side(*collector, stored, "head_submission"));
 }
 
-void cli_html_render(const struct cli *cli, struct buffer *out, const json_t *job)
+void cli_html_render(const struct cli *cli, struct buffer *out, const struct job *job)
 {
     const struct html_parts parts = {
         .script = embedded_report[PART_SCRIPT].text,

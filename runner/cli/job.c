@@ -1,12 +1,10 @@
 #include "runner/cli/job.h"
 
-#include "core/base/json.h"
 #include "core/report/job.h"
 #include "core/report/junit.h"
 #include "core/report/markdown.h"
 #include "core/report/terminal.h"
 #include "runner/cli/html.h"
-#include "runner/cli/result.h"
 #include "runner/os/files.h"
 
 void cli_report_options(struct cli *cli)
@@ -29,7 +27,7 @@ static void write_report(struct cli *cli, const char *path, struct buffer *repor
     buffer_free(report);
 }
 
-void cli_write_reports(struct cli *cli, const json_t *job)
+void cli_write_reports(struct cli *cli, const struct job *job)
 {
     if (cli->markdown_path) {
         struct buffer report = { 0 };
@@ -48,28 +46,42 @@ void cli_write_reports(struct cli *cli, const json_t *job)
     }
 }
 
-void cli_show_job(const struct cli *cli, json_t *job)
+void cli_show_job(const struct cli *cli, const struct job *job)
 {
     if (cli->json) {
-        console_print_json(json_incref(job));
+        console_print_json(job_to_json(job));
         return;
     }
-    struct buffer text = { 0 };
-    report_terminal_job(&text, job, console_colour(stdout));
-    console_print(&text);
+    struct page page = console_page(cli->arena);
+    report_terminal_job(&page, job);
+    console_print(page.out);
+}
+
+static void warn_undecided(enum verdict verdict)
+{
+    static const char rule[] =
+        "================================================================================";
+    bool colour = console_colour(stderr);
+    fprintf(stderr,
+            "\n%s%s\n"
+            "WARNING: the verdict is %s. This is NOT a pass: a regression has not\n"
+            "been ruled out. The exit code is 0; with --strict it would be 3.\n"
+            "%s%s\n",
+            colour ? "\033[1;33m" : "", rule, verdict_names[verdict], rule,
+            colour ? "\033[0m" : "");
 }
 
 /* The job's own verdict will not do: it may be that of a benchmark that only reports. */
-static enum verdict worst_enforced(const json_t *job)
+static enum verdict worst_enforced(const struct job *job)
 {
-    const json_t *entries = json_object_get(job, "benchmarks");
     enum verdict worst = VERDICT_INCONCLUSIVE;
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        worst = MAX(worst, verdict_enforced(json_object_get(json_array_get(entries, i), "result")));
+    for (size_t i = 0; i < job->entry_count; i++)
+        if (job->entries[i].comparison)
+            worst = MAX(worst, decision_enforced(&job->entries[i].comparison->decision));
     return worst;
 }
 
-void cli_print_job(struct cli *cli, json_t *job)
+void cli_finish_job(struct cli *cli, const struct job *job)
 {
     static const enum exit_code codes[] = {
         [JOB_UNDECIDED] = EXIT_UNDECIDED,
@@ -77,10 +89,36 @@ void cli_print_job(struct cli *cli, json_t *job)
         [JOB_BROKEN] = EXIT_TROUBLE,
     };
     enum job_state state = job_state(job);
-    cli_show_job(cli, job);
     if (job_fails_on(job, state) && cli->exit_code != EXIT_TROUBLE)
         cli->exit_code = codes[state];
     else if (state == JOB_UNDECIDED && cli->exit_code == EXIT_PASSED)
-        cli_warn_undecided(worst_enforced(job));
+        warn_undecided(worst_enforced(job));
     cli_write_reports(cli, job);
+}
+
+void cli_print_result(struct cli *cli, const struct comparison *comparison, json_t *document,
+                      const char *reproduce, const char *link)
+{
+    if (cli->json) {
+        console_print_json(json_incref(document));
+    } else {
+        struct page page = console_page(cli->arena);
+        report_terminal(&page, comparison, reproduce, link);
+        console_print(page.out);
+    }
+    json_decref(document);
+
+    struct job_entry entry = {
+        .benchmark = comparison->benchmark,
+        .variant = comparison->variant,
+        .against = comparison->schedule == SCHEDULE_STORED ? AGAINST_STORED : AGAINST_BASE,
+        .reference = comparison->base.commit,
+        .reproduce = reproduce,
+        .link = link,
+        .comparison = comparison,
+    };
+    cli_finish_job(cli, &(struct job){ .commit = comparison->head.commit,
+                                       .strict = cli->strict,
+                                       .entries = &entry,
+                                       .entry_count = 1 });
 }

@@ -270,9 +270,9 @@ json_t *collector_check(const struct collector *collector, const struct check_re
     if (request->ancestry_count)
         json_object_set_new(fields, "ancestry",
                             ancestry_to_json(request->ancestry, request->ancestry_count));
-    if (request->caveat_count)
+    if (request->caveats.count)
         json_object_set_new(fields, "caveats",
-                            notes_to_json(request->caveats, request->caveat_count));
+                            notes_to_json(request->caveats.items, request->caveats.count));
     return ask_for_comparison(collector, "checks", fields, err);
 }
 
@@ -281,7 +281,7 @@ json_t *collector_compare(const struct collector *collector, const struct pairin
 {
     json_t *fields = json_pack("{s:o, s:b, s:o}", "policy", policy_to_json(&request->policy),
                                "sequential", request->sequential, "caveats",
-                               notes_to_json(request->caveats, request->caveat_count));
+                               notes_to_json(request->caveats.items, request->caveats.count));
     set_text(fields, "base", request->base);
     set_text(fields, "head", request->head);
     set_text(fields, "solo", request->solo);

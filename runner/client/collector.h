@@ -3,8 +3,9 @@
 #ifndef RUNNER_CLIENT_COLLECTOR_H
 #define RUNNER_CLIENT_COLLECTOR_H
 
+#include "core/comparison/caveats.h"
+#include "core/policy/policy.h"
 #include "core/run/submission.h"
-#include "core/verdict/policy.h"
 #include "runner/client/http.h"
 
 struct collector {
@@ -55,8 +56,7 @@ struct check_request {
     const struct commit_parents *ancestry; /* of the base; used, and not stored */
     size_t ancestry_count;
     struct policy policy;
-    const struct note *caveats;
-    size_t caveat_count;
+    struct caveats caveats;
 };
 
 /* Gives the stored comparison; the engine's document is its "result". */
@@ -68,8 +68,7 @@ struct pairing_request {
     const char *solo;        /* of head's runs made alone, or NULL */
     struct policy policy;
     bool sequential;
-    const struct note *caveats;
-    size_t caveat_count;
+    struct caveats caveats;
 };
 
 /* Has the collector judge an A/B comparison and keep it. Gives what collector_check gives. */

@@ -4,8 +4,8 @@
 #include "core/base/text.h"
 #include "runner/ab/ab.h"
 #include "runner/cli/html.h"
+#include "runner/cli/job.h"
 #include "runner/cli/lock.h"
-#include "runner/cli/result.h"
 #include "runner/cli/workload.h"
 #include "runner/measure/save.h"
 #include "runner/os/files.h"
@@ -152,10 +152,10 @@ static bool measure(struct cli *cli, const struct settings *settings, struct err
     if (!measured)
         return false;
 
-    json_object_set_new(outcome.result, "measurement", measurement_to_json(&outcome));
-    cli_html_keep(cli, 0, outcome.result, &outcome.input);
-    cli_print_result(cli, outcome.result, reproduce_command(cli), NULL);
-    json_decref(outcome.result);
+    json_t *document = comparison_to_json(&outcome.comparison);
+    json_object_set_new(document, "measurement", measurement_to_json(&outcome));
+    cli_html_keep(cli, 0, &outcome.comparison, &outcome.input);
+    cli_print_result(cli, &outcome.comparison, document, reproduce_command(cli), NULL);
     if (!saved)
         cli->exit_code = EXIT_TROUBLE;
     return true;

@@ -81,7 +81,6 @@ static bool bisect(struct cli *cli, struct error *err)
         bisect_print(&bisection);
     else if (bisection.metric)
         console_warn("to go on from here: %s", bisect_resume_command(&bisection));
-    bisect_free(&bisection);
     return ok;
 }
 

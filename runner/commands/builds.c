@@ -1,5 +1,6 @@
 #include "runner/commands/commands.h"
 
+#include "core/base/json.h"
 #include "core/report/builds.h"
 #include "runner/builds/remote.h"
 #include "runner/cli/groups.h"
@@ -115,11 +116,12 @@ static json_t *compare_uploaded(struct cli *cli, const struct settings *settings
     return commit ? remote_compare(&collector, &settings->choice, commit, err) : NULL;
 }
 
-static void save_markdown(struct cli *cli, const char *path, const json_t *table)
+static void save_markdown(struct cli *cli, const char *path, const struct builds_table *table,
+                          const char *link)
 {
     struct error err;
     struct buffer text = { 0 };
-    report_builds(&text, table, REPORT_MARKDOWN);
+    report_builds(&(struct page){ cli->arena, &text, PAGE_MARKDOWN }, table, link);
     if (!file_replace(path, buffer_bytes(&text), &err)) {
         console_warn("the Markdown was not saved: %s", err.message);
         cli->exit_code = EXIT_TROUBLE;
@@ -132,23 +134,25 @@ static bool builds(struct cli *cli, struct error *err)
     struct settings settings = { .choice.schedule = SCHEDULE_OF_FILE };
     if (!read_options(cli, &settings, err))
         return false;
-    json_t *table =
+    json_t *document =
         settings.uploaded ? compare_uploaded(cli, &settings, err) : measure(cli, &settings, err);
-    if (!table)
+    if (!document)
         return false;
 
+    struct builds_table table = builds_table_from_json(cli->arena, document);
+    const char *link = json_get_text(document, "link");
     if (settings.markdown)
-        save_markdown(cli, settings.markdown, table);
-    if (builds_has_incorrect(table) && cli->exit_code == EXIT_PASSED)
+        save_markdown(cli, settings.markdown, &table, link);
+    if (table.incorrect.count && cli->exit_code == EXIT_PASSED)
         cli->exit_code = EXIT_REGRESSED;
     if (cli->json) {
-        console_print_json(json_incref(table));
+        console_print_json(json_incref(document));
     } else {
-        struct buffer text = { 0 };
-        report_builds(&text, table, console_colour(stdout) ? REPORT_COLOUR : REPORT_PLAIN);
-        console_print(&text);
+        struct page page = console_page(cli->arena);
+        report_builds(&page, &table, link);
+        console_print(page.out);
     }
-    json_decref(table);
+    json_decref(document);
     return true;
 }
 

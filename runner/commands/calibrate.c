@@ -133,10 +133,9 @@ static bool calibrate(struct cli *cli, struct error *err)
           .number = &request.max_time_s, .max = AB_LONGEST_MAX_TIME_S },
         { "threshold", "PERCENT", "The smallest slowdown that you want to catch (default: 2)",
           .number = &request.policy.threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
-        { "gate", "BLOCK", "Judge this block's time in place of the frame's: PATH or THREAD:PATH",
-          .text = &request.policy.gate },
     };
     cli_options(cli, options, COUNT(options));
+    cli_gate_option(cli, &request.policy.gate);
     cli_warmup_option(cli, &request.policy.warmup);
     cli_workload_options(cli, &how, AB_DEFAULT_TIMEOUT_TEXT);
     cli_lock_option(cli, &lock);

@@ -2,7 +2,7 @@
 
 #include "runner/cli/groups.h"
 #include "runner/cli/html.h"
-#include "runner/cli/result.h"
+#include "runner/cli/job.h"
 #include "runner/client/collector.h"
 
 static bool check(struct cli *cli, struct error *err)
@@ -33,7 +33,8 @@ static bool check(struct cli *cli, struct error *err)
     json_t *result = json_object_get(comparison, "result");
     json_object_set_new(result, "link", json_string(link));
     cli_html_fetch(cli, 0, &collector, comparison);
-    cli_print_result(cli, result, NULL, link);
+    cli_print_result(cli, comparison_from_json(cli->arena, result), json_incref(result), NULL,
+                     link);
     json_decref(comparison);
     return true;
 }

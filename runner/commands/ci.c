@@ -96,7 +96,7 @@ static void print_plan(const struct ci *ci)
         return;
     }
     json_t *plan = revisions_to_json(&ci->revisions);
-    json_object_set(plan, "caveats", json_object_get(ci->job, "caveats"));
+    caveats_field((struct codec){ .json = plan }, (struct caveats *)&ci->job.caveats);
     console_print_json(plan);
 }
 
@@ -123,10 +123,12 @@ static bool make_out(const struct ci *ci, struct error *err)
 static void write_reports(const struct ci *ci)
 {
     struct buffer texts[REPORT_COUNT] = { 0 };
-    json_write(&texts[REPORT_JSON], ci->job, true);
+    json_t *document = job_to_json(&ci->job);
+    json_write(&texts[REPORT_JSON], document, true);
+    json_decref(document);
     buffer_putc(&texts[REPORT_JSON], '\n');
-    report_markdown(&texts[REPORT_MARKDOWN], ci->job, MARKDOWN_FILE_BYTES);
-    report_junit(&texts[REPORT_JUNIT], ci->job);
+    report_markdown(&texts[REPORT_MARKDOWN], &ci->job, MARKDOWN_FILE_BYTES);
+    report_junit(&texts[REPORT_JUNIT], &ci->job);
 
     for (size_t i = 0; i < REPORT_COUNT; i++) {
         struct error err;
@@ -144,9 +146,10 @@ static bool run_job(struct ci *ci, struct error *err)
     console_note(describe(ci));
     if (!make_out(ci, err) || !ci_connect(ci, err) || !ci_measure(ci, err))
         return false;
-    cli_print_job(ci->cli, ci->job);
+    cli_show_job(ci->cli, &ci->job);
+    cli_finish_job(ci->cli, &ci->job);
     write_reports(ci);
-    forge_publish(&ci->forge, ci->job, ci->cli->json ? stderr : stdout);
+    forge_publish(&ci->forge, &ci->job, ci->cli->json ? stderr : stdout);
     return true;
 }
 
@@ -165,7 +168,6 @@ static bool gate(struct cli *cli, struct error *err)
         print_plan(&ci);
     else if (ok)
         ok = run_job(&ci, err);
-    json_decref(ci.job);
     return ok;
 }
 

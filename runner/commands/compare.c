@@ -1,9 +1,9 @@
 #include "runner/commands/commands.h"
 
-#include "core/verdict/verdict.h"
+#include "core/comparison/compare.h"
 #include "runner/cli/groups.h"
 #include "runner/cli/html.h"
-#include "runner/cli/result.h"
+#include "runner/cli/job.h"
 
 /* The schedule that the runs were made under, if they still form its pairs. */
 static enum schedule recorded_schedule(const struct side *base, const struct side *head)
@@ -32,22 +32,14 @@ static bool any_in_lockstep(const struct side *side)
 static void add_caveats(struct arena *arena, struct comparison_input *input,
                         const struct run_set *base, const struct run_set *head)
 {
-    struct note *caveats = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < base->note_count; i++)
-        *arena_push(arena, caveats, count) = base->notes[i];
-    for (size_t i = 0; i < head->note_count; i++)
-        *arena_push(arena, caveats, count) = head->notes[i];
-
+    caveats_append(arena, &input->caveats, base->notes, base->note_count);
+    caveats_append(arena, &input->caveats, head->notes, head->note_count);
     if (input->schedule == SCHEDULE_UNPAIRED &&
         (any_in_lockstep(&input->base) || any_in_lockstep(&input->head)))
-        *arena_push(arena, caveats, count) = (struct note){
-            "pairs_broken",
+        caveats_add(
+            arena, &input->caveats, CAVEAT_PAIRS_BROKEN,
             "Some runs were made in lockstep, but their partners are not all here. Lockstep times "
-            "are longer than a program's own, and mean little outside their pairs.",
-        };
-    input->caveats = caveats;
-    input->caveat_count = count;
+            "are longer than a program's own, and mean little outside their pairs.");
 }
 
 static bool load_side(struct arena *arena, const char *path, struct import_options import,
@@ -89,12 +81,11 @@ static bool compare(struct cli *cli, struct error *err)
                                                  : recorded_schedule(&input.base, &input.head);
     add_caveats(cli->arena, &input, &base, &head);
 
-    json_t *result = verdict_judge(&input, err);
-    if (!result)
+    struct comparison comparison;
+    if (!comparison_make(cli->arena, &input, &comparison, err))
         return false;
-    cli_html_keep(cli, 0, result, &input);
-    cli_print_result(cli, result, NULL, NULL);
-    json_decref(result);
+    cli_html_keep(cli, 0, &comparison, &input);
+    cli_print_result(cli, &comparison, comparison_to_json(&comparison), NULL, NULL);
     return true;
 }
 

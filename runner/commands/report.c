@@ -1,6 +1,5 @@
 #include "runner/commands/commands.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/job.h"
 #include "runner/cli/job.h"
@@ -13,15 +12,11 @@
 
 #define MAX_JOB_BYTES ((size_t)128 << 20)
 
-static json_t *load_job(struct arena *arena, const char *path, struct error *err)
+static bool load_job(struct arena *arena, const char *path, struct job *job, struct error *err)
 {
     struct bytes text;
-    if (!file_read(arena, path, MAX_JOB_BYTES, &text, err))
-        return NULL;
-    json_t *job = job_parse(text, err);
-    if (!job)
-        error_prefix(err, "%s", path);
-    return job;
+    return file_read(arena, path, MAX_JOB_BYTES, &text, err) &&
+           (job_parse(arena, text, job, err) || fail_within(err, "%s", path));
 }
 
 static bool leads_into(struct arena *arena, const char *link, const char *dashboard)
@@ -38,33 +33,34 @@ static bool only_runs_ci(const char *command)
 }
 
 /* What is published speaks with the project's voice, and the file may be a stranger's. */
-static bool distrust(struct arena *arena, const struct forge *forge, json_t *job, struct error *err)
+static bool distrust(struct arena *arena, const struct forge *forge, struct job *job,
+                     struct error *err)
 {
     const char *dashboard = environment_get("FRAMEGATE_URL");
     if (dashboard && !http_base_url(arena, "FRAMEGATE_URL", dashboard, &dashboard, err))
         return false;
 
-    json_t *entries = json_object_get(job, "benchmarks");
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        json_t *entry = json_array_get(entries, i);
-        if (!leads_into(arena, json_get_text(entry, "link"), dashboard))
-            json_object_del(entry, "link");
-        if (forge->relay && !only_runs_ci(json_get_text(entry, "reproduce")))
-            json_object_del(entry, "reproduce");
+    for (size_t i = 0; i < job->entry_count; i++) {
+        struct job_entry *entry = &job->entries[i];
+        if (!leads_into(arena, entry->link, dashboard))
+            entry->link = NULL;
+        if (forge->relay && !only_runs_ci(entry->reproduce))
+            entry->reproduce = NULL;
     }
     if (!forge->relay)
         return true;
 
-    json_object_set_new(job, "head_commit", json_text(forge->relay->commit));
-    json_object_set_new(job, "branch", json_text(forge->relay->branch));
-    json_t *caveats = json_pack("[{s:s, s:s}]", "code", "relayed", "message",
-                                "These results were reported by the pull request's own run.");
-    json_array_extend(caveats, json_object_get(job, "caveats"));
-    json_object_set_new(job, "caveats", caveats);
+    struct caveats own = job->caveats;
+    job->head_commit = forge->relay->commit;
+    job->branch = forge->relay->branch;
+    job->caveats = (struct caveats){ 0 };
+    caveats_add(arena, &job->caveats, CAVEAT_RELAYED,
+                "These results were reported by the pull request's own run.");
+    caveats_append(arena, &job->caveats, own.items, own.count);
     return true;
 }
 
-static bool prepare_to_publish(struct arena *arena, struct forge *forge, json_t *job,
+static bool prepare_to_publish(struct arena *arena, struct forge *forge, struct job *job,
                                struct error *err)
 {
     if (!forge_detect(arena, environment_get, forge, err))
@@ -74,7 +70,7 @@ static bool prepare_to_publish(struct arena *arena, struct forge *forge, json_t 
         return fail(err, ERR_USAGE,
                     "--publish works under GitHub Actions, GitLab and TeamCity; elsewhere use "
                     "--markdown or --junit");
-    if (!forge->relay && !text_equal(json_get_text(job, "commit"), forge->commit))
+    if (!forge->relay && !text_equal(job->commit, forge->commit))
         return fail(err, ERR_INPUT, "the job is not of the commit that this pipeline builds");
     return distrust(arena, forge, job, err);
 }
@@ -88,22 +84,17 @@ static bool report(struct cli *cli, struct error *err)
     };
     cli_report_options(cli);
     cli_options(cli, options, COUNT(options));
-    if (!cli_parse(cli, err))
-        return false;
-    json_t *job = load_job(cli->arena, cli->operands.items[0], err);
-    if (!job)
+    struct job job;
+    struct forge forge;
+    if (!cli_parse(cli, err) || !load_job(cli->arena, cli->operands.items[0], &job, err) ||
+        (publish && !prepare_to_publish(cli->arena, &forge, &job, err)))
         return false;
 
-    struct forge forge;
-    bool ok = !publish || prepare_to_publish(cli->arena, &forge, job, err);
-    if (ok) {
-        cli_show_job(cli, job);
-        cli_write_reports(cli, job);
-        if (publish && !forge_publish(&forge, job, cli->json ? stderr : stdout))
-            cli->exit_code = EXIT_TROUBLE;
-    }
-    json_decref(job);
-    return ok;
+    cli_show_job(cli, &job);
+    cli_write_reports(cli, &job);
+    if (publish && !forge_publish(&forge, &job, cli->json ? stderr : stdout))
+        cli->exit_code = EXIT_TROUBLE;
+    return true;
 }
 
 const struct command command_report = {

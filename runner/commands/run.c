@@ -161,16 +161,15 @@ static void print_summary(struct cli *cli, const struct session *session,
         return;
     }
     const struct run_set *done = &session->done;
-    struct buffer text = { 0 };
-    overview_write(&text, done->runs->command, overview,
-                   (struct overview_style){ .colour = console_colour(stdout), .brief = true });
+    struct page page = console_page(cli->arena);
+    overview_write(&page, done->runs->command, overview, true);
 
-    buffer_printf(&text, "\n  saved        %s", text_printable(cli->arena, done->paths[0]));
+    buffer_printf(page.out, "\n  saved        %s", text_printable(cli->arena, done->paths[0]));
     if (done->count > 1)
-        buffer_printf(&text, " to %s", file_name(done->paths[done->count - 1]));
-    buffer_printf(&text, "\n  see more     framegate show %s\n",
+        buffer_printf(page.out, " to %s", file_name(done->paths[done->count - 1]));
+    buffer_printf(page.out, "\n  see more     framegate show %s\n",
                   text_printable(cli->arena, text_shell_word(cli->arena, session->folder)));
-    console_print(&text);
+    console_print(page.out);
 }
 
 static bool run(struct cli *cli, struct error *err)

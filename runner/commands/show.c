@@ -23,10 +23,9 @@ static bool show(struct cli *cli, struct error *err)
     if (cli->json) {
         console_print_json(overview_to_json(&overview));
     } else {
-        struct buffer text = { 0 };
-        overview_write(&text, path, &overview,
-                       (struct overview_style){ console_colour(stdout), false });
-        console_print(&text);
+        struct page page = console_page(cli->arena);
+        overview_write(&page, path, &overview, false);
+        console_print(page.out);
     }
     return true;
 }

@@ -73,11 +73,3 @@ const struct config_variant *config_find_variant(const struct config *config, co
     explain_unknown("variant", name, (struct words){ names, config->variant_count }, err);
     return NULL;
 }
-
-bool config_runs_in(const struct config_benchmark *benchmark, const char *variant)
-{
-    for (size_t i = 0; i < benchmark->variants.count; i++)
-        if (text_equal(benchmark->variants.items[i], variant))
-            return true;
-    return false;
-}

@@ -95,6 +95,4 @@ const struct config_benchmark *config_find_benchmark(const struct config *config
 const struct config_variant *config_find_variant(const struct config *config, const char *name,
                                                  struct error *err);
 
-bool config_runs_in(const struct config_benchmark *benchmark, const char *variant);
-
 #endif

@@ -116,11 +116,6 @@ static const char *spelt(struct arena *arena, const json_t *value)
     return arena_printf(arena, "{ %s }", members);
 }
 
-static void add_text(struct arena *arena, struct words *words, const char *text)
-{
-    *arena_push(arena, words->items, words->count) = text;
-}
-
 /* `verb` each element of `array` that `other` lacks. Either may be NULL. */
 static void add_lacking(struct arena *arena, struct words *phrases, const char *key,
                         const char *verb, const json_t *array, const json_t *other)
@@ -131,8 +126,8 @@ static void add_lacking(struct arena *arena, struct words *phrases, const char *
         for (size_t j = 0; !shared && j < json_array_size(other); j++)
             shared = json_equal(element, json_array_get(other, j));
         if (!shared)
-            add_text(arena, phrases,
-                     arena_printf(arena, "\"%s\" %s %s", key, verb, spelt(arena, element)));
+            words_add(arena, phrases,
+                      arena_printf(arena, "\"%s\" %s %s", key, verb, spelt(arena, element)));
     }
 }
 
@@ -143,9 +138,9 @@ static void add_difference(struct arena *arena, struct words *phrases, const cha
         add_lacking(arena, phrases, key, "loses", base, head);
         add_lacking(arena, phrases, key, "gains", head, base);
     } else if (!json_equal(base, head)) {
-        add_text(arena, phrases,
-                 arena_printf(arena, "\"%s\" goes from %s to %s", key, spelt(arena, base),
-                              spelt(arena, head)));
+        words_add(arena, phrases,
+                  arena_printf(arena, "\"%s\" goes from %s to %s", key, spelt(arena, base),
+                               spelt(arena, head)));
     }
 }
 
@@ -194,9 +189,9 @@ static void describe_benchmarks(struct arena *arena, const struct config *base,
         size_t others = changes[i].benchmarks - 1;
         const char *rest =
             others ? arena_printf(arena, " and %zu other%s", others, text_plural(others)) : "";
-        add_text(arena, sentences,
-                 arena_printf(arena, "For benchmark \"%s\"%s, %s. " AFTER_MERGE, changes[i].first,
-                              rest, changes[i].phrase));
+        words_add(arena, sentences,
+                  arena_printf(arena, "For benchmark \"%s\"%s, %s. " AFTER_MERGE, changes[i].first,
+                               rest, changes[i].phrase));
     }
 }
 
@@ -210,9 +205,9 @@ static void describe_variants(struct arena *arena, const struct config *base,
             continue;
         struct words phrases = differences(arena, variant_settings(old), variant_settings(new));
         for (size_t j = 0; j < phrases.count; j++)
-            add_text(arena, sentences,
-                     arena_printf(arena, "For variant \"%s\", %s. Each side is built its own way.",
-                                  old->name, phrases.items[j]));
+            words_add(arena, sentences,
+                      arena_printf(arena, "For variant \"%s\", %s. Each side is built its own way.",
+                                   old->name, phrases.items[j]));
     }
 }
 
@@ -221,14 +216,14 @@ static void describe_lacking(struct arena *arena, const struct config *config,
 {
     for (size_t i = 0; i < config->benchmark_count; i++)
         if (!config_find_benchmark(other, config->benchmarks[i].name, NULL))
-            add_text(arena, sentences,
-                     arena_printf(arena, "Benchmark \"%s\" is %s. " AFTER_MERGE,
-                                  config->benchmarks[i].name, fate));
+            words_add(arena, sentences,
+                      arena_printf(arena, "Benchmark \"%s\" is %s. " AFTER_MERGE,
+                                   config->benchmarks[i].name, fate));
     for (size_t i = 0; i < config->variant_count; i++)
         if (!config_find_variant(other, config->variants[i].name, NULL))
-            add_text(arena, sentences,
-                     arena_printf(arena, "Variant \"%s\" is %s. " AFTER_MERGE,
-                                  config->variants[i].name, fate));
+            words_add(arena, sentences,
+                      arena_printf(arena, "Variant \"%s\" is %s. " AFTER_MERGE,
+                                   config->variants[i].name, fate));
 }
 
 struct words config_changes(struct arena *arena, const struct config *base,
@@ -240,10 +235,10 @@ struct words config_changes(struct arena *arena, const struct config *base,
 
     struct words phrases = differences(arena, job_settings(base), job_settings(head));
     for (size_t i = 0; i < phrases.count; i++)
-        add_text(arena, &sentences, arena_printf(arena, "%s. " AFTER_MERGE, phrases.items[i]));
+        words_add(arena, &sentences, arena_printf(arena, "%s. " AFTER_MERGE, phrases.items[i]));
     if (!text_equal(base->fetch, head->fetch))
-        add_text(arena, &sentences,
-                 "\"fetch\" is changed. Without git, the new command got the base.");
+        words_add(arena, &sentences,
+                  "\"fetch\" is changed. Without git, the new command got the base.");
 
     describe_benchmarks(arena, base, head, &sentences);
     describe_variants(arena, base, head, &sentences);

@@ -2,7 +2,7 @@
 #ifndef RUNNER_CONFIG_RULES_H
 #define RUNNER_CONFIG_RULES_H
 
-#include "core/verdict/policy.h"
+#include "core/policy/policy.h"
 #include "runner/config/document.h"
 
 /* NULL where the file has none. */

@@ -119,10 +119,9 @@ static bool compare_content(struct arena *arena, const char *one, const char *ot
 }
 
 bool config_compare_inputs(struct arena *arena, const struct config_benchmark *benchmark,
-                           const char *base_folder, const char *head_folder, struct note *caveat,
-                           struct error *err)
+                           const char *base_folder, const char *head_folder,
+                           struct caveats *caveats, struct error *err)
 {
-    *caveat = (struct note){ 0 };
     const char *changed = NULL;
     for (size_t i = 0; i < benchmark->inputs.count; i++) {
         const char *input = benchmark->inputs.items[i];
@@ -139,12 +138,10 @@ bool config_compare_inputs(struct arena *arena, const struct config_benchmark *b
         if (!same)
             changed = changed ? arena_printf(arena, "%s, %s", changed, input) : input;
     }
-    if (changed) {
-        caveat->code = "input_changed";
-        caveat->message = arena_printf(arena,
-                                       "The benchmark's content differs between the sides (%s), so "
-                                       "a change may come from it and not from the code.",
-                                       text_tail(arena, changed, 500));
-    }
+    if (changed)
+        caveats_add(arena, caveats, CAVEAT_INPUT_CHANGED,
+                    "The benchmark's content differs between the sides (%s), so "
+                    "a change may come from it and not from the code.",
+                    text_tail(arena, changed, 500));
     return true;
 }

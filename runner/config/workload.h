@@ -12,10 +12,10 @@ MUST_USE bool config_workloads(struct arena *arena, const struct config_benchmar
                                const struct machine *machine, struct ab_side *side,
                                struct error *err);
 
-/* Compares the benchmark's inputs in both folders. If any differ, or one side lacks them, `caveat`
- * names them; otherwise its code is NULL. Fails on an input that neither side has. */
+/* Compares the benchmark's inputs in both folders. If any differ, or one side lacks them, a caveat
+ * names them. Fails on an input that neither side has. */
 MUST_USE bool config_compare_inputs(struct arena *arena, const struct config_benchmark *benchmark,
                                     const char *base_folder, const char *head_folder,
-                                    struct note *caveat, struct error *err);
+                                    struct caveats *caveats, struct error *err);
 
 #endif

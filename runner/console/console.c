@@ -25,6 +25,12 @@ bool console_colour(FILE *stream)
     return terminal_is_interactive(stream) && !environment_get("NO_COLOR");
 }
 
+struct page console_page(struct arena *arena)
+{
+    return (struct page){ arena, arena_new(arena, struct buffer),
+                          console_colour(stdout) ? PAGE_COLOUR : PAGE_PLAIN };
+}
+
 /* All output that may hold users' text passes through here. */
 static void put(FILE *stream, const char *lines, bool is_json)
 {

@@ -2,7 +2,7 @@
 #ifndef RUNNER_CONSOLE_CONSOLE_H
 #define RUNNER_CONSOLE_CONSOLE_H
 
-#include "core/base/buffer.h"
+#include "core/report/page.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -10,7 +10,9 @@
 /* For a CI system's log: from now on, text that the system would take for a command is escaped. */
 void console_escape_commands(void);
 
-/* Only on a terminal, and never under NO_COLOR. */
+/* An empty page for standard output; print its `out`. It has colour only on a terminal, and never
+ * under NO_COLOR. */
+struct page console_page(struct arena *arena);
 bool console_colour(FILE *stream);
 
 /* Write to standard output, and release what they are given. */

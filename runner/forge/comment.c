@@ -21,9 +21,9 @@ struct search {
 };
 
 /* Hashed, since a job's name could close the HTML comment. */
-static const char *marker_of(struct arena *arena, const char *scope, const json_t *job)
+static const char *marker_of(struct arena *arena, const char *scope, const struct job *job)
 {
-    const char *name = text_printable(arena, json_get_text(job, "name"));
+    const char *name = text_printable(arena, job->name);
     const char *key = arena_printf(arena, "%s\n%s", scope ? scope : "", name);
     uint8_t hash[crypto_hash_sha256_BYTES];
     crypto_hash_sha256(hash, (const uint8_t *)key, strlen(key));
@@ -106,7 +106,7 @@ static bool is_outdated(struct arena *arena, struct api *api, const struct searc
     return outdated;
 }
 
-static json_t *body_of(const struct search *search, const char *heading, const json_t *job)
+static json_t *body_of(const struct search *search, const char *heading, const struct job *job)
 {
     struct buffer text = { 0 };
     buffer_printf(&text, "%s\n", heading);
@@ -117,7 +117,7 @@ static json_t *body_of(const struct search *search, const char *heading, const j
 }
 
 bool comment_put(struct arena *arena, struct api *api, const struct comment_thread *thread,
-                 const json_t *job, struct error *err)
+                 const struct job *job, struct error *err)
 {
     struct search search = { thread, .marker = marker_of(arena, thread->scope, job) };
     if (!find_author(api, &search, err) || !find_comment(arena, api, &search, err))

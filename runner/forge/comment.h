@@ -2,6 +2,7 @@
 #ifndef RUNNER_FORGE_COMMENT_H
 #define RUNNER_FORGE_COMMENT_H
 
+#include "core/report/job.h"
 #include "runner/forge/api.h"
 
 /* Where GitHub and GitLab differ. */
@@ -26,6 +27,6 @@ struct comment_thread {
 /* Edits the comment that we wrote for a job of this name, or writes the first. A job of an earlier
  * push leaves alone what was written about the latest. */
 MUST_USE bool comment_put(struct arena *arena, struct api *api, const struct comment_thread *thread,
-                          const json_t *job, struct error *err);
+                          const struct job *job, struct error *err);
 
 #endif

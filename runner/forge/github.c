@@ -21,7 +21,7 @@ struct github {
 };
 
 /* GitHub drops a summary that is too large, so what the step wrote before us counts. */
-static bool write_summary(struct arena *arena, const char *path, const json_t *job,
+static bool write_summary(struct arena *arena, const char *path, const struct job *job,
                           struct error *err)
 {
     struct bytes before = { 0 };
@@ -71,7 +71,7 @@ static const char *run_link(const struct github *github)
                         get("GITHUB_REPOSITORY"), get("GITHUB_RUN_ID"));
 }
 
-static bool post_status(struct github *github, const json_t *job, struct error *err)
+static bool post_status(struct github *github, const struct job *job, struct error *err)
 {
     struct arena *arena = github->arena;
     const struct forge *forge = github->forge;
@@ -79,9 +79,9 @@ static bool post_status(struct github *github, const json_t *job, struct error *
     if (!api_is_path(commit, 0))
         return fail(err, ERR_USAGE, "the commit is not known");
 
-    size_t count;
-    const json_t **entries = job_entries(arena, job, &count);
-    const json_t *worst = count ? entries[0] : NULL;
+    size_t count = job->entry_count;
+    const struct job_entry **entries = job_ranked(arena, job);
+    const struct job_entry *worst = count ? entries[0] : NULL;
     enum job_state state = job_state(job);
     const char *description = words_conclusion(arena, job);
     if (worst && state != JOB_PASSED)
@@ -93,7 +93,7 @@ static bool post_status(struct github *github, const json_t *job, struct error *
         json_pack("{s:s, s:o, s:o, s:o}", "state", job_fails_on(job, state) ? failure : "success",
                   "context", status_text(arena, words_job_title(arena, job)), "description",
                   status_text(arena, description), "target_url",
-                  json_text(words_link(worst) ? words_link(worst) : run_link(github)));
+                  json_text(worst && words_link(worst) ? words_link(worst) : run_link(github)));
     const char *path = arena_printf(arena, "%s/statuses/%s", github->repository, commit);
     return api_call(&github->api, "POST", path, status, NULL, err);
 }
@@ -103,7 +103,7 @@ static const char *head_of(const json_t *request)
     return json_get_text(json_object_get(request, "head"), "sha");
 }
 
-static bool post_comment(struct github *github, const char *number, const json_t *job,
+static bool post_comment(struct github *github, const char *number, const struct job *job,
                          struct error *err)
 {
     struct arena *arena = github->arena;
@@ -164,16 +164,16 @@ static bool warn(const struct github *github, const char *what, const char *perm
     return false;
 }
 
-static bool comment_for_another_run(struct github *github, const json_t *job)
+static bool comment_for_another_run(struct github *github, const struct job *job)
 {
     struct error err;
-    const char *number = json_get_text(job, "pull_request");
+    const char *number = job->pull_request;
     return (github_open(github, &err) && check_relayed(github, number, &err) &&
             post_comment(github, number, job, &err)) ||
            warn(github, "comment", "pull-requests", &err);
 }
 
-bool github_publish(struct arena *arena, const struct forge *forge, const json_t *job)
+bool github_publish(struct arena *arena, const struct forge *forge, const struct job *job)
 {
     struct github github = { .arena = arena, .forge = forge };
     if (forge->relay)

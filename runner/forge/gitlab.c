@@ -13,7 +13,7 @@ static const char *head_of(const json_t *request)
 }
 
 static bool post_note(struct arena *arena, const struct forge *forge, struct api *api,
-                      const json_t *job, struct error *err)
+                      const struct job *job, struct error *err)
 {
     forge_environment *get = forge->get;
     const char *project = get("CI_MERGE_REQUEST_PROJECT_ID"); /* not a fork's own */
@@ -45,7 +45,7 @@ static bool post_note(struct arena *arena, const struct forge *forge, struct api
            comment_put(arena, api, &thread, job, err);
 }
 
-bool gitlab_publish(struct arena *arena, const struct forge *forge, const json_t *job)
+bool gitlab_publish(struct arena *arena, const struct forge *forge, const struct job *job)
 {
     struct api api = { .token = forge->get("GITLAB_TOKEN") };
     struct error err;

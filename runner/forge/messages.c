@@ -1,7 +1,6 @@
 /* Commands that CI systems read from a job's log. */
 #include "runner/forge/systems.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/job.h"
 #include "core/report/markup.h"
@@ -17,10 +16,10 @@
 #define MAX_COMMAND_LENGTH 1500 /* with the cause and a link, under both systems' 4,000 or so */
 #define IDENTITY_BYTES 16       /* in hex and with a prefix, under TeamCity's 60 characters */
 
-static const char *description_of(struct arena *arena, const json_t *entry)
+static const char *description_of(struct arena *arena, const struct job_entry *entry)
 {
     struct buffer out = { 0 };
-    const char *reproduce = text_printable(arena, json_get_text(entry, "reproduce"));
+    const char *reproduce = text_printable(arena, entry->reproduce);
     const char *cause =
         arena_printf(arena, "%s: %s", words_entry_verdict(arena, entry), words_cause(arena, entry));
     buffer_puts(&out, text_head(arena, cause, MAX_CAUSE_LENGTH));
@@ -31,19 +30,19 @@ static const char *description_of(struct arena *arena, const json_t *entry)
     return buffer_finish(&out, arena);
 }
 
-static const char *title_of(struct arena *arena, const json_t *entry)
+static const char *title_of(struct arena *arena, const struct job_entry *entry)
 {
     return arena_printf(arena, "framegate: %s",
                         text_head(arena, words_entry_name(arena, entry), MAX_TITLE_LENGTH));
 }
 
-static void annotate(struct buffer *out, const json_t *job, bool failures)
+static void annotate(struct buffer *out, const struct job *job, bool failures)
 {
     struct arena arena = { 0 };
     const char *level = failures ? "error" : "warning";
-    size_t count;
+    size_t count = job->entry_count;
     size_t chosen = 0;
-    const json_t **entries = job_entries(&arena, job, &count);
+    const struct job_entry **entries = job_ranked(&arena, job);
     for (size_t i = 0; i < count; i++) {
         enum job_state state = job_entry_state(entries[i]);
         if (state != JOB_PASSED && job_fails_on(job, state) == failures)
@@ -61,37 +60,37 @@ static void annotate(struct buffer *out, const json_t *job, bool failures)
     arena_free(&arena);
 }
 
-void github_annotations(struct buffer *out, const json_t *job)
+void github_annotations(struct buffer *out, const struct job *job)
 {
     annotate(out, job, true);
     annotate(out, job, false);
 }
 
-static void put_statistic(struct arena *arena, struct buffer *out, const json_t *entry,
-                          const json_t *figures, const char *name)
+static void put_statistic(struct arena *arena, struct buffer *out, const struct job_entry *entry,
+                          const char *name, double value)
 {
-    double value = json_get_figure(figures, name);
     if (fabs(value) < 1e12) /* TeamCity keeps 13 digits and 6 decimals */
         buffer_printf(out, "##teamcity[buildStatisticValue key='framegate.%s.%s' value='%.6f']\n",
                       markup_teamcity(arena, words_entry_name(arena, entry)), name, value);
 }
 
-static void put_statistics(struct arena *arena, struct buffer *out, const json_t *entry)
+static void put_statistics(struct arena *arena, struct buffer *out, const struct job_entry *entry)
 {
-    const json_t *result = json_object_get(entry, "result");
-    put_statistic(arena, out, entry, json_object_get(result, "frame"), "change_pct");
-    if (text_equal(json_get_text(result, "schedule"), "lockstep"))
-        return; /* its times are for ratios only, and TeamCity would chart them */
+    const struct comparison *comparison = entry->comparison;
+    if (comparison)
+        put_statistic(arena, out, entry, "change_pct", comparison->frame.percent.change);
 
-    const json_t *side =
-        result ? json_object_get(result, "head") : json_object_get(entry, "measured");
-    static const char *const names[] = { "mean_ms", "median_ms", "p99_ms" };
-    for (size_t i = 0; i < COUNT(names); i++)
-        put_statistic(arena, out, entry, json_object_get(side, "frame"), names[i]);
+    /* Lockstep's times are for ratios only, and TeamCity would chart them. */
+    if (comparison ? comparison->schedule == SCHEDULE_LOCKSTEP : !entry->measured_runs)
+        return;
+    const struct frame_figures *frame = comparison ? &comparison->head.frame : &entry->measured;
+    put_statistic(arena, out, entry, "mean_ms", frame->mean_ms);
+    put_statistic(arena, out, entry, "median_ms", frame->median_ms);
+    put_statistic(arena, out, entry, "p99_ms", frame->p99_ms);
 }
 
 /* The same from build to build, so that TeamCity can tell a new problem from a known one. */
-static const char *identity_of(struct arena *arena, const json_t *entry)
+static const char *identity_of(struct arena *arena, const struct job_entry *entry)
 {
     const char *name = words_entry_name(arena, entry);
     uint8_t hash[crypto_hash_sha256_BYTES];
@@ -99,11 +98,11 @@ static const char *identity_of(struct arena *arena, const json_t *entry)
     return text_hex(arena, hash, IDENTITY_BYTES);
 }
 
-void teamcity_messages(struct buffer *out, const json_t *job)
+void teamcity_messages(struct buffer *out, const struct job *job)
 {
     struct arena arena = { 0 };
-    size_t count;
-    const json_t **entries = job_entries(&arena, job, &count);
+    size_t count = job->entry_count;
+    const struct job_entry **entries = job_ranked(&arena, job);
     for (size_t i = 0; i < count; i++) {
         enum job_state state = job_entry_state(entries[i]);
         const char *text =

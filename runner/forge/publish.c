@@ -4,8 +4,8 @@
 #include "runner/forge/systems.h"
 
 /* Past the usual printing, which would disarm these commands. */
-static void put_commands(FILE *log, void (*write)(struct buffer *, const json_t *),
-                         const json_t *job)
+static void put_commands(FILE *log, void (*write)(struct buffer *, const struct job *),
+                         const struct job *job)
 {
     struct buffer lines = { 0 };
     write(&lines, job);
@@ -15,7 +15,7 @@ static void put_commands(FILE *log, void (*write)(struct buffer *, const json_t 
     buffer_free(&lines);
 }
 
-bool forge_publish(const struct forge *forge, const json_t *job, FILE *log)
+bool forge_publish(const struct forge *forge, const struct job *job, FILE *log)
 {
     struct arena arena = { 0 };
     bool ok = true;

@@ -2,6 +2,7 @@
 #ifndef RUNNER_FORGE_PUBLISH_H
 #define RUNNER_FORGE_PUBLISH_H
 
+#include "core/report/job.h"
 #include "runner/forge/detect.h"
 
 #include <jansson.h>
@@ -13,6 +14,6 @@
  *
  * Whatever fails becomes a warning that says why, and the answer is false. Annotations and service
  * messages go to `log`: standard output, as the systems document, unless that is holding JSON. */
-bool forge_publish(const struct forge *forge, const json_t *job, FILE *log);
+bool forge_publish(const struct forge *forge, const struct job *job, FILE *log);
 
 #endif

@@ -2,32 +2,27 @@
 
 #include "core/base/json.h"
 #include "core/base/table.h"
-#include "core/run/path.h"
-#include "core/run/run.h"
+#include "core/base/text.h"
+#include "runner/import/raw_reader.h"
 #include "runner/import/raw_record.h"
 #include "runner/os/files.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define KEPT_FRAMES 600
 #define KEPT_SPANS 16384
 #define SHOWN_BLOCKS 15
 #define SHOWN_SPANS 2000
-#define MAX_PATH_BYTES 300
+#define MAX_PATH_LENGTH 300
 
 /* Other threads and the GPU report late, so the frame that is shown lies this far back. */
 #define SETTLING_FRAMES 9
 #define SETTLING_MS 150
 
-struct tail_path {
-    const char *text;
-    bool wait;
-};
-
 struct tail_block {
-    size_t role, path; /* indices */
-    double self_ms;    /* since the last snapshot */
+    const char *thread, *path;
+    bool wait;
+    double self_ms; /* since the last snapshot */
 };
 
 struct tail_span {
@@ -40,21 +35,45 @@ struct tail {
     struct arena arena;
     const char *path;
     FILE *file;
-    struct raw_record record;
     uint64_t offset; /* of the first record that has not been read whole */
-    double ms_per_tick;
+    struct run unused;
+    struct raw_reader *reader;
+    bool damaged;
 
-    const char **roles;
-    struct tail_path *paths;
     struct tail_block *blocks;
-    struct table block_numbers;
-    size_t role_count, path_count;
-    uint64_t role, lane; /* of the records that follow */
-
+    size_t block_count;
     double ends_ms[KEPT_FRAMES + 1]; /* rings; the start of the first frame is an end too */
     struct tail_span spans[KEPT_SPANS];
     size_t frames, frames_shown, span_count;
 };
+
+static double frame_start_ms(const struct tail *tail, size_t frame)
+{
+    return tail->ends_ms[frame % COUNT(tail->ends_ms)];
+}
+
+static bool take_event(void *context, const struct raw_event *event, struct error *err)
+{
+    (void)err;
+    struct tail *tail = context;
+    if (event->kind == RAW_NEW_BLOCK) {
+        const char *path = text_tail(&tail->arena, event->name, MAX_PATH_LENGTH);
+        *arena_push(&tail->arena, tail->blocks, tail->block_count) =
+            (struct tail_block){ arena_text(&tail->arena, event->thread),
+                                 arena_text(&tail->arena, path), event->wait, 0 };
+    } else if (event->kind == RAW_FRAME_ENDED) {
+        double end_ms = frame_start_ms(tail, tail->frames) + (double)event->frame_ns / NS_PER_MS;
+        tail->ends_ms[++tail->frames % COUNT(tail->ends_ms)] = end_ms;
+    } else if (event->kind == RAW_BLOCK_CELL) {
+        tail->blocks[event->number].self_ms += (double)event->cell.self_ns / NS_PER_MS;
+    } else if (event->kind == RAW_BLOCK_SPAN) {
+        struct span span = event->span;
+        tail->spans[tail->span_count++ % KEPT_SPANS] =
+            (struct tail_span){ event->number, span.lane, (double)span.start_ns / NS_PER_MS,
+                                (double)span.duration_ns / NS_PER_MS };
+    }
+    return true;
+}
 
 struct tail *tail_new(const char *path)
 {
@@ -63,6 +82,7 @@ struct tail *tail_new(const char *path)
     tail->arena = arena;
     tail->path = path;
     tail->offset = RAW_MAGIC_BYTES;
+    tail->reader = raw_reader_new(&tail->arena, &tail->unused, take_event, tail);
     return tail;
 }
 
@@ -70,78 +90,9 @@ void tail_free(struct tail *tail)
 {
     if (tail->file)
         fclose(tail->file);
+    raw_reader_free(tail->reader);
     struct arena arena = tail->arena;
     arena_free(&arena);
-}
-
-static double take_ms(struct tail *tail)
-{
-    return (double)raw_number(&tail->record) * tail->ms_per_tick;
-}
-
-static double frame_start_ms(const struct tail *tail, size_t frame)
-{
-    return tail->ends_ms[frame % COUNT(tail->ends_ms)];
-}
-
-/* The start of a long path stands for all that is inside it. */
-static void read_path(struct tail *tail)
-{
-    struct arena scratch = { 0 };
-    uint64_t parent = raw_number(&tail->record);
-    bool wait = raw_number(&tail->record) & 1;
-    const char *outer =
-        parent >= 1 && parent <= tail->path_count ? tail->paths[parent - 1].text : NULL;
-    const char *text = path_join(&scratch, outer, raw_text(&scratch, &tail->record));
-    text = strlen(text) <= MAX_PATH_BYTES ? arena_text(&tail->arena, text) : outer ? outer : "…";
-    *arena_push(&tail->arena, tail->paths, tail->path_count) = (struct tail_path){ text, wait };
-    arena_free(&scratch);
-}
-
-static struct tail_block *find_block(struct tail *tail, uint64_t path)
-{
-    const uint64_t key[] = { tail->role - 1, path - 1 };
-    size_t count = tail->block_numbers.count;
-    if (key[0] >= tail->role_count || key[1] >= tail->path_count || count == RUN_MAX_BLOCKS)
-        return NULL;
-    size_t number = table_intern(&tail->arena, &tail->block_numbers, key, sizeof key);
-    if (number == count)
-        *arena_push(&tail->arena, tail->blocks, count) = (struct tail_block){ key[0], key[1], 0 };
-    return &tail->blocks[number];
-}
-
-static void read_time(struct tail *tail, struct tail_block *block)
-{
-    double first = take_ms(tail), second = take_ms(tail);
-    if (tail->record.type == RAW_SPAN)
-        tail->spans[tail->span_count++ % KEPT_SPANS] =
-            (struct tail_span){ (size_t)(block - tail->blocks), tail->lane, first, second };
-    else if (tail->record.type == RAW_CELL || (raw_number(&tail->record) & 1))
-        block->self_ms += second;
-}
-
-static void read_record(struct tail *tail)
-{
-    struct raw_record *record = &tail->record;
-    uint64_t type = record->type, first = raw_number(record);
-    if (type == RAW_HEADER) {
-        uint64_t ticks_per_second = raw_number(record);
-        tail->ms_per_tick = ticks_per_second ? 1000 / (double)ticks_per_second : 0;
-    } else if (type == RAW_ROLE && tail->role_count < RUN_MAX_BLOCKS) {
-        const char *role = raw_text(&tail->arena, record);
-        *arena_push(&tail->arena, tail->roles, tail->role_count) = role;
-    } else if (type == RAW_PATH && tail->path_count < RUN_MAX_BLOCKS) {
-        read_path(tail);
-    } else if (type == RAW_FRAME) {
-        tail->ends_ms[++tail->frames % COUNT(tail->ends_ms)] = (double)first * tail->ms_per_tick;
-    } else if (type == RAW_THREAD) {
-        tail->role = first;
-        tail->lane = raw_number(record);
-    } else if (type == RAW_CELL || type == RAW_SPAN || type == RAW_HOLD) {
-        struct tail_block *block = find_block(tail, first);
-        if (block)
-            read_time(tail, block);
-    }
 }
 
 /* Only as far as the file went at the start, or a fast program would keep us here. */
@@ -151,20 +102,14 @@ static void read_on(struct tail *tail)
     uint64_t size = file_size(tail->path);
     if (!tail->file && size > 0)
         tail->file = file_open(tail->path, &ignored);
-    if (!tail->file || fseeko(tail->file, (off_t)tail->offset, SEEK_SET) != 0)
-        return;
-    tail->record.end = tail->offset;
-    while (tail->offset < size && raw_record_next(tail->file, &tail->record)) {
-        tail->offset = tail->record.end;
-        read_record(tail);
-    }
+    if (tail->file && !tail->damaged && fseeko(tail->file, (off_t)tail->offset, SEEK_SET) == 0)
+        tail->damaged = !raw_reader_read(tail->reader, tail->file, &tail->offset, size, &ignored);
 }
 
-static json_t *block_to_json(const struct tail *tail, const struct tail_block *block)
+static json_t *block_to_json(const struct tail_block *block)
 {
-    return json_pack("{s:o, s:o, s:b}", "thread", json_text(tail->roles[block->role]), "path",
-                     json_text(tail->paths[block->path].text), "wait",
-                     tail->paths[block->path].wait);
+    return json_pack("{s:o, s:o, s:b}", "thread", json_text(block->thread), "path",
+                     json_text(block->path), "wait", block->wait);
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -176,12 +121,12 @@ static int heaviest_first(const void *left, const void *right)
 static json_t *take_heaviest(struct tail *tail)
 {
     struct arena scratch = { 0 };
-    size_t count = tail->block_numbers.count;
+    size_t count = tail->block_count;
     struct tail_block *sorted = arena_copy(&scratch, tail->blocks, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, heaviest_first);
     json_t *list = json_array();
     for (size_t i = 0; i < MIN(count, SHOWN_BLOCKS) && sorted[i].self_ms > 0; i++) {
-        json_t *shown = block_to_json(tail, &sorted[i]);
+        json_t *shown = block_to_json(&sorted[i]);
         double frames = (double)(tail->frames - tail->frames_shown);
         json_object_set_new(shown, "self_ms", json_figure(sorted[i].self_ms / frames));
         json_array_append_new(list, shown);
@@ -211,7 +156,7 @@ static json_t *settled_frame(const struct tail *tail)
             continue;
         size_t place = table_intern(&scratch, &places, &span->block, sizeof span->block);
         if (place == json_array_size(blocks))
-            json_array_append_new(blocks, block_to_json(tail, &tail->blocks[span->block]));
+            json_array_append_new(blocks, block_to_json(&tail->blocks[span->block]));
         json_array_append_new(spans, json_pack("{s:o, s:o, s:o, s:o}", "block", json_count(place),
                                                "lane", json_count(span->lane), "start_ms",
                                                json_figure(span->start_ms - start_ms), "ms",

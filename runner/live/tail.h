@@ -1,5 +1,5 @@
 /* Follows a raw stream while the probe is still writing it, and keeps only its recent past. It
- * skips what it does not understand; the run itself is read, and checked, when it has ended. */
+ * stops at damage, which is reported when the run has ended and is read whole. */
 #ifndef RUNNER_LIVE_TAIL_H
 #define RUNNER_LIVE_TAIL_H
 

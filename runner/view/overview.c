@@ -23,16 +23,16 @@ static struct block_overview block_overview(const struct overview *overview,
     const struct run_set *set = overview->set;
     double calls[SUBMISSION_MAX_RUNS];
     for (size_t i = 0; i < set->count; i++)
-        calls[i] =
-            block->calls[i] * (double)(set->runs[i].frame_count - overview->summary.warmup_frames);
+        calls[i] = block->values[BLOCK_CALLS][i] *
+                   (double)(set->runs[i].frame_count - overview->summary.warmup_frames);
 
     return (struct block_overview){
         .thread = block->thread,
         .path = block->path,
         .wait = block->wait,
-        .total_ms = sample_median(block->total_ms, set->count),
-        .self_ms = sample_median(block->self_ms, set->count),
-        .calls_per_frame = sample_median(block->calls, set->count),
+        .total_ms = sample_median(block->values[BLOCK_TOTAL_MS], set->count),
+        .self_ms = sample_median(block->values[BLOCK_SELF_MS], set->count),
+        .calls_per_frame = sample_median(block->values[BLOCK_CALLS], set->count),
         .calls = sample_median(calls, set->count),
     };
 }

@@ -3,7 +3,7 @@
 #ifndef RUNNER_VIEW_OVERVIEW_H
 #define RUNNER_VIEW_OVERVIEW_H
 
-#include "core/base/buffer.h"
+#include "core/report/page.h"
 #include "core/run/summary.h"
 #include "runner/import/load.h"
 
@@ -31,12 +31,8 @@ MUST_USE bool overview_make(struct arena *arena, const struct run_set *set, size
 /* The document of docs/commands.md. */
 json_t *overview_to_json(const struct overview *overview);
 
-struct overview_style {
-    bool colour;
-    bool brief; /* the heaviest blocks in place of the trees and counters */
-};
-
-void overview_write(struct buffer *out, const char *title, const struct overview *overview,
-                    struct overview_style style);
+/* `brief` gives the heaviest blocks in place of the trees and counters. */
+void overview_write(const struct page *page, const char *title, const struct overview *overview,
+                    bool brief);
 
 #endif

@@ -1,6 +1,7 @@
 #include "runner/view/overview.h"
 
 #include "core/base/text.h"
+#include "core/report/words.h"
 #include "core/run/path.h"
 
 #include <math.h>
@@ -13,11 +14,10 @@
 #define HEAVIEST_BLOCKS 5
 #define SHORT_HASH 12
 
-struct page {
-    struct arena arena;
-    struct buffer *out;
+struct listing {
+    const struct page *page;
+    struct arena *arena;
     const struct overview *overview;
-    const char *bold, *plain, *yellow;
     size_t name_width;
 };
 
@@ -29,108 +29,126 @@ struct node {
 };
 
 /* One line of facts. The value may hold users' text; there is no line without one. */
-static void write_fact(struct page *page, const char *label, const char *value)
+static void write_fact(struct listing *listing, const char *label, const char *value)
 {
     if (value && *value)
-        buffer_printf(page->out, "  %-12s %s\n", label, text_printable(&page->arena, value));
+        buffer_printf(listing->page->out, "  %-12s %s\n", label,
+                      text_printable(listing->arena, value));
 }
 
 /* "a · b", leaving out what is NULL. */
-static const char *join(struct page *page, const char *a, const char *b)
+static const char *join(struct listing *listing, const char *a, const char *b)
 {
     if (!a || !b)
         return a ? a : b;
-    return arena_printf(&page->arena, "%s · %s", a, b);
+    return arena_printf(listing->arena, "%s · %s", a, b);
 }
 
 /* At least three significant digits. */
-static const char *figure(struct page *page, double value)
+static const char *figure(struct listing *listing, double value)
 {
     if (!isfinite(value))
         return "-";
     double size = fabs(value);
     if (size >= 1e15 || (size > 0 && size < 1))
-        return arena_printf(&page->arena, "%.3g", value);
-    return arena_printf(&page->arena, "%.*f", (size < 1000) + (size < 100), value);
+        return arena_printf(listing->arena, "%.3g", value);
+    return arena_printf(listing->arena, "%.*f", (size < 1000) + (size < 100), value);
 }
 
-static const char *count_text(struct page *page, double value)
+static const char *count_text(struct listing *listing, double value)
 {
     bool whole = value == floor(value) && fabs(value) < 1e15;
-    return whole ? arena_printf(&page->arena, "%.0f", value) : figure(page, value);
+    return whole ? arena_printf(listing->arena, "%.0f", value) : figure(listing, value);
 }
 
-static void write_heading(struct page *page, const char *title)
+static void write_heading(struct listing *listing, const char *title)
 {
-    const struct overview *overview = page->overview;
-    buffer_printf(page->out, "%s%s%s   ", page->bold, text_printable(&page->arena, title),
-                  page->plain);
+    const struct overview *overview = listing->overview;
+    buffer_printf(listing->page->out, "%s   ",
+                  page_toned(listing->page, text_printable(listing->arena, title), TONE_STRONG));
     if (overview->set->count > 1)
-        buffer_printf(page->out, "%zu runs × ", overview->set->count);
-    buffer_printf(page->out, "%zu frame%s (%zu warmup)\n\n", overview->frames,
+        buffer_printf(listing->page->out, "%zu runs × ", overview->set->count);
+    buffer_printf(listing->page->out, "%zu frame%s (%zu warmup)\n\n", overview->frames,
                   text_plural(overview->frames), overview->summary.warmup_frames);
 }
 
-static void write_spread(struct page *page)
+static void write_spread(struct listing *listing)
 {
-    const struct summary *summary = &page->overview->summary;
+    const struct summary *summary = &listing->overview->summary;
     double fastest = INFINITY, slowest = 0;
     for (size_t i = 0; i < summary->run_count; i++) {
         fastest = fmin(fastest, summary->runs[i].mean_ms);
         slowest = fmax(slowest, summary->runs[i].mean_ms);
     }
     if (summary->run_count > 1 && fastest > 0)
-        buffer_printf(page->out, "  run to run   means from %s to %s ms, %.1f%% apart\n",
-                      figure(page, fastest), figure(page, slowest), 100 * (slowest / fastest - 1));
+        buffer_printf(listing->page->out, "  run to run   means from %s to %s ms, %.1f%% apart\n",
+                      figure(listing, fastest), figure(listing, slowest),
+                      100 * (slowest / fastest - 1));
 }
 
-static void write_frame(struct page *page)
+static void write_frame(struct listing *listing)
 {
-    const struct summary *summary = &page->overview->summary;
+    const struct summary *summary = &listing->overview->summary;
     const struct frame_figures *frame = &summary->frame;
     buffer_printf(
-        page->out, "  frame time   %smean %s ms%s   median %s   p95 %s   p99 %s   max %s\n",
-        page->bold, figure(page, frame->mean_ms), page->plain, figure(page, frame->median_ms),
-        figure(page, frame->p95_ms), figure(page, frame->p99_ms), figure(page, frame->max_ms));
-    buffer_printf(page->out, "  frame rate   %s fps   1%% low %s fps\n",
-                  figure(page, 1000 / frame->mean_ms), figure(page, 1000 / frame->slowest_1pct_ms));
+        listing->page->out, "  frame time   %s   median %s   p95 %s   p99 %s   max %s\n",
+        page_toned(listing->page,
+                   arena_printf(listing->arena, "mean %s ms", figure(listing, frame->mean_ms)),
+                   TONE_STRONG),
+        figure(listing, frame->median_ms), figure(listing, frame->p95_ms),
+        figure(listing, frame->p99_ms), figure(listing, frame->max_ms));
+    buffer_printf(listing->page->out, "  frame rate   %s fps   1%% low %s fps\n",
+                  figure(listing, 1000 / frame->mean_ms),
+                  figure(listing, 1000 / frame->slowest_1pct_ms));
     if (frame->hitch_pct > 0)
-        buffer_printf(page->out, "  hitches      %s%% of frames\n", figure(page, frame->hitch_pct));
+        buffer_printf(listing->page->out, "  hitches      %s%% of frames\n",
+                      figure(listing, frame->hitch_pct));
     else
-        write_fact(page, "hitches", "none");
+        write_fact(listing, "hitches", "none");
     if (summary->warmup_frames)
-        buffer_printf(page->out, "  warmup       %s ms in all, left out of the other figures\n",
-                      figure(page, frame->warmup_ms));
-    write_spread(page);
+        buffer_printf(listing->page->out,
+                      "  warmup       %s ms in all, left out of the other figures\n",
+                      figure(listing, frame->warmup_ms));
+    write_spread(listing);
 }
 
-static void fit_name(struct page *page, const char *name)
+static void fit_name(struct listing *listing, const char *name)
 {
-    page->name_width = MIN(MAX(page->name_width, text_length(name)), MAX_NAME_WIDTH);
+    listing->name_width = MIN(MAX(listing->name_width, text_length(name)), MAX_NAME_WIDTH);
 }
 
 /* A name that is too long pushes its figures along; cutting it could make two look the same. */
-static void write_name(struct page *page, const char *name)
+static void write_block_table(struct listing *listing, const char *title, struct grid grid)
 {
-    size_t padding = page->name_width - MIN(text_length(name), page->name_width);
-    buffer_printf(page->out, "  %s%*s", name, (int)padding, "");
+    const struct column columns[] = {
+        { title, .width = listing->name_width },
+        { "total ms", .right = true, .width = 10, .gap = 1 },
+        { "self ms", .right = true, .width = 10, .gap = 1 },
+        { "of frame", .right = true, .width = 9, .gap = 1 },
+        { "calls/frame", .right = true, .width = 12, .gap = 1 },
+        { "", .right = false },
+    };
+    grid.columns = columns;
+    grid.column_count = COUNT(columns);
+    grid.title_tone = TONE_STRONG;
+    buffer_putc(listing->page->out, '\n');
+    page_grid(listing->page, &grid);
 }
 
-static void write_block_heading(struct page *page, const char *title)
+static void add_block(struct listing *listing, struct grid *grid, const char *label,
+                      const struct block_overview *block)
 {
-    buffer_printf(page->out, "\n%s", page->bold);
-    write_name(page, title);
-    buffer_printf(page->out, " %10s %10s %9s %12s%s\n", "total ms", "self ms", "of frame",
-                  "calls/frame", page->plain);
-}
-
-static void write_block(struct page *page, const char *label, const struct block_overview *block)
-{
-    double share_pct = 100 * block->total_ms / page->overview->summary.frame.mean_ms;
-    write_name(page, label);
-    buffer_printf(page->out, " %10.3f %10.3f %8.1f%% %12s%s\n", block->total_ms, block->self_ms,
-                  isfinite(share_pct) ? share_pct : 0, count_text(page, block->calls_per_frame),
-                  block->wait ? "  wait" : "");
+    double share_pct = 100 * block->total_ms / listing->overview->summary.frame.mean_ms;
+    const char *cells[] = {
+        label,
+        arena_printf(listing->arena, "%.3f", block->total_ms),
+        arena_printf(listing->arena, "%.3f", block->self_ms),
+        arena_printf(listing->arena, "%.1f%%", isfinite(share_pct) ? share_pct : 0),
+        count_text(listing, block->calls_per_frame),
+        block->wait ? "wait" : "",
+    };
+    for (size_t i = 0; i < COUNT(cells); i++)
+        grid_add(listing->page, grid, cells[i], TONE_PLAIN);
 }
 
 static bool contains(const struct block_overview *outer, const struct block_overview *inner)
@@ -139,7 +157,7 @@ static bool contains(const struct block_overview *outer, const struct block_over
 }
 
 /* Blocks come before their children, so a parent is the previous block or one of its ancestors. */
-static void place_node(struct page *page, struct node *node, struct node *previous)
+static void place_node(struct listing *listing, struct node *node, struct node *previous)
 {
     struct node *parent = previous;
     while (parent->block && !contains(parent->block, node->block))
@@ -148,9 +166,9 @@ static void place_node(struct page *page, struct node *node, struct node *previo
     node->depth = parent->depth + 1;
 
     const char *name = node->block->path + (parent->block ? strlen(parent->block->path) + 1 : 0);
-    node->label = arena_printf(&page->arena, "%*s%s", (int)MIN(2 * node->depth, MAX_INDENT), "",
-                               text_printable(&page->arena, name));
-    fit_name(page, node->label);
+    node->label = arena_printf(listing->arena, "%*s%s", (int)MIN(2 * node->depth, MAX_INDENT), "",
+                               text_printable(listing->arena, name));
+    fit_name(listing, node->label);
 }
 
 static int lightest_first(const void *a, const void *b)
@@ -163,24 +181,24 @@ static int lightest_first(const void *a, const void *b)
 }
 
 /* A root for each thread, chained as siblings. Children are ordered by cost. */
-static struct node *build_trees(struct page *page)
+static struct node *build_trees(struct listing *listing)
 {
-    size_t count = page->overview->summary.block_count;
-    struct node **nodes = arena_array(&page->arena, struct node *, count);
+    size_t count = listing->overview->summary.block_count;
+    struct node **nodes = arena_array(listing->arena, struct node *, count);
     struct node *roots = NULL;
     struct node **last_root = &roots;
 
     struct node *previous = NULL;
     for (size_t i = 0; i < count; i++) {
-        const struct block_overview *block = &page->overview->blocks[i];
+        const struct block_overview *block = &listing->overview->blocks[i];
         if (!previous || !text_equal(block->thread, previous->block->thread)) {
-            previous = *last_root = arena_new(&page->arena, struct node);
-            previous->label = text_printable(&page->arena, block->thread);
+            previous = *last_root = arena_new(listing->arena, struct node);
+            previous->label = text_printable(listing->arena, block->thread);
             last_root = &previous->next_sibling;
         }
-        nodes[i] = arena_new(&page->arena, struct node);
+        nodes[i] = arena_new(listing->arena, struct node);
         nodes[i]->block = block;
-        place_node(page, nodes[i], previous);
+        place_node(listing, nodes[i], previous);
         previous = nodes[i];
     }
 
@@ -192,14 +210,20 @@ static struct node *build_trees(struct page *page)
     return roots;
 }
 
-static void write_trees(struct page *page, const struct node *node)
+static void add_nodes(struct listing *listing, struct grid *grid, const struct node *node)
 {
     for (; node; node = node->next_sibling) {
-        if (node->block)
-            write_block(page, node->label, node->block);
-        else
-            write_block_heading(page, arena_printf(&page->arena, "thread %s", node->label));
-        write_trees(page, node->first_child);
+        add_block(listing, grid, node->label, node->block);
+        add_nodes(listing, grid, node->first_child);
+    }
+}
+
+static void write_trees(struct listing *listing)
+{
+    for (const struct node *root = build_trees(listing); root; root = root->next_sibling) {
+        struct grid grid = { 0 };
+        add_nodes(listing, &grid, root->first_child);
+        write_block_table(listing, arena_printf(listing->arena, "thread %s", root->label), grid);
     }
 }
 
@@ -214,107 +238,97 @@ static int most_work_first(const void *a, const void *b)
     return block_order(first->thread, first->path, second->thread, second->path);
 }
 
-static void write_heaviest(struct page *page)
+static void write_heaviest(struct listing *listing)
 {
-    size_t count = page->overview->summary.block_count;
+    size_t count = listing->overview->summary.block_count;
     if (count == 0)
         return;
     struct block_overview *blocks =
-        arena_copy(&page->arena, page->overview->blocks, count * sizeof *blocks);
+        arena_copy(listing->arena, listing->overview->blocks, count * sizeof *blocks);
     qsort(blocks, count, sizeof *blocks, most_work_first);
 
-    const char *labels[HEAVIEST_BLOCKS];
+    struct grid grid = { 0 };
     size_t shown = MIN(count, HEAVIEST_BLOCKS);
     for (size_t i = 0; i < shown; i++) {
-        const char *name = blocks[i].path;
-        if (!text_equal(blocks[i].thread, MAIN_THREAD))
-            name = arena_printf(&page->arena, "%s:%s", blocks[i].thread, name);
-        labels[i] = arena_printf(&page->arena, "  %s", text_printable(&page->arena, name));
-        fit_name(page, labels[i]);
+        struct block_name name = { blocks[i].thread, blocks[i].path };
+        const char *label = arena_printf(listing->arena, "  %s", words_block(listing->arena, name));
+        fit_name(listing, label);
+        add_block(listing, &grid, label, &blocks[i]);
     }
-    write_block_heading(page, "most self time");
-    for (size_t i = 0; i < shown; i++)
-        write_block(page, labels[i], &blocks[i]);
+    write_block_table(listing, "most self time", grid);
     if (count > shown)
-        buffer_printf(page->out, "  (%zu other block%s)\n", count - shown,
+        buffer_printf(listing->page->out, "  (%zu other block%s)\n", count - shown,
                       text_plural(count - shown));
 }
 
-static void write_counters(struct page *page)
+static void write_counters(struct listing *listing)
 {
-    const struct summary *summary = &page->overview->summary;
+    const struct summary *summary = &listing->overview->summary;
     if (summary->counter_count == 0)
         return;
-    const char **labels = arena_array(&page->arena, const char *, summary->counter_count);
+    struct column columns[] = { { "counters", .right = false },
+                                { "mean", .right = true, .width = 10, .gap = 1 } };
+    struct grid grid = { columns, COUNT(columns), .title_tone = TONE_STRONG };
     for (size_t i = 0; i < summary->counter_count; i++) {
-        labels[i] = arena_printf(&page->arena, "  %s",
-                                 text_printable(&page->arena, summary->counters[i].name));
-        fit_name(page, labels[i]);
+        const char *label = arena_printf(listing->arena, "  %s",
+                                         text_printable(listing->arena, summary->counters[i].name));
+        fit_name(listing, label);
+        grid_add(listing->page, &grid, label, TONE_PLAIN);
+        grid_add(listing->page, &grid, count_text(listing, listing->overview->counter_means[i]),
+                 TONE_PLAIN);
     }
-
-    buffer_printf(page->out, "\n%s", page->bold);
-    write_name(page, "counters");
-    buffer_printf(page->out, " %10s%s\n", "mean", page->plain);
-    for (size_t i = 0; i < summary->counter_count; i++) {
-        write_name(page, labels[i]);
-        buffer_printf(page->out, " %10s\n", count_text(page, page->overview->counter_means[i]));
-    }
+    columns[0].width = listing->name_width;
+    buffer_putc(listing->page->out, '\n');
+    page_grid(listing->page, &grid);
 }
 
-static const char *short_hash(struct page *page, const char *what, const char *hash)
+static const char *short_hash(struct listing *listing, const char *what, const char *hash)
 {
-    return hash ? arena_printf(&page->arena, "%s %.*s", what, SHORT_HASH, hash) : NULL;
+    return hash ? arena_printf(listing->arena, "%s %.*s", what, SHORT_HASH, hash) : NULL;
 }
 
-static const char *build_text(struct page *page, const struct build *build)
+static const char *build_text(struct listing *listing, const struct build *build)
 {
     static const char *const lto[] = { [KNOWN_FALSE] = "no LTO", [KNOWN_TRUE] = "LTO" };
     static const char *const pgo[] = { [KNOWN_FALSE] = "no PGO", [KNOWN_TRUE] = "PGO" };
-    const char *text = join(page, build->compiler, build->flags);
-    text = join(page, text, join(page, lto[build->lto], pgo[build->pgo]));
-    text = join(page, text, short_hash(page, "binary", build->sha256));
-    return join(page, text, short_hash(page, "profile", build->profile_sha256));
+    const char *text = join(listing, build->compiler, build->flags);
+    text = join(listing, text, join(listing, lto[build->lto], pgo[build->pgo]));
+    text = join(listing, text, short_hash(listing, "binary", build->sha256));
+    return join(listing, text, short_hash(listing, "profile", build->profile_sha256));
 }
 
-static void write_origin(struct page *page)
+static void write_origin(struct listing *listing)
 {
-    const struct run *run = &page->overview->set->runs[0];
-    buffer_putc(page->out, '\n');
-    write_fact(page, "source", join(page, run->source.format, run->source.detail));
-    write_fact(page, "command", run->command);
-    write_fact(page, "started", run->started_at);
-    write_fact(page, "build", build_text(page, &run->build));
-    write_fact(page, "machine", run->machine.name);
-    write_fact(page, "checksum", run->checksum);
+    const struct run *run = &listing->overview->set->runs[0];
+    buffer_putc(listing->page->out, '\n');
+    write_fact(listing, "source", join(listing, run->source.format, run->source.detail));
+    write_fact(listing, "command", run->command);
+    write_fact(listing, "started", run->started_at);
+    write_fact(listing, "build", build_text(listing, &run->build));
+    write_fact(listing, "machine", run->machine.name);
+    write_fact(listing, "checksum", run->checksum);
 }
 
-static void write_notes(struct page *page)
+static void write_notes(struct listing *listing)
 {
-    for (size_t i = 0; i < page->overview->note_count; i++)
-        buffer_printf(page->out, "%s  %snote:%s %s\n", i ? "" : "\n", page->yellow, page->plain,
-                      text_printable(&page->arena, page->overview->notes[i].message));
+    for (size_t i = 0; i < listing->overview->note_count; i++)
+        buffer_printf(listing->page->out, "%s  %s %s\n", i ? "" : "\n",
+                      page_toned(listing->page, "note:", TONE_WARNING),
+                      text_printable(listing->arena, listing->overview->notes[i].message));
 }
 
-void overview_write(struct buffer *out, const char *title, const struct overview *overview,
-                    struct overview_style style)
+void overview_write(const struct page *page, const char *title, const struct overview *overview,
+                    bool brief)
 {
-    struct page page = {
-        .out = out,
-        .overview = overview,
-        .bold = style.colour ? "\033[1m" : "",
-        .yellow = style.colour ? "\033[33m" : "",
-        .plain = style.colour ? "\033[0m" : "",
-        .name_width = MIN_NAME_WIDTH,
-    };
-    write_heading(&page, title);
-    write_frame(&page);
-    if (style.brief) {
-        write_heaviest(&page);
+    struct listing listing = { page, page->arena, overview, MIN_NAME_WIDTH };
+    write_heading(&listing, title);
+    write_frame(&listing);
+    if (brief) {
+        write_heaviest(&listing);
     } else {
-        write_trees(&page, build_trees(&page));
-        write_counters(&page);
-        write_origin(&page);
+        write_trees(&listing);
+        write_counters(&listing);
+        write_origin(&listing);
     }
-    write_notes(&page);
-    arena_free(&page.arena);
+    write_notes(&listing);
 }

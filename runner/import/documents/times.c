@@ -49,7 +49,7 @@ static bool add_companion(struct builder *builder, struct times frames,
             ok = builder_reading(builder, number, (struct reading){ frame, ms }, err);
         } else if (companion->thread && is_time(ms)) {
             int64_t ns = llround(ms * NS_PER_MS);
-            ok = builder_cell(builder, number, (struct cell){ frame, 1, ns, ns }, err);
+            ok = builder_cell(builder, number, cell_of_call(frame, ns), err);
         }
         frame++;
     }

@@ -112,10 +112,9 @@ static bool add_time(struct replay *replay, const char *thread, const char *name
 {
     struct arena scratch = { 0 };
     size_t block;
-    bool ok =
-        ns == 0 || (builder_block(replay->builder, thread, path_join(&scratch, NULL, name), false,
-                                  &block, err) &&
-                    builder_cell(replay->builder, block, (struct cell){ frame, 1, ns, ns }, err));
+    bool ok = ns == 0 || (builder_block(replay->builder, thread, path_join(&scratch, NULL, name),
+                                        false, &block, err) &&
+                          builder_cell(replay->builder, block, cell_of_call(frame, ns), err));
     arena_free(&scratch);
     return ok;
 }
@@ -221,7 +220,7 @@ static bool read_frame_rows(struct builder *builder, struct csv *csv, size_t col
         *skipped += ns == CSV_ABSENT;
         if (ns == CSV_ABSENT)
             continue;
-        struct cell cell = { frame++, 1, gpu_ns, gpu_ns };
+        struct cell cell = cell_of_call(frame++, gpu_ns);
         if (!builder_frame(builder, ns, -1, err) ||
             (gpu_ns != CSV_ABSENT && !builder_cell(builder, gpu, cell, err)))
             return csv_blame_row(csv, err);

@@ -182,7 +182,7 @@ static bool add_quantity(struct reader *reader, size_t which, struct error *err)
     } else if (value >= 0 && value * NS_PER_MS <= (double)RUN_MAX_TIME_NS) {
         /* Anything else is an event that PresentMon missed, and leaves the block absent. */
         int64_t ns = llround(value * NS_PER_MS);
-        ok = builder_cell(reader->builder, number, (struct cell){ frame, 1, ns, ns }, err);
+        ok = builder_cell(reader->builder, number, cell_of_call(frame, ns), err);
     }
     return ok || csv_blame_row(reader->csv, err);
 }

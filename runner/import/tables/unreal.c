@@ -108,7 +108,7 @@ static bool add_value(struct reader *reader, size_t column, uint32_t frame, stru
     struct builder *builder = reader->builder;
     bool ok =
         statistic.use == USE_BLOCK
-            ? builder_cell(builder, statistic.number, (struct cell){ frame, 1, ns, ns }, err)
+            ? builder_cell(builder, statistic.number, cell_of_call(frame, ns), err)
             : builder_reading(builder, statistic.number, (struct reading){ frame, value }, err);
     return ok || csv_blame_row(reader->csv, err);
 }

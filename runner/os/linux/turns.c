@@ -104,11 +104,10 @@ static void follow(struct turns *turns, const struct turns *leader)
 
 void turns_grant(struct turns *turns, size_t frames, const struct turns *leader)
 {
-    if (leader)
-        follow(turns, leader);
+    follow(turns, leader);
     /* The pipe holds at most this one order, so the write cannot fail. It wakes the threads. */
     send_order(turns, frames);
-    if (leader && turns->frozen.count > 1)
+    if (turns->frozen.count > 1)
         threads_untie(&turns->frozen);
 }
 

@@ -76,8 +76,7 @@ static void follow(const struct turns *turns, const struct turns *leader)
 
 void turns_grant(struct turns *turns, size_t frames, const struct turns *leader)
 {
-    if (leader)
-        follow(turns, leader);
+    follow(turns, leader);
     send_order(turns, frames);
     set_frozen(turns, false);
 }

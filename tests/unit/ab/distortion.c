@@ -22,7 +22,7 @@ static struct run make_run(struct arena *arena, struct sketch sketch)
     CHECK(builder_block(builder, sketch.thread ? sketch.thread : MAIN_THREAD, "step", false, &block,
                         &err));
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
-        struct cell cell = { frame, MAX(sketch.calls, 1), block_ns, block_ns };
+        struct cell cell = { frame, .calls = MAX(sketch.calls, 1), block_ns, block_ns };
         CHECK(builder_cell(builder, block, cell, &err) &&
               builder_frame(builder, frame_ns, -1, &err));
     }

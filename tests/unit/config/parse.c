@@ -28,7 +28,7 @@ TEST(the_smallest_config_gets_every_default)
     CHECK_TEXT(config.variants->name, "default");
     CHECK(!config.variants->build && !config.strict && !config.accept_trailers);
     CHECK_NEAR(config.max_time_s, 600, 0);
-    CHECK(config_runs_in(config.benchmarks, "default"));
+    CHECK(words_have(config.benchmarks->variants, "default"));
     CHECK_EQUAL(config.benchmarks->runs, 10);
     CHECK_EQUAL(config.benchmarks->policy.warmup, WARMUP_AUTO);
     CHECK_NEAR(config.benchmarks->policy.threshold_pct, 2, 0);
@@ -70,7 +70,7 @@ TEST(a_benchmark_overrides_the_configs_values_and_adds_to_its_lists)
     CHECK_EQUAL(forest->runs, 7);
     CHECK_TEXT(forest->command, city->command);
     CHECK(forest->policy.report_only && !city->policy.report_only && !forest->pin.revision);
-    CHECK(config_runs_in(city, "o2") && !config_runs_in(forest, "o2"));
+    CHECK(words_have(city->variants, "o2") && !words_have(forest->variants, "o2"));
 
     CHECK_EQUAL(forest->policy.rule_count, 4);
     for (size_t kind = RULE_FRAME; kind <= RULE_CHECKSUM; kind++)

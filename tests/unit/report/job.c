@@ -27,17 +27,16 @@ static struct bytes sample_bytes(void)
 
 static bool report_every_way(struct arena *arena, struct bytes input, struct error *err)
 {
-    json_t *job = job_parse(input, err);
-    if (!job)
+    struct job *job = arena_new(arena, struct job);
+    if (!job_parse(arena, input, job, err))
         return false;
     struct buffer out = { 0 };
     report_markdown(&out, job, MARKDOWN_MIN_BYTES);
     CHECK(out.size <= MARKDOWN_MIN_BYTES);
     report_junit(&out, job);
-    report_terminal_job(&out, job, false);
+    report_terminal_job(&(struct page){ arena, &out, PAGE_PLAIN }, job);
     github_annotations(&out, job);
     teamcity_messages(&out, job);
-    json_decref(job);
     CHECK(!strchr(buffer_finish(&out, arena), '\033'));
     return true;
 }
@@ -49,12 +48,12 @@ TEST(any_job_that_parses_can_be_reported)
 
 TEST(markdown_keeps_to_every_limit_and_leads_with_the_worst)
 {
-    json_t *job = job_parse(sample_bytes(), err);
-    json_t *entries = json_object_get(job, "benchmarks");
-    for (size_t i = 0; i < 200; i++) {
-        json_array_append(entries, json_array_get(entries, i));
-        job_add_caveat(job, "test", arena_printf(arena, "Note %0*zu.", (int)i * 5, i));
-    }
+    struct job parsed, *job = arena_new(arena, struct job);
+    CHECK(job_parse(arena, sample_bytes(), &parsed, err));
+    for (size_t i = 0; i < 203; i++)
+        job_add(arena, job, &parsed.entries[i % parsed.entry_count], NULL);
+    for (size_t i = 0; i < 200; i++)
+        caveats_add(arena, &job->caveats, CAVEAT_CONFIG_CHANGED, "Note %0*zu.", (int)i * 5, i);
     for (size_t limit = MARKDOWN_MIN_BYTES; limit < 20000; limit += 397) {
         struct buffer out = { 0 };
         report_markdown(&out, job, limit);
@@ -65,13 +64,9 @@ TEST(markdown_keeps_to_every_limit_and_leads_with_the_worst)
         CHECK_CONTAINS(text, "update added 1.00 ms a frame");
         CHECK_CONTAINS(text, "more did not fit");
     }
-    json_decref(job);
 }
 
 TEST(a_job_with_nothing_in_it_is_not_a_pass)
 {
-    json_t *job = job_new(&(struct job_facts){ 0 });
-    enum job_state state = job_state(job);
-    json_decref(job);
-    CHECK_EQUAL(state, JOB_UNDECIDED);
+    CHECK_EQUAL(job_state(&(struct job){ 0 }), JOB_UNDECIDED);
 }

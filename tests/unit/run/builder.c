@@ -10,10 +10,10 @@ TEST(threads_of_a_role_add_up_in_any_order)
     CHECK(builder_block(builder, "worker", "job", false, &job, err));
     CHECK(builder_block(builder, "worker", "job", false, &same_job, err));
     CHECK(builder_block(builder, "main", "quit", false, &unfinished, err));
-    CHECK(builder_cell(builder, job, (struct cell){ 2, 1, 10, 15 }, err));
-    CHECK(builder_cell(builder, job, (struct cell){ 0, 1, 5, 5 }, err));
-    CHECK(builder_cell(builder, same_job, (struct cell){ 2, 3, 20, 20 }, err));
-    CHECK(builder_cell(builder, unfinished, (struct cell){ 3, 1, 9, 9 }, err));
+    CHECK(builder_cell(builder, job, (struct cell){ 2, .calls = 1, 10, 15 }, err));
+    CHECK(builder_cell(builder, job, cell_of_call(0, 5), err));
+    CHECK(builder_cell(builder, same_job, (struct cell){ 2, .calls = 3, 20, 20 }, err));
+    CHECK(builder_cell(builder, unfinished, cell_of_call(3, 9), err));
     for (int frame = 0; frame < 3; frame++)
         CHECK(builder_frame(builder, 100, frame ? 90 : -1, err));
 

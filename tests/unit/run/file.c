@@ -38,8 +38,8 @@ static struct original *random_run(struct arena *arena, struct random *random, s
             continue;
         size_t i = made->count++;
         double value = frame % 2 ? random_normal(random) : (double)-any_size(random, 63);
-        made->cells[i] = (struct cell){ frame, (uint32_t)any_size(random, 32), any_size(random, 49),
-                                        any_size(random, 49) };
+        made->cells[i] = (struct cell){ frame, .calls = (uint32_t)any_size(random, 32),
+                                        any_size(random, 49), any_size(random, 49) };
         made->spans[i] = (struct span){ frame % 3, frame * 1000L, any_size(random, 40) };
         made->readings[i] = (struct reading){ frame, value };
         CHECK(builder_cell(builder, block, made->cells[i], err));

@@ -39,11 +39,11 @@ static struct run hitching_run(struct arena *arena, struct error *err)
         bool hitch = frame == HITCH;
         int64_t frame_ns = (hitch ? 25 : 5) * MS;
         CHECK(builder_frame(builder, frame_ns, -1, err));
-        CHECK(builder_cell(builder, draw, (struct cell){ frame, 1, 4 * MS, 4 * MS }, err));
+        CHECK(builder_cell(builder, draw, cell_of_call(frame, 4 * MS), err));
         CHECK(builder_span(builder, draw, (struct span){ 0, start_ns, 4 * MS }, err));
         CHECK(builder_reading(builder, bytes, (struct reading){ frame, hitch ? 900 : 1 }, err));
         if (hitch) {
-            CHECK(builder_cell(builder, stream, (struct cell){ frame, 1, 20 * MS, 20 * MS }, err));
+            CHECK(builder_cell(builder, stream, cell_of_call(frame, 20 * MS), err));
             CHECK(
                 builder_span(builder, stream, (struct span){ 3, start_ns + 4 * MS, 20 * MS }, err));
         }
@@ -143,10 +143,12 @@ TEST(an_excerpt_holds_the_run_that_has_the_results_hitch)
     int64_t *level = arena_copy(arena, runs[0].frame_ns, FRAMES * sizeof *level);
     level[HITCH] = 5 * MS;
     runs[0].frame_ns = runs[2].frame_ns = level;
-    json_t *result = json_pack("{s:i, s:[{s:i}, {s:i}]}", "warmup_frames", 10, "hitches", "frame",
-                               HITCH, "frame", FRAMES);
+    struct hitch hitches[] = { { .frame = HITCH }, { .frame = FRAMES } };
+    struct comparison comparison = {
+        .warmup_frames = 10, .hitches = { .examples = hitches, .example_count = COUNT(hitches) }
+    };
 
-    json_t *excerpt = view_excerpt(runs, COUNT(runs), result);
+    json_t *excerpt = view_excerpt(runs, COUNT(runs), &comparison);
     CHECK_NEAR(json_get_figure(excerpt, "run"), 2, 0);
     CHECK_NEAR(json_get_figure(entry(excerpt, "frames", 0), "ms"), 25, 0);
     for (size_t i = 1; i < length(excerpt, "frames"); i++) {
@@ -155,7 +157,6 @@ TEST(an_excerpt_holds_the_run_that_has_the_results_hitch)
     }
     json_decref(excerpt);
 
-    json_object_set_new(result, "warmup_frames", json_integer(FRAMES));
-    CHECK(json_is_null(view_excerpt(runs, COUNT(runs), result)));
-    json_decref(result);
+    comparison.warmup_frames = FRAMES;
+    CHECK(json_is_null(view_excerpt(runs, COUNT(runs), &comparison)));
 }

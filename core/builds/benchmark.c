@@ -1,0 +1,156 @@
+/* One benchmark's part of the table: a row for each variant, and one for each block. */
+#include "core/builds/parts.h"
+
+#include "core/base/table.h"
+#include "core/base/text.h"
+#include "core/run/path.h"
+#include "core/stats/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* If the reference's checksum varies between runs, we cannot tell whether a variant's is right. */
+enum known output_matches(const struct comparison *comparison)
+{
+    const struct side_figures *base = &comparison->base, *head = &comparison->head;
+    if (!base->checksum_steady || !head->checksum || !comparison->compared)
+        return KNOWN_NOT;
+    return head->checksum_steady && text_equal(head->checksum, base->checksum) ? KNOWN_TRUE
+                                                                               : KNOWN_FALSE;
+}
+
+static enum build_status status_of(const struct comparison *comparison)
+{
+    struct interval percent = comparison->frame.percent;
+    if (output_matches(comparison) == KNOWN_FALSE)
+        return BUILD_INCORRECT;
+    if (!comparison->compared)
+        return BUILD_INCOMPARABLE;
+    if (isnan(percent.low))
+        return BUILD_UNKNOWN;
+    if (percent.low <= 0 && percent.high >= 0)
+        return BUILD_NOISE;
+    if (fabs(percent.change) < comparison->threshold_pct)
+        return BUILD_SLIGHT;
+    return percent.change < 0 ? BUILD_FASTER : BUILD_SLOWER;
+}
+
+static struct variant_row *add_row(struct arena *arena, struct table_benchmark *benchmark,
+                                   const struct side_figures *side, const struct summary *alone)
+{
+    struct words trained_on = side->build.training.benchmarks;
+    struct variant_row *row = arena_push(arena, benchmark->rows, benchmark->row_count);
+    *row = (struct variant_row){ .checksum = side->checksum,
+                                 .alone_runs = alone->run_count,
+                                 .alone = alone->frame };
+    if (trained_on.count)
+        row->trained = words_have(trained_on, benchmark->name) ? KNOWN_TRUE : KNOWN_FALSE;
+    return row;
+}
+
+static void add_variant_row(struct arena *arena, struct table_benchmark *benchmark,
+                            const struct variant_pair *pair)
+{
+    const struct comparison *comparison = pair->comparison;
+    struct variant_row *row = add_row(arena, benchmark, &comparison->head, pair->variant_alone);
+    row->change = (struct variant_change){ comparison->variant, status_of(comparison),
+                                           comparison->frame.percent };
+    row->more_hitches = comparison->hitches.rate.movement == MOVEMENT_ROSE;
+    row->schedule = comparison->schedule;
+    row->runs = comparison->head.runs;
+}
+
+/* In lockstep, a comparison's milliseconds are good only as shares of the base's. */
+static struct variant_change block_change_of(const struct comparison *comparison,
+                                             const struct block_change *block)
+{
+    static const enum build_status statuses[STATUS_COUNT] = {
+        [STATUS_UNCLEAR] = BUILD_NOISE,   [STATUS_SLOWER] = BUILD_SLOWER,
+        [STATUS_FASTER] = BUILD_FASTER,   [STATUS_ADDED] = BUILD_ADDED,
+        [STATUS_REMOVED] = BUILD_REMOVED, [STATUS_MOVED] = BUILD_MOVED,
+    };
+    double pct_per_ms = isfinite(block->change_pct) ? 100 / block->base_ms : NAN;
+    struct variant_change change = { comparison->variant,
+                                     statuses[block->status],
+                                     { block->change_pct, block->ms.low * pct_per_ms,
+                                       block->ms.high * pct_per_ms } };
+    if (change.percent.low < -100)
+        change.percent.low = -100;
+    if (output_matches(comparison) == KNOWN_FALSE)
+        change.status = BUILD_INCORRECT;
+    else if (block->status == STATUS_UNCLEAR && isnan(block->ms.low))
+        change.status = BUILD_UNKNOWN;
+    return change;
+}
+
+static double self_ms_alone(const struct summary *alone, struct block_name name)
+{
+    const struct block_summary *block = summary_find_block(alone, name.thread, name.path);
+    return block ? sample_median(block->values[BLOCK_SELF_MS], alone->run_count) : NAN;
+}
+
+/* `numbers` gives each block's place among the benchmark's. */
+static void add_blocks(struct arena *arena, struct table_benchmark *benchmark,
+                       struct table *numbers, const struct comparison *comparison,
+                       const struct summary *reference_alone)
+{
+    for (size_t i = 0; i < comparison->blocks.count; i++) {
+        const struct block_change *change = &comparison->blocks.items[i];
+        struct bytes identity = block_identity(arena, change->name.thread, change->name.path);
+        size_t number = table_intern(arena, numbers, identity.data, identity.size);
+        if (number >= benchmark->block_count) {
+            number = benchmark->block_count;
+            *arena_push(arena, benchmark->blocks, benchmark->block_count) =
+                (struct table_block){ change->name, change->wait,
+                                      .self_ms = self_ms_alone(reference_alone, change->name) };
+        }
+        struct table_block *block = &benchmark->blocks[number];
+        *arena_push(arena, block->changes, block->change_count) =
+            block_change_of(comparison, change);
+    }
+}
+
+static int costliest_first(const void *a, const void *b)
+{
+    const struct table_block *first = a, *second = b;
+    double first_ms = fmax(first->self_ms, 0), second_ms = fmax(second->self_ms, 0);
+    if (first->wait != second->wait)
+        return first->wait ? 1 : -1;
+    if (first_ms != second_ms)
+        return first_ms > second_ms ? -1 : 1;
+    return block_order(first->name.thread, first->name.path, second->name.thread,
+                       second->name.path);
+}
+
+struct table_benchmark benchmark_of(struct arena *arena, const struct builds *builds,
+                                    const struct variant_pair *first)
+{
+    struct table_benchmark benchmark = {
+        .name = first->comparison->benchmark,
+        .gate = first->comparison->gate,
+        .threshold_pct = first->comparison->threshold_pct,
+    };
+    add_row(arena, &benchmark, &first->comparison->base, first->reference_alone)->change =
+        (struct variant_change){ builds->reference, BUILD_REFERENCE, { NAN, NAN, NAN } };
+
+    struct table numbers = { 0 };
+    for (const struct variant_pair *pair = first; pair < builds->pairs + builds->pair_count;
+         pair++) {
+        if (!text_equal(pair->comparison->benchmark, benchmark.name))
+            continue;
+        add_variant_row(arena, &benchmark, pair);
+        add_blocks(arena, &benchmark, &numbers, pair->comparison, first->reference_alone);
+    }
+    if (benchmark.block_count)
+        qsort(benchmark.blocks, benchmark.block_count, sizeof *benchmark.blocks, costliest_first);
+    return benchmark;
+}
+
+const struct variant_row *benchmark_row(const struct table_benchmark *benchmark,
+                                        const char *variant)
+{
+    for (size_t i = 0; i < benchmark->row_count; i++)
+        if (text_equal(benchmark->rows[i].change.name, variant))
+            return &benchmark->rows[i];
+    return NULL;
+}

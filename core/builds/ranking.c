@@ -1,0 +1,106 @@
+/* What the rows of all benchmarks come to: how each variant did, and which is fastest. */
+#include "core/builds/parts.h"
+
+#include "core/base/text.h"
+
+#include <math.h>
+
+/* In words; NULL if there are none. */
+static const char *benchmarks_where(struct arena *arena, const struct builds_table *table,
+                                    const char *variant, enum build_status status)
+{
+    struct words names = { 0 };
+    for (size_t i = 0; i < table->benchmark_count; i++) {
+        const struct variant_row *row = benchmark_row(&table->benchmarks[i], variant);
+        if (row && row->change.status == status)
+            words_add(arena, &names, table->benchmarks[i].name);
+    }
+    return names.count ? text_list(arena, names) : NULL;
+}
+
+static void sum_up_variant(struct arena *arena, struct builds_table *table,
+                           struct table_variant *variant)
+{
+    const char *name = variant->name;
+    variant->status = BUILD_REFERENCE;
+    while (variant->status < BUILD_INCOMPARABLE &&
+           !benchmarks_where(arena, table, name, variant->status))
+        variant->status++;
+
+    const char *where = benchmarks_where(arena, table, name, variant->status);
+    const char *slower = benchmarks_where(arena, table, name, BUILD_SLOWER);
+    if (variant->status == BUILD_INCORRECT) {
+        variant->note =
+            arena_printf(arena, "%s is incorrect: its output differs from that of %s on %s.", name,
+                         table->reference, where);
+        words_add(arena, &table->incorrect, name);
+    } else if (variant->status == BUILD_FASTER && slower) {
+        variant->status = BUILD_MIXED;
+        variant->note = arena_printf(arena, "%s helps %s but hurts %s.", name, where, slower);
+    }
+}
+
+static bool competes(const struct builds_table *table, const struct variant_change *change)
+{
+    return change->status != BUILD_INCOMPARABLE && !words_have(table->incorrect, change->name);
+}
+
+/* The builds whose intervals reach down to the lowest upper end. The reference's is 0 to 0. */
+static struct words fastest_on(struct arena *arena, const struct builds_table *table,
+                               const struct table_benchmark *benchmark)
+{
+    double bar_pct = 0;
+    for (size_t i = 1; i < benchmark->row_count; i++)
+        if (competes(table, &benchmark->rows[i].change))
+            bar_pct = fmin(bar_pct, benchmark->rows[i].change.percent.high);
+
+    struct words names = { 0 };
+    for (size_t i = 0; i < benchmark->row_count; i++) {
+        const struct variant_change *change = &benchmark->rows[i].change;
+        if (competes(table, change) && !isgreater(i ? change->percent.low : 0, bar_pct))
+            words_add(arena, &names, change->name);
+    }
+    return names;
+}
+
+static const char *summary_of(struct arena *arena, const struct builds_table *table)
+{
+    struct words winners = { 0 };
+    bool tie = false;
+    for (size_t i = 0; i < table->benchmark_count; i++) {
+        const struct table_benchmark *benchmark = &table->benchmarks[i];
+        words_add(
+            arena, &winners,
+            arena_printf(arena, "%s on %s", text_list(arena, benchmark->fastest), benchmark->name));
+        tie |= benchmark->fastest.count > 1;
+    }
+
+    const char *names = text_list(arena, table->fastest);
+    const char *which = table->incorrect.count ? "correct build" : "build";
+    if (table->fastest.count == 0)
+        return arena_printf(arena, "No %s is fastest everywhere: %s.", which,
+                            text_join(arena, winners, "; "));
+    if (table->fastest.count > 1)
+        return arena_printf(arena, "These runs cannot tell which of %s is the fastest %s.", names,
+                            which);
+    return arena_printf(arena, "%s is the fastest %s%s on %s.", names, which,
+                        tie ? ", or level with it," : "",
+                        table->benchmark_count > 1 ? "every benchmark" : table->benchmarks->name);
+}
+
+void table_rank(struct arena *arena, struct builds_table *table)
+{
+    for (size_t i = 0; i < table->variant_count; i++)
+        sum_up_variant(arena, table, &table->variants[i]);
+    for (size_t i = 0; i < table->benchmark_count; i++)
+        table->benchmarks[i].fastest = fastest_on(arena, table, &table->benchmarks[i]);
+
+    for (size_t i = 0; i < table->variant_count; i++) {
+        bool everywhere = true;
+        for (size_t j = 0; j < table->benchmark_count; j++)
+            everywhere &= words_have(table->benchmarks[j].fastest, table->variants[i].name);
+        if (everywhere)
+            words_add(arena, &table->fastest, table->variants[i].name);
+    }
+    table->summary = summary_of(arena, table);
+}

@@ -1,0 +1,172 @@
+/* Caveats about how the two sides were built. */
+#include "core/comparison/members.h"
+
+#include "core/base/buffer.h"
+#include "core/base/table.h"
+#include "core/base/text.h"
+
+#include <string.h>
+
+static void check_tool(const struct analysis *analysis, const char *what, const char *base,
+                       const char *head)
+{
+    if (base && head && !text_equal(base, head))
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_TOOLCHAIN_CHANGED,
+                    "%s changed from \"%.300s\" to \"%.300s\".", what, base, head);
+}
+
+static const char *on_or_off(enum known known)
+{
+    static const char *const words[] = { [KNOWN_FALSE] = "off", [KNOWN_TRUE] = "on" };
+    return words[known];
+}
+
+/* Adds the words of `text` to `seen`, and returns those that were new. */
+static const char *new_words(struct arena *arena, struct table *seen, const char *text)
+{
+    struct buffer added = { 0 };
+    while (*(text += strspn(text, " "))) {
+        size_t size = strcspn(text, " ");
+        size_t known = seen->count;
+        if (table_intern(arena, seen, text, size) == known)
+            buffer_printf(&added, "%s%.*s", added.size ? " " : "", (int)size, text);
+        text += size;
+    }
+    return buffer_finish(&added, arena);
+}
+
+static const char *flags_only_in(struct arena *arena, const char *these, const char *others)
+{
+    struct table seen = { 0 };
+    new_words(arena, &seen, others);
+    return new_words(arena, &seen, these);
+}
+
+/* An engine has dozens of flags, so only those that differ are named. */
+static void check_flags(const struct analysis *analysis, const char *base, const char *head)
+{
+    if (!base || !head)
+        return;
+    const char *removed = flags_only_in(analysis->arena, base, head);
+    const char *added = flags_only_in(analysis->arena, head, base);
+    if (*removed && *added)
+        check_tool(analysis, "The flags", removed, added);
+    else if (*removed || *added)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_TOOLCHAIN_CHANGED,
+                    "Only %s was built with %.300s.", *added ? "head" : "base",
+                    *added ? added : removed);
+}
+
+static const char *profile_words(struct arena *arena, const struct build *build)
+{
+    const struct training *training = &build->training;
+    struct buffer text = { 0 };
+    buffer_printf(&text, "%.12s", build->profile_sha256);
+    if (training->commit || training->benchmarks.count)
+        buffer_puts(&text, " (trained");
+    if (training->benchmarks.count)
+        buffer_printf(&text, " on %.300s", text_join(arena, training->benchmarks, ", "));
+    if (training->commit)
+        buffer_printf(&text, " at %.12s", training->commit);
+    if (training->commit || training->benchmarks.count)
+        buffer_putc(&text, ')');
+    return buffer_finish(&text, arena);
+}
+
+static void check_profiles(const struct analysis *analysis, const struct build *base,
+                           const struct build *head)
+{
+    if (base->profile_sha256 && head->profile_sha256 &&
+        !text_equal(base->profile_sha256, head->profile_sha256))
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_PROFILE_CHANGED,
+                    "The PGO profile changed from %s to %s.", profile_words(analysis->arena, base),
+                    profile_words(analysis->arena, head));
+}
+
+static void check_profile_age(const struct analysis *analysis, const struct build *build,
+                              const char *side)
+{
+    size_t age = build->training.age_commits;
+    if (age)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_STALE_PROFILE,
+                    "The PGO profile of %s is %zu commit%s old. Code edited since then is "
+                    "optimised without it, and can look slower than it will after retraining.",
+                    side, age, text_plural(age));
+}
+
+/* "Base was", "Head was", "Both sides were", or NULL. */
+static const char *who_was(bool base, bool head)
+{
+    static const char *const subjects[] = { NULL, "Base was", "Head was", "Both sides were" };
+    return subjects[base + 2 * head];
+}
+
+static void check_fitness(const struct analysis *analysis, const struct build *base,
+                          const struct build *head)
+{
+    const char *who = who_was(base->optimised == KNOWN_FALSE, head->optimised == KNOWN_FALSE);
+    if (who)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_UNOPTIMISED_BUILD,
+                    "%s built without optimisation.", who);
+
+    who = who_was(base->instrumented == KNOWN_TRUE, head->instrumented == KNOWN_TRUE);
+    if (who)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_INSTRUMENTED_BUILD,
+                    "%s built with counters for PGO training or coverage.", who);
+
+    who = who_was(base->sanitizers.count > 0, head->sanitizers.count > 0);
+    struct words names = head->sanitizers.count ? head->sanitizers : base->sanitizers;
+    if (who)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_SANITIZED_BUILD,
+                    "%s built with sanitizers (%.300s).", who,
+                    text_join(analysis->arena, names, ", "));
+}
+
+static bool was_retrained(const struct build *build, const char *commit)
+{
+    const struct training *training = &build->training;
+    if (training->has_age)
+        return training->age_commits == 0;
+    return commit && text_equal(training->commit, commit);
+}
+
+/* Only what is proposed as a commit is excused. Two programs that are compared for their own sake,
+ * in ab or in a table of builds, are judged as they are. */
+static void check_retraining(const struct analysis *analysis)
+{
+    const struct comparison_input *input = analysis->input;
+    if (!analysis->base.count || !input->head.commit || input->head.in_history || input->two_sided)
+        return;
+
+    const struct build *base = &analysis->base.runs->build;
+    const struct build *head = &analysis->head.runs->build;
+    if (base->pgo != KNOWN_TRUE || head->pgo != KNOWN_TRUE)
+        return;
+    const char *who =
+        who_was(!was_retrained(base, input->base.commit), !was_retrained(head, input->head.commit));
+    if (who)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_NOT_RETRAINED,
+                    "%s built with a PGO profile that is not known to be of the same commit. A "
+                    "stale one penalises edited code, so this variant only reports until both "
+                    "sides are retrained.",
+                    who);
+}
+
+void caveats_of_builds(const struct analysis *analysis)
+{
+    static const struct build unknown;
+    const struct build *base = analysis->base.count ? &analysis->base.runs->build : &unknown;
+    const struct build *head = &analysis->head.runs->build;
+
+    check_fitness(analysis, base, head);
+    check_tool(analysis, "The compiler", base->compiler, head->compiler);
+    if (!text_equal(head->linker, head->compiler))
+        check_tool(analysis, "The linker", base->linker, head->linker);
+    check_flags(analysis, base->flags, head->flags);
+    check_tool(analysis, "LTO", on_or_off(base->lto), on_or_off(head->lto));
+    check_tool(analysis, "PGO", on_or_off(base->pgo), on_or_off(head->pgo));
+    check_profiles(analysis, base, head);
+    check_profile_age(analysis, base, "base");
+    check_profile_age(analysis, head, "head");
+    check_retraining(analysis);
+}

@@ -1,0 +1,222 @@
+#include "core/comparison/members.h"
+
+#include "core/base/table.h"
+#include "core/base/text.h"
+#include "core/comparison/metric.h"
+#include "core/stats/sample.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FEW_RUNS 5
+#define MAX_NOTES_PER_CODE 5
+
+/* Frames held to a rate keep this close to it, and to each other. A limiter oversleeps a little. */
+#define CAP_TOLERANCE 0.02
+
+static bool both_known_and_differ(const char *base, const char *head)
+{
+    return base && head && strcmp(base, head) != 0;
+}
+
+static const char *or_none(const char *text)
+{
+    return text ? text : "none";
+}
+
+static const char *machine_of(const struct analysed_side *side)
+{
+    return side->given->machine ? side->given->machine : side->runs->machine.name;
+}
+
+const char *sides_mismatch(const struct analysis *analysis)
+{
+    struct arena *arena = analysis->arena;
+    const struct run *base = analysis->base.runs;
+    const struct run *head = analysis->head.runs;
+    const char *base_version = analysis->base.given->benchmark_version;
+    const char *head_version = analysis->head.given->benchmark_version;
+
+    if (both_known_and_differ(machine_of(&analysis->base), machine_of(&analysis->head)))
+        return arena_printf(arena, "Base ran on machine \"%s\" and head on \"%s\".",
+                            machine_of(&analysis->base), machine_of(&analysis->head));
+    if (!text_equal(base_version, head_version))
+        return arena_printf(arena, "The benchmark's version changed from %s to %s.",
+                            or_none(base_version), or_none(head_version));
+    if (both_known_and_differ(base->source.frame_time, head->source.frame_time))
+        return arena_printf(arena, "Frame time means \"%s\" in base and \"%s\" in head.",
+                            base->source.frame_time, head->source.frame_time);
+    if ((base->schedule == SCHEDULE_LOCKSTEP) != (head->schedule == SCHEDULE_LOCKSTEP))
+        return "Only one side ran in lockstep, which makes frames longer than they are alone.";
+    if (!analysis_has_gated_time(analysis))
+        return arena_printf(arena, "Only one side has the gated block %s.", analysis->policy->gate);
+    return NULL;
+}
+
+/* Runs repeat each other's notes, often with other figures in them. */
+static void pass_on_notes(const struct analysis *analysis, const struct analysed_side *side,
+                          const char *name)
+{
+    struct table messages = { 0 };
+    struct table codes = { 0 };
+    size_t *counts = NULL;
+    size_t code_count = 0;
+
+    for (const struct run *run = side->runs; run < side->runs + side->count; run++) {
+        for (size_t i = 0; i < run->note_count; i++) {
+            const struct note *note = &run->notes[i];
+            size_t known = messages.count;
+            if (table_intern(analysis->arena, &messages, note->message, strlen(note->message)) <
+                known)
+                continue;
+            size_t code = table_intern(analysis->arena, &codes, note->code, strlen(note->code));
+            if (code == code_count)
+                *arena_push(analysis->arena, counts, code_count) = 0;
+            if (code < code_count && counts[code]++ < MAX_NOTES_PER_CODE)
+                caveats_append(
+                    analysis->arena, analysis->caveats,
+                    &(struct note){ note->code, arena_printf(analysis->arena, "In %s: %s", name,
+                                                             note->message) },
+                    1);
+        }
+    }
+}
+
+void caveats_of_notes(const struct analysis *analysis)
+{
+    if (analysis->base.count)
+        pass_on_notes(analysis, &analysis->base, "base");
+    pass_on_notes(analysis, &analysis->head, "head");
+}
+
+static void check_evidence(const struct analysis *analysis)
+{
+    const struct comparison_input *input = analysis->input;
+    size_t runs = MIN(analysis->base.count, analysis->head.count);
+    bool stored = analysis->schedule == SCHEDULE_STORED;
+
+    if (!stored && MAX(analysis->base.count, analysis->head.count) == 1)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_FEW_RUNS,
+                    "One run a side cannot show how much runs vary, so only a tripled frame time "
+                    "fails. Measure each side %d times or more.",
+                    FEW_RUNS);
+    else if (!stored && runs < FEW_RUNS)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_FEW_RUNS,
+                    "With %zu run%s a side, only large changes show.", runs, text_plural(runs));
+
+    if (analysis->schedule == SCHEDULE_UNPAIRED)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_UNKNOWN_DRIFT,
+                    "The sides were measured at different times, and how the machine drifted "
+                    "between them is unknown.");
+    if (stored && analysis->history_count < MIN_HISTORY)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_SHORT_HISTORY,
+                    "The series has %zu job%s of history, and %d are needed to learn how much "
+                    "jobs vary. Until then only a tripled frame time fails.",
+                    analysis->history_count, text_plural(analysis->history_count), MIN_HISTORY);
+    if (input->baseline_distance)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_DISTANT_BASELINE,
+                    "The base commit was not measured. The baseline is %zu commit%s before it, so "
+                    "a change may come from those.",
+                    input->baseline_distance, text_plural(input->baseline_distance));
+}
+
+static void check_text(const struct analysis *analysis, enum caveat caveat, const char *what,
+                       const char *base, const char *head)
+{
+    if (both_known_and_differ(base, head))
+        caveats_add(analysis->arena, analysis->caveats, caveat,
+                    "%s changed from \"%.300s\" to \"%.300s\".", what, base, head);
+}
+
+/* The programs' paths differ by design. */
+static const char *arguments_of(const struct run *run)
+{
+    if (!run->command)
+        return NULL;
+    const char *space = strchr(run->command, ' ');
+    return space ? space + 1 : "";
+}
+
+static void check_identity(const struct analysis *analysis)
+{
+    const struct run *base = analysis->base.runs;
+    const struct run *head = analysis->head.runs;
+    check_text(analysis, CAVEAT_ARGUMENTS_CHANGED, "The arguments", arguments_of(base),
+               arguments_of(head));
+    check_text(analysis, CAVEAT_HOST_CHANGED, "The host", base->machine.host, head->machine.host);
+    check_text(analysis, CAVEAT_HOST_CHANGED, "The CPU", base->machine.cpu, head->machine.cpu);
+    check_text(analysis, CAVEAT_DRIVER_CHANGED, "The driver", base->machine.driver,
+               head->machine.driver);
+
+    if (base->build.sha256 && text_equal(base->build.sha256, head->build.sha256) &&
+        text_equal(arguments_of(base), arguments_of(head)))
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_IDENTICAL_BINARIES,
+                    "Both sides ran the same binary with the same arguments.");
+}
+
+static bool output_is_steady(const struct analysed_side *side)
+{
+    return side_checksum(side) || !side->runs->checksum;
+}
+
+static void check_output(const struct analysis *analysis)
+{
+    if (!output_is_steady(&analysis->base) || !output_is_steady(&analysis->head))
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_CHECKSUM_UNSTABLE,
+                    "The output differs between runs of one side, so the workload is not "
+                    "deterministic.");
+    else if (both_known_and_differ(analysis->base.runs->checksum, analysis->head.runs->checksum))
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_CHECKSUM_DIFFERS,
+                    "The sides' output checksums differ, so they may not do the same work.");
+}
+
+/* The display or limiter rate that the side's frames are held to, or 0. */
+static int capped_rate_hz(const struct analysed_side *side)
+{
+    static const int rates[] = { 30, 50, 60, 72, 75, 90, 100, 120, 144, 165, 240, 360 };
+    const struct timeline *timeline = side->timelines;
+    double median_ms = side->gated.frame.median_ms;
+    if (sample_spread(timeline->ms, timeline->count) > CAP_TOLERANCE * median_ms)
+        return 0;
+    for (size_t i = 0; i < COUNT(rates); i++)
+        if (fabs(median_ms * rates[i] / 1000 - 1) < CAP_TOLERANCE)
+            return rates[i];
+    return 0;
+}
+
+static void check_frame_cap(const struct analysis *analysis)
+{
+    int rate_hz = analysis->policy->gate ? 0 : capped_rate_hz(&analysis->base);
+    if (rate_hz && rate_hz == capped_rate_hz(&analysis->head))
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_FRAME_RATE_CAPPED,
+                    "Frames look held to %d Hz by vsync or a limiter, which hides any change that "
+                    "fits in the frame.",
+                    rate_hz);
+}
+
+void caveats_of_runs(const struct analysis *analysis)
+{
+    check_evidence(analysis);
+    check_identity(analysis);
+    check_output(analysis);
+    check_frame_cap(analysis);
+}
+
+static bool is_aligned(const struct build *build)
+{
+    return build->flags && strstr(build->flags, "-falign-functions=64");
+}
+
+void caveats_of_layout(const struct analysis *analysis, double change_pct)
+{
+    const struct build *base = &analysis->base.runs->build;
+    const struct build *head = &analysis->head.runs->build;
+    bool same_binary = base->sha256 && text_equal(base->sha256, head->sha256);
+    if (change_pct > LAYOUT_REACH_PCT || same_binary || metric_layout_count(analysis) > 1 ||
+        (is_aligned(base) && is_aligned(head)))
+        return;
+    caveats_add(analysis->arena, analysis->caveats, CAVEAT_CODE_LAYOUT,
+                "A change this small can come from code layout alone, unless both sides are built "
+                "with -falign-functions=64 -falign-loops=64 or measured as several differently "
+                "linked binaries.");
+}

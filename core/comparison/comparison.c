@@ -1,0 +1,36 @@
+#include "core/comparison/comparison.h"
+
+#include "core/base/text.h"
+
+const char *const verdict_names[VERDICT_COUNT] = {
+    [VERDICT_IMPROVEMENT] = "improvement",   [VERDICT_PASS] = "pass",
+    [VERDICT_INCONCLUSIVE] = "inconclusive", [VERDICT_NO_BASELINE] = "no_baseline",
+    [VERDICT_INCOMPARABLE] = "incomparable", [VERDICT_REGRESSION] = "regression",
+};
+
+const char *const metric_names[METRIC_COUNT] = { "typical", "mean", "hitches", "cpu" };
+
+const struct metric *comparison_metric(const struct comparison *comparison, enum metric_name name)
+{
+    const struct frame_change *frame = &comparison->frame;
+    const struct metric *metrics[METRIC_COUNT] = { &frame->typical, &frame->mean,
+                                                   &comparison->hitches.rate, &frame->cpu };
+    return metrics[name];
+}
+
+enum verdict decision_enforced(const struct decision *decision)
+{
+    return decision->report_only ? VERDICT_PASS : decision->verdict;
+}
+
+bool verdict_is_undecided(enum verdict verdict)
+{
+    return verdict > VERDICT_PASS && verdict < VERDICT_REGRESSION;
+}
+
+const char *block_name_text(struct arena *arena, struct block_name name)
+{
+    if (!name.thread || !name.path || text_equal(name.thread, MAIN_THREAD))
+        return name.path;
+    return arena_printf(arena, "%s:%s", name.thread, name.path);
+}

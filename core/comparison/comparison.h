@@ -1,0 +1,209 @@
+/* What comparing two sides found. docs/results.md describes the same as JSON. Reports show it and
+ * decide nothing. An unknown figure is NaN, and unknown text is NULL. */
+#ifndef CORE_COMPARISON_COMPARISON_H
+#define CORE_COMPARISON_COMPARISON_H
+
+#include "core/comparison/caveats.h"
+#include "core/policy/policy.h"
+#include "core/run/summary.h"
+
+/* Raised whenever the same input can get another verdict. */
+#define COMPARISON_ENGINE 1
+
+/* From best to worst. A job's verdict is the worst of its benchmarks'. */
+enum verdict {
+    VERDICT_IMPROVEMENT,
+    VERDICT_PASS,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_NO_BASELINE,
+    VERDICT_INCOMPARABLE,
+    VERDICT_REGRESSION,
+    VERDICT_COUNT,
+};
+extern const char *const verdict_names[VERDICT_COUNT];
+
+/* A change with the bounds that decide: `low` must be above zero to fail, and `high` below the
+ * threshold to pass. */
+struct interval {
+    double change, low, high;
+};
+
+/* How one figure moved against its threshold, from best to worst. */
+enum movement {
+    MOVEMENT_FELL,
+    MOVEMENT_HELD,
+    MOVEMENT_UNCLEAR,
+    MOVEMENT_ROSE,
+};
+
+struct metric {
+    bool measured;
+    struct interval percent;
+    double threshold_pct;
+    enum movement movement;
+    double detectable_pct; /* the rise that would show four times in five; not in the JSON */
+};
+
+/* The frame's time, or the gated block's. Typical frames show a change to every frame most sharply,
+ * and miss a slow stretch; the mean sees both. */
+struct frame_change {
+    struct metric typical, mean;
+    struct metric cpu;       /* of the whole process, in lockstep */
+    double base_ms, head_ms; /* the means that `mean` leads from and to */
+    struct interval percent; /* the mean's, but unknown if it rose from zero */
+    double detectable_pct;
+};
+
+/* Both are NULL for no block. */
+struct block_name {
+    const char *thread, *path;
+};
+
+/* A frame where head hitches and base does not. */
+struct hitch {
+    size_t frame, runs; /* from 0, warmup included; and how many of head's runs hitched there */
+    double base_ms, head_ms;
+    struct block_name block; /* that took the time */
+};
+
+struct hitch_changes {
+    struct metric rate;     /* in percentage points of frames */
+    size_t recurring;       /* new hitches that keep to their frames; not in the JSON */
+    struct hitch *examples; /* none unless the rate rose */
+    size_t example_count;
+};
+
+enum change_status {
+    STATUS_UNCLEAR,
+    STATUS_SLOWER,
+    STATUS_FASTER,
+    STATUS_ADDED,
+    STATUS_REMOVED,
+    STATUS_MOVED,
+    STATUS_COUNT,
+};
+
+/* The warmup frames' total time. */
+struct warmup_change {
+    bool measured;
+    double base_ms, head_ms;
+    struct interval percent;
+    enum change_status status;
+    struct block_name block; /* that grew most, if it is slower */
+};
+
+/* Self time and calls, per frame. */
+struct block_change {
+    struct block_name name;
+    bool wait;
+    enum change_status status;
+    const char *moved_from;
+    double base_ms, head_ms;
+    struct interval ms;
+    double change_pct;
+    double base_calls, head_calls;
+    bool calls_changed;
+};
+
+struct block_changes {
+    struct block_change *items; /* the likeliest culprit first */
+    size_t count;
+    const char *limiting_thread; /* the role whose threads are busiest in head */
+};
+
+struct counter_change {
+    const char *name;
+    double base, head, change_pct;
+    bool changed;
+};
+
+struct counter_changes {
+    struct counter_change *items;
+    size_t count;
+};
+
+/* A rule that is broken, or else undecided. One that holds has no result. */
+struct rule_result {
+    struct rule rule;
+    bool broken;
+    const char *message;
+};
+
+struct rule_results {
+    struct rule_result *items;
+    size_t count;
+};
+
+/* A side on its own. */
+struct side_figures {
+    const char *commit;
+    size_t runs; /* 0 for a base that does not exist */
+    size_t frames;
+    const char *checksum; /* of the first run */
+    bool checksum_steady; /* every run has it */
+    struct build build;
+    struct machine machine;
+    struct frame_figures frame;
+    double over_budget_pct;
+};
+
+struct decision {
+    enum verdict verdict;
+    const char *reason;         /* a sentence */
+    struct acceptance accepted; /* if that made a failure pass */
+    bool report_only;           /* the verdict does not reach the exit code */
+};
+
+struct comparison {
+    size_t engine;
+    const char *benchmark, *variant;
+    enum schedule schedule;
+    double threshold_pct, budget_ms;
+    const char *gate;
+    size_t warmup_frames;
+    struct side_figures base, head;
+
+    bool compared; /* if not, the next five members are empty */
+    struct frame_change frame;
+    struct hitch_changes hitches;
+    struct warmup_change warmup;
+    struct block_changes blocks;
+    struct counter_changes counters;
+
+    struct rule_results rules;
+    struct caveats caveats;
+    struct decision decision;
+};
+
+/* The metrics by name, in the order that documents list them. */
+enum metric_name {
+    METRIC_TYPICAL,
+    METRIC_MEAN,
+    METRIC_HITCHES,
+    METRIC_CPU,
+    METRIC_COUNT,
+};
+extern const char *const metric_names[METRIC_COUNT];
+const struct metric *comparison_metric(const struct comparison *comparison, enum metric_name name);
+
+/* What the decision asks of the exit code: a pass when it is report-only. */
+enum verdict decision_enforced(const struct decision *decision);
+
+/* Neither passed nor failed. */
+bool verdict_is_undecided(enum verdict verdict);
+
+/* The path, after its thread unless that is the main one: as a rule would name the block. */
+const char *block_name_text(struct arena *arena, struct block_name name);
+
+/* The document, which the caller owns. Any JSON can be read: a verdict that this release does not
+ * know counts as inconclusive. */
+json_t *comparison_to_json(const struct comparison *comparison);
+struct comparison *comparison_from_json(struct arena *arena, const json_t *document);
+
+/* All that its document holds, with nothing borrowed. */
+struct comparison *comparison_copy(struct arena *arena, const struct comparison *comparison);
+
+/* The members change_pct, low_pct and high_pct. */
+void interval_fields(struct codec codec, struct interval *percent);
+
+#endif

@@ -1,0 +1,207 @@
+/* A comparison as the document of docs/results.md, and back. */
+#include "core/comparison/comparison.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/run/identity.h"
+
+static const char *const status_names[STATUS_COUNT] = { "unclear", "slower",  "faster",
+                                                        "added",   "removed", "moved" };
+
+/* The document gives each metric and rule the verdict that it would have on its own. CPU time fails
+ * nothing, and objects only to a rise that it has seen. */
+static const char *const movement_names[] = { "improvement", "pass", "inconclusive", "regression" };
+static const char *const cpu_movement_names[] = { "pass", "pass", "pass", "inconclusive" };
+static const char *const rule_verdict_names[] = { "inconclusive", "regression" };
+
+void interval_fields(struct codec codec, struct interval *percent)
+{
+    codec_figure(codec, "change_pct", &percent->change);
+    codec_figure(codec, "low_pct", &percent->low);
+    codec_figure(codec, "high_pct", &percent->high);
+}
+
+static void times_fields(struct codec codec, double *base_ms, double *head_ms)
+{
+    codec_figure(codec, "base_ms", base_ms);
+    codec_figure(codec, "head_ms", head_ms);
+}
+
+static void block_name_fields(struct codec codec, struct block_name *name)
+{
+    codec_text(codec, "thread", &name->thread);
+    codec_text(codec, "path", &name->path);
+}
+
+/* The entry of that name: a new one when writing. Its `json` is NULL if it was not measured. */
+static struct codec metric_entry(struct codec list, const char *name, bool measured)
+{
+    if (!list.arena && measured)
+        json_array_append_new(list.json, json_pack("{s:s}", "name", name));
+    for (size_t i = 0; i < json_array_size(list.json); i++)
+        if (text_equal(json_get_text(json_array_get(list.json, i), "name"), name))
+            return (struct codec){ json_array_get(list.json, i), list.arena };
+    return (struct codec){ NULL, list.arena };
+}
+
+static void metrics_field(struct codec codec, struct comparison *comparison)
+{
+    if (!codec.arena)
+        json_object_set_new(codec.json, "metrics", json_array());
+    struct codec list = { json_object_get(codec.json, "metrics"), codec.arena };
+    for (enum metric_name name = 0; name < METRIC_COUNT; name++) {
+        struct metric *metric = (struct metric *)comparison_metric(comparison, name);
+        struct codec entry = metric_entry(list, metric_names[name], metric->measured);
+        if (codec.arena)
+            metric->measured = entry.json != NULL;
+        if (name == METRIC_CPU)
+            CODEC_ENUM(entry, "verdict", &metric->movement, cpu_movement_names, MOVEMENT_HELD);
+        else
+            CODEC_ENUM(entry, "verdict", &metric->movement, movement_names, MOVEMENT_UNCLEAR);
+        interval_fields(entry, &metric->percent);
+        codec_figure(entry, "threshold_pct", &metric->threshold_pct);
+    }
+}
+
+static void hitches_field(struct codec codec, struct hitch_changes *hitches)
+{
+    struct codec list = CODEC_LIST(codec, "hitches", hitches->examples, hitches->example_count);
+    for (size_t i = 0; i < hitches->example_count; i++) {
+        struct hitch *hitch = &hitches->examples[i];
+        struct codec item = codec_item(list, i);
+        codec_count(item, "frame", &hitch->frame);
+        times_fields(item, &hitch->base_ms, &hitch->head_ms);
+        codec_count(item, "runs", &hitch->runs);
+        block_name_fields(item, &hitch->block);
+    }
+}
+
+static void warmup_field(struct codec codec, struct warmup_change *warmup)
+{
+    struct codec object = codec_optional(codec, "warmup", &warmup->measured);
+    times_fields(object, &warmup->base_ms, &warmup->head_ms);
+    interval_fields(object, &warmup->percent);
+    CODEC_ENUM(object, "status", &warmup->status, status_names, STATUS_UNCLEAR);
+    block_name_fields(object, &warmup->block);
+}
+
+static void blocks_fields(struct codec codec, struct block_changes *blocks)
+{
+    codec_text(codec, "limiting_thread", &blocks->limiting_thread);
+    struct codec list = CODEC_LIST(codec, "blocks", blocks->items, blocks->count);
+    for (size_t i = 0; i < blocks->count; i++) {
+        struct block_change *block = &blocks->items[i];
+        struct codec item = codec_item(list, i);
+        codec_text(item, "path", &block->name.path);
+        codec_text(item, "thread", &block->name.thread);
+        codec_flag(item, "wait", &block->wait);
+        CODEC_ENUM(item, "status", &block->status, status_names, STATUS_UNCLEAR);
+        codec_text(item, "moved_from", &block->moved_from);
+        times_fields(item, &block->base_ms, &block->head_ms);
+        codec_figure(item, "change_ms", &block->ms.change);
+        codec_figure(item, "low_ms", &block->ms.low);
+        codec_figure(item, "high_ms", &block->ms.high);
+        codec_figure(item, "change_pct", &block->change_pct);
+        codec_figure(item, "base_calls", &block->base_calls);
+        codec_figure(item, "head_calls", &block->head_calls);
+        codec_flag(item, "calls_changed", &block->calls_changed);
+    }
+}
+
+static void counters_field(struct codec codec, struct counter_changes *counters)
+{
+    struct codec list = CODEC_LIST(codec, "counters", counters->items, counters->count);
+    for (size_t i = 0; i < counters->count; i++) {
+        struct counter_change *counter = &counters->items[i];
+        struct codec item = codec_item(list, i);
+        codec_text(item, "name", &counter->name);
+        codec_figure(item, "base", &counter->base);
+        codec_figure(item, "head", &counter->head);
+        codec_figure(item, "change_pct", &counter->change_pct);
+        codec_flag(item, "changed", &counter->changed);
+    }
+}
+
+static void rules_field(struct codec codec, struct rule_results *rules)
+{
+    struct codec list = CODEC_LIST(codec, "rules", rules->items, rules->count);
+    for (size_t i = 0; i < rules->count; i++) {
+        struct rule_result *result = &rules->items[i];
+        struct codec item = codec_item(list, i);
+        int broken = result->broken;
+        CODEC_WITH(item, "rule", &result->rule, rule_to_json, rule_from_json);
+        CODEC_ENUM(item, "verdict", &broken, rule_verdict_names, false);
+        codec_text(item, "message", &result->message);
+        if (codec.arena)
+            result->broken = broken;
+    }
+}
+
+static void side_field(struct codec codec, const char *name, struct side_figures *side)
+{
+    struct codec object = codec_optional(codec, name, &(bool){ side->runs > 0 });
+    codec_text(object, "commit", &side->commit);
+    codec_count(object, "runs", &side->runs);
+    codec_count(object, "frames", &side->frames);
+    codec_text(object, "checksum", &side->checksum);
+    codec_flag(object, "checksum_steady", &side->checksum_steady);
+    CODEC_WITH(object, "build", &side->build, build_to_json, build_from_json);
+    CODEC_WITH(object, "machine", &side->machine, machine_to_json, machine_from_json);
+    frame_figures_fields(codec_object(object, "frame"), &side->frame);
+    codec_figure(object, "over_budget_pct", &side->over_budget_pct);
+}
+
+static void comparison_fields(struct codec codec, struct comparison *comparison)
+{
+    struct decision *decision = &comparison->decision;
+    CODEC_ENUM(codec, "verdict", &decision->verdict, verdict_names, VERDICT_INCONCLUSIVE);
+    codec_text(codec, "reason", &decision->reason);
+    codec_count(codec, "engine", &comparison->engine);
+    codec_text(codec, "benchmark", &comparison->benchmark);
+    codec_text(codec, "variant", &comparison->variant);
+    CODEC_ENUM(codec, "schedule", &comparison->schedule, schedule_names, SCHEDULE_UNPAIRED);
+    codec_figure(codec, "threshold_pct", &comparison->threshold_pct);
+    codec_figure(codec, "budget_ms", &comparison->budget_ms);
+    codec_text(codec, "gate", &comparison->gate);
+    codec_count(codec, "warmup_frames", &comparison->warmup_frames);
+    codec_figure(codec, "detectable_pct", &comparison->frame.detectable_pct);
+
+    struct codec frame = codec_optional(codec, "frame", &comparison->compared);
+    times_fields(frame, &comparison->frame.base_ms, &comparison->frame.head_ms);
+    interval_fields(frame, &comparison->frame.percent);
+    metrics_field(codec, comparison);
+    hitches_field(codec, &comparison->hitches);
+    warmup_field(codec, &comparison->warmup);
+    blocks_fields(codec, &comparison->blocks);
+    counters_field(codec, &comparison->counters);
+    rules_field(codec, &comparison->rules);
+
+    acceptance_fields(codec_optional(codec, "accepted", &(bool){ decision->accepted.reason }),
+                      &decision->accepted);
+    codec_flag(codec, "report_only", &decision->report_only);
+    side_field(codec, "base", &comparison->base);
+    side_field(codec, "head", &comparison->head);
+    caveats_field(codec, &comparison->caveats);
+}
+
+json_t *comparison_to_json(const struct comparison *comparison)
+{
+    struct codec writer = codec_writer();
+    comparison_fields(writer, (struct comparison *)comparison);
+    return writer.json;
+}
+
+struct comparison *comparison_from_json(struct arena *arena, const json_t *document)
+{
+    struct comparison *comparison = arena_new(arena, struct comparison);
+    comparison_fields(codec_reader(arena, document), comparison);
+    return comparison;
+}
+
+struct comparison *comparison_copy(struct arena *arena, const struct comparison *comparison)
+{
+    json_t *document = comparison_to_json(comparison);
+    struct comparison *copy = comparison_from_json(arena, document);
+    json_decref(document);
+    return copy;
+}

@@ -1,0 +1,21 @@
+/* One gated figure: its change, its threshold and what follows from them. */
+#ifndef CORE_COMPARISON_METRIC_H
+#define CORE_COMPARISON_METRIC_H
+
+#include "core/comparison/analysis.h"
+
+/* A metric's second test takes this share of its risk. It looks for effects so plain that a
+ * stricter level costs nothing. */
+#define SECOND_TEST_SHARE 0.1
+
+/* Whether the figure rose by the threshold, held below it, or neither is clear. */
+enum movement movement_of(struct interval percent, double threshold_pct);
+
+/* Judges a time from its logarithm in each run. `history` has the same for each stored job. */
+struct metric metric_of_time(const struct analysis *analysis, const double *base,
+                             const double *head, const double *history, double fail_risk);
+
+/* How many differently linked pairs of binaries the pairs of runs used. */
+size_t metric_layout_count(const struct analysis *analysis);
+
+#endif
