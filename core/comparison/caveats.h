@@ -1,74 +1,76 @@
-/* What a reader should know before believing a result. caveats.c has the one table of them. */
+/* What a reader should know before believing a result. */
 #ifndef CORE_COMPARISON_CAVEATS_H
 #define CORE_COMPARISON_CAVEATS_H
 
 #include "core/base/codec.h"
 #include "core/run/run.h"
 
+#define UNFIT_BUILD "Such times say little about the build that ships."
+
+/* Every caveat: its code, which documents give in lower case; whether it is only a note or
+ * withholds a pass; and the advice that ends its message, unless that depends on the figures. */
+#define CAVEATS(ROW)                                                                               \
+    /* The evidence */                                                                             \
+    ROW(FEW_RUNS, NOTE, "")                                                                        \
+    ROW(UNKNOWN_DRIFT, NOTE, "`framegate ab` measures them together.")                             \
+    ROW(SHORT_HISTORY, NOTE, "")                                                                   \
+    ROW(DISTANT_BASELINE, NOTE, "")                                                                \
+    ROW(CONTENDED, NOTE, "")                                                                       \
+    ROW(FRAME_COUNTS_DIFFER, NOTE, "")                                                             \
+    ROW(FRAME_RATE_CAPPED, NOTE, "Lift the cap, or judge a block with --gate.")                    \
+    ROW(CODE_LAYOUT, NOTE, "")                                                                     \
+    ROW(RULE_UNMATCHED, NOTE, "")                                                                  \
+    ROW(PAIRS_BROKEN, NOTE, "")                                                                    \
+    /* How the sides differ */                                                                     \
+    ROW(ARGUMENTS_CHANGED, NOTE, "")                                                               \
+    ROW(HOST_CHANGED, NOTE, "")                                                                    \
+    ROW(DRIVER_CHANGED, NOTE, "")                                                                  \
+    ROW(INPUT_CHANGED, NOTE, "")                                                                   \
+    ROW(CHECKSUM_DIFFERS, NOTE, "")                                                                \
+    ROW(CHECKSUM_UNSTABLE, NOTE, "")                                                               \
+    ROW(IDENTICAL_BINARIES, NOTE, "If the change is in that binary's code, it was not rebuilt.")   \
+    ROW(PINNED_RELEASE, NOTE, "")                                                                  \
+    /* Builds */                                                                                   \
+    ROW(TOOLCHAIN_CHANGED, NOTE, "")                                                               \
+    ROW(PROFILE_CHANGED, NOTE, "That alone can change the speed.")                                 \
+    ROW(STALE_PROFILE, NOTE, "")                                                                   \
+    ROW(NOT_RETRAINED, NOTE, "")                                                                   \
+    ROW(UNOPTIMISED_BUILD, NOTE, UNFIT_BUILD)                                                      \
+    ROW(INSTRUMENTED_BUILD, NOTE, UNFIT_BUILD)                                                     \
+    ROW(SANITIZED_BUILD, NOTE, UNFIT_BUILD)                                                        \
+    /* Scheduling */                                                                               \
+    ROW(LOCKSTEP_FALLBACK, NOTE, "")                                                               \
+    ROW(LOCKSTEP_DISTORTS, NOTE, "")                                                               \
+    ROW(BUSY_WHILE_PARKED, NOTE, "")                                                               \
+    ROW(CPU_UNCONFIRMED, NOTE, "")                                                                 \
+    ROW(LAYOUTS_ALIKE, NOTE, "")                                                                   \
+    ROW(LAYOUTS_UNEVEN, NOTE, "")                                                                  \
+    ROW(SHORT_OF_TIME, NOTE, "")                                                                   \
+    /* Tables of builds */                                                                         \
+    ROW(INCOMPARABLE, NOTE, "")                                                                    \
+    ROW(OUTPUT_UNCHECKED, NOTE, "That takes an FG_CHECKSUM which is the same in every run.")       \
+    ROW(MORE_CPU, NOTE, "Check with --schedule interleaved.")                                      \
+    ROW(TRAINED_ON_ALL, NOTE, "")                                                                  \
+    /* Jobs */                                                                                     \
+    ROW(UNCOMMITTED_CHANGES, NOTE, "")                                                             \
+    ROW(SAME_COMMIT, NOTE, "")                                                                     \
+    ROW(CONFIG_CHANGED, NOTE, "")                                                                  \
+    ROW(FIRST_PULL_REQUEST, NOTE, "")                                                              \
+    ROW(ACCEPTANCE, NOTE, "")                                                                      \
+    ROW(SHORT_ANCESTRY, NOTE, "")                                                                  \
+    ROW(NO_STORED_BASELINE, NOTE, "")                                                              \
+    ROW(NOT_SAVED, NOTE, "")                                                                       \
+    ROW(NOT_UPLOADED, NOTE, "")                                                                    \
+    ROW(RELAYED, NOTE, "")                                                                         \
+    /* Bisecting */                                                                                \
+    ROW(PARTIAL, NOTE, "Search before and after it for the rest.")                                 \
+    ROW(MERGE, NOTE, "")                                                                           \
+    ROW(START_MOVED, NOTE, "")
+
 enum caveat {
-    /* The evidence */
-    CAVEAT_FEW_RUNS,
-    CAVEAT_UNKNOWN_DRIFT,
-    CAVEAT_SHORT_HISTORY,
-    CAVEAT_DISTANT_BASELINE,
-    CAVEAT_CONTENDED,
-    CAVEAT_FRAME_COUNTS_DIFFER,
-    CAVEAT_FRAME_RATE_CAPPED,
-    CAVEAT_CODE_LAYOUT,
-    CAVEAT_RULE_UNMATCHED,
-    CAVEAT_PAIRS_BROKEN,
-
-    /* How the sides differ */
-    CAVEAT_ARGUMENTS_CHANGED,
-    CAVEAT_HOST_CHANGED,
-    CAVEAT_DRIVER_CHANGED,
-    CAVEAT_INPUT_CHANGED,
-    CAVEAT_CHECKSUM_DIFFERS,
-    CAVEAT_CHECKSUM_UNSTABLE,
-    CAVEAT_IDENTICAL_BINARIES,
-    CAVEAT_PINNED_RELEASE,
-
-    /* Builds */
-    CAVEAT_TOOLCHAIN_CHANGED,
-    CAVEAT_PROFILE_CHANGED,
-    CAVEAT_STALE_PROFILE,
-    CAVEAT_NOT_RETRAINED,
-    CAVEAT_UNOPTIMISED_BUILD,
-    CAVEAT_INSTRUMENTED_BUILD,
-    CAVEAT_SANITIZED_BUILD,
-
-    /* Scheduling */
-    CAVEAT_LOCKSTEP_FALLBACK,
-    CAVEAT_LOCKSTEP_DISTORTS,
-    CAVEAT_BUSY_WHILE_PARKED,
-    CAVEAT_CPU_UNCONFIRMED,
-    CAVEAT_LAYOUTS_ALIKE,
-    CAVEAT_LAYOUTS_UNEVEN,
-    CAVEAT_SHORT_OF_TIME,
-
-    /* Tables of builds */
-    CAVEAT_INCOMPARABLE,
-    CAVEAT_OUTPUT_UNCHECKED,
-    CAVEAT_MORE_CPU,
-    CAVEAT_TRAINED_ON_ALL,
-
-    /* Jobs */
-    CAVEAT_UNCOMMITTED_CHANGES,
-    CAVEAT_SAME_COMMIT,
-    CAVEAT_CONFIG_CHANGED,
-    CAVEAT_FIRST_PULL_REQUEST,
-    CAVEAT_ACCEPTANCE,
-    CAVEAT_SHORT_ANCESTRY,
-    CAVEAT_NO_STORED_BASELINE,
-    CAVEAT_NOT_SAVED,
-    CAVEAT_NOT_UPLOADED,
-    CAVEAT_RELAYED,
-
-    /* Bisecting */
-    CAVEAT_PARTIAL,
-    CAVEAT_MERGE,
-    CAVEAT_START_MOVED,
-
+#define ROW(code, effect, advice) CAVEAT_##code,
+    CAVEATS(ROW)
+#undef ROW
     CAVEAT_COUNT,
 };
 

@@ -21,14 +21,6 @@ static json_t *rules_to_json(const struct policy *policy)
     return array;
 }
 
-static json_t *ignored_to_json(const struct policy *policy)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < policy->ignored_count; i++)
-        json_array_append_new(array, json_text(policy->ignored[i]));
-    return array;
-}
-
 json_t *renames_to_json(const struct rename *renames, size_t count)
 {
     json_t *array = json_array();
@@ -68,7 +60,9 @@ json_t *policy_to_json(const struct policy *policy)
     if (policy->rule_count)
         json_object_set_new(object, "rules", rules_to_json(policy));
     if (policy->ignored_count)
-        json_object_set_new(object, "ignore", ignored_to_json(policy));
+        json_object_set_new(
+            object, "ignore",
+            words_to_json((struct words){ policy->ignored, policy->ignored_count }));
     if (policy->rename_count)
         json_object_set_new(object, "renames",
                             renames_to_json(policy->renames, policy->rename_count));

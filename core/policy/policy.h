@@ -68,6 +68,10 @@ json_t *policy_to_json(const struct policy *policy);
 MUST_USE bool policy_from_json(struct arena *arena, const json_t *object, struct policy *policy,
                                struct error *err);
 
+/* Takes the kind from `subjects`, of which exactly one must be set unless `checksum` is. */
+MUST_USE bool rule_choose_subject(struct rule *rule, const char *const subjects[RULE_CHECKSUM],
+                                  bool checksum);
+
 /* One entry of "rules", such as { "block": "update/physics", "threshold_pct": 10 }. */
 MUST_USE bool rule_from_json(struct arena *arena, const json_t *object, struct rule *rule,
                              struct error *err);

@@ -50,6 +50,20 @@ static bool check_limits(struct arena *arena, const struct rule *rule, struct er
     return true;
 }
 
+bool rule_choose_subject(struct rule *rule, const char *const subjects[RULE_CHECKSUM],
+                         bool checksum)
+{
+    int named = checksum;
+    for (size_t kind = 0; kind < RULE_CHECKSUM; kind++) {
+        if (subjects[kind]) {
+            rule->kind = (enum rule_kind)kind;
+            rule->subject = subjects[kind];
+            named++;
+        }
+    }
+    return named == 1;
+}
+
 bool rule_from_json(struct arena *arena, const json_t *object, struct rule *rule, struct error *err)
 {
     *rule = (struct rule){ .kind = RULE_CHECKSUM, .threshold_pct = NAN, .max = NAN };
@@ -66,15 +80,7 @@ bool rule_from_json(struct arena *arena, const json_t *object, struct rule *rule
     if (!fields_read(arena, object, fields, COUNT(fields), err))
         return false;
 
-    int named = checksum;
-    for (size_t kind = 0; kind < COUNT(subjects); kind++) {
-        if (subjects[kind]) {
-            rule->kind = (enum rule_kind)kind;
-            rule->subject = subjects[kind];
-            named++;
-        }
-    }
-    if (named != 1)
+    if (!rule_choose_subject(rule, subjects, checksum))
         return fail(
             err, ERR_INPUT,
             "a rule names exactly one of \"frame\", \"block\", \"counter\" and \"checksum\"");

@@ -39,15 +39,7 @@ static bool read_rule(struct arena *arena, const struct node *node, struct rule 
     if (!keys_read(arena, node, "a rule", (struct keys){ keys, COUNT(keys) }, err))
         return false;
 
-    size_t named = checksum;
-    for (size_t kind = 0; kind < COUNT(subjects); kind++) {
-        if (subjects[kind]) {
-            rule->kind = (enum rule_kind)kind;
-            rule->subject = subjects[kind];
-            named++;
-        }
-    }
-    if (named != 1)
+    if (!rule_choose_subject(rule, subjects, checksum))
         return fail_at(node, err,
                        "a rule has exactly one of frame, block, counter and \"checksum: true\"");
     return check_rule(arena, rule, err) || fail_within(err, "%zu", node->line);

@@ -8,6 +8,9 @@
 
 #include <stdio.h>
 
+#define RAW_MAGIC "\211FGRAW\r\n"
+#define RAW_MAGIC_BYTES 8
+
 struct raw_event {
     enum {
         RAW_NEW_BLOCK,   /* thread, name (its path) and wait; the text lasts only for the call */

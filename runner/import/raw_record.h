@@ -6,9 +6,6 @@
 
 #include <stdio.h>
 
-#define RAW_MAGIC "\211FGRAW\r\n"
-#define RAW_MAGIC_BYTES 8
-
 enum raw_type {
     RAW_HEADER = 1,
     RAW_ROLE,

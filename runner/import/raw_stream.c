@@ -2,7 +2,6 @@
 
 #include "core/run/builder.h"
 #include "runner/import/raw_reader.h"
-#include "runner/import/raw_record.h"
 
 #include <assert.h>
 #include <string.h>

@@ -4,7 +4,6 @@
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "runner/import/raw_reader.h"
-#include "runner/import/raw_record.h"
 #include "runner/os/files.h"
 
 #include <stdlib.h>

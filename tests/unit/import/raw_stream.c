@@ -1,4 +1,5 @@
 #include "runner/import/raw_stream.h"
+#include "runner/import/raw_reader.h"
 #include "runner/import/raw_record.h"
 #include "tests/unit/harness/fuzz.h"
 
