@@ -1963,8 +1963,9 @@ static void stop(void)
     os_unlock(LOCK_QUEUE);
 
     threads_collect(now);
+    uint64_t peak_bytes = (uint64_t)os_peak_memory();
     uint8_t *out = put_checksum(queue_reserve(2 * (size_t)SMALL_RECORD_BYTES));
-    queue_commit(put_record(out, RECORD_END, NULL, 0));
+    queue_commit(put_record(out, RECORD_END, &peak_bytes, 1));
 
     os_lock(LOCK_FILE);
     bool wanted = has_frames || queue.claimed;

@@ -4,6 +4,7 @@
 
 #include "collector/http/route.h"
 #include "collector/store/summaries.h"
+#include "core/comparison/comparison.h"
 
 #define TREND_DEFAULT_POINTS 10000
 #define TREND_MAX_POINTS 100000
@@ -85,5 +86,9 @@ MUST_USE bool upload_check_ancestry(struct arena *arena, const json_t *ancestry,
 json_t *submission_to_json(const struct submission *submission);
 json_t *budgets_to_json(struct arena *arena, const struct policy *policy,
                         const struct summary *summary);
+
+/* A command that makes the comparison again; NULL if it had no base. */
+const char *reproduce_command(struct arena *arena, const struct policy *policy,
+                              const struct comparison *comparison, const char *machine);
 
 #endif

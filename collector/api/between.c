@@ -3,6 +3,7 @@
 
 #include "collector/history/baseline.h"
 #include "collector/history/judge.h"
+#include "core/base/json.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
@@ -50,11 +51,14 @@ bool between_get(struct request *request, struct error *err)
 
     struct comparison_input input = { .schedule = SCHEDULE_STORED };
     if (!find_policy(store, &head, &input.policy, err) ||
-        !baseline_history(store, &base, &input.history, &input.history_count, err))
+        !baseline_history(store, &base, &input, err))
         return false;
     const struct comparison *result = judge_submissions(store, &base, &head, NULL, &input, err);
     return result &&
            reply_json(request, MHD_HTTP_OK,
-                      json_pack("{s:o, s:o, s:o}", "base", submission_to_json(&base), "head",
+                      json_pack("{s:o, s:o, s:o, s:o}", "reproduce",
+                                json_text(reproduce_command(store->arena, &input.policy, result,
+                                                            head.track.machine)),
+                                "base", submission_to_json(&base), "head",
                                 submission_to_json(&head), "result", comparison_to_json(result)));
 }

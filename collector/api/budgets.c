@@ -1,5 +1,6 @@
 /* How a submission stands against the limits of its policy. As in the engine, the median run
- * decides. A pattern is represented by the block or counter that comes closest to its limit. */
+ * decides for a time, and the largest value for a counter. A pattern is represented by the block or
+ * counter that comes closest to its limit. */
 #include "collector/api/api.h"
 
 #include "core/base/json.h"
@@ -17,11 +18,12 @@ struct budget_usage {
 static struct budget_usage frame_usage(struct arena *arena, const char *figure,
                                        const struct summary *summary)
 {
-    size_t place = 0, count = summary->run_count;
-    double value = NAN;
-    if (rule_figure(figure, &place))
-        value = sample_median(figures_column(arena, summary->runs, count, place), count);
-    return (struct budget_usage){ .metric = figure, .value = value };
+    const struct rule rule = { RULE_FRAME, .subject = figure };
+    double *values = arena_array(arena, double, summary->run_count);
+    for (size_t run = 0; run < summary->run_count; run++)
+        values[run] = rule_figure(&rule, &summary->runs[run]);
+    return (struct budget_usage){ .metric = figure,
+                                  .value = sample_median(values, summary->run_count) };
 }
 
 static void keep_higher(struct budget_usage *usage, struct series series, double value)
@@ -38,7 +40,7 @@ static struct budget_usage block_usage(const struct policy *policy, const char *
     struct budget_usage usage = { .metric = "total_ms", .value = NAN };
     for (size_t i = 0; i < summary->block_count; i++) {
         const struct block_summary *block = &summary->blocks[i];
-        if (pattern_matches_block(pattern, block->thread, block->path) &&
+        if (policy_names_block(policy, pattern, block->thread, block->path) &&
             !policy_ignores(policy, block->thread, block->path))
             keep_higher(&usage, (struct series){ block->thread, block->path },
                         sample_median(block->values[BLOCK_TOTAL_MS], summary->run_count));
@@ -48,12 +50,12 @@ static struct budget_usage block_usage(const struct policy *policy, const char *
 
 static struct budget_usage counter_usage(const char *pattern, const struct summary *summary)
 {
-    struct budget_usage usage = { .metric = "mean", .value = NAN };
+    struct budget_usage usage = { .metric = "max", .value = NAN };
     for (size_t i = 0; i < summary->counter_count; i++) {
         const struct counter_summary *counter = &summary->counters[i];
         if (text_matches(pattern, counter->name))
             keep_higher(&usage, (struct series){ NULL, counter->name },
-                        sample_median(counter->mean, summary->run_count));
+                        sample_quantile(counter->values[COUNTER_MAX], summary->run_count, 1));
     }
     return usage;
 }

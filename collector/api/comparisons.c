@@ -3,10 +3,28 @@
 #include "collector/history/baseline.h"
 #include "collector/history/judge.h"
 #include "collector/store/comparisons.h"
+#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/run/identity.h"
 
 #include <inttypes.h>
+
+static bool get_shown(struct store *store, int64_t id, json_t **shown, struct error *err)
+{
+    if (!store_comparison_get(store, id, shown, err))
+        return false;
+    struct policy policy;
+    struct error of_later_release;
+    const struct comparison *comparison =
+        comparison_from_json(store->arena, json_object_get(*shown, "result"));
+    bool known = policy_from_json(store->arena, json_object_get(*shown, "policy"), &policy,
+                                  &of_later_release);
+    json_object_set_new(*shown, "reproduce",
+                        json_text(known ? reproduce_command(store->arena, &policy, comparison,
+                                                            json_get_text(*shown, "machine"))
+                                        : NULL));
+    return true;
+}
 
 static bool judge_and_reply(struct request *request, const struct submission *base,
                             const struct submission *head, const struct submission *solo,
@@ -19,7 +37,7 @@ static bool judge_and_reply(struct request *request, const struct submission *ba
     bool ok = result && store_comparison_find(store, base, head, &input->policy, result, &id, err);
     bool known = id != 0;
     ok = ok && (known || store_comparison_insert(store, base, head, input, result, &id, err)) &&
-         store_comparison_get(store, id, &shown, err);
+         get_shown(store, id, &shown, err);
     return ok && reply_json(request, known ? MHD_HTTP_OK : MHD_HTTP_CREATED, shown);
 }
 
@@ -65,10 +83,8 @@ bool comparisons_check(struct request *request, struct error *err)
     if (!head_find(store, &query, &head, err) ||
         !baseline_find(store, &head, &base, &baseline, err))
         return false;
-    input.history = baseline.history;
-    input.history_count = baseline.history_count;
-    input.block_histories = baseline.block_histories;
-    input.block_history_count = baseline.block_history_count;
+    baseline_lend_history(&baseline, &input);
+    input.base.commit = base.revision; /* to be named if it was never measured */
     input.baseline_distance = baseline.distance;
     return judge_and_reply(request, baseline.submission, &head, NULL, &input, err);
 }
@@ -151,6 +167,6 @@ bool comparisons_list(struct request *request, struct error *err)
 bool comparisons_get(struct request *request, struct error *err)
 {
     json_t *shown = NULL;
-    return store_comparison_get(&request->store, request->id, &shown, err) &&
+    return get_shown(&request->store, request->id, &shown, err) &&
            reply_json(request, MHD_HTTP_OK, shown);
 }

@@ -94,7 +94,7 @@ static json_t *counters_to_json(const struct summary *summary)
     json_t *list = json_array();
     for (size_t i = 0; i < summary->counter_count; i++) {
         json_t *shown = series_to_json((struct series){ NULL, summary->counters[i].name });
-        set_median(shown, "mean", summary->counters[i].mean, summary->run_count);
+        set_median(shown, "mean", summary->counters[i].values[COUNTER_MEAN], summary->run_count);
         json_array_append_new(list, shown);
     }
     return list;

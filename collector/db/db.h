@@ -36,6 +36,7 @@ struct db_arg db_figure(double number); /* NaN and infinity are NULL */
 struct db_arg db_bool(bool flag);
 struct db_arg db_bytes(struct bytes bytes); /* not empty */
 struct db_arg db_json(struct arena *arena, const json_t *document);
+struct db_arg db_document(struct arena *arena, json_t *document); /* and releases it */
 struct db_arg db_figures(struct arena *arena, const double *numbers, size_t count);
 struct db_arg db_ids(struct arena *arena, const int64_t *ids, size_t count);
 

@@ -51,6 +51,13 @@ struct db_arg db_json(struct arena *arena, const json_t *document)
     return db_text(buffer_finish(&text, arena));
 }
 
+struct db_arg db_document(struct arena *arena, json_t *document)
+{
+    struct db_arg arg = db_json(arena, document);
+    json_decref(document);
+    return arg;
+}
+
 struct db_arg db_figures(struct arena *arena, const double *numbers, size_t count)
 {
     struct buffer text = { 0 };

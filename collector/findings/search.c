@@ -26,7 +26,8 @@ static const double *search_frame(struct search *search, const struct frame_figu
     struct arena *arena = search->store->arena;
     size_t count = search->window.count;
     struct subject *subjects = arena_array(arena, struct subject, FIGURE_COUNT);
-    for (size_t i = 0; i < FIGURE_COUNT; i++) {
+    /* Findings are about frame time, so CPU time and memory, which come last, are left out. */
+    for (size_t i = 0; i < FIGURE(cpu_ms); i++) {
         subjects[i].kind = i == FIGURE(mean_ms) ? SUBJECT_FRAME_TIME : SUBJECT_FRAME_FIGURE;
         subjects[i].metric = figure_names[i];
         shifts_find(arena, &subjects[i], figures_column(arena, frames, count, i), count,

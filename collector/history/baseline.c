@@ -94,31 +94,29 @@ static bool compares_blocks(const struct rule *rule)
     return rule->kind == RULE_BLOCK && !isnan(rule->threshold_pct);
 }
 
-static bool is_needed(const struct policy *policy, struct series block)
-{
-    for (const struct rule *rule = policy->rules; rule < policy->rules + policy->rule_count; rule++)
-        if (compares_blocks(rule) && pattern_matches_block(rule->subject, block.thread, block.name))
-            return true;
-    return policy->gate && pattern_matches_block(policy->gate, block.thread, block.name);
-}
-
+/* If frames keep to a refresh rate, the comparison takes them apart, and needs every block. */
 static bool load_block_histories(struct store *store, int64_t track, struct line line,
                                  const struct policy *policy, struct baseline *baseline,
                                  struct error *err)
 {
-    bool needed = policy->gate != NULL;
+    bool capped = line.count > 0 && refresh_rate_near(baseline->history[line.count - 1].median_ms);
+    bool needed = capped || policy->gate;
     for (size_t i = 0; i < policy->rule_count; i++)
         needed = needed || compares_blocks(&policy->rules[i]);
-    struct series_values *rows = NULL;
-    size_t count = 0;
-    if (needed && !renamed_line_values(store, track, line, false, &rows, &count, err))
+    struct series_values *totals = NULL, *selves = NULL;
+    size_t count = 0, self_count = 0;
+    if ((needed && !renamed_line_values(store, track, line, false, &totals, &count, err)) ||
+        (capped && !renamed_line_values(store, track, line, true, &selves, &self_count, err)))
         return false;
+    if (capped && self_count != count)
+        return fail(err, ERR_UNAVAILABLE, "a submission was removed while it was being read");
 
     for (size_t row = 0; row < count; row++) {
-        struct series block = rows[row].series;
-        if (block.thread && is_needed(policy, block))
+        struct series block = totals[row].series;
+        if (block.thread)
             *arena_push(store->arena, baseline->block_histories, baseline->block_history_count) =
-                (struct block_history){ block.thread, block.name, rows[row].values };
+                (struct block_history){ block.thread, block.name, totals[row].values,
+                                        selves ? selves[row].values : NULL };
     }
     if (baseline->block_history_count > 0)
         qsort(baseline->block_histories, baseline->block_history_count,
@@ -207,18 +205,25 @@ bool baseline_find(struct store *store, const struct submission *head,
     return store_submission_get(store, nearest->submission, submission, err);
 }
 
+void baseline_lend_history(const struct baseline *baseline, struct comparison_input *input)
+{
+    input->history = baseline->history;
+    input->history_count = baseline->history_count;
+    input->block_histories = baseline->block_histories;
+    input->block_history_count = baseline->block_history_count;
+}
+
 bool baseline_history(struct store *store, const struct submission *base,
-                      const struct frame_figures **history, size_t *count, struct error *err)
+                      struct comparison_input *input, struct error *err)
 {
     const struct baseline_query query = {
         .revision = base->revision,
         .branch = base->branch ? base->branch : store->project.main_branch,
     };
     struct past past;
-    struct frame_figures *figures = NULL;
+    struct baseline baseline = { 0 };
     bool ok = find_past(store, base->track.id, &query, &past, err) &&
-              store_line_frames(store, past.line, &figures, err);
-    *history = figures;
-    *count = past.line.count;
+              load_history(store, base->track.id, past.line, &input->policy, &baseline, err);
+    baseline_lend_history(&baseline, input);
     return ok;
 }

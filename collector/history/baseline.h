@@ -36,9 +36,10 @@ MUST_USE bool baseline_find(struct store *store, const struct submission *head,
                             const struct baseline_query *query, struct baseline *baseline,
                             struct error *err);
 
-/* The history that a check against `base` would learn its spread from. */
+void baseline_lend_history(const struct baseline *baseline, struct comparison_input *input);
+
+/* Gives the input, which has its policy, the history that a check against `base` would have. */
 MUST_USE bool baseline_history(struct store *store, const struct submission *base,
-                               const struct frame_figures **history, size_t *count,
-                               struct error *err);
+                               struct comparison_input *input, struct error *err);
 
 #endif

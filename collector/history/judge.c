@@ -2,6 +2,9 @@
 
 #include "collector/store/summaries.h"
 #include "core/run/file.h"
+#include "core/stats/sample.h"
+
+#include <math.h>
 
 /* Files that would only make a result more detailed are read up to this size a side. */
 #define MAX_OPTIONAL_BYTES ((size_t)512 << 20)
@@ -97,16 +100,27 @@ static const struct comparison *judge(struct store *store, struct stored_side *b
     return kept;
 }
 
-/* Summaries describe blocks after their own warmup cut, which need not be the comparison's. */
+static bool has_only_counter_means(const struct summary *summary)
+{
+    for (size_t i = 0; i < summary->counter_count; i++)
+        if (!isnan(sample_median(summary->counters[i].values[COUNTER_MAX], summary->run_count)))
+            return false;
+    return summary->counter_count > 0;
+}
+
+/* Summaries describe all the frames after their own warmup, which need not be those compared. */
 static bool needs_detail(const struct comparison *result, const struct stored_side *base,
                          const struct stored_side *head, const struct policy *policy)
 {
     size_t cut = result->warmup_frames;
-    bool recut = base->submission &&
-                 (cut != base->summary.warmup_frames || cut != head->summary.warmup_frames);
-    bool blocks_matter =
-        result->decision.verdict == VERDICT_REGRESSION || policy->warmup != WARMUP_AUTO;
-    return result->hitches.rate.movement == MOVEMENT_ROSE || (recut && blocks_matter);
+    bool other_frames = result->shared_frames || cut != head->summary.warmup_frames ||
+                        (base->submission && cut != base->summary.warmup_frames);
+    bool blocks_matter = result->decision.verdict == VERDICT_REGRESSION ||
+                         policy->warmup != WARMUP_AUTO || policy->rule_count > 0;
+    bool lacks_counts = policy->rule_count > 0 && (has_only_counter_means(&base->summary) ||
+                                                   has_only_counter_means(&head->summary));
+    return result->hitches.rate.movement == MOVEMENT_ROSE || (other_frames && blocks_matter) ||
+           lacks_counts;
 }
 
 /* Outlines and summaries settle most checks, and they never expire. Whole runs are read to gate a

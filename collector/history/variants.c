@@ -65,20 +65,9 @@ static bool find_uploads(struct store *store, const struct variants_query *query
 static bool choose_schedule(struct store *store, const struct submission *reference,
                             struct comparison_input *input, struct error *err)
 {
-    const struct baseline_query query = {
-        .revision = reference->revision,
-        .branch = reference->branch ? reference->branch : store->project.main_branch,
-        .policy = &input->policy,
-    };
-    const struct submission any_of_track = { .track = reference->track };
-    struct baseline baseline;
-    if (!baseline_find(store, &any_of_track, &query, &baseline, err))
+    if (!baseline_history(store, reference, input, err))
         return false;
-
-    bool knows_spread = baseline.history_count >= MIN_HISTORY;
-    input->schedule = knows_spread ? SCHEDULE_STORED : SCHEDULE_UNPAIRED;
-    input->history = baseline.history;
-    input->history_count = knows_spread ? baseline.history_count : 0;
+    input->schedule = input->history_count >= MIN_HISTORY ? SCHEDULE_STORED : SCHEDULE_UNPAIRED;
     return true;
 }
 

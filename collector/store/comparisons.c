@@ -5,21 +5,13 @@
 #define COMPARISON_JSON                                                                            \
     "json_build_object('id', c.id::text, 'created_at', rfc3339(created_at), 'track', t.id::text,"  \
     " 'benchmark', benchmark, 'variant', variant, 'machine', machine, 'verdict', verdict,"         \
-    " 'change_pct', change_pct, 'schedule', schedule, 'engine', engine, 'commit', revision,"       \
-    " 'branch', branch, 'pull_request', pull_request,"                                             \
+    " 'change_pct', change_pct, 'headline', headline, 'schedule', schedule, 'engine', engine,"     \
+    " 'commit', revision, 'branch', branch, 'pull_request', pull_request,"                         \
     " 'head_submission', head_submission_id::text, 'base_commit', base_revision,"                  \
     " 'base_submission', base_submission_id::text, 'baseline_distance', baseline_distance)"
 #define FROM_COMPARISONS                                                                           \
     " FROM comparisons c JOIN tracks t ON t.project_id = c.project_id AND t.id = c.track_id"       \
     " WHERE c.project_id = $1"
-
-/* Releases the document. */
-static struct db_arg db_document(struct store *store, json_t *document)
-{
-    struct db_arg arg = db_json(store->arena, document);
-    json_decref(document);
-    return arg;
-}
 
 bool store_comparison_insert(struct store *store, const struct submission *base,
                              const struct submission *head, const struct comparison_input *input,
@@ -28,8 +20,9 @@ bool store_comparison_insert(struct store *store, const struct submission *base,
     static const char sql[] =
         "INSERT INTO comparisons (project_id, track_id, head_submission_id, revision, branch,"
         " pull_request, base_submission_id, base_revision, baseline_distance, schedule, engine,"
-        " verdict, change_pct, policy, result)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id";
+        " verdict, change_pct, policy, result, headline)"
+        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,"
+        " $15::json -> 'headline') RETURNING id";
     struct db_arg none = db_text(NULL);
     struct db_args args =
         DB_ARGS(db_i64(store->project.id), db_i64(head->track.id), db_i64(head->id),
@@ -39,8 +32,8 @@ bool store_comparison_insert(struct store *store, const struct submission *base,
                 db_text(schedule_names[input->schedule]), db_i64((int64_t)comparison->engine),
                 db_text(verdict_names[comparison->decision.verdict]),
                 db_figure(comparison->frame.percent.change),
-                db_document(store, policy_to_json(&input->policy)),
-                db_document(store, comparison_to_json(comparison)));
+                db_document(store->arena, policy_to_json(&input->policy)),
+                db_document(store->arena, comparison_to_json(comparison)));
 
     struct rows rows;
     if (!db_query(store->db, sql, args, &rows, err))
@@ -59,8 +52,8 @@ bool store_comparison_find(struct store *store, const struct submission *base,
         " AND policy::text = $5 AND result::text = $6";
     struct db_args args =
         DB_ARGS(db_i64(store->project.id), db_text(head->revision), db_i64(head->id),
-                db_id(base ? base->id : 0), db_document(store, policy_to_json(policy)),
-                db_document(store, comparison_to_json(comparison)));
+                db_id(base ? base->id : 0), db_document(store->arena, policy_to_json(policy)),
+                db_document(store->arena, comparison_to_json(comparison)));
 
     struct rows rows;
     if (!db_query(store->db, sql, args, &rows, err))

@@ -114,8 +114,9 @@ static void write_counter(struct buffer *row, const struct summary *summary, siz
 {
     const struct counter_summary *counter = &summary->counters[index];
     buffer_printf(row, "%" PRId64, series_id((struct series){ NULL, counter->name }));
-    write_spread(row, counter->mean, summary->run_count);
-    write_runs(row, counter->mean, summary->run_count);
+    write_spread(row, counter->values[COUNTER_MEAN], summary->run_count);
+    for (enum counter_measure measure = 0; measure < COUNTER_MEASURE_COUNT; measure++)
+        write_runs(row, counter->values[measure], summary->run_count);
 }
 
 /* Each row is `key`, and then what `write` adds. */
@@ -154,9 +155,11 @@ bool store_summary_insert(struct store *store, const struct submission *submissi
         " total_ms, total_low_ms, total_high_ms, self_ms, self_low_ms, self_high_ms,"
         " %s) FROM STDIN",
         run_columns(store->arena, block_measure_names, BLOCK_MEASURE_COUNT));
-    static const char counters[] =
+    const char *counters = arena_printf(
+        store->arena,
         "COPY counter_summaries (project_id, submission_id, track_id, history, series_id,"
-        " mean, low, high, run_mean) FROM STDIN";
+        " mean, low, high, %s) FROM STDIN",
+        run_columns(store->arena, counter_measure_names, COUNTER_MEASURE_COUNT));
     const char *key =
         arena_printf(store->arena, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%d\t", store->project.id,
                      submission->id, submission->track.id, submission->kind == SUBMISSION_HISTORY);
@@ -194,8 +197,10 @@ static bool load_blocks(struct store *store, int64_t submission, struct summary 
 static bool load_counters(struct store *store, int64_t submission, struct summary *summary,
                           struct error *err)
 {
-    static const char sql[] =
-        "SELECT name, run_mean FROM counter_summaries" WITH_NAMES " ORDER BY name COLLATE \"C\"";
+    const char *sql = arena_printf(
+        store->arena,
+        "SELECT name, %s FROM counter_summaries" WITH_NAMES " ORDER BY name COLLATE \"C\"",
+        run_columns(store->arena, counter_measure_names, COUNTER_MEASURE_COUNT));
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(submission)), &rows,
                   err))
@@ -203,11 +208,13 @@ static bool load_counters(struct store *store, int64_t submission, struct summar
 
     summary->counter_count = rows.count;
     summary->counters = arena_array(store->arena, struct counter_summary, rows.count);
-    for (size_t row = 0; row < rows.count; row++)
-        summary->counters[row] = (struct counter_summary){
-            .name = row_text(rows, row, 0),
-            .mean = row_figures(store->arena, rows, row, 1, summary->run_count),
-        };
+    for (size_t row = 0; row < rows.count; row++) {
+        struct counter_summary *counter = &summary->counters[row];
+        counter->name = row_text(rows, row, 0);
+        for (int measure = 0; measure < COUNTER_MEASURE_COUNT; measure++)
+            counter->values[measure] =
+                row_figures(store->arena, rows, row, 1 + measure, summary->run_count);
+    }
     return true;
 }
 

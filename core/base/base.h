@@ -21,6 +21,7 @@
 
 #define NS_PER_MS 1e6
 #define NS_PER_US 1e3
+#define BYTES_PER_MIB 1048576.0
 
 /* Borrowed bytes. */
 struct bytes {

@@ -19,12 +19,20 @@ enum known output_matches(const struct comparison *comparison)
                                                                                : KNOWN_FALSE;
 }
 
+const char *why_incomparable(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->caveats.count; i++)
+        if (caveat_of(&comparison->caveats.items[i]) == CAVEAT_FRAME_COUNTS_DIFFER)
+            return "It played another number of frames than the reference.";
+    return comparison->compared ? NULL : comparison->decision.reason;
+}
+
 static enum build_status status_of(const struct comparison *comparison)
 {
     struct interval percent = comparison->frame.percent;
     if (output_matches(comparison) == KNOWN_FALSE)
         return BUILD_INCORRECT;
-    if (!comparison->compared)
+    if (why_incomparable(comparison))
         return BUILD_INCOMPARABLE;
     if (isnan(percent.low))
         return BUILD_UNKNOWN;
@@ -35,14 +43,23 @@ static enum build_status status_of(const struct comparison *comparison)
     return percent.change < 0 ? BUILD_FASTER : BUILD_SLOWER;
 }
 
+static void scale_times(struct variant_row *row, double mean_ms)
+{
+    row->mean_ms = mean_ms;
+    row->p95_ms = row->alone.p95_ms * mean_ms / row->alone.mean_ms;
+    row->p99_ms = row->alone.p99_ms * mean_ms / row->alone.mean_ms;
+}
+
 static struct variant_row *add_row(struct arena *arena, struct table_benchmark *benchmark,
                                    const struct side_figures *side, const struct summary *alone)
 {
     struct words trained_on = side->build.training.benchmarks;
     struct variant_row *row = arena_push(arena, benchmark->rows, benchmark->row_count);
     *row = (struct variant_row){ .checksum = side->checksum,
+                                 .output_checked = true,
                                  .alone_runs = alone->run_count,
                                  .alone = alone->frame };
+    scale_times(row, alone->frame.mean_ms);
     if (trained_on.count)
         row->trained = words_have(trained_on, benchmark->name) ? KNOWN_TRUE : KNOWN_FALSE;
     return row;
@@ -58,6 +75,14 @@ static void add_variant_row(struct arena *arena, struct table_benchmark *benchma
     row->more_hitches = comparison->hitches.rate.movement == MOVEMENT_ROSE;
     row->schedule = comparison->schedule;
     row->runs = comparison->head.runs;
+    row->output_checked = output_matches(comparison) != KNOWN_NOT;
+
+    /* With a gate, the change is one block's, so the frame's has to be found apart. */
+    double ratio = comparison->gate
+                       ? comparison->head.frame.mean_ms / comparison->base.frame.mean_ms
+                       : 1 + comparison->frame.percent.change / 100;
+    if (comparison->compared && isfinite(ratio))
+        scale_times(row, benchmark->rows->mean_ms * ratio);
 }
 
 /* In lockstep, a comparison's milliseconds are good only as shares of the base's. */
@@ -85,6 +110,16 @@ static struct variant_change block_change_of(const struct comparison *comparison
 
 static double self_ms_alone(const struct summary *alone, struct block_name name)
 {
+    if (text_equal(name.path, OUTSIDE_ANY_BLOCK)) {
+        struct arena scratch = { 0 };
+        size_t count;
+        const struct block_summary **outermost = summary_outermost(&scratch, alone, &count);
+        double ms = alone->frame.mean_ms;
+        for (size_t i = 0; i < count; i++)
+            ms -= sample_median(outermost[i]->values[BLOCK_TOTAL_MS], alone->run_count);
+        arena_free(&scratch);
+        return fmax(ms, 0);
+    }
     const struct block_summary *block = summary_find_block(alone, name.thread, name.path);
     return block ? sample_median(block->values[BLOCK_SELF_MS], alone->run_count) : NAN;
 }

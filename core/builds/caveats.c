@@ -10,7 +10,8 @@
 static bool goes_without_saying(enum caveat caveat)
 {
     return caveat == CAVEAT_TOOLCHAIN_CHANGED || caveat == CAVEAT_PROFILE_CHANGED ||
-           caveat == CAVEAT_CHECKSUM_DIFFERS || caveat == CAVEAT_CHECKSUM_UNSTABLE;
+           caveat == CAVEAT_CHECKSUM_DIFFERS || caveat == CAVEAT_CHECKSUM_UNSTABLE ||
+           caveat == CAVEAT_FRAME_COUNTS_DIFFER || caveat == CAVEAT_SLOWER_WARMUP;
 }
 
 static struct caveats caveats_of_pair(struct arena *arena, const struct comparison *comparison)
@@ -20,8 +21,8 @@ static struct caveats caveats_of_pair(struct arena *arena, const struct comparis
         if (!goes_without_saying(caveat_of(&comparison->caveats.items[i])))
             caveats_append(arena, &caveats, &comparison->caveats.items[i], 1);
 
-    if (!comparison->compared)
-        caveats_add(arena, &caveats, CAVEAT_INCOMPARABLE, "%s", comparison->decision.reason);
+    if (why_incomparable(comparison))
+        caveats_add(arena, &caveats, CAVEAT_INCOMPARABLE, "%s", why_incomparable(comparison));
     else if (output_matches(comparison) == KNOWN_NOT)
         caveats_add(arena, &caveats, CAVEAT_OUTPUT_UNCHECKED, "The output was not compared.");
     if (comparison->frame.cpu.movement == MOVEMENT_ROSE && comparison->frame.percent.low <= 0)

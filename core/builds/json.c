@@ -3,6 +3,8 @@
 
 #include "core/run/identity.h"
 
+#include <math.h>
+
 const char *const build_status_names[BUILD_STATUS_COUNT] = {
     "reference", "incorrect",    "faster", "slower", "slight",  "noise",
     "unknown",   "incomparable", "mixed",  "added",  "removed", "moved",
@@ -23,8 +25,16 @@ static void row_fields(struct codec codec, struct variant_row *row)
         codec_count(codec, "runs", &row->runs);
     }
     codec_text(codec, "checksum", &row->checksum);
+    codec_figure(codec, "mean_ms", &row->mean_ms);
+    codec_figure(codec, "p95_ms", &row->p95_ms);
+    codec_figure(codec, "p99_ms", &row->p99_ms);
     codec_count(codec, "alone_runs", &row->alone_runs);
     frame_figures_fields(codec_object(codec, "alone"), &row->alone);
+    if (codec.arena && isnan(row->mean_ms)) { /* a table that was stored without them */
+        row->mean_ms = row->alone.mean_ms;
+        row->p95_ms = row->alone.p95_ms;
+        row->p99_ms = row->alone.p99_ms;
+    }
 }
 
 static void block_fields(struct codec codec, struct table_block *block)

@@ -7,6 +7,9 @@
 /* Whether the variant's output is known to match the reference's. */
 enum known output_matches(const struct comparison *comparison);
 
+/* Why the variant cannot be held against the reference, as a sentence; NULL if it can. */
+const char *why_incomparable(const struct comparison *comparison);
+
 /* From all the pairs of the benchmark of `first`, which is the earliest. Leaves `fastest` empty. */
 struct table_benchmark benchmark_of(struct arena *arena, const struct builds *builds,
                                     const struct variant_pair *first);

@@ -42,7 +42,34 @@ static void sum_up_variant(struct arena *arena, struct builds_table *table,
 
 static bool competes(const struct builds_table *table, const struct variant_change *change)
 {
-    return change->status != BUILD_INCOMPARABLE && !words_have(table->incorrect, change->name);
+    return !words_have(table->incorrect, change->name);
+}
+
+/* Why no build can be called the benchmark's fastest, as a clause; NULL if one can. */
+static const char *gap_in(struct arena *arena, const struct builds_table *table,
+                          const struct table_benchmark *benchmark)
+{
+    for (size_t i = 0; i < table->variant_count; i++) {
+        const char *name = table->variants[i].name;
+        const struct variant_row *row = benchmark_row(benchmark, name);
+        if (!words_have(table->incorrect, name) &&
+            (!row || row->change.status == BUILD_INCOMPARABLE))
+            return arena_printf(arena, "%s %s on %s", name,
+                                row ? "is not comparable" : "was not measured", benchmark->name);
+    }
+    return NULL;
+}
+
+/* Whether every build that could be named fastest had its output checked, everywhere. */
+static bool winners_are_checked(const struct builds_table *table)
+{
+    for (size_t i = 0; i < table->benchmark_count; i++) {
+        const struct table_benchmark *benchmark = &table->benchmarks[i];
+        for (size_t j = 0; j < benchmark->fastest.count; j++)
+            if (!benchmark_row(benchmark, benchmark->fastest.items[j])->output_checked)
+                return false;
+    }
+    return true;
 }
 
 /* The builds whose intervals reach down to the lowest upper end. The reference's is 0 to 0. */
@@ -65,18 +92,28 @@ static struct words fastest_on(struct arena *arena, const struct builds_table *t
 
 static const char *summary_of(struct arena *arena, const struct builds_table *table)
 {
-    struct words winners = { 0 };
+    struct words winners = { 0 }, gaps = { 0 };
     bool tie = false;
     for (size_t i = 0; i < table->benchmark_count; i++) {
         const struct table_benchmark *benchmark = &table->benchmarks[i];
-        words_add(
-            arena, &winners,
-            arena_printf(arena, "%s on %s", text_list(arena, benchmark->fastest), benchmark->name));
+        const char *gap = gap_in(arena, table, benchmark);
+        if (gap)
+            words_add(arena, &gaps, gap);
+        else
+            words_add(arena, &winners,
+                      arena_printf(arena, "%s on %s", text_list(arena, benchmark->fastest),
+                                   benchmark->name));
         tie |= benchmark->fastest.count > 1;
     }
 
     const char *names = text_list(arena, table->fastest);
-    const char *which = table->incorrect.count ? "correct build" : "build";
+    const char *which = "build";
+    if (table->incorrect.count)
+        which = winners_are_checked(table) ? "correct build" : "build not shown to be incorrect";
+    if (gaps.count)
+        return arena_printf(arena, "No %s can be named the fastest, since %s.%s%s%s", which,
+                            text_list(arena, gaps), winners.count ? " Elsewhere it is " : "",
+                            text_join(arena, winners, "; "), winners.count ? "." : "");
     if (table->fastest.count == 0)
         return arena_printf(arena, "No %s is fastest everywhere: %s.", which,
                             text_join(arena, winners, "; "));
@@ -93,7 +130,8 @@ void table_rank(struct arena *arena, struct builds_table *table)
     for (size_t i = 0; i < table->variant_count; i++)
         sum_up_variant(arena, table, &table->variants[i]);
     for (size_t i = 0; i < table->benchmark_count; i++)
-        table->benchmarks[i].fastest = fastest_on(arena, table, &table->benchmarks[i]);
+        if (!gap_in(arena, table, &table->benchmarks[i]))
+            table->benchmarks[i].fastest = fastest_on(arena, table, &table->benchmarks[i]);
 
     for (size_t i = 0; i < table->variant_count; i++) {
         bool everywhere = true;

@@ -69,6 +69,11 @@ struct variant_row {
     size_t runs, alone_runs;
     const char *checksum;
     struct frame_figures alone;
+
+    /* The reference's mean alone with the change applied, and this build's own percentiles scaled
+     * alike. Unlike `alone`, they agree with the change. */
+    double mean_ms, p95_ms, p99_ms;
+    bool output_checked; /* against the reference's; not in the JSON */
 };
 
 struct table_block {

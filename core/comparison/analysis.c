@@ -1,12 +1,12 @@
 #include "core/comparison/analysis.h"
 
 #include "core/base/text.h"
-#include "core/comparison/aliases.h"
 #include "core/run/path.h"
 #include "core/stats/frames.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A clean job fails at most once in a hundred, and a regression of exactly the threshold's size
  * passes at most once in twenty. */
@@ -39,27 +39,36 @@ static void share_risks(struct analysis *analysis)
         analysis->fail_risk = analysis->pass_risk /= 2 * (double)analysis->policy->job_benchmarks;
 }
 
-/* `path` on the first thread that has it, or `thread:path`. */
-static const struct block *find_gate(const struct run *run, const char *gate)
+/* Whether the gate, written `path` or `thread:path`, means the block after that many renames. */
+static bool is_gate(const struct policy *policy, size_t renames, const struct block *block)
 {
-    for (size_t i = 0; i < run->block_count; i++)
-        if (text_equal(run->blocks[i].path, gate))
-            return &run->blocks[i];
-
     struct arena scratch = { 0 };
-    const struct block *found = NULL;
-    for (const char *colon = gate; *colon && !found; colon++)
-        if (*colon == ':')
-            found =
-                run_find_block(run, arena_copy(&scratch, gate, (size_t)(colon - gate)), colon + 1);
+    const char *prefix = arena_printf(&scratch, "%s:", block->thread);
+    const char *gate = policy->gate;
+    if (text_starts_with(gate, prefix) && !text_equal(gate, block->path))
+        gate += strlen(prefix);
+    bool same = text_equal(renames_apply(&scratch, policy->renames, renames, gate),
+                           renames_apply(&scratch, policy->renames, renames, block->path));
     arena_free(&scratch);
-    return found;
+    return same;
 }
 
-static bool has_gate(const struct side *side, const char *gate)
+/* The first block of the gate's name or, if there is none, of a name that it was renamed from or
+ * to. */
+static const struct block *find_gate(const struct run *run, const struct policy *policy)
+{
+    const size_t renames[] = { 0, policy->rename_count };
+    for (size_t pass = 0; pass < COUNT(renames); pass++)
+        for (size_t i = 0; i < run->block_count; i++)
+            if (is_gate(policy, renames[pass], &run->blocks[i]))
+                return &run->blocks[i];
+    return NULL;
+}
+
+static bool has_gate(const struct side *side, const struct policy *policy)
 {
     for (size_t i = 0; i < side->run_count; i++)
-        if (find_gate(&side->runs[i], gate))
+        if (find_gate(&side->runs[i], policy))
             return true;
     return false;
 }
@@ -67,7 +76,8 @@ static bool has_gate(const struct side *side, const char *gate)
 bool analysis_has_gated_time(const struct analysis *analysis)
 {
     const char *gate = analysis->policy->gate;
-    return !gate || (has_gate(analysis->base.given, gate) && has_gate(analysis->head.given, gate));
+    return !gate || (has_gate(analysis->base.given, analysis->policy) &&
+                     has_gate(analysis->head.given, analysis->policy));
 }
 
 static const int64_t *block_times(struct arena *arena, const struct run *run,
@@ -92,7 +102,7 @@ static struct run *gated_runs(struct analysis *analysis, const struct side *side
         const struct run *run = &side->runs[i];
         runs[i] = run_outline(run);
         if (gate)
-            runs[i].frame_ns = block_times(analysis->arena, run, find_gate(run, gate));
+            runs[i].frame_ns = block_times(analysis->arena, run, find_gate(run, analysis->policy));
     }
     return runs;
 }
@@ -113,14 +123,53 @@ static size_t own_warmup(const struct analysis *analysis, const struct side *sid
     return summary_detect_warmup(gated, side->run_count);
 }
 
-static struct timeline make_timeline(struct arena *arena, const struct run *run, size_t warmup)
+/* Base alone says how long the warmup is, or head could have its slow frames cut. Loading is the
+ * exception: the first frame is set apart if it stands out on either side. */
+static size_t choose_warmup(const struct analysis *analysis, const struct run *gated_base,
+                            const struct run *gated_head)
 {
-    size_t count = run->frame_count - warmup;
-    const double *ms = run_frames_ms(arena, run) + warmup;
+    const struct comparison_input *input = analysis->input;
+    if (input->policy.warmup != WARMUP_AUTO)
+        return input->policy.warmup;
+    size_t warmup = own_warmup(analysis, &input->head, gated_head);
+    if (input->base.run_count) {
+        size_t of_base = own_warmup(analysis, &input->base, gated_base);
+        warmup = MAX(of_base, MIN(warmup, 1));
+    }
+    return MIN(warmup, MIN(shortest_run(&input->base), shortest_run(&input->head)) - 1);
+}
+
+static struct timeline make_timeline(struct arena *arena, const double *ms, size_t count)
+{
     double *excess = arena_array(arena, double, count);
     for (size_t frame = 0; frame < count; frame++)
         excess[frame] = frames_excess(ms, count, frame);
     return (struct timeline){ ms, excess, count };
+}
+
+/* Outlines have lost their blocks, but the stored summary has what they came to. */
+static void borrow_blocks(struct summary *summary, const struct summary *stored)
+{
+    summary->blocks = stored->blocks;
+    summary->block_count = stored->block_count;
+    summary->counters = stored->counters;
+    summary->counter_count = stored->counter_count;
+}
+
+static bool summarise_side(const struct analysis *analysis, struct analysed_side *side,
+                           const struct run *gated, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    size_t warmup = analysis->warmup, end = analysis->end;
+    if (!summary_make(arena, side->runs, side->count, warmup, &side->whole, err))
+        return false;
+    side->summary = side->whole;
+    if (end != SIZE_MAX &&
+        !summary_make_until(arena, side->runs, side->count, warmup, end, &side->summary, err))
+        return false;
+    side->gated = side->summary;
+    return !analysis->policy->gate ||
+           summary_make_until(arena, gated, side->count, warmup, end, &side->gated, err);
 }
 
 static bool open_side(struct analysis *analysis, struct analysed_side *side,
@@ -130,26 +179,24 @@ static bool open_side(struct analysis *analysis, struct analysed_side *side,
         (struct analysed_side){ .given = given, .runs = given->runs, .count = given->run_count };
     if (side->count == 0)
         return true;
-    if (!summary_make(analysis->arena, given->runs, side->count, analysis->warmup, &side->summary,
-                      err))
+    if (!summarise_side(analysis, side, gated, err))
         return false;
 
-    side->gated = side->summary;
-    if (analysis->policy->gate &&
-        !summary_make(analysis->arena, gated, side->count, analysis->warmup, &side->gated, err))
-        return false;
-
-    /* Outlines have lost their blocks, but the stored summary has what they came to. */
+    side->block_frames = side->summary.runs;
     if (given->summary && side->summary.block_count + side->summary.counter_count == 0) {
-        side->summary.blocks = given->summary->blocks;
-        side->summary.block_count = given->summary->block_count;
-        side->summary.counters = given->summary->counters;
-        side->summary.counter_count = given->summary->counter_count;
+        borrow_blocks(&side->whole, given->summary);
+        borrow_blocks(&side->summary, given->summary);
+        side->block_frames = given->summary->runs;
     }
 
     side->timelines = arena_array(analysis->arena, struct timeline, side->count);
-    for (size_t i = 0; i < side->count; i++)
-        side->timelines[i] = make_timeline(analysis->arena, &gated[i], analysis->warmup);
+    side->all_ms = arena_array(analysis->arena, const double *, side->count);
+    for (size_t i = 0; i < side->count; i++) {
+        side->all_ms[i] = run_frames_ms(analysis->arena, &gated[i]);
+        side->timelines[i] =
+            make_timeline(analysis->arena, side->all_ms[i] + analysis->warmup,
+                          MIN(gated[i].frame_count, analysis->end) - analysis->warmup);
+    }
     return true;
 }
 
@@ -159,26 +206,33 @@ int block_history_compare(const void *first, const void *second)
     return block_order(a->thread, a->path, b->thread, b->path);
 }
 
-void analysis_use_history_of(struct analysis *analysis, const char *thread, const char *path)
+const struct block_history *analysis_block_history(const struct analysis *analysis,
+                                                   const char *thread, const char *path)
 {
     const struct comparison_input *input = analysis->input;
-    const struct block_history wanted = { thread, path, NULL };
-    const struct block_history *found =
-        input->block_history_count
-            ? bsearch(&wanted, input->block_histories, input->block_history_count, sizeof wanted,
-                      block_history_compare)
-            : NULL;
+    const struct block_history *found = NULL;
+    const char *paths[] = { path, renames_apply(analysis->arena, input->policy.renames,
+                                                input->policy.rename_count, path) };
+    for (size_t i = 0; i < COUNT(paths) && !found && input->block_history_count; i++)
+        found = bsearch(&(struct block_history){ .thread = thread, .path = paths[i] },
+                        input->block_histories, input->block_history_count, sizeof *found,
+                        block_history_compare);
+    return found;
+}
 
+void analysis_use_history_of(struct analysis *analysis, const struct block_history *block)
+{
+    const struct comparison_input *input = analysis->input;
     struct frame_figures *history =
         arena_array(analysis->arena, struct frame_figures, input->history_count);
     analysis->history = history;
     analysis->history_count = 0;
-    for (size_t job = 0; found && job < input->history_count; job++) {
-        if (!isgreater(found->total_ms[job], 0))
+    for (size_t job = 0; block && job < input->history_count; job++) {
+        if (!isgreater(block->total_ms[job], 0))
             continue;
         struct frame_figures *figures = &history[analysis->history_count++];
         *figures = input->history[job];
-        figures->mean_ms = figures->median_ms = found->total_ms[job];
+        figures->mean_ms = figures->median_ms = block->total_ms[job];
     }
 }
 
@@ -193,35 +247,21 @@ static bool check_sides(const struct analysis *analysis, struct error *err)
         base->run_count != head->run_count)
         return fail(err, ERR_INPUT, "paired runs must match, but base has %zu and head has %zu",
                     base->run_count, head->run_count);
-    if (gate && !has_gate(base, gate) && !has_gate(head, gate))
+    if (gate && !has_gate(base, analysis->policy) && !has_gate(head, analysis->policy))
         return fail(err, ERR_INPUT,
                     "there is no block \"%.200s\" to gate; `framegate show` lists them", gate);
     return true;
 }
 
-static void check_frames_meet(struct analysis *analysis)
-{
-    const struct run *first = analysis->head.runs;
-    for (size_t i = 0; i < analysis->base.count && analysis->schedule == SCHEDULE_LOCKSTEP; i++) {
-        if (analysis->base.runs[i].frame_count == first->frame_count &&
-            analysis->head.runs[i].frame_count == first->frame_count)
-            continue;
-        analysis->schedule = SCHEDULE_INTERLEAVED;
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_FRAME_COUNTS_DIFFER,
-                    "The runs have different numbers of frames, so whole runs were compared.");
-    }
-}
-
 bool analysis_open(struct analysis *analysis, struct arena *arena,
                    const struct comparison_input *input, struct caveats *caveats, struct error *err)
 {
-    input = aliases_apply(arena, input);
     *analysis = (struct analysis){
         .arena = arena,
         .input = input,
         .policy = &input->policy,
         .schedule = input->schedule,
-        .warmup = input->policy.warmup,
+        .threshold_pct = fmax(input->policy.threshold_pct, input->policy.accepted.up_to_pct),
         .history = input->history,
         .history_count = input->history_count,
         .caveats = caveats,
@@ -231,24 +271,23 @@ bool analysis_open(struct analysis *analysis, struct arena *arena,
         return false;
 
     const struct block *gate =
-        input->policy.gate ? find_gate(input->head.runs, input->policy.gate) : NULL;
+        input->policy.gate
+            ? find_gate(input->base.run_count ? input->base.runs : input->head.runs, &input->policy)
+            : NULL;
     if (gate)
-        analysis_use_history_of(analysis, gate->thread, gate->path);
+        analysis_use_history_of(analysis,
+                                analysis_block_history(analysis, gate->thread, gate->path));
 
     const struct run *base = gated_runs(analysis, &input->base);
     const struct run *head = gated_runs(analysis, &input->head);
-    if (analysis->warmup == WARMUP_AUTO) {
-        size_t base_warmup = own_warmup(analysis, &input->base, base);
-        size_t head_warmup = own_warmup(analysis, &input->head, head);
-        size_t shortest = MIN(shortest_run(&input->base), shortest_run(&input->head));
-        analysis->warmup = MIN(MAX(base_warmup, head_warmup), shortest - 1);
-    }
-    if (!open_side(analysis, &analysis->base, &input->base, base, err))
-        return fail_within(err, "base");
-    if (!open_side(analysis, &analysis->head, &input->head, head, err))
-        return fail_within(err, "head");
-    check_frames_meet(analysis);
-    return true;
+    analysis->warmup = choose_warmup(analysis, base, head);
+    analysis->end = analysis_shared_end(analysis);
+    if (analysis->end <= analysis->warmup) /* the summary will say which run is too short */
+        analysis->end = SIZE_MAX;
+    return (open_side(analysis, &analysis->base, &input->base, base, err) ||
+            fail_within(err, "base")) &&
+           (open_side(analysis, &analysis->head, &input->head, head, err) ||
+            fail_within(err, "head"));
 }
 
 const char *side_checksum(const struct analysed_side *side)

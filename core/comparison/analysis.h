@@ -12,6 +12,10 @@
 /* Equal builds have differed by up to 3.6% through the order of their code alone. */
 #define LAYOUT_REACH_PCT 4.0
 
+/* The chance that one test withholds the pass of a clean change. That costs less than a failure,
+ * so it is not divided among looks and benchmarks. */
+#define WITHHOLD_RISK 0.002
+
 /* One run's gated times after warmup, in ms. */
 struct timeline {
     const double *ms;
@@ -29,11 +33,14 @@ struct analysed_side {
     const struct side *given;
     const struct run *runs;
     size_t count;
-    struct summary summary;
+    struct summary whole;                     /* of all its frames after warmup */
+    struct summary summary;                   /* of the frames that are compared */
+    const struct frame_figures *block_frames; /* each run's, over the frames of those blocks */
 
     /* Of the gated time, which is the frame's unless the policy names a block. */
     struct summary gated;
     struct timeline *timelines;
+    const double **all_ms; /* each run's frames from the first */
 };
 
 struct analysis {
@@ -42,7 +49,8 @@ struct analysis {
     const struct policy *policy;
     struct analysed_side base, head;
     enum schedule schedule;
-    size_t warmup;
+    size_t warmup, end;   /* the frames that are compared; `end` is SIZE_MAX for all of each run */
+    double threshold_pct; /* on times: the policy's, or what was accepted */
 
     /* For a stored baseline: the jobs of history, with the gated time as their mean and median. */
     const struct frame_figures *history;
@@ -59,20 +67,28 @@ struct analysis {
     struct caveats *caveats; /* of the comparison */
 };
 
-/* Settles the warmup and fills both sides. A base without runs is left empty. */
+/* Settles which frames are compared, and fills both sides. A base without runs is left empty. */
 MUST_USE bool analysis_open(struct analysis *analysis, struct arena *arena,
                             const struct comparison_input *input, struct caveats *caveats,
                             struct error *err);
 
+/* Under that name or the one it was renamed to; NULL if the input has none. */
+const struct block_history *analysis_block_history(const struct analysis *analysis,
+                                                   const char *thread, const char *path);
+
 /* A block varies from job to job in its own way. This puts its total time in the frame's place in
  * the history, and leaves out the jobs in which it took none. */
-void analysis_use_history_of(struct analysis *analysis, const char *thread, const char *path);
+void analysis_use_history_of(struct analysis *analysis, const struct block_history *block);
 
 /* Whether both sides have the gated block, if there is one. */
 bool analysis_has_gated_time(const struct analysis *analysis);
 
 /* The checksum that all the side's runs have; NULL if they differ or have none. */
 const char *side_checksum(const struct analysed_side *side);
+
+/* The lengths of the runs decide how far they are compared, and may withhold a pass. Gives `end`.
+ */
+size_t analysis_shared_end(struct analysis *analysis);
 
 /* Head less base, from one value per run, by pairs where there are pairs. */
 struct estimate analysis_difference(const struct analysis *analysis, const double *base,

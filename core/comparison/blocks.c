@@ -1,6 +1,7 @@
 #include "core/comparison/members.h"
 
 #include "core/base/table.h"
+#include "core/base/text.h"
 #include "core/comparison/match.h"
 #include "core/run/path.h"
 
@@ -56,9 +57,9 @@ static bool count_changed(struct shift shift)
 }
 
 /* A block that vanished from one place and appeared in one other, under the same name, has moved.
- * Joins the two, and leaves the old pair empty. */
+ * Joins the two, marks the new pair, and leaves the old one empty. */
 static void join_moved_blocks(const struct analysis *analysis, struct block_pair *pairs,
-                              size_t count)
+                              bool *moved, size_t count)
 {
     struct namesakes {
         size_t removed_count, added_count;
@@ -67,7 +68,7 @@ static void join_moved_blocks(const struct analysis *analysis, struct block_pair
     struct table numbers = { 0 };
 
     for (struct block_pair *pair = pairs; pair < pairs + count; pair++) {
-        if (pair->base && pair->head)
+        if ((pair->base && pair->head) || pair->ignored)
             continue;
         const char *leaf = path_leaf(block_pair_named(*pair)->path);
         struct namesakes *name =
@@ -84,23 +85,15 @@ static void join_moved_blocks(const struct analysis *analysis, struct block_pair
         if (name->removed_count == 1 && name->added_count == 1) {
             name->added->base = name->removed->base;
             name->removed->base = NULL;
+            moved[name->added - pairs] = true;
         }
     }
 }
 
-static bool has_moved(struct block_pair pair)
+static enum change_status status_of(const struct analysis *analysis, struct shift time)
 {
-    return pair.base && pair.head && block_summary_compare(pair.base, pair.head) != 0;
-}
-
-static enum change_status status_of(const struct analysis *analysis, struct block_pair pair,
-                                    struct shift time)
-{
-    if (!pair.base || !pair.head)
-        return pair.base ? STATUS_REMOVED : STATUS_ADDED;
-    if (has_moved(pair))
-        return STATUS_MOVED;
-
+    if (isnan(time.base) || isnan(time.head))
+        return isnan(time.head) ? STATUS_REMOVED : STATUS_ADDED;
     if (isnan(time.margin))
         time.margin = fmin(time.base, time.head) * BEYOND_ANY_NOISE_PCT / 100;
     double smallest = SMALLEST_SHARE_OF_FRAME * analysis->base.gated.frame.mean_ms;
@@ -109,7 +102,7 @@ static enum change_status status_of(const struct analysis *analysis, struct bloc
     return STATUS_UNCLEAR;
 }
 
-static int likeliest_culprit_first(const void *a, const void *b)
+static int most_added_first(const void *a, const void *b)
 {
     const struct block_change *first = a;
     const struct block_change *second = b;
@@ -137,45 +130,122 @@ static struct shift measure_block(const struct analysis *analysis, struct block_
     return shift;
 }
 
-static struct block_change block_change_of(const struct analysis *analysis, struct block_pair pair,
-                                           double job_noise, size_t labels)
+static struct block_change row_of(const struct analysis *analysis, struct block_name name,
+                                  struct shift time)
 {
-    const struct block_summary *named = block_pair_named(pair);
-    struct shift time = measure_block(analysis, pair, BLOCK_SELF_MS, job_noise, labels);
-    struct shift calls = measure_block(analysis, pair, BLOCK_CALLS, 0, labels);
     return (struct block_change){
-        .name = { named->thread, named->path },
-        .wait = named->wait,
-        .status = status_of(analysis, pair, time),
-        .moved_from = has_moved(pair) ? pair.base->path : NULL,
+        .name = name,
+        .status = status_of(analysis, time),
         .base_ms = time.base,
         .head_ms = time.head,
         .ms = { time.change, time.change - time.margin, time.change + time.margin },
         .change_pct = percent_of_base(time),
-        .base_calls = calls.base,
-        .head_calls = calls.head,
-        .calls_changed = pair.base && pair.head && count_changed(calls),
+        .base_calls = NAN,
+        .head_calls = NAN,
     };
+}
+
+static struct block_change block_row(const struct analysis *analysis, struct block_pair pair,
+                                     double job_noise, size_t labels)
+{
+    const struct block_summary *named = block_pair_named(pair);
+    struct shift calls = measure_block(analysis, pair, BLOCK_CALLS, 0, labels);
+    struct block_change row =
+        row_of(analysis, (struct block_name){ named->thread, named->path },
+               measure_block(analysis, pair, BLOCK_SELF_MS, job_noise, labels));
+    row.wait = named->wait;
+    row.base_calls = calls.base;
+    row.head_calls = calls.head;
+    row.calls_changed = pair.base && pair.head && count_changed(calls);
+    return row;
+}
+
+static bool has_main_blocks(const struct summary *summary)
+{
+    return summary->block_count && text_equal(summary->blocks->thread, MAIN_THREAD);
+}
+
+/* There is no row where the main thread has no blocks, or where they fill the frame. */
+static void add_outside_row(const struct analysis *analysis, struct block_changes *blocks,
+                            double job_noise, size_t labels)
+{
+    if (!has_main_blocks(&analysis->base.summary) && !has_main_blocks(&analysis->head.summary))
+        return;
+    struct shift time = measure_shift(analysis, outside_values(analysis, &analysis->base),
+                                      outside_values(analysis, &analysis->head), job_noise, labels);
+    double smallest = SMALLEST_SHARE_OF_FRAME * analysis->base.summary.frame.mean_ms;
+    if (fmax(time.base, time.head) < smallest || fmin(time.base, time.head) < -smallest)
+        return;
+
+    struct block_change *row = &blocks->items[blocks->count++];
+    time.base = fmax(time.base, 0);
+    time.head = fmax(time.head, 0);
+    *row = row_of(analysis, (struct block_name){ MAIN_THREAD, OUTSIDE_ANY_BLOCK }, time);
+    row->outside = true;
+    if (time.base < smallest)
+        row->change_pct = NAN;
 }
 
 struct block_changes block_changes_of(const struct analysis *analysis)
 {
-    size_t pair_count;
-    struct block_pair *pairs = match_blocks(analysis, &pair_count);
-    join_moved_blocks(analysis, pairs, pair_count);
+    size_t count, labels = 0;
+    struct block_pair *pairs = match_blocks(analysis, &count);
+    bool *moved = arena_array(analysis->arena, bool, count);
+    for (size_t i = 0; i < count; i++)
+        labels += !pairs[i].ignored;
+    join_moved_blocks(analysis, pairs, moved, count);
     struct estimate none = { 0 };
     double job_noise =
         analysis_across_jobs(analysis, none, analysis_history_log_means(analysis)).error;
 
     struct block_changes blocks = {
-        .items = arena_array(analysis->arena, struct block_change, pair_count),
+        .items = arena_array(analysis->arena, struct block_change, count + 1),
         .limiting_thread = limiting_thread_of(analysis),
     };
-    for (const struct block_pair *pair = pairs; pair < pairs + pair_count; pair++)
-        if (pair->base || pair->head)
-            blocks.items[blocks.count++] = block_change_of(analysis, *pair, job_noise, pair_count);
-    qsort(blocks.items, blocks.count, sizeof *blocks.items, likeliest_culprit_first);
+    for (size_t i = 0; i < count; i++) {
+        if (pairs[i].ignored || (!pairs[i].base && !pairs[i].head))
+            continue;
+        struct block_change *row = &blocks.items[blocks.count++];
+        *row = block_row(analysis, pairs[i], job_noise, labels);
+        if (moved[i] && pairs[i].base) {
+            row->status = STATUS_MOVED;
+            row->moved_from = pairs[i].base->path;
+        }
+    }
+    add_outside_row(analysis, &blocks, job_noise, labels + 1);
+    qsort(blocks.items, blocks.count, sizeof *blocks.items, most_added_first);
     return blocks;
+}
+
+static double mean_reading(const struct counter_summary *counter, size_t runs)
+{
+    double sum = 0, count = 0;
+    for (size_t run = 0; counter && run < runs; run++) {
+        if (!isnan(counter->values[COUNTER_MEAN][run])) {
+            sum += counter->values[COUNTER_MEAN][run];
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+static struct counter_change counter_change_of(const struct analysis *analysis,
+                                               struct counter_pair pair, size_t labels)
+{
+    const struct analysed_side *base = &analysis->base, *head = &analysis->head;
+    struct counter_amounts amounts = counter_amounts_of(analysis, pair);
+    struct shift shift = measure_shift(analysis, amounts.base, amounts.head, 0, labels);
+    bool sparse =
+        counter_is_sparse(pair.base, base->count) || counter_is_sparse(pair.head, head->count);
+    return (struct counter_change){
+        .name = counter_pair_name(pair),
+        .base = mean_reading(pair.base, base->count),
+        .head = mean_reading(pair.head, head->count),
+        .base_total = sparse ? shift.base * (double)base->timelines->count : NAN,
+        .head_total = sparse ? shift.head * (double)head->timelines->count : NAN,
+        .change_pct = pair.head || sparse ? percent_of_base(shift) : NAN,
+        .changed = count_changed(shift),
+    };
 }
 
 struct counter_changes counter_changes_of(const struct analysis *analysis)
@@ -183,13 +253,7 @@ struct counter_changes counter_changes_of(const struct analysis *analysis)
     struct counter_changes counters;
     const struct counter_pair *pairs = match_counters(analysis, &counters.count);
     counters.items = arena_array(analysis->arena, struct counter_change, counters.count);
-    for (size_t i = 0; i < counters.count; i++) {
-        struct shift shift =
-            measure_shift(analysis, pairs[i].base ? pairs[i].base->mean : NULL,
-                          pairs[i].head ? pairs[i].head->mean : NULL, 0, counters.count);
-        counters.items[i] =
-            (struct counter_change){ counter_pair_name(pairs[i]), shift.base, shift.head,
-                                     percent_of_base(shift), count_changed(shift) };
-    }
+    for (size_t i = 0; i < counters.count; i++)
+        counters.items[i] = counter_change_of(analysis, pairs[i], counters.count);
     return counters;
 }

@@ -52,6 +52,11 @@ enum caveat caveat_of(const struct note *note)
     return caveat;
 }
 
+const char *caveat_remedy(enum caveat caveat)
+{
+    return caveat < CAVEAT_COUNT && table[caveat].effect == WITHHOLDS ? table[caveat].advice : NULL;
+}
+
 void caveats_field(struct codec codec, struct caveats *caveats)
 {
     struct codec list = CODEC_LIST(codec, "caveats", caveats->items, caveats->count);

@@ -16,8 +16,14 @@
     ROW(SHORT_HISTORY, NOTE, "")                                                                   \
     ROW(DISTANT_BASELINE, NOTE, "")                                                                \
     ROW(CONTENDED, NOTE, "")                                                                       \
-    ROW(FRAME_COUNTS_DIFFER, NOTE, "")                                                             \
-    ROW(FRAME_RATE_CAPPED, NOTE, "Lift the cap, or judge a block with --gate.")                    \
+    ROW(FIXED_DURATION, NOTE, "")                                                                  \
+    ROW(FRAME_COUNTS_DIFFER, WITHHOLDS,                                                            \
+        "Make both sides play the same frames to the end, or accept it with --allow frame_count.") \
+    ROW(SLOWER_WARMUP, WITHHOLDS,                                                                  \
+        "Find what slowed those frames, or accept it with --allow warmup.")                        \
+    ROW(CAP_HIDES_CHANGE, WITHHOLDS,                                                               \
+        "Turn vsync or the limiter off for the benchmark, or judge a block with --gate.")          \
+    ROW(FRAME_RATE_CAPPED, NOTE, "")                                                               \
     ROW(CODE_LAYOUT, NOTE, "")                                                                     \
     ROW(RULE_UNMATCHED, NOTE, "")                                                                  \
     ROW(PAIRS_BROKEN, NOTE, "")                                                                    \
@@ -90,6 +96,9 @@ void caveats_append(struct arena *arena, struct caveats *caveats, const struct n
 
 /* CAVEAT_COUNT for a code that the table lacks. */
 enum caveat caveat_of(const struct note *note);
+
+/* What the user can do about a caveat that withholds a pass; NULL for one that is only a note. */
+const char *caveat_remedy(enum caveat caveat);
 
 /* The member "caveats". */
 void caveats_field(struct codec codec, struct caveats *caveats);

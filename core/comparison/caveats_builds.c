@@ -132,27 +132,28 @@ static bool was_retrained(const struct build *build, const char *commit)
 
 /* Only what is proposed as a commit is excused. Two programs that are compared for their own sake,
  * in ab or in a table of builds, are judged as they are. */
-static void check_retraining(const struct analysis *analysis)
+static bool check_retraining(const struct analysis *analysis)
 {
     const struct comparison_input *input = analysis->input;
     if (!analysis->base.count || !input->head.commit || input->head.in_history || input->two_sided)
-        return;
+        return false;
 
     const struct build *base = &analysis->base.runs->build;
     const struct build *head = &analysis->head.runs->build;
     if (base->pgo != KNOWN_TRUE || head->pgo != KNOWN_TRUE)
-        return;
-    const char *who =
-        who_was(!was_retrained(base, input->base.commit), !was_retrained(head, input->head.commit));
+        return false;
+    const char *who = who_was(!was_retrained(base, input->base.commit),
+                              !was_retrained(head, input->head.commit) && !input->policy.retrains);
     if (who)
         caveats_add(analysis->arena, analysis->caveats, CAVEAT_NOT_RETRAINED,
                     "%s built with a PGO profile that is not known to be of the same commit. A "
                     "stale one penalises edited code, so this variant only reports until both "
                     "sides are retrained.",
                     who);
+    return who != NULL;
 }
 
-void caveats_of_builds(const struct analysis *analysis)
+bool caveats_of_builds(const struct analysis *analysis)
 {
     static const struct build unknown;
     const struct build *base = analysis->base.count ? &analysis->base.runs->build : &unknown;
@@ -168,5 +169,5 @@ void caveats_of_builds(const struct analysis *analysis)
     check_profiles(analysis, base, head);
     check_profile_age(analysis, base, "base");
     check_profile_age(analysis, head, "head");
-    check_retraining(analysis);
+    return check_retraining(analysis);
 }

@@ -3,16 +3,12 @@
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/comparison/metric.h"
-#include "core/stats/sample.h"
 
 #include <math.h>
 #include <string.h>
 
 #define FEW_RUNS 5
 #define MAX_NOTES_PER_CODE 5
-
-/* Frames held to a rate keep this close to it, and to each other. A limiter oversleeps a little. */
-#define CAP_TOLERANCE 0.02
 
 static bool both_known_and_differ(const char *base, const char *head)
 {
@@ -29,7 +25,7 @@ static const char *machine_of(const struct analysed_side *side)
     return side->given->machine ? side->given->machine : side->runs->machine.name;
 }
 
-const char *sides_mismatch(const struct analysis *analysis)
+struct mismatch sides_mismatch(const struct analysis *analysis)
 {
     struct arena *arena = analysis->arena;
     const struct run *base = analysis->base.runs;
@@ -38,19 +34,31 @@ const char *sides_mismatch(const struct analysis *analysis)
     const char *head_version = analysis->head.given->benchmark_version;
 
     if (both_known_and_differ(machine_of(&analysis->base), machine_of(&analysis->head)))
-        return arena_printf(arena, "Base ran on machine \"%s\" and head on \"%s\".",
-                            machine_of(&analysis->base), machine_of(&analysis->head));
+        return (struct mismatch){
+            arena_printf(arena, "Base ran on machine \"%s\" and head on \"%s\".",
+                         machine_of(&analysis->base), machine_of(&analysis->head)),
+            "Measure both on one machine, or give machines that are alike one name with --machine."
+        };
     if (!text_equal(base_version, head_version))
-        return arena_printf(arena, "The benchmark's version changed from %s to %s.",
-                            or_none(base_version), or_none(head_version));
+        return (struct mismatch){ arena_printf(arena,
+                                               "The benchmark's version changed from %s to %s.",
+                                               or_none(base_version), or_none(head_version)),
+                                  "Measure the base with head's version of the benchmark." };
     if (both_known_and_differ(base->source.frame_time, head->source.frame_time))
-        return arena_printf(arena, "Frame time means \"%s\" in base and \"%s\" in head.",
-                            base->source.frame_time, head->source.frame_time);
+        return (struct mismatch){ arena_printf(
+                                      arena, "Frame time means \"%s\" in base and \"%s\" in head.",
+                                      base->source.frame_time, head->source.frame_time),
+                                  "Record both sides with the same tool." };
     if ((base->schedule == SCHEDULE_LOCKSTEP) != (head->schedule == SCHEDULE_LOCKSTEP))
-        return "Only one side ran in lockstep, which makes frames longer than they are alone.";
+        return (struct mismatch){
+            "Only one side ran in lockstep, which makes frames longer than they are alone.",
+            "Compare runs that were all made alone, or the two sides of one `framegate ab`."
+        };
     if (!analysis_has_gated_time(analysis))
-        return arena_printf(arena, "Only one side has the gated block %s.", analysis->policy->gate);
-    return NULL;
+        return (struct mismatch){ arena_printf(arena, "Only one side has the gated block %s.",
+                                               analysis->policy->gate),
+                                  "If it was renamed, say so under \"renames\" in framegate.yml." };
+    return (struct mismatch){ 0 };
 }
 
 /* Runs repeat each other's notes, often with other figures in them. */
@@ -72,11 +80,14 @@ static void pass_on_notes(const struct analysis *analysis, const struct analysed
             size_t code = table_intern(analysis->arena, &codes, note->code, strlen(note->code));
             if (code == code_count)
                 *arena_push(analysis->arena, counts, code_count) = 0;
-            if (code < code_count && counts[code]++ < MAX_NOTES_PER_CODE)
+            if (code < code_count && counts[code]++ <= MAX_NOTES_PER_CODE)
                 caveats_append(
                     analysis->arena, analysis->caveats,
-                    &(struct note){ note->code, arena_printf(analysis->arena, "In %s: %s", name,
-                                                             note->message) },
+                    &(struct note){ note->code,
+                                    arena_printf(analysis->arena, "In %s: %s", name,
+                                                 counts[code] > MAX_NOTES_PER_CODE
+                                                     ? "more notes of that kind are left out."
+                                                     : note->message) },
                     1);
         }
     }
@@ -170,36 +181,11 @@ static void check_output(const struct analysis *analysis)
                     "The sides' output checksums differ, so they may not do the same work.");
 }
 
-/* The display or limiter rate that the side's frames are held to, or 0. */
-static int capped_rate_hz(const struct analysed_side *side)
-{
-    static const int rates[] = { 30, 50, 60, 72, 75, 90, 100, 120, 144, 165, 240, 360 };
-    const struct timeline *timeline = side->timelines;
-    double median_ms = side->gated.frame.median_ms;
-    if (sample_spread(timeline->ms, timeline->count) > CAP_TOLERANCE * median_ms)
-        return 0;
-    for (size_t i = 0; i < COUNT(rates); i++)
-        if (fabs(median_ms * rates[i] / 1000 - 1) < CAP_TOLERANCE)
-            return rates[i];
-    return 0;
-}
-
-static void check_frame_cap(const struct analysis *analysis)
-{
-    int rate_hz = analysis->policy->gate ? 0 : capped_rate_hz(&analysis->base);
-    if (rate_hz && rate_hz == capped_rate_hz(&analysis->head))
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_FRAME_RATE_CAPPED,
-                    "Frames look held to %d Hz by vsync or a limiter, which hides any change that "
-                    "fits in the frame.",
-                    rate_hz);
-}
-
 void caveats_of_runs(const struct analysis *analysis)
 {
     check_evidence(analysis);
     check_identity(analysis);
     check_output(analysis);
-    check_frame_cap(analysis);
 }
 
 static bool is_aligned(const struct build *build)

@@ -31,7 +31,7 @@ static struct side_figures side_figures_of(const struct analysis *analysis,
         .checksum_steady = side_checksum(side) != NULL,
         .build = side->runs->build,
         .machine = side->runs->machine,
-        .frame = side->summary.frame,
+        .frame = side->whole.frame,
         .over_budget_pct = over_budget_pct(analysis, side),
     };
 }
@@ -47,8 +47,11 @@ static void compare_sides(struct analysis *analysis, struct comparison *comparis
     if (comparison->hitches.rate.movement == MOVEMENT_ROSE)
         analysis->undisturbed = NULL;
     else if (frame->typical.movement == MOVEMENT_ROSE || frame->mean.movement == MOVEMENT_ROSE)
-        caveats_of_layout(analysis, frame->mean.percent.change);
+        caveats_of_layout(analysis,
+                          fmax(frame->mean.percent.change, frame->typical.percent.change));
 
+    comparison->cap = cap_change_of(analysis, &comparison->frame.cpu);
+    comparison->memory = memory_change_of(analysis);
     comparison->warmup = warmup_change_of(analysis);
     comparison->blocks = block_changes_of(analysis);
     comparison->counters = counter_changes_of(analysis);
@@ -63,19 +66,21 @@ bool comparison_make(struct arena *arena, const struct comparison_input *input,
         return false;
 
     const struct policy *policy = &input->policy;
-    const char *mismatch = analysis.base.count ? sides_mismatch(&analysis) : NULL;
+    struct mismatch mismatch =
+        analysis.base.count ? sides_mismatch(&analysis) : (struct mismatch){ 0 };
     *comparison = (struct comparison){
         .engine = COMPARISON_ENGINE,
         .benchmark = input->benchmark,
         .variant = input->variant,
         .schedule = analysis.schedule,
-        .threshold_pct = policy->threshold_pct,
+        .threshold_pct = analysis.threshold_pct,
         .budget_ms = policy->budget_ms > 0 ? policy->budget_ms : NAN,
         .gate = policy->gate,
         .warmup_frames = analysis.warmup,
+        .shared_frames = analysis.end == SIZE_MAX ? 0 : analysis.end,
         .base = side_figures_of(&analysis, &analysis.base),
         .head = side_figures_of(&analysis, &analysis.head),
-        .compared = analysis.base.count && !mismatch,
+        .compared = analysis.base.count && !mismatch.reason,
         .frame = { .base_ms = NAN,
                    .head_ms = NAN,
                    .percent = { NAN, NAN, NAN },
@@ -83,11 +88,11 @@ bool comparison_make(struct arena *arena, const struct comparison_input *input,
     };
     caveats_append(arena, &caveats, input->caveats.items, input->caveats.count);
     caveats_of_notes(&analysis);
-    caveats_of_builds(&analysis);
+    comparison->profile_is_stale = caveats_of_builds(&analysis);
     if (comparison->compared)
         compare_sides(&analysis, comparison);
     comparison->rules = rule_results_of(&analysis, comparison->compared);
     comparison->caveats = caveats;
-    comparison->decision = decide(arena, comparison, input, mismatch);
+    decide(arena, comparison, input, mismatch);
     return true;
 }

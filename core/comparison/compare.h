@@ -19,10 +19,11 @@ struct side {
     bool in_history;     /* it is no pull request, but was filed as its branch's history */
 };
 
-/* A block's total time in each job of the input's history; NaN where the job lacks it. */
+/* A block's time in each job of the input's history; NaN where the job lacks it. */
 struct block_history {
     const char *thread, *path;
     const double *total_ms;
+    const double *self_ms; /* may be NULL unless frames keep to a refresh rate */
 };
 
 /* block_order, for qsort and bsearch. */
@@ -54,8 +55,8 @@ struct comparison_input {
     size_t history_count;
     size_t baseline_distance;
 
-    /* Likewise for the blocks that the gate and rules name, in the order of block_history_compare.
-     */
+    /* Likewise for the blocks, in the order of block_history_compare. They are needed if a gate or
+     * a rule names one, or if the history ends near a refresh rate. */
     const struct block_history *block_histories;
     size_t block_history_count;
 
@@ -67,6 +68,9 @@ struct comparison_input {
  * needed on the way; comparison_copy gives one that can outlast both. */
 MUST_USE bool comparison_make(struct arena *arena, const struct comparison_input *input,
                               struct comparison *comparison, struct error *err);
+
+/* The refresh rate that frames of this length keep to; 0 if there is none near. */
+size_t refresh_rate_near(double frame_ms);
 
 /* The next number of pairs, above `pairs`, at which a sequential comparison is judged. It is even,
  * so that orders stay balanced. The last look is at SUBMISSION_MAX_RUNS; after it comes 0. */

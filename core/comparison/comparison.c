@@ -8,13 +8,16 @@ const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_INCOMPARABLE] = "incomparable", [VERDICT_REGRESSION] = "regression",
 };
 
-const char *const metric_names[METRIC_COUNT] = { "typical", "mean", "hitches", "cpu" };
+const char *const metric_names[METRIC_COUNT] = { "typical", "mean", "hitches",
+                                                 "cpu",     "work", "threads" };
 
 const struct metric *comparison_metric(const struct comparison *comparison, enum metric_name name)
 {
     const struct frame_change *frame = &comparison->frame;
-    const struct metric *metrics[METRIC_COUNT] = { &frame->typical, &frame->mean,
-                                                   &comparison->hitches.rate, &frame->cpu };
+    const struct metric *metrics[METRIC_COUNT] = {
+        &frame->typical, &frame->mean,          &comparison->hitches.rate,
+        &frame->cpu,     &comparison->cap.work, &comparison->cap.threads
+    };
     return metrics[name];
 }
 

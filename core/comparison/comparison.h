@@ -8,7 +8,7 @@
 #include "core/run/summary.h"
 
 /* Raised whenever the same input can get another verdict. */
-#define COMPARISON_ENGINE 1
+#define COMPARISON_ENGINE 2
 
 /* From best to worst. A job's verdict is the worst of its benchmarks'. */
 enum verdict {
@@ -48,10 +48,27 @@ struct metric {
  * and miss a slow stretch; the mean sees both. */
 struct frame_change {
     struct metric typical, mean;
-    struct metric cpu;       /* of the whole process, in lockstep */
+    struct metric cpu;       /* of the whole process, in lockstep and under a cap */
     double base_ms, head_ms; /* the means that `mean` leads from and to */
     struct interval percent; /* the mean's, but unknown if it rose from zero */
+    bool undisturbed;        /* those means leave out the frames that something disturbed */
     double detectable_pct;
+};
+
+/* Frames that keep to a refresh rate cannot show a slowdown, so the work in them is judged too. */
+struct cap_change {
+    size_t rate_hz;          /* 0 unless one of the metrics was measured */
+    struct metric work;      /* the frame without its waits */
+    double base_ms, head_ms; /* of that */
+    struct metric threads;   /* the worst of the other threads and the GPU */
+    const char *thread;
+};
+
+/* Peak resident memory. */
+struct memory_change {
+    bool measured;
+    double base_mib, head_mib;
+    struct interval percent;
 };
 
 /* Both are NULL for no block. */
@@ -71,6 +88,7 @@ struct hitch_changes {
     size_t recurring;       /* new hitches that keep to their frames; not in the JSON */
     struct hitch *examples; /* none unless the rate rose */
     size_t example_count;
+    size_t frame_count; /* that those were chosen from */
 };
 
 enum change_status {
@@ -92,10 +110,13 @@ struct warmup_change {
     struct block_name block; /* that grew most, if it is slower */
 };
 
+/* The path of the row for the main thread's time outside any block. */
+#define OUTSIDE_ANY_BLOCK "(outside any block)"
+
 /* Self time and calls, per frame. */
 struct block_change {
     struct block_name name;
-    bool wait;
+    bool wait, outside;
     enum change_status status;
     const char *moved_from;
     double base_ms, head_ms;
@@ -106,14 +127,16 @@ struct block_change {
 };
 
 struct block_changes {
-    struct block_change *items; /* the likeliest culprit first */
+    struct block_change *items; /* the culprit first; then by the time they added, waits last */
     size_t count;
     const char *limiting_thread; /* the role whose threads are busiest in head */
 };
 
 struct counter_change {
     const char *name;
-    double base, head, change_pct;
+    double base, head;             /* means of the frames that have a reading */
+    double base_total, head_total; /* over a run; unknown unless some frames have none */
+    double change_pct;             /* of the whole amount */
     bool changed;
 };
 
@@ -127,6 +150,10 @@ struct rule_result {
     struct rule rule;
     bool broken;
     const char *message;
+
+    /* For the decision, and not in the JSON. */
+    const char *subject, *figure;
+    const char *remedy; /* if it is undecided, and more runs would not settle it */
 };
 
 struct rule_results {
@@ -147,11 +174,34 @@ struct side_figures {
     double over_budget_pct;
 };
 
+/* The figure that decided, such as "Typical frame time" and "+3.5%". */
+struct headline {
+    const char *label, *figure; /* both NULL if no figure did */
+    struct interval percent;    /* if the figure is a percentage */
+};
+
+/* The block that clearly took most of the time that was added. */
+struct culprit {
+    struct block_name block;
+    double added_ms; /* to a frame, on average */
+};
+
+/* What could still change an undecided verdict. */
+enum remedy {
+    REMEDY_NONE,
+    REMEDY_MORE_RUNS,
+    REMEDY_WHOLE_RUNS, /* in place of lockstep */
+};
+
 struct decision {
     enum verdict verdict;
-    const char *reason;         /* a sentence */
-    struct acceptance accepted; /* if that made a failure pass */
+    const char *reason;    /* sentences */
+    const char *next_step; /* likewise, for an undecided verdict */
+    struct headline headline;
+    struct culprit culprit;
+    struct acceptance accepted; /* if the pass needed it */
     bool report_only;           /* the verdict does not reach the exit code */
+    enum remedy remedy;         /* not in the JSON */
 };
 
 struct comparison {
@@ -161,10 +211,13 @@ struct comparison {
     double threshold_pct, budget_ms;
     const char *gate;
     size_t warmup_frames;
+    size_t shared_frames; /* if longer runs were compared only up to here; otherwise 0 */
     struct side_figures base, head;
 
-    bool compared; /* if not, the next five members are empty */
+    bool compared; /* if not, the next seven members are empty */
     struct frame_change frame;
+    struct cap_change cap;
+    struct memory_change memory;
     struct hitch_changes hitches;
     struct warmup_change warmup;
     struct block_changes blocks;
@@ -172,6 +225,7 @@ struct comparison {
 
     struct rule_results rules;
     struct caveats caveats;
+    bool profile_is_stale; /* so the verdict should only be reported; not in the JSON */
     struct decision decision;
 };
 
@@ -181,6 +235,8 @@ enum metric_name {
     METRIC_MEAN,
     METRIC_HITCHES,
     METRIC_CPU,
+    METRIC_WORK,
+    METRIC_THREADS,
     METRIC_COUNT,
 };
 extern const char *const metric_names[METRIC_COUNT];

@@ -94,20 +94,6 @@ static void compare_lockstep_mean(struct analysis *analysis, bool contended,
     }
 }
 
-static bool sum_cpu(const struct analysis *analysis, const struct analysed_side *side, double *logs)
-{
-    for (size_t i = 0; i < side->count; i++) {
-        const struct run *run = &side->runs[i];
-        if (!run->cpu_ns)
-            return false;
-        double sum_ns = 0;
-        for (size_t frame = analysis->warmup; frame < run->frame_count; frame++)
-            sum_ns += (double)run->cpu_ns[frame];
-        logs[i] = log_time(sum_ns / NS_PER_MS);
-    }
-    return true;
-}
-
 static struct frame_change compare_lockstep(struct analysis *analysis)
 {
     struct disturbance disturbance = disturbance_assess(analysis);
@@ -117,11 +103,8 @@ static struct frame_change compare_lockstep(struct analysis *analysis)
             metric_of_time(analysis, no_change, disturbance.typical, NULL, analysis->fail_risk),
     };
     compare_lockstep_mean(analysis, disturbance.contended, &frame);
-
-    struct per_run cpu = per_run_new(analysis);
-    if (!analysis->policy->gate && sum_cpu(analysis, &analysis->base, cpu.base) &&
-        sum_cpu(analysis, &analysis->head, cpu.head))
-        frame.cpu = metric_of_time(analysis, cpu.base, cpu.head, NULL, analysis->pass_risk);
+    if (!analysis->policy->gate)
+        frame.cpu = metric_of_figure(analysis, FIGURE(cpu_ms), analysis->pass_risk);
     return frame;
 }
 
@@ -132,9 +115,19 @@ struct frame_change frame_change_of(struct analysis *analysis)
                                     : compare_whole_runs(analysis);
     frame.head_ms = frame.base_ms > 0 ? frame.base_ms * (1 + frame.mean.percent.change / 100)
                                       : analysis->head.gated.frame.mean_ms;
+    frame.undisturbed = analysis->undisturbed != NULL;
     frame.detectable_pct = fmin(frame.typical.detectable_pct, frame.mean.detectable_pct);
 
     bool from_zero = frame.base_ms == 0 && frame.mean.percent.change != 0;
     frame.percent = from_zero ? (struct interval){ NAN, NAN, NAN } : frame.mean.percent;
     return frame;
+}
+
+struct memory_change memory_change_of(const struct analysis *analysis)
+{
+    struct metric metric = metric_of_figure(analysis, FIGURE(peak_memory_mib), analysis->fail_risk);
+    double base_mib = analysis->base.summary.frame.peak_memory_mib;
+    double head_mib = analysis->head.summary.frame.peak_memory_mib;
+    metric.percent.change = (head_mib / base_mib - 1) * 100;
+    return (struct memory_change){ metric.measured, base_mib, head_mib, metric.percent };
 }

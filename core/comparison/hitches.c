@@ -205,7 +205,8 @@ static void add_up_excess(const struct analysis *analysis, const struct tally *t
     }
 }
 
-/* Waiting is a symptom, so a wait block is named only when no other comes near it. */
+/* A block is named if it took at least half of what the hitch added. Waiting is often a symptom, so
+ * a wait block comes after any other that did. */
 static void find_culprits(const struct analysis *analysis, const struct tally *tally,
                           struct hitch *examples, size_t count)
 {
@@ -215,8 +216,10 @@ static void find_culprits(const struct analysis *analysis, const struct tally *t
         double excess_ms[MAX_EXAMPLES] = { 0 };
         add_up_excess(analysis, tally, block, examples, count, excess_ms);
         for (size_t i = 0; i < count; i++) {
-            double blame_ms = block->wait ? excess_ms[i] / 4 : excess_ms[i];
-            if (blame_ms > most_ms[i]) {
+            double added_ms =
+                (examples[i].head_ms - examples[i].base_ms) * (double)examples[i].runs;
+            double blame_ms = block->wait ? added_ms / 4 : excess_ms[i];
+            if (excess_ms[i] >= added_ms / 2 && blame_ms > most_ms[i]) {
                 most_ms[i] = blame_ms;
                 examples[i].block = (struct block_name){ block->thread, block->path };
             }
@@ -234,6 +237,7 @@ static void list_examples(const struct analysis *analysis, const struct tally *t
         if (tally->runs[frame] >= min_runs)
             examples[count++] = describe(analysis, tally, frame);
     qsort(examples, count, sizeof *examples, most_regular_first);
+    hitches->frame_count = count;
     count = MIN(count, MAX_EXAMPLES);
 
     find_culprits(analysis, tally, examples, count);

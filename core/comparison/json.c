@@ -8,10 +8,12 @@
 static const char *const status_names[STATUS_COUNT] = { "unclear", "slower",  "faster",
                                                         "added",   "removed", "moved" };
 
-/* The document gives each metric and rule the verdict that it would have on its own. CPU time fails
- * nothing, and objects only to a rise that it has seen. */
+/* The document gives each metric and rule the verdict that it would have on its own. CPU time and
+ * other threads fail nothing, and CPU time objects only to a rise that it has seen. */
 static const char *const movement_names[] = { "improvement", "pass", "inconclusive", "regression" };
 static const char *const cpu_movement_names[] = { "pass", "pass", "pass", "inconclusive" };
+static const char *const thread_movement_names[] = { "pass", "pass", "inconclusive",
+                                                     "inconclusive" };
 static const char *const rule_verdict_names[] = { "inconclusive", "regression" };
 
 void interval_fields(struct codec codec, struct interval *percent)
@@ -56,6 +58,8 @@ static void metrics_field(struct codec codec, struct comparison *comparison)
             metric->measured = entry.json != NULL;
         if (name == METRIC_CPU)
             CODEC_ENUM(entry, "verdict", &metric->movement, cpu_movement_names, MOVEMENT_HELD);
+        else if (name == METRIC_THREADS)
+            CODEC_ENUM(entry, "verdict", &metric->movement, thread_movement_names, MOVEMENT_HELD);
         else
             CODEC_ENUM(entry, "verdict", &metric->movement, movement_names, MOVEMENT_UNCLEAR);
         interval_fields(entry, &metric->percent);
@@ -65,6 +69,7 @@ static void metrics_field(struct codec codec, struct comparison *comparison)
 
 static void hitches_field(struct codec codec, struct hitch_changes *hitches)
 {
+    codec_count(codec, "hitch_frames", &hitches->frame_count);
     struct codec list = CODEC_LIST(codec, "hitches", hitches->examples, hitches->example_count);
     for (size_t i = 0; i < hitches->example_count; i++) {
         struct hitch *hitch = &hitches->examples[i];
@@ -95,6 +100,7 @@ static void blocks_fields(struct codec codec, struct block_changes *blocks)
         codec_text(item, "path", &block->name.path);
         codec_text(item, "thread", &block->name.thread);
         codec_flag(item, "wait", &block->wait);
+        codec_flag(item, "outside", &block->outside);
         CODEC_ENUM(item, "status", &block->status, status_names, STATUS_UNCLEAR);
         codec_text(item, "moved_from", &block->moved_from);
         times_fields(item, &block->base_ms, &block->head_ms);
@@ -117,6 +123,8 @@ static void counters_field(struct codec codec, struct counter_changes *counters)
         codec_text(item, "name", &counter->name);
         codec_figure(item, "base", &counter->base);
         codec_figure(item, "head", &counter->head);
+        codec_figure(item, "base_total", &counter->base_total);
+        codec_figure(item, "head_total", &counter->head_total);
         codec_figure(item, "change_pct", &counter->change_pct);
         codec_flag(item, "changed", &counter->changed);
     }
@@ -151,11 +159,46 @@ static void side_field(struct codec codec, const char *name, struct side_figures
     codec_figure(object, "over_budget_pct", &side->over_budget_pct);
 }
 
+static void cap_field(struct codec codec, struct cap_change *cap)
+{
+    struct codec object = codec_optional(codec, "cap", &(bool){ cap->rate_hz > 0 });
+    codec_count(object, "rate_hz", &cap->rate_hz);
+    times_fields(object, &cap->base_ms, &cap->head_ms);
+    codec_text(object, "thread", &cap->thread);
+}
+
+static void memory_field(struct codec codec, struct memory_change *memory)
+{
+    struct codec object = codec_optional(codec, "memory", &memory->measured);
+    codec_figure(object, "base_mib", &memory->base_mib);
+    codec_figure(object, "head_mib", &memory->head_mib);
+    interval_fields(object, &memory->percent);
+}
+
+static void headline_field(struct codec codec, struct headline *headline)
+{
+    struct codec object = codec_optional(codec, "headline", &(bool){ headline->label });
+    codec_text(object, "label", &headline->label);
+    codec_text(object, "figure", &headline->figure);
+    interval_fields(object, &headline->percent);
+}
+
+static void decision_fields(struct codec codec, struct decision *decision)
+{
+    CODEC_ENUM(codec, "verdict", &decision->verdict, verdict_names, VERDICT_INCONCLUSIVE);
+    codec_text(codec, "reason", &decision->reason);
+    codec_text(codec, "next_step", &decision->next_step);
+    headline_field(codec, &decision->headline);
+    struct codec culprit =
+        codec_optional(codec, "culprit", &(bool){ decision->culprit.block.path });
+    block_name_fields(culprit, &decision->culprit.block);
+    codec_figure(culprit, "change_ms", &decision->culprit.added_ms);
+}
+
 static void comparison_fields(struct codec codec, struct comparison *comparison)
 {
     struct decision *decision = &comparison->decision;
-    CODEC_ENUM(codec, "verdict", &decision->verdict, verdict_names, VERDICT_INCONCLUSIVE);
-    codec_text(codec, "reason", &decision->reason);
+    decision_fields(codec, decision);
     codec_count(codec, "engine", &comparison->engine);
     codec_text(codec, "benchmark", &comparison->benchmark);
     codec_text(codec, "variant", &comparison->variant);
@@ -164,12 +207,16 @@ static void comparison_fields(struct codec codec, struct comparison *comparison)
     codec_figure(codec, "budget_ms", &comparison->budget_ms);
     codec_text(codec, "gate", &comparison->gate);
     codec_count(codec, "warmup_frames", &comparison->warmup_frames);
+    codec_count(codec, "shared_frames", &comparison->shared_frames);
     codec_figure(codec, "detectable_pct", &comparison->frame.detectable_pct);
 
     struct codec frame = codec_optional(codec, "frame", &comparison->compared);
     times_fields(frame, &comparison->frame.base_ms, &comparison->frame.head_ms);
     interval_fields(frame, &comparison->frame.percent);
+    codec_flag(frame, "undisturbed", &comparison->frame.undisturbed);
     metrics_field(codec, comparison);
+    cap_field(codec, &comparison->cap);
+    memory_field(codec, &comparison->memory);
     hitches_field(codec, &comparison->hitches);
     warmup_field(codec, &comparison->warmup);
     blocks_fields(codec, &comparison->blocks);

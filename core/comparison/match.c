@@ -1,8 +1,47 @@
 #include "core/comparison/match.h"
 
+#include "core/base/table.h"
+#include "core/run/path.h"
+#include "core/stats/sample.h"
+
 #include <assert.h>
 #include <math.h>
 #include <string.h>
+
+/* A counter that has a reading in fewer of its frames than this is taken to count events. */
+#define SPARSE_SHARE 0.9
+
+static struct bytes renamed_identity(const struct analysis *analysis,
+                                     const struct block_summary *block)
+{
+    const struct policy *policy = analysis->policy;
+    return block_identity(
+        analysis->arena, block->thread,
+        renames_apply(analysis->arena, policy->renames, policy->rename_count, block->path));
+}
+
+/* Moves each block that only base has into the pair of the block that it became. */
+static void join_renamed(const struct analysis *analysis, struct block_pair *pairs, size_t count)
+{
+    struct table numbers = { 0 };
+    struct block_pair **removed = arena_array(analysis->arena, struct block_pair *, count);
+    for (struct block_pair *pair = pairs; pair < pairs + count; pair++) {
+        if (pair->head)
+            continue;
+        struct bytes key = renamed_identity(analysis, pair->base);
+        removed[table_intern(analysis->arena, &numbers, key.data, key.size)] = pair;
+    }
+    for (struct block_pair *pair = pairs; pair < pairs + count; pair++) {
+        if (pair->base || !pair->head)
+            continue;
+        size_t number;
+        struct bytes key = renamed_identity(analysis, pair->head);
+        if (table_find(&numbers, key.data, key.size, &number)) {
+            pair->base = removed[number]->base;
+            removed[number]->base = NULL;
+        }
+    }
+}
 
 struct block_pair *match_blocks(const struct analysis *analysis, size_t *count)
 {
@@ -10,15 +49,24 @@ struct block_pair *match_blocks(const struct analysis *analysis, size_t *count)
     const struct summary *head = &analysis->head.summary;
     struct block_pair *pairs =
         arena_array(analysis->arena, struct block_pair, base->block_count + head->block_count);
-    *count = 0;
-    for (size_t b = 0, h = 0; b < base->block_count || h < head->block_count;) {
+    size_t all = 0;
+    for (size_t b = 0, h = 0; b < base->block_count || h < head->block_count; all++) {
         int order = (b == base->block_count) - (h == head->block_count);
         if (order == 0)
             order = block_summary_compare(&base->blocks[b], &head->blocks[h]);
-        pairs[*count].base = order <= 0 ? &base->blocks[b++] : NULL;
-        pairs[*count].head = order >= 0 ? &head->blocks[h++] : NULL;
-        const struct block_summary *named = block_pair_named(pairs[*count]);
-        *count += !policy_ignores(analysis->policy, named->thread, named->path);
+        pairs[all].base = order <= 0 ? &base->blocks[b++] : NULL;
+        pairs[all].head = order >= 0 ? &head->blocks[h++] : NULL;
+    }
+    if (analysis->policy->rename_count)
+        join_renamed(analysis, pairs, all);
+
+    *count = 0;
+    for (size_t i = 0; i < all; i++) {
+        const struct block_summary *first = pairs[i].base ? pairs[i].base : pairs[i].head;
+        if (first)
+            pairs[(*count)++] =
+                (struct block_pair){ pairs[i].base, pairs[i].head,
+                                     policy_ignores(analysis->policy, first->thread, first->path) };
     }
     return pairs;
 }
@@ -49,7 +97,8 @@ static double undisturbed_ms(const struct analysis *analysis, const struct block
     const struct frame_set *undisturbed = &analysis->undisturbed[pair];
     double sum_ns = 0;
     for (const struct cell *cell = cells; cell < cells + count; cell++)
-        if (cell->frame >= analysis->warmup && undisturbed->has[cell->frame - analysis->warmup])
+        if (cell->frame >= analysis->warmup && cell->frame < analysis->end &&
+            undisturbed->has[cell->frame - analysis->warmup])
             sum_ns += cell_measure(*cell, measure);
     arena_free(&scratch);
     return sum_ns / NS_PER_MS / (double)undisturbed->count;
@@ -69,6 +118,66 @@ const double *block_values(const struct analysis *analysis, struct arena *arena,
             times[pair] = undisturbed_ms(analysis, raw, pair, measure);
     }
     return times;
+}
+
+double *frame_values(const struct analysis *analysis, const struct analysed_side *side)
+{
+    double *times =
+        figures_column(analysis->arena, side->block_frames, side->count, FIGURE(mean_ms));
+    for (size_t run = 0; analysis->undisturbed && run < side->count && side->runs[run].block_count;
+         run++) {
+        const struct frame_set *undisturbed = &analysis->undisturbed[run];
+        double sum_ns = 0;
+        for (size_t i = 0; i < side->timelines[run].count; i++)
+            sum_ns +=
+                undisturbed->has[i] ? (double)side->runs[run].frame_ns[analysis->warmup + i] : 0;
+        times[run] = sum_ns / NS_PER_MS / (double)undisturbed->count;
+    }
+    return times;
+}
+
+double *outside_values(const struct analysis *analysis, const struct analysed_side *side)
+{
+    size_t count;
+    const struct block_summary **outermost =
+        summary_outermost(analysis->arena, &side->summary, &count);
+    double *times = frame_values(analysis, side);
+    for (size_t i = 0; i < count; i++) {
+        const double *totals =
+            block_values(analysis, analysis->arena, side, outermost[i], BLOCK_TOTAL_MS);
+        for (size_t run = 0; run < side->count; run++)
+            times[run] -= totals[run];
+    }
+    return times;
+}
+
+static bool has_only_means(const struct counter_summary *counter, size_t runs)
+{
+    return counter && isnan(sample_median(counter->values[COUNTER_PER_FRAME], runs)) &&
+           !isnan(sample_median(counter->values[COUNTER_MEAN], runs));
+}
+
+struct counter_amounts counter_amounts_of(const struct analysis *analysis, struct counter_pair pair)
+{
+    size_t base_runs = analysis->base.count, head_runs = analysis->head.count;
+    enum counter_measure measure =
+        has_only_means(pair.base, base_runs) || has_only_means(pair.head, head_runs)
+            ? COUNTER_MEAN
+            : COUNTER_PER_FRAME;
+    return (struct counter_amounts){
+        values_or_zero(analysis->arena, pair.base ? pair.base->values[measure] : NULL, base_runs),
+        values_or_zero(analysis->arena, pair.head ? pair.head->values[measure] : NULL, head_runs),
+    };
+}
+
+bool counter_is_sparse(const struct counter_summary *counter, size_t runs)
+{
+    for (size_t run = 0; counter && run < runs; run++)
+        if (isnan(counter->values[COUNTER_MEAN][run]) ||
+            fabs(counter->values[COUNTER_PER_FRAME][run]) <
+                SPARSE_SHARE * fabs(counter->values[COUNTER_MEAN][run]))
+            return true;
+    return false;
 }
 
 double *values_or_zero(struct arena *arena, const double *values, size_t count)

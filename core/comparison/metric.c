@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define MISS_RISK 0.2
+#define MOST_DECIMALS 9
 
 /* So that a change of exactly the threshold reaches it after a trip through logarithms. */
 #define ROUNDING_PCT 1e-9
@@ -84,6 +85,35 @@ static struct estimate estimate_change(const struct analysis *analysis, const do
     return analysis_across_jobs(analysis, estimate, history);
 }
 
+static bool has_figure(const struct frame_figures *figures, size_t count, size_t figure)
+{
+    for (size_t i = 0; i < count; i++)
+        if (isnan(figures[i].values[figure]))
+            return false;
+    return true;
+}
+
+struct metric metric_of_figure(const struct analysis *analysis, size_t figure, double fail_risk)
+{
+    const struct analysed_side *base = &analysis->base, *head = &analysis->head;
+    if (!has_figure(base->summary.runs, base->count, figure) ||
+        !has_figure(head->summary.runs, head->count, figure))
+        return (struct metric){ 0 };
+
+    /* Jobs that were stored before the figure was measured lack it. */
+    struct analysis known = *analysis;
+    known.history = analysis->input->history;
+    known.history_count = analysis->input->history_count;
+    for (; !has_figure(known.history, known.history_count, figure); known.history++)
+        known.history_count--;
+
+    struct arena *arena = analysis->arena;
+    return metric_of_time(&known, log_figures(arena, base->summary.runs, base->count, figure),
+                          log_figures(arena, head->summary.runs, head->count, figure),
+                          log_figures(arena, known.history, known.history_count, figure),
+                          fail_risk);
+}
+
 static double detectable_pct(struct estimate estimate, double threshold_pct, double fail_risk)
 {
     if (isnan(estimate.error))
@@ -95,7 +125,7 @@ static double detectable_pct(struct estimate estimate, double threshold_pct, dou
 struct metric metric_of_time(const struct analysis *analysis, const double *base,
                              const double *head, const double *history, double fail_risk)
 {
-    double threshold_pct = analysis->policy->threshold_pct;
+    double threshold_pct = analysis->threshold_pct;
     struct estimate estimate = estimate_change(analysis, base, head, history);
     struct interval interval = analysis_interval(analysis, estimate, fail_risk);
     if (metric_layout_count(analysis) > 1) {
@@ -121,4 +151,15 @@ struct metric metric_of_time(const struct analysis *analysis, const double *base
              metric.percent.change <= ROUNDING_PCT - threshold_pct)
         metric.movement = MOVEMENT_FELL;
     return metric;
+}
+
+const char *percent_text(struct arena *arena, double percent, double limit)
+{
+    int decimals = 1;
+    for (; decimals < MOST_DECIMALS && fabs(percent - limit) > ROUNDING_PCT; decimals++) {
+        double scale = pow(10, decimals), shown = round(percent * scale);
+        if (shown != 0 && shown != round(limit * scale))
+            break;
+    }
+    return arena_printf(arena, "%.*f", decimals, percent);
 }

@@ -30,19 +30,6 @@ json_t *renames_to_json(const struct rename *renames, size_t count)
     return array;
 }
 
-void acceptance_fields(struct codec codec, struct acceptance *accepted)
-{
-    codec_figure(codec, "up_to_pct", &accepted->up_to_pct);
-    codec_text(codec, "reason", &accepted->reason);
-}
-
-json_t *acceptance_to_json(const struct acceptance *accepted)
-{
-    struct codec writer = codec_writer();
-    acceptance_fields(writer, (struct acceptance *)accepted);
-    return writer.json;
-}
-
 json_t *policy_to_json(const struct policy *policy)
 {
     json_t *object = json_object();
@@ -68,6 +55,8 @@ json_t *policy_to_json(const struct policy *policy)
                             renames_to_json(policy->renames, policy->rename_count));
     if (policy->accepted.reason)
         json_object_set_new(object, "accepted", acceptance_to_json(&policy->accepted));
+    if (policy->retrains)
+        json_object_set_new(object, "retrains", json_true());
     if (policy->report_only)
         json_object_set_new(object, "report_only", json_true());
     return object;
@@ -117,11 +106,15 @@ bool renames_from_json(struct arena *arena, const json_t *array, struct rename *
 static bool read_acceptance(struct arena *arena, const json_t *object, struct acceptance *accepted,
                             struct error *err)
 {
+    json_t *allow = NULL;
     const struct field fields[] = {
         { "up_to_pct", .number = &accepted->up_to_pct, .required = true },
+        { "allow", .array = &allow, .max = ALLOWANCE_COUNT },
         { "reason", .text = &accepted->reason, .max = POLICY_MAX_TEXT_BYTES, .required = true },
     };
-    return !object || fields_read(arena, object, fields, COUNT(fields), err) ||
+    return !object ||
+           (fields_read(arena, object, fields, COUNT(fields), err) &&
+            acceptance_read_allow(allow, accepted, err)) ||
            fail_within(err, "\"accepted\"");
 }
 
@@ -156,6 +149,7 @@ bool policy_from_json(struct arena *arena, const json_t *object, struct policy *
         { "ignore", .array = &found.ignore, .max = POLICY_MAX_ENTRIES },
         { "renames", .array = &found.renames, .max = POLICY_MAX_ENTRIES },
         { "accepted", .object = &found.accepted },
+        { "retrains", .flag = &policy->retrains },
         { "report_only", .flag = &policy->report_only },
     };
     if (!fields_read(arena, object, fields, COUNT(fields), err) ||
@@ -168,12 +162,4 @@ bool policy_from_json(struct arena *arena, const json_t *object, struct policy *
     if (policy->threshold_pct == 0 || policy->job_benchmarks == 0)
         return fail(err, ERR_INPUT, "policy: \"threshold_pct\" and \"job_benchmarks\" cannot be 0");
     return true;
-}
-
-bool policy_ignores(const struct policy *policy, const char *thread, const char *path)
-{
-    for (size_t i = 0; i < policy->ignored_count; i++)
-        if (pattern_matches_block(policy->ignored[i], thread, path))
-            return true;
-    return false;
 }

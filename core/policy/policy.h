@@ -4,6 +4,7 @@
 
 #include "core/base/codec.h"
 #include "core/base/error.h"
+#include "core/run/summary.h"
 
 #define POLICY_MAX_THRESHOLD_PCT 1000
 
@@ -25,8 +26,9 @@ struct rule {
      * counters' names or of blocks written `path` or `thread:path`. */
     const char *subject;
 
-    double threshold_pct; /* on the rise over base; NaN for none. Not for RULE_FRAME */
-    double max;           /* on head's own value (a block's total ms a frame); NaN for none */
+    /* NaN for none. */
+    double threshold_pct, max_fall_pct; /* on the rise, and on the fall, from base */
+    double max, min;                    /* on head's own value */
 };
 
 /* Applies to a block and to everything inside it. */
@@ -34,10 +36,22 @@ struct rename {
     const char *from, *to;
 };
 
-/* A deliberate regression: a failure turns into a pass if frames slowed by no more than this. */
+/* What an acceptance can allow besides longer frames. */
+enum allowance {
+    ALLOW_HITCHES,
+    ALLOW_CHECKSUM,
+    ALLOW_RULES,
+    ALLOW_WARMUP,
+    ALLOW_FRAME_COUNT,
+    ALLOWANCE_COUNT,
+};
+extern const char *const allowance_names[ALLOWANCE_COUNT];
+
+/* A deliberate regression. */
 struct acceptance {
     const char *reason; /* NULL when nothing is accepted */
-    double up_to_pct;
+    double up_to_pct;   /* raises the threshold to this, and an estimate within it passes */
+    bool allows[ALLOWANCE_COUNT];
 };
 
 struct policy {
@@ -56,6 +70,7 @@ struct policy {
     size_t rename_count;
 
     struct acceptance accepted;
+    bool retrains;    /* head was to retrain its PGO profile, so a stale one does not excuse it */
     bool report_only; /* the verdict is given, and does not reach the exit code */
 };
 
@@ -68,6 +83,10 @@ json_t *policy_to_json(const struct policy *policy);
 MUST_USE bool policy_from_json(struct arena *arena, const json_t *object, struct policy *policy,
                                struct error *err);
 
+/* A checksum rule without limits. */
+struct rule rule_empty(void);
+bool rule_has_limit(const struct rule *rule);
+
 /* Takes the kind from `subjects`, of which exactly one must be set unless `checksum` is. */
 MUST_USE bool rule_choose_subject(struct rule *rule, const char *const subjects[RULE_CHECKSUM],
                                   bool checksum);
@@ -77,9 +96,21 @@ MUST_USE bool rule_from_json(struct arena *arena, const json_t *object, struct r
                              struct error *err);
 json_t *rule_to_json(const struct rule *rule);
 
-/* Where a RULE_FRAME's subject lies among the frame figures' `values`; false if it names no figure.
- */
-MUST_USE bool rule_figure(const char *subject, size_t *figure);
+/* The figure that a RULE_FRAME names. */
+double rule_figure(const struct rule *rule, const struct frame_figures *figures);
+
+/* Whether it limits a time of head's own, which lockstep's runs cannot give. */
+bool rule_needs_solo_runs(const struct rule *rule);
+
+/* Adds one of allowance_names. */
+MUST_USE bool acceptance_allow(struct acceptance *accepted, const char *name, struct error *err);
+
+/* The names of what it allows. */
+struct words acceptance_allowances(struct arena *arena, const struct acceptance *accepted);
+
+/* Reads the "allow" of an acceptance, which may be NULL. */
+MUST_USE bool acceptance_read_allow(const json_t *array, struct acceptance *accepted,
+                                    struct error *err);
 
 void acceptance_fields(struct codec codec, struct acceptance *accepted);
 json_t *acceptance_to_json(const struct acceptance *accepted);
@@ -93,7 +124,9 @@ MUST_USE bool renames_from_json(struct arena *arena, const json_t *array, struct
 const char *renames_apply(struct arena *arena, const struct rename *renames, size_t count,
                           const char *path);
 
-bool pattern_matches_block(const char *pattern, const char *thread, const char *path);
+/* Whether the pattern names the block, as it is written or after the policy's renames. */
+bool policy_names_block(const struct policy *policy, const char *pattern, const char *thread,
+                        const char *path);
 bool policy_ignores(const struct policy *policy, const char *thread, const char *path);
 
 #endif

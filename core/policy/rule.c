@@ -5,8 +5,8 @@
 #include "core/base/text.h"
 #include "core/run/summary.h"
 
+#include <assert.h>
 #include <math.h>
-#include <string.h>
 
 static const char *const kind_names[] = {
     [RULE_FRAME] = "frame",
@@ -15,39 +15,80 @@ static const char *const kind_names[] = {
     [RULE_CHECKSUM] = "checksum",
 };
 
-bool rule_figure(const char *subject, size_t *figure)
+/* Rules, like documents, give the slowest frames as a rate. */
+static const char *figure_name(size_t figure)
 {
-    for (*figure = 0; *figure < FIGURE_COUNT; ++*figure)
-        if (text_equal(figure_names[*figure], subject))
-            return *figure != FIGURE(slowest_1pct_ms);
-    return false;
+    return figure == FIGURE(slowest_1pct_ms) ? "low_1pct_fps" : figure_names[figure];
 }
 
-static bool unknown_figure(struct arena *arena, const char *subject, struct error *err)
+/* FIGURE_COUNT if there is none of that name. */
+static size_t figure_named(const char *name)
 {
-    const char *names = figure_names[0];
-    for (size_t i = 1, figure; i < FIGURE_COUNT; i++)
-        if (rule_figure(figure_names[i], &figure))
-            names = arena_printf(arena, "%s, %s", names, figure_names[i]);
-    return fail(err, ERR_INPUT, "\"frame\" is \"%.200s\"; it must be one of: %s", subject, names);
+    size_t figure = 0;
+    while (figure < FIGURE_COUNT && !text_equal(figure_name(figure), name))
+        figure++;
+    return figure;
+}
+
+double rule_figure(const struct rule *rule, const struct frame_figures *figures)
+{
+    size_t figure = figure_named(rule->subject);
+    assert(rule->kind == RULE_FRAME && figure < FIGURE_COUNT);
+    return figure == FIGURE(slowest_1pct_ms) ? 1000 / figures->values[figure]
+                                             : figures->values[figure];
+}
+
+bool rule_needs_solo_runs(const struct rule *rule)
+{
+    bool is_time =
+        rule->kind == RULE_BLOCK ||
+        (rule->kind == RULE_FRAME && figure_named(rule->subject) != FIGURE(peak_memory_mib));
+    return is_time && !(isnan(rule->max) && isnan(rule->min));
+}
+
+static bool check_figure(struct arena *arena, const struct rule *rule, struct error *err)
+{
+    size_t figure = figure_named(rule->subject);
+    struct words names = { 0 };
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        words_add(arena, &names, figure_name(i));
+    if (figure == FIGURE_COUNT)
+        return fail(err, ERR_INPUT, "\"frame\" is \"%.200s\"; it must be one of: %s", rule->subject,
+                    text_join(arena, names, ", "));
+    return isnan(rule->threshold_pct) || figure == FIGURE(cpu_ms) ||
+           figure == FIGURE(peak_memory_mib) ||
+           fail(err, ERR_INPUT,
+                "a frame rule takes \"max\" or \"min\"; only cpu_ms and peak_memory_mib take a "
+                "threshold");
 }
 
 static bool check_limits(struct arena *arena, const struct rule *rule, struct error *err)
 {
-    bool relative = !isnan(rule->threshold_pct);
-    bool absolute = !isnan(rule->max);
-    size_t place;
     if (rule->kind == RULE_CHECKSUM)
-        return !(relative || absolute) || fail(err, ERR_INPUT, "a checksum rule takes no limit");
-    if (rule->kind == RULE_FRAME && !rule_figure(rule->subject, &place))
-        return unknown_figure(arena, rule->subject, err);
-    if (rule->kind == RULE_FRAME && (relative || !absolute))
-        return fail(err, ERR_INPUT, "a frame rule takes \"max\", and nothing else");
-    if (!relative && !absolute)
-        return fail(err, ERR_INPUT, "the rule needs \"threshold_pct\" or \"max\"");
-    if (rule->kind == RULE_BLOCK && rule->threshold_pct == 0)
-        return fail(err, ERR_INPUT, "a block's \"threshold_pct\" must be above 0");
-    return true;
+        return !rule_has_limit(rule) || fail(err, ERR_INPUT, "a checksum rule takes no limit");
+    if (rule->kind == RULE_FRAME && !check_figure(arena, rule, err))
+        return false;
+    if (!rule_has_limit(rule))
+        return fail(
+            err, ERR_INPUT,
+            "the rule needs \"threshold_pct\" or \"max\", or else \"max_fall_pct\" or \"min\"");
+    if (rule->kind != RULE_COUNTER && !isnan(rule->max_fall_pct))
+        return fail(err, ERR_INPUT, "only a counter takes a limit on its fall");
+    if (rule->kind != RULE_COUNTER && rule->threshold_pct == 0)
+        return fail(err, ERR_INPUT, "a %s's \"threshold_pct\" must be above 0",
+                    kind_names[rule->kind]);
+    return !(rule->min > rule->max) || fail(err, ERR_INPUT, "\"min\" is above \"max\"");
+}
+
+struct rule rule_empty(void)
+{
+    return (struct rule){ RULE_CHECKSUM, NULL, NAN, NAN, NAN, NAN };
+}
+
+bool rule_has_limit(const struct rule *rule)
+{
+    return !(isnan(rule->threshold_pct) && isnan(rule->max_fall_pct) && isnan(rule->max) &&
+             isnan(rule->min));
 }
 
 bool rule_choose_subject(struct rule *rule, const char *const subjects[RULE_CHECKSUM],
@@ -66,7 +107,7 @@ bool rule_choose_subject(struct rule *rule, const char *const subjects[RULE_CHEC
 
 bool rule_from_json(struct arena *arena, const json_t *object, struct rule *rule, struct error *err)
 {
-    *rule = (struct rule){ .kind = RULE_CHECKSUM, .threshold_pct = NAN, .max = NAN };
+    *rule = rule_empty();
     const char *subjects[RULE_CHECKSUM] = { 0 };
     bool checksum = false;
     const struct field fields[] = {
@@ -75,7 +116,9 @@ bool rule_from_json(struct arena *arena, const json_t *object, struct rule *rule
         { "counter", .text = &subjects[RULE_COUNTER], .max = POLICY_MAX_TEXT_BYTES },
         { "checksum", .flag = &checksum },
         { "threshold_pct", .number = &rule->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
+        { "max_fall_pct", .number = &rule->max_fall_pct, .max = 100 },
         { "max", .number = &rule->max },
+        { "min", .number = &rule->min },
     };
     if (!fields_read(arena, object, fields, COUNT(fields), err))
         return false;
@@ -92,16 +135,10 @@ json_t *rule_to_json(const struct rule *rule)
     json_t *object =
         json_pack("{s:o}", kind_names[rule->kind],
                   rule->kind == RULE_CHECKSUM ? json_true() : json_text(rule->subject));
-    if (!isnan(rule->threshold_pct))
-        json_object_set_new(object, "threshold_pct", json_figure(rule->threshold_pct));
-    if (!isnan(rule->max))
-        json_object_set_new(object, "max", json_figure(rule->max));
+    const char *const names[] = { "threshold_pct", "max_fall_pct", "max", "min" };
+    const double limits[] = { rule->threshold_pct, rule->max_fall_pct, rule->max, rule->min };
+    for (size_t i = 0; i < COUNT(limits); i++)
+        if (!isnan(limits[i]))
+            json_object_set_new(object, names[i], json_figure(limits[i]));
     return object;
-}
-
-bool pattern_matches_block(const char *pattern, const char *thread, const char *path)
-{
-    size_t size = strlen(thread);
-    bool names_thread = strncmp(pattern, thread, size) == 0 && pattern[size] == ':';
-    return text_matches(pattern, path) || (names_thread && text_matches(pattern + size + 1, path));
 }

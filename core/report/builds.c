@@ -16,7 +16,7 @@
 
 #define LEGEND                                                                                     \
     "Changes and their intervals are against the reference; ≈ marks one that is only noise. "    \
-    "Times in ms come from runs made alone, and carry the noise of their moment."
+    "Times in ms are the reference's, measured alone, with each change applied."
 
 static enum tone tone_of(enum build_status status)
 {
@@ -130,13 +130,16 @@ static const char *remarks_on(struct arena *arena, const struct variant_row *row
 
 static void put_rows(const struct page *page, const struct table_benchmark *benchmark)
 {
-    static const struct column columns[] = {
-        { "build", .right = false },    { "", .right = false },    { "change", .right = true },
-        { "interval", .right = false }, { "mean", .right = true }, { "p95", .right = true },
-        { "p99", .right = true },       { "", .right = false },
+    bool has_memory = benchmark->row_count && isfinite(benchmark->rows->alone.peak_memory_mib);
+    const struct column columns[] = {
+        { "build", .right = false }, { "", .right = false },
+        { "change", .right = true }, { "interval", .right = false },
+        { "mean", .right = true },   { "p95", .right = true },
+        { "p99", .right = true },    { has_memory ? "memory" : "", .right = has_memory },
+        { "", .right = false },
     };
     struct arena *arena = page->arena;
-    struct grid grid = { columns, .column_count = COUNT(columns) };
+    struct grid grid = { columns, .column_count = COUNT(columns) - !has_memory };
     for (size_t i = 0; i < benchmark->row_count; i++) {
         const struct variant_row *row = &benchmark->rows[i];
         const struct variant_change *change = &row->change;
@@ -144,9 +147,11 @@ static void put_rows(const struct page *page, const struct table_benchmark *benc
         grid_add(page, &grid, build_status_names[change->status], tone_of(change->status));
         grid_add(page, &grid, change_of(arena, change), tone_of(change->status));
         grid_add(page, &grid, interval_of(page, change, 1), TONE_PLAIN);
-        grid_add(page, &grid, words_ms(arena, row->alone.mean_ms), TONE_PLAIN);
-        grid_add(page, &grid, words_ms(arena, row->alone.p95_ms), TONE_PLAIN);
-        grid_add(page, &grid, words_ms(arena, row->alone.p99_ms), TONE_PLAIN);
+        grid_add(page, &grid, words_ms(arena, row->mean_ms), TONE_PLAIN);
+        grid_add(page, &grid, words_ms(arena, row->p95_ms), TONE_PLAIN);
+        grid_add(page, &grid, words_ms(arena, row->p99_ms), TONE_PLAIN);
+        if (has_memory)
+            grid_add(page, &grid, with_unit(arena, row->alone.peak_memory_mib, "MiB"), TONE_PLAIN);
         grid_add(page, &grid, remarks_on(arena, row), TONE_PLAIN);
     }
     put_grid(page, &grid);

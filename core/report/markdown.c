@@ -105,12 +105,27 @@ static void put_caveats(const struct comment *comment, const struct caveats *cav
         buffer_putc(comment->out, '\n');
 }
 
+/* The figure that decided. It is named unless it is the change between the means beside it. */
+static const char *headline(const struct comment *comment, const struct comparison *comparison)
+{
+    const struct headline *decided = &comparison->decision.headline;
+    if (!decided->label || decided->percent.change == comparison->frame.percent.change)
+        return words_change(comment->arena, comparison->frame.percent);
+    const char *figure = isnan(decided->percent.change)
+                             ? prose(comment, text_printable(comment->arena, decided->figure))
+                             : words_change(comment->arena, decided->percent);
+    const char *label =
+        text_tail(comment->arena, text_printable(comment->arena, decided->label), MAX_NAME_LENGTH);
+    return arena_printf(comment->arena, "%s %s", prose(comment, label), figure);
+}
+
 static void put_overview(const struct comment *comment, const struct job_entry **entries,
                          size_t count)
 {
     static const struct column columns[] = {
-        { "Benchmark", .right = false }, { "Verdict", .right = false }, { "Base", .right = true },
-        { "Head", .right = true },       { "Change", .right = true },
+        { "Benchmark", .right = false }, { "Verdict", .right = false },
+        { "Base mean", .right = true },  { "Head mean", .right = true },
+        { "Change", .right = true },
     };
     struct arena *arena = comment->arena;
     const struct page page = { arena, comment->out, PAGE_MARKDOWN };
@@ -129,7 +144,7 @@ static void put_overview(const struct comment *comment, const struct job_entry *
                          words_entry_verdict(arena, entry)),
             words_ms(arena, comparison ? comparison->frame.base_ms : NAN),
             words_ms(arena, head_ms),
-            comparison ? words_change(arena, comparison->frame.percent) : "",
+            comparison ? headline(comment, comparison) : "",
         };
         for (size_t cell = 0; cell < COUNT(cells); cell++)
             grid_add(&page, &grid, cells[cell], TONE_VERBATIM);
@@ -189,7 +204,8 @@ static void put_result(const struct comment *comment, const struct job_entry *en
     put_finding(comment, "method", words_method(comment->arena, comparison));
     put_finding(comment, "held against", words_against(comment->arena, entry));
     buffer_putc(comment->out, '\n');
-    put_caveats(comment, &comparison->caveats, max_rows, SIZE_MAX);
+    struct caveats caveats = words_other_caveats(comment->arena, comparison);
+    put_caveats(comment, &caveats, max_rows, SIZE_MAX);
 }
 
 static void put_error_details(const struct comment *comment, const struct job_entry *entry,
@@ -197,6 +213,9 @@ static void put_error_details(const struct comment *comment, const struct job_en
 {
     size_t count;
     const char **lines = words_error_details(comment->arena, entry, &count);
+    if (count > max_rows)
+        buffer_printf(comment->out, "    (%zu earlier lines are in the job's log)\n",
+                      count - max_rows);
     for (size_t i = count - MIN(count, max_rows); i < count; i++)
         buffer_printf(comment->out, "    %s\n",
                       text_head(comment->arena, lines[i], MAX_SENTENCE_LENGTH));

@@ -22,7 +22,7 @@ static void put_heading(const struct page *page, const struct comparison *compar
     buffer_printf(page->out, "%s   %s%s%s\n",
                   marked(page, job_state_of(verdict), words_verdict(verdict)), subject,
                   *subject ? " · " : "", words_method(page->arena, comparison));
-    page_paragraph(page, text_printable(page->arena, comparison->decision.reason));
+    page_paragraph(page, words_reason(page->arena, &comparison->decision));
 }
 
 static void put_findings(const struct page *page, const struct comparison *comparison)
@@ -50,7 +50,7 @@ static void put_blocks(const struct page *page, const struct comparison *compari
         words_block_rows(page->arena, comparison, MAX_BLOCK_ROWS, &count, &rest);
     struct grid grid = { columns, .column_count = COUNT(columns) };
     for (size_t i = 0; i < count; i++) {
-        bool blamed = i == 0 && comparison->decision.verdict == VERDICT_REGRESSION;
+        bool blamed = i == 0 && comparison->decision.culprit.block.path;
         const char *cells[] = { text_tail(page->arena, rows[i].name, MAX_NAME_WIDTH),
                                 rows[i].base,
                                 rows[i].head,
@@ -96,7 +96,8 @@ void report_terminal(const struct page *page, const struct comparison *compariso
     put_heading(page, comparison);
     put_findings(page, comparison);
     put_blocks(page, comparison);
-    report_caveats(page, &comparison->caveats);
+    struct caveats caveats = words_other_caveats(page->arena, comparison);
+    report_caveats(page, &caveats);
     put_pointers(page, NULL, reproduce, link);
 }
 

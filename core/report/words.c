@@ -68,7 +68,8 @@ const char *words_subject(struct arena *arena, const char *benchmark, const char
 
 const char *words_method(struct arena *arena, const struct comparison *comparison)
 {
-    size_t runs = comparison->head.runs, frames = comparison->head.frames;
+    size_t runs = comparison->head.runs;
+    size_t frames = comparison->shared_frames ? comparison->shared_frames : comparison->head.frames;
     size_t warmup = comparison->warmup_frames;
     struct buffer out = { 0 };
     buffer_printf(&out, "%s, ", schedule_names[comparison->schedule]);
@@ -113,6 +114,15 @@ static void add_times(struct findings *findings, const struct comparison *compar
         add(findings, "typical frame", "%s", words_change(arena, frame->typical.percent));
     if (frame->cpu.measured)
         add(findings, "process CPU", "%s", words_change(arena, frame->cpu.percent));
+
+    const struct cap_change *cap = &comparison->cap;
+    if (cap->work.measured)
+        add(findings, "without waits", "%s    %s    under a cap of %zu Hz",
+            from_to(arena, cap->base_ms, cap->head_ms), words_change(arena, cap->work.percent),
+            cap->rate_hz);
+    if (cap->threads.measured)
+        add(findings, "other threads", "%s at worst, on %s",
+            words_change(arena, cap->threads.percent), text_printable(arena, cap->thread));
 }
 
 /* "base → head", or head's alone when there is no base. */
@@ -136,6 +146,14 @@ static void add_tails(struct findings *findings, const struct comparison *compar
         both_sides(arena, comparison, base->p99_ms, head->p99_ms));
     add(findings, "1% low", "%s fps",
         both_sides(arena, comparison, 1000 / base->slowest_1pct_ms, 1000 / head->slowest_1pct_ms));
+    const struct memory_change *memory = &comparison->memory;
+    if (memory->measured)
+        add(findings, "peak memory", "%s MiB    %s",
+            both_sides(arena, comparison, memory->base_mib, memory->head_mib),
+            percent(arena, memory->percent.change));
+    else if (isfinite(head->peak_memory_mib))
+        add(findings, "peak memory", "%s MiB in head",
+            both_sides(arena, comparison, NAN, head->peak_memory_mib));
     if (comparison->budget_ms > 0)
         add(findings, "over budget", "%s%% of frames over %g ms",
             both_sides(arena, comparison, comparison->base.over_budget_pct,
@@ -161,6 +179,10 @@ static void add_hitches(struct findings *findings, const struct comparison *comp
             from_to(arena, hitch->base_ms, hitch->head_ms), *block ? " in " : "", block,
             hitch->runs, comparison->head.runs);
     }
+    size_t all = MAX(hitches->frame_count, hitches->example_count),
+           shown = MIN(hitches->example_count, MAX_HITCHES);
+    if (all > shown)
+        add(findings, "", "and %zu more frame%s", all - shown, text_plural(all - shown));
 }
 
 static void add_warmup(struct findings *findings, const struct comparison *comparison)
@@ -173,9 +195,8 @@ static void add_warmup(struct findings *findings, const struct comparison *compa
     if (warmup->status == STATUS_UNCLEAR || like_other_frames)
         return;
     const char *block = words_block(arena, warmup->block);
-    add(findings, "warmup", "%s    %s%s%s (not gated)",
-        from_to(arena, warmup->base_ms, warmup->head_ms), words_change(arena, warmup->percent),
-        *block ? " in " : "", block);
+    add(findings, "warmup", "%s    %s%s%s", from_to(arena, warmup->base_ms, warmup->head_ms),
+        words_change(arena, warmup->percent), *block ? " in " : "", block);
 }
 
 static void add_counters(struct findings *findings, const struct counter_changes *counters)
@@ -184,10 +205,14 @@ static void add_counters(struct findings *findings, const struct counter_changes
     size_t changed = 0;
     for (size_t i = 0; i < counters->count; i++) {
         const struct counter_change *counter = &counters->items[i];
-        if (counter->changed && changed++ < MAX_COUNTERS)
-            add(findings, changed == 1 ? "counters" : "", "%s %s → %s  %s",
-                text_printable(arena, counter->name), amount(arena, counter->base),
-                amount(arena, counter->head), percent(arena, counter->change_pct));
+        if (!counter->changed || changed++ >= MAX_COUNTERS)
+            continue;
+        bool totals = isfinite(counter->head_total);
+        add(findings, changed == 1 ? "counters" : "", "%s %s → %s%s  %s",
+            text_printable(arena, counter->name),
+            amount(arena, totals ? counter->base_total : counter->base),
+            amount(arena, totals ? counter->head_total : counter->head), totals ? " a run" : "",
+            percent(arena, counter->change_pct));
     }
     if (changed > MAX_COUNTERS)
         add(findings, "", "and %zu more", changed - MAX_COUNTERS);
@@ -204,6 +229,36 @@ static void add_rules(struct findings *findings, const struct comparison *compar
         add(findings, "", "and %zu more", rules->count - MAX_RULES);
     if (comparison->decision.report_only)
         add(findings, "report only", "this verdict fails nothing");
+}
+
+const char *words_reason(struct arena *arena, const struct decision *decision)
+{
+    const char *reason = decision->reason ? decision->reason : "";
+    const struct culprit *culprit = &decision->culprit;
+    if (text_equal(culprit->block.path, OUTSIDE_ANY_BLOCK))
+        reason = arena_printf(arena, "%s %s a frame was added outside any block.", reason,
+                              words_ms(arena, culprit->added_ms));
+    else if (culprit->block.path)
+        reason = arena_printf(arena, "%s %s added %s a frame.", reason,
+                              block_name_text(arena, culprit->block),
+                              words_ms(arena, culprit->added_ms));
+    if (verdict_is_undecided(decision->verdict))
+        reason = arena_printf(arena, "%s This is not a pass.", reason);
+    if (decision->next_step)
+        reason = arena_printf(arena, "%s %s", reason, decision->next_step);
+    return text_printable(arena, reason);
+}
+
+struct caveats words_other_caveats(struct arena *arena, const struct comparison *comparison)
+{
+    const char *reason = comparison->decision.reason;
+    struct caveats others = { 0 };
+    for (size_t i = 0; i < comparison->caveats.count; i++) {
+        const struct note *note = &comparison->caveats.items[i];
+        if (!reason || !note->message || !text_starts_with(note->message, reason))
+            caveats_append(arena, &others, note, 1);
+    }
+    return others;
 }
 
 struct finding *words_findings(struct arena *arena, const struct comparison *comparison,
@@ -240,7 +295,7 @@ static const char *remark_on(struct arena *arena, const struct block_change *blo
                    : arena_printf(arena, "calls %s → %s", amount(arena, base), amount(arena, head));
     if (block->wait)
         return "waiting";
-    return block->status == STATUS_UNCLEAR ? "likeliest, not certain" : "calls unchanged";
+    return block->outside ? "" : "calls unchanged";
 }
 
 static struct block_row row_of(struct arena *arena, const struct block_change *block)
@@ -266,10 +321,8 @@ struct block_row *words_block_rows(struct arena *arena, const struct comparison 
 
     for (size_t i = 0; i < comparison->blocks.count; i++) {
         const struct block_change *block = &comparison->blocks.items[i];
-        bool prime_suspect =
-            i == 0 && comparison->decision.verdict == VERDICT_REGRESSION && block->ms.change > 0;
-        if (block->status == STATUS_UNCLEAR && !prime_suspect && !block->calls_changed)
-            unclear++;
+        if (block->status == STATUS_UNCLEAR && !block->calls_changed)
+            unclear += !block->outside;
         else if (*count == limit)
             left_out++;
         else

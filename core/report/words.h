@@ -32,6 +32,12 @@ const char *words_method(struct arena *arena, const struct comparison *compariso
 /* Empty for no block. */
 const char *words_block(struct arena *arena, struct block_name name);
 
+/* Why, with the culprit; and for an undecided verdict, that it is no pass and what to do next. */
+const char *words_reason(struct arena *arena, const struct decision *decision);
+
+/* The caveats but for one that the reason has said. */
+struct caveats words_other_caveats(struct arena *arena, const struct comparison *comparison);
+
 struct finding *words_findings(struct arena *arena, const struct comparison *comparison,
                                size_t *count);
 
@@ -62,7 +68,7 @@ const char *words_entry_verdict(struct arena *arena, const struct job_entry *ent
 /* "the stored baseline, 4f2a91c07e"; NULL when the entry does not say. */
 const char *words_against(struct arena *arena, const struct job_entry *entry);
 
-/* One line: the rule that fired and the block to blame, the error, or what was measured. */
+/* One line: words_reason, the error, or what was measured. */
 const char *words_cause(struct arena *arena, const struct job_entry *entry);
 
 /* The error's lines after its first, which usually are the program's last output. */

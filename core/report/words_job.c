@@ -112,15 +112,7 @@ const char *words_cause(struct arena *arena, const struct job_entry *entry)
         return text_printable(arena, arena_copy(arena, error, strcspn(error, "\n")));
     if (!comparison)
         return entry->measured_runs ? measured_figures(arena, entry) : "";
-
-    const char *reason = text_printable(arena, comparison->decision.reason);
-    const struct block_change *block = comparison->blocks.items;
-    bool blamed =
-        comparison->blocks.count && block->ms.change > 0 && block->status != STATUS_UNCLEAR;
-    if (comparison->decision.verdict != VERDICT_REGRESSION || !blamed)
-        return reason;
-    return arena_printf(arena, "%s %s added %s a frame.", reason, words_block(arena, block->name),
-                        words_ms(arena, block->ms.change));
+    return words_reason(arena, &comparison->decision);
 }
 
 const char **words_error_details(struct arena *arena, const struct job_entry *entry, size_t *count)

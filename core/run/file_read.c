@@ -176,6 +176,7 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
           .max = SCHEDULE_STORED },
         { "side", .choice = &found.side, .choices = side_names, .max = SIDE_COUNT },
         { "pair", .count = &run->pair },
+        { "peak_memory_bytes", .count = &run->peak_memory_bytes },
         { "notes", .array = &found.notes },
         { "frame_ns", .array = &found.frame_ns, .required = true },
         { "cpu_ns", .array = &found.cpu_ns },

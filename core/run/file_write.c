@@ -86,6 +86,9 @@ static json_t *put_run(struct writer *writer, const struct run *run)
     json_object_set_new(manifest, "pair", json_count(run->pair));
     json_object_set_new(manifest, "notes", notes_to_json(run->notes, run->note_count));
 
+    if (run->peak_memory_bytes)
+        json_object_set_new(manifest, "peak_memory_bytes", json_count(run->peak_memory_bytes));
+
     put_times(writer, manifest, "frame_ns", run->frame_ns, run->frame_count);
     if (run->cpu_ns)
         put_times(writer, manifest, "cpu_ns", run->cpu_ns, run->frame_count);

@@ -113,3 +113,9 @@ uint64_t block_key(const char *thread, const char *path)
         key = key << 8 | digest[i];
     return key;
 }
+
+bool path_is_within(const char *path, const char *outer)
+{
+    size_t size = strlen(outer);
+    return strncmp(path, outer, size) == 0 && (path[size] == '\0' || path[size] == '/');
+}

@@ -15,6 +15,9 @@ const char *path_leaf(const char *path);
 /* NULL for an outermost block. */
 char *path_parent(struct arena *arena, const char *path);
 
+/* Whether the block is `outer` or lies inside it. */
+bool path_is_within(const char *path, const char *outer);
+
 /* Refuses empty names, stray escapes, and depths or names past the limits. */
 MUST_USE bool path_check(const char *path, struct error *err);
 

@@ -135,7 +135,8 @@ struct note {
 struct run {
     size_t frame_count;
     const int64_t *frame_ns;
-    const int64_t *cpu_ns; /* the whole process's CPU time in each frame, or NULL */
+    const int64_t *cpu_ns;    /* the whole process's CPU time in each frame, or NULL */
+    size_t peak_memory_bytes; /* resident */
 
     struct block *blocks; /* ordered by block_order */
     size_t block_count;

@@ -7,6 +7,7 @@
 #include "core/stats/frames.h"
 #include "core/stats/sample.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +15,8 @@
 _Static_assert(sizeof(struct frame_figures) == FIGURE_COUNT * sizeof(double), "count every figure");
 
 const char *const figure_names[FIGURE_COUNT] = {
-    "mean_ms", "median_ms",       "p95_ms",    "p99_ms",
-    "max_ms",  "slowest_1pct_ms", "hitch_pct", "warmup_ms",
+    "mean_ms",         "median_ms", "p95_ms",    "p99_ms", "max_ms",
+    "slowest_1pct_ms", "hitch_pct", "warmup_ms", "cpu_ms", "peak_memory_mib",
 };
 
 const char *const block_measure_names[BLOCK_MEASURE_COUNT] = {
@@ -24,6 +25,9 @@ const char *const block_measure_names[BLOCK_MEASURE_COUNT] = {
     [BLOCK_CALLS] = "calls",
     [BLOCK_WARMUP_SELF_MS] = "warmup_self_ms",
 };
+
+const char *const counter_measure_names[COUNTER_MEASURE_COUNT] = { "mean", "per_frame", "min",
+                                                                   "max" };
 
 double *run_frames_ms(struct arena *arena, const struct run *run)
 {
@@ -60,12 +64,20 @@ size_t summary_detect_warmup(const struct run *runs, size_t run_count)
     return warmup;
 }
 
-static struct frame_figures figures_of(const struct run *run, size_t warmup)
+static double cpu_ms_of(const struct run *run, size_t warmup, size_t end)
+{
+    double sum_ns = run->cpu_ns ? 0 : NAN;
+    for (size_t frame = warmup; run->cpu_ns && frame < end; frame++)
+        sum_ns += (double)run->cpu_ns[frame];
+    return sum_ns / NS_PER_MS / (double)(end - warmup);
+}
+
+static struct frame_figures figures_of(const struct run *run, size_t warmup, size_t end)
 {
     struct arena scratch = { 0 };
     const double *all = run_frames_ms(&scratch, run);
     const double *measured = all + warmup;
-    size_t count = run->frame_count - warmup;
+    size_t count = end - warmup;
 
     size_t hitches = 0;
     for (size_t frame = 0; frame < count; frame++)
@@ -82,6 +94,9 @@ static struct frame_figures figures_of(const struct run *run, size_t warmup)
         .slowest_1pct_ms = sample_mean(sorted + count - slowest, slowest),
         .hitch_pct = 100.0 * (double)hitches / (double)count,
         .warmup_ms = warmup ? sample_mean(all, warmup) * (double)warmup : 0,
+        .cpu_ms = cpu_ms_of(run, warmup, end),
+        .peak_memory_mib =
+            run->peak_memory_bytes ? (double)run->peak_memory_bytes / BYTES_PER_MIB : NAN,
     };
     arena_free(&scratch);
     return figures;
@@ -116,12 +131,12 @@ static double *absent_in_every_run(struct arena *arena, const struct summary *su
 }
 
 static bool summarise_block(struct block_summary *summary, size_t run_number,
-                            const struct block *block, size_t warmup, size_t frames,
+                            const struct block *block, size_t warmup, size_t frames, size_t end,
                             struct error *err)
 {
     struct arena scratch = { 0 };
     struct row *rows = NULL;
-    size_t count = 0, measured = frames - warmup;
+    size_t count = 0, measured = MIN(frames, end) - warmup;
     bool ok = series_decode(&scratch, &series_cells, block->cells, frames, &rows, &count, err);
 
     double sums[BLOCK_MEASURE_COUNT] = { 0 };
@@ -129,7 +144,7 @@ static bool summarise_block(struct block_summary *summary, size_t run_number,
         struct cell cell = row_to_cell(rows[i]);
         if (cell.frame < warmup)
             sums[BLOCK_WARMUP_SELF_MS] += cell_measure(cell, BLOCK_WARMUP_SELF_MS);
-        else
+        else if (cell.frame < end)
             for (enum block_measure measure = 0; measure < BLOCK_WARMUP_SELF_MS; measure++)
                 sums[measure] += cell_measure(cell, measure);
     }
@@ -160,6 +175,20 @@ const struct block_summary *summary_find_block(const struct summary *summary, co
                    block_summary_compare);
 }
 
+const struct block_summary **summary_outermost(struct arena *arena, const struct summary *summary,
+                                               size_t *count)
+{
+    const struct block_summary **found = NULL;
+    *count = 0;
+    for (size_t i = 0; i < summary->block_count; i++) {
+        const struct block_summary *block = &summary->blocks[i];
+        if (text_equal(block->thread, MAIN_THREAD) &&
+            !(*count && path_is_within(block->path, found[*count - 1]->path)))
+            *arena_push(arena, found, *count) = block;
+    }
+    return found;
+}
+
 static struct block_summary *block_entry(struct arena *arena, struct table *numbers,
                                          struct summary *summary, const struct block *block)
 {
@@ -177,8 +206,8 @@ static struct block_summary *block_entry(struct arena *arena, struct table *numb
     return &summary->blocks[number];
 }
 
-static bool summarise_blocks(struct arena *arena, const struct run *runs, struct summary *summary,
-                             struct error *err)
+static bool summarise_blocks(struct arena *arena, const struct run *runs, size_t end,
+                             struct summary *summary, struct error *err)
 {
     struct table numbers = { 0 };
     size_t warmup = summary->warmup_frames;
@@ -186,7 +215,7 @@ static bool summarise_blocks(struct arena *arena, const struct run *runs, struct
         for (size_t b = 0; b < runs[i].block_count; b++) {
             const struct block *block = &runs[i].blocks[b];
             if (!summarise_block(block_entry(arena, &numbers, summary, block), i, block, warmup,
-                                 runs[i].frame_count, err))
+                                 runs[i].frame_count, end, err))
                 return false;
             if (summary->block_count > RUN_MAX_BLOCKS)
                 return fail(err, ERR_LIMIT, "the runs together have over the limit of %d blocks",
@@ -199,22 +228,31 @@ static bool summarise_blocks(struct arena *arena, const struct run *runs, struct
     return true;
 }
 
-static double counter_mean(const struct counter *counter, size_t warmup)
+static void summarise_counter(struct counter_summary *summary, size_t run_number,
+                              const struct counter *counter, size_t warmup, size_t end)
 {
     struct arena scratch = { 0 };
     size_t count;
     const struct reading *readings = counter_readings(&scratch, counter, &count);
 
-    double sum = 0;
+    double sum = 0, min = NAN, max = NAN;
     size_t measured = 0;
     for (size_t i = 0; i < count; i++) {
-        if (readings[i].frame >= warmup) {
+        if (readings[i].frame >= warmup && readings[i].frame < end) {
             sum += readings[i].value;
+            min = fmin(min, readings[i].value);
+            max = fmax(max, readings[i].value);
             measured++;
         }
     }
     arena_free(&scratch);
-    return measured && isfinite(sum) ? sum / (double)measured : NAN;
+
+    summary->values[COUNTER_MIN][run_number] = min;
+    summary->values[COUNTER_MAX][run_number] = max;
+    if (measured && isfinite(sum)) {
+        summary->values[COUNTER_MEAN][run_number] = sum / (double)measured;
+        summary->values[COUNTER_PER_FRAME][run_number] = sum / (double)(end - warmup);
+    }
 }
 
 static int counter_summary_compare(const void *a, const void *b)
@@ -223,8 +261,8 @@ static int counter_summary_compare(const void *a, const void *b)
                   ((const struct counter_summary *)b)->name);
 }
 
-static bool summarise_counters(struct arena *arena, const struct run *runs, struct summary *summary,
-                               struct error *err)
+static bool summarise_counters(struct arena *arena, const struct run *runs, size_t end,
+                               struct summary *summary, struct error *err)
 {
     struct table numbers = { 0 };
     for (size_t i = 0; i < summary->run_count; i++) {
@@ -234,10 +272,15 @@ static bool summarise_counters(struct arena *arena, const struct run *runs, stru
             if (number == RUN_MAX_COUNTERS)
                 return fail(err, ERR_LIMIT, "the runs together have over the limit of %d counters",
                             RUN_MAX_COUNTERS);
-            if (number == summary->counter_count)
-                *arena_push(arena, summary->counters, summary->counter_count) =
-                    (struct counter_summary){ counter->name, absent_in_every_run(arena, summary) };
-            summary->counters[number].mean[i] = counter_mean(counter, summary->warmup_frames);
+            if (number == summary->counter_count) {
+                struct counter_summary *added =
+                    arena_push(arena, summary->counters, summary->counter_count);
+                added->name = counter->name;
+                for (enum counter_measure measure = 0; measure < COUNTER_MEASURE_COUNT; measure++)
+                    added->values[measure] = absent_in_every_run(arena, summary);
+            }
+            summarise_counter(&summary->counters[number], i, counter, summary->warmup_frames,
+                              MIN(runs[i].frame_count, end));
         }
     }
     if (summary->counter_count)
@@ -251,6 +294,13 @@ bool summary_make(struct arena *arena, const struct run *runs, size_t run_count,
 {
     if (warmup == WARMUP_AUTO)
         warmup = summary_detect_warmup(runs, run_count);
+    return summary_make_until(arena, runs, run_count, warmup, SIZE_MAX, summary, err);
+}
+
+bool summary_make_until(struct arena *arena, const struct run *runs, size_t run_count,
+                        size_t warmup, size_t end, struct summary *summary, struct error *err)
+{
+    assert(warmup < end);
     *summary = (struct summary){
         .run_count = run_count,
         .warmup_frames = warmup,
@@ -264,11 +314,11 @@ bool summary_make(struct arena *arena, const struct run *runs, size_t run_count,
                 "run %zu has %zu frame%s, so a warmup of %zu leaves none; record for longer "
                 "or lower --warmup",
                 i + 1, runs[i].frame_count, text_plural(runs[i].frame_count), warmup);
-        summary->runs[i] = figures_of(&runs[i], warmup);
+        summary->runs[i] = figures_of(&runs[i], warmup, MIN(runs[i].frame_count, end));
     }
     summary->frame = figures_over_runs(summary->runs, run_count);
-    return summarise_blocks(arena, runs, summary, err) &&
-           summarise_counters(arena, runs, summary, err);
+    return summarise_blocks(arena, runs, end, summary, err) &&
+           summarise_counters(arena, runs, end, summary, err);
 }
 
 /* Documents give the slowest frames as a rate, as players' tools do. */

@@ -9,7 +9,7 @@
 #define WARMUP_AUTO SIZE_MAX
 
 /* The database keeps `values` as an array, so new figures go at the end. */
-#define FIGURE_COUNT 8
+#define FIGURE_COUNT 10
 extern const char *const figure_names[FIGURE_COUNT];
 
 struct frame_figures {
@@ -20,6 +20,8 @@ struct frame_figures {
                 slowest_1pct_ms; /* the mean of the slowest 1% of frames: the "1% low" as a time */
             double hitch_pct;    /* the share of frames that are hitches */
             double warmup_ms;    /* all the warmup frames together */
+            double cpu_ms;       /* the whole process's, per frame; NaN if unknown */
+            double peak_memory_mib; /* resident, over the whole run; likewise */
         };
         double values[FIGURE_COUNT];
     };
@@ -58,9 +60,20 @@ struct block_summary {
     double *values[BLOCK_MEASURE_COUNT]; /* one for each run; NaN if the run lacks the block */
 };
 
+/* What is kept of each counter, over the measured frames. Summaries stored under schema 8 have
+ * only the mean. */
+enum counter_measure {
+    COUNTER_MEAN,      /* of the frames that have a reading */
+    COUNTER_PER_FRAME, /* the whole amount, divided among all frames */
+    COUNTER_MIN,
+    COUNTER_MAX,
+    COUNTER_MEASURE_COUNT,
+};
+extern const char *const counter_measure_names[COUNTER_MEASURE_COUNT];
+
 struct counter_summary {
     const char *name;
-    double *mean; /* per run, over the measured frames that have a reading; NaN without any */
+    double *values[COUNTER_MEASURE_COUNT]; /* one for each run; NaN without any reading */
 };
 
 struct summary {
@@ -79,6 +92,11 @@ struct summary {
 MUST_USE bool summary_make(struct arena *arena, const struct run *runs, size_t run_count,
                            size_t warmup, struct summary *summary, struct error *err);
 
+/* The same, as if no run had more than `end` frames. */
+MUST_USE bool summary_make_until(struct arena *arena, const struct run *runs, size_t run_count,
+                                 size_t warmup, size_t end, struct summary *summary,
+                                 struct error *err);
+
 /* The one cut that suits all these runs of a program. */
 size_t summary_detect_warmup(const struct run *runs, size_t run_count);
 
@@ -91,6 +109,11 @@ int block_summary_compare(const void *a, const void *b);
 /* NULL if the summary has no such block. */
 const struct block_summary *summary_find_block(const struct summary *summary, const char *thread,
                                                const char *path);
+
+/* The main thread's blocks that lie in no other. Their totals make up the frame, but for the time
+ * outside any block. */
+const struct block_summary **summary_outermost(struct arena *arena, const struct summary *summary,
+                                               size_t *count);
 
 /* One of `values` from each of the figures, as an array. */
 double *figures_column(struct arena *arena, const struct frame_figures *figures, size_t count,

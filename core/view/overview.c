@@ -35,9 +35,10 @@ static json_t *counter_means(const struct summary *summary, size_t run, size_t l
     json_t *list = json_array();
     for (size_t i = 0; i < summary->counter_count && json_array_size(list) < limit; i++) {
         const struct counter_summary *counter = &summary->counters[i];
-        if (!isnan(counter->mean[run]))
-            json_array_append_new(list, json_pack("{s:o, s:o}", "name", json_text(counter->name),
-                                                  "mean", json_figure(counter->mean[run])));
+        if (!isnan(counter->values[COUNTER_MEAN][run]))
+            json_array_append_new(list,
+                                  json_pack("{s:o, s:o}", "name", json_text(counter->name), "mean",
+                                            json_figure(counter->values[COUNTER_MEAN][run])));
     }
     return list;
 }

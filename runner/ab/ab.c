@@ -18,32 +18,17 @@ const char *const ab_freeze_names[AB_FREEZE_COUNT] = {
     [AB_FREEZE_NEVER] = "never",
 };
 
-/* What one look at the pairs showed. */
-enum finding {
-    FOUND_NOTHING_YET,
-    FOUND_VERDICT,
-    FOUND_ONLY_CPU, /* frame time passes, but head uses more CPU time */
-};
-
-static bool only_cpu_objects(const struct comparison *comparison)
-{
-    for (enum metric_name name = 0; name < METRIC_CPU; name++)
-        if (comparison_metric(comparison, name)->movement == MOVEMENT_UNCLEAR)
-            return false;
-    return comparison->frame.cpu.movement == MOVEMENT_ROSE;
-}
-
-static bool look(const struct session *session, const struct pairs *pairs, enum finding *finding,
-                 struct error *err)
+/* Gives the verdict, and what could still change it. */
+static bool look(const struct session *session, const struct pairs *pairs,
+                 struct decision *decision, struct error *err)
 {
     struct comparison_input input = session_input(session, pairs);
     struct arena scratch = { 0 };
     struct comparison comparison;
     bool ok = comparison_make(&scratch, &input, &comparison, err);
-    if (ok && comparison.decision.verdict != VERDICT_INCONCLUSIVE)
-        *finding = FOUND_VERDICT;
-    else if (ok)
-        *finding = only_cpu_objects(&comparison) ? FOUND_ONLY_CPU : FOUND_NOTHING_YET;
+    if (ok)
+        *decision =
+            (struct decision){ comparison.decision.verdict, .remedy = comparison.decision.remedy };
     arena_free(&scratch);
     return ok;
 }
@@ -65,18 +50,18 @@ static bool is_time_to_look(const struct session *session, const struct pairs *p
            compare_next_look(pairs->count - 1) == pairs->count;
 }
 
-/* Adds pairs until a look finds something, the time is up or lockstep is given up. */
-static bool gather(struct session *session, struct pairs *pairs, enum finding *finding,
+/* Adds pairs until more would not change the verdict, the time is up or lockstep is given up. */
+static bool gather(struct session *session, struct pairs *pairs, struct decision *decision,
                    struct error *err)
 {
     bool lockstep = pairs == &session->lockstep;
-    *finding = FOUND_NOTHING_YET;
-    while (*finding == FOUND_NOTHING_YET && wants_pair(session, pairs)) {
+    *decision = (struct decision){ VERDICT_INCONCLUSIVE, .remedy = REMEDY_MORE_RUNS };
+    while (decision->remedy == REMEDY_MORE_RUNS && wants_pair(session, pairs)) {
         if (!(lockstep ? lockstep_pairs_add(session, err) : session_add_whole_pair(session, err)))
             return false;
         if (lockstep && session->fallback)
             break;
-        if (is_time_to_look(session, pairs) && !look(session, pairs, finding, err))
+        if (is_time_to_look(session, pairs) && !look(session, pairs, decision, err))
             return false;
     }
     return true;
@@ -87,10 +72,10 @@ static bool gather(struct session *session, struct pairs *pairs, enum finding *f
 static bool settle_cpu_doubt(struct session *session, const struct pairs **chosen,
                              struct error *err)
 {
-    enum finding finding;
-    if (!gather(session, &session->whole, &finding, err))
+    struct decision decision;
+    if (!gather(session, &session->whole, &decision, err))
         return false;
-    if (finding == FOUND_VERDICT) {
+    if (decision.verdict != VERDICT_INCONCLUSIVE) {
         session->fallback = "frame time held but head used more CPU time, and lockstep can hide "
                             "work on other threads";
         *chosen = &session->whole;
@@ -106,27 +91,27 @@ static bool settle_cpu_doubt(struct session *session, const struct pairs **chose
 /* `chosen` follows the pairs that count, also on failure. */
 static bool measure(struct session *session, const struct pairs **chosen, struct error *err)
 {
-    enum finding finding;
+    struct decision decision;
     *chosen = &session->whole;
 
     /* This look decides nothing. It finds a policy that does not fit the runs, without delay. */
-    if (!session_add_whole_pair(session, err) || !look(session, &session->whole, &finding, err))
+    if (!session_add_whole_pair(session, err) || !look(session, &session->whole, &decision, err))
         return false;
     if (session->request.schedule == AB_INTERLEAVED)
-        return gather(session, &session->whole, &finding, err);
+        return gather(session, &session->whole, &decision, err);
 
     if (!lockstep_pairs_begin(session, err))
         return false;
     if (!session->fallback) {
         *chosen = &session->lockstep;
-        if (!gather(session, &session->lockstep, &finding, err))
+        if (!gather(session, &session->lockstep, &decision, err))
             return false;
     }
     if (session->fallback) {
         *chosen = &session->whole;
-        return gather(session, &session->whole, &finding, err);
+        return gather(session, &session->whole, &decision, err);
     }
-    if (finding == FOUND_ONLY_CPU && session->request.schedule == AB_AUTO)
+    if (decision.remedy == REMEDY_WHOLE_RUNS && session->request.schedule == AB_AUTO)
         return settle_cpu_doubt(session, chosen, err);
     return true;
 }

@@ -20,8 +20,6 @@
 #define SECOND_START_S 3.0
 #define SECOND_START_FACTOR 10.0
 
-#define BYTES_PER_MIB 1048576.0
-
 static bool is_forced(const struct session *session)
 {
     return session->request.schedule == AB_LOCKSTEP;

@@ -98,6 +98,8 @@ static enum metric_name choose_metric(const struct comparison *result)
     double mean_pct = failing_change_pct(result, METRIC_MEAN);
     if (typical_pct > 0 && typical_pct >= mean_pct / 2)
         return METRIC_TYPICAL;
+    if (mean_pct == 0 && failing_change_pct(result, METRIC_WORK) > 0)
+        return METRIC_WORK;
     return mean_pct > 0 ? METRIC_MEAN : METRIC_HITCHES;
 }
 
@@ -115,7 +117,7 @@ static enum mark mark_of(const struct bisection *bisection, const struct compari
     if (bisection->metric == METRIC_COUNT)
         return result->decision.verdict <= VERDICT_PASS ? MARK_GOOD : MARK_UNDECIDED;
     enum movement movement = comparison_metric(result, bisection->metric)->movement;
-    if (!result->compared || movement == MOVEMENT_UNCLEAR)
+    if (!comparison_metric(result, bisection->metric)->measured || movement == MOVEMENT_UNCLEAR)
         return MARK_UNDECIDED;
     return movement == MOVEMENT_ROSE ? MARK_BAD : MARK_GOOD;
 }

@@ -12,20 +12,38 @@
 #define MAX_SOURCE_CHARACTERS 200
 
 static void add(struct arena *arena, struct acceptances *acceptances, const char *benchmark,
-                double up_to_pct, const char *reason, const char *source)
+                struct acceptance terms, const char *source)
 {
+    const char *reason = terms.reason;
     reason = text_tail(arena, text_clean(arena, reason, strlen(reason)), MAX_REASON_CHARACTERS);
     source = text_tail(arena, text_clean(arena, source, strlen(source)), MAX_SOURCE_CHARACTERS);
-    *arena_push(arena, acceptances->items, acceptances->count) = (struct acceptance_entry){
-        .benchmark = benchmark,
-        .terms = { arena_printf(arena, "%s (%s)", reason, source), up_to_pct },
-    };
+    terms.reason = arena_printf(arena, "%s (%s)", reason, source);
+    *arena_push(arena, acceptances->items, acceptances->count) =
+        (struct acceptance_entry){ benchmark, terms };
 }
 
-static bool is_size(struct arena *arena, const char *word, size_t size, double *pct)
+/* A term is a size, as in 5%, or something to allow, as in +hitches. */
+static bool read_term(struct arena *arena, const char *word, size_t size, struct acceptance *terms)
 {
-    return word[size - 1] == '%' && text_to_number(arena_copy(arena, word, size - 1), pct) &&
-           *pct > 0 && *pct <= ACCEPTANCE_MAX_PCT;
+    struct error unknown;
+    double pct;
+    if (size > 1 && word[0] == '+' &&
+        acceptance_allow(terms, arena_copy(arena, word + 1, size - 1), &unknown))
+        return true;
+    if (size < 2 || terms->up_to_pct > 0 || word[size - 1] != '%' ||
+        !text_to_number(arena_copy(arena, word, size - 1), &pct) || pct <= 0 ||
+        pct > ACCEPTANCE_MAX_PCT)
+        return false;
+    terms->up_to_pct = pct;
+    return true;
+}
+
+/* Takes the terms that begin the text, and gives what follows them. */
+static const char *read_terms(struct arena *arena, const char *text, struct acceptance *terms)
+{
+    for (size_t size; read_term(arena, text, size = strcspn(text, BLANKS), terms);)
+        text += size + strspn(text + size, BLANKS);
+    return text;
 }
 
 bool acceptances_add_trailer(struct arena *arena, struct acceptances *acceptances,
@@ -36,26 +54,26 @@ bool acceptances_add_trailer(struct arena *arena, struct acceptances *acceptance
     if (!text_starts_with(text_lowercase(arena, trailer), key))
         return true;
 
-    /* A benchmark's name may have spaces, so it ends where the size begins. */
+    /* A benchmark's name may have spaces, so it ends where the terms begin. */
     const char *name = trailer + strlen(key);
     name += strspn(name, BLANKS);
     const char *name_end = name + strcspn(name, BLANKS);
     for (const char *word = name_end + strspn(name_end, BLANKS); *word;) {
-        size_t size = strcspn(word, BLANKS);
-        const char *rest = word + size + strspn(word + size, BLANKS);
-        double pct = 0;
-        if (*rest && is_size(arena, word, size, &pct)) {
-            add(arena, acceptances, arena_copy(arena, name, (size_t)(name_end - name)), pct, rest,
+        struct acceptance terms = { 0 };
+        terms.reason = read_terms(arena, word, &terms);
+        if (terms.reason != word && *terms.reason) {
+            add(arena, acceptances, arena_copy(arena, name, (size_t)(name_end - name)), terms,
                 arena_printf(arena, "%s, in commit %.12s", commit->author, commit->id));
             return true;
         }
-        name_end = word + size;
-        word = rest;
+        name_end = word + strcspn(word, BLANKS);
+        word = name_end + strspn(name_end, BLANKS);
     }
-    return fail(err, ERR_INPUT,
-                "A trailer of commit %.12s accepts nothing; its form is \"" ACCEPTANCE_TRAILER
-                ": BENCHMARK 5%% REASON\".",
-                commit->id);
+    return fail(
+        err, ERR_INPUT,
+        "A trailer of commit %.12s accepts nothing; its form is \"" ACCEPTANCE_TRAILER
+        ": BENCHMARK 5%% REASON\", with +hitches or the like beside the size or in its place.",
+        commit->id);
 }
 
 void acceptances_add_records(struct arena *arena, struct acceptances *acceptances,
@@ -64,12 +82,12 @@ void acceptances_add_records(struct arena *arena, struct acceptances *acceptance
     const json_t *newest_first = json_object_get(reply, "acceptances");
     for (size_t i = json_array_size(newest_first); i-- > 0;) {
         const json_t *record = json_array_get(newest_first, i);
-        const char *reason = json_get_text(record, "reason");
         const char *token_name = json_get_text(record, "token_name");
-        double pct = json_get_figure(record, "up_to_pct");
-        if (reason && token_name && pct >= 0)
-            add(arena, acceptances, arena_text(arena, json_get_text(record, "benchmark")), pct,
-                reason, token_name);
+        struct acceptance terms = { 0 };
+        acceptance_fields(codec_reader(arena, record), &terms);
+        if (terms.reason && token_name && terms.up_to_pct >= 0)
+            add(arena, acceptances, arena_text(arena, json_get_text(record, "benchmark")), terms,
+                token_name);
     }
 }
 

@@ -19,8 +19,8 @@ struct acceptances {
     size_t count;
 };
 
-/* Adds "Framegate-Accept: BENCHMARK PERCENT% REASON", and passes over other trailers. Fails on one
- * that has this key and another form. */
+/* Adds "Framegate-Accept: BENCHMARK [PERCENT%] [+ALLOWANCE...] REASON", and passes over other
+ * trailers. Fails on one that has this key and another form. */
 MUST_USE bool acceptances_add_trailer(struct arena *arena, struct acceptances *acceptances,
                                       const struct git_commit *commit, const char *trailer,
                                       struct error *err);

@@ -81,6 +81,7 @@ static struct ci_baseline baseline_of(const struct variant_builds *builds, const
         .policy = task->benchmark->policy,
     };
     baseline.policy.job_benchmarks = MAX(ci->comparisons_in_gate, 1);
+    baseline.policy.retrains = builds->base.variant->retrains && !builds->head.variant->retrains;
     baseline.policy.accepted = acceptances_find(&ci->acceptances, benchmark);
     return baseline;
 }

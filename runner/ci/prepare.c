@@ -131,6 +131,8 @@ static bool choose_gate(struct ci *ci, const struct sides *sides, struct error *
         return false;
     }
     ci->gate = base->ok ? base->config : head->config;
+    if (base->ok && head->ok)
+        ci->gate = config_with_renames_of(ci->cli->arena, &base->config, &head->config);
     ci->head = head->ok ? config_under_gate(ci->cli->arena, &ci->gate, &head->config) : ci->gate;
     ci->first = base->why.kind == ERR_NOT_FOUND && !base->ok && !ci->options.revisions.base_folder;
     if (!ci->origin.git)

@@ -132,8 +132,8 @@ bool task_measure_head_only(struct task *task, const struct ci_baseline *baselin
 
 static bool limits_time(const struct policy *policy)
 {
-    for (const struct rule *rule = policy->rules; rule < policy->rules + policy->rule_count; rule++)
-        if ((rule->kind == RULE_FRAME || rule->kind == RULE_BLOCK) && !isnan(rule->max))
+    for (size_t i = 0; i < policy->rule_count; i++)
+        if (rule_needs_solo_runs(&policy->rules[i]))
             return true;
     return false;
 }

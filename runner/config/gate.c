@@ -24,6 +24,37 @@ struct config config_under_gate(struct arena *arena, const struct config *gate,
     return config;
 }
 
+static bool has_rename(const struct policy *policy, struct rename rename)
+{
+    for (size_t i = 0; i < policy->rename_count; i++)
+        if (text_equal(policy->renames[i].from, rename.from) &&
+            text_equal(policy->renames[i].to, rename.to))
+            return true;
+    return false;
+}
+
+struct config config_with_renames_of(struct arena *arena, const struct config *gate,
+                                     const struct config *head)
+{
+    struct config config = *gate;
+    config.benchmarks =
+        arena_copy(arena, gate->benchmarks, gate->benchmark_count * sizeof *gate->benchmarks);
+    for (size_t i = 0; i < config.benchmark_count; i++) {
+        const struct config_benchmark *own =
+            config_find_benchmark(head, config.benchmarks[i].name, NULL);
+        const struct policy *of_gate = &gate->benchmarks[i].policy;
+        struct policy *policy = &config.benchmarks[i].policy;
+        policy->renames = arena_array(arena, struct rename, POLICY_MAX_ENTRIES);
+        for (size_t j = 0; j < of_gate->rename_count; j++)
+            policy->renames[j] = of_gate->renames[j];
+        for (size_t j = 0;
+             own && j < own->policy.rename_count && policy->rename_count < POLICY_MAX_ENTRIES; j++)
+            if (!has_rename(of_gate, own->policy.renames[j]))
+                policy->renames[policy->rename_count++] = own->policy.renames[j];
+    }
+    return config;
+}
+
 /* Settings are compared as JSON objects under the file's own keys, with defaults filled in. */
 
 static json_t *job_settings(const struct config *config)
@@ -68,9 +99,11 @@ static json_t *benchmark_settings(const struct config_benchmark *benchmark)
     json_t *settings = policy_to_json(&benchmark->policy);
     rename_member(settings, "threshold_pct", "threshold");
     rename_member(settings, "budget_ms", "budget");
-    for (size_t i = 0; i < benchmark->policy.rule_count; i++)
-        rename_member(json_array_get(json_object_get(settings, "rules"), i), "threshold_pct",
-                      "threshold");
+    for (size_t i = 0; i < benchmark->policy.rule_count; i++) {
+        json_t *rule = json_array_get(json_object_get(settings, "rules"), i);
+        rename_member(rule, "threshold_pct", "threshold");
+        rename_member(rule, "max_fall_pct", "max_fall");
+    }
 
     json_t *codes = json_array();
     for (size_t i = 0; i < benchmark->accepted_code_count; i++)

@@ -14,6 +14,11 @@
 struct config config_under_gate(struct arena *arena, const struct config *gate,
                                 const struct config *side);
 
+/* The gate with head's renames after its own. They apply only where the old block is gone, so they
+ * keep a rule armed, and cannot take it off a block. */
+struct config config_with_renames_of(struct arena *arena, const struct config *gate,
+                                     const struct config *head);
+
 /* How head's file differs from base's, a sentence each, and whether that takes effect only after
  * the merge. Empty if they mean the same; past twenty, the rest are counted. */
 struct words config_changes(struct arena *arena, const struct config *base,

@@ -4,17 +4,17 @@
 #include "core/run/path.h"
 #include "runner/config/keys.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Has the engine's reader check the rule, so that the collector cannot refuse it later. */
 static bool check_rule(struct arena *arena, struct rule *rule, struct error *err)
 {
-    bool has_limit = !isnan(rule->threshold_pct) || !isnan(rule->max);
-    if (!has_limit && (rule->kind == RULE_BLOCK || rule->kind == RULE_COUNTER))
-        return fail(err, ERR_INPUT, "the rule needs \"threshold\" or \"max\"");
-    if (rule->kind == RULE_BLOCK && rule->threshold_pct == 0)
-        return fail(err, ERR_INPUT, "a block's \"threshold\" must be above 0");
+    if (!rule_has_limit(rule) && rule->kind != RULE_CHECKSUM)
+        return fail(err, ERR_INPUT,
+                    "the rule needs \"threshold\" or \"max\", or else \"max_fall\" or \"min\"");
+    if (rule->kind != RULE_COUNTER && rule->threshold_pct == 0)
+        return fail(err, ERR_INPUT, "a %s's \"threshold\" must be above 0",
+                    rule->kind == RULE_BLOCK ? "block" : "frame rule");
 
     json_t *object = rule_to_json(rule);
     bool ok = rule_from_json(arena, object, rule, err);
@@ -25,7 +25,7 @@ static bool check_rule(struct arena *arena, struct rule *rule, struct error *err
 static bool read_rule(struct arena *arena, const struct node *node, struct rule *rule,
                       struct error *err)
 {
-    *rule = (struct rule){ .kind = RULE_CHECKSUM, .threshold_pct = NAN, .max = NAN };
+    *rule = rule_empty();
     const char *subjects[RULE_CHECKSUM] = { 0 };
     bool checksum = false;
     struct key keys[] = {
@@ -34,7 +34,9 @@ static bool read_rule(struct arena *arena, const struct node *node, struct rule 
         { "counter", .text = &subjects[RULE_COUNTER] },
         { "checksum", .flag = &checksum },
         { "threshold", .percent = &rule->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
+        { "max_fall", .percent = &rule->max_fall_pct, .max = 100 },
         { "max", .number = &rule->max },
+        { "min", .number = &rule->min },
     };
     if (!keys_read(arena, node, "a rule", (struct keys){ keys, COUNT(keys) }, err))
         return false;

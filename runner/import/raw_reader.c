@@ -17,6 +17,9 @@ enum {
     MAX_PROBLEMS = 100,
 };
 
+/* What a .fgrun file can hold. */
+#define MAX_MEMORY_BYTES (UINT64_C(1) << 53)
+
 struct named_path {
     const char *name;
     size_t parent; /* an id; 0 for an outermost block */
@@ -369,6 +372,10 @@ static bool read_end(struct raw_reader *reader, struct error *err)
 {
     (void)err;
     reader->ended = true;
+    if (reader->record.rest.size > 0) {
+        uint64_t bytes = raw_number(&reader->record);
+        reader->run->peak_memory_bytes = (size_t)MIN(bytes, MAX_MEMORY_BYTES);
+    }
     return true;
 }
 

@@ -22,7 +22,7 @@ install: all
 	@install -D -m 644 -t "$(TARGET)/include/framegate" probe/framegate.h
 	@install -D -m 644 -t "$(TARGET)/include/framegate/adapters" probe/adapters/*.h
 	@install -D -m 644 -t "$(TARGET)/share/framegate" probe/framegate.c
-	@install -D -m 644 -t "$(TARGET)/share/doc/framegate" README.md LICENSE
+	@install -D -m 644 -t "$(TARGET)/share/doc/framegate" README.md CHANGELOG.md LICENSE
 	@cp -R docs "$(TARGET)/share/doc/framegate"
 	@install -D -m 644 runner/install/completion.sh "$(TARGET)/share/bash-completion/completions/framegate"
 	@install -D -m 644 collector/deploy/sysusers.conf "$(TARGET)/lib/sysusers.d/framegate.conf"

@@ -284,16 +284,22 @@ static void explain(struct arena *arena, const struct workload *workload,
               *outcome->tail ? "\n  Its output ended with:\n" : "", outcome->tail);
 }
 
-/* A command may run the benchmark on a device, and bring its recording back. Other tools' captures
- * describe this same machine in their own words, which would split its history. */
+/* A command may run the benchmark on a device, and bring its recording back. */
+static bool is_from_device(const struct machine *here, const struct run *run)
+{
+    const struct machine *there = &run->machine;
+    return text_equal(run->source.format, "macrobenchmark") ||
+           (text_equal(run->source.format, "probe") &&
+            (there->name || (there->host && !text_equal(there->host, here->host))));
+}
+
+/* Other tools' captures describe this same machine in their own words, which would split its
+ * history. */
 static struct machine machine_that_ran(struct arena *arena, const struct machine *here,
                                        const struct run *run)
 {
     struct machine there = run->machine;
-    bool from_device = text_equal(run->source.format, "macrobenchmark") ||
-                       (text_equal(run->source.format, "probe") &&
-                        (there.name || (there.host && !text_equal(there.host, here->host))));
-    if (!from_device)
+    if (!is_from_device(here, run))
         return *here;
     if (!text_equal(here->name, machine_class(arena, here)))
         there.name = here->name;
@@ -308,6 +314,11 @@ static void label(struct arena *arena, const struct measurement *measurement,
     run->command = workload_command(arena, &measurement->workload);
     run->started_at = arena_text(arena, measurement->started_at);
     run->build = build_that_ran(&measurement->workload, run->program);
+    /* The probe reports the program's own peak. Without that, the command's largest process counts.
+     */
+    if (!run->peak_memory_bytes && outcome->peak_is_exact &&
+        !is_from_device(&measurement->workload.machine, run))
+        run->peak_memory_bytes = outcome->peak_memory_bytes;
     run->machine = machine_that_ran(arena, &measurement->workload.machine, run);
     if (outcome->stragglers)
         run_note(arena, run, "processes_left",

@@ -34,7 +34,8 @@ struct outcome {
     enum ending ending;
     int code;                 /* the exit code, or the signal's number */
     size_t stragglers;        /* descendants that outlived the child and were ended */
-    size_t peak_memory_bytes; /* resident, of the largest process in the tree; 0 if unknown */
+    size_t peak_memory_bytes; /* of the largest process in the tree, or more; 0 if unknown */
+    bool peak_is_exact;       /* it is that process's own resident memory */
 
     const char *tail;    /* the last lines of output, quoted and safe to print; "" if none */
     struct bytes output; /* what was captured, followed by a zero byte */

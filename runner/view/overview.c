@@ -75,7 +75,8 @@ bool overview_make(struct arena *arena, const struct run_set *set, size_t warmup
         overview->blocks[i] = block_overview(overview, &summary->blocks[i]);
     overview->counter_means = arena_array(arena, double, summary->counter_count);
     for (size_t i = 0; i < summary->counter_count; i++)
-        overview->counter_means[i] = sample_median(summary->counters[i].mean, set->count);
+        overview->counter_means[i] =
+            sample_median(summary->counters[i].values[COUNTER_MEAN], set->count);
     gather_notes(arena, overview);
     return true;
 }

@@ -109,6 +109,12 @@ static void write_frame(struct listing *listing)
         buffer_printf(listing->page->out,
                       "  warmup       %s ms in all, left out of the other figures\n",
                       figure(listing, frame->warmup_ms));
+    if (isfinite(frame->cpu_ms))
+        buffer_printf(listing->page->out, "  process CPU  %s ms a frame\n",
+                      figure(listing, frame->cpu_ms));
+    if (isfinite(frame->peak_memory_mib))
+        buffer_printf(listing->page->out, "  peak memory  %s MiB\n",
+                      figure(listing, frame->peak_memory_mib));
     write_spread(listing);
 }
 
@@ -151,16 +157,11 @@ static void add_block(struct listing *listing, struct grid *grid, const char *la
         grid_add(listing->page, grid, cells[i], TONE_PLAIN);
 }
 
-static bool contains(const struct block_overview *outer, const struct block_overview *inner)
-{
-    return text_starts_with(inner->path, outer->path) && inner->path[strlen(outer->path)] == '/';
-}
-
 /* Blocks come before their children, so a parent is the previous block or one of its ancestors. */
 static void place_node(struct listing *listing, struct node *node, struct node *previous)
 {
     struct node *parent = previous;
-    while (parent->block && !contains(parent->block, node->block))
+    while (parent->block && !path_is_within(node->block->path, parent->block->path))
         parent = parent->parent;
     node->parent = parent;
     node->depth = parent->depth + 1;

@@ -7,7 +7,9 @@ import { test } from "node:test";
 import { framegate, root } from "./support/programs.mjs";
 
 const names = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
-const pages = [join(root, "README.md"), ...names.map((name) => join(root, "docs", name))];
+const pages = ["README.md", "CHANGELOG.md", ...names.map((name) => join("docs", name))].map(
+  (page) => join(root, page),
+);
 const read = (page) => readFileSync(page, "utf8");
 const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 

@@ -22,6 +22,10 @@ export interface VariantRow extends VariantChange {
   schedule: string | null;
   runs: number | null;
   alone: FrameFigures;
+  /** With the change applied. Tables of engine 1 lack them. */
+  mean_ms?: Figure;
+  p95_ms?: Figure;
+  p99_ms?: Figure;
 }
 
 export interface BlockRow {

@@ -1,5 +1,6 @@
 // The result of a comparison, as docs/results.md describes it. Later releases add codes, so the
 // ones this page has words for are looked up in tables, and any other is shown as it came.
+// Optional members are absent from results of engine 1.
 
 /** A number that may be unknown. */
 export type Figure = number | null;
@@ -13,6 +14,23 @@ export interface Change {
 export interface TimeChange extends Change {
   base_ms: Figure;
   head_ms: Figure;
+}
+
+export interface FrameChange extends TimeChange {
+  /** The means leave out frames that something else disturbed. */
+  undisturbed?: boolean;
+}
+
+/** The figure that decided. */
+export interface Headline extends Change {
+  label: string;
+  figure: string;
+}
+
+export interface Culprit {
+  thread: string;
+  path: string;
+  change_ms: Figure;
 }
 
 export interface Metric extends Change {
@@ -40,6 +58,8 @@ export interface BlockChange {
   path: string;
   thread: string;
   wait: boolean;
+  /** The row for the time outside any block. */
+  outside?: boolean;
   status: string;
   moved_from: string | null;
   base_ms: Figure;
@@ -57,6 +77,8 @@ export interface CounterChange {
   name: string;
   base: Figure;
   head: Figure;
+  base_total?: Figure;
+  head_total?: Figure;
   change_pct: Figure;
   changed: boolean;
 }
@@ -70,6 +92,8 @@ export interface FrameFigures {
   low_1pct_fps: Figure;
   hitch_pct: Figure;
   warmup_ms: Figure;
+  cpu_ms?: Figure;
+  peak_memory_mib?: Figure;
 }
 
 /** What is known of a build or a machine. */
@@ -100,6 +124,9 @@ export interface RuleFinding {
 export interface Result {
   verdict: string;
   reason: string;
+  next_step?: string | null;
+  headline?: Headline | null;
+  culprit?: Culprit | null;
   benchmark: string | null;
   variant: string | null;
   schedule: string;
@@ -108,9 +135,10 @@ export interface Result {
   gate: string | null;
   warmup_frames: number;
   detectable_pct: Figure;
-  frame: TimeChange | null;
+  frame: FrameChange | null;
   metrics: Metric[];
   hitches: Hitch[];
+  hitch_frames?: number;
   warmup: Warmup | null;
   limiting_thread: string | null;
   blocks: BlockChange[];

@@ -1,5 +1,5 @@
 // The replies of docs/api.md, as far as the dashboard reads them.
-import type { Figure, FrameFigures, Result } from "./result";
+import type { Figure, FrameFigures, Headline, Result } from "./result";
 
 export interface Project {
   slug: string;
@@ -111,6 +111,7 @@ export interface ListedComparison extends TrackName {
   track: string;
   verdict: string;
   change_pct: Figure;
+  headline: Headline | null;
   commit: string;
   branch: string | null;
   pull_request: string | null;
@@ -126,10 +127,12 @@ export interface ComparisonPage {
 
 export interface Comparison extends ListedComparison {
   result: Result;
+  reproduce: string | null;
 }
 
 export interface Between {
   base: ListedSubmission;
   head: ListedSubmission;
   result: Result;
+  reproduce: string | null;
 }

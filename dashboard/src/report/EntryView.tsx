@@ -4,6 +4,7 @@ import { Card } from "../ui/Card";
 import { ms, plural } from "../ui/format";
 import { Heading } from "../ui/Heading";
 import { Commit } from "../ui/labels";
+import { Passage } from "../ui/Passage";
 import { Caveats } from "../views/comparison/Caveats";
 import type { Recordings } from "../views/comparison/Curves";
 import { origin } from "../views/comparison/ComparisonList";
@@ -33,16 +34,6 @@ function Links({ job, entry }: { job: Job; entry: Entry }): JSX.Element {
   );
 }
 
-function Passage({ title, text }: { title: string; text: string }): JSX.Element {
-  return (
-    <Card title={title}>
-      <div class="card-body">
-        <pre>{text}</pre>
-      </div>
-    </Card>
-  );
-}
-
 export function EntryView(props: { job: Job; entry: Entry; recordings?: Recordings }): JSX.Element {
   const { job, entry, recordings } = props;
   const { result, measured, error, reference, reproduce } = entry;
@@ -69,8 +60,8 @@ export function EntryView(props: { job: Job; entry: Entry; recordings?: Recordin
           </p>
         </Card>
       )}
-      {result && <Report result={result} recordings={recordings} />}
-      {reproduce && <Passage title="Reproduce it" text={reproduce} />}
+      {result && <Report result={result} recordings={recordings} reproduce={reproduce} />}
+      {!result && reproduce && <Passage title="Reproduce it" text={reproduce} />}
     </>
   );
 }

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { BlockName } from "../ui/BlockName";
-import { changePercent, ms } from "../ui/format";
+import { ms } from "../ui/format";
 import { Heading } from "../ui/Heading";
 import { Commit, Tag } from "../ui/labels";
 import { Notice } from "../ui/states";
 import { type Column, Table } from "../ui/Table";
 import { VerdictBadge } from "../ui/verdict";
 import { Caveats } from "../views/comparison/Caveats";
-import { culpritOf } from "../views/comparison/culprit";
+import { Decided } from "../views/comparison/Decided";
 import { origin } from "../views/comparison/ComparisonList";
 import { type Entry, entryLink, type Job } from "./contents";
 
@@ -27,7 +27,7 @@ function Outcome({ entry }: { entry: Entry }): JSX.Element {
 }
 
 function Culprit({ entry }: { entry: Entry }): JSX.Element | null {
-  const culprit = entry.result && culpritOf(entry.result);
+  const culprit = entry.result?.culprit;
   return culprit ? <BlockName {...culprit} /> : null;
 }
 
@@ -43,12 +43,16 @@ const COLUMNS: Column<Row>[] = [
       </a>
     ),
   },
-  { title: "Likeliest culprit", class: "optional", cell: (row) => <Culprit entry={row} /> },
+  { title: "Culprit", class: "optional", cell: (row) => <Culprit entry={row} /> },
   {
-    title: "Frame time",
+    title: "Result",
     class: "number",
     cell: ({ result, measured }) =>
-      measured ? ms(measured.frame.mean_ms) : changePercent(result?.frame?.change_pct ?? null),
+      measured ? (
+        ms(measured.frame.mean_ms)
+      ) : (
+        <Decided headline={result?.headline} meanPct={result?.frame?.change_pct ?? null} />
+      ),
   },
 ];
 

@@ -40,6 +40,10 @@ export function ms(value: Figure): string {
   return value === null ? UNKNOWN : `${duration(value)} ms`;
 }
 
+export function mib(value: Figure = null): string {
+  return withUnit(value, " MiB");
+}
+
 export function percent(value: Figure): string {
   return withUnit(value, "%");
 }

@@ -14,6 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A child touches a few more pages between counting what it inherited and starting its program. */
+#define INHERITED_SLACK_BYTES ((size_t)1 << 20)
+
 struct process {
     pid_t supervisor; /* 0 once it has been collected */
     int connection;
@@ -144,6 +147,8 @@ struct outcome process_outcome(struct arena *arena, struct process *process)
         .code = SIGKILL, /* what the child gets if somebody kills its supervisor */
         .stragglers = report->stragglers,
         .peak_memory_bytes = report->peak_memory_bytes,
+        .peak_is_exact =
+            report->peak_memory_bytes > report->inherited_bytes + INHERITED_SLACK_BYTES,
     };
     outcome_add_output(arena, &outcome, &report->tail, &report->captured);
     if (report->killed) {

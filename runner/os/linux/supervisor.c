@@ -55,6 +55,12 @@ static void drop_descriptors(const struct supervisor *supervisor)
     closedir(folder);
 }
 
+static size_t peak_memory(int who)
+{
+    struct rusage usage;
+    return getrusage(who, &usage) == 0 ? (size_t)usage.ru_maxrss * 1024 : 0;
+}
+
 static _Noreturn void become_child(const struct supervisor *supervisor)
 {
     const struct launch *launch = supervisor->launch;
@@ -74,6 +80,7 @@ static _Noreturn void become_child(const struct supervisor *supervisor)
     dup2(supervisor->tail[WRITE_END], STDERR_FILENO);
 
     environ = (char **)launch->environment;
+    supervisor->report->inherited_bytes = peak_memory(RUSAGE_SELF);
     if (!launch->folder || chdir(launch->folder) == 0)
         execvp(launch->argv[0], (char *const *)launch->argv);
     supervisor->report->start_errno = errno;
@@ -219,12 +226,6 @@ static size_t kill_descendants(void)
     return total;
 }
 
-static size_t peak_memory_of_descendants(void)
-{
-    struct rusage usage;
-    return getrusage(RUSAGE_CHILDREN, &usage) == 0 ? (size_t)usage.ru_maxrss * 1024 : 0;
-}
-
 static bool runner_died(const struct supervisor *supervisor)
 {
     struct pollfd hangup = { .fd = supervisor->runner };
@@ -257,7 +258,7 @@ void supervisor_main(const struct launch *launch, int runner, struct supervisor_
     report->stragglers = kill_descendants();
     ring_drain(&report->tail, supervisor.tail[READ_END]);
     ring_drain(&report->captured, supervisor.captured[READ_END]);
-    report->peak_memory_bytes = peak_memory_of_descendants();
+    report->peak_memory_bytes = peak_memory(RUSAGE_CHILDREN);
     report->finished = true;
 
     if (launch->scratch && runner_died(&supervisor))

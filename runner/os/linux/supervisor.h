@@ -19,6 +19,8 @@ struct supervisor_report {
     bool finished, killed;
     int status; /* from waitpid */
     size_t stragglers, peak_memory_bytes;
+    size_t
+        inherited_bytes; /* what the child held as a copy of the runner, which counts in its peak */
     struct ring tail, captured;
 };
 

@@ -39,7 +39,7 @@ test("the planted commit is found among 16, past one that does not build", async
 });
 
 test("a block is followed where the frame hides it", async () => {
-  const repo = await history({}, timed({ physics: 7, render: 3 }), {});
+  const repo = await history(timed({ physics: 4 }), timed({ physics: 7, render: 2 }), {});
   const patiently = ["bisect", "main~2", "main"]; // ruling out hitches takes more pairs
   const frame = await framegateJson(patiently, { cwd: repo.folder, env: repo.env });
   assert.deepEqual([frame.code, frame.json.outcome], [0, "no_regression"]);

@@ -55,6 +55,47 @@ export function buildsTests(collector) {
     assertRefused(await ask({ commit: "a" }), 400, /choose with --machine/);
   });
 
+  const tableOf = async (slug, ...uploads) => {
+    const project = projectOf(collector, slug);
+    for (const [labels, files] of uploads) await project.upload({ commit: "a", ...labels }, files);
+    return (await project.must("POST", "/builds", { body: { commit: "a" } })).table;
+  };
+
+  it("does not call unchecked output correct", async () => {
+    const { summary } = await tableOf(
+      "unchecked",
+      [{ variant: "o2" }, runs(9, { checksum: "01" })],
+      [{ variant: "ltcg" }, runs(4)],
+      [{ variant: "wrong" }, runs(1, { checksum: "02" })],
+    );
+    assert.equal(summary, "ltcg is the fastest build not shown to be incorrect on city.");
+  });
+
+  it("names no winner over a build that was not measured, or is not comparable", async () => {
+    const table = await tableOf(
+      "gaps",
+      [{ variant: "o2" }, runs(9)],
+      [{ variant: "ltcg" }, runs(4)],
+      [{ variant: "pgo" }, runs(2, { frames: 30 })],
+      [{ variant: "o2", benchmark: "storm" }, runs(9)],
+      [{ variant: "ltcg", benchmark: "storm" }, runs(4)],
+    );
+    assert.deepEqual(table.fastest, []);
+    assert.match(table.summary, /pgo is not comparable on city and pgo was not measured on storm/);
+  });
+
+  it("shows times that agree with the change beside them, and memory", async () => {
+    const spread = (times, more) => times.map((ms) => fgrun({ blocks: { update: ms }, ...more }));
+    const table = await tableOf(
+      "agreeing",
+      [{ variant: "o2" }, spread([9, 9.1, 12])],
+      [{ variant: "pgo" }, spread([6, 8, 8.1], { peak_memory_bytes: 2 ** 28 })],
+    );
+    const [o2, pgo] = table.benchmarks[0].variants;
+    assert.ok(Math.abs((pgo.mean_ms / o2.mean_ms - 1) * 100 - pgo.change_pct) < 0.01);
+    assert.equal(pgo.alone.peak_memory_mib, 256);
+  });
+
   it("lets a PGO variant fail a pull request only if both sides were retrained", async () => {
     const project = projectOf(collector, "stale");
     const trainedAt = (commit) => ({ build: { pgo: true, profile_commit: commit } });

@@ -46,10 +46,11 @@ function segment(columns) {
 /**
  * A .fgrun, written from docs/fgrun.md. `blocks` and `counters` map names to a value or to a
  * function of the frame; blocks are in ms, and a frame takes 1 ms more than they do together.
- * With `spans`, each block has exact times, one after another. Other options go into the manifest.
+ * With `spans`, each block has exact times, one after another. `cpuMs` is each frame's CPU time.
+ * Other options go into the manifest.
  */
 export function fgrun(options = {}) {
-  const { frames = 60, blocks = { update: 4 }, counters = {}, spans, ...manifest } = options;
+  const { frames = 60, blocks = { update: 4 }, counters = {}, spans, cpuMs, ...manifest } = options;
   const numbers = Array.from({ length: frames }, (_, frame) => frame);
   const column = (value) => numbers.map(typeof value === "function" ? value : () => value);
   const segments = [];
@@ -84,6 +85,7 @@ export function fgrun(options = {}) {
     .sort()
     .map((name) => ({ name, readings: place(numbers, column(counters[name]), column(0)) }));
   manifest.frame_ns = place(frameNs);
+  if (cpuMs) manifest.cpu_ns = place(column(cpuMs * 1e6));
   return fgrunOf(manifest, segments);
 }
 

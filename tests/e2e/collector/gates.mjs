@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 
+import { framegateJson, sanitized, succeed } from "../support/programs.mjs";
 import { assertRefused, fgrun, projectOf } from "./fixtures.mjs";
 
 export function gateTests(collector) {
@@ -18,6 +19,63 @@ export function gateTests(collector) {
     await accept({ ...terms, pull_request: "8" });
     assert.deepEqual((await project.get("/acceptances?pull_request=7")).acceptances, [json]);
     assertRefused(await accept({ ...terms, reason: "" }), 400, /reason/);
+    assertRefused(await accept({ ...terms, allow: ["everything"] }), 400, /choose from: hitches/);
+  });
+
+  it("records what `accept` allows", async () => {
+    const project = projectOf(collector, "allowing");
+    await project.must("PUT", "", { body: {} });
+    const terms = ["accept", "--pull-request=7", "--benchmark=city", "--reason=New fog"];
+    const accept = (...more) =>
+      framegateJson([...terms, ...more], { env: collector.environment("allowing") });
+    assert.match((await accept()).json.error.message, /--up-to, --allow or both/);
+    await accept("--allow", "checksum", "--allow", "hitches");
+    const [record] = (await project.get("/acceptances?pull_request=7")).acceptances;
+    assert.deepEqual([record.up_to_pct, record.allow], [0, ["hitches", "checksum"]]);
+  });
+
+  it("holds a stored counter's largest value to its limit", async () => {
+    const project = projectOf(collector, "counting");
+    const job = (most) => [fgrun({ counters: { draws: (frame) => (frame === 30 ? most : 100) } })];
+    await project.upload({ commit: "1" }, job(100));
+    await project.upload({ commit: "head", pull_request: "1" }, job(900));
+    const policy = { rules: [{ counter: "draws", max: 500 }] };
+    const { result } = await project.check({ commit: "head", base: "1", policy });
+    assert.equal(result.verdict, "regression");
+    assert.match(result.reason, /draws reaches 900; the rule allows 500/);
+  });
+
+  it("keeps trends of memory and CPU time", async () => {
+    const project = projectOf(collector, "holding");
+    await project.upload({ commit: "1" }, [run]);
+    await project.upload({ commit: "2" }, [fgrun({ peak_memory_bytes: 206 * 2 ** 20, cpuMs: 8 })]);
+    assert.deepEqual((await project.trend("metric=peak_memory_mib")).value, [null, 206]);
+    assert.deepEqual((await project.trend("metric=cpu_ms")).value, [null, 8]);
+  });
+
+  it("names the revision that was never measured", async () => {
+    const project = projectOf(collector, "lacking");
+    await project.upload({ commit: "head", pull_request: "1" }, [run]);
+    const { result } = await project.check({ commit: "head", base: "release-9" });
+    assert.equal(result.verdict, "no_baseline");
+    assert.match(result.reason, /release-9/);
+    assert.match(result.next_step, /framegate upload/);
+  });
+
+  it("gives a command that makes a check again", async () => {
+    const project = projectOf(collector, "again");
+    const benchmark = "it's $(fog)";
+    await project.upload({ benchmark, commit: "1" }, [run]);
+    await project.upload({ benchmark, commit: "2", pull_request: "1" }, [run]);
+    const policy = { threshold_pct: 7 };
+    const first = await project.check({ benchmark, commit: "2", base: "1", policy });
+    const command = first.reproduce.replace(/^framegate/, sanitized("framegate"));
+    const { stdout } = await succeed("sh", ["-c", `${command} --json`], {
+      env: collector.environment("again"),
+    });
+    const { link, ...result } = JSON.parse(stdout);
+    assert.deepEqual(result, first.result);
+    assert.ok(link.endsWith(`/comparisons/${first.id}`));
   });
 
   it("continues a trend across renames, and notes pins", async () => {

@@ -36,7 +36,7 @@ describe("the dashboard's builds", () => {
 
       const [reference, , winner] = await tableOf(page, /^city$/);
       assert.deepEqual([reference[0], reference.at(-1)], ["o2", "reference"]);
-      assert.match(winner.join("|"), /^pgo ?fastest trained on it\|−30\.0% .*7\.00 ms\|faster$/);
+      assert.match(winner.join("|"), /^pgo ?fastest trained on it\|−30\.0% .*7\.00 ms\|–\|faster$/);
 
       const blocks = await tableOf(page, "Blocks of city");
       assert.deepEqual(blocks[0], ["physics", "6.00 ms", "−16.7%", "−50.0%"]);

@@ -62,6 +62,8 @@ describe("the dashboard", () => {
       assert.deepEqual(counters, [["draw_calls changed", "400", "1,200", "+200%"]]);
       assert.deepEqual((await tableOf(page, "Build and machine"))[0], ["Flags", "-O2", MARKUP]);
       await heading(page, "Warmup");
+      const command = await page.getByRole("region", { name: "Reproduce it" }).innerText();
+      assert.match(command, /framegate check --benchmark city .*--base 110/);
 
       const caveats = page.getByRole("list", { name: "Caveats" }).locator("span");
       const messages = results.regression.caveats.map((caveat) => caveat.message);
@@ -90,13 +92,15 @@ describe("the dashboard", () => {
       const [[first]] = await tableOf(page, "Where the time went");
       assert.equal(first, "update/physics");
       const verdict = await page.getByRole("region", { name: "Verdict" }).innerText();
-      assert.match(verdict, /culprit: update\/physics, \+38\.00 ms.*interval unknown/s);
+      assert.match(verdict, /Culprit: update\/physics, \+38\.00 ms.*interval unknown/s);
     }));
 
   it("shows only the head of a comparison without a baseline", () =>
     visit(results.noBaseline.link, async (page) => {
       await heading(page, "No baseline");
-      assert.deepEqual((await tableOf(page, "Frame times"))[0], ["Mean", "8.27 ms"]);
+      const verdict = await page.getByRole("region", { name: "Verdict" }).innerText();
+      assert.match(verdict, /This is not a pass\. Check it out and upload/);
+      assert.deepEqual((await tableOf(page, "Frame times"))[0], ["Mean of all frames", "8.27 ms"]);
       await page.getByRole("link", { name: "See the trend" }).click();
       await heading(page, "No history yet");
     }));

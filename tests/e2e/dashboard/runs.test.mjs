@@ -88,7 +88,7 @@ describe("the comparison and run views", () => {
 
   async function followTheFailure(page) {
     await heading(page, "Regression");
-    assert.ok((await region(page, "Verdict").innerText()).includes(`culprit: ${CULPRIT}`));
+    assert.ok((await region(page, "Verdict").innerText()).includes(`Culprit: ${CULPRIT}`));
     await region(page, "Frame by frame").locator("canvas").waitFor();
     await region(page, "Frame by frame").locator(".distribution path").nth(1).waitFor();
     await page.locator(`.bar.worse[aria-label^="${CULPRIT}:"]`).waitFor();

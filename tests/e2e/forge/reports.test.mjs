@@ -85,7 +85,12 @@ describe("reports", () => {
       ...slow.blocks[0],
       path: `${"système".repeat(12)}${i}`,
     }));
-    const result = { ...slow, blocks, frame: { ...slow.frame, change_pct: 300 } };
+    const result = {
+      ...slow,
+      blocks,
+      culprit: { ...slow.culprit, path: blocks[0].path },
+      frame: { ...slow.frame, change_pct: 300 },
+    };
     const smaller = { ...slow, blocks: blocks.slice(1, 30) };
     const others = Array.from({ length: 40 }, (_, i) => ({ benchmark: `b${i}`, result: smaller }));
     const env = pullRequest(1);

@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
 import { databaseOf, projectOf, sql } from "../collector/fixtures.mjs";
-import { startCollector } from "../support/collector.mjs";
+import { startBrowser, tableOf } from "../dashboard/browser.mjs";
+import { adminToken, startCollector } from "../support/collector.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
 import { framegate, framegateJson, postgresProgram, root, succeed } from "../support/programs.mjs";
 
@@ -18,11 +19,15 @@ const kept = (ending) => {
 };
 
 describe("what was stored", () => {
-  let collector;
+  let browser, collector;
   before(async () => {
     collector = await startCollector();
+    browser = await startBrowser();
   });
-  after(() => collector.stop());
+  after(async () => {
+    await browser?.stop();
+    await collector?.stop();
+  });
 
   it("opens: raw streams and runs", async () => {
     for (const path of [...kept(".fgraw"), ...kept(".fgrun")]) {
@@ -53,6 +58,12 @@ describe("what was stored", () => {
         [verdict, (await project.get(`/comparisons/${id}`)).base_commit],
         ["inconclusive", "1"],
       );
+      await browser.withPage({}, async (page) => {
+        await page.goto(`${restored.url}/#/p/game/comparisons/${id}?token=${adminToken}`);
+        await page.getByRole("heading", { name: "Inconclusive", exact: true }).waitFor();
+        assert.deepEqual((await tableOf(page, "Frame times"))[0].slice(1), ["5.48 ms", "5.48 ms"]);
+        assert.doesNotMatch(await page.locator("body").innerText(), /undefined|NaN/);
+      });
       const [{ latest }] = (await project.get("/overview")).tracks;
       const { bytes } = await project.api("GET", `/submissions/${latest.id}/runs/1`);
       assert.deepEqual(bytes, readFileSync(kept("run-1.fgrun")[0]));

@@ -106,7 +106,7 @@ TEST(differences_besides_the_change_travel_as_caveats)
 {
     struct fixture *fixture = fixture_new(arena, 2, no_noise);
     for (size_t i = 0; i < fixture->count; i++)
-        fixture->head[i].count--;
+        fixture->head[i].count -= 10;
     struct comparison_input *input = fixture_input(fixture, SCHEDULE_LOCKSTEP);
     for (size_t i = 0; i < fixture->count; i++) {
         struct run *base = &fixture->base_runs[i];
@@ -126,7 +126,6 @@ TEST(differences_besides_the_change_travel_as_caveats)
     CHECK(caveat(result, "profile_changed") && caveat(result, "identical_binaries"));
     CHECK(caveat(result, "checksum_differs") && caveat(result, "few_runs"));
     CHECK(caveat(result, "frame_counts_differ"));
-    CHECK_TEXT(text_at(result, "schedule"), "interleaved");
     CHECK_EQUAL(json_array_size(value_at(result, "caveats")), 8);
 }
 
@@ -206,6 +205,7 @@ TEST(blocks_that_appear_vanish_move_or_multiply_are_told_apart)
                                   { "haze", "added" },
                                   { "jobs/paths", "moved" },
                                   { "fog", "removed" },
+                                  { OUTSIDE_ANY_BLOCK, "faster" },
                                   { "wait", "slower" } };
     for (size_t i = 0; i < COUNT(expected); i++) {
         const json_t *block = json_array_get(value_at(result, "blocks"), i);

@@ -123,3 +123,28 @@ const char *caveat(const json_t *result, const char *code)
             return json_get_text(json_array_get(caveats, i), "message");
     return NULL;
 }
+
+bool read_policy(struct arena *arena, struct bytes text, struct policy *policy, struct error *err)
+{
+    json_t *object = json_parse(text, 1000, err);
+    bool ok = object && policy_from_json(arena, object, policy, err);
+    json_decref(object);
+    return ok;
+}
+
+struct bytes quoted(struct arena *arena, const char *text)
+{
+    char *json = arena_text(arena, text);
+    for (char *quote = json; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    return (struct bytes){ (const uint8_t *)json, strlen(json) };
+}
+
+struct policy policy_of(struct arena *arena, const char *text)
+{
+    struct policy policy;
+    struct error err;
+    if (!read_policy(arena, quoted(arena, text), &policy, &err))
+        test_fail(__FILE__, __LINE__, "%s", err.message);
+    return policy;
+}

@@ -38,6 +38,12 @@ void fixture_history(struct fixture *fixture, size_t jobs, double deviation);
 /* Gives the run one counter, with the same value in every frame. */
 void fixture_counter(struct arena *arena, struct run *run, const char *name, double value);
 
+bool read_policy(struct arena *arena, struct bytes text, struct policy *policy, struct error *err);
+
+/* These take JSON with ' for ". */
+struct bytes quoted(struct arena *arena, const char *text);
+struct policy policy_of(struct arena *arena, const char *text);
+
 /* The result lasts until the next call. */
 json_t *judged(const struct comparison_input *input);
 

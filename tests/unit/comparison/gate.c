@@ -80,8 +80,9 @@ TEST(one_new_hitch_fails_with_its_frame_and_block_in_every_schedule)
         fixture_history(fixture, 20, 0.05);
 
         const json_t *result = judged(&fixture->input);
-        CHECK_TEXT(text_at(result, "reason"),
-                   "Head has 1 new hitch, at the same frame run after run.");
+        CHECK_CONTAINS(text_at(result, "reason"),
+                       "Head has 1 new hitch, at the same frame run after run. Frame 77 takes 4.");
+        CHECK_CONTAINS(text_at(result, "reason"), " ms in place of 1.8, in raster.");
         CHECK_EQUAL(json_array_size(value_at(result, "hitches")), 1);
         CHECK(figure_at(result, "metrics.2.low_pct") > 0);
         CHECK_NEAR(figure_at(result, "hitches.0.frame"), 77, 0);
@@ -111,13 +112,13 @@ TEST(hitches_at_random_frames_fail)
     CHECK_TEXT(text_at(result, "blocks.0.path"), "raster");
 }
 
-TEST(a_slower_warmup_is_reported_apart_and_fails_nothing)
+TEST(a_slower_warmup_of_a_stated_length_is_reported_apart_and_fails_nothing)
 {
     struct fixture *fixture = fixture_new(arena, 10, busy_machine);
     fixture_slow(fixture, 0, 15, 3);
-    const json_t *result = judged(fixture_input(fixture, SCHEDULE_LOCKSTEP));
+    fixture_input(fixture, SCHEDULE_LOCKSTEP)->policy.warmup = 15;
+    const json_t *result = judged(&fixture->input);
     CHECK_TEXT(text_at(result, "verdict"), "pass");
-    CHECK_NEAR(figure_at(result, "warmup_frames"), 15, 0);
     CHECK_TEXT(text_at(result, "warmup.status"), "slower");
     CHECK_TEXT(text_at(result, "warmup.path"), "raster");
     CHECK_NEAR(figure_at(result, "warmup.change_pct"), 200, 30);

@@ -43,6 +43,13 @@ TEST(head_is_not_excused_by_claiming_or_dropping_a_profile)
     CHECK(fails(proposal(arena, stale, plain)));
 }
 
+TEST(head_is_not_excused_by_ceasing_to_retrain)
+{
+    struct comparison_input *input = proposal(arena, fresh, untold);
+    input->policy.retrains = true;
+    CHECK(fails(input));
+}
+
 TEST(a_stale_profile_excuses_only_a_pull_request)
 {
     struct comparison_input *merged = proposal(arena, stale, stale);

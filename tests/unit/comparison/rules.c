@@ -4,29 +4,9 @@
 
 #include <string.h>
 
-static bool read_policy(struct arena *arena, struct bytes text, struct policy *policy,
-                        struct error *err)
-{
-    json_t *object = json_parse(text, 1000, err);
-    bool ok = object && policy_from_json(arena, object, policy, err);
-    json_decref(object);
-    return ok;
-}
-
-/* JSON with ' for ". */
-static struct bytes quoted(struct arena *arena, const char *text)
-{
-    char *json = arena_text(arena, text);
-    for (char *quote = json; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    return (struct bytes){ (const uint8_t *)json, strlen(json) };
-}
-
 static const json_t *judged_by(struct fixture *fixture, const char *policy)
 {
-    struct error err;
-    if (!read_policy(fixture->arena, quoted(fixture->arena, policy), &fixture->input.policy, &err))
-        test_fail(__FILE__, __LINE__, "%s", err.message);
+    fixture->input.policy = policy_of(fixture->arena, policy);
     return judged(&fixture->input);
 }
 
@@ -170,6 +150,13 @@ TEST(a_wrong_policy_names_its_mistake)
         { "{'rules': [{'frame': 'p98', 'max': 1}]}", "one of: mean_ms, median_ms" },
         { "{'rules': [{'block': 'a'}]}", "needs \"threshold_pct\" or \"max\"" },
         { "{'renames': [{'from': 'a/', 'to': 'b'}]}", "rename 1: block \"a/\" has an empty name" },
+        { "{'rules': [{'block': 'a', 'max_fall_pct': 5}]}",
+          "only a counter takes a limit on its fall" },
+        { "{'rules': [{'counter': 'a', 'min': 5, 'max': 4}]}", "\"min\" is above \"max\"" },
+        { "{'rules': [{'frame': 'p99_ms', 'threshold_pct': 5}]}",
+          "only cpu_ms and peak_memory_mib" },
+        { "{'accepted': {'up_to_pct': 5, 'reason': 'x', 'allow': ['all']}}",
+          "\"all\" cannot be allowed; choose from: hitches" },
         { "{'accepted': {'up_to_pct': 5}}", "\"reason\" is missing" },
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -200,8 +187,10 @@ TEST(a_policy_survives_the_wire_and_fuzzing)
     const char *full =
         "{'threshold_pct': 2.5, 'warmup': 20, 'budget_ms': 16.6, 'gate': 'update',"
         "'job_benchmarks': 3, 'report_only': true, 'ignore': ['debug/*'],"
-        "'rules': [{'frame': 'p99_ms', 'max': 9}, {'block': '*', 'threshold_pct': 5}],"
+        "'rules': [{'frame': 'p99_ms', 'max': 9}, {'block': '*', 'threshold_pct': 5},"
+        "{'counter': 'hits', 'min': 1, 'max_fall_pct': 5}],"
         "'renames': [{'from': 'a', 'to': 'b'}],"
-        "'accepted': {'up_to_pct': 5, 'reason': 'shadows'}}";
+        "'retrains': true, 'accepted': {'up_to_pct': 5, 'allow': ['hitches'], 'reason': "
+        "'shadows'}}";
     CHECK(fuzz(survives_the_wire, quoted(arena, full), 2000) > 0);
 }

@@ -17,6 +17,7 @@ static const char sample[] =
     "ci\","
     "\"link\":\"https://example.com/"
     "1\",\"result\":{\"verdict\":\"regression\",\"reason\":\"Slow.\","
+    "\"culprit\":{\"path\":\"update\",\"change_ms\":1},"
     "\"frame\":{\"base_ms\":8,\"head_ms\":9,\"change_pct\":12.5,\"low_pct\":11,\"high_pct\":14},"
     "\"blocks\":[{\"path\":\"update\",\"status\":\"slower\",\"change_ms\":1}]}}]}";
 

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { BenchmarkRows, VariantRow } from "../../api/builds";
 import { Card } from "../../ui/Card";
-import { ms, plural } from "../../ui/format";
+import { mib, ms, plural } from "../../ui/format";
 import type { Scale } from "../../ui/Interval";
 import { Tag } from "../../ui/labels";
 import { type Column, Table } from "../../ui/Table";
@@ -14,7 +14,7 @@ export function Benchmark(props: { benchmark: BenchmarkRows; scale: Scale }): JS
   return (
     <Card
       title={benchmark.name}
-      note={`The change in ${subject}: ${[...methods].join("; ")}. Times in ms are of runs made alone.`}
+      note={`The change in ${subject}: ${[...methods].join("; ")}. Times in ms are the reference's, measured alone, with each change applied.`}
     >
       <div class="variant-rows">
         <Table columns={columns(benchmark, scale)} rows={benchmark.variants} />
@@ -47,9 +47,14 @@ function columns({ fastest }: BenchmarkRows, scale: Scale): Column<VariantRow>[]
       class: "plot optional",
       cell: (row) => <ChangePlot change={row} scale={scale} />,
     },
-    { title: "Mean", class: "number optional", cell: (row) => ms(row.alone.mean_ms) },
-    { title: "p95", class: "number optional", cell: (row) => ms(row.alone.p95_ms) },
-    { title: "p99", class: "number optional", cell: (row) => ms(row.alone.p99_ms) },
+    {
+      title: "Mean",
+      class: "number optional",
+      cell: (row) => ms(row.mean_ms ?? row.alone.mean_ms),
+    },
+    { title: "p95", class: "number optional", cell: (row) => ms(row.p95_ms ?? row.alone.p95_ms) },
+    { title: "p99", class: "number optional", cell: (row) => ms(row.p99_ms ?? row.alone.p99_ms) },
+    { title: "Memory", class: "number optional", cell: (row) => mib(row.alone.peak_memory_mib) },
     { title: "Status", class: "fit", cell: (row) => <Status status={row.status} /> },
   ];
 }

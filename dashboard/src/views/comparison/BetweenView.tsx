@@ -15,7 +15,7 @@ export function BetweenView(props: { project: string; base: string; head: string
   const reply = useResource(api.between(project, props.base, props.head));
   return (
     <Await resource={reply}>
-      {({ base, head, result }) => (
+      {({ base, head, result, reproduce }) => (
         <>
           <Heading
             title={`${head.benchmark} · ${head.variant}`}
@@ -31,6 +31,7 @@ export function BetweenView(props: { project: string; base: string; head: string
           </Heading>
           <Report
             result={result}
+            reproduce={reproduce}
             recordings={storedRecordings(project, base.id, head.id)}
             blockLink={linkToTrend(project, head.track)}
           />

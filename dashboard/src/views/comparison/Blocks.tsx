@@ -20,18 +20,15 @@ interface Props {
 }
 
 export function Blocks({ result, blockLink }: Props): JSX.Element {
-  // The engine's first choice stays on top even when too little history leaves it unclear.
-  const isNotable = (block: BlockChange, rank: number): boolean =>
-    rank === 0 || block.status !== "unclear";
-  const notable = result.blocks.filter(isNotable);
-  const rest = result.blocks.filter((block, rank) => !isNotable(block, rank));
+  const notable = result.blocks.filter((block) => block.status !== "unclear");
+  const rest = result.blocks.filter((block) => block.status === "unclear");
   const limit = result.limiting_thread;
   return (
     <Card
       title="Where the time went"
       note={
         <>
-          Self time per frame, the likeliest culprit first.
+          Self time per frame, the clear changes first.
           {limit !== null && ` Limiting thread: ${limit}.`}
         </>
       }
@@ -53,7 +50,10 @@ function estimateOf(block: BlockChange): Estimate {
 
 function columns(scale: Scale, blockLink?: BlockLink): Column<BlockChange>[] {
   return [
-    { title: "Block", cell: (block) => <Name block={block} href={blockLink?.(block)} /> },
+    {
+      title: "Block",
+      cell: (block) => <Name block={block} href={block.outside ? undefined : blockLink?.(block)} />,
+    },
     { title: "Base", class: "number optional", cell: (block) => ms(block.base_ms) },
     { title: "Head", class: "number optional", cell: (block) => ms(block.head_ms) },
     {

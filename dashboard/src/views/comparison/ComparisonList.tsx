@@ -4,12 +4,12 @@ import { useResource } from "../../api/resource";
 import type { ListedComparison } from "../../api/types";
 import { links } from "../../ui/route";
 import { Card } from "../../ui/Card";
-import { changePercent } from "../../ui/format";
 import { Heading } from "../../ui/Heading";
 import { Commit, Tag, Time } from "../../ui/labels";
 import { Await, Notice } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { VerdictBadge } from "../../ui/verdict";
+import { Decided } from "./Decided";
 
 const RECENT = "8";
 
@@ -74,7 +74,11 @@ function columns(project: string): Column<ListedComparison>[] {
         </a>
       ),
     },
-    { title: "Frame time", class: "number", cell: (row) => changePercent(row.change_pct) },
+    {
+      title: "Change",
+      class: "number",
+      cell: (row) => <Decided headline={row.headline} meanPct={row.change_pct} />,
+    },
     { title: "Commits", class: "fit optional", cell: (row) => <Commits {...row} /> },
     { title: "When", class: "number optional muted", cell: (row) => <Time at={row.created_at} /> },
   ];

@@ -37,6 +37,7 @@ function Page({ project, comparison }: { project: string; comparison: Comparison
       </Heading>
       <Report
         result={result}
+        reproduce={comparison.reproduce}
         recordings={storedRecordings(project, base_submission, head_submission)}
         blockLink={linkToTrend(project, track)}
       />

@@ -10,7 +10,6 @@ import { TintLegend } from "../run/bars/Bars";
 import { Flame, type FlameBlock } from "../run/bars/Flame";
 import { Crumbs, useFocus } from "../run/bars/focus";
 import { adjust, useParameters } from "../run/parameters";
-import { culpritOf } from "./culprit";
 
 const SIDES = [
   { value: "base", label: "Base" },
@@ -18,14 +17,13 @@ const SIDES = [
 ];
 
 function flameBlocks(result: Result, side: "base" | "head"): FlameBlock[] {
-  const culprit = culpritOf(result);
   const largest = result.blocks.reduce(
     (most, { change_ms }) => Math.max(most, Math.abs(change_ms ?? 0)),
     0,
   );
   return result.blocks.map((block) => {
     const { base_ms, head_ms, change_ms, status } = block;
-    const tone = block === culprit ? "worse" : statusTone(status);
+    const tone = statusTone(status);
     const changed = tone !== "neutral";
     return {
       ...block,

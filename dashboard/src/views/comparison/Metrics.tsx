@@ -10,6 +10,8 @@ const WORDS: Partial<Record<string, { label: string; hint: string }>> = {
   mean: { label: "Mean frame time", hint: "slow stretches raise it" },
   hitches: { label: "Hitches", hint: "in percentage points of frames" },
   cpu: { label: "Process CPU", hint: "all threads together" },
+  work: { label: "Frame without waits", hint: "since frames keep to a refresh rate" },
+  threads: { label: "Other threads", hint: "the worst of them, and the GPU" },
 };
 
 /** In multiples of the metric's threshold, so that rows in different units line up. */

@@ -5,11 +5,12 @@ import type { Result } from "../../api/result";
 import { BlockName } from "../../ui/BlockName";
 import { changeMs, changePercent, ms, range } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
+import { Passage } from "../../ui/Passage";
 import { verdictLook } from "../../ui/verdict";
 import { Blocks, type BlockLink } from "./Blocks";
 import { Caveats } from "./Caveats";
-import { culpritOf } from "./culprit";
 import { Curves, type Recordings } from "./Curves";
+import { figureOf } from "./Decided";
 import { Counters, Hitches, Rules, WarmupChange } from "./details";
 import { DifferenceFlame } from "./DifferenceFlame";
 import { Metrics } from "./Metrics";
@@ -31,9 +32,11 @@ interface Props {
   /** Where the sides' runs are. Without them there are no curves, and no way to a frame. */
   recordings?: Recordings;
   blockLink?: BlockLink;
+  /** A command that makes the comparison again. */
+  reproduce?: string | null;
 }
 
-export function Report({ result, recordings, blockLink }: Props): JSX.Element {
+export function Report({ result, recordings, blockLink, reproduce }: Props): JSX.Element {
   return (
     <>
       <Headline result={result} blockLink={blockLink} />
@@ -54,14 +57,16 @@ export function Report({ result, recordings, blockLink }: Props): JSX.Element {
           <Identities result={result} />
         </div>
       </div>
+      {reproduce && <Passage title="Reproduce it" text={reproduce} />}
     </>
   );
 }
 
 function Headline({ result, blockLink }: Props): JSX.Element {
   const { label, tone, icon } = verdictLook(result.verdict);
-  const { frame } = result;
-  const culprit = culpritOf(result);
+  const { frame, culprit, headline } = result;
+  const change = headline ?? frame;
+  const mean = result.gate === null ? "Mean frame time" : "Mean time";
   return (
     <section class={`headline ${tone}`} aria-label="Verdict">
       <div class="headline-mark">
@@ -70,25 +75,40 @@ function Headline({ result, blockLink }: Props): JSX.Element {
       <div class="headline-words">
         <h2>{label}</h2>
         <p>{result.reason}</p>
+        {tone === "undecided" && (
+          <p>
+            <b>This is not a pass.</b> {result.next_step}
+          </p>
+        )}
         {result.report_only && <p class="muted">Report only: this verdict fails no job.</p>}
         {culprit && (
           <p>
-            Likeliest culprit: <BlockName {...culprit} href={blockLink?.(culprit)} />,{" "}
-            <span class="unbroken">{changeMs(culprit.change_ms)}</span> a frame.
+            Culprit:{" "}
+            <BlockName
+              {...culprit}
+              href={result.blocks[0]?.outside ? undefined : blockLink?.(culprit)}
+            />
+            , <span class="unbroken">{changeMs(culprit.change_ms)}</span> a frame.
           </p>
         )}
       </div>
-      {frame && (
+      {change && (
         <dl class="stats">
+          {frame && (
+            <div>
+              <dt>{frame.undisturbed ? `${mean}, undisturbed frames` : mean}</dt>
+              <dd class="large">{ms(frame.head_ms)}</dd>
+              <dd class="muted">from {ms(frame.base_ms)}</dd>
+            </div>
+          )}
           <div>
-            <dt>{result.gate === null ? "Mean frame time" : "Mean time"}</dt>
-            <dd class="large">{ms(frame.head_ms)}</dd>
-            <dd class="muted">from {ms(frame.base_ms)}</dd>
-          </div>
-          <div>
-            <dt>Change</dt>
-            <dd class="large toned">{changePercent(frame.change_pct)}</dd>
-            <dd class="muted">{range(frame.low_pct, frame.high_pct, changePercent)}</dd>
+            <dt>{!headline || headline.label === mean ? "Change" : headline.label}</dt>
+            <dd class="large toned">
+              {headline ? figureOf(headline) : changePercent(change.change_pct)}
+            </dd>
+            {change.change_pct !== null && (
+              <dd class="muted">{range(change.low_pct, change.high_pct, changePercent)}</dd>
+            )}
           </div>
         </dl>
       )}

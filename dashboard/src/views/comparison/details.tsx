@@ -43,8 +43,10 @@ export function Hitches({ result, hitchLink }: HitchProps): JSX.Element {
     { title: "Head", class: "number", cell: (hitch) => <b>{ms(hitch.head_ms)}</b> },
     { title: "Runs", class: "number", cell: (hitch) => `${hitch.runs} of ${result.head.runs}` },
   ];
+  const all = result.hitch_frames ?? 0;
+  const cut = all > result.hitches.length ? ` These are ${result.hitches.length} of ${all}.` : "";
   return (
-    <Card title="New hitches" note="Frames where head hitches and base does not.">
+    <Card title="New hitches" note={`Frames where head hitches and base does not.${cut}`}>
       <Table columns={columns} rows={result.hitches} initialRows={INITIAL_ROWS} />
     </Card>
   );
@@ -54,7 +56,7 @@ export function WarmupChange({ warmup, frames }: { warmup: Warmup; frames: numbe
   return (
     <Card
       title="Warmup"
-      note={`The first ${plural(frames, "frame")}, which never fail a comparison.`}
+      note={`The first ${plural(frames, "frame")}, which are set apart.`}
       controls={<StatusBadge status={warmup.status} />}
     >
       <div class="card-body">
@@ -76,14 +78,14 @@ export function WarmupChange({ warmup, frames }: { warmup: Warmup; frames: numbe
 
 const COUNTER_COLUMNS: Column<CounterChange>[] = [
   { title: "Counter", cell: (counter) => <CounterName counter={counter} /> },
-  { title: "Base", class: "number", cell: (counter) => amount(counter.base) },
-  { title: "Head", class: "number", cell: (counter) => amount(counter.head) },
+  { title: "Base", class: "number", cell: (counter) => amount(counter.base_total ?? counter.base) },
+  { title: "Head", class: "number", cell: (counter) => amount(counter.head_total ?? counter.head) },
   { title: "Change", class: "number", cell: (counter) => changePercent(counter.change_pct) },
 ];
 
 export function Counters({ counters }: { counters: CounterChange[] }): JSX.Element {
   return (
-    <Card title="Counters" note="Means per frame.">
+    <Card title="Counters" note="Means per frame, or totals where some frames have no value.">
       <Table
         columns={COUNTER_COLUMNS}
         rows={counters.toSorted((a, b) => Number(b.changed) - Number(a.changed))}
@@ -98,6 +100,7 @@ function CounterName({ counter }: { counter: CounterChange }): JSX.Element {
   return (
     <>
       {counter.name}
+      {typeof counter.head_total === "number" && <Tag>total of a run</Tag>}
       {counter.changed && <Tag>changed</Tag>}
     </>
   );

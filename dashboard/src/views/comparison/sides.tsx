@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import type { Identity, Result, Side } from "../../api/result";
 import { Card } from "../../ui/Card";
-import { amount, ms, percent, withUnit } from "../../ui/format";
+import { amount, mib, ms, percent, withUnit } from "../../ui/format";
 import { type Fact, sideBySide } from "../../ui/identity";
 import { type Column, Table } from "../../ui/Table";
 import { Facts, Words } from "./Facts";
@@ -13,13 +13,15 @@ interface Row {
 }
 
 const ROWS: Row[] = [
-  { label: "Mean", read: ({ frame }) => ms(frame.mean_ms) },
+  { label: "Mean of all frames", read: ({ frame }) => ms(frame.mean_ms) },
   { label: "Median", read: ({ frame }) => ms(frame.median_ms) },
   { label: "95th percentile", read: ({ frame }) => ms(frame.p95_ms) },
   { label: "99th percentile", read: ({ frame }) => ms(frame.p99_ms) },
   { label: "Slowest frame", read: ({ frame }) => ms(frame.max_ms) },
   { label: "1% low", read: ({ frame }) => withUnit(frame.low_1pct_fps, " fps") },
   { label: "Hitches", read: ({ frame }) => percent(frame.hitch_pct) },
+  { label: "Process CPU", read: ({ frame }) => ms(frame.cpu_ms ?? null) },
+  { label: "Peak memory", read: ({ frame }) => mib(frame.peak_memory_mib) },
   { label: "Runs × frames", read: (side) => `${side.runs} × ${amount(side.frames)}` },
 ];
 
@@ -34,8 +36,8 @@ export function Figures({ result }: { result: Result }): JSX.Element {
   columns.push({ title: "Head", class: "number", cell: (row) => row.read(head) });
   const note =
     result.schedule === "lockstep"
-      ? "In lockstep, frames take longer than they would alone."
-      : "Each side on its own, without warmup.";
+      ? "Each side's median run. In lockstep, frames take longer than they would alone."
+      : "Each side's median run, without warmup.";
   return (
     <Card title="Frame times" note={note}>
       <Table

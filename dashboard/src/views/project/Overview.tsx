@@ -127,7 +127,13 @@ function silence({ stopped, commits_behind, missing, missing_count }: TrackStatu
   return `No longer reports ${names.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
 }
 
-function Silent({ project, tracks }: { project: string; tracks: TrackStatus[] }): JSX.Element | null {
+function Silent({
+  project,
+  tracks,
+}: {
+  project: string;
+  tracks: TrackStatus[];
+}): JSX.Element | null {
   const silent = tracks.filter(({ stopped, missing_count }) => stopped || missing_count > 0);
   if (silent.length === 0) return null;
   return (

@@ -1,7 +1,7 @@
 // The figures that the collector keeps over commits.
 import type { Figure } from "../../api/result";
 import type { TrendChoice } from "../../ui/route";
-import { amount, ms, percent } from "../../ui/format";
+import { amount, mib, ms, percent } from "../../ui/format";
 
 export interface TrendMetric {
   /** The API's name. */
@@ -33,6 +33,14 @@ const FRAME: Metrics = [
     unit: "%",
   },
   time("warmup_ms", "Warmup", "All the warmup frames together"),
+  time("cpu_ms", "CPU", "The CPU time of all threads together, per frame"),
+  {
+    value: "peak_memory_mib",
+    label: "Memory",
+    description: "Peak resident memory",
+    format: mib,
+    unit: " MiB",
+  },
 ];
 
 const BLOCK: Metrics = [
