@@ -26,7 +26,7 @@ static void join_renamed(const struct analysis *analysis, struct block_pair *pai
     struct table numbers = { 0 };
     struct block_pair **removed = arena_array(analysis->arena, struct block_pair *, count);
     for (struct block_pair *pair = pairs; pair < pairs + count; pair++) {
-        if (pair->head)
+        if (pair->head || !pair->base)
             continue;
         struct bytes key = renamed_identity(analysis, pair->base);
         removed[table_intern(analysis->arena, &numbers, key.data, key.size)] = pair;

@@ -117,6 +117,7 @@ static void check_frame_rule(struct rule_check *check)
 {
     const struct rule *rule = check->rule;
     const char *name = arena_printf(check->arena, "The frame's %s", rule->subject);
+    struct analysis analysis = *check->analysis;
     const struct summary *own = head_on_its_own(check);
     bool measured = true;
     if (own) {
@@ -128,7 +129,6 @@ static void check_frame_rule(struct rule_check *check)
         measured = !isnan(value);
     }
     if (check->compared && !isnan(rule->threshold_pct)) {
-        struct analysis analysis = *check->analysis;
         analysis.threshold_pct = rule->threshold_pct;
         struct metric metric = metric_of_figure(
             &analysis,
