@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MAX_HITCHES 5
 #define MAX_COUNTERS 8
@@ -140,12 +141,14 @@ static void add_tails(struct findings *findings, const struct comparison *compar
 {
     struct arena *arena = findings->arena;
     const struct frame_figures *base = &comparison->base.frame, *head = &comparison->head.frame;
-    add(findings, "percentiles", "p50 %s   p95 %s   p99 %s ms",
+    const char *scope = comparison->shared_frames ? ", of whole runs" : "";
+    add(findings, "percentiles", "p50 %s   p95 %s   p99 %s ms%s",
         both_sides(arena, comparison, base->median_ms, head->median_ms),
         both_sides(arena, comparison, base->p95_ms, head->p95_ms),
-        both_sides(arena, comparison, base->p99_ms, head->p99_ms));
-    add(findings, "1% low", "%s fps",
-        both_sides(arena, comparison, 1000 / base->slowest_1pct_ms, 1000 / head->slowest_1pct_ms));
+        both_sides(arena, comparison, base->p99_ms, head->p99_ms), scope);
+    add(findings, "1% low", "%s fps%s",
+        both_sides(arena, comparison, 1000 / base->slowest_1pct_ms, 1000 / head->slowest_1pct_ms),
+        scope);
     const struct memory_change *memory = &comparison->memory;
     if (memory->measured)
         add(findings, "peak memory", "%s MiB    %s",
@@ -235,12 +238,13 @@ const char *words_reason(struct arena *arena, const struct decision *decision)
 {
     const char *reason = decision->reason ? decision->reason : "";
     const struct culprit *culprit = &decision->culprit;
+    const char *block = block_name_text(arena, culprit->block);
+    const char *quote = block && strchr(block, ' ') ? "`" : "";
     if (text_equal(culprit->block.path, OUTSIDE_ANY_BLOCK))
         reason = arena_printf(arena, "%s %s a frame was added outside any block.", reason,
                               words_ms(arena, culprit->added_ms));
-    else if (culprit->block.path)
-        reason = arena_printf(arena, "%s %s added %s a frame.", reason,
-                              block_name_text(arena, culprit->block),
+    else if (block)
+        reason = arena_printf(arena, "%s %s%s%s added %s a frame.", reason, quote, block, quote,
                               words_ms(arena, culprit->added_ms));
     if (verdict_is_undecided(decision->verdict))
         reason = arena_printf(arena, "%s This is not a pass.", reason);

@@ -17,7 +17,7 @@ static const char sample[] =
     "ci\","
     "\"link\":\"https://example.com/"
     "1\",\"result\":{\"verdict\":\"regression\",\"reason\":\"Slow.\","
-    "\"culprit\":{\"path\":\"update\",\"change_ms\":1},"
+    "\"culprit\":{\"path\":\"step/solve contacts\",\"change_ms\":1},"
     "\"frame\":{\"base_ms\":8,\"head_ms\":9,\"change_pct\":12.5,\"low_pct\":11,\"high_pct\":14},"
     "\"blocks\":[{\"path\":\"update\",\"status\":\"slower\",\"change_ms\":1}]}}]}";
 
@@ -62,7 +62,7 @@ TEST(markdown_keeps_to_every_limit_and_leads_with_the_worst)
         CHECK(strlen(text) <= limit);
         CHECK_CONTAINS(text, "67 regressed, 68 could not be measured, 68 measured");
         CHECK(strstr(text, "### ") == strstr(text, "### ❌ `city against v1`"));
-        CHECK_CONTAINS(text, "update added 1.00 ms a frame");
+        CHECK_CONTAINS(text, "`step/solve contacts` added 1.00 ms a frame");
         CHECK_CONTAINS(text, "more did not fit");
     }
 }
