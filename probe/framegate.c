@@ -246,6 +246,8 @@ static int64_t os_other_threads_cpu_ns(void)
     return os_process_cpu_ns() - os_cpu_ns(GetThreadTimes, GetCurrentThread());
 }
 
+#define os_thread_times(running_ns, delayed_ns) ((void)(running_ns), (void)(delayed_ns), false)
+
 static void os_sleep_ms(long ms)
 {
     Sleep((DWORD)ms);
@@ -314,7 +316,7 @@ static bool os_turns_open(const char *folder)
 {
     char path[MAX_PATH_BYTES];
     const char *slash = strrchr(folder, '/');
-    snprintf(path, sizeof path, "\\\\.\\pipe\\%.200s", slash ? slash + 1 : folder);
+    snprintf(path, sizeof path, "\\\\.\\pipe\\%.200s-turns", slash ? slash + 1 : folder);
     os_pipe = os_open(path, OPEN_EXISTING);
     return os_pipe != INVALID_HANDLE_VALUE;
 }
@@ -481,6 +483,20 @@ static int64_t os_other_threads_cpu_ns(void)
     return os_process_cpu_ns() - os_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* How long this thread has run, and has been ready to run with no core. Reading the process's CPU
+ * time just before brings the first up to date. */
+static bool os_thread_times(uint64_t *running_ns, uint64_t *delayed_ns)
+{
+    char text[96] = { 0 }, *rest = text;
+    int file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    *running_ns = read(file, text, sizeof text - 1) > 0 ? strtoull(text, &rest, 10) : 0;
+    *delayed_ns = strtoull(rest, NULL, 10);
+    close(file);
+    return *running_ns > 0;
+}
+
 static void os_sleep_ms(long ms)
 {
     struct timespec left = { 0, ms * 1000000 };
@@ -597,8 +613,8 @@ static bool os_turns_open(const char *folder)
     struct flock lock;
     memset(&lock, 0, sizeof lock);
     lock.l_type = F_WRLCK;
-    os_reports = os_open_pipe(folder, "reports", O_RDWR);
-    os_orders = os_open_pipe(folder, "orders", O_RDONLY);
+    os_reports = os_open_pipe(folder, "turn-reports", O_RDWR);
+    os_orders = os_open_pipe(folder, "turn-orders", O_RDONLY);
     return fcntl(os_reports, F_SETLK, &lock) == 0 && fcntl(os_orders, F_SETFL, 0) == 0;
 }
 
@@ -1731,6 +1747,8 @@ static uint8_t *put_checksum(uint8_t *out)
 static struct {
     char folder[MAX_PATH_BYTES]; /* until the first frame */
     SHARED bool wanted;
+    SHARED bool ending; /* the turn, with this frame */
+    bool with_delays;   /* frames are to record the machine's delays */
     SHARED uint64_t taken;
     struct turn_order order;
     struct turn_report report;
@@ -1789,14 +1807,13 @@ static bool turn_wait(void)
     return answered && turns.order.frames > 0;
 }
 
-/* The first order is waiting, and only says whether to freeze. */
+/* The first order is waiting. Its frames include the one that has just ended. */
 static bool turns_connect(void)
 {
     bool connected = os_turns_open(turns.folder) && os_turns_receive(&turns.order);
     turns.folder[0] = '\0';
-    turns.report.version = 1;
-    turns.order.frames = 1;
-    return connected;
+    turns.report.version = 2;
+    return connected && turns.order.frames > 0;
 }
 
 /* Only the process that has claimed the stream gets here, so no other can take its turns. */
@@ -1808,8 +1825,8 @@ static void turns_count_frame(void)
     bool connected = !turns.folder[0] || turns_connect();
     if (!connected || (--turns.order.frames == 0 && !turn_wait()))
         STORE(turns.wanted, false);
-    else
-        STORE(turns.taken, false);
+    STORE(turns.ending, LOAD(turns.wanted) && turns.order.frames == 1);
+    STORE(turns.taken, !LOAD(turns.wanted));
     os_guard_end(guard);
 }
 
@@ -1900,6 +1917,8 @@ static void start_from_environment(const fg_options *options)
     struct os_guard guard = os_guard_begin();
     if (os_variable("FRAMEGATE_STREAM", path, sizeof path)) {
         turns.wanted = os_variable("FRAMEGATE_LOCKSTEP", turns.folder, sizeof turns.folder);
+        turns.ending = turns.wanted;
+        turns.with_delays = turns.wanted || os_variable("FRAMEGATE_DELAYS", frames, sizeof frames);
         if (os_variable("FRAMEGATE_FRAMES", frames, sizeof frames))
             probe.last_frame = strtoull(frames, NULL, 10);
         start(path, true, options ? options : &defaults);
@@ -2033,17 +2052,31 @@ void fg_end_scope_(void *variable)
     leave(thread);
 }
 
-/* All under one lock, so that the record precedes every record of the next frame. */
-static void frame_mark(void)
+/* They are one thread's totals, so they stop if another thread marks a frame. */
+static bool read_delays(const struct thread *thread, uint64_t *running_ns, uint64_t *delayed_ns)
 {
-    int64_t cpu_ns = os_process_cpu_ns() - probe.cpu_origin_ns;
+    static THREAD_LOCAL bool marked_first_frame;
+    marked_first_frame |= thread->frame == 0;
+    if (!turns.with_delays || !marked_first_frame)
+        return false;
+    struct os_guard guard = os_guard_begin();
+    bool known = os_thread_times(running_ns, delayed_ns);
+    os_guard_end(guard);
+    return known;
+}
+
+/* All under one lock, so that the record precedes every record of the next frame. */
+static void frame_mark(const struct thread *thread)
+{
+    uint64_t frame[4] = { 0, (uint64_t)(os_process_cpu_ns() - probe.cpu_origin_ns), 0, 0 };
+    size_t fields = read_delays(thread, &frame[2], &frame[3]) ? 4 : 2;
     uint8_t *out = queue_reserve(2 * (size_t)SMALL_RECORD_BYTES);
     if (probe.state == STATE_RECORDING) {
         epoch_advance();
         int64_t now = clock_now();
         probe.frame_start = now > probe.frame_start ? now : probe.frame_start;
-        const uint64_t frame[] = { (uint64_t)probe.frame_start, (uint64_t)cpu_ns };
-        out = put_checksum(put_record(out, RECORD_FRAME, frame, 2));
+        frame[0] = (uint64_t)probe.frame_start;
+        out = put_checksum(put_record(out, RECORD_FRAME, frame, fields));
         probe.frame++;
     }
     queue_commit(out);
@@ -2056,7 +2089,7 @@ void fg_frame_(void)
         return;
     thread->role = probe.main_role;
     leaks_close(thread);
-    frame_mark();
+    frame_mark(thread);
     thread_catch_up(thread);
     queue_drain();
     bool is_last = probe.last_frame && thread->frame >= probe.last_frame;
@@ -2364,7 +2397,7 @@ void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
 
 bool fg_in_lockstep(void)
 {
-    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.wanted);
+    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
 }
 
 #endif /* FRAMEGATE_DISABLE */

@@ -138,8 +138,8 @@ FG_API_ void fg_context_free(fg_context *context);
 FG_API_ fg_moment fg_now(void);
 FG_API_ void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count);
 
-/* Whether another program runs whenever this one ends a frame. If so, wait for the GPU before
- * FG_FRAME(), or the other is charged for this one's work. */
+/* Whether another program runs when this frame ends; ask in every frame. If so, wait for the GPU
+ * before FG_FRAME(), or the other is charged for this one's work. */
 FG_API_ bool fg_in_lockstep(void);
 
 #define FG_BEGIN(name) FG_AT_SITE_(FG_FLAGS_(name), fg_begin_(&fg_site_, (name), __func__))

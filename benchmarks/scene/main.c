@@ -1,6 +1,7 @@
 /* The example scene's frame loop. docs/example-scene.md describes the program. */
 #include "benchmarks/scene/base/jobs.h"
 #include "benchmarks/scene/base/system.h"
+#include "benchmarks/scene/device.h"
 #include "benchmarks/scene/options.h"
 #include "benchmarks/scene/render/renderer.h"
 #include "benchmarks/scene/world/world.h"
@@ -24,12 +25,17 @@ struct game {
     struct renderer *renderer;
     struct frame frames[2];
     uint64_t checksum;
+    struct device device;
+    bool drains;
 };
 
 static struct game *game_new(const struct options *options)
 {
     struct game *game = allocate(1, sizeof *game);
     struct image image = { .width = options->width, .height = options->width * 9 / 16 };
+    game->device =
+        (struct device){ .frame_ms = options->device_us / 1e3, .depth = options->device_depth };
+    game->drains = options->drain;
     game->world = world_new(options);
     game->renderer = renderer_new(options, image.width, image.height);
     for (int i = 0; i < COUNT(game->frames); i++) {
@@ -73,6 +79,9 @@ static void present(struct game *game, const struct frame *frame)
     FG_CHECKSUM(frame->image.pixels, image_bytes(&frame->image));
     game->checksum = image_hash(&frame->image, game->checksum);
     FG_END();
+    device_submit(&game->device);
+    if (game->drains && fg_in_lockstep())
+        device_drain(&game->device);
 }
 
 static void play_in_sequence(struct game *game, int frame_count)

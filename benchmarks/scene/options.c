@@ -1,6 +1,7 @@
 #include "benchmarks/scene/options.h"
 
 #include "benchmarks/scene/base/system.h"
+#include "benchmarks/scene/device.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -21,6 +22,9 @@ static const char usage[] =
     "  --workers N              threads that rasterise; 0 uses the rendering thread (2)\n"
     "  --spin                   idle workers spin instead of sleeping\n"
     "  --pipeline               render on a thread of its own, one frame behind\n"
+    "  --device MICROSECONDS    queue this much work a frame on a simulated GPU\n"
+    "  --device-depth N         frames that it may lag behind (1)\n"
+    "  --drain                  wait for it when a lockstep turn ends, as the adapters do\n"
     "  --save-frame FILE        write the last frame as a PNG\n"
     "  --regress NAME[=AMOUNT]  do needless work; may be given several times\n"
     "  --help                   print this text\n"
@@ -126,7 +130,7 @@ static void parse_regression(const char *text, struct regressions *amounts)
 
 struct options options_parse(int argc, char **argv)
 {
-    struct options options = { .frames = 120, .width = 320, .workers = 2 };
+    struct options options = { .frames = 120, .width = 320, .workers = 2, .device_depth = 1 };
     struct arguments arguments = { argv + 1, argv + argc };
     while (arguments.next < arguments.end) {
         const char *option = *arguments.next++;
@@ -136,6 +140,12 @@ struct options options_parse(int argc, char **argv)
             options.frames = take_integer(&arguments, option, 1, 1000000);
         else if (strcmp(option, "--width") == 0)
             options.width = take_integer(&arguments, option, 64, 3840);
+        else if (strcmp(option, "--device") == 0)
+            options.device_us = take_integer(&arguments, option, 0, 1000000);
+        else if (strcmp(option, "--device-depth") == 0)
+            options.device_depth = take_integer(&arguments, option, 0, DEVICE_MAX_DEPTH);
+        else if (strcmp(option, "--drain") == 0)
+            options.drain = true;
         else if (strcmp(option, "--workers") == 0)
             options.workers = take_integer(&arguments, option, 0, 64);
         else if (strcmp(option, "--spin") == 0)

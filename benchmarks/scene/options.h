@@ -16,6 +16,8 @@ struct options {
     int workers;
     bool spin;
     bool pipeline;
+    int device_us, device_depth;
+    bool drain;
     const char *save_frame; /* or NULL */
     struct regressions regress;
 };

@@ -193,8 +193,11 @@ static bool open_side(struct analysis *analysis, struct analysed_side *side,
     side->all_ms = arena_array(analysis->arena, const double *, side->count);
     for (size_t i = 0; i < side->count; i++) {
         side->all_ms[i] = run_frames_ms(analysis->arena, &gated[i]);
+        double *ms = run_frames_ms(analysis->arena, &gated[i]);
+        for (size_t frame = 0; analysis->discounts_delays && frame < gated[i].frame_count; frame++)
+            ms[frame] = run_undelayed_ms(&side->runs[i], frame);
         side->timelines[i] =
-            make_timeline(analysis->arena, side->all_ms[i] + analysis->warmup,
+            make_timeline(analysis->arena, ms + analysis->warmup,
                           MIN(gated[i].frame_count, analysis->end) - analysis->warmup);
     }
     return true;
@@ -284,6 +287,7 @@ bool analysis_open(struct analysis *analysis, struct arena *arena,
     analysis->end = analysis_shared_end(analysis);
     if (analysis->end <= analysis->warmup) /* the summary will say which run is too short */
         analysis->end = SIZE_MAX;
+    analysis->discounts_delays = analysis_can_discount_delays(analysis);
     return (open_side(analysis, &analysis->base, &input->base, base, err) ||
             fail_within(err, "base")) &&
            (open_side(analysis, &analysis->head, &input->head, head, err) ||

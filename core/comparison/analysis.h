@@ -60,9 +60,11 @@ struct analysis {
      * regression of the threshold's size. */
     double fail_risk, pass_risk;
 
-    /* In lockstep: each pair's weight, and which of its frames nothing disturbed. */
+    /* In lockstep: each pair's weight, which of its frames lie clear of the ends of turns, and
+     * which of those nothing disturbed. */
     const double *weights;
-    const struct frame_set *undisturbed;
+    const struct frame_set *measured, *undisturbed;
+    bool discounts_delays; /* in the timelines */
 
     struct caveats *caveats; /* of the comparison */
 };
@@ -89,6 +91,11 @@ const char *side_checksum(const struct analysed_side *side);
 /* The lengths of the runs decide how far they are compared, and may withhold a pass. Gives `end`.
  */
 size_t analysis_shared_end(struct analysis *analysis);
+
+bool analysis_can_discount_delays(const struct analysis *analysis);
+
+/* Sets `measured`. */
+void analysis_leave_out_turn_ends(struct analysis *analysis);
 
 /* Head less base, from one value per run, by pairs where there are pairs. */
 struct estimate analysis_difference(const struct analysis *analysis, const double *base,

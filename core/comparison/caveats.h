@@ -16,6 +16,7 @@
     ROW(SHORT_HISTORY, NOTE, "")                                                                   \
     ROW(DISTANT_BASELINE, NOTE, "")                                                                \
     ROW(CONTENDED, NOTE, "")                                                                       \
+    ROW(DELAYS_HIDE_WAITS, WITHHOLDS, "Measure it on a quieter machine.")                          \
     ROW(FIXED_DURATION, NOTE, "")                                                                  \
     ROW(FRAME_COUNTS_DIFFER, WITHHOLDS,                                                            \
         "Make both sides play the same frames to the end, or accept it with --allow frame_count.") \

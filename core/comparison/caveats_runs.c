@@ -170,15 +170,33 @@ static bool output_is_steady(const struct analysed_side *side)
     return side_checksum(side) || !side->runs->checksum;
 }
 
+/* As a clause: the first frame at which any of the runs differs from `first`, if that is known. */
+static const char *divergence(struct arena *arena, const struct run *first, const struct run *runs,
+                              size_t count)
+{
+    size_t earliest = SIZE_MAX;
+    for (const struct run *run = runs; first->checksums && run < runs + count; run++) {
+        size_t end = run->checksums ? MIN(earliest, MIN(run->frame_count, first->frame_count)) : 0;
+        for (size_t frame = 0; frame < MIN(end, earliest); frame++)
+            if (run->checksums[frame] != first->checksums[frame])
+                earliest = frame;
+    }
+    return earliest == SIZE_MAX ? "" : arena_printf(arena, " from frame %zu", earliest);
+}
+
 static void check_output(const struct analysis *analysis)
 {
-    if (!output_is_steady(&analysis->base) || !output_is_steady(&analysis->head))
+    const struct analysed_side *side =
+        output_is_steady(&analysis->base) ? &analysis->head : &analysis->base;
+    if (!output_is_steady(side))
         caveats_add(analysis->arena, analysis->caveats, CAVEAT_CHECKSUM_UNSTABLE,
-                    "The output differs between runs of one side, so the workload is not "
-                    "deterministic.");
+                    "The output differs between runs of one side%s, so the workload is not "
+                    "deterministic.",
+                    divergence(analysis->arena, side->runs, side->runs, side->count));
     else if (both_known_and_differ(analysis->base.runs->checksum, analysis->head.runs->checksum))
         caveats_add(analysis->arena, analysis->caveats, CAVEAT_CHECKSUM_DIFFERS,
-                    "The sides' output checksums differ, so they may not do the same work.");
+                    "The sides' output checksums differ%s, so they may not do the same work.",
+                    divergence(analysis->arena, analysis->base.runs, analysis->head.runs, 1));
 }
 
 void caveats_of_runs(const struct analysis *analysis)

@@ -42,8 +42,9 @@ static void compare_sides(struct analysis *analysis, struct comparison *comparis
     comparison->frame = frame_change_of(analysis);
     comparison->hitches = hitch_changes_of(analysis);
     caveats_of_runs(analysis);
+    caveats_of_delays(analysis);
 
-    /* If head hitches more, the frames that looked disturbed are the program's own doing. */
+    /* If head hitches more, the frames that were set aside may be the program's own doing. */
     if (comparison->hitches.rate.movement == MOVEMENT_ROSE)
         analysis->undisturbed = NULL;
     else if (frame->typical.movement == MOVEMENT_ROSE || frame->mean.movement == MOVEMENT_ROSE)

@@ -69,6 +69,12 @@ struct comparison_input {
 MUST_USE bool comparison_make(struct arena *arena, const struct comparison_input *input,
                               struct comparison *comparison, struct error *err);
 
+/* How many frames at the start of a turn the switch disturbs, in one side's runs. */
+size_t turns_refill_frames(const struct run *runs, size_t count);
+
+/* Whether pairs of such runs in lockstep can fail a gross regression before the first look. */
+bool compare_runs_are_long(const struct run *run);
+
 /* The refresh rate that frames of this length keep to; 0 if there is none near. */
 size_t refresh_rate_near(double frame_ms);
 

@@ -172,7 +172,9 @@ static bool find_failure(const struct facts *facts, struct decision *decision)
     else if (rule)
         *decision = (struct decision){ VERDICT_REGRESSION, rule->message,
                                        .headline = { rule->subject, rule->figure, unknown } };
-    if (slower)
+    if (!slower)
+        time = time_of(facts, METRIC_MEAN);
+    if (slower || (hitches && time.metric->percent.change >= comparison->threshold_pct))
         decision->culprit = culprit_of(facts, time);
     return hitches || slower || rule;
 }

@@ -4,7 +4,6 @@
 #include "core/stats/sample.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A frame is calm if it is within this factor of its best, which is this quantile over the runs. A
  * thread that loses its core waits for a whole time slice, and that lands well beyond. */
@@ -14,7 +13,7 @@
 /* For a pair with no calm frame, where a calm frame weighs 1. */
 #define TOKEN_WEIGHT 0.01
 
-/* log(head / base) for each pair and frame. */
+/* log(head / base) for each pair and frame; NaN at the ends of turns. */
 static double **log_ratios(const struct analysis *analysis)
 {
     double **ratios = arena_array(analysis->arena, double *, analysis->head.count);
@@ -23,7 +22,9 @@ static double **log_ratios(const struct analysis *analysis)
         const struct timeline *head = &analysis->head.timelines[pair];
         ratios[pair] = arena_array(analysis->arena, double, head->count);
         for (size_t frame = 0; frame < head->count; frame++)
-            ratios[pair][frame] = log_time(head->ms[frame]) - log_time(base->ms[frame]);
+            ratios[pair][frame] = analysis->measured[pair].has[frame]
+                                      ? log_time(head->ms[frame]) - log_time(base->ms[frame])
+                                      : NAN;
     }
     return ratios;
 }
@@ -39,11 +40,6 @@ static double *weigh_by_scatter(struct arena *arena, const double *scatter, size
     return weights;
 }
 
-static struct frame_set all_frames(struct arena *arena, size_t frames)
-{
-    return (struct frame_set){ memset(arena_array(arena, bool, frames), true, frames), frames };
-}
-
 /* What each frame's ratio should be: the overall change, unless three quarters of the pairs agree
  * on something else. Then it is the program's doing, however large. */
 static double *expected_ratios(const struct analysis *analysis, double *const *ratios,
@@ -56,9 +52,8 @@ static double *expected_ratios(const struct analysis *analysis, double *const *r
     for (size_t frame = 0; frame < frames; frame++) {
         for (size_t pair = 0; pair < pairs; pair++)
             across[pair] = ratios[pair][frame];
-        sample_sort(across, pairs);
-        double at_least = sorted_quantile(across, pairs, 0.25);
-        double at_most = sorted_quantile(across, pairs, 0.75);
+        double at_least = sample_quantile(across, pairs, 0.25);
+        double at_most = sample_quantile(across, pairs, 0.75);
         expected[frame] = fmin(fmax(overall, at_least), at_most);
     }
     return expected;
@@ -66,7 +61,8 @@ static double *expected_ratios(const struct analysis *analysis, double *const *r
 
 /* When the system preempts one side, that frame's ratio lands far from what was expected. */
 static struct frame_set find_undisturbed(struct arena *arena, const double *ratios,
-                                         const double *expected, size_t frames)
+                                         const double *expected, size_t frames,
+                                         struct frame_set measured)
 {
     struct frame_set set = { .has = arena_array(arena, bool, frames) };
     for (size_t frame = 0; frame < frames; frame++) {
@@ -75,7 +71,7 @@ static struct frame_set find_undisturbed(struct arena *arena, const double *rati
     }
 
     /* A pair that disagrees nearly throughout is evidence, not a disturbance. */
-    return set.count * 4 < frames ? all_frames(arena, frames) : set;
+    return set.count * 4 < measured.count ? measured : set;
 }
 
 static struct disturbance set_outliers_aside(struct analysis *analysis, double *const *ratios,
@@ -90,7 +86,8 @@ static struct disturbance set_outliers_aside(struct analysis *analysis, double *
     const double *expected = expected_ratios(analysis, ratios, sample_median(typical, pairs));
     struct frame_set *undisturbed = arena_array(analysis->arena, struct frame_set, pairs);
     for (size_t pair = 0; pair < pairs; pair++)
-        undisturbed[pair] = find_undisturbed(analysis->arena, ratios[pair], expected, frames);
+        undisturbed[pair] = find_undisturbed(analysis->arena, ratios[pair], expected, frames,
+                                             analysis->measured[pair]);
 
     analysis->undisturbed = undisturbed;
     analysis->weights = weigh_by_scatter(analysis->arena, scatter, pairs);
@@ -129,7 +126,8 @@ static struct disturbance keep_calm_frames(struct analysis *analysis, double *co
     for (size_t pair = 0; pair < pairs; pair++) {
         struct frame_set set = { .has = arena_array(arena, bool, frames) };
         for (size_t frame = 0; frame < frames; frame++) {
-            set.has[frame] = analysis->base.timelines[pair].ms[frame] <= base_limits[frame] &&
+            set.has[frame] = analysis->measured[pair].has[frame] &&
+                             analysis->base.timelines[pair].ms[frame] <= base_limits[frame] &&
                              analysis->head.timelines[pair].ms[frame] <= head_limits[frame];
             if (set.has[frame])
                 kept[set.count++] = ratios[pair][frame];
@@ -139,7 +137,7 @@ static struct disturbance keep_calm_frames(struct analysis *analysis, double *co
             weights[pair] = (double)set.count;
             typical[pair] = sample_median(kept, set.count);
         } else {
-            calm[pair] = all_frames(arena, frames);
+            calm[pair] = analysis->measured[pair];
             weights[pair] = TOKEN_WEIGHT;
             typical[pair] = sample_median(ratios[pair], frames);
         }

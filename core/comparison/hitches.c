@@ -117,13 +117,23 @@ static double largest_jump(const double *history, size_t count)
     return largest;
 }
 
+static double *hitch_shares_pct(struct arena *arena, const struct analysed_side *side)
+{
+    double *shares = arena_array(arena, double, side->count);
+    for (size_t run = 0; run < side->count; run++) {
+        const struct timeline *timeline = &side->timelines[run];
+        for (size_t frame = 0; frame < timeline->count; frame++)
+            shares[run] += timeline->excess[frame] > HITCH_FACTOR;
+        shares[run] = 100 * shares[run] / (double)timeline->count;
+    }
+    return shares;
+}
+
 static struct metric compare_rate(const struct analysis *analysis, size_t frames)
 {
     struct arena *arena = analysis->arena;
-    const double *base =
-        figures_column(arena, analysis->base.gated.runs, analysis->base.count, FIGURE(hitch_pct));
-    const double *head =
-        figures_column(arena, analysis->head.gated.runs, analysis->head.count, FIGURE(hitch_pct));
+    const double *base = hitch_shares_pct(arena, &analysis->base);
+    const double *head = hitch_shares_pct(arena, &analysis->head);
     const double *history =
         figures_column(arena, analysis->history, analysis->history_count, FIGURE(hitch_pct));
     double one_hitch_pct = 100.0 / (double)frames;

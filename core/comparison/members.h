@@ -38,6 +38,7 @@ bool caveats_of_builds(const struct analysis *analysis);
 
 /* How the sides differ besides the change under test, and where the evidence is thin. */
 void caveats_of_runs(const struct analysis *analysis);
+void caveats_of_delays(const struct analysis *analysis);
 
 /* For a rise of `change_pct`: says so if code layout alone could do that. */
 void caveats_of_layout(const struct analysis *analysis, double change_pct);

@@ -56,21 +56,23 @@ static bool read_times(struct reader *reader, const json_t *place, const int64_t
     return ok;
 }
 
-static bool read_frames(struct reader *reader, const json_t *frame_ns, const json_t *cpu_ns)
+static bool read_frames(struct reader *reader, const json_t *frame_ns)
 {
     struct run *run = reader->run;
     if (!read_times(reader, frame_ns, &run->frame_ns, &run->frame_count))
         return fail_within(reader->err, "frame times");
-    if (run->frame_count == 0)
-        return fail(reader->err, ERR_INPUT, "there are no frames");
+    return run->frame_count > 0 || fail(reader->err, ERR_INPUT, "there are no frames");
+}
 
-    size_t cpu_count = run->frame_count;
-    if (cpu_ns && !read_times(reader, cpu_ns, &run->cpu_ns, &cpu_count))
-        return fail_within(reader->err, "CPU times");
-    if (cpu_count != run->frame_count)
-        return fail(reader->err, ERR_INPUT, "there are %zu CPU times for %zu frames", cpu_count,
-                    run->frame_count);
-    return true;
+/* One value for each frame, if the file has them. */
+static bool read_per_frame(struct reader *reader, const char *what, const json_t *place,
+                           const int64_t **values)
+{
+    size_t frames = reader->run->frame_count, count = frames;
+    if (place && !read_times(reader, place, values, &count))
+        return fail_within(reader->err, "%s", what);
+    return count == frames ||
+           fail(reader->err, ERR_INPUT, "there are %zu %s for %zu frames", count, what, frames);
 }
 
 static bool read_block(struct reader *reader, const json_t *object, struct block *block)
@@ -162,7 +164,8 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
 {
     struct run *run = reader->run;
     struct {
-        json_t *source, *build, *machine, *notes, *frame_ns, *cpu_ns, *blocks, *counters, *logs;
+        json_t *source, *build, *machine, *notes, *blocks, *counters, *logs;
+        json_t *frame_ns, *cpu_ns, *main_cpu_ns, *delay_ns, *checksums;
         int schedule, side;
     } found = { 0 };
     const struct field fields[] = {
@@ -176,10 +179,15 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
           .max = SCHEDULE_STORED },
         { "side", .choice = &found.side, .choices = side_names, .max = SIDE_COUNT },
         { "pair", .count = &run->pair },
+        { "first_turn_frames", .count = &run->turns.first },
+        { "turn_frames", .count = &run->turns.frames, .max = RUN_MAX_FRAMES },
         { "peak_memory_bytes", .count = &run->peak_memory_bytes },
         { "notes", .array = &found.notes },
         { "frame_ns", .array = &found.frame_ns, .required = true },
         { "cpu_ns", .array = &found.cpu_ns },
+        { "main_cpu_ns", .array = &found.main_cpu_ns },
+        { "delay_ns", .array = &found.delay_ns },
+        { "checksums", .array = &found.checksums },
         { "blocks", .array = &found.blocks, .max = RUN_MAX_BLOCKS },
         { "counters", .array = &found.counters, .max = RUN_MAX_COUNTERS },
         { "logs", .array = &found.logs, .max = RUN_MAX_LOGS },
@@ -194,8 +202,13 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
            build_from_json(arena, found.build, &run->build, reader->err) &&
            machine_from_json(arena, found.machine, &run->machine, reader->err) &&
            notes_from_json(arena, found.notes, &run->notes, &run->note_count, reader->err) &&
-           read_frames(reader, found.frame_ns, found.cpu_ns) && read_blocks(reader, found.blocks) &&
-           read_counters(reader, found.counters) && read_logs(reader, found.logs);
+           read_frames(reader, found.frame_ns) &&
+           read_per_frame(reader, "CPU times", found.cpu_ns, &run->cpu_ns) &&
+           read_per_frame(reader, "main thread times", found.main_cpu_ns, &run->main_cpu_ns) &&
+           read_per_frame(reader, "delays", found.delay_ns, &run->delay_ns) &&
+           read_per_frame(reader, "checksums", found.checksums, &run->checksums) &&
+           read_blocks(reader, found.blocks) && read_counters(reader, found.counters) &&
+           read_logs(reader, found.logs);
 }
 
 static bool check_series(const struct run *run, const struct series_kind *kind,

@@ -26,6 +26,8 @@ static void put_segment(struct writer *writer, json_t *object, const char *name,
 static void put_times(struct writer *writer, json_t *manifest, const char *name,
                       const int64_t *times_ns, size_t count)
 {
+    if (!times_ns)
+        return;
     struct arena scratch = { 0 };
     struct row *rows = arena_array(&scratch, struct row, count);
     for (size_t i = 0; i < count; i++)
@@ -86,12 +88,18 @@ static json_t *put_run(struct writer *writer, const struct run *run)
     json_object_set_new(manifest, "pair", json_count(run->pair));
     json_object_set_new(manifest, "notes", notes_to_json(run->notes, run->note_count));
 
+    if (run->turns.frames) {
+        json_object_set_new(manifest, "first_turn_frames", json_count(run->turns.first));
+        json_object_set_new(manifest, "turn_frames", json_count(run->turns.frames));
+    }
     if (run->peak_memory_bytes)
         json_object_set_new(manifest, "peak_memory_bytes", json_count(run->peak_memory_bytes));
 
     put_times(writer, manifest, "frame_ns", run->frame_ns, run->frame_count);
-    if (run->cpu_ns)
-        put_times(writer, manifest, "cpu_ns", run->cpu_ns, run->frame_count);
+    put_times(writer, manifest, "cpu_ns", run->cpu_ns, run->frame_count);
+    put_times(writer, manifest, "main_cpu_ns", run->main_cpu_ns, run->frame_count);
+    put_times(writer, manifest, "delay_ns", run->delay_ns, run->frame_count);
+    put_times(writer, manifest, "checksums", run->checksums, run->frame_count);
     json_object_set_new(manifest, "blocks", put_blocks(writer, run));
     json_object_set_new(manifest, "counters", put_counters(writer, run));
     if (run->log_count)

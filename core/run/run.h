@@ -132,10 +132,21 @@ struct note {
     const char *code, *message;
 };
 
+/* In lockstep: the frames of a run's first turn, and of each later one. */
+struct turn_plan {
+    size_t first, frames;
+};
+
 struct run {
     size_t frame_count;
     const int64_t *frame_ns;
-    const int64_t *cpu_ns;    /* the whole process's CPU time in each frame, or NULL */
+
+    /* More about each frame. Any of these may be NULL. */
+    const int64_t *cpu_ns;      /* the whole process's CPU time */
+    const int64_t *main_cpu_ns; /* that of the thread that marks frames */
+    const int64_t *delay_ns;    /* how long that thread was ready to run, and had no core */
+    const int64_t *checksums;   /* 32 bits of the output's checksum so far */
+
     size_t peak_memory_bytes; /* resident */
 
     struct block *blocks; /* ordered by block_order */
@@ -161,6 +172,7 @@ struct run {
     enum schedule schedule;
     enum side_name side;
     size_t pair; /* from 1 */
+    struct turn_plan turns;
 };
 
 /* Cells and readings are ordered by frame, spans by start. A frame without one is absent. */
@@ -182,7 +194,15 @@ void run_note(struct arena *arena, struct run *run, const char *code, const char
  * shortens a long one. */
 void run_log(struct arena *arena, struct run *run, struct log_message message);
 
-/* The run without blocks, counters and log messages: what is kept when raw data expires. */
+/* The frame's time without the machine's delay, and so never less than its thread's CPU time. */
+double run_undelayed_ms(const struct run *run, size_t frame);
+
+/* The share of that time in which a frame's thread sleeps or waits; NaN if unknown. A delay
+ * shortens a wait, so it is the median over the quarter of the frames that were delayed least. */
+double run_waiting_share(const struct run *run);
+
+/* The run without blocks, counters, log messages, delays and frames' checksums: what is kept when
+ * raw data expires. */
 struct run run_outline(const struct run *run);
 
 #endif

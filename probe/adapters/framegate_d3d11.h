@@ -130,7 +130,7 @@ static inline void fg_d3d11_close_frame_(fg_d3d11 *d3d, bool wait)
     fg_d3d11_collect_(d3d);
 }
 
-/* Once a frame, after the last block. Only in lockstep does it wait for the GPU. */
+/* Once a frame, after the last block. It waits for the GPU only if a turn ends. */
 static inline void fg_d3d11_frame(fg_d3d11 *d3d)
 {
     fg_d3d11_close_frame_(d3d, fg_in_lockstep());

@@ -117,7 +117,7 @@ static inline void fg_gl_close_frame_(fg_gl *gl, bool wait)
     fg_gl_collect_(gl);
 }
 
-/* Once a frame, after the last block. Only in lockstep does it wait for the GPU. */
+/* Once a frame, after the last block. It waits for the GPU only if a turn ends. */
 static inline void fg_gl_frame(fg_gl *gl)
 {
     fg_gl_close_frame_(gl, fg_in_lockstep());

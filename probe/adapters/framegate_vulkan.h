@@ -108,7 +108,7 @@ static inline void fg_vulkan_close_frame_(fg_vulkan *vulkan, VkQueue queue, bool
     fg_vulkan_collect_(vulkan, wait);
 }
 
-/* Once a frame, after submitting it. Only in lockstep does it wait for the queue. */
+/* Once a frame, after submitting it. It waits for the queue only if a turn ends. */
 static inline void fg_vulkan_frame(fg_vulkan *vulkan, VkQueue queue)
 {
     fg_vulkan_close_frame_(vulkan, queue, fg_in_lockstep());

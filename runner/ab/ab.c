@@ -2,9 +2,13 @@
 
 #include "core/base/text.h"
 #include "runner/ab/lockstep_pairs.h"
+#include "runner/ab/time.h"
 #include "runner/os/system.h"
 
 #include <math.h>
+
+/* With `more_solo_runs`, there is one solo pair for so many in lockstep. */
+#define PAIRS_PER_SOLO_PAIR 4
 
 const char *const ab_schedule_names[AB_SCHEDULE_COUNT] = {
     [AB_AUTO] = "auto",
@@ -33,87 +37,97 @@ static bool look(const struct session *session, const struct pairs *pairs,
     return ok;
 }
 
-/* A pair is begun only if its counterpart, which has the opposite orders, fits too. */
-static bool wants_pair(const struct session *session, const struct pairs *pairs)
-{
-    if (session->request.pairs)
-        return pairs->count < session->request.pairs;
-    if (pairs->count < FEWEST_PAIRS)
-        return true;
-    return pairs->count < SUBMISSION_MAX_RUNS &&
-           session_has_time(session, pairs, 2 - pairs->count % 2);
-}
-
-static bool is_time_to_look(const struct session *session, const struct pairs *pairs)
-{
-    return !session->request.pairs && !session->request.exhaustive && pairs->count > 0 &&
-           compare_next_look(pairs->count - 1) == pairs->count;
-}
-
-/* Adds pairs until more would not change the verdict, the time is up or lockstep is given up. */
-static bool gather(struct session *session, struct pairs *pairs, struct decision *decision,
-                   struct error *err)
-{
-    bool lockstep = pairs == &session->lockstep;
-    *decision = (struct decision){ VERDICT_INCONCLUSIVE, .remedy = REMEDY_MORE_RUNS };
-    while (decision->remedy == REMEDY_MORE_RUNS && wants_pair(session, pairs)) {
-        if (!(lockstep ? lockstep_pairs_add(session, err) : session_add_whole_pair(session, err)))
-            return false;
-        if (lockstep && session->fallback)
-            break;
-        if (is_time_to_look(session, pairs) && !look(session, pairs, decision, err))
-            return false;
-    }
-    return true;
-}
-
-/* More lockstep cannot tell whether the added CPU time lengthens frames when the program has the
+/* More lockstep cannot tell whether added CPU time lengthens frames when the program has the
  * machine to itself. Whole runs can, if the machine is quiet enough; otherwise the doubt stands. */
-static bool settle_cpu_doubt(struct session *session, const struct pairs **chosen,
-                             struct error *err)
+static void follow_decision(struct session *session, struct decision decision)
 {
-    struct decision decision;
-    if (!gather(session, &session->whole, &decision, err))
-        return false;
-    if (decision.verdict != VERDICT_INCONCLUSIVE) {
+    bool in_lockstep = session_growing(session) == &session->lockstep;
+    if (session->doubts_cpu && decision.verdict != VERDICT_INCONCLUSIVE)
         session->fallback = "frame time held but head used more CPU time, and lockstep can hide "
                             "work on other threads";
-        *chosen = &session->whole;
-    } else {
-        caveats_add(session->arena, &session->caveats, CAVEAT_CPU_UNCONFIRMED,
-                    "%zu interleaved pairs could not tell whether the added CPU time lengthens "
-                    "frames.",
-                    session->whole.count);
-    }
+    if (decision.remedy == REMEDY_WHOLE_RUNS && in_lockstep && session->request.schedule == AB_AUTO)
+        session->doubts_cpu = true;
+    else
+        session->done = decision.remedy != REMEDY_MORE_RUNS;
+}
+
+/* Before the first look, long runs are judged too, but can only fail. */
+static bool look_if_due(struct session *session, const struct pairs *pairs, struct error *err)
+{
+    if (session->request.pairs || session->request.exhaustive || pairs->count == 0)
+        return true;
+    bool due = compare_next_look(pairs->count - 1) == pairs->count;
+    bool early = pairs == &session->lockstep && pairs->count < compare_next_look(0) &&
+                 compare_runs_are_long(pairs->runs[SIDE_BASE]);
+    struct decision decision = { .verdict = VERDICT_INCONCLUSIVE };
+    if ((due || early) && !look(session, pairs, &decision, err))
+        return false;
+    if (due || decision.verdict == VERDICT_REGRESSION)
+        follow_decision(session, decision);
     return true;
 }
 
-/* `chosen` follows the pairs that count, also on failure. */
-static bool measure(struct session *session, const struct pairs **chosen, struct error *err)
+/* The look decides nothing. It finds a policy that does not fit the runs, without delay. */
+static bool begin(struct session *session, struct error *err)
 {
     struct decision decision;
-    *chosen = &session->whole;
+    return session_add_whole_pair(session, err) && look(session, &session->whole, &decision, err) &&
+           (session->request.schedule == AB_INTERLEAVED || lockstep_pairs_begin(session, err));
+}
 
-    /* This look decides nothing. It finds a policy that does not fit the runs, without delay. */
-    if (!session_add_whole_pair(session, err) || !look(session, &session->whole, &decision, err))
-        return false;
-    if (session->request.schedule == AB_INTERLEAVED)
-        return gather(session, &session->whole, &decision, err);
-
-    if (!lockstep_pairs_begin(session, err))
-        return false;
-    if (!session->fallback) {
-        *chosen = &session->lockstep;
-        if (!gather(session, &session->lockstep, &decision, err))
+/* Adds pairs up to an even number, so that each order has had as many. It stops short where the
+ * pairs start again, or lockstep is given up. */
+static bool advance(struct session *session, struct error *err)
+{
+    const struct pairs *pairs = session_growing(session);
+    size_t most = session->request.pairs ? session->request.pairs : SUBMISSION_MAX_RUNS;
+    while (pairs->count < most) {
+        size_t before = pairs->count;
+        if (!(pairs == &session->lockstep ? lockstep_pairs_add(session, err)
+                                          : session_add_whole_pair(session, err)))
             return false;
+        if (pairs != session_growing(session) || pairs->count <= before)
+            return true;
+        if (pairs->count % 2 == 0)
+            break;
     }
-    if (session->fallback) {
-        *chosen = &session->whole;
-        return gather(session, &session->whole, &decision, err);
-    }
-    if (decision.remedy == REMEDY_WHOLE_RUNS && session->request.schedule == AB_AUTO)
-        return settle_cpu_doubt(session, chosen, err);
+
+    while (session->request.more_solo_runs &&
+           session->whole.count <= session->lockstep.count / PAIRS_PER_SOLO_PAIR)
+        if (!session_add_whole_pair(session, err))
+            return false;
+    if (!look_if_due(session, pairs, err))
+        return false;
+    session->done |= pairs == session_growing(session) && pairs->count >= most;
     return true;
+}
+
+static bool blame(const struct session *session, size_t count, struct error *err)
+{
+    return count > 1 && !interrupt_pending() &&
+           fail_within(err, "benchmark \"%s\", with variant \"%s\" as head",
+                       session->request.benchmark, session->request.variant);
+}
+
+static bool measure(struct session *sessions, size_t count, struct error *err)
+{
+    for (struct session *session = sessions; session < sessions + count; session++)
+        if (!begin(session, err))
+            return time_explain_failure(session, err) || blame(session, count, err);
+
+    /* Every other round goes backwards, so that no comparison is earlier on average. */
+    for (size_t round = 0;; round++) {
+        bool fits;
+        if (!time_plan_round(sessions, count, round, &fits, err))
+            return false;
+        if (!fits)
+            return true;
+        for (size_t i = 0; i < count; i++) {
+            struct session *session = &sessions[round % 2 ? count - 1 - i : i];
+            if (!session->done && !advance(session, err))
+                return time_explain_failure(session, err) || blame(session, count, err);
+        }
+    }
 }
 
 static size_t count_binaries(const struct ab_side *side)
@@ -144,51 +158,77 @@ static void note_layouts(struct session *session)
                     base, text_plural(base), head);
 }
 
-static void note_time(struct session *session, const struct pairs *pairs)
+static void note_schedule(struct session *session)
 {
-    size_t first_look = compare_next_look(0);
-    if (session->request.pairs || pairs->count >= first_look)
-        return;
+    size_t pairs = session_chosen(session)->count, wanted = compare_next_look(0);
+    if (session->fallback)
+        caveats_add(session->arena, &session->caveats, CAVEAT_LOCKSTEP_FALLBACK,
+                    "Whole runs were interleaved, which sees less than lockstep, because %s.",
+                    session->fallback);
+    else if (session->doubts_cpu)
+        caveats_add(session->arena, &session->caveats, CAVEAT_CPU_UNCONFIRMED,
+                    "%zu interleaved pairs could not tell whether the added CPU time lengthens "
+                    "frames.",
+                    session->whole.count);
+    if (!session->done && pairs < wanted)
+        caveats_add(session->arena, &session->caveats, CAVEAT_SHORT_OF_TIME,
+                    "The time allowed only %zu pairs. Raise --max-time until there are %zu or "
+                    "more, or make the runs shorter.",
+                    pairs, wanted);
+}
 
-    double elapsed_s = clock_seconds() - session->started;
-    double limit_s = session->request.max_time_s;
-    double each_s = pairs_seconds_each(pairs);
-    const char *overrun =
-        arena_printf(session->arena, ", and even those took %.1f s in all", elapsed_s);
-    caveats_add(session->arena, &session->caveats, CAVEAT_SHORT_OF_TIME,
-                "With --max-time %.4g there were only %zu pairs%s. A pair takes %.2g s: allow "
-                "%.0f s or more, or make the runs shorter.",
-                limit_s, pairs->count, elapsed_s > limit_s ? overrun : "", each_s,
-                ceil(elapsed_s + 2 * each_s * (double)first_look));
+static const struct run *as_unpaired(const struct session *session, enum side_name side)
+{
+    struct run *runs = arena_array(session->arena, struct run, session->whole.count);
+    for (size_t i = 0; i < session->whole.count; i++) {
+        runs[i] = session->whole.runs[side][i];
+        runs[i].schedule = SCHEDULE_UNPAIRED;
+        runs[i].side = SIDE_NONE;
+        runs[i].pair = 0;
+    }
+    return runs;
+}
+
+static struct ab_outcome conclude(struct session *session)
+{
+    const struct pairs *chosen = session_chosen(session);
+    note_schedule(session);
+    return (struct ab_outcome){
+        .input = session_input(session, chosen),
+        .base_alone = as_unpaired(session, SIDE_BASE),
+        .head_alone = as_unpaired(session, SIDE_HEAD),
+        .alone_count = session->whole.count,
+        .elapsed_s = clock_seconds() - session->started,
+        .pair_s = pairs_seconds_each(chosen),
+        .seed = session->request.seed,
+        .frozen = session->frozen && chosen == &session->lockstep,
+        .parked_cpu_share = session->parked_cpu_share,
+        .fallback = session->fallback,
+    };
+}
+
+bool ab_measure(struct arena *arena, const struct ab_request *requests, size_t count,
+                struct ab_outcome *outcomes, struct error *err)
+{
+    struct session *sessions = arena_array(arena, struct session, count);
+    for (size_t i = 0; i < count; i++) {
+        session_open(&sessions[i], arena, &requests[i]);
+        note_layouts(&sessions[i]);
+    }
+    bool ok = measure(sessions, count, err);
+    for (size_t i = 0; i < count; i++)
+        outcomes[i] = conclude(&sessions[i]);
+    return ok;
 }
 
 bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome,
                 struct error *err)
 {
-    struct session session;
-    const struct pairs *chosen;
-    session_open(&session, arena, request);
-    note_layouts(&session);
-
-    bool ok = measure(&session, &chosen, err);
-    session_note_fallback(&session);
-    if (ok)
-        note_time(&session, chosen);
-
-    *outcome = (struct ab_outcome){
-        .input = session_input(&session, chosen),
-        .pair_s = pairs_seconds_each(chosen),
-        .seed = session.request.seed,
-        .frozen = session.frozen && chosen == &session.lockstep,
-        .parked_cpu_share = session.parked_cpu_share,
-        .fallback = session.fallback,
-    };
-    ok = ok && comparison_make(arena, &outcome->input, &outcome->comparison, err);
-    outcome->elapsed_s = clock_seconds() - session.started;
-    return ok;
+    return ab_measure(arena, request, 1, outcome, err) &&
+           comparison_make(arena, &outcome->input, &outcome->comparison, err);
 }
 
 double ab_default_timeout_s(double max_time_s)
 {
-    return fmax(30, 5 * max_time_s);
+    return fmax(30, 5 * (max_time_s > 0 ? max_time_s : AB_DEFAULT_MAX_TIME_S));
 }

@@ -1,4 +1,4 @@
-/* Measures two programs against each other until the verdict is clear or the time is up. It picks
+/* Measures programs against each other until the verdict is clear or the time is up. It picks
  * the schedule, balances the orders and asks the engine; docs/ab.md describes how.
  *
  * The caller calls interrupt_catch first, and holds the host's lock (runner/cli/lock.h).
@@ -52,20 +52,27 @@ struct ab_request {
     enum ab_freeze freeze;
     size_t frames_per_turn;
 
-    double max_time_s; /* from the call, the solo runs included */
-    size_t pairs;      /* exactly this many, judged once, however long they take */
-    bool exhaustive;   /* go on until the time is up, even when the verdict is clear */
-    uint64_t seed;     /* of the orders; by default a new one each time */
+    /* From the call, the solo runs included. Long runs get more than `max_time_s`, up to `limit_s`,
+     * which by default is no limit. */
+    double max_time_s, limit_s;
+    size_t pairs;        /* exactly this many, judged once, however long they take */
+    bool exhaustive;     /* make four pairs, and more until the time is up, without judging them */
+    bool more_solo_runs; /* go on making some between the pairs in lockstep */
+    uint64_t seed;       /* of the orders; by default a new one each time */
 
     /* Told what is about to happen, in a line that the next replaces: console_progress fits. */
     void (*progress)(const char *format, ...) PRINTF_LIKE(1, 2);
 };
 
 struct ab_outcome {
-    struct comparison comparison;
+    struct comparison comparison; /* only from ab_compare */
 
     /* As it was judged. Its sides hold the runs, each with its schedule, side and pair. */
     struct comparison_input input;
+
+    /* Each side's runs with nothing beside them, unpaired; at least one. */
+    const struct run *base_alone, *head_alone;
+    size_t alone_count;
 
     double elapsed_s, pair_s; /* in all, and the mean of a pair */
     uint64_t seed;
@@ -74,15 +81,22 @@ struct ab_outcome {
     const char *fallback;    /* why lockstep was given up, as a clause; or NULL */
 };
 
-/* Fails when a program cannot be measured, naming the side; when forced lockstep cannot work; and
- * on an interrupt. Then only `input` is set, with the pairs that were completed.
- * However it ends, no process is left. */
+/* The comparisons advance in rounds, so that whatever the machine does happens to all of them. They
+ * share the first request's time.
+ *
+ * Fails when a program cannot be measured, naming the side; when forced lockstep cannot work; when
+ * the time cannot hold enough pairs to decide; and on an interrupt. Each `input` then has the pairs
+ * that were completed. However it ends, no process is left. */
+MUST_USE bool ab_measure(struct arena *arena, const struct ab_request *requests, size_t count,
+                         struct ab_outcome *outcomes, struct error *err);
+
+/* ab_measure for one request, and then its comparison. */
 MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,
                          struct ab_outcome *outcome, struct error *err);
 
 /* A time-out for one run, when the user gives none. A hang should not outlast the comparison by
  * far, but a run that is merely slow must be able to finish. */
 double ab_default_timeout_s(double max_time_s);
-#define AB_DEFAULT_TIMEOUT_TEXT "five times --max-time, and at least 30"
+#define AB_DEFAULT_TIMEOUT_TEXT "600, or five times --max-time and at least 30"
 
 #endif

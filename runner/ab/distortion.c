@@ -7,6 +7,14 @@
 
 #include <math.h>
 
+/* Load only adds time. So the slower of two runs is judged by its quick frames, and both without
+ * the delays that are known. */
+#define QUICK_QUANTILE 0.1
+
+/* Shares of the median frame that tell a thread that waits from one that does not. */
+#define WAITING_SHARE 0.01
+#define NO_WAITING_SHARE 0.003
+
 /* Sharing caches only lengthens frames. Two sides that sleep to a deadline share one frame period,
  * so one of them gets half of it at most. */
 #define SHORTEST_RATIO 0.75
@@ -24,12 +32,31 @@ struct usage {
     double calls, total_ns;
 };
 
-static double median_frame_ms(const struct run *run)
+static double quantile_ms(const struct run *run, double share)
 {
     struct arena scratch = { 0 };
-    double median_ms = sample_median(run_frames_ms(&scratch, run), run->frame_count);
+    double *ms = arena_array(&scratch, double, run->frame_count);
+    for (size_t frame = 0; frame < run->frame_count; frame++)
+        ms[frame] = run_undelayed_ms(run, frame);
+    double value = sample_quantile(ms, run->frame_count, share);
     arena_free(&scratch);
-    return median_ms;
+    return value;
+}
+
+bool distortion_hides_waiting(const struct run *lockstep, const struct run *solo)
+{
+    return run_waiting_share(solo) > WAITING_SHARE &&
+           run_waiting_share(lockstep) < NO_WAITING_SHARE;
+}
+
+static const char *waiting_differs(const struct run *lockstep, const struct run *solo,
+                                   size_t solo_count)
+{
+    for (size_t i = 0; i < solo_count; i++)
+        if (!distortion_hides_waiting(lockstep, &solo[i]))
+            return NULL;
+    return "waits in most frames alone and not in lockstep, so it paces itself by the wall clock, "
+           "or a device catches up between turns";
 }
 
 static const char *frames_differ(struct arena *arena, const struct run *lockstep,
@@ -38,18 +65,17 @@ static const char *frames_differ(struct arena *arena, const struct run *lockstep
     double quickest_ms = INFINITY;
     double slowest_ms = 0;
     for (size_t i = 0; i < solo_count; i++) {
-        double solo_ms = median_frame_ms(&solo[i]);
-        quickest_ms = fmin(quickest_ms, solo_ms);
-        slowest_ms = fmax(slowest_ms, solo_ms);
+        quickest_ms = fmin(quickest_ms, quantile_ms(&solo[i], QUICK_QUANTILE));
+        slowest_ms = fmax(slowest_ms, quantile_ms(&solo[i], 0.5));
     }
 
-    double ms = median_frame_ms(lockstep);
+    double ms = quantile_ms(lockstep, 0.5);
     if (ms < SHORTEST_RATIO * quickest_ms)
         return arena_printf(arena,
                             "has frames of %s in lockstep and %s alone, so it paces itself by the "
                             "wall clock, or work gets done while it is parked",
                             words_ms(arena, ms), words_ms(arena, quickest_ms));
-    if (ms > LONGEST_RATIO * slowest_ms + COLD_CACHES_MS)
+    if (quantile_ms(lockstep, QUICK_QUANTILE) > LONGEST_RATIO * slowest_ms + COLD_CACHES_MS)
         return arena_printf(arena,
                             "has frames of %s in lockstep and %s alone, so its work follows the "
                             "wall clock, or the other side gets in its way",
@@ -119,5 +145,7 @@ const char *distortion_find(struct arena *arena, const struct run *lockstep, con
     const char *sign = calls_differ(arena, lockstep, solo, solo_count);
     if (!sign)
         sign = frames_differ(arena, lockstep, solo, solo_count);
+    if (!sign)
+        sign = waiting_differs(lockstep, solo, solo_count);
     return sign ? sign : output_differs(lockstep, solo, solo_count);
 }

@@ -10,4 +10,8 @@
 const char *distortion_find(struct arena *arena, const struct run *lockstep, const struct run *solo,
                             size_t solo_count);
 
+/* Whether the program waits for something alone that it does not wait for in lockstep, such as a
+ * GPU whose queue takes longer than a turn to fill. */
+bool distortion_hides_waiting(const struct run *lockstep, const struct run *solo);
+
 #endif

@@ -16,9 +16,18 @@
  * distortion is believed only when this many pairs show it, with solo runs in between. */
 #define DISTORTED_PAIRS 3
 
-/* How long the second side may take to start beside the first. */
-#define SECOND_START_S 3.0
-#define SECOND_START_FACTOR 10.0
+/* A turn has stalled when it takes this long, and this many times what it could take alone. */
+#define STALL_S 3.0
+#define STALL_FACTOR 10.0
+
+/* The lengths of turns are primes, which fall in with few rhythms of a game. A run needs a few
+ * turns to show what their ends disturb. */
+static const size_t turn_lengths[] = { 11, 23, 47 };
+#define FEWEST_TURNS 3
+
+/* Each pair's turns end this share of a turn later than the last pair's. That is the golden ratio,
+ * which spreads any number of pairs evenly. */
+#define SHIFT_SHARE 0.382
 
 static bool is_forced(const struct session *session)
 {
@@ -56,9 +65,17 @@ static bool check_resources(struct session *session, struct error *err)
         return give_up(session, err,
                        "the two sides need %.0f MiB of memory together, and %.0f MiB are available",
                        (double)needed / BYTES_PER_MIB, (double)available / BYTES_PER_MIB);
-    if (!session_has_time(session, &session->lockstep, FEWEST_PAIRS))
-        return give_up(session, err, "the solo runs left too little of --max-time");
     return true;
+}
+
+static bool other_threads_work(const struct run *run)
+{
+    double others_ns = 0, all_ns = 0;
+    for (size_t frame = 1; run->cpu_ns && run->main_cpu_ns && frame < run->frame_count; frame++) {
+        others_ns += (double)(run->cpu_ns[frame] - run->main_cpu_ns[frame]);
+        all_ns += (double)run->frame_ns[frame];
+    }
+    return others_ns > BUSY_SHARE * all_ns;
 }
 
 bool lockstep_pairs_begin(struct session *session, struct error *err)
@@ -67,22 +84,25 @@ bool lockstep_pairs_begin(struct session *session, struct error *err)
         if (!text_equal(first_solo(session, side)->source.format, "probe"))
             return give_up(session, err, "%s has no probe to take turns with", side_names[side]);
 
-    size_t base_frames = first_solo(session, SIDE_BASE)->frame_count;
-    size_t head_frames = first_solo(session, SIDE_HEAD)->frame_count;
-    if (base_frames != head_frames)
-        return give_up(session, err,
-                       "the frame counts differ, %zu in base and %zu in head; a benchmark should "
-                       "run for a number of frames, not for a time on the wall clock",
-                       base_frames, head_frames);
+    /* Threads at work are frozen even if they would sleep between turns. They wake on whichever
+     * core is free, and only freezing lets both sides' threads be put in the same places. */
+    if (session->request.freeze == AB_FREEZE_AUTO)
+        session->frozen = other_threads_work(first_solo(session, SIDE_BASE)) ||
+                          other_threads_work(first_solo(session, SIDE_HEAD));
+    size_t asked = session->request.frames_per_turn;
+    session->turn_frames = asked ? asked : turn_lengths[0];
     return is_forced(session) || check_resources(session, err);
 }
 
 static bool explain_failure(struct session *session, const struct lockstep_pair *pair,
                             struct error *err)
 {
-    if (interrupt_pending())
+    /* A freeze makes epoll_wait and the like fail with EINTR, which not every program survives. */
+    bool freeze_may_be_why = session->frozen && session->request.freeze == AB_FREEZE_AUTO &&
+                             session->lockstep.count == 0;
+    if (interrupt_pending() || clock_seconds() >= session->deadline)
         return false;
-    if (pair->obstacle == OBSTACLE_NONE)
+    if (pair->obstacle == OBSTACLE_NONE && !freeze_may_be_why)
         return fail(err, err->kind,
                     "%s\n  It ran well alone. If two copies cannot run side by side, use "
                     "--schedule interleaved.",
@@ -94,6 +114,8 @@ static bool explain_failure(struct session *session, const struct lockstep_pair 
         cause = arena_copy(session->arena, cause, strcspn(cause, "\n"));
     if (pair->obstacle == OBSTACLE_SECOND_INSTANCE)
         return give_up(session, err, "a second instance could not start: %s", cause);
+    if (pair->obstacle == OBSTACLE_NONE)
+        return give_up(session, err, "a side failed when it was frozen between turns: %s", cause);
     return give_up(session, err, "%s", cause);
 }
 
@@ -123,14 +145,12 @@ static const char *find_lasting_distortion(const struct session *session)
 static bool check_against_solo_runs(struct session *session, struct error *err)
 {
     const char *sign = find_lasting_distortion(session);
-    bool can_look_again = session_has_time(session, &session->lockstep, 1 + FEWEST_PAIRS);
-    if (sign && can_look_again) {
+    if (sign) {
         if (!session_add_whole_pair(session, err))
             return false;
         sign = find_lasting_distortion(session);
         size_t wanted = session->request.pairs ? session->request.pairs : DISTORTED_PAIRS;
-        if (sign && session->lockstep.count < MIN(wanted, DISTORTED_PAIRS) &&
-            session_has_time(session, &session->lockstep, FEWEST_PAIRS))
+        if (sign && session->lockstep.count < MIN(wanted, DISTORTED_PAIRS))
             return true;
     }
 
@@ -144,8 +164,7 @@ static bool check_against_solo_runs(struct session *session, struct error *err)
 }
 
 /* False if the pairs must start again, frozen. A side that stays busy works in the other's turns.
- * Threads that merely sleep are no better on a crowded machine: they wake on whichever core is
- * free, and only freezing lets both sides' threads be put in the same places. */
+ */
 static bool check_parked_sides(struct session *session, const struct lockstep_pair *pair)
 {
     if (session->frozen)
@@ -155,8 +174,7 @@ static bool check_parked_sides(struct session *session, const struct lockstep_pa
     session->parked_cpu_share = fmax(session->parked_cpu_share, share);
 
     bool is_busy = share > BUSY_SHARE;
-    bool has_threads = pair->base.thread_count > 1 || pair->head.thread_count > 1;
-    if (session->request.freeze == AB_FREEZE_AUTO && (is_busy || has_threads)) {
+    if (session->request.freeze == AB_FREEZE_AUTO && is_busy) {
         session->frozen = true;
         session->lockstep.count = 0;
         return false;
@@ -169,31 +187,88 @@ static bool check_parked_sides(struct session *session, const struct lockstep_pa
     return true;
 }
 
+static size_t fewest_frames(const struct session *session)
+{
+    return MIN(first_solo(session, SIDE_BASE)->frame_count,
+               first_solo(session, SIDE_HEAD)->frame_count);
+}
+
+static struct turn_plan next_turns(const struct session *session)
+{
+    size_t frames = session->turn_frames;
+    size_t shift = (size_t)round(SHIFT_SHARE * (double)frames) * session->lockstep.count % frames;
+    return (struct turn_plan){ frames == 1 ? 1 : MIN(2 + shift, fewest_frames(session)), frames };
+}
+
+/* Only the first pair is held to it. A later stall is no matter of schedule, but a hang. */
+static double longest_turn_s(const struct session *session)
+{
+    double longest_ns = 0;
+    for (enum side_name side = SIDE_BASE; side <= SIDE_HEAD; side++) {
+        const struct run *run = first_solo(session, side);
+        double turn_ns = 0;
+        for (size_t frame = 1; frame < run->frame_count; frame++) {
+            turn_ns += (double)run->frame_ns[frame];
+            if (frame > session->turn_frames)
+                turn_ns -= (double)run->frame_ns[frame - session->turn_frames];
+            longest_ns = fmax(longest_ns, turn_ns);
+        }
+    }
+    double alone_s = session->longest_start_s + longest_ns / 1e9;
+    return session->lockstep.count ? INFINITY : STALL_S + STALL_FACTOR * alone_s;
+}
+
+/* From the first pair. False if the pairs must start again, with longer turns. */
+static bool check_turn_length(struct session *session, const struct lockstep_pair *pair)
+{
+    const struct run *base = &pair->base.run, *head = &pair->head.run;
+    if (session->request.frames_per_turn || session->lockstep.count > 0)
+        return true;
+    size_t refill = MAX(turns_refill_frames(base, 1), turns_refill_frames(head, 1));
+    if (3 * refill <= session->turn_frames &&
+        !distortion_hides_waiting(base, first_solo(session, SIDE_BASE)) &&
+        !distortion_hides_waiting(head, first_solo(session, SIDE_HEAD)))
+        return true;
+
+    for (size_t i = 0; i < COUNT(turn_lengths); i++) {
+        if (turn_lengths[i] > session->turn_frames &&
+            FEWEST_TURNS * turn_lengths[i] <= fewest_frames(session)) {
+            session->turn_frames = turn_lengths[i];
+            return false;
+        }
+    }
+    return true;
+}
+
 bool lockstep_pairs_add(struct session *session, struct error *err)
 {
-    double started = clock_seconds();
     struct order order = session_begin_pair(session, &session->lockstep);
     const struct lockstep_options options = {
         .starts_first = order.starts_first,
         .goes_first = order.goes_first,
-        .frames_per_turn = session->request.frames_per_turn,
+        .turns = next_turns(session),
         .freeze = session->frozen,
-        .second_start_s = SECOND_START_S + SECOND_START_FACTOR * session->longest_start_s,
+        .longest_turn_s = longest_turn_s(session),
+        .deadline = session->deadline,
     };
     struct lockstep_pair pair;
     if (!lockstep_run(session->arena, session_workload(session, SIDE_BASE, order),
                       session_workload(session, SIDE_HEAD, order), &options, &pair, err))
         return explain_failure(session, &pair, err);
 
-    size_t frames = first_solo(session, SIDE_BASE)->frame_count;
-    if (pair.frame_counts_differ || pair.base.run.frame_count != frames)
-        return give_up(session, err,
-                       "the frame counts went from %zu alone to %zu and %zu in lockstep, so the "
-                       "workload follows the wall clock",
-                       frames, pair.base.run.frame_count, pair.head.run.frame_count);
-    if (!check_parked_sides(session, &pair))
+    for (enum side_name side = SIDE_BASE; side <= SIDE_HEAD; side++) {
+        size_t alone = first_solo(session, side)->frame_count;
+        size_t frames = (side == SIDE_BASE ? pair.base : pair.head).run.frame_count;
+        if (frames != alone)
+            return give_up(session, err,
+                           "%s played %zu frames alone and %zu in lockstep; a benchmark should "
+                           "run for a number of frames, not for a time on the wall clock",
+                           side_names[side], alone, frames);
+    }
+    if (!check_parked_sides(session, &pair) || !check_turn_length(session, &pair))
         return true;
 
-    pairs_add(&session->lockstep, &pair.base.run, &pair.head.run, clock_seconds() - started);
+    pairs_add(&session->lockstep, &pair.base.run, &pair.head.run,
+              clock_seconds() - session->pair_started);
     return session->checked || check_against_solo_runs(session, err);
 }

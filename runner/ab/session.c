@@ -6,8 +6,9 @@
 #include <math.h>
 #include <sodium.h>
 
-/* The next pair is expected to take as long as the slowest of this many before it. */
-#define RECENT_PAIRS 4
+/* A pair is begun only if it should end in time, and may overrun by this much. */
+#define GRACE_SHARE 0.1
+#define GRACE_S 1.0
 
 static void pairs_open(struct pairs *pairs, struct arena *arena, enum schedule schedule)
 {
@@ -45,8 +46,10 @@ void session_open(struct session *session, struct arena *arena, const struct ab_
     };
     if (request->max_time_s == 0)
         session->request.max_time_s = AB_DEFAULT_MAX_TIME_S;
-    if (request->frames_per_turn == 0)
-        session->request.frames_per_turn = 1;
+    if (request->limit_s == 0)
+        session->request.limit_s = INFINITY;
+    session_set_deadline(session, request->pairs || request->exhaustive ? INFINITY
+                                                                        : session->request.limit_s);
     if (request->seed == 0)
         session->request.seed = 1 + randombytes_uniform(AB_MAX_SEED);
 
@@ -55,22 +58,25 @@ void session_open(struct session *session, struct arena *arena, const struct ab_
     caveats_append(arena, &session->caveats, request->caveats.items, request->caveats.count);
 }
 
-bool session_has_time(const struct session *session, const struct pairs *pairs, size_t more)
+void session_set_deadline(struct session *session, double seconds)
 {
-    if (session->request.pairs)
-        return true;
-    if (pairs->count == 0)
-        pairs = &session->whole;
-
-    double each_s = 0;
-    for (size_t i = pairs->count - MIN(pairs->count, RECENT_PAIRS); i < pairs->count; i++)
-        each_s = fmax(each_s, pairs->seconds[i]);
-    return clock_seconds() + (double)more * each_s <=
-           session->started + session->request.max_time_s;
+    session->deadline = session->started + (1 + GRACE_SHARE) * seconds + GRACE_S;
 }
 
-struct order session_begin_pair(const struct session *session, const struct pairs *pairs)
+const struct pairs *session_chosen(const struct session *session)
 {
+    bool whole = session->request.schedule == AB_INTERLEAVED || session->fallback;
+    return whole ? &session->whole : &session->lockstep;
+}
+
+const struct pairs *session_growing(const struct session *session)
+{
+    return session->doubts_cpu ? &session->whole : session_chosen(session);
+}
+
+struct order session_begin_pair(struct session *session, const struct pairs *pairs)
+{
+    session->pair_started = clock_seconds();
     const struct ab_request *request = &session->request;
     bool solo = pairs == &session->whole && request->schedule != AB_INTERLEAVED &&
                 !session->checked && !session->fallback;
@@ -105,9 +111,13 @@ static bool run_alone(struct session *session, enum side_name side, struct order
 {
     double started = clock_seconds();
     struct measurement measurement;
-    if (!measure_start(session_workload(session, side, order), &measurement, err))
+    if (!measure_prepare(session_workload(session, side, order), &measurement, err) ||
+        !measure_launch(&measurement, "FRAMEGATE_DELAYS=1", err)) {
+        measure_abandon(&measurement);
         return fail_within(err, "%s", side_names[side]);
+    }
 
+    measurement.deadline = fmin(measurement.deadline, session->deadline);
     process_wait(measurement.process, measurement.deadline);
     size_t bytes = process_outcome(&measurement.arena, measurement.process).peak_memory_bytes;
     if (!measure_collect(session->arena, &measurement, run, err))
@@ -121,7 +131,6 @@ static bool run_alone(struct session *session, enum side_name side, struct order
 
 bool session_add_whole_pair(struct session *session, struct error *err)
 {
-    double started = clock_seconds();
     struct order order = session_begin_pair(session, &session->whole);
     enum side_name first = order.starts_first;
     enum side_name second = side_opposite(first);
@@ -130,16 +139,9 @@ bool session_add_whole_pair(struct session *session, struct error *err)
     if (!run_alone(session, first, order, &runs[first], err) ||
         !run_alone(session, second, order, &runs[second], err))
         return false;
-    pairs_add(&session->whole, &runs[SIDE_BASE], &runs[SIDE_HEAD], clock_seconds() - started);
+    pairs_add(&session->whole, &runs[SIDE_BASE], &runs[SIDE_HEAD],
+              clock_seconds() - session->pair_started);
     return true;
-}
-
-void session_note_fallback(struct session *session)
-{
-    if (session->fallback)
-        caveats_add(session->arena, &session->caveats, CAVEAT_LOCKSTEP_FALLBACK,
-                    "Whole runs were interleaved, which sees less than lockstep, because %s.",
-                    session->fallback);
 }
 
 static struct side side_of(const struct ab_side *side, const struct run *runs, size_t count)

@@ -5,9 +5,6 @@
 #include "runner/ab/ab.h"
 #include "runner/ab/order.h"
 
-/* One pair in each order is the least that shows how much pairs vary. */
-#define FEWEST_PAIRS 2
-
 /* The pairs made under one schedule. */
 struct pairs {
     enum schedule schedule;
@@ -18,39 +15,44 @@ struct pairs {
 
 struct session {
     struct arena *arena;
-    struct ab_request request; /* with its defaults filled in */
-    double started;            /* on clock_seconds */
+    struct ab_request request;    /* with its defaults filled in */
+    double started, pair_started; /* on clock_seconds */
+    double deadline;              /* at which any run is ended */
 
     /* Whole runs are the solo runs that lockstep is checked against, and the first pairs of the
      * comparison should lockstep be given up. */
     struct pairs whole, lockstep;
-    double longest_start_s; /* of a solo run, to the end of its first frame */
+    double longest_start_s; /* of a solo run, all but its frames after the first */
     size_t peak_memory_bytes[SIDE_COUNT];
 
+    size_t turn_frames;
     bool frozen;
     double parked_cpu_share; /* the most seen without freezing; NaN before */
     bool checked;            /* lockstep has been held against the solo runs */
     const char *fallback;    /* why lockstep was given up */
+    bool doubts_cpu;         /* lockstep is over, and whole runs are to settle its doubt */
+    bool done;               /* more pairs would change nothing */
 
     struct caveats caveats;
 };
 
 void session_open(struct session *session, struct arena *arena, const struct ab_request *request);
 
-/* Whether this many more pairs should end within the time limit. */
-bool session_has_time(const struct session *session, const struct pairs *pairs, size_t more);
+/* Runs are ended a little after this many seconds from the start. */
+void session_set_deadline(struct session *session, double seconds);
+
+/* The pairs that count, and those that are being added to. */
+const struct pairs *session_chosen(const struct session *session);
+const struct pairs *session_growing(const struct session *session);
 
 /* Announces the next pair, and gives its order. */
-struct order session_begin_pair(const struct session *session, const struct pairs *pairs);
+struct order session_begin_pair(struct session *session, const struct pairs *pairs);
 
 const struct workload *session_workload(const struct session *session, enum side_name side,
                                         struct order order);
 
 /* Runs one side and then the other, and adds them to `whole`. */
 MUST_USE bool session_add_whole_pair(struct session *session, struct error *err);
-
-/* Adds the caveat that says why lockstep was given up, if it was. */
-void session_note_fallback(struct session *session);
 
 struct comparison_input session_input(const struct session *session, const struct pairs *pairs);
 

@@ -69,6 +69,7 @@ static const struct comparison *compare(struct bisection *bisection,
         .policy = bisection->benchmark.policy,
         .schedule = bisection->config.schedule,
         .max_time_s = bisection->max_time_s,
+        .limit_s = bisection->max_time_s,
         .progress = console_progress,
     };
     request.policy.threshold_pct = threshold_pct;

@@ -41,7 +41,7 @@ struct bisection {
     struct config config;
     struct config_benchmark benchmark; /* with the policy to judge by */
     const char *variant;
-    double max_time_s; /* for each comparison */
+    double max_time_s; /* for each comparison; 0 for the default */
     void (*stepped)(const struct bisection *bisection, const struct step *step); /* may be NULL */
 
     /* bisect_run sets these. */

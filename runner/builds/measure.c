@@ -31,6 +31,8 @@ static bool make_request(const struct builds_plan *plan, const struct planned_pa
                                                          : (enum ab_schedule)choice->schedule,
         .max_time_s = choice->max_time_s > 0 ? choice->max_time_s : plan->config.max_time_s,
         .pairs = choice->pairs,
+        .exhaustive = true,
+        .more_solo_runs = true,
         .progress = console_progress,
     };
     if (choice->threshold_pct > 0)
@@ -48,11 +50,14 @@ bool plan_measure(struct builds_plan *plan, struct error *err)
         if (!make_request(plan, &plan->pairs[i], &machine, &requests[i], err))
             return false;
 
-    plan->outcomes = arena_array(plan->arena, struct rounds_outcome, plan->pair_count);
-    return rounds_measure(plan->arena, requests, plan->pair_count, plan->outcomes, err);
+    plan->outcomes = arena_array(plan->arena, struct ab_outcome, plan->pair_count);
+    bool ok = ab_measure(plan->arena, requests, plan->pair_count, plan->outcomes, err);
+    for (size_t i = 0; i < plan->pair_count; i++)
+        plan->outcomes[i].input.sequential = false; /* they are judged once */
+    return ok;
 }
 
-static bool summarise_alone(struct arena *arena, const struct rounds_outcome *outcome,
+static bool summarise_alone(struct arena *arena, const struct ab_outcome *outcome,
                             struct variant_pair *pair, struct error *err)
 {
     struct summary *summaries = arena_array(arena, struct summary, 2);

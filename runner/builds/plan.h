@@ -3,7 +3,7 @@
 #define RUNNER_BUILDS_PLAN_H
 
 #include "core/builds/table.h"
-#include "runner/ab/rounds.h"
+#include "runner/ab/ab.h"
 #include "runner/config/config.h"
 
 /* Zero selects what framegate.yml says. */
@@ -35,7 +35,7 @@ struct builds_plan {
     bool built; /* by plan_build, which also gives the times */
     struct build_time *times;
     size_t time_count;
-    struct rounds_outcome *outcomes; /* from plan_measure, for each pair */
+    struct ab_outcome *outcomes; /* from plan_measure, for each pair */
 };
 
 /* Reads the nearest framegate.yml, and chooses from it. */

@@ -22,7 +22,7 @@ static json_t *ask_for_table(const struct collector *collector, json_t *fields, 
 
 /* Uploads a pair's four sets of runs, and adds their ids to `entry`. */
 static bool submit_pair(const struct collector *collector, const struct builds_plan *plan,
-                        const struct rounds_outcome *outcome, json_t *entry, struct error *err)
+                        const struct ab_outcome *outcome, json_t *entry, struct error *err)
 {
     const struct comparison_input *input = &outcome->input;
     const char *reference = plan->variants[0]->name;

@@ -153,11 +153,13 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
                   struct error *err)
 {
     struct ci *ci = task->ci;
-    double deadline = clock_seconds() + max_time_s;
+    bool is_limited = ci->options.max_time_s > 0 || ci->gate.max_time_is_given;
+    double started = clock_seconds();
     bool budgets = limits_time(&baseline->policy) && ci->gate.schedule != AB_INTERLEAVED;
     if (budgets && !run_alone(task, err))
         return false;
 
+    double spent_s = clock_seconds() - started;
     const struct ab_request request = {
         .benchmark = baseline->entry.benchmark,
         .variant = baseline->entry.variant,
@@ -168,7 +170,8 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
         .solo = task->solo,
         .solo_count = budgets ? task->solo_count : 0,
         .schedule = ci->gate.schedule,
-        .max_time_s = fmax(deadline - clock_seconds(), NO_TIME_S),
+        .max_time_s = fmax(max_time_s - spent_s, NO_TIME_S),
+        .limit_s = is_limited ? fmax(ci->time_left_s - spent_s, NO_TIME_S) : 0,
         .progress = console_progress,
     };
     struct ab_outcome outcome;

@@ -55,18 +55,20 @@ static bool read_options(struct cli *cli, struct settings *settings, struct erro
           .list = &base.commands, .required = true },
         { "head", "COMMAND", "The same for the program after it", .list = &head.commands,
           .required = true },
-        { "max-time", "SECONDS", "Give up as inconclusive after this long (default: 120)",
+        { "max-time", "SECONDS",
+          "Give up as inconclusive after this long (default: 120, or 14 pairs of long runs)",
           .number = &request->max_time_s, .max = AB_LONGEST_MAX_TIME_S },
         { "pairs", "N", "Make exactly this many pairs, however long they take",
           .count = &request->pairs, .min = 1, .max = SUBMISSION_MAX_RUNS },
         { "schedule", "auto|lockstep|interleaved",
           "Take turns by frames or by whole runs (default: lockstep where it is sound)",
           .choice = &schedule, .choices = ab_schedule_names, .max = AB_SCHEDULE_COUNT },
-        { "frames-per-turn", "N", "The length of a turn in lockstep (default: 1)",
+        { "frames-per-turn", "N",
+          "The length of a turn in lockstep (default: as the program needs)",
           .count = &request->frames_per_turn, .min = 1, .max = RUN_MAX_FRAMES },
         { "freeze", "auto|always|never",
-          "Stop all threads of the side that waits (default: if it has several)", .choice = &freeze,
-          .choices = ab_freeze_names, .max = AB_FREEZE_COUNT },
+          "Stop all threads of the side that waits (default: if several are at work)",
+          .choice = &freeze, .choices = ab_freeze_names, .max = AB_FREEZE_COUNT },
         { "seed", "N", "Repeat the order of the runs of an earlier comparison", .count = &seed,
           .min = 1, .max = AB_MAX_SEED },
         { "out", "DIR", "Save the runs in DIR/base and DIR/head", .text = &settings->folder },
@@ -84,6 +86,7 @@ static bool read_options(struct cli *cli, struct settings *settings, struct erro
     request->schedule = (enum ab_schedule)schedule;
     request->freeze = (enum ab_freeze)freeze;
     request->seed = seed;
+    request->limit_s = request->max_time_s;
     if (workload.timeout_s == 0)
         workload.timeout_s = ab_default_timeout_s(request->max_time_s);
     return make_side(cli->arena, SIDE_BASE, base, workload, &request->base, err) &&
@@ -164,9 +167,7 @@ static bool measure(struct cli *cli, const struct settings *settings, struct err
 static bool ab(struct cli *cli, struct error *err)
 {
     struct settings settings = {
-        .request = { .policy = policy_default(),
-                     .max_time_s = AB_DEFAULT_MAX_TIME_S,
-                     .progress = console_progress },
+        .request = { .policy = policy_default(), .progress = console_progress },
     };
     if (!read_options(cli, &settings, err))
         return false;

@@ -20,7 +20,7 @@ static bool read_options(struct bisection *bisection, struct choices *choices, s
           .text = &choices->block },
         { "threshold", "PERCENT", "The smallest slowdown to look for (default: the benchmark's)",
           .number = &choices->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
-        { "max-time", "SECONDS", "For each comparison, without its builds (default: 120)",
+        { "max-time", "SECONDS", "For each comparison, without its builds (default: as for ab)",
           .number = &bisection->max_time_s, .max = AB_LONGEST_MAX_TIME_S },
         { "strict", NULL, "Exit with 3 unless one revision is found", .flag = &cli->strict },
     };
@@ -60,7 +60,7 @@ static bool choose_benchmark(struct bisection *bisection, const struct choices *
 
 static bool bisect(struct cli *cli, struct error *err)
 {
-    struct bisection bisection = { .cli = cli, .max_time_s = AB_DEFAULT_MAX_TIME_S };
+    struct bisection bisection = { .cli = cli };
     struct choices choices = { 0 };
     if (!read_options(&bisection, &choices, err))
         return false;

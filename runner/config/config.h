@@ -71,6 +71,7 @@ struct config {
     bool strict;
     bool accept_trailers; /* a commit's trailer may accept a regression */
     double max_time_s;    /* for all of a job's comparisons together */
+    bool max_time_is_given;
     enum config_baseline baseline;
     enum ab_schedule schedule;
 

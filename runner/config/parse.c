@@ -366,12 +366,15 @@ static bool read_file(struct arena *arena, const struct node *root, struct confi
 bool config_parse(struct arena *arena, const char *name, struct bytes text, struct config *config,
                   struct error *err)
 {
-    *config = (struct config){ .max_time_s = DEFAULT_MAX_TIME_S };
+    *config = (struct config){ 0 };
     if (text.size > CONFIG_MAX_BYTES)
         return fail(err, ERR_LIMIT, "%s is larger than the limit of %zu MiB", name,
                     CONFIG_MAX_BYTES >> 20);
     const struct node *root = document_parse(arena, text, err);
-    if (root && read_file(arena, root, config, err))
-        return true;
-    return fail(err, err->kind, "%s:%s", name, err->message);
+    if (!root || !read_file(arena, root, config, err))
+        return fail(err, err->kind, "%s:%s", name, err->message);
+    config->max_time_is_given = config->max_time_s > 0;
+    if (!config->max_time_is_given)
+        config->max_time_s = DEFAULT_MAX_TIME_S;
+    return true;
 }

@@ -38,7 +38,11 @@ struct raw_reader {
     double ns_per_tick; /* 0 before the header */
     int64_t *frame_ends_ns;
     size_t frame_count;
-    int64_t cpu_ns;
+    int64_t cpu_so_far_ns, main_cpu_so_far_ns, delay_so_far_ns;
+    struct per_frame {
+        int64_t *values;
+        size_t count;
+    } main_cpu_ns, delay_ns, checksums;
     uint64_t checksum;
     bool has_checksum, ended;
 
@@ -187,6 +191,31 @@ static bool read_counter(struct raw_reader *reader, struct error *err)
     return TELL(RAW_NEW_COUNTER, reader->counter_count++, .name = name);
 }
 
+/* An optional field that holds a total. Gives what it has grown by, or -1 if it is absent. */
+static int64_t take_growth(struct raw_reader *reader, int64_t *so_far_ns)
+{
+    if (reader->record.rest.size == 0)
+        return -1;
+    int64_t total_ns = whole_ns((double)raw_number(&reader->record));
+    int64_t growth_ns = MAX(total_ns - *so_far_ns, 0);
+    *so_far_ns += growth_ns;
+    return growth_ns;
+}
+
+static void keep_per_frame(struct raw_reader *reader, struct per_frame *list, int64_t value)
+{
+    if (value >= 0 && value <= RUN_MAX_TIME_NS)
+        *arena_push(&reader->scratch, list->values, list->count) = value;
+}
+
+/* NULL unless every frame has a value. */
+static const int64_t *whole_per_frame(const struct raw_reader *reader, struct per_frame list)
+{
+    if (list.count == 0 || list.count != reader->frame_count)
+        return NULL;
+    return arena_copy(reader->arena, list.values, list.count * sizeof *list.values);
+}
+
 static bool read_frame(struct raw_reader *reader, struct error *err)
 {
     int64_t start_ns = reader->frame_count ? reader->frame_ends_ns[reader->frame_count - 1] : 0;
@@ -197,12 +226,10 @@ static bool read_frame(struct raw_reader *reader, struct error *err)
     if (reader->frame_count == RUN_MAX_FRAMES)
         return fail(err, ERR_LIMIT, "more than the limit of %d frames a run", RUN_MAX_FRAMES);
 
-    int64_t cpu_ns = -1;
-    if (reader->record.rest.size > 0) {
-        int64_t so_far_ns = whole_ns((double)raw_number(&reader->record));
-        cpu_ns = MAX(so_far_ns - reader->cpu_ns, 0);
-        reader->cpu_ns += cpu_ns;
-    }
+    int64_t cpu_ns = take_growth(reader, &reader->cpu_so_far_ns);
+    keep_per_frame(reader, &reader->main_cpu_ns, take_growth(reader, &reader->main_cpu_so_far_ns));
+    keep_per_frame(reader, &reader->delay_ns, take_growth(reader, &reader->delay_so_far_ns));
+    keep_per_frame(reader, &reader->checksums, 0);
     *arena_push(&reader->scratch, reader->frame_ends_ns, reader->frame_count) = end_ns;
     return TELL(RAW_FRAME_ENDED, .frame_ns = end_ns - start_ns, .cpu_ns = cpu_ns);
 }
@@ -296,6 +323,11 @@ static bool read_checksum(struct raw_reader *reader, struct error *err)
     (void)err;
     reader->checksum = raw_number(&reader->record);
     reader->has_checksum = true;
+
+    /* One follows each frame. The last of all, which may hold more, is no frame's. */
+    struct per_frame *list = &reader->checksums;
+    if (list->count && !list->values[list->count - 1])
+        list->values[list->count - 1] = (int64_t)(reader->checksum & UINT32_MAX);
     return true;
 }
 
@@ -470,6 +502,9 @@ bool raw_reader_ended(const struct raw_reader *reader)
 void raw_reader_finish(const struct raw_reader *reader)
 {
     struct run *run = reader->run;
+    run->main_cpu_ns = whole_per_frame(reader, reader->main_cpu_ns);
+    run->delay_ns = whole_per_frame(reader, reader->delay_ns);
+    run->checksums = reader->has_checksum ? whole_per_frame(reader, reader->checksums) : NULL;
     settle_logs(run);
     if (reader->has_checksum)
         run->checksum = arena_printf(reader->arena, "%016" PRIx64, reader->checksum);

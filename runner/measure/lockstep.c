@@ -3,8 +3,7 @@
 #include "runner/os/system.h"
 #include "runner/os/turns.h"
 
-#define SECOND_START_S 10
-#define SECOND_START_FACTOR 10
+#include <math.h>
 
 struct running_side {
     enum side_name name;
@@ -13,7 +12,7 @@ struct running_side {
 
     struct measurement measurement;
     struct turns *turns;
-    bool finished;
+    bool finished, stalled;
 
     double spent_s; /* in its own turns */
     size_t turn_count;
@@ -50,18 +49,23 @@ static bool fail_side(struct running_pair *running, const struct running_side *s
     return fail_within(err, "%s", side_names[side->name]);
 }
 
-/* Waits for the turn that the side has been given, for at most `limit_s`. */
-static enum turn_result await_turn(struct running_pair *running, struct running_side *side,
-                                   double limit_s)
+/* Waits for the turn that the side has been given. */
+static enum turn_result await_turn(struct running_pair *running, struct running_side *side)
 {
+    const struct lockstep_options *options = running->options;
+    const struct running_side *other = other_side(running, side);
     struct measurement *measurement = &side->measurement;
     double start = clock_seconds();
-    measurement->deadline = start + MIN(limit_s, side->workload->timeout_s - side->spent_s);
+    double stall =
+        other->turn_count && !other->finished ? start + options->longest_turn_s : INFINITY;
+    measurement->deadline =
+        fmin(fmin(stall, options->deadline), start + side->workload->timeout_s - side->spent_s);
 
     struct turn_end end;
     enum turn_result result =
         turns_await(side->turns, measurement->process, measurement->deadline, &end);
     side->spent_s += clock_seconds() - start;
+    side->stalled = result == TURN_GAVE_UP && measurement->deadline == stall;
     if (result != TURN_PARKED)
         return result;
 
@@ -70,8 +74,6 @@ static enum turn_result await_turn(struct running_pair *running, struct running_
         side->parked_s += end.parked_s;
         side->parked_cpu_s += end.parked_cpu_s;
     }
-    side->result->peak_memory_bytes = MAX(side->result->peak_memory_bytes, end.peak_memory_bytes);
-    side->result->thread_count = MAX(side->result->thread_count, end.thread_count);
     running->latest = side->turns;
     return result;
 }
@@ -85,6 +87,7 @@ static bool finish(struct running_pair *running, struct running_side *side, stru
         return false;
     result->run.schedule = SCHEDULE_LOCKSTEP;
     result->run.side = side->name;
+    result->run.turns = running->options->turns;
     result->parked_cpu_share = side->parked_s > 0 ? side->parked_cpu_s / side->parked_s : 0;
     return true;
 }
@@ -94,13 +97,14 @@ static bool launch(struct running_pair *running, struct running_side *side, stru
     struct measurement *measurement = &side->measurement;
     if (!measure_prepare(side->workload, measurement, err))
         return false;
-    side->turns = turns_open(measurement->scratch, running->options->freeze, err);
+    side->turns = turns_open(measurement->scratch, running->options->turns.first,
+                             running->options->freeze, err);
     const char *variable =
         arena_printf(&measurement->arena, "FRAMEGATE_LOCKSTEP=%s", measurement->scratch);
     return side->turns && measure_launch(measurement, variable, err);
 }
 
-/* Says why a side never reached its first frame mark. Always fails. */
+/* Says why a side never finished its first turn. Always fails. */
 static bool explain_absence(struct running_pair *running, struct running_side *side, bool second,
                             struct error *err)
 {
@@ -111,9 +115,9 @@ static bool explain_absence(struct running_pair *running, struct running_side *s
     else if (second)
         running->pair->obstacle = OBSTACLE_SECOND_INSTANCE;
 
-    if (second && outcome.ending == ENDED_BY_US)
+    if (side->stalled)
         return fail(err, ERR_MEASUREMENT,
-                    "`%.300s` had not reached its first frame after %.1f s, while the other side "
+                    "`%.300s` had not finished its first frames after %.1f s, while the other side "
                     "was waiting; perhaps only one copy can run at a time",
                     workload_command(scratch, side->workload), side->spent_s);
     return finish(running, side, err) &&
@@ -123,20 +127,13 @@ static bool explain_absence(struct running_pair *running, struct running_side *s
                 side->result->run.command);
 }
 
-/* Runs the side to the end of its first frame. */
+/* Runs the side to the end of its first turn. */
 static bool start(struct running_pair *running, struct running_side *side, struct error *err)
 {
-    const struct running_side *other = other_side(running, side);
-    bool second = other->turn_count > 0;
-    double limit_s = side->workload->timeout_s;
-    if (second && running->options->second_start_s > 0)
-        limit_s = running->options->second_start_s;
-    else if (second)
-        limit_s = SECOND_START_S + SECOND_START_FACTOR * other->spent_s;
-
+    bool second = other_side(running, side)->turn_count > 0;
     if (!launch(running, side, err))
         return fail_side(running, side, err);
-    return await_turn(running, side, limit_s) == TURN_PARKED ||
+    return await_turn(running, side) == TURN_PARKED ||
            explain_absence(running, side, second, err) || fail_side(running, side, err);
 }
 
@@ -147,10 +144,19 @@ static bool take_turn(struct running_pair *running, struct running_side *side, s
     const struct lockstep_options *options = running->options;
     if (side->finished)
         return true;
-    size_t frames = other_side(running, side)->finished ? 0 : MAX(options->frames_per_turn, 1);
+    size_t frames = other_side(running, side)->finished ? 0 : options->turns.frames;
     turns_grant(side->turns, frames, running->latest);
-    return await_turn(running, side, side->workload->timeout_s) == TURN_PARKED ||
-           finish(running, side, err) || fail_side(running, side, err);
+    if (await_turn(running, side) == TURN_PARKED)
+        return true;
+    if (!side->stalled)
+        return finish(running, side, err) || fail_side(running, side, err);
+
+    running->pair->obstacle = OBSTACLE_STALL;
+    fail(err, ERR_MEASUREMENT,
+         "a turn was not over after %.1f s; perhaps the other side covers its window, or holds "
+         "something that it needs",
+         options->longest_turn_s);
+    return fail_side(running, side, err);
 }
 
 static bool run_both(struct running_pair *running, struct error *err)
@@ -178,10 +184,16 @@ bool lockstep_run(struct arena *arena, const struct workload *base, const struct
                   const struct lockstep_options *options, struct lockstep_pair *pair,
                   struct error *err)
 {
+    struct lockstep_options filled = *options;
+    filled.turns =
+        (struct turn_plan){ MAX(options->turns.first, 1), MAX(options->turns.frames, 1) };
+    filled.longest_turn_s = options->longest_turn_s > 0 ? options->longest_turn_s : INFINITY;
+    filled.deadline = options->deadline > 0 ? options->deadline : INFINITY;
+
     *pair = (struct lockstep_pair){ 0 };
     struct running_pair running = {
         .arena = arena,
-        .options = options,
+        .options = &filled,
         .pair = pair,
         .base = { .name = SIDE_BASE, .workload = base, .result = &pair->base },
         .head = { .name = SIDE_HEAD, .workload = head, .result = &pair->head },
@@ -189,6 +201,5 @@ bool lockstep_run(struct arena *arena, const struct workload *base, const struct
     bool ok = run_both(&running, err);
     close_side(&running.base);
     close_side(&running.head);
-    pair->frame_counts_differ = ok && pair->base.run.frame_count != pair->head.run.frame_count;
     return ok;
 }

@@ -8,8 +8,7 @@ struct turns;
 
 /* What a probe says when it has finished a turn. */
 struct turn_end {
-    double parked_s, parked_cpu_s;          /* of its wait before that turn */
-    size_t peak_memory_bytes, thread_count; /* 0 if unknown */
+    double parked_s, parked_cpu_s; /* of its wait before that turn */
 };
 
 enum turn_result {
@@ -18,9 +17,11 @@ enum turn_result {
     TURN_GAVE_UP, /* at the deadline, or on an interrupt */
 };
 
-/* Makes the pipes in `folder`, which the program is to be given as FRAMEGATE_LOCKSTEP. With
- * `freeze`, the probe stops its whole process whenever it parks. NULL on failure. */
-MUST_USE struct turns *turns_open(const char *folder, bool freeze, struct error *err);
+/* Makes the pipes in `folder`, which the program is to be given as FRAMEGATE_LOCKSTEP. Its first
+ * turn has `frames` frames. With `freeze`, the probe stops its whole process whenever it parks.
+ * NULL on failure. */
+MUST_USE struct turns *turns_open(const char *folder, size_t frames, bool freeze,
+                                  struct error *err);
 
 /* Lets a parked probe run `frames` frames, or to its end if that is 0. Its frame
  * thread wakes on the CPU where `leader` last parked, and so does every thread that is frozen.

@@ -116,20 +116,3 @@ void threads_untie(const struct threads *threads)
     if (folder)
         closedir(folder);
 }
-
-static size_t status_number(const char *status, const char *heading)
-{
-    const char *line = strstr(status, heading);
-    return line ? strtoull(line + strlen(heading), NULL, 10) : 0;
-}
-
-struct footprint process_footprint(pid_t process)
-{
-    char path[64], status[4096];
-    snprintf(path, sizeof path, "/proc/%d/status", process);
-    read_text(path, status, sizeof status);
-    return (struct footprint){
-        .peak_memory_bytes = status_number(status, "\nVmHWM:") * 1024,
-        .thread_count = status_number(status, "\nThreads:"),
-    };
-}

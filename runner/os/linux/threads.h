@@ -33,12 +33,4 @@ void thread_tie(struct thread *thread, int cpu);
  * that is being started at this very moment can be missed, and then keeps its one CPU. */
 void threads_untie(const struct threads *threads);
 
-/* 0 is unknown. */
-struct footprint {
-    size_t peak_memory_bytes; /* resident */
-    size_t thread_count;
-};
-
-struct footprint process_footprint(pid_t process);
-
 #endif

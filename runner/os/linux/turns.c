@@ -44,12 +44,12 @@ static bool send_order(const struct turns *turns, size_t frames)
     return write(turns->orders, &order, sizeof order) == sizeof order;
 }
 
-struct turns *turns_open(const char *folder, bool freeze, struct error *err)
+struct turns *turns_open(const char *folder, size_t frames, bool freeze, struct error *err)
 {
     struct turns *turns = memory_resize(NULL, sizeof *turns);
-    *turns = (struct turns){ .reports = make_pipe(folder, "reports"), .freeze = freeze };
-    turns->orders = turns->reports < 0 ? -1 : make_pipe(folder, "orders");
-    if (turns->orders >= 0 && send_order(turns, 1))
+    *turns = (struct turns){ .reports = make_pipe(folder, "turn-reports"), .freeze = freeze };
+    turns->orders = turns->reports < 0 ? -1 : make_pipe(folder, "turn-orders");
+    if (turns->orders >= 0 && send_order(turns, frames))
         return turns;
     fail(err, ERR_SYSTEM, "cannot make a pipe in %s: %s; set TMPDIR to a local folder", folder,
          strerror(errno));
@@ -129,12 +129,9 @@ enum turn_result turns_await(struct turns *turns, struct process *process, doubl
     if (interrupt_pending() || (turns->freeze && !await_freeze(turns, deadline)))
         return TURN_GAVE_UP;
 
-    struct footprint footprint = process_footprint(probe_process(turns));
     *end = (struct turn_end){
         .parked_s = (double)report->parked_ns / 1e9,
         .parked_cpu_s = (double)report->parked_cpu_ns / 1e9,
-        .peak_memory_bytes = footprint.peak_memory_bytes,
-        .thread_count = footprint.thread_count,
     };
     return TURN_PARKED;
 }

@@ -6,19 +6,14 @@
 #include "runner/os/system.h"
 #include "runner/os/windows/win32.h"
 
-#include <psapi.h>
 #include <stdlib.h>
-#include <tlhelp32.h>
-
-/* Threads are counted at every so many reports, since that lists those of the whole system. */
-#define COUNT_EVERY 64
 
 struct turns {
     HANDLE pipe, probe;
     OVERLAPPED transfer;
     bool freeze, frozen, connected, pending;
     struct turn_report latest;
-    size_t reports, thread_count;
+    size_t first_frames;
 };
 
 static void send_order(struct turns *turns, size_t frames)
@@ -34,10 +29,10 @@ static void send_order(struct turns *turns, size_t frames)
         GetOverlappedResult(turns->pipe, &turns->transfer, &size, TRUE);
 }
 
-struct turns *turns_open(const char *folder, bool freeze, struct error *err)
+struct turns *turns_open(const char *folder, size_t frames, bool freeze, struct error *err)
 {
     char name[MAX_PATH];
-    snprintf(name, sizeof name, "\\\\.\\pipe\\%.200s", file_name(folder));
+    snprintf(name, sizeof name, "\\\\.\\pipe\\%.200s-turns", file_name(folder));
     HANDLE pipe = CreateNamedPipeA(
         name, PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
         PIPE_TYPE_MESSAGE | PIPE_READMODE_MESSAGE | PIPE_REJECT_REMOTE_CLIENTS, 1, 1024, 1024, 0,
@@ -47,7 +42,7 @@ struct turns *turns_open(const char *folder, bool freeze, struct error *err)
         return NULL;
     }
     struct turns *turns = memory_resize(NULL, sizeof *turns);
-    *turns = (struct turns){ .pipe = pipe, .freeze = freeze };
+    *turns = (struct turns){ .pipe = pipe, .freeze = freeze, .first_frames = frames };
     turns->transfer.hEvent = CreateEventA(NULL, TRUE, FALSE, NULL);
     turns->pending =
         !ConnectNamedPipe(pipe, &turns->transfer) && GetLastError() == ERROR_IO_PENDING;
@@ -86,25 +81,13 @@ static void greet(struct turns *turns, const struct process *process)
 {
     ULONG id = 0;
     GetNamedPipeClientProcessId(turns->pipe, &id);
-    turns->probe = OpenProcess(PROCESS_SUSPEND_RESUME | PROCESS_QUERY_INFORMATION | PROCESS_VM_READ,
-                               FALSE, id);
+    turns->probe = OpenProcess(PROCESS_SUSPEND_RESUME | PROCESS_QUERY_INFORMATION, FALSE, id);
     if (turns->probe && !process_includes(process, turns->probe)) {
         CloseHandle(turns->probe);
         turns->probe = NULL;
     }
     turns->connected = true;
-    send_order(turns, 1);
-}
-
-static size_t count_threads(DWORD process)
-{
-    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
-    PROCESSENTRY32 entry = { .dwSize = sizeof entry };
-    bool found = Process32First(snapshot, &entry);
-    while (found && entry.th32ProcessID != process)
-        found = Process32Next(snapshot, &entry);
-    CloseHandle(snapshot);
-    return found ? entry.cntThreads : 0;
+    send_order(turns, turns->first_frames);
 }
 
 /* TURN_PARKED once the pending transfer has ended, well or not. */
@@ -150,16 +133,9 @@ enum turn_result turns_await(struct turns *turns, struct process *process, doubl
         return TURN_GAVE_UP;
 
     set_frozen(turns, turns->freeze);
-    PROCESS_MEMORY_COUNTERS memory = { 0 };
-    if (turns->probe && turns->reports++ % COUNT_EVERY == 0) {
-        turns->thread_count = count_threads(GetProcessId(turns->probe));
-        K32GetProcessMemoryInfo(turns->probe, &memory, sizeof memory);
-    }
     *end = (struct turn_end){
         .parked_s = (double)report->parked_ns / 1e9,
         .parked_cpu_s = (double)report->parked_cpu_ns / 1e9,
-        .peak_memory_bytes = memory.PeakWorkingSetSize,
-        .thread_count = turns->thread_count,
     };
     return TURN_PARKED;
 }

@@ -37,15 +37,24 @@ test("it stops at the first look when the verdict is clear, and says how to repe
   assert.match(stdout, /reproduce: framegate ab --base '.*' --head '.*'\n/);
 });
 
-test("with too little time it is inconclusive, and explains the overrun", async () => {
-  const cwd = temporaryFolder({ count: "" });
-  const wandering = `echo >> count; ${reporter("$((10 + $(wc -l < count)))")}`;
-  const options = ["--max-time", "0.001", "--strict"];
-  const { code, json } = await ab(wandering, wandering, options, { cwd });
-  assert.equal(code, 3);
-  assert.equal(json.verdict, "inconclusive");
-  assert.equal(json.head.runs, 2);
-  assert.match(caveat(json, "short_of_time"), /only 2 pairs, and even those took/);
+test("a time that cannot decide is refused once the length of a pair is known", async () => {
+  const cwd = temporaryFolder();
+  const slow = `echo run >> log; sleep 0.5; ${reporter(10)}`;
+  const { code, json } = await ab(slow, slow, ["--max-time", "4"], { cwd });
+  assert.equal(code, 2);
+  assert.match(json.error.message, /^4 s cannot decide: .* Allow \d+ s or more/);
+  assert.equal(lines(join(cwd, "log")).length, 2);
+});
+
+test("--max-time ends a run that outlasts it", async () => {
+  const { code, json } = await ab("sleep 600", "sleep 600", ["--max-time=0.1", "--timeout=900"]);
+  assert.equal(code, 2);
+  assert.match(json.error.message, /^the time ran out/);
+});
+
+test("a checksum that differs is traced to its first frame", async () => {
+  const { json } = await ab(game, `${game} other`, ["--pairs", "1"]);
+  assert.match(caveat(json, "checksum_differs"), /differ from frame 7,/);
 });
 
 test("every layout runs first as often as second", async () => {
@@ -103,8 +112,7 @@ test("calibrate measures both schedules", async () => {
   assert.equal(code, 0);
   assert.equal(json.frames, 12);
   assert.ok(json.interleaved.pairs >= 2 && json.interleaved.median_ms >= 2);
-  if (json.fallback) assert.match(json.fallback, /too little of --max-time/);
-  else assert.ok(json.lockstep.pairs >= 2 && json.schedule === "lockstep");
+  assert.ok(json.lockstep.pairs >= 2 && json.schedule === "lockstep");
 });
 
 test("calibrate says why lockstep is not usable", async () => {

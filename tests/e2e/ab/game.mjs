@@ -13,6 +13,7 @@ export const compileGame = () =>
     #include <stdio.h>
     #include <stdlib.h>
     #include <string.h>
+    #include <sys/epoll.h>
     #include <sys/file.h>
     #include <time.h>
     #include <unistd.h>
@@ -20,7 +21,14 @@ export const compileGame = () =>
     static const char *habit;
     static int has(const char *name) { return strcmp(habit, name) == 0; }
     static void *spin(void *unused) { for (;;) { } return unused; }
-    static void *doze(void *unused) { pause(); return unused; }
+
+    static void *poll_events(void *unused)
+    {
+        struct epoll_event event;
+        for (int events = epoll_create1(0); epoll_wait(events, &event, 1, 1000) >= 0;) { }
+        abort();
+        return unused;
+    }
 
     static long now_us(void)
     {
@@ -39,11 +47,17 @@ export const compileGame = () =>
 
         int in_lockstep = getenv("FRAMEGATE_LOCKSTEP") != NULL;
         pthread_t worker;
-        if (has("spin") || has("doze"))
-            pthread_create(&worker, NULL, has("spin") ? spin : doze, NULL);
+        if (has("spin") || has("spin+epoll"))
+            pthread_create(&worker, NULL, spin, NULL);
+        if (has("epoll") || has("spin+epoll"))
+            pthread_create(&worker, NULL, poll_events, NULL);
 
         long deadline_us = now_us();
-        for (int frame = 0; frame < (has("longer") ? 13 : 12); frame++) {
+        int frames = has("spin") || has("hang") || has("exclusive") ? 36 : 12;
+        frames += has("longer") || (has("timed") && in_lockstep);
+        for (int frame = 0; frame < frames; frame++) {
+            if (has("exclusive") && frame == 5)
+                flock(file, LOCK_EX);
             FG_BEGIN("physics");
             usleep(has("slow") ? 12000 : 2000);
             FG_END();
@@ -56,6 +70,8 @@ export const compileGame = () =>
                 dprintf(file, "hanging\\n");
                 pause();
             }
+            int state = has("other") && frame >= 7;
+            FG_CHECKSUM(&state, sizeof state);
             FG_FRAME();
         }
     }`);

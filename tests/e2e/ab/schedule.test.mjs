@@ -11,9 +11,11 @@ const game = await compileGame();
 const newFile = () => join(temporaryFolder(), "file");
 const survivors = (log) => lines(log).map(Number).filter(Boolean).filter(isAlive);
 const single = `${game} single ${newFile()}`;
+const exclusive = `${game} exclusive ${newFile()}`;
 
 const obstacles = [
-  ["different frame counts", game, `${game} longer`, /12 in base and 13 in head/],
+  ["a run for a time", game, `${game} timed`, /head played 12 frames alone and 13 in lockstep/],
+  ["a stall beside the other side", exclusive, exclusive, /a turn was not over after/],
   ["a program that runs only once at a time", single, single, /second instance could not start/],
 ];
 for (const [name, base, head, reason] of obstacles) {
@@ -28,19 +30,30 @@ for (const [name, base, head, reason] of obstacles) {
   });
 }
 
+test("sides that play different frames stay in lockstep, and cannot pass", async () => {
+  const { json } = await ab(game, `${game} longer`, ["--pairs", "2"]);
+  assert.equal(json.schedule, "lockstep");
+  assert.match(caveat(json, "frame_counts_differ"), /13 frames and base 12/);
+});
+
+test("a program that a freeze breaks is compared by whole runs", async () => {
+  const { json } = await ab(game, `${game} spin+epoll`, ["--pairs", "2"]);
+  assert.match(caveat(json, "lockstep_fallback"), /failed when it was frozen .*SIGABRT/);
+});
+
 test("a frame limiter is seen to follow the wall clock", async () => {
   const { json } = await ab(`${game} limiter`, `${game} limiter`, ["--pairs", "1"]);
   assert.equal(json.schedule, "interleaved");
   assert.match(caveat(json, "lockstep_fallback"), /paces itself by the wall clock/);
 });
 
-test("only a side with several threads is frozen", async () => {
+test("only a side with several threads at work is frozen", async () => {
   const options = ["--schedule", "lockstep", "--pairs", "1"];
   assert.equal((await ab(game, game, options)).json.measurement.frozen, false);
-  for (const habit of ["spin", "doze"])
-    assert.equal((await ab(game, `${game} ${habit}`, options)).json.measurement.frozen, true);
+  assert.equal((await ab(game, `${game} epoll`, options)).json.measurement.frozen, false);
+  assert.equal((await ab(game, `${game} spin`, options)).json.measurement.frozen, true);
 
-  const { json } = await ab(game, `${game} spin`, [...options, "--freeze", "never"]);
+  const { json } = await ab(`${game} spin`, `${game} spin`, [...options, "--freeze", "never"]);
   assert.equal(json.measurement.frozen, false);
   assert.match(caveat(json, "busy_while_parked"), /can hide a regression/);
 });

@@ -27,8 +27,8 @@ export async function history(...changes) {
 export const timed = (times) => ({ "frames.csv": frames(times) });
 export const slow = timed({ physics: 8 });
 
-/** A replayed capture has no noise, so the fewest pairs show a slowdown. */
-export const briefly = "--max-time=0.001";
+/** A replayed capture has no noise, so the first look shows a slowdown. */
+export const briefly = "--max-time=5";
 
 export const bisect = (repo, ...args) =>
   framegateJson(["bisect", briefly, ...args], { cwd: repo.folder, env: repo.env });

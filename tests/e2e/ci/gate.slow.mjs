@@ -22,17 +22,14 @@ describe("the gate", () => {
     assert.deepEqual([one.name, ...outcomes(one)], ["city · release", "city regression"]);
   });
 
-  it("gives every benchmark its first pairs, also when another has used up the time", async () => {
+  it("says which benchmarks the time cannot decide", async () => {
     const sleepy = benchmark("cave").replace("command: ", "command: sleep 0.3 && ");
     const config = `strict: true\nmax_time: 1\nbenchmarks:\n${sleepy}${benchmark("city")}`;
     const files = { ...recordedGame(), "framegate.yml": config, "cave.csv": frames(9) };
     const repo = await branchOf(files);
     repo.write({ "framegate.yml": config.replace("strict: true\nmax_time: 1\n", "") });
-    const { benchmarks } = await ci(repo, 3);
-    assert.deepEqual(
-      benchmarks.map(({ result }) => [result.head.runs, codes(result).includes("short_of_time")]),
-      Array(2).fill([2, true]),
-    );
+    const [cave] = (await ci(repo, 2)).benchmarks;
+    assert.match(cave.error.message, /cannot decide: .* Allow \d+ s or more/);
   });
 
   it("still runs a benchmark that head removes, and builds each side its own way", async () => {

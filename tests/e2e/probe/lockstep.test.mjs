@@ -34,7 +34,6 @@ for (const [options, order] of [
   test(`turns go ${order} with ${JSON.stringify(options)}`, async () => {
     const pair = await runPair(logging("a", 5), logging("b", 5), options);
     assert.equal(pair.text("log"), order.replaceAll(" ", ""));
-    assert.equal(pair.frame_counts_differ, false);
     for (const side of ["base", "head"]) {
       const run = pair[side];
       assert.deepEqual([run.schedule, run.side, run.notes], ["lockstep", side, []]);
@@ -47,7 +46,6 @@ for (const [options, order] of [
 test("the longer side finishes alone", async () => {
   const pair = await runPair(logging("a", 2), logging("b", 5), { freeze: true });
   assert.equal(pair.text("log"), "ababbbb");
-  assert.equal(pair.frame_counts_differ, true);
 });
 
 test("a thousand instant frames lose no turn to a race with freezing", async () => {
@@ -103,7 +101,7 @@ test("a side that takes no turns is an obstacle", async () => {
 test("a second instance that refuses to start, or waits, is an obstacle", async () => {
   for (const [manner, options, message] of [
     ["refuse", {}, /exited with code 1[^]*already running/],
-    ["wait", { second_start_s: 0.2 }, /perhaps only one copy can run/],
+    ["wait", { longest_turn_s: 0.2 }, /perhaps only one copy can run/],
   ]) {
     const command = game(`exclusive lock ${manner}`);
     const pair = await runPair(command, command, options);
@@ -168,8 +166,8 @@ test("a side that is killed from outside fails the pair", async () => {
 
 test("a frozen probe that outlives its runner thaws and runs on alone", async () => {
   const folder = temporaryFolder();
-  await succeed("mkfifo", ["orders", "reports"], { cwd: folder });
-  const orders = openSync(join(folder, "orders"), "r+");
+  await succeed("mkfifo", ["turn-orders", "turn-reports"], { cwd: folder });
+  const orders = openSync(join(folder, "turn-orders"), "r+");
   writeSync(orders, new BigUint64Array([1n, 1n, 0n, 0n, 0n, 0n, 0n, 0n]));
 
   const stream = newStream();

@@ -104,9 +104,9 @@ static bool read_options(struct arena *arena, const char *text, struct lockstep_
     const struct field fields[] = {
         { "head_starts_first", .flag = &head_starts },
         { "head_goes_first", .flag = &head_goes },
-        { "frames_per_turn", .count = &options->frames_per_turn },
+        { "frames_per_turn", .count = &options->turns.frames },
         { "freeze", .flag = &options->freeze },
-        { "second_start_s", .number = &options->second_start_s },
+        { "longest_turn_s", .number = &options->longest_turn_s },
         { "timeout_s", .number = timeout_s },
     };
     json_t *object = json_parse((struct bytes){ (const uint8_t *)text, strlen(text) }, 100, err);
@@ -121,7 +121,8 @@ static json_t *side_to_json(struct arena *arena, const struct lockstep_side *sid
 {
     json_t *object = run_to_json(arena, &side->run);
     json_object_set_new(object, "parked_cpu_share", json_figure(side->parked_cpu_share));
-    json_object_set_new(object, "peak_memory", json_integer((json_int_t)side->peak_memory_bytes));
+    json_object_set_new(object, "peak_memory",
+                        json_integer((json_int_t)side->run.peak_memory_bytes));
     return object;
 }
 
@@ -130,6 +131,7 @@ static json_t *run_pair(struct arena *arena, char **arguments)
     static const char *const obstacles[] = {
         [OBSTACLE_NO_TURNS] = "no_turns",
         [OBSTACLE_SECOND_INSTANCE] = "second_instance",
+        [OBSTACLE_STALL] = "stall",
     };
     struct error err;
     struct lockstep_options options = { 0 };
@@ -141,9 +143,8 @@ static json_t *run_pair(struct arena *arena, char **arguments)
 
     struct lockstep_pair pair;
     if (lockstep_run(arena, &base, &head, &options, &pair, &err))
-        return json_pack("{sososb}", "base", side_to_json(arena, &pair.base), "head",
-                         side_to_json(arena, &pair.head), "frame_counts_differ",
-                         pair.frame_counts_differ);
+        return json_pack("{soso}", "base", side_to_json(arena, &pair.base), "head",
+                         side_to_json(arena, &pair.head));
     json_t *failure = json_from_error(&err);
     json_object_set_new(failure, "obstacle", json_text(obstacles[pair.obstacle]));
     json_object_set_new(failure, "failed_side", json_text(side_names[pair.failed_side]));

@@ -1,0 +1,172 @@
+/* Lockstep's turns, and the delays that the machine adds. */
+#include "tests/unit/comparison/game.h"
+
+#include <math.h>
+
+#define TURN_FRAMES 11
+
+static struct run *run_of(const struct side *side, size_t pair)
+{
+    return (struct run *)&side->runs[pair];
+}
+
+static struct comparison_input *in_turns(struct arena *arena, const struct game *base,
+                                         const struct game *head)
+{
+    struct comparison_input *input = game_input(arena, base, head, SCHEDULE_LOCKSTEP);
+    input->sequential = true;
+    for (size_t pair = 0; pair < GAME_RUNS; pair++)
+        run_of(&input->base, pair)->turns = run_of(&input->head, pair)->turns =
+            (struct turn_plan){ 2 + 4 * pair % TURN_FRAMES, TURN_FRAMES };
+    return input;
+}
+
+static void add_at_place(const struct side *side, size_t place, double ms)
+{
+    for (const struct run *run = side->runs; run < side->runs + side->run_count; run++)
+        for (size_t frame = run->turns.first + place; frame < run->frame_count;
+             frame += TURN_FRAMES)
+            ((int64_t *)run->frame_ns)[frame] += llround(ms * NS_PER_MS);
+}
+
+static struct comparison compared(struct arena *arena, const struct comparison_input *input)
+{
+    struct comparison comparison;
+    struct error err;
+    CHECK(comparison_make(arena, input, &comparison, &err));
+    return comparison;
+}
+
+TEST(what_a_switch_disturbs_is_found_and_left_out)
+{
+    struct game *game = game_new(arena);
+    struct comparison_input *input = in_turns(arena, game, game);
+    CHECK_EQUAL(turns_refill_frames(input->head.runs, GAME_RUNS), 1);
+
+    add_at_place(&input->head, 0, 12);
+    add_at_place(&input->head, 1, 3);
+    add_at_place(&input->head, 2, 0.5);
+    add_at_place(&input->head, TURN_FRAMES - 1, 9);
+    CHECK_EQUAL(turns_refill_frames(input->head.runs, GAME_RUNS), 3);
+    struct comparison comparison = compared(arena, input);
+    CHECK_EQUAL(comparison.decision.verdict, VERDICT_PASS);
+    CHECK_NEAR(comparison.frame.percent.change, 0, 0.1);
+}
+
+TEST(a_hitch_fails_at_any_place_in_a_turn)
+{
+    struct game *base = game_new(arena);
+    base->frames = 120;
+    for (size_t frame = 1; frame <= 2 * (size_t)TURN_FRAMES; frame++) {
+        struct game *head = game_copy(arena, base);
+        game_add(head, PHYSICS, frame, frame + 1, 16);
+        struct comparison_input *input = in_turns(arena, base, head);
+        input->policy.warmup = 1;
+        add_at_place(&input->base, 0, 10);
+        add_at_place(&input->head, 0, 10);
+        struct comparison comparison = compared(arena, input);
+        CHECK_EQUAL(comparison.decision.verdict, VERDICT_REGRESSION);
+        CHECK_EQUAL(comparison.hitches.examples->frame, frame);
+    }
+}
+
+TEST(work_in_the_rhythm_of_the_turns_does_not_pass)
+{
+    struct game *base = game_new(arena);
+    for (size_t first = 0; first < TURN_FRAMES; first++) {
+        struct game *head = game_copy(arena, base);
+        for (size_t frame = first; frame < head->frames; frame += TURN_FRAMES)
+            game_add(head, PHYSICS, frame, frame + 1, 3);
+        CHECK(compared(arena, in_turns(arena, base, head)).decision.verdict > VERDICT_PASS);
+    }
+}
+
+struct load {
+    double delay_ms;  /* the mean, in half of the frames */
+    double wait_ms;   /* of each frame's time, which a delay replaces */
+    double others_ms; /* CPU time of other threads */
+};
+
+static void put_under(struct arena *arena, const struct side *side, struct load load, uint64_t seed)
+{
+    struct random random = { seed };
+    for (size_t pair = 0; pair < side->run_count; pair++) {
+        struct run *run = run_of(side, pair);
+        int64_t *all = arena_array(arena, int64_t, run->frame_count);
+        int64_t *own = arena_array(arena, int64_t, run->frame_count);
+        int64_t *delays = arena_array(arena, int64_t, run->frame_count);
+        int64_t wait_ns = llround(load.wait_ms * NS_PER_MS);
+        for (size_t frame = 0; frame < run->frame_count; frame++) {
+            double delay_ms = fmax(random_normal(&random), 0) * load.delay_ms;
+            delays[frame] = llround(delay_ms * NS_PER_MS);
+            own[frame] = run->frame_ns[frame] - wait_ns;
+            all[frame] = own[frame] + llround(load.others_ms * NS_PER_MS);
+            ((int64_t *)run->frame_ns)[frame] = own[frame] + MAX(wait_ns, delays[frame]);
+        }
+        run->cpu_ns = all;
+        run->main_cpu_ns = own;
+        run->delay_ns = delays;
+    }
+}
+
+static struct comparison under_load(struct arena *arena, double added_ms, struct load on_base,
+                                    struct load on_head)
+{
+    struct game *base = game_new(arena), *head = game_new(arena);
+    game_add(head, PHYSICS, 0, GAME_MAX_FRAMES, added_ms);
+    struct comparison_input *input = in_turns(arena, base, head);
+    put_under(arena, &input->base, on_base, 1);
+    put_under(arena, &input->head, on_head, 2);
+    return compared(arena, input);
+}
+
+TEST(delays_by_neighbours_are_taken_off_a_program_of_one_thread)
+{
+    const struct load busy = { .delay_ms = 20 };
+    CHECK_EQUAL(under_load(arena, 0, busy, busy).decision.verdict, VERDICT_PASS);
+    struct comparison slower = under_load(arena, 0.21, busy, busy);
+    CHECK_EQUAL(slower.decision.verdict, VERDICT_REGRESSION);
+    CHECK_NEAR(slower.frame.typical.percent.change, 3, 0.1);
+}
+
+TEST(delays_and_waits_that_head_brings_fail_it)
+{
+    const struct load quiet = { 0 };
+    const struct load heads[] = {
+        { .delay_ms = 3 },                 /* behind a process that it started */
+        { .delay_ms = 3, .others_ms = 2 }, /* behind its own threads */
+    };
+    for (size_t i = 0; i < COUNT(heads); i++)
+        CHECK_EQUAL(under_load(arena, 0, quiet, heads[i]).decision.verdict, VERDICT_REGRESSION);
+    struct comparison sleeps = under_load(arena, 0.5, quiet, (struct load){ .wait_ms = 0.5 });
+    CHECK_EQUAL(sleeps.decision.verdict, VERDICT_REGRESSION);
+}
+
+TEST(a_program_that_waits_cannot_pass_where_delays_take_the_place_of_its_waits)
+{
+    const struct load quiet = { .wait_ms = 2 }, busy = { .delay_ms = 20, .wait_ms = 2 };
+    CHECK_EQUAL(under_load(arena, 0, quiet, quiet).decision.verdict, VERDICT_PASS);
+    struct comparison comparison = under_load(arena, 0, busy, busy);
+    CHECK_EQUAL(comparison.decision.verdict, VERDICT_INCONCLUSIVE);
+    CHECK_CONTAINS(comparison.decision.reason, "had no core");
+}
+
+static enum verdict after_two_pairs(struct arena *arena, double frame_ms, double more)
+{
+    struct game *base = game_new(arena);
+    game_add(base, PHYSICS, 0, GAME_MAX_FRAMES, frame_ms - 7);
+    struct game *head = game_copy(arena, base);
+    game_add(head, PHYSICS, 0, GAME_MAX_FRAMES, frame_ms * more);
+    struct comparison_input *input = in_turns(arena, base, head);
+    input->base.run_count = input->head.run_count = 2;
+    for (size_t frame = 0; frame < head->frames; frame++) /* as one process differs from the next */
+        ((int64_t *)input->head.runs->frame_ns)[frame] += llround(0.002 * frame_ms * NS_PER_MS);
+    return compared(arena, input).decision.verdict;
+}
+
+TEST(two_pairs_fail_only_a_gross_regression_in_long_runs)
+{
+    CHECK_EQUAL(after_two_pairs(arena, 18, 0.10), VERDICT_REGRESSION);
+    CHECK_EQUAL(after_two_pairs(arena, 18, 0.05), VERDICT_INCONCLUSIVE);
+    CHECK_EQUAL(after_two_pairs(arena, 7, 0.10), VERDICT_INCONCLUSIVE);
+}
