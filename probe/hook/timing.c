@@ -1,6 +1,7 @@
 #include "probe/hook/timing.h"
 
 #include "adapters/framegate_gl.h"
+#include "probe/hook/window.h"
 
 #include <stdatomic.h>
 
@@ -97,7 +98,10 @@ void timing_after(void)
         return;
     FG_END();
     if (ends_frame) {
+        bool ends_turn = fg_in_lockstep();
         FG_FRAME();
+        if (ends_turn)
+            window_raise();
         if (!marks_frames)
             program = fg_intern("program");
         marks_frames = true;
