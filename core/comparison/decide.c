@@ -9,6 +9,9 @@
 #include <math.h>
 #include <string.h>
 
+/* A program that keeps this many cores busy works in parallel. */
+#define PARALLEL_CORES 1.2
+
 struct facts {
     struct arena *arena;
     const struct comparison *comparison;
@@ -75,6 +78,19 @@ static bool find_time(const struct facts *facts, enum movement movement, struct 
 
 /* ---- Failures -------------------------------------------------------------------------------- */
 
+/* As a sentence, if the same work on fewer cores explains at least half of the rise. */
+static const char *lost_parallelism(const struct facts *facts, double rise_pct)
+{
+    const struct comparison *comparison = facts->comparison;
+    const struct frame_figures *base = &comparison->base.frame, *head = &comparison->head.frame;
+    double base_cores = base->cpu_ms / base->mean_ms, head_cores = head->cpu_ms / head->mean_ms;
+    bool lost = !comparison->gate && base_cores >= PARALLEL_CORES &&
+                100 * (base_cores / head_cores - 1) >= rise_pct / 2;
+    return lost ? SAY(" Parallelism was lost: head keeps %.2f cores busy, and base %.2f.",
+                      head_cores, base_cores)
+                : "";
+}
+
 static struct decision time_failure(const struct facts *facts, struct time time)
 {
     struct interval percent = time.metric->percent;
@@ -82,9 +98,9 @@ static struct decision time_failure(const struct facts *facts, struct time time)
                                  .headline = headline_of(facts, time.label,
                                                          time.base_ms > 0 ? percent : unknown) };
     if (time.base_ms > 0)
-        decision.reason =
-            SAY("%s rose by %s%%; the threshold is %g%%.", time.label,
-                percent_text(facts->arena, percent.change, 0), time.metric->threshold_pct);
+        decision.reason = SAY("%s rose by %s%%; the threshold is %g%%.%s", time.label,
+                              percent_text(facts->arena, percent.change, 0),
+                              time.metric->threshold_pct, lost_parallelism(facts, percent.change));
     else
         decision.reason = SAY("%s rose from zero.", time.label);
     if (facts->accepted->up_to_pct > 0)

@@ -53,3 +53,25 @@ test("a heavier glmark2 setting fails the gate in lockstep", async () => {
   );
   assert.deepEqual([code, json.verdict, json.schedule], [1, "regression", "lockstep"]);
 });
+
+test("Godot, which stops drawing in a covered window, takes its turns", async () => {
+  const project = temporaryFolder({
+    "project.godot": `[application]\nrun/main_scene="res://main.tscn"
+[display]\nwindow/size/width=160\nwindow/size/height=120\nwindow/vsync/use_vsync=false\n`,
+    "main.tscn": `[gd_scene format=2]\n[ext_resource path="res://main.gd" type="Script" id=1]
+[node name="Main" type="Node2D"]\nscript = ExtResource( 1 )\n`,
+    "main.gd": `extends Node2D
+func _process(_delta):
+\tupdate()
+func _draw():
+\tfor i in int(OS.get_environment("CIRCLES")):
+\t\tdraw_circle(Vector2(i % 160, i % 120), 12, Color.red)\n`,
+  });
+  const circles = (count) =>
+    `CIRCLES=${count} godot3 --path ${project} --video-driver GLES2 --audio-driver Dummy`;
+  const { code, json } = await framegateJson(
+    ["ab", "--hook=gl", "--frames=60", "--base", circles(30), "--head", circles(120)],
+    options,
+  );
+  assert.deepEqual([code, json.verdict, json.schedule], [1, "regression", "lockstep"]);
+});

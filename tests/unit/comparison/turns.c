@@ -2,6 +2,7 @@
 #include "tests/unit/comparison/game.h"
 
 #include <math.h>
+#include <string.h>
 
 #define TURN_FRAMES 11
 
@@ -140,6 +141,15 @@ TEST(delays_and_waits_that_head_brings_fail_it)
         CHECK_EQUAL(under_load(arena, 0, quiet, heads[i]).decision.verdict, VERDICT_REGRESSION);
     struct comparison sleeps = under_load(arena, 0.5, quiet, (struct load){ .wait_ms = 0.5 });
     CHECK_EQUAL(sleeps.decision.verdict, VERDICT_REGRESSION);
+}
+
+TEST(lost_parallelism_fails_and_is_named)
+{
+    const struct load parallel = { .others_ms = 7 }, serial = { 0 };
+    CHECK_CONTAINS(under_load(arena, 7, parallel, serial).decision.reason,
+                   "Parallelism was lost: head keeps 1.00 cores busy, and base 2.00");
+    const struct load more = { .others_ms = 14 };
+    CHECK(!strstr(under_load(arena, 7, parallel, more).decision.reason, "Parallelism"));
 }
 
 TEST(a_program_that_waits_cannot_pass_where_delays_take_the_place_of_its_waits)
