@@ -6,7 +6,7 @@ build/libframegate-gl.so build/sanitized/libframegate-gl.so: $(HOOK_SOURCES) $(w
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(CC) $(LANGUAGE) -I. -Iprobe $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -O2 -foptimize-sibling-calls \
-	    -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic-functions $(LDFLAGS) $(HOOK_SOURCES) -ldl -o $@
+	    -DFG_STAYS_APART_ -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic-functions $(LDFLAGS) $(HOOK_SOURCES) -ldl -o $@
 
 all: build/libframegate-gl.so
 TESTED_PROGRAMS += build/sanitized/libframegate-gl.so

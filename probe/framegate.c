@@ -5,6 +5,9 @@
  * and which blocks it has held open since; the reader divides that stretch among the frames it
  * covers. So a thread can sleep through any number of frames, and nothing here grows meanwhile.
  *
+ * A process may hold several copies of this file, one in each library that links it. The first to
+ * record does so for all: the last section sends every call there.
+ *
  * The file is C11 and also C++11. Everything that depends on the compiler or the operating system
  * is in its first section.
  */
@@ -33,6 +36,7 @@ enum {
     SPAN_LEVELS = 3,        /* of a thread's outer blocks keep exact spans: */
     OUTERMOST_SPANS = 64,   /* this many a frame, and half as many at each level below */
     LEAK_PILE = 16,         /* more open calls than inlined recursion puts in one stack frame */
+    MAX_MODULES = 1024,
     MAX_LOGS = 10000,
     MAX_LOG_BYTES = 512,
     MAX_FACT_BYTES = 200,
@@ -62,11 +66,17 @@ struct host {
     char name[MAX_FACT_BYTES], system[MAX_FACT_BYTES];
 };
 
+typedef void module_visitor(const char *path, void *context);
+
 static void thread_exited(void *exited);
+static void own_stop(void);
+
+/* Copies of the probe find each other by this name. Its number is that of struct functions. */
+#define RECORDER_NAME "framegate-recorder-1"
 
 /* ---- The compiler and the operating system -------------------------------------------------- */
 
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 
 #define THREAD_LOCAL __thread
 #define HOT static inline __attribute__((always_inline))
@@ -273,7 +283,7 @@ static void WINAPI os_fiber_exited(void *thread)
 static bool os_watch_process(void)
 {
     os_exit_slot = FlsAlloc(os_fiber_exited);
-    return os_exit_slot != FLS_OUT_OF_INDEXES && atexit(fg_stop) == 0;
+    return os_exit_slot != FLS_OUT_OF_INDEXES && atexit(own_stop) == 0;
 }
 
 static void os_watch_thread(void *thread)
@@ -309,6 +319,60 @@ static bool os_output_write(const uint8_t *data, size_t size)
 static void os_output_close(void)
 {
     os_close(&os_output);
+}
+
+/* Does nothing unless the file exists. */
+static void os_append(const char *path, const char *text)
+{
+    DWORD written;
+    OVERLAPPED at_end;
+    memset(&at_end, 0, sizeof at_end);
+    at_end.Offset = at_end.OffsetHigh = MAXDWORD;
+    HANDLE file = os_open(path, OPEN_EXISTING);
+    if (file != INVALID_HANDLE_VALUE)
+        WriteFile(file, text, (DWORD)strlen(text), &written, &at_end);
+    os_close(&file);
+}
+
+static void os_each_module(module_visitor *visit, void *context)
+{
+    HMODULE modules[MAX_MODULES];
+    DWORD size = 0;
+    K32EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &size);
+    for (size_t i = 0; i < size / sizeof(HMODULE) && i < MAX_MODULES; i++) {
+        wchar_t wide[MAX_PATH_BYTES];
+        char path[MAX_PATH_BYTES];
+        if (GetModuleFileNameW(modules[i], wide, MAX_PATH_BYTES) &&
+            os_narrow(wide, path, sizeof path))
+            visit(path, context);
+    }
+}
+
+/* Changes when a library is loaded. */
+static uint64_t os_module_count(void)
+{
+    return 1; /* there is no quick way to ask, so they are listed at the first frame and the end */
+}
+
+/* The address that a copy of the probe has offered to the whole process, or else `offer`, which may
+ * be NULL. A library that is taken up on its offer stays loaded. */
+static const void *os_first_offer(const void *offer)
+{
+    char name[64];
+    snprintf(name, sizeof name, RECORDER_NAME "-%lu", GetCurrentProcessId());
+    HANDLE shared =
+        CreateFileMappingA(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE, 0, sizeof offer, name);
+    void **slot = shared ? (void **)MapViewOfFile(shared, FILE_MAP_WRITE, 0, 0, 0) : NULL;
+    void *first = slot ? InterlockedCompareExchangePointer(slot, (void *)offer, NULL) : NULL;
+    HMODULE module;
+    if (slot)
+        UnmapViewOfFile(slot);
+    if (offer && !first)
+        GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+                           (const char *)offer, &module);
+    else if (shared)
+        CloseHandle(shared);
+    return first ? first : offer;
 }
 
 /* The pipe is named after the folder. */
@@ -380,7 +444,17 @@ static pthread_mutex_t os_locks[LOCK_COUNT] = {
     PTHREAD_MUTEX_INITIALIZER,
 };
 static pthread_key_t os_exit_key;
-static int os_output = -1;
+
+/* A program may close descriptors that it did not open, and get their numbers for its own files. So
+ * ours is checked before each use, and opened again if it has gone. */
+struct os_file {
+    bool open;
+    int descriptor, flags;
+    struct stat identity;
+    char path[MAX_PATH_BYTES + 16];
+};
+
+static struct os_file os_output;
 static uint64_t os_output_room;
 
 static void os_lock(enum lock lock)
@@ -483,6 +557,28 @@ static int64_t os_other_threads_cpu_ns(void)
     return os_process_cpu_ns() - os_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* A virtual machine's host takes cores away too, which is in no figure that the kernel gives for a
+ * thread. But a thread that has not slept since it last asked was either running or delayed. */
+static uint64_t os_whole_delay_ns(uint64_t running_ns, uint64_t queued_ns)
+{
+    static THREAD_LOCAL struct {
+        uint64_t idle_ns, queued_ns, delayed_ns;
+        long sleeps;
+    } last;
+    uint64_t idle_ns = (uint64_t)os_now_ns() - running_ns;
+    struct rusage usage;
+    bool known = getrusage(1 /* RUSAGE_THREAD */, &usage) == 0;
+    bool stayed_awake = known && last.idle_ns > 0 && usage.ru_nvcsw == last.sleeps;
+    if (!stayed_awake)
+        last.delayed_ns += queued_ns - last.queued_ns;
+    else if (idle_ns > last.idle_ns)
+        last.delayed_ns += idle_ns - last.idle_ns;
+    last.idle_ns = idle_ns;
+    last.queued_ns = queued_ns;
+    last.sleeps = known ? usage.ru_nvcsw : 0;
+    return last.delayed_ns;
+}
+
 /* How long this thread has run, and has been ready to run with no core. Reading the process's CPU
  * time just before brings the first up to date. */
 static bool os_thread_times(uint64_t *running_ns, uint64_t *delayed_ns)
@@ -492,7 +588,7 @@ static bool os_thread_times(uint64_t *running_ns, uint64_t *delayed_ns)
     if (file < 0)
         return false;
     *running_ns = read(file, text, sizeof text - 1) > 0 ? strtoull(text, &rest, 10) : 0;
-    *delayed_ns = strtoull(rest, NULL, 10);
+    *delayed_ns = os_whole_delay_ns(*running_ns, strtoull(rest, NULL, 10));
     close(file);
     return *running_ns > 0;
 }
@@ -517,17 +613,62 @@ static bool os_trusts_tsc(void)
     return trusted;
 }
 
-static void os_close(int *file)
+static bool os_file_is_ours(const struct os_file *file)
 {
-    if (*file >= 0)
-        close(*file);
-    *file = -1;
+    struct stat now;
+    return fstat(file->descriptor, &now) == 0 && now.st_dev == file->identity.st_dev &&
+           now.st_ino == file->identity.st_ino;
+}
+
+/* O_NONBLOCK applies only to the opening. */
+static int os_open(const char *path, int flags)
+{
+    int descriptor = open(path, flags | O_CLOEXEC, 0666);
+    if (descriptor >= 0)
+        fcntl(descriptor, F_SETFL, flags & O_APPEND);
+    return descriptor;
+}
+
+static bool os_file_open(struct os_file *file, const char *path, int flags)
+{
+    file->flags = flags & ~O_CREAT;
+    file->descriptor = os_open(path, flags);
+    file->open = file->descriptor >= 0 && fstat(file->descriptor, &file->identity) == 0;
+    if (file->open && !realpath(path, file->path))
+        file->path[0] = '\0';
+    return file->open;
+}
+
+/* -1 if the file cannot be had. */
+static int os_descriptor(struct os_file *file)
+{
+    if (file->open && !os_file_is_ours(file))
+        file->descriptor = os_open(file->path, file->flags);
+    return file->open ? file->descriptor : -1;
+}
+
+static void os_file_close(struct os_file *file)
+{
+    if (file->open && os_file_is_ours(file))
+        close(file->descriptor);
+    file->open = false;
+}
+
+/* Does nothing unless the file exists. */
+static void os_append(const char *path, const char *text)
+{
+    int file = os_open(path, O_WRONLY | O_APPEND);
+    if (file < 0)
+        return;
+    while (write(file, text, strlen(text)) < 0 && errno == EINTR)
+        continue;
+    close(file);
 }
 
 static bool os_watch_process(void)
 {
     return pthread_key_create(&os_exit_key, thread_exited) == 0 &&
-           pthread_atfork(NULL, NULL, process_forked) == 0 && atexit(fg_stop) == 0;
+           pthread_atfork(NULL, NULL, process_forked) == 0 && atexit(own_stop) == 0;
 }
 
 static void os_watch_thread(void *thread)
@@ -535,7 +676,6 @@ static void os_watch_thread(void *thread)
     pthread_setspecific(os_exit_key, thread);
 }
 
-/* This code may be in a library that is about to be unloaded. */
 static void os_unwatch_threads(void)
 {
     pthread_key_delete(os_exit_key);
@@ -546,19 +686,19 @@ static bool os_output_open(const char *path)
     struct rlimit limit;
     bool limited = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
     os_output_room = limited ? (uint64_t)limit.rlim_cur : UINT64_MAX;
-    os_output = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    return os_output >= 0;
+    return os_file_open(&os_output, path, O_WRONLY | O_CREAT | O_APPEND);
 }
 
 /* Fails if another process is writing the file or, unless `replace`, has written it. */
 static bool os_output_claim(bool replace)
 {
     struct stat status;
-    if (flock(os_output, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    int file = os_descriptor(&os_output);
+    if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return false;
-    if (fstat(os_output, &status) != 0)
+    if (fstat(file, &status) != 0)
         return false;
-    return status.st_size == 0 || (replace && ftruncate(os_output, 0) == 0);
+    return status.st_size == 0 || (replace && ftruncate(file, 0) == 0);
 }
 
 static bool os_output_write(const uint8_t *data, size_t size)
@@ -569,7 +709,7 @@ static bool os_output_write(const uint8_t *data, size_t size)
     }
     os_output_room -= size;
     while (size > 0) {
-        ssize_t written = write(os_output, data, size);
+        ssize_t written = write(os_descriptor(&os_output), data, size);
         if (written < 0 && errno == EINTR)
             continue;
         if (written <= 0)
@@ -582,28 +722,126 @@ static bool os_output_write(const uint8_t *data, size_t size)
 
 static void os_output_close(void)
 {
-    os_close(&os_output);
+    os_file_close(&os_output);
 }
 
 #ifdef __linux__
 
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
-static int os_reports = -1, os_orders = -1;
+/* Before glibc 2.34 these are in libdl, which a program has if it can unload anything. */
+#pragma weak dladdr
+#pragma weak dlopen
+
+/* Gives each line of /proc/self/maps, which is "START-END rwxp OFFSET DEVICE INODE PATH". */
+static void os_each_mapping(int maps, module_visitor *visit, void *context)
+{
+    char text[2 * MAX_PATH_BYTES], *line, *end;
+    size_t kept = 0;
+    for (ssize_t size; (size = read(maps, text + kept, sizeof text - 1 - kept)) > 0;) {
+        text[kept + (size_t)size] = '\0';
+        for (line = text; (end = strchr(line, '\n')); line = end + 1) {
+            *end = '\0';
+            visit(line, context);
+        }
+        kept = strlen(line);
+        memmove(text, line, kept);
+    }
+}
+
+struct os_module_search {
+    module_visitor *visit;
+    void *context;
+};
+
+static void os_visit_if_code(const char *line, void *search)
+{
+    const char *access = strchr(line, ' '), *path = strchr(line, '/');
+    const struct os_module_search *wanted = (const struct os_module_search *)search;
+    if (path && access[3] == 'x' && access[4] == 'p')
+        wanted->visit(path, wanted->context);
+}
+
+static void os_each_module(module_visitor *visit, void *context)
+{
+    struct os_module_search search = { visit, context };
+    int maps = os_open("/proc/self/maps", O_RDONLY);
+    if (maps < 0)
+        return;
+    os_each_mapping(maps, os_visit_if_code, &search);
+    close(maps);
+}
+
+static int os_note_loads(struct dl_phdr_info *module, size_t size, void *count)
+{
+    *(uint64_t *)count = size > offsetof(struct dl_phdr_info, dlpi_adds) ? module->dlpi_adds : 0;
+    return 1;
+}
+
+/* Changes when a library is loaded. */
+static uint64_t os_module_count(void)
+{
+    uint64_t count = 0;
+    dl_iterate_phdr(os_note_loads, &count);
+    return count + 1;
+}
+
+static void os_note_offer(const char *line, void *first)
+{
+    if (strstr(line, "/memfd:" RECORDER_NAME " ")) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        *(const void **)first = *(const void **)(uintptr_t)strtoull(line, NULL, 16);
+}
+
+/* A mapping with a name is a place that every copy can find, and that ends with the program. */
+static bool os_publish(const void *offer)
+{
+    int file = (int)syscall(SYS_memfd_create, RECORDER_NAME, 1 /* MFD_CLOEXEC */);
+    if (file < 0)
+        return false;
+    bool published = write(file, (const void *)&offer, sizeof offer) == (ssize_t)sizeof offer &&
+                     mmap(NULL, sizeof offer, PROT_READ, MAP_PRIVATE, file, 0) != MAP_FAILED;
+    close(file);
+    return published;
+}
+
+/* The address that a copy of the probe has offered to the whole process, or else `offer`, which may
+ * be NULL. A library that is taken up on its offer stays loaded. */
+static const void *os_first_offer(const void *offer)
+{
+    const void *first = NULL;
+    int maps = os_open("/proc/self/maps", O_RDONLY);
+    if (maps < 0)
+        return offer;
+    flock(maps, LOCK_EX); /* against other copies, which share none of our locks */
+    os_each_mapping(maps, os_note_offer, (void *)&first);
+    bool published = !first && offer && os_publish(offer);
+    flock(maps, LOCK_UN);
+    close(maps);
+
+    Dl_info module;
+    if (published && dladdr && dlopen && dladdr(offer, &module))
+        dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    return first ? first : offer;
+}
+
+static struct os_file os_reports, os_orders;
 static cpu_set_t os_cpus;
 static bool os_cpus_known;
 
 static void os_turns_close(void)
 {
-    os_close(&os_reports);
-    os_close(&os_orders);
+    os_file_close(&os_reports);
+    os_file_close(&os_orders);
 }
 
-static int os_open_pipe(const char *folder, const char *name, int access)
+static bool os_open_pipe(struct os_file *pipe, const char *folder, const char *name, int access)
 {
     char path[MAX_PATH_BYTES + 16];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    return open(path, access | O_NONBLOCK | O_CLOEXEC);
+    return os_file_open(pipe, path, access | O_NONBLOCK);
 }
 
 /* Reports are opened for reading too, so that a dead runner cannot cause SIGPIPE. The lock tells
@@ -613,9 +851,9 @@ static bool os_turns_open(const char *folder)
     struct flock lock;
     memset(&lock, 0, sizeof lock);
     lock.l_type = F_WRLCK;
-    os_reports = os_open_pipe(folder, "turn-reports", O_RDWR);
-    os_orders = os_open_pipe(folder, "turn-orders", O_RDONLY);
-    return fcntl(os_reports, F_SETLK, &lock) == 0 && fcntl(os_orders, F_SETFL, 0) == 0;
+    return os_open_pipe(&os_reports, folder, "turn-reports", O_RDWR) &&
+           os_open_pipe(&os_orders, folder, "turn-orders", O_RDONLY) &&
+           fcntl(os_reports.descriptor, F_SETLK, &lock) == 0;
 }
 
 /* False when the runner has gone. */
@@ -623,7 +861,7 @@ static bool os_turns_receive(struct turn_order *order)
 {
     ssize_t size;
     do
-        size = read(os_orders, order, sizeof *order);
+        size = read(os_descriptor(&os_orders), order, sizeof *order);
     while (size < 0 && errno == EINTR);
     return size == (ssize_t)sizeof *order;
 }
@@ -631,9 +869,10 @@ static bool os_turns_receive(struct turn_order *order)
 /* Has the kernel thaw us when an order arrives or the runner dies. False if it is dead already. */
 static bool os_arrange_thaw(void)
 {
-    struct pollfd hangup = { os_orders, 0, 0 };
-    return fcntl(os_orders, F_SETOWN, getpid()) == 0 && fcntl(os_orders, F_SETSIG, SIGCONT) == 0 &&
-           fcntl(os_orders, F_SETFL, O_ASYNC) == 0 && poll(&hangup, 1, 0) == 0;
+    int orders = os_descriptor(&os_orders);
+    struct pollfd hangup = { orders, 0, 0 };
+    return fcntl(orders, F_SETOWN, getpid()) == 0 && fcntl(orders, F_SETSIG, SIGCONT) == 0 &&
+           fcntl(orders, F_SETFL, O_ASYNC) == 0 && poll(&hangup, 1, 0) == 0;
 }
 
 static void os_freeze(void)
@@ -648,7 +887,7 @@ static bool os_turns_send(struct turn_report *report)
     report->process = (uint64_t)getpid();
     report->thread = os_cpus_known ? (uint64_t)syscall(SYS_gettid) : 0;
     report->cpu = (uint64_t)sched_getcpu();
-    return write(os_reports, report, sizeof *report) == (ssize_t)sizeof *report;
+    return write(os_descriptor(&os_reports), report, sizeof *report) == (ssize_t)sizeof *report;
 }
 
 static void os_turns_wake(void)
@@ -657,8 +896,11 @@ static void os_turns_wake(void)
         sched_setaffinity(0, sizeof os_cpus, &os_cpus);
 }
 
-#else /* Other systems record, but take no turns. */
+#else /* Other systems record, but take no turns and know of no other module. */
 
+#define os_each_module(visit, context) ((void)(visit), (void)(context))
+#define os_module_count() 1
+#define os_first_offer(offer) (offer)
 #define os_turns_open(folder) false
 #define os_turns_send(report) false
 #define os_turns_receive(order) false
@@ -698,6 +940,7 @@ enum record_type {
     RECORD_LOG,
     RECORD_MACHINE,
     RECORD_HOST,
+    RECORD_MODULE,
 };
 
 enum problem {
@@ -717,12 +960,12 @@ enum symbol_kind {  /* parent   label    number    text  */
     SYMBOL_COUNTER, /*                             name  */
     SYMBOL_ROLE,    /*                             name  */
     SYMBOL_PROBLEM, /*          label    problem         */
+    SYMBOL_MODULE,  /*                             path  */
     SYMBOL_KIND_COUNT,
 };
 
-static const uint32_t symbol_limits[SYMBOL_KIND_COUNT] = {
-    1 << 17, 1 << 17, 65536, 16384, 4096, 64
-};
+static const uint32_t symbol_limits[SYMBOL_KIND_COUNT] = { 1 << 17, 1 << 17, 65536,      16384,
+                                                           4096,    64,      MAX_MODULES };
 
 /* Anything the threads must agree on. It is identified by content, never changes and is never
  * freed, so it outlives the library whose string it was made from. */
@@ -833,6 +1076,7 @@ static struct {
     /* Constant while recording. */
     fg_options options;  /* its functions only */
     uint64_t last_frame; /* after which the process ends; 0 for none */
+    bool exits_fully;    /* then, so that a build for PGO writes its profile */
     bool uses_tsc;
     int64_t ticks_per_second;
     int64_t cpu_origin_ns;
@@ -1023,7 +1267,8 @@ static struct {
     uint8_t buffers[2][QUEUE_BYTES];
     size_t filling, size; /* under LOCK_QUEUE */
     bool open, claimed;   /* under LOCK_FILE */
-    char path[512];       /* for messages */
+    bool for_runner;
+    char path[MAX_PATH_BYTES];
 } queue;
 
 static void set_state(enum state state)
@@ -1040,10 +1285,33 @@ static void file_close(void)
     queue.open = false;
 }
 
-static void file_give_up(const char *reason)
+/* Beside the stream, the runner keeps a file for what the stream cannot say. */
+static void tell_runner(const char *stream, const char *kind, const char *text)
+{
+    char path[MAX_PATH_BYTES + 16], line[MAX_PATH_BYTES + 16];
+    snprintf(path, sizeof path, "%s.events", stream);
+    snprintf(line, sizeof line, "%s %s\n", kind, text);
+    os_append(path, line);
+}
+
+static void tell_runner_of_program(const char *stream, const char *kind)
+{
+    char program[MAX_PATH_BYTES] = { 0 };
+    os_program(program, sizeof program);
+    tell_runner(stream, kind, program);
+}
+
+static void file_abandon(const char *reason)
 {
     fprintf(stderr, "framegate: cannot record to %s: %s\n", queue.path, reason);
     file_close();
+}
+
+static void file_give_up(const char *reason)
+{
+    if (queue.for_runner)
+        tell_runner(queue.path, "failed", reason);
+    file_abandon(reason);
 }
 
 /* Launchers, crash reporters and tools inherit the variable too. A process claims the file only
@@ -1057,7 +1325,8 @@ static void file_write(const uint8_t *data, size_t size)
         return;
     }
     if (!queue.claimed && !os_output_claim(false)) {
-        file_give_up("it holds another process's recording");
+        tell_runner_of_program(queue.path, "second");
+        file_abandon("it holds another process's recording");
         return;
     }
     queue.claimed = true;
@@ -1179,6 +1448,8 @@ static void symbol_announce(const struct symbol *symbol)
         const uint64_t id = symbol->id;
         enum record_type type = symbol->kind == SYMBOL_ROLE ? RECORD_ROLE : RECORD_COUNTER;
         out = put_text_record(out, type, &id, 1, symbol->text, NULL);
+    } else if (symbol->kind == SYMBOL_MODULE) {
+        out = put_text_record(out, RECORD_MODULE, NULL, 0, symbol->text, NULL);
     }
     queue_commit(out);
 }
@@ -1842,6 +2113,25 @@ static void report_program(void)
                                      path, NULL));
 }
 
+static void report_module(const char *path, void *unused)
+{
+    (void)unused;
+    intern(SYMBOL_MODULE, NULL, NULL, 0, path);
+}
+
+/* Lets the runner check whose code ran. */
+static void report_modules(bool always)
+{
+    static SHARED uint64_t listed;
+    uint64_t count = queue.for_runner ? os_module_count() : 0;
+    if (count == 0 || (count == LOAD(listed) && !always))
+        return;
+    STORE(listed, count);
+    struct os_guard guard = os_guard_begin();
+    os_each_module(report_module, NULL);
+    os_guard_end(guard);
+}
+
 static void report_texts(enum record_type type, const char *text, const char *second_text)
 {
     queue_commit(
@@ -1883,8 +2173,9 @@ static bool stream_begin(const char *clock)
 static void start(const char *path, bool for_runner, const fg_options *options)
 {
     struct os_guard guard = os_guard_begin();
-    snprintf(queue.path, sizeof queue.path, "%.500s", path ? path : "the write function");
+    snprintf(queue.path, sizeof queue.path, "%s", path ? path : "the write function");
     queue.open = true;
+    queue.for_runner = for_runner;
     queue.claimed = !for_runner;
     probe.options = *options;
     probe.options.write = path ? NULL : options->write;
@@ -1909,18 +2200,45 @@ static void start(const char *path, bool for_runner, const fg_options *options)
     os_guard_end(guard);
 }
 
+/* Empties the name if it is the file's. Windows ignores case. */
+static void clear_if_named(const char *path, void *name)
+{
+    size_t size = strlen((const char *)name), whole = strlen(path);
+    bool same = whole > size && strchr("/\\", path[whole - size - 1]);
+    for (size_t i = 0; same && i < size; i++)
+        same = (path[whole - size + i] | ' ') == (((const char *)name)[i] | ' ');
+    if (same)
+        *(char *)name = '\0';
+}
+
+/* Helpers that are built from the game's engine have the probe too, so the runner may name it. */
+static bool is_wanted_program(const char *stream)
+{
+    char name[MAX_PATH_BYTES];
+    if (!os_variable("FRAMEGATE_PROGRAM", name, sizeof name))
+        return true;
+    char program[MAX_PATH_BYTES] = { 0 };
+    if (!os_program(program, sizeof program))
+        return true;
+    os_each_module(clear_if_named, name);
+    if (name[0])
+        tell_runner(stream, "unwanted", program);
+    return !name[0];
+}
+
 /* `options` may be NULL. */
 static void start_from_environment(const fg_options *options)
 {
     static fg_options defaults;
     char path[MAX_PATH_BYTES], frames[24];
     struct os_guard guard = os_guard_begin();
-    if (os_variable("FRAMEGATE_STREAM", path, sizeof path)) {
+    if (os_variable("FRAMEGATE_STREAM", path, sizeof path) && is_wanted_program(path)) {
         turns.wanted = os_variable("FRAMEGATE_LOCKSTEP", turns.folder, sizeof turns.folder);
         turns.ending = turns.wanted;
         turns.with_delays = turns.wanted || os_variable("FRAMEGATE_DELAYS", frames, sizeof frames);
         if (os_variable("FRAMEGATE_FRAMES", frames, sizeof frames))
             probe.last_frame = strtoull(frames, NULL, 10);
+        probe.exits_fully = os_variable("FRAMEGATE_TRAINING", frames, sizeof frames);
         start(path, true, options ? options : &defaults);
     }
     os_guard_end(guard);
@@ -1928,7 +2246,7 @@ static void start_from_environment(const fg_options *options)
         set_state(STATE_IDLE);
 }
 
-bool fg_start(const fg_options *options)
+static bool own_start(const fg_options *options)
 {
     if (LOAD(probe.state) == STATE_STOPPED)
         return false;
@@ -1982,6 +2300,7 @@ static void stop(void)
     os_unlock(LOCK_QUEUE);
 
     threads_collect(now);
+    report_modules(true);
     uint64_t peak_bytes = (uint64_t)os_peak_memory();
     uint8_t *out = put_checksum(queue_reserve(2 * (size_t)SMALL_RECORD_BYTES));
     queue_commit(put_record(out, RECORD_END, &peak_bytes, 1));
@@ -1996,7 +2315,7 @@ static void stop(void)
     os_unlock(LOCK_FILE);
 }
 
-void fg_stop(void)
+static void own_stop(void)
 {
     /* Busy means that a signal handler calls exit() in the middle of a probe call. */
     if (!LOAD(probe.started) || (this_thread && LOAD(this_thread->busy)))
@@ -2014,7 +2333,7 @@ void fg_stop(void)
 
 /* ---- What the macros call ------------------------------------------------------------------- */
 
-void fg_begin_(struct fg_site *site, const char *name, const char *function)
+static void own_begin(struct fg_site *site, const char *name, const char *function)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2023,7 +2342,7 @@ void fg_begin_(struct fg_site *site, const char *name, const char *function)
     leave(thread);
 }
 
-void fg_end_(struct fg_site *site, const char *function)
+static void own_end(struct fg_site *site, const char *function)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2033,7 +2352,7 @@ void fg_end_(struct fg_site *site, const char *function)
     leave(thread);
 }
 
-char fg_begin_scope_(struct fg_site *site, const char *name, void *variable)
+static char own_begin_scope(struct fg_site *site, const char *name, void *variable)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2043,7 +2362,7 @@ char fg_begin_scope_(struct fg_site *site, const char *name, void *variable)
     return 0;
 }
 
-void fg_end_scope_(void *variable)
+static void own_end_scope(void *variable)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2082,20 +2401,23 @@ static void frame_mark(const struct thread *thread)
     queue_commit(out);
 }
 
-void fg_frame_(void)
+static void own_frame(void)
 {
     struct thread *thread = enter();
     if (!thread)
         return;
     thread->role = probe.main_role;
     leaks_close(thread);
+    report_modules(false);
     frame_mark(thread);
     thread_catch_up(thread);
     queue_drain();
     bool is_last = probe.last_frame && thread->frame >= probe.last_frame;
     leave(thread);
     if (is_last) {
-        fg_stop();
+        own_stop();
+        if (probe.exits_fully)
+            exit(0);
         os_exit(); /* the program's own clean-up expects its threads to have finished */
     }
     turns_count_frame();
@@ -2114,7 +2436,7 @@ static bool is_finite(double value)
     return (bits_of(value) >> 52 & 0x7ff) != 0x7ff;
 }
 
-void fg_counter_(struct fg_site *site, const char *name, double value)
+static void own_counter(struct fg_site *site, const char *name, double value)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2150,7 +2472,7 @@ static void log_add(struct thread *thread, const char *text)
     thread->batch_size += (size_t)(put_text_record(out, RECORD_LOG, &time, 1, kept, NULL) - out);
 }
 
-void fg_log_(const char *text)
+static void own_log(const char *text)
 {
     static SHARED uint64_t count;
     struct thread *thread = enter();
@@ -2164,7 +2486,7 @@ void fg_log_(const char *text)
     leave(thread);
 }
 
-void fg_thread_(const char *role)
+static void own_thread(const char *role)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2175,7 +2497,7 @@ void fg_thread_(const char *role)
     leave(thread);
 }
 
-void fg_checksum_(const void *data, size_t size)
+static void own_checksum(const void *data, size_t size)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2209,7 +2531,7 @@ static const struct symbol *label_anywhere(const char *name)
     return probe.overflow_path->label;
 }
 
-const fg_name *fg_intern(const char *text)
+static const fg_name *own_intern(const char *text)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2219,7 +2541,7 @@ const fg_name *fg_intern(const char *text)
     return (const fg_name *)(const void *)label;
 }
 
-size_t fg_push(const fg_name *name)
+static size_t own_push(const fg_name *name)
 {
     struct thread *thread = name ? enter() : NULL;
     if (!thread)
@@ -2230,7 +2552,7 @@ size_t fg_push(const fg_name *name)
     return depth;
 }
 
-void fg_unwind(size_t depth)
+static void own_unwind(size_t depth)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2246,7 +2568,7 @@ void fg_unwind(size_t depth)
     leave(thread);
 }
 
-fg_context *fg_context_new(void)
+static fg_context *own_context_new(void)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2257,7 +2579,7 @@ fg_context *fg_context_new(void)
 }
 
 /* Its calls begin again, but count as the same calls. */
-void fg_resume(fg_context *context)
+static void own_resume(fg_context *context)
 {
     struct thread *thread = context && !context->running ? enter() : NULL;
     if (!thread)
@@ -2300,7 +2622,7 @@ static void context_suspend(struct thread *thread)
     context->running = false;
 }
 
-void fg_suspend(fg_context *context)
+static void own_suspend(fg_context *context)
 {
     struct thread *thread = context && context->running ? enter() : NULL;
     if (!thread)
@@ -2314,9 +2636,9 @@ void fg_suspend(fg_context *context)
 }
 
 /* One that another thread is running cannot be taken from it, and is left. */
-void fg_context_free(fg_context *context)
+static void own_context_free(fg_context *context)
 {
-    fg_suspend(context);
+    own_suspend(context);
     if (!context || (context->running && LOAD(probe.state) == STATE_RECORDING))
         return;
     memory_free(context->saved);
@@ -2325,7 +2647,7 @@ void fg_context_free(fg_context *context)
 
 /* ---- The GPU -------------------------------------------------------------------------------- */
 
-fg_moment fg_now(void)
+static fg_moment own_now(void)
 {
     fg_moment moment = { UINT64_MAX, 0 };
     struct thread *thread = enter();
@@ -2384,7 +2706,7 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
     }
 }
 
-void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
+static void own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -2395,9 +2717,85 @@ void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
     leave(thread);
 }
 
-bool fg_in_lockstep(void)
+static bool own_in_lockstep(void)
 {
     return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
 }
+
+/* ---- The copy that records ------------------------------------------------------------------ */
+
+/* clang-format off */
+#define FUNCTIONS(ROW) \
+    ROW(void, , fg_stop, own_stop, (void), ()) \
+    ROW(void, , fg_begin_, own_begin, \
+        (struct fg_site *site, const char *name, const char *function), (site, name, function)) \
+    ROW(void, , fg_end_, own_end, \
+        (struct fg_site *site, const char *function), (site, function)) \
+    ROW(char, return, fg_begin_scope_, own_begin_scope, \
+        (struct fg_site *site, const char *name, void *variable), (site, name, variable)) \
+    ROW(void, , fg_end_scope_, own_end_scope, (void *variable), (variable)) \
+    ROW(void, , fg_frame_, own_frame, (void), ()) \
+    ROW(void, , fg_counter_, own_counter, \
+        (struct fg_site *site, const char *name, double value), (site, name, value)) \
+    ROW(void, , fg_log_, own_log, (const char *text), (text)) \
+    ROW(void, , fg_thread_, own_thread, (const char *role), (role)) \
+    ROW(void, , fg_checksum_, own_checksum, (const void *data, size_t size), (data, size)) \
+    ROW(const fg_name *, return, fg_intern, own_intern, (const char *text), (text)) \
+    ROW(size_t, return, fg_push, own_push, (const fg_name *name), (name)) \
+    ROW(void, , fg_unwind, own_unwind, (size_t depth), (depth)) \
+    ROW(fg_context *, return, fg_context_new, own_context_new, (void), ()) \
+    ROW(void, , fg_resume, own_resume, (fg_context *context), (context)) \
+    ROW(void, , fg_suspend, own_suspend, (fg_context *context), (context)) \
+    ROW(void, , fg_context_free, own_context_free, (fg_context *context), (context)) \
+    ROW(fg_moment, return, fg_now, own_now, (void), ()) \
+    ROW(void, , fg_gpu_submit, own_gpu_submit, \
+        (fg_moment issued, const fg_gpu_block *blocks, size_t count), (issued, blocks, count)) \
+    ROW(bool, return, fg_in_lockstep, own_in_lockstep, (void), ())
+/* clang-format on */
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and lists of parameters */
+#define MEMBER(type, give, name, own, parameters, arguments) type(*own) parameters;
+#define ADDRESS(type, give, name, own, parameters, arguments) own,
+#define DEFINITION(type, give, name, own, parameters, arguments)                                   \
+    type name parameters                                                                           \
+    {                                                                                              \
+        const struct functions *recorder = LOAD(chosen_copy);                                      \
+        give(recorder ? recorder : choose_copy(false))->own arguments;                             \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+struct functions {
+    bool (*own_start)(const fg_options *options);
+    FUNCTIONS(MEMBER)
+};
+
+static const struct functions this_copy = { own_start, FUNCTIONS(ADDRESS) };
+static const struct functions *SHARED chosen_copy;
+
+#ifndef FG_STAYS_APART_
+#define FG_STAYS_APART_ 0
+#endif
+
+/* A copy offers itself only if it is going to record, because its library can then never be
+ * unloaded. One in a hook stays apart, since the program's own copy would mark every frame again.
+ */
+COLD const struct functions *choose_copy(bool starts)
+{
+    char path[MAX_PATH_BYTES];
+    struct os_guard guard = os_guard_begin();
+    bool records = starts || os_variable("FRAMEGATE_STREAM", path, sizeof path);
+    const void *first = FG_STAYS_APART_ ? NULL : os_first_offer(records ? &this_copy : NULL);
+    os_guard_end(guard);
+    const struct functions *chosen = first ? (const struct functions *)first : &this_copy;
+    STORE(chosen_copy, chosen);
+    return chosen;
+}
+
+bool fg_start(const fg_options *options)
+{
+    return choose_copy(options && (options->output || options->write))->own_start(options);
+}
+
+FUNCTIONS(DEFINITION)
 
 #endif /* FRAMEGATE_DISABLE */

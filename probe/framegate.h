@@ -35,8 +35,10 @@
  * that return at once. Defining FRAMEGATE_DISABLE compiles the probe out, and the macros' arguments
  * are then not evaluated.
  *
- * Windows DLLs. Compile framegate.c into one module with FRAMEGATE_EXPORT defined, and define
- * FRAMEGATE_IMPORT in the others. Those may be unloaded and loaded again.
+ * Libraries. Each may have a copy of framegate.c, and all make one recording. The library whose
+ * copy is called first stays loaded while recording; the others may be unloaded and loaded again.
+ * To share one copy among Windows DLLs, define FRAMEGATE_EXPORT there and FRAMEGATE_IMPORT
+ * elsewhere.
  *
  * Threads. Any thread may call anything, but a signal handler may not. After the program has begun
  * to exit, and in a forked child, calls do nothing.
@@ -184,21 +186,26 @@ FG_API_ void fg_checksum_(const void *data, size_t size);
 #endif
 
 /* Only a name that cannot change may be looked up once and remembered. */
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define FG_FLAGS_(name) (__builtin_constant_p(name) ? FG_LITERAL_ : 0)
 #else
 #define FG_FLAGS_(name) 0
 #endif
 
+/* Under MSVC's /ZI, __LINE__ is a constant only once it is pasted. */
+#define FG_LINE_ FG_UNSIGNED_(__LINE__)
+#define FG_UNSIGNED_(number) FG_PASTED_(number, U)
+#define FG_PASTED_(first, second) first##second
+
 #define FG_AT_SITE_(flags, call)                                                                   \
     do {                                                                                           \
-        static struct fg_site fg_site_ = { __FILE__, __LINE__, (flags), FG_NULL_ };                \
+        static struct fg_site fg_site_ = { __FILE__, FG_LINE_, (flags), FG_NULL_ };                \
         call;                                                                                      \
     } while (0)
 
 #define FG_SCOPE_NUMBERED_(name, number) FG_SCOPE_PASTED_(name, number)
 #define FG_SCOPE_PASTED_(name, number)                                                             \
-    static struct fg_site fg_site_##number = { __FILE__, __LINE__, FG_FLAGS_(name), FG_NULL_ };    \
+    static struct fg_site fg_site_##number = { __FILE__, FG_LINE_, FG_FLAGS_(name), FG_NULL_ };    \
     FG_GUARD_(fg_scope_##number, &fg_site_##number, (name))
 
 #ifdef __cplusplus

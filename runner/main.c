@@ -1,5 +1,6 @@
 #include "runner/commands/commands.h"
 
+#include "runner/os/process.h"
 #include "runner/os/system.h"
 
 #include <sodium.h>
@@ -15,6 +16,7 @@ static const struct command *const commands[] = {
 int main(int argc, char **argv)
 {
     system_start();
+    process_hide_tokens();
     if (sodium_init() < 0) {
         fputs("framegate: the system has no source of random numbers\n", stderr);
         return EXIT_TROUBLE;

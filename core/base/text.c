@@ -275,6 +275,32 @@ char *text_list(struct arena *arena, struct words words)
                         words.items[words.count]);
 }
 
+const char *text_quote_command(struct arena *arena, const char *command)
+{
+    enum {
+        MAX_LENGTH = 300
+    };
+    struct words lines = text_split(arena, text_clean(arena, command, strlen(command)), "\r\n");
+    const char *line = text_head(arena, text_join(arena, lines, " ↵ "), MAX_LENGTH);
+    return arena_printf(arena, strchr(line, '`') ? "`` %s ``" : "`%s`", line);
+}
+
+struct bytes text_bytes(const char *text)
+{
+    return (struct bytes){ (const uint8_t *)text, strlen(text) };
+}
+
+struct words text_split(struct arena *arena, const char *text, const char *separators)
+{
+    struct words pieces = { 0 };
+    for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
+        size_t size = strcspn(text, separators);
+        *arena_push(arena, pieces.items, pieces.count) = arena_copy(arena, text, size);
+        text += size;
+    }
+    return pieces;
+}
+
 void words_add(struct arena *arena, struct words *words, const char *word)
 {
     *arena_push(arena, words->items, words->count) = word;

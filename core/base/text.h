@@ -40,12 +40,21 @@ int text_natural_order(const char *a, const char *b);
 /* The candidate that `typed` most likely is a misspelling or the start of; NULL if none is near. */
 const char *text_nearest(const char *typed, const char *const *candidates, size_t count);
 
+/* A command for a message: on one line, shortened, and between backticks as Markdown has them. */
+const char *text_quote_command(struct arena *arena, const char *command);
+
 /* One word for the system's shell, quoted only if it has to be. */
 const char *text_shell_word(struct arena *arena, const char *text);
 
 /* The whole text as a finite decimal number, or as a whole one. */
 MUST_USE bool text_to_number(const char *text, double *number);
 MUST_USE bool text_to_integer(const char *text, int64_t *integer);
+
+/* Without its final zero. */
+struct bytes text_bytes(const char *text);
+
+/* The pieces of text between separators, without empty ones. */
+struct words text_split(struct arena *arena, const char *text, const char *separators);
 
 char *text_join(struct arena *arena, struct words words, const char *separator);
 

@@ -3,6 +3,7 @@
 #include "core/base/buffer.h"
 #include "core/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define MAX_SANITIZERS 32
@@ -70,14 +71,29 @@ static void add_sanitizers(struct arena *arena, struct build *build, const char 
     }
 }
 
+/* Unlike its compiler, MSVC's linker ignores case. */
+static const char *in_linkers_spelling(struct arena *scratch, const char *flag)
+{
+    char *upper = arena_text(scratch, flag);
+    for (char *letter = upper; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return matches(upper, "-LTCG* -USEPROFILE* -GENPROFILE* -FASTGENPROFILE*") ? upper : flag;
+}
+
 static void weigh(struct arena *arena, struct flags *flags, struct unit *unit, const char *flag)
 {
     if (matches(flag, "-O0 -Od"))
         unit->optimised = KNOWN_FALSE;
     else if (matches(flag, "-O -O1* -O2* -O3 -O4 -Os -Oz -Og -Ox* -Ofast"))
         unit->optimised = KNOWN_TRUE;
-    else if (matches(flag, "-flto -flto=* -fltrans -GL -LTCG -LTCG:INCREMENTAL"))
+    else if (matches(
+                 flag,
+                 "-flto -flto=* -fltrans -GL -LTCG -LTCG:INCREMENTAL -LTCG:STATUS -LTCG:NOSTATUS"))
         unit->lto = true;
+    else if (matches(flag, "-LTCG:PGO* -LTCG:PGU*"))
+        unit->lto = unit->pgo = true;
+    else if (matches(flag, "-LTCG:PGI*"))
+        unit->lto = unit->instrumented = true;
     else if (matches(flag, "-fno-lto -GL- -LTCG:OFF"))
         unit->lto = false;
     else if (matches(flag, "-fprofile-use* -fprofile-instr-use* -fprofile-sample-use* "
@@ -151,7 +167,7 @@ static void add_words(struct arena *arena, struct flags *flags, struct words com
         const char *flag = take_flag(&scratch, command, &next, unit.msvc);
         if (!flag)
             continue;
-        weigh(arena, flags, &unit, flag);
+        weigh(arena, flags, &unit, unit.msvc ? in_linkers_spelling(&scratch, flag) : flag);
         if (!matches(flag, unit.msvc ? idle_in_msvc : idle) && !defines_text(flag))
             keep(arena, flags, flag, sign);
     }

@@ -27,6 +27,7 @@
     ROW(FRAME_RATE_CAPPED, NOTE, "")                                                               \
     ROW(CODE_LAYOUT, NOTE, "")                                                                     \
     ROW(RULE_UNMATCHED, NOTE, "")                                                                  \
+    ROW(TOO_MANY_NAMES, NOTE, "Keep numbers that change out of names.")                            \
     ROW(PAIRS_BROKEN, NOTE, "")                                                                    \
     /* How the sides differ */                                                                     \
     ROW(ARGUMENTS_CHANGED, NOTE, "")                                                               \

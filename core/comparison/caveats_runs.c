@@ -98,6 +98,11 @@ void caveats_of_notes(const struct analysis *analysis)
     if (analysis->base.count)
         pass_on_notes(analysis, &analysis->base, "base");
     pass_on_notes(analysis, &analysis->head, "head");
+    if (analysis->base.summary.is_partial || analysis->head.summary.is_partial)
+        caveats_add(analysis->arena, analysis->caveats, CAVEAT_TOO_MANY_NAMES,
+                    "A side's runs together have more than %d blocks or %d counters, so those "
+                    "that only later runs have are left out.",
+                    RUN_MAX_BLOCKS, RUN_MAX_COUNTERS);
 }
 
 static void check_evidence(const struct analysis *analysis)
@@ -139,13 +144,35 @@ static void check_text(const struct analysis *analysis, enum caveat caveat, cons
                     "%s changed from \"%.300s\" to \"%.300s\".", what, base, head);
 }
 
+/* Where the command names the program that ran, or NULL. A launcher may come before it. */
+static const char *program_in_command(const struct run *run)
+{
+    const char *name = run->build.file_name, *command = run->command;
+    for (const char *at = command; name && *name && at && (at = strstr(at, name)); at++)
+        if ((at == command || strchr("/\\ ", at[-1])) && strchr(" '\"", at[strlen(name)]))
+            return at;
+    return NULL;
+}
+
 /* The programs' paths differ by design. */
 static const char *arguments_of(const struct run *run)
 {
     if (!run->command)
         return NULL;
-    const char *space = strchr(run->command, ' ');
+    const char *program = program_in_command(run);
+    const char *space =
+        strchr(program ? program + strlen(run->build.file_name) : run->command, ' ');
     return space ? space + 1 : "";
+}
+
+/* A script, and an installed engine or interpreter, stay the same when the game changes. */
+static bool should_be_rebuilt(const struct run *run)
+{
+    if (!run->build.file_name || !run->command)
+        return true;
+    const char *program = program_in_command(run);
+    bool has_folder = program && program > run->command && program[-1] != ' ';
+    return run->build.code_bytes > 0 && (has_folder || strstr(run->command, "FRAMEGATE_BINARY"));
 }
 
 static void check_identity(const struct analysis *analysis)
@@ -159,8 +186,8 @@ static void check_identity(const struct analysis *analysis)
     check_text(analysis, CAVEAT_DRIVER_CHANGED, "The driver", base->machine.driver,
                head->machine.driver);
 
-    if (base->build.sha256 && text_equal(base->build.sha256, head->build.sha256) &&
-        text_equal(arguments_of(base), arguments_of(head)))
+    if (base->build.sha256 && builds_have_same_code(&base->build, &head->build) &&
+        should_be_rebuilt(head) && text_equal(arguments_of(base), arguments_of(head)))
         caveats_add(analysis->arena, analysis->caveats, CAVEAT_IDENTICAL_BINARIES,
                     "Both sides ran the same binary with the same arguments.");
 }
@@ -215,7 +242,7 @@ void caveats_of_layout(const struct analysis *analysis, double change_pct)
 {
     const struct build *base = &analysis->base.runs->build;
     const struct build *head = &analysis->head.runs->build;
-    bool same_binary = base->sha256 && text_equal(base->sha256, head->sha256);
+    bool same_binary = base->sha256 && builds_have_same_code(base, head);
     if (change_pct > LAYOUT_REACH_PCT || same_binary || metric_layout_count(analysis) > 1 ||
         (is_aligned(base) && is_aligned(head)))
         return;

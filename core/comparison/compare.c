@@ -92,6 +92,8 @@ bool comparison_make(struct arena *arena, const struct comparison_input *input,
     comparison->profile_is_stale = caveats_of_builds(&analysis);
     if (comparison->compared)
         compare_sides(&analysis, comparison);
+    else
+        comparison->largest_blocks = largest_blocks_of(&analysis);
     comparison->rules = rule_results_of(&analysis, comparison->compared);
     comparison->caveats = caveats;
     decide(arena, comparison, input, mismatch);

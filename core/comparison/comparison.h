@@ -132,6 +132,15 @@ struct block_changes {
     const char *limiting_thread; /* the role whose threads are busiest in head */
 };
 
+/* Where head's time goes, for when there is no base to compare it with. */
+struct largest_blocks {
+    struct block_time {
+        struct block_name name;
+        double self_ms;
+    } * items;
+    size_t count;
+};
+
 struct counter_change {
     const char *name;
     double base, head;             /* means of the frames that have a reading */
@@ -223,6 +232,7 @@ struct comparison {
     struct block_changes blocks;
     struct counter_changes counters;
 
+    struct largest_blocks largest_blocks; /* only if not compared */
     struct rule_results rules;
     struct caveats caveats;
     bool profile_is_stale; /* so the verdict should only be reported; not in the JSON */

@@ -159,6 +159,16 @@ static void side_field(struct codec codec, const char *name, struct side_figures
     codec_figure(object, "over_budget_pct", &side->over_budget_pct);
 }
 
+static void largest_blocks_field(struct codec codec, struct largest_blocks *blocks)
+{
+    struct codec list = CODEC_LIST(codec, "largest_blocks", blocks->items, blocks->count);
+    for (size_t i = 0; i < blocks->count; i++) {
+        struct codec item = codec_item(list, i);
+        block_name_fields(item, &blocks->items[i].name);
+        codec_figure(item, "self_ms", &blocks->items[i].self_ms);
+    }
+}
+
 static void cap_field(struct codec codec, struct cap_change *cap)
 {
     struct codec object = codec_optional(codec, "cap", &(bool){ cap->rate_hz > 0 });
@@ -216,6 +226,8 @@ static void comparison_fields(struct codec codec, struct comparison *comparison)
     codec_flag(frame, "undisturbed", &comparison->frame.undisturbed);
     metrics_field(codec, comparison);
     cap_field(codec, &comparison->cap);
+    if (!comparison->compared)
+        largest_blocks_field(codec, &comparison->largest_blocks);
     memory_field(codec, &comparison->memory);
     hitches_field(codec, &comparison->hitches);
     warmup_field(codec, &comparison->warmup);

@@ -21,6 +21,7 @@ struct memory_change memory_change_of(const struct analysis *analysis);
 struct hitch_changes hitch_changes_of(const struct analysis *analysis);
 struct warmup_change warmup_change_of(const struct analysis *analysis);
 struct block_changes block_changes_of(const struct analysis *analysis);
+struct largest_blocks largest_blocks_of(const struct analysis *analysis);
 struct counter_changes counter_changes_of(const struct analysis *analysis);
 
 /* The role whose threads are busiest in head; NULL without blocks. */

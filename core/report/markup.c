@@ -65,14 +65,17 @@ static bool is_plain(const char *word)
     return true;
 }
 
-/* Messages quote commands as `framegate ab`. Gives the closing mark of one that starts here. */
-static const char *end_of_quotation(const char *text)
+/* Messages quote commands as text_quote_command does. If one starts here, gives it and moves on. */
+static const char *take_quotation(struct arena *arena, const char **text)
 {
-    const char *end = text[0] == '`' ? strchr(text + 1, '`') : NULL;
-    if (!end)
+    bool doubled = text_starts_with(*text, "`` ");
+    const char *mark = doubled ? " ``" : "`", *start = *text + strlen(mark);
+    const char *end = **text == '`' ? strstr(start, mark) : NULL;
+    const char *rest = end ? end + strlen(mark) : NULL;
+    if (!rest || !strchr(" ", rest[strspn(rest, CLOSING_MARKS)]))
         return NULL;
-    char next = end[1 + strspn(end + 1, CLOSING_MARKS)];
-    return next == ' ' || next == '\0' ? end : NULL;
+    *text = rest;
+    return arena_copy(arena, start, (size_t)(end - start));
 }
 
 /* A backslash would stop Markdown, but mentions and references are found afterwards, in the HTML.
@@ -81,12 +84,9 @@ const char *markup_prose(struct arena *arena, const char *text)
 {
     struct buffer out = { 0 };
     while (*text) {
-        const char *end = end_of_quotation(text);
-        if (end) {
-            const char *quoted = arena_copy(arena, text + 1, (size_t)(end - text - 1));
+        const char *quoted = take_quotation(arena, &text);
+        if (quoted)
             buffer_puts(&out, markup_code(arena, quoted));
-            text = end + 1;
-        }
         size_t size = strcspn(text, " ");
         const char *word = arena_copy(arena, text, size);
         buffer_puts(&out, is_plain(word) ? word : markup_code(arena, word));

@@ -277,6 +277,11 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
     add_warmup(&findings, comparison);
     add_counters(&findings, &comparison->counters);
     add_rules(&findings, comparison);
+    for (size_t i = 0; i < comparison->largest_blocks.count; i++) {
+        const struct block_time *block = &comparison->largest_blocks.items[i];
+        add(&findings, i ? "" : "largest blocks", "%s in %s", words_ms(arena, block->self_ms),
+            text_printable(arena, block_name_text(arena, block->name)));
+    }
 
     const char *limiting = comparison->blocks.limiting_thread;
     if (limiting && !text_equal(limiting, MAIN_THREAD))

@@ -8,11 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Rows as they arrived, as differences: a fifth of the memory that plain rows would take. */
+/* Spans only draw timelines, so they get a quarter of a run's bytes and are then left out. */
+#define MAX_SPAN_BYTES (RUN_MAX_BYTES / 4)
+
+/* Rows as they arrived, as differences: a fifth of the memory that plain rows would take. The
+ * latest row is kept apart, so that the threads of a role add up in it. */
 struct pile {
     struct buffer deltas;
-    struct row last;
-    size_t count;
+    struct row last, latest;
+    size_t count; /* with the latest */
 };
 
 struct pending_block {
@@ -33,7 +37,7 @@ struct builder {
     struct pending_block *blocks;
     struct pending_counter *counters;
     size_t block_count, counter_count;
-    size_t name_bytes, pile_bytes;
+    size_t name_bytes, pile_bytes, span_bytes;
 };
 
 struct builder *builder_new(void)
@@ -160,6 +164,13 @@ bool builder_counter(struct builder *builder, const char *name, size_t *counter,
     return ok;
 }
 
+static void pile_store_latest(struct pile *pile, size_t columns)
+{
+    for (size_t column = 0; pile->count > 0 && column < columns; column++)
+        delta_put(&pile->deltas, pile->last.column[column], pile->latest.column[column]);
+    pile->last = pile->latest;
+}
+
 static bool pile_add(struct builder *builder, struct pile *pile, const struct series_kind *kind,
                      struct row row, struct error *err)
 {
@@ -169,10 +180,15 @@ static bool pile_add(struct builder *builder, struct pile *pile, const struct se
     if (kind->keyed_by_frame && row.column[0] > RUN_MAX_FRAMES)
         return too_many_frames(err);
 
+    /* Readings are summed in order of size, so that rounding does not depend on the threads. */
+    if (kind == &series_cells && pile->count > 0 && pile->latest.column[0] == row.column[0]) {
+        pile->latest = kind->add(pile->latest, row);
+        return kind->is_valid(pile->latest) || out_of_range(err);
+    }
+
     size_t before = pile->deltas.size;
-    for (size_t column = 0; column < kind->columns; column++)
-        delta_put(&pile->deltas, pile->last.column[column], row.column[column]);
-    pile->last = row;
+    pile_store_latest(pile, kind->columns);
+    pile->latest = row;
     pile->count++;
 
     builder->pile_bytes += pile->deltas.size - before;
@@ -190,8 +206,12 @@ bool builder_cell(struct builder *builder, size_t block, struct cell cell, struc
 bool builder_span(struct builder *builder, size_t block, struct span span, struct error *err)
 {
     struct pile *pile = &builder->blocks[block].spans;
-    return pile->count == RUN_MAX_FRAMES ||
-           pile_add(builder, pile, &series_spans, row_from_span(span), err);
+    if (pile->count == RUN_MAX_FRAMES || builder->span_bytes >= MAX_SPAN_BYTES)
+        return true;
+    size_t before = builder->pile_bytes;
+    bool ok = pile_add(builder, pile, &series_spans, row_from_span(span), err);
+    builder->span_bytes += builder->pile_bytes - before;
+    return ok;
 }
 
 bool builder_reading(struct builder *builder, size_t counter, struct reading reading,
@@ -235,6 +255,7 @@ static bool pile_finish(struct arena *arena, struct pile *pile, const struct ser
                         int64_t end, struct bytes *segment, struct error *err)
 {
     struct arena scratch = { 0 };
+    pile_store_latest(pile, kind->columns);
     struct row *rows = pile_sorted(&scratch, pile, kind->columns);
 
     bool ok = true;
@@ -323,5 +344,10 @@ bool builder_finish(struct builder *builder, struct arena *arena, struct run *ru
     run->frame_count = frames_so_far(builder);
     run->frame_ns = arena_copy(arena, builder->frame_ns.data, builder->frame_ns.size);
     run->cpu_ns = cpu_is_whole ? arena_copy(arena, cpu_ns->data, cpu_ns->size) : NULL;
+    if (builder->span_bytes >= MAX_SPAN_BYTES)
+        run_note(arena, run, "timeline_cut",
+                 "the timeline passed its limit of %zu MiB and stops there; every block's times "
+                 "are whole",
+                 MAX_SPAN_BYTES >> 20);
     return finish_blocks(builder, arena, run, err) && finish_counters(builder, arena, run, err);
 }

@@ -25,7 +25,7 @@ MUST_USE bool builder_counter(struct builder *builder, const char *name, size_t 
 
 MUST_USE bool builder_cell(struct builder *builder, size_t block, struct cell cell,
                            struct error *err);
-/* A block keeps its first RUN_MAX_FRAMES spans. */
+/* A block keeps its first RUN_MAX_FRAMES spans, and a run its first 64 MiB of them. */
 MUST_USE bool builder_span(struct builder *builder, size_t block, struct span span,
                            struct error *err);
 /* Readings of one counter and frame add up too. They must be finite. */

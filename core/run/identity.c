@@ -33,6 +33,10 @@ json_t *build_to_json(const struct build *build)
     const struct training *training = &build->training;
     json_t *object = json_object();
     json_object_set_new(object, "sha256", json_text(build->sha256));
+    if (build->file_name)
+        json_object_set_new(object, "file_name", json_text(build->file_name));
+    if (build->libraries_sha256)
+        json_object_set_new(object, "libraries_sha256", json_text(build->libraries_sha256));
     json_object_set_new(object, "build_id", json_text(build->build_id));
     json_object_set_new(object, "compiler", json_text(build->compiler));
     json_object_set_new(object, "linker", json_text(build->linker));
@@ -66,6 +70,8 @@ bool build_from_json(struct arena *arena, const json_t *object, struct build *bu
     };
     const struct field fields[] = {
         { "sha256", .text = &build->sha256 },
+        { "libraries_sha256", .text = &build->libraries_sha256 },
+        { "file_name", .text = &build->file_name },
         { "build_id", .text = &build->build_id },
         { "compiler", .text = &build->compiler },
         { "linker", .text = &build->linker },

@@ -96,3 +96,8 @@ struct run run_outline(const struct run *run)
     outline.log_count = 0;
     return outline;
 }
+
+bool builds_have_same_code(const struct build *a, const struct build *b)
+{
+    return text_equal(a->sha256, b->sha256) && text_equal(a->libraries_sha256, b->libraries_sha256);
+}

@@ -83,6 +83,8 @@ struct training {
 struct build {
     const char *compiler, *linker, *flags;
     const char *sha256, *build_id, *profile_sha256;
+    const char *file_name;        /* of the program that ran */
+    const char *libraries_sha256; /* of those that it loaded, other than the system's */
     enum known optimised, lto;
     enum known pgo;          /* optimised with a profile */
     enum known instrumented; /* to record one, or for coverage */
@@ -90,6 +92,9 @@ struct build {
     struct training training;
     size_t code_bytes;
 };
+
+/* As far as their hashes tell. */
+bool builds_have_same_code(const struct build *a, const struct build *b);
 
 struct machine {
     const char *name; /* the class of comparable hosts: the user's word, or made from the rest */
@@ -163,8 +168,9 @@ struct run {
     struct program_file {
         const char *path;
         size_t size;
-    } program;              /* as the probe reported it; .fgrun files do not keep it */
-    const char *started_at; /* RFC 3339, UTC */
+        struct words modules; /* every file of code that it loaded, itself included */
+    } program;                /* as the probe reported it; .fgrun files do not keep it */
+    const char *started_at;   /* RFC 3339, UTC */
     struct source source;
     struct build build;
     struct machine machine;

@@ -189,13 +189,26 @@ const struct block_summary **summary_outermost(struct arena *arena, const struct
     return found;
 }
 
+/* As table_intern, but a full table gives `limit` for what it lacks. */
+static size_t number_within(struct arena *arena, struct table *numbers, struct bytes key,
+                            size_t limit)
+{
+    size_t number;
+    if (numbers->count < limit)
+        return table_intern(arena, numbers, key.data, key.size);
+    return table_find(numbers, key.data, key.size, &number) ? number : limit;
+}
+
+/* NULL for a new block when the summary is full. */
 static struct block_summary *block_entry(struct arena *arena, struct table *numbers,
                                          struct summary *summary, const struct block *block)
 {
     struct arena scratch = { 0 };
     struct bytes identity = block_identity(&scratch, block->thread, block->path);
-    size_t number = table_intern(arena, numbers, identity.data, identity.size);
+    size_t number = number_within(arena, numbers, identity, RUN_MAX_BLOCKS);
     arena_free(&scratch);
+    if (number == RUN_MAX_BLOCKS)
+        return NULL;
 
     if (number == summary->block_count) {
         struct block_summary *added = arena_push(arena, summary->blocks, summary->block_count);
@@ -214,12 +227,10 @@ static bool summarise_blocks(struct arena *arena, const struct run *runs, size_t
     for (size_t i = 0; i < summary->run_count; i++) {
         for (size_t b = 0; b < runs[i].block_count; b++) {
             const struct block *block = &runs[i].blocks[b];
-            if (!summarise_block(block_entry(arena, &numbers, summary, block), i, block, warmup,
-                                 runs[i].frame_count, end, err))
+            struct block_summary *entry = block_entry(arena, &numbers, summary, block);
+            summary->is_partial |= !entry;
+            if (entry && !summarise_block(entry, i, block, warmup, runs[i].frame_count, end, err))
                 return false;
-            if (summary->block_count > RUN_MAX_BLOCKS)
-                return fail(err, ERR_LIMIT, "the runs together have over the limit of %d blocks",
-                            RUN_MAX_BLOCKS);
         }
     }
     if (summary->block_count)
@@ -261,17 +272,18 @@ static int counter_summary_compare(const void *a, const void *b)
                   ((const struct counter_summary *)b)->name);
 }
 
-static bool summarise_counters(struct arena *arena, const struct run *runs, size_t end,
-                               struct summary *summary, struct error *err)
+static void summarise_counters(struct arena *arena, const struct run *runs, size_t end,
+                               struct summary *summary)
 {
     struct table numbers = { 0 };
     for (size_t i = 0; i < summary->run_count; i++) {
         for (size_t c = 0; c < runs[i].counter_count; c++) {
             const struct counter *counter = &runs[i].counters[c];
-            size_t number = table_intern(arena, &numbers, counter->name, strlen(counter->name));
+            size_t number =
+                number_within(arena, &numbers, text_bytes(counter->name), RUN_MAX_COUNTERS);
+            summary->is_partial |= number == RUN_MAX_COUNTERS;
             if (number == RUN_MAX_COUNTERS)
-                return fail(err, ERR_LIMIT, "the runs together have over the limit of %d counters",
-                            RUN_MAX_COUNTERS);
+                continue;
             if (number == summary->counter_count) {
                 struct counter_summary *added =
                     arena_push(arena, summary->counters, summary->counter_count);
@@ -286,7 +298,6 @@ static bool summarise_counters(struct arena *arena, const struct run *runs, size
     if (summary->counter_count)
         qsort(summary->counters, summary->counter_count, sizeof *summary->counters,
               counter_summary_compare);
-    return true;
 }
 
 bool summary_make(struct arena *arena, const struct run *runs, size_t run_count, size_t warmup,
@@ -317,8 +328,8 @@ bool summary_make_until(struct arena *arena, const struct run *runs, size_t run_
         summary->runs[i] = figures_of(&runs[i], warmup, MIN(runs[i].frame_count, end));
     }
     summary->frame = figures_over_runs(summary->runs, run_count);
-    return summarise_blocks(arena, runs, end, summary, err) &&
-           summarise_counters(arena, runs, end, summary, err);
+    summarise_counters(arena, runs, end, summary);
+    return summarise_blocks(arena, runs, end, summary, err);
 }
 
 /* Documents give the slowest frames as a rate, as players' tools do. */

@@ -85,10 +85,12 @@ struct summary {
     size_t block_count;
     struct counter_summary *counters; /* ordered by name */
     size_t counter_count;
+    bool
+        is_partial; /* the runs together have more of either than one run may; the first are kept */
 };
 
-/* `warmup` is a number of frames or WARMUP_AUTO. Fails if a run has no frame after it, or if the
- * runs together have more than RUN_MAX_BLOCKS blocks. Names are borrowed from the runs. */
+/* `warmup` is a number of frames or WARMUP_AUTO. Fails if a run has no frame after it. Names are
+ * borrowed from the runs. */
 MUST_USE bool summary_make(struct arena *arena, const struct run *runs, size_t run_count,
                            size_t warmup, struct summary *summary, struct error *err);
 

@@ -18,16 +18,6 @@ object Frames : BuildType({
     params {
         // A step cannot fetch with the VCS root's credentials, so the target branch has to be there.
         param("teamcity.git.fetchAllHeads", "true")
-
-        // The pull request feature sets these; other builds need a value too.
-        param("teamcity.pullRequest.number", "")
-        param("teamcity.pullRequest.source.branch", "")
-        param("teamcity.pullRequest.target.branch", "")
-
-        param("env.TEAMCITY_BUILD_BRANCH", "%teamcity.build.branch%")
-        param("env.TEAMCITY_PULLREQUEST_NUMBER", "%teamcity.pullRequest.number%")
-        param("env.TEAMCITY_PULLREQUEST_SOURCE_BRANCH", "%teamcity.pullRequest.source.branch%")
-        param("env.TEAMCITY_PULLREQUEST_TARGET_BRANCH", "%teamcity.pullRequest.target.branch%")
     }
 
     // framegate's service messages raise build problems and fill the statistics charts.

@@ -8,6 +8,7 @@
 
 #include "core/comparison/compare.h"
 #include "runner/measure/measure.h"
+#include "runner/os/files.h"
 
 #define AB_DEFAULT_MAX_TIME_S 120
 #define AB_LONGEST_MAX_TIME_S 1e5
@@ -37,6 +38,8 @@ struct ab_side {
     const struct workload *workloads;
     size_t workload_count;
     const char *commit, *benchmark_version; /* NULL when there is none */
+    const char *checkout; /* the user's folder that the workloads' stands in for */
+    struct period built;  /* zero unless this command built it */
 };
 
 /* Zero selects each default, except in the sides and the policy. */

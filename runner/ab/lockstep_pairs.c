@@ -268,7 +268,6 @@ bool lockstep_pairs_add(struct session *session, struct error *err)
     if (!check_parked_sides(session, &pair) || !check_turn_length(session, &pair))
         return true;
 
-    pairs_add(&session->lockstep, &pair.base.run, &pair.head.run,
-              clock_seconds() - session->pair_started);
-    return session->checked || check_against_solo_runs(session, err);
+    return session_add_pair(session, &session->lockstep, &pair.base.run, &pair.head.run, err) &&
+           (session->checked || check_against_solo_runs(session, err));
 }

@@ -17,10 +17,13 @@ static void pairs_open(struct pairs *pairs, struct arena *arena, enum schedule s
     pairs->runs[SIDE_HEAD] = arena_array(arena, struct run, SUBMISSION_MAX_RUNS);
 }
 
-void pairs_add(struct pairs *pairs, const struct run *base, const struct run *head, double seconds)
+bool session_add_pair(struct session *session, struct pairs *pairs, const struct run *base,
+                      const struct run *head, struct error *err)
 {
+    if (!own_code_check(session->arena, &session->request, base, head, &session->loaded, err))
+        return false;
     size_t index = pairs->count++;
-    pairs->seconds[index] = seconds;
+    pairs->seconds[index] = clock_seconds() - session->pair_started;
     for (enum side_name side = SIDE_BASE; side <= SIDE_HEAD; side++) {
         struct run *run = &pairs->runs[side][index];
         *run = side == SIDE_BASE ? *base : *head;
@@ -28,6 +31,7 @@ void pairs_add(struct pairs *pairs, const struct run *base, const struct run *he
         run->side = side;
         run->pair = pairs->count;
     }
+    return true;
 }
 
 double pairs_seconds_each(const struct pairs *pairs)
@@ -139,9 +143,7 @@ bool session_add_whole_pair(struct session *session, struct error *err)
     if (!run_alone(session, first, order, &runs[first], err) ||
         !run_alone(session, second, order, &runs[second], err))
         return false;
-    pairs_add(&session->whole, &runs[SIDE_BASE], &runs[SIDE_HEAD],
-              clock_seconds() - session->pair_started);
-    return true;
+    return session_add_pair(session, &session->whole, &runs[SIDE_BASE], &runs[SIDE_HEAD], err);
 }
 
 static struct side side_of(const struct ab_side *side, const struct run *runs, size_t count)

@@ -4,6 +4,7 @@
 
 #include "runner/ab/ab.h"
 #include "runner/ab/order.h"
+#include "runner/ab/own_code.h"
 
 /* The pairs made under one schedule. */
 struct pairs {
@@ -33,6 +34,7 @@ struct session {
     bool doubts_cpu;         /* lockstep is over, and whole runs are to settle its doubt */
     bool done;               /* more pairs would change nothing */
 
+    struct loaded_files loaded;
     struct caveats caveats;
 };
 
@@ -56,7 +58,9 @@ MUST_USE bool session_add_whole_pair(struct session *session, struct error *err)
 
 struct comparison_input session_input(const struct session *session, const struct pairs *pairs);
 
-void pairs_add(struct pairs *pairs, const struct run *base, const struct run *head, double seconds);
+/* Fails if a side did not run its own code. */
+MUST_USE bool session_add_pair(struct session *session, struct pairs *pairs, const struct run *base,
+                               const struct run *head, struct error *err);
 
 /* The mean; NaN without any. */
 double pairs_seconds_each(const struct pairs *pairs);

@@ -47,10 +47,12 @@ static bool build_revision(const struct bisection *bisection, size_t position,
     const struct machine machine = machine_detect(arena, bisection->config.machine);
     const struct config_variant *variant;
     *candidate = (struct built_revision){ .side.commit = revision };
-    return find_variant(bisection, revision, &variant, err) &&
-           origin_build(arena, &bisection->origin, revision, variant, &candidate->built, err) &&
-           config_workloads(arena, &bisection->benchmark, variant, candidate->built.folder,
-                            &machine, &candidate->side, err);
+    if (!find_variant(bisection, revision, &variant, err) ||
+        !origin_build(arena, &bisection->origin, revision, variant, &candidate->built, err))
+        return false;
+    candidate->side.built = candidate->built.period;
+    return config_workloads(arena, &bisection->benchmark, variant, candidate->built.folder,
+                            bisection->origin.folder, &machine, &candidate->side, err);
 }
 
 /* NULL on failure. */
@@ -79,6 +81,10 @@ static const struct comparison *compare(struct bisection *bisection,
               cli_lock_take(bisection->cli, &bisection->lock, err);
     ok = ok && ab_compare(&runs, &request, &outcome, err);
     cli_lock_release(&bisection->lock);
+    if (!ok && err->kind == ERR_CONFLICT) {
+        built_distrust(&base->built);
+        built_distrust(&head->built);
+    }
     const struct comparison *comparison =
         ok ? comparison_copy(bisection->cli->arena, &outcome.comparison) : NULL;
     arena_free(&runs);

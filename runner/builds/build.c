@@ -5,7 +5,7 @@
 #include "runner/console/console.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
-#include "runner/source/builds.h"
+#include "runner/source/checkout.h"
 
 #define ADVICE "give each variant a folder of its own, such as build/$" CONFIG_VARIANT_VARIABLE
 
@@ -38,7 +38,7 @@ static const char *stamp_of(const struct builds_plan *plan, const struct config_
 {
     struct buffer stamps = { 0 };
     for (size_t i = 0; i < variant->binaries.count; i++) {
-        const char *path = file_join(plan->arena, plan->folder, variant->binaries.items[i]);
+        const char *path = file_join(plan->arena, plan->origin.folder, variant->binaries.items[i]);
         const char *stamp = file_stamp(plan->arena, path);
         buffer_printf(&stamps, "%s\n", stamp ? stamp : "");
     }
@@ -56,8 +56,9 @@ bool plan_build(struct builds_plan *plan, struct error *err)
         console_progress("building %s%s", variant->name,
                          variant->instrument ? ", with training" : "");
         double started = clock_seconds();
-        if (!build_in_place(variant, plan->folder, err))
-            return false;
+        struct built built;
+        if (!checkout_build(plan->arena, &plan->origin, variant, &built, err))
+            return err->kind == ERR_CONFLICT && checkout_advise(err);
         if (variant->build)
             *arena_push(plan->arena, plan->times, plan->time_count) =
                 (struct build_time){ variant->name, clock_seconds() - started };

@@ -13,7 +13,8 @@ static bool prepare_side(const struct builds_plan *plan, const struct config_ben
         variant.stated.profile_commit = plan->commit;
     else if (variant.retrains)
         variant.stated.profile_age = NULL;
-    return config_workloads(plan->arena, benchmark, &variant, plan->folder, machine, side, err);
+    return config_workloads(plan->arena, benchmark, &variant, plan->origin.folder,
+                            plan->origin.folder, machine, side, err);
 }
 
 static bool make_request(const struct builds_plan *plan, const struct planned_pair *pair,

@@ -101,7 +101,7 @@ static bool choose_pairs(struct builds_plan *plan, struct error *err)
 bool plan_make(struct arena *arena, const struct builds_choice *choice, struct builds_plan *plan,
                struct error *err)
 {
-    *plan = (struct builds_plan){ arena, *choice, .folder = config_find(arena, err) };
-    return plan->folder && config_load(arena, plan->folder, &plan->config, err) &&
+    *plan = (struct builds_plan){ arena, *choice, .origin.folder = config_find(arena, err) };
+    return plan->origin.folder && config_load(arena, plan->origin.folder, &plan->config, err) &&
            choose_variants(plan, err) && choose_pairs(plan, err);
 }

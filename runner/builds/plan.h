@@ -4,7 +4,7 @@
 
 #include "core/builds/table.h"
 #include "runner/ab/ab.h"
-#include "runner/config/config.h"
+#include "runner/source/builds.h"
 
 /* Zero selects what framegate.yml says. */
 struct builds_choice {
@@ -21,7 +21,7 @@ struct builds_plan {
     struct arena *arena;
     struct builds_choice choice;
     struct config config;
-    const char *folder;
+    struct origin origin;
     const char *commit; /* NULL if it is not known */
 
     const struct config_variant **variants; /* the reference first */

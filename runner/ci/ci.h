@@ -57,6 +57,12 @@ MUST_USE bool ci_connect(struct ci *ci, struct error *err);
  * an entry too, so this fails only on an interrupt. */
 MUST_USE bool ci_measure(struct ci *ci, struct error *err);
 
+/* The folder of --out, in results.c. An earlier job's reports are removed first, so that they
+ * cannot pass for those of one that fails early. Nothing else is removed or replaced. */
+MUST_USE bool ci_clear_results(const struct ci *ci, struct error *err);
+MUST_USE bool ci_make_out(const struct ci *ci, struct error *err);
+void ci_write_reports(const struct ci *ci);
+
 /* Shared by the steps. */
 
 /* Whether the options leave it in. */

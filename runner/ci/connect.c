@@ -130,21 +130,25 @@ void ci_forgo_stored(struct ci *ci)
 
 bool ci_connect(struct ci *ci, struct error *err)
 {
-    const struct revisions *revisions = &ci->revisions;
+    struct revisions *revisions = &ci->revisions;
     if (!revisions->recorded)
         go_offline(ci, "this is not a CI job");
     else if (!reach_collector(ci, err))
         return false;
+    if (!revisions->history)
+        gather_acceptances(ci);
+    if (revisions->recorded && revisions->dirty && !ci->options.revisions.allow_dirty) {
+        revisions->recorded = false;
+        go_offline(ci, "head has changes that are not committed");
+    }
 
     bool wanted =
         ci->gate.baseline == BASELINE_STORED && !ci->options.revisions.base_folder && !ci->first;
     ci->stored = wanted && !ci->offline;
     if (revisions->history)
         return gather_ancestry(ci, revisions->commit, err);
-
     if (wanted && ci->offline)
         ci_forgo_stored(ci);
-    gather_acceptances(ci);
     return !ci->stored || gather_ancestry(ci, revisions->base, err);
 }
 

@@ -6,6 +6,7 @@
 #include "runner/config/gate.h"
 #include "runner/config/workload.h"
 #include "runner/os/system.h"
+#include "runner/source/checkout.h"
 
 /* One side's build of a variant, or why there is none. It is tried once. */
 struct side_build {
@@ -93,8 +94,9 @@ static bool prepare_side(struct task *task, const struct side_build *build, stru
         *err = build->why;
         return false;
     }
+    side->built = build->built.period;
     return config_workloads(task->arena, task->benchmark, build->variant, build->folder,
-                            &task->ci->machine, side, err);
+                            task->ci->origin.folder, &task->ci->machine, side, err);
 }
 
 static void build_revision(struct ci *ci, const char *revision, struct side_build *build)
@@ -111,24 +113,35 @@ static bool run_both(struct task *task, struct ci_baseline *baseline,
                      const struct side_build *build, struct error *err)
 {
     struct ci *ci = task->ci;
-    if (!config_compare_inputs(task->arena, task->benchmark, build->folder, ci->origin.folder,
-                               &baseline->caveats, err) ||
+    if (!config_compare_inputs(task->arena, task->benchmark, build->folder,
+                               task->head.workloads->launch.folder, &baseline->caveats, err) ||
         !cli_lock_take(ci->cli, &ci->lock, err))
         return false;
 
     double started = clock_seconds();
     bool ok = task_compare(task, baseline, ci->time_left_s / (double)ci->comparisons_left, err);
     ci->time_left_s -= clock_seconds() - started;
+    if (!ok && err->kind == ERR_CONFLICT)
+        built_distrust(&build->built);
     return ok;
 }
 
-/* A collector that goes down in the middle of a job leaves the rest to A/B runs. */
-static bool must_run_instead(struct ci *ci, const struct error *failure)
+/* Whether the collector's baseline settled the matter, for better or worse. If it has none that
+ * fits, or goes down in the middle of the job, the base is to be run. */
+static bool try_stored(struct task *task, struct ci_baseline *baseline, bool *ok, struct error *err)
 {
-    if (failure->kind != ERR_UNAVAILABLE || !ci->offline)
+    struct ci *ci = task->ci;
+    if (!ci->stored)
         return false;
-    ci_forgo_stored(ci);
-    return true;
+    const char *unfit = NULL;
+    *ok = cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, baseline, &unfit, err);
+    if (unfit)
+        caveats_add(task->arena, &baseline->caveats, CAVEAT_NO_STORED_BASELINE,
+                    "The base was run here, in place of its stored times. %s", unfit);
+    bool went_down = !*ok && err->kind == ERR_UNAVAILABLE && ci->offline;
+    if (went_down)
+        ci_forgo_stored(ci);
+    return !unfit && !went_down;
 }
 
 static bool compare_with_base(struct variant_builds *builds, struct task *task,
@@ -140,13 +153,10 @@ static bool compare_with_base(struct variant_builds *builds, struct task *task,
     if (ci->first)
         return cli_lock_take(ci->cli, &ci->lock, err) &&
                task_measure_head_only(task, baseline, err);
-    if (ci->stored) {
-        if (cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, baseline, err))
-            return true;
-        if (!must_run_instead(ci, err))
-            return false;
-        baseline->entry.against = AGAINST_BASE;
-    }
+    bool ok;
+    if (try_stored(task, baseline, &ok, err))
+        return ok;
+    baseline->entry.against = AGAINST_BASE;
 
     if (!base->folder && base->why.kind == ERR_NONE)
         build_revision(ci, ci->revisions.base, base);
@@ -209,13 +219,9 @@ static bool compare_with_pin(struct variant_builds *builds, struct task *task,
     baseline->side.commit = pinned_commit(ci, &task->benchmark->pin, err);
     if (!baseline->side.commit)
         return false;
-    if (ci->stored) {
-        if (cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, baseline, err))
-            return true;
-        if (!must_run_instead(ci, err))
-            return false;
-    }
-    return compare_with_release(builds, task, baseline, err);
+    bool ok;
+    return try_stored(task, baseline, &ok, err) ? ok
+                                                : compare_with_release(builds, task, baseline, err);
 }
 
 static bool record_history(struct variant_builds *builds, struct task *task,
@@ -266,11 +272,24 @@ static void measure_benchmark(struct variant_builds *builds,
     arena_free(&arena);
 }
 
+/* A tree that holds another build's files is left alone, and its commit is built like the base. */
 static void build_head(struct ci *ci, struct side_build *head)
 {
+    struct arena *arena = ci->cli->arena;
     console_progress("building %s", head->variant->name);
-    if (ci->options.no_build || build_in_place(head->variant, ci->origin.folder, &head->why))
+    if (ci->options.no_build ||
+        checkout_build(arena, &ci->origin, head->variant, &head->built, &head->why)) {
         head->folder = ci->origin.folder;
+    } else if (head->why.kind == ERR_CONFLICT && ci->origin.git && !ci->revisions.dirty) {
+        console_note(arena_printf(arena, "Head is built apart: %s.", head->why.message));
+        struct origin by_git = ci->origin;
+        by_git.fetch = NULL;
+        if (origin_build(arena, &by_git, ci->revisions.commit, head->variant, &head->built,
+                         &head->why))
+            head->folder = head->built.folder;
+    } else if (head->why.kind == ERR_CONFLICT) {
+        checkout_advise(&head->why);
+    }
 }
 
 static void measure_variant(struct ci *ci, const struct config_variant *variant)
@@ -288,13 +307,18 @@ static void measure_variant(struct ci *ci, const struct config_variant *variant)
         measure_benchmark(&builds, &ci->gate.benchmarks[i]);
     }
     built_release(&builds.base.built);
+    built_release(&builds.head.built);
 }
 
 bool ci_measure(struct ci *ci, struct error *err)
 {
+    struct claim *checkout;
+    if (!checkout_claim(ci->cli->arena, &ci->origin, &checkout, err))
+        return false;
     ci->time_left_s = ci->options.max_time_s ? ci->options.max_time_s : ci->gate.max_time_s;
     count_comparisons(ci);
     for (size_t i = 0; i < ci->gate.variant_count; i++)
         measure_variant(ci, &ci->gate.variants[i]);
+    claim_release(checkout);
     return !interrupt_pending() || fail(err, ERR_MEASUREMENT, "interrupted");
 }

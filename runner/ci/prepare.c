@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "runner/config/gate.h"
+#include "runner/forge/access.h"
 #include "runner/identify/machine.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
@@ -51,8 +52,9 @@ static bool open_checkout(struct ci *ci, struct config_file *head, struct error 
 {
     struct arena *arena = ci->cli->arena;
     struct origin *origin = &ci->origin;
-    *origin =
-        (struct origin){ .folder = config_find(arena, &head->why), .progress = console_progress };
+    *origin = (struct origin){ .folder = config_find(arena, &head->why),
+                               .progress = console_progress,
+                               .note = console_note };
     read_head(arena, origin->folder, head);
     origin->fetch = head->ok ? head->config.fetch : NULL;
     if (!open_git(arena, ".", &origin->git, err))
@@ -191,8 +193,12 @@ static void begin_job(struct ci *ci)
         .strict = ci->cli->strict || ci->gate.strict,
     };
     if (revisions->dirty)
-        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_UNCOMMITTED_CHANGES,
-                    "Head includes changes that are not committed.");
+        caveats_add(
+            ci->cli->arena, &ci->job.caveats, CAVEAT_UNCOMMITTED_CHANGES,
+            "Head includes changes that are not committed.%s",
+            revisions->recorded && !ci->options.revisions.allow_dirty
+                ? " Its runs are not stored as that commit's; --allow-dirty would store them."
+                : "");
     else if (revisions->base && text_equal(revisions->base, revisions->commit))
         caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_SAME_COMMIT,
                     "Head and base are the same commit.");
@@ -230,15 +236,18 @@ bool ci_prepare(struct ci *ci, struct error *err)
 {
     struct arena *arena = ci->cli->arena;
     struct sides *sides = arena_new(arena, struct sides);
-    if (!forge_detect(arena, environment_get, &ci->forge, err) ||
-        !open_checkout(ci, &sides->head, err))
+    if (!forge_detect(arena, environment_get, &ci->forge, err))
+        return false;
+    forge_configure_git(arena, &ci->forge);
+    if (!open_checkout(ci, &sides->head, err))
         return false;
 
     struct revisions_options options = ci->options.revisions;
     if (sides->head.ok)
         options.heads_main_branch = sides->head.config.main_branch;
-    if (!revisions_find(&options, &ci->forge, ci->origin.git, &ci->revisions, err) ||
-        (!ci->revisions.history && !read_base(ci, sides, err)) || !choose_gate(ci, sides, err) ||
+    if (!revisions_find(&options, &ci->forge, ci->origin.git, &ci->revisions, err))
+        return forge_explain_fetch(&ci->forge, err);
+    if ((!ci->revisions.history && !read_base(ci, sides, err)) || !choose_gate(ci, sides, err) ||
         !check_selection(ci, err) || !label_check("machine", ci->options.machine, err))
         return false;
 

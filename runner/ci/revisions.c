@@ -51,7 +51,12 @@ static bool find_head(const struct search *search, struct error *err)
     if (!found->branch && !in_ci(forge))
         found->branch = git_current_branch(git);
     found->commit = git_resolve(git, either(options->commit, "HEAD"), err);
-    return found->commit && git_is_dirty(git, &found->dirty, err);
+    if (!found->commit || !git_differs_from(git, found->commit, &found->dirty, err))
+        return false;
+    const char *checked_out = git_resolve(git, "HEAD", err);
+    return !found->dirty || options->allow_dirty || text_equal(found->commit, checked_out) ||
+           fail(err, ERR_USAGE, "--commit names %.12s, but %.12s is checked out", found->commit,
+                checked_out ? checked_out : "nothing");
 }
 
 static const char *merge_base_with_branch(const struct search *search, const char *branch,

@@ -100,7 +100,8 @@ bool task_record(struct task *task, const struct job_entry *entry, const char *p
     return true;
 }
 
-bool task_check(struct task *task, const struct ci_baseline *baseline, struct error *err)
+bool task_check(struct task *task, const struct ci_baseline *baseline, const char **unfit,
+                struct error *err)
 {
     if (!run_alone(task, err))
         return false;
@@ -109,8 +110,13 @@ bool task_check(struct task *task, const struct ci_baseline *baseline, struct er
     json_t *stored = ci_send(task->ci, &upload, err);
     if (!stored)
         return fail_within(err, "the stored baseline cannot be had");
-    add_result(task->ci, baseline,
-               comparison_from_json(task->arena, json_object_get(stored, "result")), NULL, stored);
+    const struct comparison *result =
+        comparison_from_json(task->arena, json_object_get(stored, "result"));
+    bool can_run_base = task->ci->origin.git || task->ci->origin.fetch;
+    if (can_run_base && !result->compared)
+        *unfit = result->decision.reason;
+    else
+        add_result(task->ci, baseline, result, NULL, stored);
     json_decref(stored);
     return true;
 }

@@ -34,7 +34,9 @@ MUST_USE bool task_compare(struct task *task, const struct ci_baseline *baseline
                            struct error *err);
 
 /* Measures head alone, and has the collector compare it with the baseline's history. */
-MUST_USE bool task_check(struct task *task, const struct ci_baseline *baseline, struct error *err);
+/* Adds no result, and sets `*unfit` to the reason, if the collector has nothing to compare with. */
+MUST_USE bool task_check(struct task *task, const struct ci_baseline *baseline, const char **unfit,
+                         struct error *err);
 
 /* For a base that cannot be measured yet: shows that head can, and fails nobody. */
 MUST_USE bool task_measure_head_only(struct task *task, const struct ci_baseline *baseline,

@@ -35,4 +35,7 @@ MUST_USE bool upload_save(const char *parent, const struct job_upload *upload, s
 MUST_USE bool uploads_deliver_saved(const struct collector *collector, const char *out,
                                     json_t *replies, struct error *err);
 
+/* Removes what upload_save put in the folder. */
+void uploads_remove_saved(const char *parent);
+
 #endif

@@ -11,6 +11,7 @@
 #include "runner/os/files.h"
 
 #include <sodium.h>
+#include <string.h>
 
 #define LABELS_FILE "parcel.json"
 #define SAVED_FORMAT 1
@@ -84,6 +85,21 @@ bool upload_save(const char *parent, const struct job_upload *upload, struct err
     buffer_free(&text);
     arena_free(&scratch);
     return ok;
+}
+
+void uploads_remove_saved(const char *parent)
+{
+    struct arena scratch = { 0 };
+    struct words names = { 0 };
+    struct error ignored;
+    bool listed = folder_list(&scratch, parent, &names.items, &names.count, &ignored);
+    for (size_t i = 0; listed && i < names.count; i++) {
+        const char *folder = file_join(&scratch, parent, names.items[i]);
+        if (strlen(names.items[i]) == (size_t)2 * NAME_RANDOM_BYTES &&
+            file_kind(file_join(&scratch, folder, LABELS_FILE)) == FILE_REGULAR)
+            folder_remove(folder);
+    }
+    arena_free(&scratch);
 }
 
 static bool read_commit(struct arena *arena, const json_t *object, struct commit_parents *entry,

@@ -2,6 +2,7 @@
 
 #include "core/run/summary.h"
 #include "runner/cli/job.h"
+#include "runner/git/git.h"
 
 #define MAX_BUDGET_MS 1e6
 
@@ -97,4 +98,12 @@ void cli_import_options(struct cli *cli, struct import_options *import)
           .text = &import->frame_marker },
     };
     cli_options(cli, options, COUNT(options));
+}
+
+bool cli_settle_revision(struct cli *cli, const char **revision, struct error *err)
+{
+    const char *given = *revision;
+    *revision = given ? git_settle(cli->arena, given, err) : NULL;
+    return *revision || !given ||
+           fail(err, ERR_USAGE, "\"%.200s\" names no commit: %s", given, err->message);
 }

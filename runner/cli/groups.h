@@ -29,4 +29,7 @@ void cli_machine_option(struct cli *cli, const char **name);
 /* --stream and --frame-marker. */
 void cli_import_options(struct cli *cli, struct import_options *import);
 
+/* Replaces a name that moves, such as HEAD or a branch, by its commit. NULL stays NULL. */
+MUST_USE bool cli_settle_revision(struct cli *cli, const char **revision, struct error *err);
+
 #endif

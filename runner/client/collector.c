@@ -363,7 +363,10 @@ bool collector_runs(const struct collector *collector, const char *submission, s
 bool collector_ping(const struct collector *collector, struct error *err)
 {
     const char *url = arena_printf(collector->arena, "%s/api/v1/projects", collector->url);
-    json_t *reply = get(collector, url, "projects", err);
+    long status = 0;
+    struct http_request request = { "GET", url, .is_brief = true,
+                                    .silence_seconds = BRIEF_SILENCE_SECONDS };
+    json_t *reply = exchange(collector, request, NULL, "projects", &status, err);
     json_decref(reply);
     return reply != NULL;
 }

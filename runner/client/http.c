@@ -13,7 +13,8 @@
 #define MAX_DOUBLINGS 6
 #define MAX_PAUSE_SECONDS 60
 #define CONNECT_SECONDS 10L
-#define CONTINUE_WAIT_MS 15000L
+#define CONTINUE_WAIT_MS 1000L
+#define SMALL_BODY_BYTES (1 << 16)
 #define DEFAULT_SILENCE_SECONDS 30L
 #define DEFAULT_MAX_REPLY_BYTES ((size_t)16 << 20)
 #define MAX_REPLY_HEADERS 1000
@@ -28,7 +29,8 @@ struct attempt {
     size_t piece, offset; /* of the next byte to send */
     struct buffer received;
     size_t max_reply_bytes;
-    curl_off_t retry_after_seconds;
+    curl_off_t retry_after_seconds, sent_bytes;
+    bool uses_bundle;
     char why[CURL_ERROR_SIZE];
 };
 
@@ -130,11 +132,19 @@ static bool has_body(const struct http_request *request)
     return request->body_count || request->body_file.file;
 }
 
+static curl_off_t body_bytes(const struct http_request *request)
+{
+    curl_off_t size = (curl_off_t)request->body_file.size;
+    for (size_t i = 0; i < request->body_count; i++)
+        size += (curl_off_t)request->body[i].size;
+    return size;
+}
+
 static struct curl_slist *list_headers(struct arena *arena, const struct http_request *request)
 {
-    /* With this, a refusal arrives before the body is sent, and not as a broken pipe. */
-    struct curl_slist *list =
-        has_body(request) ? curl_slist_append(NULL, "Expect: 100-continue") : NULL;
+    /* With this, a refusal arrives before a large body is sent, and not as a broken pipe. */
+    struct curl_slist *list = curl_slist_append(
+        NULL, body_bytes(request) > SMALL_BODY_BYTES ? "Expect: 100-continue" : "Expect:");
     for (size_t i = 0; i < request->header_count; i++) {
         const struct http_header *header = &request->headers[i];
         if (header->value)
@@ -147,11 +157,8 @@ static struct curl_slist *list_headers(struct arena *arena, const struct http_re
 static void set_body(CURL *curl, struct attempt *attempt)
 {
     struct http_file file = attempt->request->body_file;
-    curl_off_t size = (curl_off_t)file.size;
-    for (size_t i = 0; i < attempt->request->body_count; i++)
-        size += (curl_off_t)attempt->request->body[i].size;
     curl_easy_setopt(curl, CURLOPT_POST, 1L);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, size);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, body_bytes(attempt->request));
     curl_easy_setopt(curl, CURLOPT_READFUNCTION, file.file ? on_send_file : on_send);
     curl_easy_setopt(curl, CURLOPT_READDATA, attempt);
     curl_easy_setopt(curl, CURLOPT_EXPECT_100_TIMEOUT_MS, CONTINUE_WAIT_MS);
@@ -173,8 +180,9 @@ static void set_options(CURL *curl, struct attempt *attempt)
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, attempt);
 
-    /* The curl program reads this variable, but the library does not. */
-    if (environment_get("CURL_CA_BUNDLE"))
+    /* On Windows, a private authority often publishes no list of what it has revoked. */
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
+    if (attempt->uses_bundle)
         curl_easy_setopt(curl, CURLOPT_CAINFO, environment_get("CURL_CA_BUNDLE"));
     if (is_loopback(attempt->arena, request->url))
         curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
@@ -203,6 +211,7 @@ static CURLcode perform(struct attempt *attempt)
     CURLcode code = curl_easy_perform(curl);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &attempt->retry_after_seconds);
+    curl_easy_getinfo(curl, CURLINFO_SIZE_UPLOAD_T, &attempt->sent_bytes);
     reply->body.size = attempt->received.size;
     reply->body.data = (const uint8_t *)buffer_finish(&attempt->received, attempt->arena);
     curl_easy_cleanup(curl);
@@ -210,14 +219,36 @@ static CURLcode perform(struct attempt *attempt)
     return code;
 }
 
-static bool may_go_better(const struct http_request *request, CURLcode code, long status)
+/* A bundle takes the place of the system's authorities, and is usually meant for one private
+ * server. So it is used for a server that the system does not know. The curl program reads this
+ * variable, but the library does not. */
+static CURLcode perform_with_any_authority(struct attempt *attempt)
 {
-    bool turned_away =
-        code == CURLE_COULDNT_CONNECT || (code == CURLE_OK && (status == 429 || status == 503));
-    bool dropped = code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR ||
-                   code == CURLE_GOT_NOTHING || code == CURLE_PARTIAL_FILE ||
-                   (code == CURLE_OK && (status == 502 || status == 504));
-    return turned_away || (dropped && request->repeatable);
+    const struct attempt fresh = *attempt;
+    CURLcode code = perform(attempt);
+    if (!environment_get("CURL_CA_BUNDLE") ||
+        (code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_SSL_CACERT_BADFILE))
+        return code;
+    *attempt = fresh;
+    attempt->uses_bundle = true;
+    return perform(attempt);
+}
+
+static bool may_go_better(const struct attempt *attempt, CURLcode code)
+{
+    const struct http_request *request = attempt->request;
+    long status = attempt->reply->status;
+    bool turned_away = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
+                       code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_SSL_CONNECT_ERROR ||
+                       (code == CURLE_OK && (status == 429 || status == 503));
+    bool dropped =
+        code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR || code == CURLE_OPERATION_TIMEDOUT ||
+        code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM || code == CURLE_GOT_NOTHING ||
+        code == CURLE_PARTIAL_FILE || (code == CURLE_OK && (status == 502 || status == 504));
+    if (code == CURLE_OPERATION_TIMEDOUT && request->is_brief)
+        return false;
+    bool arrived = attempt->sent_bytes >= body_bytes(request);
+    return turned_away || (dropped && (request->repeatable || !arrived));
 }
 
 static bool check_headers(const struct http_request *request, struct error *err)
@@ -255,14 +286,14 @@ bool http_send(struct arena *arena, const struct http_request *request, struct h
     double busy_until = clock_seconds() + request->busy_seconds;
     for (int number = 1;; number++) {
         struct attempt attempt = { arena, request, reply, .max_reply_bytes = max_bytes };
-        CURLcode code = perform(&attempt);
+        CURLcode code = perform_with_any_authority(&attempt);
         double backoff = FIRST_PAUSE_SECONDS * (1 << MIN(number - 1, MAX_DOUBLINGS));
         double pause = MAX(backoff, (double)attempt.retry_after_seconds);
         bool told_to_wait = reply->status == 429 || attempt.retry_after_seconds > 0;
         bool waits_its_turn = reply->status == 503 && clock_seconds() < busy_until;
         if ((told_to_wait && request->caller_waits) ||
             (number >= MAX_ATTEMPTS && !waits_its_turn) || pause > MAX_PAUSE_SECONDS ||
-            interrupt_pending() || !may_go_better(request, code, reply->status))
+            interrupt_pending() || !may_go_better(&attempt, code))
             return conclude(&attempt, code, err);
         clock_sleep(pause);
     }

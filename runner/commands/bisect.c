@@ -72,7 +72,8 @@ static bool bisect(struct cli *cli, struct error *err)
     interrupt_catch();
     bisection.origin = (struct origin){ .folder = folder,
                                         .fetch = bisection.config.fetch,
-                                        .progress = console_progress };
+                                        .progress = console_progress,
+                                        .note = console_note };
     bisection.stepped = cli->json ? NULL : bisect_print_step;
     bool ok = range_open(cli->arena, &bisection.origin, cli->operands.items[0],
                          cli->operands.items[1], &bisection.range, err) &&

@@ -8,6 +8,7 @@
 #include "runner/git/git.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
+#include "runner/source/checkout.h"
 
 struct settings {
     struct builds_choice choice;
@@ -61,10 +62,7 @@ static bool read_options(struct cli *cli, struct settings *settings, struct erro
 static const char *find_commit(struct arena *arena, const struct settings *settings,
                                struct error *err)
 {
-    struct git git;
-    if (settings->commit)
-        return settings->commit;
-    const char *commit = git_open(arena, ".", &git, err) ? git_resolve(&git, "HEAD", err) : NULL;
+    const char *commit = git_settle(arena, settings->commit ? settings->commit : "HEAD", err);
     if (!commit)
         fail(err, ERR_USAGE,
              "the collector needs a commit, and git knows none here; give --commit");
@@ -86,6 +84,20 @@ static json_t *try_upload(struct cli *cli, const struct collector *collector,
     return stored;
 }
 
+/* A revision that git does not know belongs to another system. */
+static bool check_tree(const struct builds_plan *plan, struct error *err)
+{
+    const struct git *git = plan->origin.git;
+    const char *commit = git ? git_resolve(git, plan->commit, err) : NULL;
+    bool dirty = false;
+    if (commit && !git_differs_from(git, commit, &dirty, err))
+        return false;
+    return !dirty || fail(err, ERR_INPUT,
+                          "tracked files differ from commit %.12s, so their times cannot be stored "
+                          "as its own; restore them, or give --no-upload",
+                          commit);
+}
+
 static json_t *measure(struct cli *cli, struct settings *settings, struct error *err)
 {
     struct builds_plan plan;
@@ -94,14 +106,22 @@ static json_t *measure(struct cli *cli, struct settings *settings, struct error 
     if (!plan_make(cli->arena, &settings->choice, &plan, err))
         return NULL;
     plan.commit = find_commit(cli->arena, settings, err);
-    if (uploads && (!plan.commit || !collector_from_environment(cli->arena, &collector, err)))
+    struct git git;
+    struct error no_git;
+    plan.origin.git = git_open(cli->arena, plan.origin.folder, &git, &no_git) ? &git : NULL;
+    plan.origin.progress = console_progress;
+    if (uploads && (!plan.commit || !check_tree(&plan, err) ||
+                    !collector_from_environment(cli->arena, &collector, err)))
         return NULL;
 
     /* Builds hold the lock too: they are timed, and would disturb whoever else measures. */
     interrupt_catch();
-    bool ok = cli_lock_take(cli, &settings->lock, err) &&
+    struct claim *checkout;
+    bool ok = checkout_claim(cli->arena, &plan.origin, &checkout, err) &&
+              cli_lock_take(cli, &settings->lock, err) &&
               (settings->no_build || plan_build(&plan, err)) && plan_measure(&plan, err);
     cli_lock_release(&settings->lock);
+    claim_release(checkout);
 
     json_t *table = ok ? plan_judge(&plan, err) : NULL;
     return table && uploads ? try_upload(cli, &collector, &plan, table) : table;

@@ -23,7 +23,9 @@ static bool check(struct cli *cli, struct error *err)
     cli_policy_options(cli, &request.policy);
 
     struct collector collector;
-    if (!cli_parse(cli, err) || !collector_from_environment(cli->arena, &collector, err))
+    if (!cli_parse(cli, err) || !cli_settle_revision(cli, &request.commit, err) ||
+        !cli_settle_revision(cli, &request.base, err) ||
+        !collector_from_environment(cli->arena, &collector, err))
         return false;
     json_t *comparison = collector_check(&collector, &request, err);
     if (!comparison)

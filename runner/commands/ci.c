@@ -2,26 +2,15 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
-#include "core/report/junit.h"
-#include "core/report/markdown.h"
 #include "core/report/words.h"
 #include "runner/ci/ci.h"
 #include "runner/cli/groups.h"
 #include "runner/cli/html.h"
 #include "runner/cli/job.h"
 #include "runner/forge/publish.h"
-#include "runner/os/files.h"
 #include "runner/os/system.h"
 
 #define DEFAULT_OUT "framegate-results"
-
-enum report {
-    REPORT_JSON,
-    REPORT_MARKDOWN,
-    REPORT_JUNIT,
-    REPORT_COUNT,
-};
-static const char *const report_files[REPORT_COUNT] = { "report.json", "report.md", "junit.xml" };
 
 static void revisions_options(struct cli *cli, struct revisions_options *given)
 {
@@ -39,7 +28,7 @@ static void revisions_options(struct cli *cli, struct revisions_options *given)
           .text = &given->main_branch },
         { "history", NULL, "Measure and upload history, on any branch or machine",
           .flag = &given->history },
-        { "allow-dirty", NULL, "Upload history even if tracked files were changed",
+        { "allow-dirty", NULL, "Store the runs even if tracked files were changed",
           .flag = &given->allow_dirty },
     };
     cli_options(cli, options, COUNT(options));
@@ -100,55 +89,14 @@ static void print_plan(const struct ci *ci)
     console_print_json(plan);
 }
 
-/* An earlier job's reports must not pass for those of one that fails early. */
-static void remove_old_results(const struct ci *ci)
-{
-    struct arena *arena = ci->cli->arena;
-    for (size_t i = 0; i < REPORT_COUNT; i++)
-        file_remove(file_join(arena, ci->options.out, report_files[i]));
-    folder_remove(file_join(arena, ci->options.out, CI_LOCAL_FOLDER));
-}
-
-/* A folder of our own making hides itself from git. */
-static bool make_out(const struct ci *ci, struct error *err)
-{
-    static const uint8_t everything[] = { '*', '\n' };
-    const char *out = ci->options.out;
-    bool ours = file_kind(out) == FILE_MISSING;
-    return folder_make(out, err) &&
-           (!ours || file_replace(file_join(ci->cli->arena, out, ".gitignore"),
-                                  (struct bytes){ everything, sizeof everything }, err));
-}
-
-static void write_reports(const struct ci *ci)
-{
-    struct buffer texts[REPORT_COUNT] = { 0 };
-    json_t *document = job_to_json(&ci->job);
-    json_write(&texts[REPORT_JSON], document, true);
-    json_decref(document);
-    buffer_putc(&texts[REPORT_JSON], '\n');
-    report_markdown(&texts[REPORT_MARKDOWN], &ci->job, MARKDOWN_FILE_BYTES);
-    report_junit(&texts[REPORT_JUNIT], &ci->job);
-
-    for (size_t i = 0; i < REPORT_COUNT; i++) {
-        struct error err;
-        const char *path = file_join(ci->cli->arena, ci->options.out, report_files[i]);
-        if (!file_replace(path, buffer_bytes(&texts[i]), &err)) {
-            console_warn("%s", err.message);
-            ci->cli->exit_code = EXIT_TROUBLE;
-        }
-        buffer_free(&texts[i]);
-    }
-}
-
 static bool run_job(struct ci *ci, struct error *err)
 {
     console_note(describe(ci));
-    if (!make_out(ci, err) || !ci_connect(ci, err) || !ci_measure(ci, err))
+    if (!ci_make_out(ci, err) || !ci_connect(ci, err) || !ci_measure(ci, err))
         return false;
     cli_show_job(ci->cli, &ci->job);
     cli_finish_job(ci->cli, &ci->job);
-    write_reports(ci);
+    ci_write_reports(ci);
     forge_publish(&ci->forge, &ci->job, ci->cli->json ? stderr : stdout);
     return true;
 }
@@ -159,8 +107,8 @@ static bool gate(struct cli *cli, struct error *err)
     bool dry_run = false;
     if (!read_options(&ci, &dry_run, err))
         return false;
-    if (!dry_run)
-        remove_old_results(&ci);
+    if (!dry_run && !ci_clear_results(&ci, err))
+        return false;
 
     interrupt_catch();
     bool ok = ci_prepare(&ci, err);

@@ -46,20 +46,21 @@ static bool read_options(struct cli *cli, struct session *session, struct error 
 
 /* Rebuilding and running again is the natural way to try a change, and would blend both builds
  * into one measurement. */
-static void warn_of_mixing(const struct session *session, const struct run *coming)
+static bool set_others_aside(const struct session *session, const struct run *coming,
+                             struct error *err)
 {
     struct arena scratch = { 0 };
     const char *latest = save_latest(&scratch, session->folder);
     struct run_set earlier;
-    struct error ignored;
-    if (latest && load_runs(&scratch, latest, &(struct import_options){ 0 }, &earlier, &ignored)) {
-        const char *difference = runs_differ_in(earlier.runs, coming);
-        if (difference)
-            console_warn("%s already holds runs of another %s. They stay, and whatever reads the "
-                         "folder will mix them with these. To compare the two, use another --out.",
-                         session->folder, difference);
-    }
+    bool known =
+        latest && load_runs(&scratch, latest, &(struct import_options){ 0 }, &earlier, err);
+    const char *difference = known ? runs_differ_in(earlier.runs, coming) : NULL;
+    const char *aside = difference ? save_set_aside(&scratch, session->folder, err) : NULL;
+    if (aside)
+        console_note(arena_printf(&scratch, "%s held runs of another %s. They are now in %s.",
+                                  session->folder, difference, aside));
     arena_free(&scratch);
+    return aside || !difference;
 }
 
 static void show_progress(const struct session *session, double run_started)
@@ -116,8 +117,10 @@ static bool record_next(struct arena *arena, struct session *session, struct err
     struct run *run = &done->runs[done->count];
     if (!measure_collect(arena, &measurement, run, err))
         return false;
-    if (done->count == 0)
-        warn_of_mixing(session, run);
+    if (done->count == 0 && !set_others_aside(session, run, err))
+        return false;
+    if (!text_equal(run->build.sha256, done->runs->build.sha256))
+        return fail(err, ERR_MEASUREMENT, "the program changed while it was being measured");
     done->paths[done->count] = save_run(arena, session->folder, run, err);
     if (!done->paths[done->count])
         return false;

@@ -226,7 +226,8 @@ static bool symbols(struct cli *cli, struct error *err)
     cli_stated_build_options(cli, &archiving.stated);
 
     struct collector collector;
-    if (!cli_parse(cli, err) || !collector_from_environment(cli->arena, &collector, err))
+    if (!cli_parse(cli, err) || !cli_settle_revision(cli, &archiving.request.commit, err) ||
+        !collector_from_environment(cli->arena, &collector, err))
         return false;
     if (fetching && (archiving.request.commit || archiving.request.variant))
         return fail(err, ERR_USAGE, "--fetch finds a build by its identity alone");

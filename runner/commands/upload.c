@@ -57,8 +57,11 @@ static bool read_options(struct cli *cli, struct upload *upload, struct error *e
     cli_warmup_option(cli, &request->warmup);
     cli_import_options(cli, &upload->import);
     cli_build_options(cli, &upload->build);
-    if (!cli_parse(cli, err))
+    if (!cli_parse(cli, err) || !cli_settle_revision(cli, &request->commit, err))
         return false;
+    for (size_t i = 0; i < upload->parents.count; i++)
+        if (!cli_settle_revision(cli, &upload->parents.items[i], err))
+            return false;
 
     if (kind == KIND_NOT_GIVEN)
         kind = request->pull_request ? SUBMISSION_PULL_REQUEST : SUBMISSION_HISTORY;

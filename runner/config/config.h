@@ -20,6 +20,7 @@ struct config_variant {
     const char *name;
     const char *build; /* a shell command; NULL if there is nothing to build */
     double build_timeout_s;
+    struct words cache_ignore;   /* patterns of variables that do not affect the build */
     struct words binaries;       /* none, one, or one for each layout */
     struct build_options stated; /* all but `binary` */
 

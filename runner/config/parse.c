@@ -55,6 +55,7 @@ static void add_variant_keys(struct arena *arena, struct keys *keys, struct conf
     const struct key table[] = {
         { "build", .text = &variant->build },
         { "build_timeout", .seconds = &variant->build_timeout_s },
+        { "cache_ignore", .words = &variant->cache_ignore },
         { "binary", .words = &variant->binaries },
         { "profile", .text = &variant->stated.profile },
         { "instrument", .text = &variant->instrument },

@@ -1,7 +1,9 @@
 #include "runner/config/workload.h"
 
+#include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "runner/os/files.h"
+#include "runner/os/system.h"
 
 #include <string.h>
 
@@ -12,23 +14,53 @@ static const char *in_folder(struct arena *arena, const char *folder, const char
     return !path || file_is_absolute(path) ? path : file_join(arena, folder, path);
 }
 
+/* A search path that leads into the user's checkout would give every revision the checkout's
+ * programs and libraries. Each such entry gets its counterpart in `folder` in front of it. */
+static const char *search_path_for(struct arena *arena, const char *name, const char *folder,
+                                   const char *checkout)
+{
+    const char *before = environment_get(name);
+    if (!before)
+        return name;
+    struct buffer path = { 0 };
+    buffer_printf(&path, "%s=", name);
+    for (bool more = true; more; before++) {
+        const char *entry = arena_copy(arena, before, strcspn(before, SEARCH_PATH_SEPARATOR));
+        struct error ignored;
+        const char *real = file_is_absolute(entry) ? file_absolute(arena, entry, &ignored) : NULL;
+        const char *rest = real ? file_within(real, checkout) : NULL;
+        if (rest && !text_equal(folder, checkout))
+            buffer_printf(&path, "%s%s" SEARCH_PATH_SEPARATOR, folder, rest);
+        before += strlen(entry);
+        more = *before != '\0';
+        buffer_printf(&path, "%s%s", entry, more ? SEARCH_PATH_SEPARATOR : "");
+    }
+    return buffer_finish(&path, arena);
+}
+
 /* `binary` is NULL when the variant names none. */
 static const char *const *environment_of(struct arena *arena, const char *variant,
-                                         const char *binary)
+                                         const char *binary, const char *folder,
+                                         const char *checkout)
 {
-    const char **variables = arena_array(arena, const char *, 3);
-    variables[0] = arena_printf(arena, CONFIG_VARIANT_VARIABLE "=%s", variant);
-    variables[1] =
-        binary ? arena_printf(arena, CONFIG_BINARY_VARIABLE "=%s", binary) : CONFIG_BINARY_VARIABLE;
-    return variables;
+    const char *const variables[] = {
+        arena_printf(arena, CONFIG_VARIANT_VARIABLE "=%s", variant),
+        binary ? arena_printf(arena, CONFIG_BINARY_VARIABLE "=%s", binary) : CONFIG_BINARY_VARIABLE,
+        search_path_for(arena, "PATH", folder, checkout),
+        search_path_for(arena, "LD_LIBRARY_PATH", folder, checkout),
+        NULL,
+    };
+    return arena_copy(arena, (const void *)variables, sizeof variables);
 }
 
 bool config_workloads(struct arena *arena, const struct config_benchmark *benchmark,
                       const struct config_variant *variant, const char *folder,
-                      const struct machine *machine, struct ab_side *side, struct error *err)
+                      const char *checkout, const struct machine *machine, struct ab_side *side,
+                      struct error *err)
 {
     folder = file_absolute(arena, folder, err);
-    if (!folder)
+    checkout = folder ? file_absolute(arena, checkout, err) : NULL;
+    if (!checkout)
         return false;
 
     size_t count = MAX(variant->binaries.count, 1);
@@ -43,7 +75,8 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
         workloads[i] = (struct workload){
             .launch = { .shell = benchmark->command,
                         .folder = folder,
-                        .environment = environment_of(arena, variant->name, stated.binary) },
+                        .environment =
+                            environment_of(arena, variant->name, stated.binary, folder, checkout) },
             .timeout_s = benchmark->timeout_s,
             .accepted_codes = benchmark->accepted_codes,
             .accepted_code_count = benchmark->accepted_code_count,
@@ -56,6 +89,7 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
         if (!workload_identify(arena, &workloads[i], &stated, err))
             return fail(err, ERR_MEASUREMENT, "variant \"%s\": %s", variant->name, err->message);
     }
+    side->checkout = checkout;
     side->workloads = workloads;
     side->workload_count = count;
     side->benchmark_version = benchmark->version;

@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "runner/forge/properties.h"
 #include "runner/os/files.h"
 
 #include <string.h>
@@ -195,11 +196,18 @@ static void detect_jenkins(struct forge *forge)
     }
 }
 
-/* A parameter that a build lacks arrives as its own reference, such as %teamcity.build.branch%. */
-static const char *teamcity_parameter(const struct forge *forge, const char *name)
+/* A parameter is in the environment only if the build maps it there, and otherwise in a file. One
+ * that the build lacks arrives as its own reference, such as %teamcity.build.branch%. */
+static const char *teamcity_parameter(struct arena *arena, const struct forge *forge,
+                                      const char *variable, const char *parameter)
 {
-    const char *value = forge->get(name);
-    return value && value[0] != '%' && !text_equal(value, "<default>") ? value : NULL;
+    const char *value = forge->get(variable);
+    if (!value || value[0] == '%') {
+        const char *file = properties_get(arena, forge->get("TEAMCITY_BUILD_PROPERTIES_FILE"),
+                                          "teamcity.configuration.properties.file");
+        value = properties_get(arena, file, parameter);
+    }
+    return text_equal(value, "<default>") ? NULL : value;
 }
 
 static void detect_teamcity(struct arena *arena, struct forge *forge)
@@ -207,14 +215,19 @@ static void detect_teamcity(struct arena *arena, struct forge *forge)
     static const char *const job[] = { "TEAMCITY_PROJECT_NAME", "TEAMCITY_BUILDCONF_NAME" };
     forge->commit = forge->get("BUILD_VCS_NUMBER");
     forge->job = job_named_by(arena, forge, job, COUNT(job));
-    forge->pull_request = number_or_null(forge->get("TEAMCITY_PULLREQUEST_NUMBER"));
+    forge->pull_request = number_or_null(teamcity_parameter(
+        arena, forge, "TEAMCITY_PULLREQUEST_NUMBER", "teamcity.pullRequest.number"));
     forge->event = forge->pull_request ? EVENT_PULL_REQUEST : EVENT_PUSH;
     if (forge->pull_request) {
-        forge->branch = branch_of(teamcity_parameter(forge, "TEAMCITY_PULLREQUEST_SOURCE_BRANCH"));
+        forge->branch =
+            branch_of(teamcity_parameter(arena, forge, "TEAMCITY_PULLREQUEST_SOURCE_BRANCH",
+                                         "teamcity.pullRequest.source.branch"));
         forge->target_branch =
-            branch_of(teamcity_parameter(forge, "TEAMCITY_PULLREQUEST_TARGET_BRANCH"));
+            branch_of(teamcity_parameter(arena, forge, "TEAMCITY_PULLREQUEST_TARGET_BRANCH",
+                                         "teamcity.pullRequest.target.branch"));
     } else {
-        take_ref(forge, teamcity_parameter(forge, "TEAMCITY_BUILD_BRANCH"));
+        take_ref(forge, teamcity_parameter(arena, forge, "TEAMCITY_BUILD_BRANCH",
+                                           "teamcity.build.branch"));
     }
 }
 
@@ -233,6 +246,10 @@ static void detect_buildkite(struct arena *arena, struct forge *forge)
         forge->target_branch = get("BUILDKITE_PULL_REQUEST_BASE_BRANCH");
         /* A fork's branch is written owner:branch, and git allows no colon in a name. */
         forge->fork = forge->branch && strchr(forge->branch, ':');
+    } else if (get("BUILDKITE_MERGE_QUEUE_BASE_COMMIT")) {
+        forge->event = EVENT_MERGE_QUEUE;
+        forge->base_commit = get("BUILDKITE_MERGE_QUEUE_BASE_COMMIT");
+        forge->target_branch = branch_of(get("BUILDKITE_MERGE_QUEUE_BASE_BRANCH"));
     } else {
         forge->event = get("BUILDKITE_TAG") ? EVENT_TAG : EVENT_PUSH;
     }

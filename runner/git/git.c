@@ -4,6 +4,7 @@
 #include "runner/git/run.h"
 #include "runner/os/files.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define SHA1_DIGITS 40
@@ -34,7 +35,7 @@ bool git_open(struct arena *arena, const char *folder, struct git *git, struct e
     const char *remotes = git->prefix ? git_ask(git, GIT_ARGS("remote"), err) : NULL;
     if (!remotes)
         return false;
-    git->remote = choose_remote(git_split(arena, remotes, "\n"));
+    git->remote = choose_remote(text_split(arena, remotes, "\n"));
     return true;
 }
 
@@ -141,12 +142,37 @@ const char *git_default_branch(const struct git *git)
     return branch;
 }
 
-bool git_is_dirty(const struct git *git, bool *dirty, struct error *err)
+/* The option overrules a submodule's `ignore = all`. */
+bool git_differs_from(const struct git *git, const char *commit, bool *dirty, struct error *err)
 {
-    const char *changes =
-        git_ask(git, GIT_ARGS("status", "--porcelain", "--untracked-files=no"), err);
+    const char *changes = git_ask(
+        git,
+        GIT_ARGS("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"),
+        err);
+    if (changes && !*changes)
+        changes = git_ask(
+            git,
+            GIT_ARGS("diff-tree", "--name-only", "--ignore-submodules=none", commit, "HEAD", "--"),
+            err);
     *dirty = changes && *changes;
     return changes;
+}
+
+const char *git_settle(struct arena *arena, const char *revision, struct error *err)
+{
+    if (!revision[strspn(revision, "0123456789abcdef")] || *revision == '-')
+        return revision;
+    bool moves = text_starts_with(revision, "HEAD") && !isalnum((unsigned char)revision[4]);
+    struct git git;
+    if (!git_open(arena, ".", &git, err))
+        return moves ? NULL : revision;
+
+    const char *name = arena_copy(arena, revision, strcspn(revision, "~^"));
+    const char *ref = git_ask(
+        &git, GIT_ARGS("rev-parse", "--verify", "--quiet", "--symbolic-full-name", name), err);
+    moves |=
+        ref && (strlen(name) < strlen(revision) || (*ref && !text_starts_with(ref, "refs/tags/")));
+    return moves ? git_resolve(&git, revision, err) : revision;
 }
 
 bool git_read_file(const struct git *git, const char *commit, const char *path, size_t max_bytes,
@@ -163,7 +189,7 @@ bool git_read_file(const struct git *git, const char *commit, const char *path, 
     if (!line)
         return fail(err, ERR_SYSTEM, "%s", err->message);
 
-    struct words fields = git_split(git->arena, line, " \t");
+    struct words fields = text_split(git->arena, line, " \t");
     int64_t size;
     if (fields.count <= SIZE)
         return fail(err, ERR_NOT_FOUND, "commit %.12s has no %s", commit, whole);

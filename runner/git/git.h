@@ -10,10 +10,11 @@
 #include "core/run/submission.h"
 
 struct git {
-    struct arena *arena; /* holds every answer */
-    const char *top;     /* of the working tree */
-    const char *prefix;  /* from there to the folder it was opened in: "" or "game/" */
-    const char *remote;  /* "origin", or else the first there is; NULL for none */
+    struct arena *arena;   /* holds every answer */
+    const char *top;       /* of the working tree */
+    const char *prefix;    /* from there to the folder it was opened in: "" or "game/" */
+    const char *remote;    /* "origin", or else the first there is; NULL for none */
+    struct words settings; /* keys and values in turn, besides the repository's own */
 };
 
 /* ERR_NOT_FOUND if the folder is in no repository, or git is not installed. */
@@ -22,7 +23,12 @@ MUST_USE bool git_open(struct arena *arena, const char *folder, struct git *git,
 /* The commit. ERR_NOT_FOUND if this clone lacks it. */
 MUST_USE const char *git_resolve(const struct git *git, const char *revision, struct error *err);
 
-/* The same, but a commit, tag or branch that this clone lacks is fetched from the remote. */
+/* The commit, if the revision is a name that moves, such as HEAD or a branch; otherwise the
+ * revision itself, which need not be git's. */
+MUST_USE const char *git_settle(struct arena *arena, const char *revision, struct error *err);
+
+/* The same as git_resolve, but a commit, tag or branch that this clone lacks is fetched from the
+ * remote. */
 MUST_USE const char *git_obtain(const struct git *git, const char *revision, struct error *err);
 
 /* The remote's branch as this clone knows it, else the local one, else fetched. With `refresh` the
@@ -37,8 +43,9 @@ const char *git_current_branch(const struct git *git);
  * NULL. */
 const char *git_default_branch(const struct git *git);
 
-/* Whether a tracked file differs from HEAD. */
-MUST_USE bool git_is_dirty(const struct git *git, bool *dirty, struct error *err);
+/* Whether a tracked file or a submodule differs from the commit. */
+MUST_USE bool git_differs_from(const struct git *git, const char *commit, bool *dirty,
+                               struct error *err);
 
 /* `path` is relative to the folder that was opened. ERR_NOT_FOUND only if the commit is here and
  * has no such file. */

@@ -44,7 +44,7 @@ static bool find_cuts(const struct git *git, const char *range, struct words *cu
     if (!listing)
         return false;
 
-    struct words roots = git_split(git->arena, listing, "\n");
+    struct words roots = text_split(git->arena, listing, "\n");
     for (size_t i = 0; i < roots.count; i++) {
         struct words parents;
         if (!git_parents(git, roots.items[i], &parents, err))
@@ -116,11 +116,11 @@ bool git_ancestry(const struct git *git, const char *commit, size_t limit,
     if (!listing)
         return false;
 
-    struct words lines = git_split(git->arena, listing, "\n");
+    struct words lines = text_split(git->arena, listing, "\n");
     *ancestry = arena_array(git->arena, struct commit_parents, lines.count);
     *count = lines.count;
     for (size_t i = 0; i < lines.count; i++) {
-        struct words ids = git_split(git->arena, lines.items[i], " ");
+        struct words ids = text_split(git->arena, lines.items[i], " ");
         struct words parents = { ids.items + 1, ids.count - 1 };
         if (parents.count == 0 && !git_parents(git, ids.items[0], &parents, err))
             return false;
@@ -143,7 +143,7 @@ static struct git_commit read_commit(struct arena *arena, const char *record)
     struct git_commit commit = { .id = take_line(arena, &rest) };
     commit.author = take_line(arena, &rest);
     commit.subject = take_line(arena, &rest);
-    commit.trailers = git_split(arena, rest, "\r\n");
+    commit.trailers = text_split(arena, rest, "\r\n");
     return commit;
 }
 

@@ -2,21 +2,66 @@
 
 #include "core/base/text.h"
 #include "runner/os/process.h"
+#include "runner/os/system.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define TIMEOUT_S 3600 /* a game's assets can take long to fetch and check out */
 #define MAX_OUTPUT_BYTES ((size_t)64 << 20)
+
+#define MAX_SETTINGS 4
+
+/* They go through the environment, since anyone can read a command line. */
+static struct setting {
+    const char *key, *value;
+} settings[MAX_SETTINGS];
+static size_t setting_count;
+
+void git_configure(const char *key, const char *value)
+{
+    assert(setting_count < MAX_SETTINGS);
+    settings[setting_count++] = (struct setting){ key, value };
+}
+
+static void put_setting(struct arena *arena, struct words *variables, int64_t *number,
+                        const char *key, const char *value)
+{
+    words_add(arena, variables, arena_printf(arena, "GIT_CONFIG_KEY_%d=%s", (int)*number, key));
+    words_add(arena, variables, arena_printf(arena, "GIT_CONFIG_VALUE_%d=%s", (int)*number, value));
+    ++*number;
+}
+
+static const char *const *environment_of(const struct git *git)
+{
+    /* Without optional locks, `git status` leaves the index alone. LFS files are fetched apart. */
+    static const char *const fixed[] = {
+        GIT_LOCATION_VARIABLES,  "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C",
+        "GIT_LFS_SKIP_SMUDGE=1",
+    };
+    struct arena *arena = git->arena;
+    struct words variables = { 0 };
+    for (size_t i = 0; i < COUNT(fixed); i++)
+        words_add(arena, &variables, fixed[i]);
+
+    const char *before = environment_get("GIT_CONFIG_COUNT");
+    int64_t number;
+    if (!before || !text_to_integer(before, &number))
+        number = 0;
+    for (size_t i = 0; i < setting_count; i++)
+        put_setting(arena, &variables, &number, settings[i].key, settings[i].value);
+    for (size_t i = 0; i + 1 < git->settings.count; i += 2)
+        put_setting(arena, &variables, &number, git->settings.items[i], git->settings.items[i + 1]);
+    words_add(arena, &variables, arena_printf(arena, "GIT_CONFIG_COUNT=%d", (int)number));
+    words_add(arena, &variables, NULL);
+    return variables.items;
+}
 
 bool git_run(const struct git *git, const char *const *args, struct bytes *output,
              struct error *err)
 {
     static const char *const preamble[] = {
         "git", "-c", "core.hooksPath=/dev/null", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
-    };
-    /* Without optional locks, `git status` leaves the index alone. */
-    static const char *const environment[] = {
-        GIT_LOCATION_VARIABLES, "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C", NULL,
     };
     size_t count = 0;
     while (args[count])
@@ -28,7 +73,7 @@ bool git_run(const struct git *git, const char *const *args, struct bytes *outpu
     const struct launch launch = {
         .argv = argv,
         .folder = git->top,
-        .environment = environment,
+        .environment = environment_of(git),
         .capture_bytes = MAX_OUTPUT_BYTES,
     };
     struct outcome outcome;
@@ -56,17 +101,6 @@ const char *git_ask(const struct git *git, const char *const *args, struct error
         return "";
     return arena_copy(git->arena, output.data,
                       output.size - (output.data[output.size - 1] == '\n'));
-}
-
-struct words git_split(struct arena *arena, const char *text, const char *separators)
-{
-    struct words pieces = { 0 };
-    for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
-        size_t size = strcspn(text, separators);
-        *arena_push(arena, pieces.items, pieces.count) = arena_copy(arena, text, size);
-        text += size;
-    }
-    return pieces;
 }
 
 bool git_fetch(const struct git *git, const char *depth, struct words refspecs, struct error *err)

@@ -1,4 +1,4 @@
-/* How the rest of runner/source starts git. */
+/* How the runner starts git. */
 #ifndef RUNNER_GIT_RUN_H
 #define RUNNER_GIT_RUN_H
 
@@ -10,6 +10,9 @@
  * to the user's own index. As changes to an environment, they remove the variables. */
 #define GIT_LOCATION_VARIABLES "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
 
+/* A setting for every git that is run from now on. The texts must last. */
+void git_configure(const char *key, const char *value);
+
 /* Runs git in `top` and gives its output, which is followed by a zero byte. Exit code 1, which is
  * git's "no", fails with ERR_NOT_FOUND. */
 MUST_USE bool git_run(const struct git *git, const char *const *args, struct bytes *output,
@@ -17,9 +20,6 @@ MUST_USE bool git_run(const struct git *git, const char *const *args, struct byt
 
 /* The same, as text without the last line end. NULL on failure. */
 MUST_USE const char *git_ask(const struct git *git, const char *const *args, struct error *err);
-
-/* The pieces of text between separators, without empty ones. */
-struct words git_split(struct arena *arena, const char *text, const char *separators);
 
 /* `depth` is an option such as --depth=1, or NULL. */
 MUST_USE bool git_fetch(const struct git *git, const char *depth, struct words refspecs,

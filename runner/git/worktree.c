@@ -8,6 +8,8 @@
 
 #define MAX_LINK_BYTES 8192
 #define LINK_LABEL "gitdir: "
+#define SUBMODULE_MODE "160000 "
+#define LFS_POINTER "version https://git-lfs"
 
 /* Read before any build can change the link, since what it names will be removed. */
 static const char *record_of(struct arena *arena, const char *folder, const char *link)
@@ -26,29 +28,158 @@ static const char *record_of(struct arena *arena, const char *folder, const char
     return file_is_absolute(record) ? record : file_join(arena, folder, record);
 }
 
+/* The entries of a listing that git made with -z. */
+static struct words list(const struct git *git, const char *const *args)
+{
+    struct words entries = { 0 };
+    struct bytes output;
+    struct error ignored;
+    if (!git_run(git, args, &output, &ignored))
+        return entries;
+    for (size_t at = 0; at < output.size; at += strlen((const char *)output.data + at) + 1)
+        words_add(git->arena, &entries, (const char *)output.data + at);
+    return entries;
+}
+
+static bool is_lfs_pointer(const char *path)
+{
+    char start[sizeof LFS_POINTER] = { 0 };
+    struct error ignored;
+    FILE *file = file_open(path, &ignored);
+    bool is_pointer = file && fgets(start, sizeof start, file) && text_equal(start, LFS_POINTER);
+    if (file)
+        fclose(file);
+    return is_pointer;
+}
+
+/* Whether the checkout has LFS files, and all are pointers. */
+static bool has_only_pointers(const struct git *git)
+{
+    struct words files = list(git, GIT_ARGS("ls-files", "-z", "--", ":(attr:filter=lfs)"));
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = file_join(git->arena, git->top, files.items[i]);
+        if (file_size(path) > 0 && !is_lfs_pointer(path))
+            return false;
+    }
+    return files.count > 0;
+}
+
+static bool fill_lfs_files(const struct git *git, const struct git *inside, const char *commit,
+                           struct error *err)
+{
+    if (list(inside, GIT_ARGS("ls-files", "-z", "--", ":(attr:filter=lfs)")).count == 0 ||
+        has_only_pointers(git))
+        return true;
+    return ((!git->remote || git_ask(git, GIT_ARGS("lfs", "fetch", git->remote, commit), err)) &&
+            git_ask(inside, GIT_ARGS("lfs", "checkout"), err)) ||
+           fail(err, ERR_UNAVAILABLE, "its LFS files cannot be had: %s", err->message);
+}
+
+struct submodule {
+    const char *commit, *path;
+};
+
+/* An entry of the index is "MODE ID STAGE", a tab, and the path. */
+static struct submodule *list_submodules(const struct git *git, size_t *count)
+{
+    struct submodule *found = NULL;
+    *count = 0;
+    if (file_kind(file_join(git->arena, git->top, ".gitmodules")) == FILE_MISSING)
+        return found;
+    struct words entries = list(git, GIT_ARGS("ls-files", "-z", "--stage"));
+    for (size_t i = 0; i < entries.count; i++) {
+        if (!text_starts_with(entries.items[i], SUBMODULE_MODE))
+            continue;
+        const char *id = entries.items[i] + strlen(SUBMODULE_MODE);
+        *arena_push(git->arena, found, *count) =
+            (struct submodule){ arena_copy(git->arena, id, strcspn(id, " ")),
+                                strchr(id, '\t') + 1 };
+    }
+    return found;
+}
+
+static bool is_checked_out(const struct git *git, const char *submodule)
+{
+    return file_kind(arena_printf(git->arena, "%s/%s/.git", git->top, submodule)) != FILE_MISSING;
+}
+
+static struct words empty_submodules(const struct git *git)
+{
+    struct words empty = { 0 };
+    size_t count;
+    const struct submodule *all = list_submodules(git, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!is_checked_out(git, all[i].path))
+            words_add(git->arena, &empty, all[i].path);
+    return empty;
+}
+
+const char *worktree_manner(const struct git *git)
+{
+    return arena_printf(git->arena, "%d %s", has_only_pointers(git),
+                        text_join(git->arena, empty_submodules(git), "\n"));
+}
+
+/* A CI system's credentials are headers in the checkout's own settings, each for one server. */
+static bool clone_submodule(const struct git *git, struct git inside, const char *path,
+                            struct error *err)
+{
+    struct words headers = list(git, GIT_ARGS("config", "-z", "--local", "--includes",
+                                              "--get-regexp", "^http\\..+\\.extraheader$"));
+    for (size_t i = 0; i < headers.count; i++) {
+        const char *entry = headers.items[i];
+        size_t size = strcspn(entry, "\n");
+        words_add(git->arena, &inside.settings, arena_copy(git->arena, entry, size));
+        words_add(git->arena, &inside.settings, entry + size + (entry[size] != '\0'));
+    }
+    return git_ask(&inside,
+                   GIT_ARGS("submodule", "update", "--quiet", "--init", "--recursive", "--", path),
+                   err) ||
+           fail(err, ERR_UNAVAILABLE, "%s", err->message);
+}
+
+static bool add_submodules(const struct git *git, const struct git *inside, struct worktrees *made,
+                           struct error *err)
+{
+    size_t count;
+    const struct submodule *all = list_submodules(inside, &count);
+    struct words empty = count ? empty_submodules(git) : (struct words){ 0 };
+    for (const struct submodule *each = all; each < all + count; each++) {
+        if (words_have(empty, each->path))
+            continue;
+        struct git own;
+        bool is_here =
+            is_checked_out(git, each->path) &&
+            git_open(git->arena, file_join(git->arena, git->top, each->path), &own, err) &&
+            git_obtain(&own, each->commit, err);
+        const char *folder = file_join(git->arena, inside->top, each->path);
+        if (!(is_here ? worktree_add(&own, each->commit, folder, made, err)
+                      : clone_submodule(git, *inside, each->path, err)))
+            return fail_within(err, "submodule %s", each->path);
+    }
+    return true;
+}
+
 bool worktree_add(const struct git *git, const char *commit, const char *folder,
-                  struct worktree *worktree, struct error *err)
+                  struct worktrees *made, struct error *err)
 {
     /* Forced twice, it replaces what a killed job left registered and locked under this path. */
     const char *const *add = GIT_ARGS("worktree", "add", "--quiet", "--force", "--force",
                                       "--detach", "--", folder, commit);
     bool added = git_ask(git, add, err) != NULL;
-    worktree->link = file_join(git->arena, folder, ".git");
-    worktree->record = record_of(git->arena, folder, worktree->link);
+    const char *link = file_join(git->arena, folder, ".git");
+    *arena_push(git->arena, made->items, made->count) =
+        (struct worktree){ link, record_of(git->arena, folder, link) };
     if (!added)
         return fail(err, ERR_SYSTEM, "%s", err->message);
-    if (file_kind(file_join(git->arena, folder, ".gitmodules")) == FILE_MISSING)
-        return true;
 
     const struct git inside = { .arena = git->arena, .top = folder };
-    return git_ask(&inside, GIT_ARGS("submodule", "update", "--quiet", "--init", "--recursive"),
-                   err) ||
-           fail(err, ERR_UNAVAILABLE, "%s", err->message);
+    return fill_lfs_files(git, &inside, commit, err) && add_submodules(git, &inside, made, err);
 }
 
 /* `worktree remove` would take the files along, and `worktree prune` would also forget those of the
  * user's worktrees that are on an unplugged disk. This is what prune does, for ours alone. */
-void worktree_detach(const struct worktree *worktree)
+static void detach(const struct worktree *worktree)
 {
     if (!worktree->record)
         return;
@@ -60,4 +191,10 @@ void worktree_detach(const struct worktree *worktree)
     if (!file_replace(worktree->link, (struct bytes){ (const uint8_t *)dead_end, strlen(dead_end) },
                       &ignored))
         folder_remove(worktree->link);
+}
+
+void worktrees_detach(const struct worktrees *made)
+{
+    for (size_t i = 0; i < made->count; i++)
+        detach(&made->items[i]);
 }

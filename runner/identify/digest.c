@@ -4,6 +4,8 @@
 #include "runner/os/files.h"
 
 #include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
 
 bool digest_file(const char *path, digest_filter *filter, struct digest *digest, struct error *err)
 {
@@ -31,4 +33,24 @@ bool digest_file(const char *path, digest_filter *filter, struct digest *digest,
 const char *digest_text(struct arena *arena, const struct digest *digest)
 {
     return text_hex(arena, digest->bytes, sizeof digest->bytes);
+}
+
+struct digest digest_of_text(const char *text)
+{
+    struct digest digest;
+    crypto_hash_sha256(digest.bytes, (const uint8_t *)text, strlen(text));
+    return digest;
+}
+
+static int digest_compare(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct digest));
+}
+
+const char *digest_of_set(struct arena *arena, struct digest *parts, size_t count)
+{
+    struct digest whole;
+    qsort(parts, count, sizeof *parts, digest_compare);
+    crypto_hash_sha256(whole.bytes, parts->bytes, count * sizeof *parts);
+    return digest_text(arena, &whole);
 }

@@ -3,9 +3,8 @@
 #include "core/base/text.h"
 #include "runner/identify/digest.h"
 #include "runner/os/files.h"
+#include "runner/os/mapping.h"
 
-#include <sodium.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_DEPTH 32
@@ -100,9 +99,26 @@ static bool normalise(uint8_t *start, size_t size, struct error *err)
     return true;
 }
 
-static int digest_compare(const void *a, const void *b)
+/* `llvm-profdata merge` makes a valid file even of a training run that wrote nothing. Its header's
+ * fifth number is the place of a table, which starts with its counts of buckets and functions. */
+static bool check_has_functions(const char *path, struct error *err)
 {
-    return memcmp(a, b, sizeof(struct digest));
+    struct bytes file;
+    if (!file_map(path, &file, err))
+        return false;
+    uint64_t header[5] = { 0 }, table[2] = { 1, 1 };
+    if (file.size >= sizeof header && memcmp(file.data, "\377lprofi\201", 8) == 0)
+        memcpy(header, file.data, sizeof header);
+    if (header[4] > 0 && header[4] <= file.size - sizeof table)
+        memcpy(table, file.data + header[4], sizeof table);
+    file_unmap(file);
+    return table[1] > 0 ||
+           fail(err, ERR_INPUT, "%s describes no function; did the training run, and exit?", path);
+}
+
+bool profile_is_output(const char *path)
+{
+    return (is_consumed(path) || is_raw(path)) && file_size(path) > 0;
 }
 
 const char *profile_hash(struct arena *arena, const char *path, struct error *err)
@@ -112,14 +128,12 @@ const char *profile_hash(struct arena *arena, const char *path, struct error *er
         return NULL;
     struct digest *parts = arena_array(arena, struct digest, files.count);
     for (size_t i = 0; i < files.count; i++)
-        if (!digest_file(files.items[i], normalise, &parts[i], err))
+        if (!digest_file(files.items[i], normalise, &parts[i], err) ||
+            !check_has_functions(files.items[i], err))
             return NULL;
     if (files.count == 1)
         return digest_text(arena, parts);
 
     /* Names are left out because GCC spells the build's folder into them. */
-    struct digest whole;
-    qsort(parts, files.count, sizeof *parts, digest_compare);
-    crypto_hash_sha256(whole.bytes, parts->bytes, files.count * sizeof *parts);
-    return digest_text(arena, &whole);
+    return digest_of_set(arena, parts, files.count);
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/table.h"
+#include "core/base/text.h"
 #include "core/run/identity.h"
 #include "runner/identify/digest.h"
 #include "runner/os/files.h"
@@ -56,6 +57,71 @@ const struct binary *program_identify(const char *path, struct error *err)
     table_intern(&arena, &versions, key, strlen(key));
     *arena_push(&arena, answers, count) = binary;
     return binary;
+}
+
+static bool holds_text(struct bytes contents, const char *text)
+{
+    size_t size = strlen(text);
+    const uint8_t *end = contents.data + contents.size;
+    for (const uint8_t *at = contents.data; (at = memchr(at, *text, (size_t)(end - at))); at++)
+        if ((size_t)(end - at) >= size && memcmp(at, text, size) == 0)
+            return true;
+    return false;
+}
+
+bool program_has_probe(const char *path)
+{
+    struct error ignored;
+    struct bytes contents;
+    const struct binary *binary = path ? program_identify(path, &ignored) : NULL;
+    if (!binary || !binary->has_code || strstr(file_name(path), ".so") ||
+        text_ends_with(path, ".dll") || !file_map(path, &contents, &ignored))
+        return false;
+    bool found = holds_text(contents, "FRAMEGATE_STREAM") || holds_text(contents, "fg_frame_");
+    file_unmap(contents);
+    return found;
+}
+
+static bool is_system_library(struct arena *arena, const char *path)
+{
+    static const char *const patterns[] = { "/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*",
+                                            "*:/windows/*" };
+    for (size_t i = 0; i < COUNT(patterns); i++)
+        if (text_matches(patterns[i], text_lowercase(arena, path)))
+            return true;
+    return false;
+}
+
+struct words program_own_modules(struct arena *arena, struct program_file program)
+{
+    struct words own = { 0 };
+    struct error ignored;
+    for (size_t i = 0; program.path && i <= program.modules.count; i++) {
+        const char *path = i ? program.modules.items[i - 1] : program.path;
+        path = file_kind(path) == FILE_REGULAR ? file_absolute(arena, path, &ignored) : NULL;
+        if (path && !is_system_library(arena, path) && !words_have(own, path))
+            words_add(arena, &own, path);
+    }
+    return own;
+}
+
+const char *program_libraries_hash(struct arena *arena, struct program_file program,
+                                   const char *binary)
+{
+    struct arena scratch = { 0 };
+    struct error ignored;
+    struct words modules = program_own_modules(&scratch, program);
+    const char *itself = binary ? file_absolute(&scratch, binary, &ignored) : NULL;
+    struct digest *parts = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < modules.count; i++) {
+        const struct binary *library = program_identify(modules.items[i], &ignored);
+        if (library && !text_equal(modules.items[i], itself))
+            *arena_push(&scratch, parts, count) = digest_of_text(library->build.sha256);
+    }
+    const char *hash = count ? digest_of_set(arena, parts, count) : NULL;
+    arena_free(&scratch);
+    return hash;
 }
 
 static json_t *pdb_to_json(const struct binary *binary)

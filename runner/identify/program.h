@@ -14,6 +14,17 @@ MUST_USE bool program_read(struct arena *arena, const char *path, struct binary 
  * until it changes. The answer lasts as long as the process; NULL on failure. */
 MUST_USE const struct binary *program_identify(const char *path, struct error *err);
 
+/* Whether it is an executable that holds the probe or calls it. */
+bool program_has_probe(const char *path);
+
+/* The files of code that a run loaded, as absolute paths: those that exist here, and are not the
+ * system's libraries. */
+struct words program_own_modules(struct arena *arena, struct program_file program);
+
+/* One hash of those, without `binary`, which may be NULL. NULL if there are none. */
+const char *program_libraries_hash(struct arena *arena, struct program_file program,
+                                   const char *binary);
+
 /* The document of `framegate identify`. */
 json_t *program_to_json(const struct binary *binary);
 

@@ -84,6 +84,8 @@ static bool load_entry(struct loader *loader, const char *folder, const char *na
     const char *path = file_join(loader->arena, folder, name);
     const char *lowercase = text_lowercase(loader->arena, name);
     enum file_kind kind = file_kind(path);
+    if (kind == FILE_FOLDER && text_starts_with(name, LOAD_EARLIER_PREFIX))
+        return true;
 
     if (kind != FILE_FOLDER && kind != FILE_SPECIAL && !is_backup(lowercase)) {
         bool foreign;
@@ -167,7 +169,7 @@ const char *runs_differ_in(const struct run *a, const struct run *b)
         return NULL;
     if (!text_equal(a->command, b->command))
         return "command";
-    return text_equal(a->build.sha256, b->build.sha256) ? NULL : "binary";
+    return builds_have_same_code(&a->build, &b->build) ? NULL : "binary";
 }
 
 static void note_mixture(struct loader *loader)

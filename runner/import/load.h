@@ -5,6 +5,9 @@
 #include "core/base/error.h"
 #include "core/run/run.h"
 
+/* Names the folders, among runs, that hold those of other builds. */
+#define LOAD_EARLIER_PREFIX "earlier-"
+
 /* NULL leaves the choice to the importer. */
 struct import_options {
     const char *stream;

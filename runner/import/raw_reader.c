@@ -15,6 +15,7 @@ enum {
     VERSION = 1,
     MAX_NAMES = RUN_MAX_BLOCKS, /* of each kind */
     MAX_PROBLEMS = 100,
+    MAX_MODULES = 1024,
 };
 
 /* What a .fgrun file can hold. */
@@ -376,6 +377,15 @@ static bool read_program(struct raw_reader *reader, struct error *err)
     return true;
 }
 
+static bool read_module(struct raw_reader *reader, struct error *err)
+{
+    (void)err;
+    struct words *modules = &reader->run->program.modules;
+    if (modules->count < MAX_MODULES)
+        words_add(reader->arena, modules, raw_text(reader->arena, &reader->record));
+    return true;
+}
+
 static const char *take_fact(struct raw_reader *reader)
 {
     const char *text = text_head(reader->arena, raw_text(&reader->scratch, &reader->record), 200);
@@ -434,6 +444,7 @@ static bool read_record(struct raw_reader *reader, struct error *err)
         [RAW_LOG] = { read_log, true },
         [RAW_MACHINE] = { read_machine, false },
         [RAW_HOST] = { read_host, false },
+        [RAW_MODULE] = { read_module, false },
     };
     uint64_t type = reader->record.type;
     if (type != RAW_HEADER && reader->ns_per_tick == 0)

@@ -24,6 +24,7 @@ enum raw_type {
     RAW_LOG,
     RAW_MACHINE,
     RAW_HOST,
+    RAW_MODULE,
     RAW_TYPE_COUNT,
 };
 

@@ -1,25 +1,61 @@
 #include "runner/import/raw_stream.h"
 
+#include "core/base/text.h"
 #include "core/run/builder.h"
 #include "runner/import/raw_reader.h"
 
 #include <assert.h>
 #include <string.h>
 
+#define OVERFLOW_PATH "(overflow)"
+
+/* Where a block of the stream is in the builder. */
+struct place {
+    size_t number;
+    bool overflows;
+};
+
 struct collected {
     struct builder *builder;
     struct arena scratch;
-    size_t *blocks, *counters; /* the builder's numbers */
+    struct place *blocks;
+    size_t *counters; /* the builder's numbers */
+    bool overflowed;
     size_t block_count, counter_count, frame_count;
 };
+
+/* The probe limits paths, but each is a block again on every thread that has it. */
+static bool add_block(struct collected *all, const struct raw_event *event, struct error *err)
+{
+    struct place *place = arena_push(&all->scratch, all->blocks, all->block_count);
+    *place = (struct place){ .overflows = true };
+
+    /* Room for the overflow is taken while there is some. */
+    if (!builder_block(all->builder, MAIN_THREAD, OVERFLOW_PATH, false, &place->number, err))
+        return false;
+    if (!text_equal(event->thread, MAIN_THREAD) &&
+        !builder_block(all->builder, "other", OVERFLOW_PATH, false, &place->number, err))
+        place->number = 0; /* the main thread's, which came first */
+    size_t own;
+    if (builder_block(all->builder, event->thread, event->name, event->wait, &own, err))
+        *place = (struct place){ own, false };
+    all->overflowed |= place->overflows;
+    return !place->overflows || err->kind == ERR_LIMIT;
+}
+
+static bool add_cell(struct collected *all, struct place place, struct cell cell, struct error *err)
+{
+    if (place.overflows) /* its children come here too */
+        cell.total_ns = cell.self_ns;
+    return builder_cell(all->builder, place.number, cell, err);
+}
 
 static bool collect(void *context, const struct raw_event *event, struct error *err)
 {
     struct collected *all = context;
     switch (event->kind) {
     case RAW_NEW_BLOCK:
-        return builder_block(all->builder, event->thread, event->name, event->wait,
-                             arena_push(&all->scratch, all->blocks, all->block_count), err);
+        return add_block(all, event, err);
     case RAW_NEW_COUNTER:
         return builder_counter(all->builder, event->name,
                                arena_push(&all->scratch, all->counters, all->counter_count), err);
@@ -27,9 +63,10 @@ static bool collect(void *context, const struct raw_event *event, struct error *
         all->frame_count++;
         return builder_frame(all->builder, event->frame_ns, event->cpu_ns, err);
     case RAW_BLOCK_CELL:
-        return builder_cell(all->builder, all->blocks[event->number], event->cell, err);
+        return add_cell(all, all->blocks[event->number], event->cell, err);
     case RAW_BLOCK_SPAN:
-        return builder_span(all->builder, all->blocks[event->number], event->span, err);
+        return all->blocks[event->number].overflows ||
+               builder_span(all->builder, all->blocks[event->number].number, event->span, err);
     default:
         assert(event->kind == RAW_COUNTER_READING);
         return builder_reading(all->builder, all->counters[event->number], event->reading, err);
@@ -64,6 +101,11 @@ bool raw_stream_read(struct arena *arena, FILE *file, struct run *run, struct er
               builder_finish(all.builder, arena, run, err);
     if (ok)
         raw_reader_finish(reader);
+    if (ok && all.overflowed)
+        run_note(arena, run, "too_many_blocks",
+                 "the threads together passed the limit of 65,536 blocks or 16 MiB of names, so "
+                 "later ones are "
+                 "counted as \"" OVERFLOW_PATH "\"; keep numbers that change out of names");
     raw_reader_free(reader);
     builder_free(all.builder);
     arena_free(&all.scratch);

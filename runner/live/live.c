@@ -27,6 +27,7 @@ static bool send_snapshot(const struct live *live, json_t *snapshot, size_t run,
         .method = "PUT",
         .body = &body,
         .body_count = 1,
+        .is_brief = true,
         .caller_waits = true,
         .silence_seconds = SILENCE_S,
     };

@@ -1,5 +1,6 @@
 #include "runner/measure/lockstep.h"
 
+#include "core/base/text.h"
 #include "runner/os/system.h"
 #include "runner/os/turns.h"
 
@@ -117,14 +118,15 @@ static bool explain_absence(struct running_pair *running, struct running_side *s
 
     if (side->stalled)
         return fail(err, ERR_MEASUREMENT,
-                    "`%.300s` had not finished its first frames after %.1f s, while the other side "
+                    "%s had not finished its first frames after %.1f s, while the other side "
                     "was waiting; perhaps only one copy can run at a time",
-                    workload_command(scratch, side->workload), side->spent_s);
+                    text_quote_command(scratch, workload_command(scratch, side->workload)),
+                    side->spent_s);
     return finish(running, side, err) &&
            fail(err, ERR_MEASUREMENT,
-                "`%.300s` recorded frames but took no turns; update its probe, and let it see "
+                "%s recorded frames but took no turns; update its probe, and let it see "
                 "the variable FRAMEGATE_LOCKSTEP and the folder that it names",
-                side->result->run.command);
+                text_quote_command(running->arena, side->result->run.command));
 }
 
 /* Runs the side to the end of its first turn. */

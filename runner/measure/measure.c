@@ -1,99 +1,20 @@
 #include "runner/measure/measure.h"
 
-#include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "core/run/machine.h"
-#include "runner/identify/program.h"
 #include "runner/import/formats.h"
+#include "runner/measure/events.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
 #include <string.h>
 
-/* File times advance in steps of up to 10 ms. */
-#define FILE_TIME_STEP_S 0.02
+/* A program is stopped when its file passes this size. The probe's is larger than the run that it
+ * becomes, since each thread writes its own cells; other tools write text. */
+#define MAX_STREAM_BYTES ((uint64_t)768 << 20)
+#define MAX_CAPTURE_BYTES ((uint64_t)16 << 30)
 
 #define HOOK_LIBRARY "libframegate-gl.so"
-
-const char *const hook_names[HOOK_COUNT] = { [HOOK_GL] = "gl" };
-
-const char *workload_command(struct arena *arena, const struct workload *workload)
-{
-    const struct launch *launch = &workload->launch;
-    struct buffer line = { 0 };
-    if (launch->shell)
-        buffer_puts(&line, launch->shell);
-    for (const char *const *word = launch->argv; !launch->shell && *word; word++)
-        buffer_printf(&line, "%s%s", line.size ? " " : "", text_shell_word(arena, *word));
-
-    const char *command = text_clean(arena, buffer_text(&line), line.size);
-    buffer_free(&line);
-    return command;
-}
-
-/* Its hash would make two different games look identical. */
-static bool is_launcher(const char *program)
-{
-    static const char *const launchers[] = {
-        "bash", "chrt",    "dash",    "env",  "nice",    "numactl",    "python", "python3",
-        "sh",   "setarch", "taskset", "time", "timeout", "xvfb-run",   "wine",   "wine64",
-        "zsh",  "adb",     "ssh",     "cmd",  "cmd.exe", "powershell", "pwsh",
-    };
-    for (size_t i = 0; i < COUNT(launchers); i++)
-        if (text_equal(file_name(program), launchers[i]))
-            return true;
-    return text_starts_with(file_name(program), "python3.") ||
-           text_starts_with(file_name(program), "ld-linux");
-}
-
-/* The file that the command starts, if that can be told without running a shell; else NULL. */
-static const char *workload_program(struct arena *arena, const struct workload *workload)
-{
-    const struct launch *launch = &workload->launch;
-    const char *name;
-    if (launch->shell) {
-        if (strpbrk(launch->shell, ";&|\n`("))
-            return NULL;
-        const char *start = launch->shell + strspn(launch->shell, " \t");
-        name = arena_copy(arena, start, strcspn(start, " \t"));
-    } else {
-        name = launch->argv[0];
-    }
-    return is_launcher(name) ? NULL : file_find_program(arena, name, launch->folder);
-}
-
-/* A script is not the program: its hash stays the same when the game is rebuilt. */
-static void identify_beneath(const char *path, const struct build *stated, struct build *build)
-{
-    struct error ignored;
-    const struct binary *binary = path ? program_identify(path, &ignored) : NULL;
-    if (binary && binary->format != BINARY_OTHER) {
-        *build = binary->build;
-        build_overlay(build, stated);
-    }
-}
-
-bool workload_identify(struct arena *arena, struct workload *workload,
-                       const struct build_options *options, struct error *err)
-{
-    workload->stated = (struct build){ 0 };
-    if (!build_identify(arena, options, &workload->stated, err))
-        return false;
-    workload->build = workload->stated;
-    if (!options->binary)
-        identify_beneath(workload_program(arena, workload), &workload->stated, &workload->build);
-    return true;
-}
-
-/* A program that ran in a container reports a path that may mean another file here. */
-static struct build build_that_ran(const struct workload *workload, struct program_file program)
-{
-    struct build build = workload->build;
-    if (!workload->stated.sha256 && program.path && !is_launcher(program.path) &&
-        file_size(program.path) == program.size)
-        identify_beneath(program.path, &workload->stated, &build);
-    return build;
-}
 
 static const char *const *with_variable(struct arena *arena, const char *const *variables,
                                         const char *added)
@@ -152,30 +73,47 @@ static void expect_capture(struct measurement *measurement)
         clock_sleep(FILE_TIME_STEP_S);
 }
 
+/* NULL removes the variable. */
+static void set_variable(struct arena *arena, struct launch *launch, const char *name,
+                         const char *value)
+{
+    const char *change = value ? arena_printf(arena, "%s=%s", name, value) : name;
+    launch->environment = with_variable(arena, launch->environment, change);
+}
+
+static void instruct_probe(struct measurement *measurement, struct launch *launch)
+{
+    struct arena *arena = &measurement->arena;
+    const struct workload *workload = &measurement->workload;
+    bool trains = workload->trains || workload->build.instrumented == KNOWN_TRUE;
+    set_variable(arena, launch, "FRAMEGATE_STREAM", measurement->stream_path);
+    set_variable(arena, launch, "FRAMEGATE_FRAMES",
+                 workload->frames ? arena_printf(arena, "%zu", workload->frames) : NULL);
+    set_variable(arena, launch, "FRAMEGATE_PROGRAM",
+                 workload->binary_records ? file_name(workload->program) : NULL);
+    set_variable(arena, launch, "FRAMEGATE_TRAINING", trains ? "1" : NULL);
+}
+
 bool measure_launch(struct measurement *measurement, const char *variable, struct error *err)
 {
     struct arena *arena = &measurement->arena;
+    const struct workload *workload = &measurement->workload;
     measurement->stream_path = file_join(arena, measurement->scratch, "run.fgraw");
-    struct launch launch = measurement->workload.launch;
+    struct launch launch = workload->launch;
     launch.scratch = measurement->scratch;
     launch.environment = with_variable(arena, launch.environment, variable);
-    launch.environment =
-        with_variable(arena, launch.environment,
-                      arena_printf(arena, "FRAMEGATE_STREAM=%s", measurement->stream_path));
-    size_t frames = measurement->workload.frames;
-    launch.environment = with_variable(arena, launch.environment,
-                                       frames ? arena_printf(arena, "FRAMEGATE_FRAMES=%zu", frames)
-                                              : "FRAMEGATE_FRAMES");
-    if (measurement->workload.hook && !hook_preload(arena, &launch, err)) {
-        measure_abandon(measurement);
-        return false;
-    }
-    if (measurement->workload.capture)
+    instruct_probe(measurement, &launch);
+    if (workload->capture)
         expect_capture(measurement);
+    launch.limited_file = measurement->stream_path;
+    launch.max_file_bytes = workload->capture ? MAX_CAPTURE_BYTES : MAX_STREAM_BYTES;
 
-    measurement->started_at = clock_timestamp(arena);
-    measurement->deadline = clock_seconds() + measurement->workload.timeout_s;
-    measurement->process = process_start(&launch, err);
+    if ((workload->capture || events_prepare(arena, measurement->stream_path, err)) &&
+        (!workload->hook || hook_preload(arena, &launch, err))) {
+        measurement->started_at = clock_timestamp(arena);
+        measurement->deadline = clock_seconds() + workload->timeout_s;
+        measurement->process = process_start(&launch, err);
+    }
     if (measurement->process)
         return true;
     measure_abandon(measurement);
@@ -196,14 +134,6 @@ void measure_abandon(struct measurement *measurement)
         folder_remove(measurement->scratch);
     arena_free(&measurement->arena);
     *measurement = (struct measurement){ 0 };
-}
-
-bool workload_accepts(const struct workload *workload, const struct outcome *outcome)
-{
-    bool accepted = outcome->code == 0;
-    for (size_t i = 0; i < workload->accepted_code_count; i++)
-        accepted |= outcome->code == workload->accepted_codes[i];
-    return outcome->ending == ENDED_BY_EXIT && accepted;
 }
 
 static bool read_stream(struct arena *arena, struct measurement *measurement, struct run *run,
@@ -245,6 +175,12 @@ static const char *progress_made(struct measurement *measurement)
 static bool read_result(struct arena *arena, struct measurement *measurement,
                         const struct outcome *outcome, struct run *run, struct error *err)
 {
+    const struct workload *workload = &measurement->workload;
+    if (outcome->ending == ENDED_BY_FILE_SIZE)
+        return fail(err, ERR_MEASUREMENT,
+                    "was stopped when its recording passed the limit of %.0f MiB; if it never ends "
+                    "by itself, give --frames",
+                    (double)((workload->capture ? MAX_CAPTURE_BYTES : MAX_STREAM_BYTES) >> 20));
     if (outcome->ending == ENDED_BY_US)
         return fail(err, ERR_MEASUREMENT,
                     "timed out after %g s%s; raise --timeout if it needs longer",
@@ -252,7 +188,11 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
     if (!workload_accepts(&measurement->workload, outcome))
         return fail(err, ERR_MEASUREMENT, "%s%s", outcome_text(arena, outcome),
                     progress_made(measurement));
-    if (read_stream(arena, measurement, run, err))
+    bool read = read_stream(arena, measurement, run, err);
+    if (!workload->capture && !events_check(&measurement->arena, measurement->stream_path, workload,
+                                            read ? run : NULL, err))
+        return false;
+    if (read)
         return true;
 
     if (outcome->stragglers && err->kind != ERR_LIMIT)
@@ -280,7 +220,7 @@ static void explain(struct arena *arena, const struct workload *workload,
                     const struct outcome *outcome, struct error *err)
 {
     const char *command = workload_command(arena, workload);
-    error_set(err, err->kind, "`%.300s` %s%s%s", command, err->message,
+    error_set(err, err->kind, "%s %s%s%s", text_quote_command(arena, command), err->message,
               *outcome->tail ? "\n  Its output ended with:\n" : "", outcome->tail);
 }
 
@@ -313,7 +253,7 @@ static void label(struct arena *arena, const struct measurement *measurement,
 {
     run->command = workload_command(arena, &measurement->workload);
     run->started_at = arena_text(arena, measurement->started_at);
-    run->build = build_that_ran(&measurement->workload, run->program);
+    run->build = workload_build_that_ran(arena, &measurement->workload, run->program);
     /* The probe reports the program's own peak. Without that, the command's largest process counts.
      */
     if (!run->peak_memory_bytes && outcome->peak_is_exact &&

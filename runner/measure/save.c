@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/run/file.h"
+#include "runner/import/load.h"
 #include "runner/os/files.h"
 
 #include <stdlib.h>
@@ -33,6 +34,24 @@ const char *save_latest(struct arena *arena, const char *folder)
         if (number_in(names[count]))
             return file_join(arena, folder, names[count]);
     return NULL;
+}
+
+const char *save_set_aside(struct arena *arena, const char *folder, struct error *err)
+{
+    const char *aside;
+    size_t number = 0;
+    do
+        aside = arena_printf(arena, "%s/" LOAD_EARLIER_PREFIX "%zu", folder, ++number);
+    while (file_kind(aside) != FILE_MISSING);
+
+    struct words names;
+    if (!folder_list(arena, folder, &names.items, &names.count, err) || !folder_make(aside, err))
+        return NULL;
+    for (size_t i = 0; i < names.count; i++)
+        if (number_in(names.items[i]) && !file_move(file_join(arena, folder, names.items[i]),
+                                                    file_join(arena, aside, names.items[i]), err))
+            return NULL;
+    return aside;
 }
 
 static const char *create_next(struct arena *arena, const char *folder, struct bytes contents,

@@ -10,6 +10,9 @@
 MUST_USE const char *save_run(struct arena *arena, const char *folder, const struct run *run,
                               struct error *err);
 
+/* Moves the folder's runs into a new folder inside it, and gives that. NULL on failure. */
+MUST_USE const char *save_set_aside(struct arena *arena, const char *folder, struct error *err);
+
 /* The path of the run with the highest number, or NULL. */
 const char *save_latest(struct arena *arena, const char *folder);
 

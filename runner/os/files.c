@@ -195,3 +195,35 @@ bool folder_list(struct arena *arena, const char *path, const char ***names, siz
         qsort((void *)*names, *count, sizeof **names, by_name);
     return true;
 }
+
+const char *folder_find(struct arena *arena, const char *folder,
+                        bool (*wanted)(const char *path, const void *context), const void *context)
+{
+    struct arena scratch = { 0 };
+    struct words names = { 0 };
+    struct error ignored;
+    const char *found = NULL;
+    bool listed = folder_list(&scratch, folder, &names.items, &names.count, &ignored);
+    for (size_t i = 0; listed && !found && i < names.count; i++) {
+        const char *path = file_join(&scratch, folder, names.items[i]);
+        if (text_equal(names.items[i], ".git") || native_is_link(path))
+            continue;
+        if (file_kind(path) == FILE_FOLDER)
+            found = folder_find(arena, path, wanted, context);
+        else if (wanted(path, context))
+            found = arena_text(arena, path);
+    }
+    arena_free(&scratch);
+    return found;
+}
+
+bool period_holds(struct period period, double written_at)
+{
+    return written_at >= period.from - FILE_TIME_STEP_S && written_at <= period.until;
+}
+
+const char *file_within(const char *path, const char *folder)
+{
+    const char *rest = text_starts_with(path, folder) ? path + strlen(folder) : NULL;
+    return rest && (*rest == '/' || !*rest) ? rest : NULL;
+}

@@ -21,6 +21,18 @@ enum file_kind file_kind(const char *path);
  * time. NULL if there is no such file. */
 const char *file_stamp(struct arena *arena, const char *path);
 
+/* File times advance in steps of up to 10 ms, so they can be this far behind the clock. */
+#define FILE_TIME_STEP_S 0.02
+
+/* When it was last written, on clock_unix_seconds. 0 if it is missing. */
+double file_written_at(const char *path);
+
+/* A stretch of that clock. */
+struct period {
+    double from, until;
+};
+bool period_holds(struct period period, double written_at);
+
 /* Whether a path means the same from any folder. */
 bool file_is_absolute(const char *path);
 
@@ -28,6 +40,8 @@ bool file_is_absolute(const char *path);
 uint64_t file_size(const char *path);
 
 char *file_join(struct arena *arena, const char *folder, const char *name);
+/* What follows the folder in the path, from its slash on; NULL if the path is not inside it. */
+const char *file_within(const char *path, const char *folder);
 /* The last part of a path; it points into `path`. */
 const char *file_name(const char *path);
 
@@ -80,6 +94,11 @@ MUST_USE const char *folder_make_temporary(struct arena *arena, struct error *er
 /* The names in a folder, in natural order: run-2 before run-10. */
 MUST_USE bool folder_list(struct arena *arena, const char *path, const char ***names, size_t *count,
                           struct error *err);
+
+/* The first file below the folder for which `wanted` holds, or NULL. Links and .git are passed
+ * over. */
+const char *folder_find(struct arena *arena, const char *folder,
+                        bool (*wanted)(const char *path, const void *context), const void *context);
 
 /* Removes the folder and all it holds, as far as it can. Links are not followed. */
 void folder_remove(const char *path);

@@ -21,6 +21,7 @@ enum open_mode {
     OPEN_NEW_PROGRAM,
 };
 FILE *native_open(const char *path, enum open_mode mode);
+bool native_is_link(const char *path);
 bool native_is_seekable(FILE *file);
 bool native_sync(FILE *file);
 bool native_move(const char *from, const char *to, bool replace);
@@ -38,6 +39,12 @@ bool fail_to(struct error *err, const char *action, const char *path);
 /* Whether a wait is over, and else how long it may block before it looks again. */
 bool must_give_up(double deadline);
 int wait_ms(double deadline);
+
+/* How often the size of launch.limited_file is looked at. */
+#define FILE_WATCH_MS 100
+
+/* Whether "NAME=value" holds a token. */
+bool variable_is_secret(struct arena *arena, const char *variable);
 
 /* Ours with the changes of a launch, and without tokens. */
 const char *const *child_environment(struct arena *arena, char **ours, const char *const *changes);

@@ -11,11 +11,25 @@
 /* Bounds how long an interrupt that lands just before a wait goes unseen. */
 #define LONGEST_WAIT_S 0.25
 
+#ifdef _WIN32
+#define COMPARE_NAMES _strnicmp /* PATH is usually spelt Path */
+#else
+#define COMPARE_NAMES strncmp
+#endif
+
 /* Children are code under review. These would let it write history or comments. */
 static const char *const secrets[] = {
     "FRAMEGATE_*TOKEN",
     "GITHUB_TOKEN",
     "GH_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "ACTIONS_*TOKEN",
+    "SYSTEM_ACCESSTOKEN",
+    "AZURE_DEVOPS_EXT_PAT",
+    "BUILDKITE_*TOKEN",
+    "CI_JOB_JWT*",
+    "CI_DEPLOY_PASSWORD",
     "GITLAB_TOKEN",
     "CI_JOB_TOKEN",
     "INPUT_*TOKEN",
@@ -25,15 +39,23 @@ static const char *const secrets[] = {
     "CI_DEPENDENCY_PROXY_PASSWORD",
 };
 
+bool variable_is_secret(struct arena *arena, const char *variable)
+{
+    const char *name = arena_copy(arena, variable, strcspn(variable, "="));
+    for (size_t i = 0; i < COUNT(secrets); i++)
+        if (text_matches(secrets[i], name))
+            return true;
+    return false;
+}
+
 static bool is_withheld(struct arena *arena, const char *variable, const char *const *changes)
 {
     size_t length = strcspn(variable, "=");
     const char *name = arena_copy(arena, variable, length);
-    for (size_t i = 0; i < COUNT(secrets); i++)
-        if (text_matches(secrets[i], name))
-            return true;
+    if (variable_is_secret(arena, variable))
+        return true;
     for (; changes && *changes; changes++)
-        if (strcspn(*changes, "=") == length && text_starts_with(*changes, name))
+        if (strcspn(*changes, "=") == length && COMPARE_NAMES(*changes, name, length) == 0)
             return true;
     return false;
 }

@@ -22,12 +22,16 @@ struct launch {
 
     size_t capture_bytes; /* above zero: keep up to this much standard output, apart */
     const char *scratch;  /* a folder to remove should the runner die before process_free */
+
+    const char *limited_file; /* the child is ended soon after this file passes the size */
+    uint64_t max_file_bytes;
 };
 
 enum ending {
     ENDED_BY_EXIT,
     ENDED_BY_SIGNAL,
     ENDED_BY_US, /* process_kill */
+    ENDED_BY_FILE_SIZE,
 };
 
 struct outcome {
@@ -41,6 +45,13 @@ struct outcome {
     struct bytes output; /* what was captured, followed by a zero byte */
     bool output_cut;     /* there was more than capture_bytes, and only its end is here */
 };
+
+/* Puts the tokens in our own environment out of children's reach, as far as the system allows.
+ * environment_get still gives them. */
+void process_hide_tokens(void);
+
+/* Our environment, as "NAME=value", without tokens. Ends with NULL. */
+const char *const *process_environment(struct arena *arena);
 
 /* NULL if the program could not be started. */
 MUST_USE struct process *process_start(const struct launch *launch, struct error *err);

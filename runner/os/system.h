@@ -16,6 +16,8 @@ MUST_USE const char *system_find_library(struct arena *arena, const char *name, 
 /* Seconds since some moment in the past; it never goes back. Deadlines are given on this clock,
  * and INFINITY is none. */
 double clock_seconds(void);
+/* Seconds since 1970. */
+double clock_unix_seconds(void);
 /* Ends early on an interrupt. */
 void clock_sleep(double seconds);
 /* Now, as RFC 3339 in UTC. */
@@ -23,6 +25,12 @@ const char *clock_timestamp(struct arena *arena);
 
 /* Whether the stream is a terminal that can redraw a line. */
 bool terminal_is_interactive(FILE *stream);
+
+#ifdef _WIN32
+#define SEARCH_PATH_SEPARATOR ";"
+#else
+#define SEARCH_PATH_SEPARATOR ":"
+#endif
 
 /* NULL when the variable is unset or empty. */
 const char *environment_get(const char *name);

@@ -5,9 +5,11 @@
 #include "runner/config/workload.h"
 #include "runner/git/run.h"
 #include "runner/git/worktree.h"
+#include "runner/identify/profile.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/source/cache.h"
+#include "runner/source/settings.h"
 
 #include <string.h>
 
@@ -19,6 +21,8 @@ struct order {
     const struct origin *origin;
     const char *revision;
     const struct config_variant *variant; /* NULL for the files alone */
+    const char *settings;                 /* of that variant */
+    struct period built;
 };
 
 static void announce(const struct order *order, const char *doing)
@@ -44,7 +48,7 @@ static bool run_step(struct arena *arena, const struct launch *launch, double ti
     const char *ending = outcome.ending == ENDED_BY_US
                              ? arena_printf(arena, "ran past its time-out of %g s", timeout_s)
                              : outcome_text(arena, &outcome);
-    return fail(err, kind, "`%.300s` %s%s%s", launch->shell, ending,
+    return fail(err, kind, "%s %s%s%s", text_quote_command(arena, launch->shell), ending,
                 *outcome.tail ? "\n  Its output ended with:\n" : "", outcome.tail);
 }
 
@@ -76,24 +80,52 @@ static bool compile(struct arena *arena, const struct config_variant *variant, c
 
 /* The probe records meanwhile, so that the profile covers the code that is later measured. */
 static bool train(struct arena *arena, const struct config_variant *variant,
-                  const struct config_benchmark *benchmark, const char *folder, struct error *err)
+                  const struct config_benchmark *benchmark, const char *folder,
+                  const char *checkout, struct error *err)
 {
     const struct config_variant instrumented = { variant->name, .binaries = variant->binaries };
     struct ab_side side;
     struct run run;
-    return (config_workloads(arena, benchmark, &instrumented, folder, &(struct machine){ 0 }, &side,
-                             err) &&
-            measure_once(arena, side.workloads, &run, err)) ||
-           fail_within(err, "training on \"%s\"", benchmark->name);
+    bool ok = config_workloads(arena, benchmark, &instrumented, folder, checkout,
+                               &(struct machine){ 0 }, &side, err);
+    if (ok) {
+        struct workload workload = *side.workloads;
+        workload.trains = true;
+        ok = measure_once(arena, &workload, &run, err);
+    }
+    return ok || fail_within(err, "training on \"%s\"", benchmark->name);
 }
 
-bool build_in_place(const struct config_variant *variant, const char *folder, struct error *err)
+static bool is_new_profile(const char *path, const void *training)
+{
+    return profile_is_output(path) &&
+           period_holds(*(const struct period *)training, file_written_at(path));
+}
+
+/* Compilers go on without a profile, and the build would still be called PGO. One that is named is
+ * checked when the build is identified. */
+static bool check_trained(struct arena *arena, const struct config_variant *variant,
+                          const char *folder, double started, struct error *err)
+{
+    const struct period training = { started, clock_unix_seconds() };
+    return variant->training_count == 0 || variant->stated.profile ||
+           folder_find(arena, folder, is_new_profile, &training) ||
+           fail(err, ERR_MEASUREMENT,
+                "the training wrote no profile; the program must end by exit() and not _exit(). "
+                "If the profile is outside this folder, name it with \"profile\"");
+}
+
+bool build_in_folder(const struct config_variant *variant, const char *folder, const char *checkout,
+                     struct period *period, struct error *err)
 {
     struct arena arena = { 0 };
+    period->from = clock_unix_seconds();
     bool ok = !variant->instrument || compile(&arena, variant, variant->instrument, folder, err);
     for (size_t i = 0; ok && i < variant->training_count; i++)
-        ok = train(&arena, variant, &variant->training[i], folder, err);
-    ok = ok && compile(&arena, variant, variant->build, folder, err);
+        ok = train(&arena, variant, &variant->training[i], folder, checkout, err);
+    ok = ok && check_trained(&arena, variant, folder, period->from, err) &&
+         compile(&arena, variant, variant->build, folder, err);
+    period->until = clock_unix_seconds();
     arena_free(&arena);
     return ok || fail_within(err, "the build of variant \"%s\" failed", variant->name);
 }
@@ -106,24 +138,13 @@ static void add_to_key(struct buffer *key, const char *part)
 /* A commit means the same in every clone. A revision number means something only in its project. */
 static const char *key_of(const struct order *order, const struct config_variant *variant)
 {
-    static const char *const toolchain[] = { "CC",     "CXX",      "CPPFLAGS",
-                                             "CFLAGS", "CXXFLAGS", "LDFLAGS" };
     const struct origin *origin = order->origin;
     struct buffer key = { 0 };
     add_to_key(&key, origin->fetch);
     add_to_key(&key, origin->fetch ? origin->folder : origin->git->prefix);
     add_to_key(&key, order->revision);
-    if (variant) {
-        add_to_key(&key, variant->name);
-        add_to_key(&key, variant->build);
-        add_to_key(&key, variant->instrument);
-        for (size_t i = 0; i < variant->training_count; i++)
-            add_to_key(&key, variant->training[i].command);
-        add_to_key(&key, variant->stated.compiler);
-        add_to_key(&key, variant->stated.flags);
-        for (size_t i = 0; i < COUNT(toolchain); i++)
-            add_to_key(&key, environment_get(toolchain[i]));
-    }
+    add_to_key(&key, origin->fetch ? NULL : worktree_manner(origin->git));
+    add_to_key(&key, variant ? order->settings : NULL);
     return buffer_finish(&key, order->arena);
 }
 
@@ -154,18 +175,38 @@ static const char *project_in(const struct order *order, const char *tree)
     return *prefix ? file_join(order->arena, tree, prefix) : tree;
 }
 
-static bool build_tree(const struct order *order, const char *tree, struct error *err)
+/* Says why the cache has no build of a revision that it had before. */
+static void explain_miss(const struct order *order)
+{
+    struct arena *arena = order->arena;
+    struct error ignored;
+    const char *subject =
+        arena_printf(arena, "cached %s %s", order->origin->folder, order->variant->name);
+    const char *record = cache_record(arena, subject, &ignored);
+    struct bytes before;
+    if (record && file_read(arena, record, CONFIG_MAX_BYTES, &before, &ignored)) {
+        const char *changes = settings_changes(arena, (const char *)before.data, order->settings);
+        if (changes && order->origin->note)
+            order->origin->note(
+                arena_printf(arena, "Cached builds do not fit, since %s changed.", changes));
+    }
+    if (record && !file_replace(record, text_bytes(order->settings), &ignored))
+        file_remove(record);
+}
+
+static bool build_tree(struct order *order, const char *tree, struct error *err)
 {
     const char *project = project_in(order, tree);
     if (file_kind(project) != FILE_FOLDER)
         return fail(err, ERR_MEASUREMENT, "it has no folder %s", order->origin->git->prefix);
+    explain_miss(order);
     announce(order, "building");
-    return build_in_place(order->variant, project, err);
+    return build_in_folder(order->variant, project, order->origin->folder, &order->built, err);
 }
 
 static bool make_by_fetch(void *context, const char *tree, struct error *err)
 {
-    const struct order *order = context;
+    struct order *order = context;
     if (!order->variant)
         return fetch_files(order, tree, err);
 
@@ -176,13 +217,12 @@ static bool make_by_fetch(void *context, const char *tree, struct error *err)
 
 static bool make_by_git(void *context, const char *tree, struct error *err)
 {
-    const struct order *order = context;
+    struct order *order = context;
     const struct git *git = order->origin->git;
     announce(order, "checking out");
-    struct worktree worktree;
-    bool ok =
-        worktree_add(git, order->revision, tree, &worktree, err) && build_tree(order, tree, err);
-    worktree_detach(&worktree);
+    struct worktrees made = { 0 };
+    bool ok = worktree_add(git, order->revision, tree, &made, err) && build_tree(order, tree, err);
+    worktrees_detach(&made);
     return ok;
 }
 
@@ -246,7 +286,7 @@ bool origin_config(struct arena *arena, const struct origin *origin, const char 
 {
     if (!check_origin(origin, err))
         return false;
-    struct order order = { arena, origin, revision, NULL };
+    struct order order = { arena, origin, .revision = revision };
     struct bytes text;
     bool ok = origin->fetch
                   ? fetch_config(&order, &text, err)
@@ -260,14 +300,22 @@ bool origin_build(struct arena *arena, const struct origin *origin, const char *
                   const struct config_variant *variant, struct built *built, struct error *err)
 {
     *built = (struct built){ 0 };
-    struct order order = { arena, origin, revision, variant };
+    struct order order = { arena, origin, revision, variant,
+                           .settings = settings_describe(arena, variant) };
     struct cache_entry entry;
     if (!check_origin(origin, err))
         return false;
     if (!fill_order(&order, &entry, err))
         return fail_within(err, "revision %.12s", revision);
-    *built = (struct built){ project_in(&order, entry.folder), entry.reused, entry.claim };
+    *built =
+        (struct built){ project_in(&order, entry.folder), order.built, entry.stamp, entry.claim };
     return true;
+}
+
+void built_distrust(const struct built *built)
+{
+    if (built->stamp)
+        file_remove(built->stamp);
 }
 
 void built_release(struct built *built)

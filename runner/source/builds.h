@@ -14,12 +14,14 @@ struct origin {
 
     /* Told what is about to take time: console_progress fits. May be NULL. */
     void (*progress)(const char *format, ...) PRINTF_LIKE(1, 2);
+    void (*note)(const char *sentence); /* likewise, console_note */
 };
 
-/* A build in the cache. It stays there at least until built_release. */
+/* A build. One in the cache stays there at least until built_release. */
 struct built {
-    const char *folder; /* corresponds to the origin's */
-    bool reused;
+    const char *folder;   /* corresponds to the origin's */
+    struct period period; /* of the build; zero if it was found in the cache */
+    const char *stamp;    /* as in struct cache_entry */
     struct claim *claim;
 };
 
@@ -34,13 +36,15 @@ MUST_USE bool origin_build(struct arena *arena, const struct origin *origin, con
                            const struct config_variant *variant, struct built *built,
                            struct error *err);
 
+/* Has the cache make it anew next time. */
+void built_distrust(const struct built *built);
+
 /* Harmless on one that is zeroed. */
 void built_release(struct built *built);
 
-/* Runs the variant's build, after any training, in a folder as it is, such as the user's own.
- * Variants may write the same files, so measure one before building the next. Fails as origin_build
- * does. */
-MUST_USE bool build_in_place(const struct config_variant *variant, const char *folder,
-                             struct error *err);
+/* Runs the variant's build, after any training, in a folder as it is. `checkout` is the user's
+ * folder that it stands in for. Fails as origin_build does. */
+MUST_USE bool build_in_folder(const struct config_variant *variant, const char *folder,
+                              const char *checkout, struct period *period, struct error *err);
 
 #endif

@@ -2,10 +2,10 @@
 #include "runner/source/cache.h"
 
 #include "core/base/text.h"
+#include "runner/identify/digest.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +20,7 @@ struct place {
     const char *used; /* read only for eviction */
 };
 
-static const char *cache_folder(struct arena *arena, struct error *err)
+static const char *cache_folder(struct arena *arena, const char *part, struct error *err)
 {
     const char *chosen = environment_get("FRAMEGATE_CACHE");
     const char *caches = environment_get("XDG_CACHE_HOME");
@@ -35,9 +35,9 @@ static const char *cache_folder(struct arena *arena, struct error *err)
         error_set(err, ERR_SYSTEM, "there is no home folder for builds; set FRAMEGATE_CACHE");
         return NULL;
     }
-    const char *builds = file_join(arena, chosen, "builds");
-    if (folder_make(builds, err))
-        return file_absolute(arena, builds, err);
+    const char *folder = file_join(arena, chosen, part);
+    if (folder_make(folder, err))
+        return file_absolute(arena, folder, err);
     error_set(err, ERR_SYSTEM, "%s; set FRAMEGATE_CACHE to another folder", err->message);
     return NULL;
 }
@@ -64,11 +64,20 @@ static struct place place_named(struct arena *arena, const char *cache, const ch
     };
 }
 
+const char *cache_name(struct arena *arena, const char *key)
+{
+    return text_hex(arena, digest_of_text(key).bytes, NAME_BYTES);
+}
+
+const char *cache_record(struct arena *arena, const char *key, struct error *err)
+{
+    const char *records = cache_folder(arena, "records", err);
+    return records ? file_join(arena, records, cache_name(arena, key)) : NULL;
+}
+
 static struct place place_of(struct arena *arena, const char *cache, const char *key)
 {
-    uint8_t hash[crypto_hash_sha256_BYTES];
-    crypto_hash_sha256(hash, (const uint8_t *)key, strlen(key));
-    return place_named(arena, cache, text_hex(arena, hash, NAME_BYTES));
+    return place_named(arena, cache, cache_name(arena, key));
 }
 
 static bool is_made(const struct place *place)
@@ -80,7 +89,7 @@ static bool is_made(const struct place *place)
 static bool stamp(struct arena *arena, const struct place *place, struct error *err)
 {
     const char *now = arena_printf(arena, "%s %020.6f", clock_timestamp(arena), clock_seconds());
-    return file_replace(place->stamp, (struct bytes){ (const uint8_t *)now, strlen(now) }, err);
+    return file_replace(place->stamp, text_bytes(now), err);
 }
 
 /* The stamp goes first, in case we are killed half way. */
@@ -149,13 +158,12 @@ static void evict(struct arena *arena, const char *cache, size_t limit)
 
 /* Fails with ERR_CONFLICT if another job has a claim, and may find that it has made the entry. */
 static bool make_alone(struct arena *arena, const struct cache_request *request,
-                       const struct place *place, struct cache_entry *entry, struct error *err)
+                       const struct place *place, struct error *err)
 {
     struct claim *claim = claim_try(place->claim, CLAIM_ALONE, err);
     if (!claim)
         return false;
     if (!is_made(place)) {
-        entry->reused = false;
         empty(place);
         if (!folder_make(place->folder, err) ||
             !request->make(request->context, place->tree, err) || !stamp(arena, place, err)) {
@@ -171,11 +179,11 @@ bool cache_get(struct arena *arena, const struct cache_request *request, struct 
                struct error *err)
 {
     size_t limit;
-    const char *cache = read_limit(&limit, err) ? cache_folder(arena, err) : NULL;
+    const char *cache = read_limit(&limit, err) ? cache_folder(arena, "builds", err) : NULL;
     if (!cache)
         return false;
     const struct place place = place_of(arena, cache, request->key);
-    *entry = (struct cache_entry){ .folder = place.tree, .reused = true };
+    *entry = (struct cache_entry){ .folder = place.tree, .stamp = place.stamp };
 
     while (!interrupt_pending()) {
         struct claim *claim = claim_try(place.claim, CLAIM_SHARED, err);
@@ -186,7 +194,7 @@ bool cache_get(struct arena *arena, const struct cache_request *request, struct 
             return true;
         }
         claim_release(claim);
-        if (make_alone(arena, request, &place, entry, err))
+        if (make_alone(arena, request, &place, err))
             continue;
         if (err->kind != ERR_CONFLICT)
             return false;
@@ -199,7 +207,7 @@ bool cache_get(struct arena *arena, const struct cache_request *request, struct 
 bool cache_take(struct arena *arena, const char *key, const char *folder)
 {
     struct error ignored;
-    const char *cache = cache_folder(arena, &ignored);
+    const char *cache = cache_folder(arena, "builds", &ignored);
     if (!cache)
         return false;
     const struct place place = place_of(arena, cache, key);

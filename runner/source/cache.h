@@ -17,14 +17,20 @@ struct cache_request {
 };
 
 struct cache_entry {
-    const char *folder; /* absolute */
-    bool reused;
+    const char *folder;  /* absolute */
+    const char *stamp;   /* remove this file to have the entry made anew next time */
     struct claim *claim; /* the caller releases it */
 };
 
 /* Finds the entry or makes it, and then drops the least recently used ones beyond the limit. */
 MUST_USE bool cache_get(struct arena *arena, const struct cache_request *request,
                         struct cache_entry *entry, struct error *err);
+
+/* A file name for any key. */
+const char *cache_name(struct arena *arena, const char *key);
+
+/* The path of a small file that is kept beside the entries. NULL on failure. */
+MUST_USE const char *cache_record(struct arena *arena, const char *key, struct error *err);
 
 /* Moves an entry's contents out to `folder`, if it is made and nobody is using it. */
 bool cache_take(struct arena *arena, const char *key, const char *folder);

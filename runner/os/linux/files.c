@@ -68,6 +68,20 @@ const char *file_stamp(struct arena *arena, const char *path)
                         status.st_ctim.tv_nsec);
 }
 
+double file_written_at(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    return (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+}
+
+bool native_is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
 bool file_is_absolute(const char *path)
 {
     return path[0] == '/';

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,6 +24,28 @@ struct process {
     struct supervisor_report *report;
     size_t shared_bytes;
 };
+
+/* /proc shows the environment as the kernel placed it, so tokens are moved from there. Other users
+ * than root could also read our memory, unless we cannot be dumped. */
+void process_hide_tokens(void)
+{
+    struct arena arena = { 0 };
+    for (size_t i = 0; environ[i]; i++) {
+        char *placed = environ[i], *value = strchr(placed, '=');
+        if (!value || !variable_is_secret(&arena, placed))
+            continue;
+        setenv(arena_copy(&arena, placed, (size_t)(value - placed)), value + 1, 1);
+        if (environ[i] != placed)
+            explicit_bzero(placed, strlen(placed));
+        prctl(PR_SET_DUMPABLE, 0);
+    }
+    arena_free(&arena);
+}
+
+const char *const *process_environment(struct arena *arena)
+{
+    return child_environment(arena, environ, NULL);
+}
 
 /* Pages that are never written cost nothing, so a generous capture_bytes is free. */
 static bool share_report(struct process *process, size_t capture_bytes)
@@ -152,7 +175,7 @@ struct outcome process_outcome(struct arena *arena, struct process *process)
     };
     outcome_add_output(arena, &outcome, &report->tail, &report->captured);
     if (report->killed) {
-        outcome.ending = ENDED_BY_US;
+        outcome.ending = report->file_is_full ? ENDED_BY_FILE_SIZE : ENDED_BY_US;
     } else if (report->finished && WIFEXITED(report->status)) {
         outcome.ending = ENDED_BY_EXIT;
         outcome.code = WEXITSTATUS(report->status);

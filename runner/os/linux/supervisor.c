@@ -151,8 +151,8 @@ static bool reap(struct supervisor_report *report)
     return child_died;
 }
 
-/* True when the child exits, false when the runner speaks or dies. We hold the pipes' other ends
- * too, so they never hang up. */
+/* True when the child exits, false when the runner speaks or dies, or the file is full. We hold the
+ * pipes' other ends too, so they never hang up. */
 static bool watch(const struct supervisor *supervisor)
 {
     enum {
@@ -167,8 +167,9 @@ static bool watch(const struct supervisor *supervisor)
         [TAIL] = { .fd = supervisor->tail[READ_END], .events = POLLIN },
         [CAPTURED] = { .fd = supervisor->captured[READ_END], .events = POLLIN },
     };
+    const struct launch *launch = supervisor->launch;
     for (;;) {
-        if (poll(events, COUNT(events), -1) < 0)
+        if (poll(events, COUNT(events), launch->limited_file ? FILE_WATCH_MS : -1) < 0)
             continue;
         if (events[TAIL].revents)
             ring_fill(&supervisor->report->tail, events[TAIL].fd);
@@ -179,7 +180,9 @@ static bool watch(const struct supervisor *supervisor)
         if (events[DEATHS].revents && read(supervisor->deaths, &death, sizeof death) > 0 &&
             reap(supervisor->report))
             return true;
-        if (events[RUNNER].revents)
+        supervisor->report->file_is_full =
+            launch->limited_file && file_size(launch->limited_file) > launch->max_file_bytes;
+        if (events[RUNNER].revents || supervisor->report->file_is_full)
             return false;
     }
 }

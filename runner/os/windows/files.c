@@ -145,6 +145,18 @@ const char *file_stamp(struct arena *arena, const char *path)
                         facts.ftLastWriteTime.dwHighDateTime, facts.ftLastWriteTime.dwLowDateTime);
 }
 
+double file_written_at(const char *path)
+{
+    BY_HANDLE_FILE_INFORMATION facts;
+    return inspect(path, &facts) == FILE_MISSING ? 0 : win32_unix_seconds(facts.ftLastWriteTime);
+}
+
+bool native_is_link(const char *path)
+{
+    DWORD attributes = GetFileAttributesA(path);
+    return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT);
+}
+
 uint64_t file_size(const char *path)
 {
     BY_HANDLE_FILE_INFORMATION facts;

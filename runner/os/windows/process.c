@@ -22,6 +22,10 @@ struct process {
     HANDLE job, child;
     struct drain tail, captured;
     bool ended, killed;
+    HANDLE file_watch;
+    const char *limited_file;
+    uint64_t max_file_bytes;
+    volatile bool file_is_full;
     DWORD code;
     size_t stragglers, peak_memory_bytes;
 };
@@ -117,7 +121,15 @@ static char *command_line(struct arena *arena, const struct launch *launch, stru
 /* Wide, because a narrow block would be read in the console's code page. */
 static wchar_t *environment_block(struct arena *arena, const char *const *changes)
 {
+    /* MSVC's compilers share one server for PDB files, which would end with the job that happened
+     * to start it. Under a name of its own, each job has its own server. */
+    static unsigned jobs;
     struct buffer block = { 0 };
+    if (!environment_get("_MSPDBSRV_ENDPOINT_")) {
+        buffer_printf(&block, "_MSPDBSRV_ENDPOINT_=framegate-%lu-%u", GetCurrentProcessId(),
+                      ++jobs);
+        buffer_putc(&block, '\0');
+    }
     for (const char *const *variable = child_environment(arena, _environ, changes); *variable;
          variable++)
         buffer_append(&block, *variable, strlen(*variable) + 1);
@@ -177,11 +189,33 @@ static bool create(struct arena *arena, struct process *process, const struct la
     return ok;
 }
 
+static void CALLBACK watch_file(void *context, BOOLEAN fired)
+{
+    (void)fired;
+    struct process *process = context;
+    if (file_size(process->limited_file) <= process->max_file_bytes)
+        return;
+    process->file_is_full = true;
+    TerminateJobObject(process->job, 1);
+}
+
+/* Any process of the same user can read another's memory here. */
+void process_hide_tokens(void)
+{
+}
+
+const char *const *process_environment(struct arena *arena)
+{
+    return child_environment(arena, _environ, NULL);
+}
+
 struct process *process_start(const struct launch *launch, struct error *err)
 {
     struct arena arena = { 0 };
     struct process *process = memory_resize(NULL, sizeof *process);
-    *process = (struct process){ .job = job_object_new() };
+    *process = (struct process){ .job = job_object_new(),
+                                 .limited_file = launch->limited_file,
+                                 .max_file_bytes = launch->max_file_bytes };
     SECURITY_ATTRIBUTES inherited = { .nLength = sizeof inherited, .bInheritHandle = TRUE };
     HANDLE nothing =
         CreateFileA("NUL", GENERIC_READ, SHARE_ALL, &inherited, OPEN_EXISTING, 0, NULL);
@@ -194,6 +228,9 @@ struct process *process_start(const struct launch *launch, struct error *err)
         win32_fail(err, "start", launch->shell ? "the shell" : launch->argv[0]);
         err->kind = ERR_MEASUREMENT;
     }
+    if (ok && launch->limited_file)
+        CreateTimerQueueTimer(&process->file_watch, NULL, watch_file, process, FILE_WATCH_MS,
+                              FILE_WATCH_MS, WT_EXECUTEDEFAULT);
     CloseHandle(nothing);
     close_handle(&process->tail.childs_end);
     close_handle(&process->captured.childs_end);
@@ -246,6 +283,8 @@ static void collect(struct process *process)
     QueryInformationJobObject(process->job, JobObjectExtendedLimitInformation, &usage, sizeof usage,
                               NULL);
     process->peak_memory_bytes = usage.PeakProcessMemoryUsed;
+    if (process->file_watch)
+        DeleteTimerQueueTimer(NULL, process->file_watch, INVALID_HANDLE_VALUE);
     end_job(process);
     GetExitCodeProcess(process->child, &process->code);
     drain_stop(&process->tail);
@@ -293,6 +332,8 @@ struct outcome process_outcome(struct arena *arena, struct process *process)
         .stragglers = process->stragglers,
         .peak_memory_bytes = process->peak_memory_bytes,
     };
+    if (process->file_is_full)
+        outcome.ending = ENDED_BY_FILE_SIZE;
     outcome_add_output(arena, &outcome, &process->tail.ring, &process->captured.ring);
     return outcome;
 }

@@ -49,6 +49,20 @@ const char *system_find_library(struct arena *arena, const char *name, struct er
     return NULL;
 }
 
+/* It counts steps of 100 ns from the year 1601. */
+double win32_unix_seconds(FILETIME time)
+{
+    int64_t steps = (int64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
+    return (double)(steps - INT64_C(116444736000000000)) / 1e7;
+}
+
+double clock_unix_seconds(void)
+{
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    return win32_unix_seconds(now);
+}
+
 double clock_seconds(void)
 {
     LARGE_INTEGER ticks, per_second;

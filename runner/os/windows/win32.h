@@ -22,4 +22,6 @@ HANDLE process_handle(const struct process *process);
 /* Whether that process is the child or one of its descendants. */
 bool process_includes(const struct process *process, HANDLE other);
 
+double win32_unix_seconds(FILETIME time);
+
 #endif

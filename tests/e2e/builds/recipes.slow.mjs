@@ -13,10 +13,10 @@ const page = read("docs/builds.md");
 const yamlUnder = (heading) => /```yaml\n(.*?)```/s.exec(page.split(`# ${heading}\n`)[1])[1];
 const recipe = (compiler) => yamlUnder("Recipes") + yamlUnder(compiler);
 
-function builds(config, ...args) {
+function builds(config, args = [], source = gameSource()) {
   const cwd = temporaryFolder({
     "framegate.yml": config,
-    "src/game.c": gameSource(),
+    "src/game.c": source,
     "src/framegate.c": read("probe/framegate.c"),
     "src/framegate.h": read("probe/framegate.h"),
   });
@@ -38,7 +38,16 @@ for (const compiler of ["gcc", "clang"]) {
 
 test("the recipes for Windows are valid files", async () => {
   for (const config of [recipe("clang-cl"), yamlUnder("MSVC")]) {
-    const { json } = await builds(config, "--no-build");
+    const { json } = await builds(config, ["--no-build"]);
     assert.match(json.error.message, /^variant "o2": the binary/);
+  }
+});
+
+test("a training that writes no profile makes no PGO build", async () => {
+  for (const compiler of ["gcc", "clang"]) {
+    const source = gameSource().replace(/}\n$/, "void _exit(int); _exit(0);\n}\n");
+    const { code, json } = await builds(recipe(compiler), [], source);
+    assert.equal(code, 2);
+    assert.match(json.error.message, /wrote no profile|did the training run/);
   }
 });

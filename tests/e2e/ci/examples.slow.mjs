@@ -113,9 +113,10 @@ describe("the examples", () => {
       const repo = await origin.clone(`--branch=${branch}`);
       await repo.git("remote", "set-url", "origin", join(repo.folder, "cannot-be-fetched"));
       const env = { ...repo.env, TEAMCITY_VERSION: "2024.12", PATH };
-      for (const [, name, parameter] of example.matchAll(/"env\.(\w+)", "%(.*)%"/g)) {
-        env[name] = parameters[parameter] ?? "";
-      }
+      const lines = Object.entries(parameters).map((pair) => pair.join("="));
+      const folder = temporaryFolder({ "a:é": `#TeamCity\r\n${lines.join("\r\n")}\r\n` });
+      const build = `teamcity.configuration.properties.file=${folder}/a\\:\\u00E9\n`;
+      env.TEAMCITY_BUILD_PROPERTIES_FILE = join(temporaryFolder({ build }), "build");
       const [, script] = /scriptContent = "(.*)"/.exec(example);
       return execute("sh", ["-c", script], { cwd: repo.folder, env });
     }

@@ -30,6 +30,16 @@ describe("stored baselines", () => {
   after(() => Promise.all([collector.stop(), github.stop()]));
   const files = recordedGame("baseline: stored\n");
 
+  it("runs the base when the stored times are another machine's", async () => {
+    const origin = await gameRepo(files);
+    const env = collector.environment("moved");
+    await ci(origin, 0, { env, args: ["--history", "--machine", "old"] });
+    await origin.commit("Slow it", { "city.csv": frames(19) });
+    const args = ["--pull-request", "7", "--base", origin.first, "--machine", "new"];
+    const [{ result }] = (await ci(origin, 1, { env, args })).benchmarks;
+    assert.ok(codes(result).includes("no_stored_baseline"));
+  });
+
   it("orders parallel first uploads, and bridges a main branch that stopped reporting", async () => {
     const [origin, project] = [await gameRepo(files), projectOf(collector, "stored")];
     const line = [origin.first];

@@ -2,10 +2,12 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createTcpServer } from "node:net";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 
 import { temporaryFolder } from "../support/folders.mjs";
+import { gameRepo } from "../support/game-repo.mjs";
 import { framegate } from "../support/programs.mjs";
 
 const token = "token-that-must-stay-secret";
@@ -17,14 +19,14 @@ const answer = (status, headers, body) => (response) =>
   response.writeHead(status, headers).end(body);
 const stored = answer(201, {}, '{"id":"1"}');
 
-async function run(args, env) {
-  const result = await framegate(args, { env: { FRAMEGATE_TOKEN: `${token}\r\n`, ...env } });
+async function run(args, env, cwd) {
+  const result = await framegate(args, { cwd, env: { FRAMEGATE_TOKEN: `${token}\r\n`, ...env } });
   assert.ok(!(result.stdout + result.stderr).includes(token));
   return result;
 }
 
 /** Runs a command against a server that gives the answers in turn, and then the last for ever. */
-async function against(answers, args) {
+async function against(answers, args, cwd) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const pieces = [];
@@ -32,9 +34,10 @@ async function against(answers, args) {
     requests.push({ headers: request.headers, body: Buffer.concat(pieces), at: Date.now() });
     (answers[requests.length - 1] ?? answers.at(-1))(response);
   });
+  server.on("checkContinue", (...exchange) => server.emit("request", ...exchange));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
-  const result = await run(args, { FRAMEGATE_URL: url }).finally(() => server.close());
+  const result = await run(args, { FRAMEGATE_URL: url }, cwd).finally(() => server.close());
   return { ...result, requests };
 }
 
@@ -46,7 +49,6 @@ describe("the runner's client", { concurrency: true }, () => {
     assert.equal(code, 0, stderr);
     assert.ok(requests[1].at - requests[0].at >= 950);
     assert.deepEqual(requests[2].body, requests[0].body);
-    assert.equal(requests[2].headers.expect, "100-continue");
     assert.equal(requests[2].headers.authorization, `Bearer ${token}`);
   });
 
@@ -56,6 +58,46 @@ describe("the runner's client", { concurrency: true }, () => {
     assert.match(busy.stderr, /HTTP status 503/);
     const away = await against([answer(503, { "Retry-After": "3600" })], upload);
     assert.deepEqual([away.code, away.requests.length], [2, 1]);
+  });
+
+  it("sends a large body to a server that never says to continue", async () => {
+    const noise = Array.from(
+      { length: 60_000 },
+      (_, i) => 5 + (Math.sin(i * i) + 1).toFixed(6) / 1,
+    );
+    const large = join(
+      temporaryFolder({ "run.csv": `frame_ms\n${noise.join("\n")}\n` }),
+      "run.csv",
+    );
+    const { code, requests } = await against([stored], upload.with(1, large));
+    assert.deepEqual([code, requests[0].headers.expect], [0, "100-continue"]);
+  });
+
+  it("tries four times when the TLS handshake fails", async () => {
+    let tries = 0;
+    const server = createTcpServer((socket) =>
+      socket.on("error", () => {}).end(`not TLS ${++tries}`),
+    );
+    await once(server.listen(0, "127.0.0.1").unref(), "listening");
+    const { code } = await run(upload, {
+      FRAMEGATE_URL: `https://127.0.0.1:${server.address().port}`,
+    });
+    assert.deepEqual([code, tries], [2, 4]);
+  });
+
+  it("stores HEAD as its commit, and a changelist as its number", async () => {
+    const repo = await gameRepo();
+    const sent = async (commit, cwd) => {
+      const { requests, stderr } = await against([stored], upload.with(-1, commit), cwd);
+      return requests.length
+        ? JSON.parse(requests[0].body.toString().split("\n")[0]).commit
+        : stderr;
+    };
+    await repo.git("tag", "v1");
+    const names = ["HEAD", "main", "v1", "1200"];
+    const commits = await Promise.all(names.map((name) => sent(name, repo.folder)));
+    assert.deepEqual(commits, [repo.first, repo.first, "v1", "1200"]);
+    assert.match(await sent("HEAD", temporaryFolder()), /"HEAD" names no commit/);
   });
 
   it("does not follow a redirect", async () => {

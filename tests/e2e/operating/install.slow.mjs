@@ -25,6 +25,11 @@ const GAME = {
     else()
       find_package(framegate REQUIRED)
     endif()
+    add_library(engine STATIC game.c)
+    target_link_libraries(engine PRIVATE framegate::probe)
+    install(TARGETS engine EXPORT engine)
+    install(EXPORT engine DESTINATION lib/cmake/engine)
+    export(EXPORT engine)
     add_executable(game game.c)
     target_link_libraries(game PRIVATE framegate::probe)`,
 };

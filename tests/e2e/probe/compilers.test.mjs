@@ -44,3 +44,10 @@ test("C++ scopes survive exceptions, and static destructors may call the probe",
     "worker:job": 3,
   });
 });
+
+test("a line number that is a variable unless pasted, as under MSVC's /ZI, is still a constant", async () => {
+  const source = '#include "framegate.h"\nFG_BEGIN("a"); FG_SCOPE("b");';
+  const flags = ["-E", "-P", `-I${root}/probe`, "-"];
+  const { stdout } = await succeed("cc", flags, { input: source });
+  assert.equal(stdout.match(/"<stdin>", 2U,/g).length, 2);
+});

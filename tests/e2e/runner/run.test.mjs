@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -62,14 +62,16 @@ test("runners that share a folder overwrite nothing", async () => {
   assert.equal(readFileSync(join(out, "run-009.fgrun"), "utf8"), "precious");
 });
 
-test("a folder that mixes binaries is pointed out on writing and on reading", async () => {
+test("runs of another binary are set aside, and a folder that mixes them is pointed out", async () => {
   const out = temporaryFolder();
   const binary = join(temporaryFolder({ game: "before" }), "game");
   const args = ["run", "--runs", "1", "--out", out, "--binary", binary, "--", game];
   await framegate(args);
   assert.equal((await framegate(args)).stderr, "");
   writeFileSync(binary, "after");
-  assert.match((await framegate(args)).stderr, /already holds runs of another binary/);
+  assert.match((await framegate(args)).stderr, /held runs of another binary/);
+  assert.deepEqual((await framegateJson(["show", out])).json.notes, []);
+  renameSync(join(out, "earlier-1/run-002.fgrun"), join(out, "run-002.fgrun"));
   assert.equal((await framegateJson(["show", out])).json.notes[0].code, "mixed_runs");
 });
 

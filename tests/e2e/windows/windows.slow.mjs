@@ -107,6 +107,57 @@ describe("on Windows", { skip }, () => {
     await assertRecords("host");
   });
 
+  it("makes one recording of DLLs that each have the probe", async () => {
+    writeFileSync(
+      join(cwd, "level.c"),
+      `#include "framegate.h"
+      __declspec(dllexport) void play(void) { FG_BEGIN(NAME); FG_END(); FG_FRAME(); }`,
+    );
+    writeFileSync(
+      join(cwd, "levels.c"),
+      `#include <windows.h>
+      int main(void) {
+          for (int i = 0; i < 10; i++) {
+              HMODULE level = LoadLibraryA(i % 2 ? "odd.dll" : "even.dll");
+              GetProcAddress(level, "play")();
+              FreeLibrary(level);
+          }
+      }`,
+    );
+    for (const name of ["odd", "even"])
+      await compile(
+        "-shared",
+        `-DNAME="${name}"`,
+        "level.c",
+        "probe/framegate.c",
+        "-o",
+        `${name}.dll`,
+      );
+    await compile("levels.c", "-o", "levels.exe");
+    const { json } = await framegate([
+      "run",
+      "--runs=1",
+      "--warmup=0",
+      "--out=levels",
+      "--",
+      "levels.exe",
+    ]);
+    assert.deepEqual([json.frames, json.blocks.length], [10, 2]);
+    assert.ok(json.build.libraries_sha256);
+  });
+
+  it("compiles the probe with clang.exe, which is not GCC and has standard volatile", async () => {
+    const headers = ["-isystem", `/usr/${MINGW}/include`];
+    const flags = [`--target=${MINGW}`, "-D_ISO_VOLATILE", "-fgnuc-version=0", "-E", ...headers];
+    const { stdout } = await succeed("clang", [...flags, "-w", "probe/framegate.c"], { cwd });
+    assert.match(stdout, /__atomic_load_n/);
+  });
+
+  it("gives each command its own server for PDB files", async () => {
+    const show = ["run", "--", "cmd", "/c", "echo %_MSPDBSRV_ENDPOINT_%"];
+    assert.match((await framegate(show)).json.error.message, /\| framegate-\d+-\d+/);
+  });
+
   it("names a crash, and ends a hang with all that it started", async () => {
     const failure = async (...args) =>
       (await framegate(["run", "--runs=1", ...args])).json.error.message;

@@ -31,6 +31,16 @@ TEST(msvc_commands_cannot_tell_whether_a_profile_was_used)
     CHECK(build.lto == KNOWN_TRUE && build.pgo == KNOWN_NOT && build.optimised == KNOWN_TRUE);
 }
 
+TEST(msvc_linker_flags_are_read_in_any_case)
+{
+    CHECK_EQUAL(build_of(arena, "cl /O2 a.c /link /ltcg", NULL).lto, KNOWN_TRUE);
+    CHECK_EQUAL(build_of(arena, "cl /O2 a.c /link /UseProfile", NULL).pgo, KNOWN_TRUE);
+    CHECK_EQUAL(build_of(arena, "cl a.c /link /LTCG:PGOPTIMIZE", NULL).pgo, KNOWN_TRUE);
+    CHECK_EQUAL(build_of(arena, "cl a.c /link /ltcg:pgupdate", NULL).pgo, KNOWN_TRUE);
+    struct build training = build_of(arena, "cl a.c /link /LTCG:PGInstrument", NULL);
+    CHECK(training.instrumented == KNOWN_TRUE && training.pgo != KNOWN_TRUE);
+}
+
 TEST(optimisation_is_known_only_when_whole_commands_agree)
 {
     CHECK_EQUAL(build_of(arena, "cc -g a.c", NULL).optimised, KNOWN_FALSE);

@@ -149,6 +149,10 @@ TEST(buildkite_is_detected)
                "buildkite push branch=main default=main");
     CHECK_TEXT(DETECT("BUILDKITE=true", "BUILDKITE_BRANCH=v1", "BUILDKITE_TAG=v1"),
                "buildkite tag");
+    CHECK_TEXT(
+        DETECT("BUILDKITE=true", "BUILDKITE_BRANCH=gh-readonly-queue/main/pr-4-b1",
+               "BUILDKITE_MERGE_QUEUE_BASE_COMMIT=b2", "BUILDKITE_MERGE_QUEUE_BASE_BRANCH=main"),
+        "buildkite queue branch=gh-readonly-queue/main/pr-4-b1 number=4 target=main base=b2");
     CHECK_TEXT(DETECT("BUILDKITE=true", "BUILDKITE_COMMIT=c1", "BUILDKITE_BRANCH=stranger:fog",
                       "BUILDKITE_PULL_REQUEST=5", "BUILDKITE_PULL_REQUEST_BASE_BRANCH=main"),
                "buildkite pull_request fork commit=c1 branch=stranger:fog number=5 head=c1 "

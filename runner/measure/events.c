@@ -1,0 +1,96 @@
+#include "runner/measure/events.h"
+
+#include "core/base/text.h"
+#include "runner/os/files.h"
+
+#include <string.h>
+
+#define MAX_BYTES ((size_t)16 << 20)
+
+static const char *path_beside(struct arena *arena, const char *stream)
+{
+    return arena_printf(arena, "%s.events", stream);
+}
+
+/* The file starts with a line, so that it has room for more when the disk is full. */
+bool events_prepare(struct arena *arena, const char *stream, struct error *err)
+{
+    return file_append(path_beside(arena, stream), text_bytes("\n"), err);
+}
+
+/* The text of the first event of that kind which is not `except`; NULL if there is none. */
+static const char *find(struct arena *arena, struct words events, const char *kind,
+                        const char *except)
+{
+    for (size_t i = 0; i < events.count; i++)
+        if (text_starts_with(events.items[i], kind) &&
+            !text_equal(events.items[i] + strlen(kind), except))
+            return text_printable(arena, events.items[i] + strlen(kind));
+    return NULL;
+}
+
+/* The probe may have run on another system, or in a container. */
+static bool have_one_name(struct arena *arena, const char *reported, const char *path)
+{
+    const char *name = reported + strlen(reported);
+    while (name > reported && !strchr("/\\", name[-1]))
+        name--;
+    return text_equal(text_lowercase(arena, name), text_lowercase(arena, file_name(path)));
+}
+
+static bool ran_program(struct arena *arena, struct program_file ran, const char *program)
+{
+    for (size_t i = 0; program && i < ran.modules.count; i++)
+        if (have_one_name(arena, ran.modules.items[i], program))
+            return true;
+    return program && have_one_name(arena, ran.path, program);
+}
+
+static bool fail_for_program(const struct workload *workload, const char *ran, struct error *err)
+{
+    return fail(err, ERR_MEASUREMENT, "ran %s in place of the binary that was named, %s", ran,
+                workload->program);
+}
+
+static bool check_recorder(struct arena *arena, struct words events,
+                           const struct workload *workload, struct program_file ran,
+                           struct error *err)
+{
+    bool is_game = ran_program(arena, ran, workload->program);
+    if (workload->binary_records && !is_game)
+        return fail_for_program(workload, text_printable(arena, ran.path), err);
+
+    /* Under a hook, the program's own probe comes second in the same process. */
+    const char *other = find(arena, events, "second ", ran.path);
+    if (other && !is_game)
+        return fail(err, ERR_MEASUREMENT,
+                    "ran two programs with the probe, and %s took the recording from %s; name the "
+                    "game with --binary or \"binary\", or start the other without FRAMEGATE_STREAM",
+                    text_printable(arena, ran.path), other);
+    if (!workload->hook && words_have(events, arena_printf(arena, "second %s", ran.path)))
+        return fail(err, ERR_MEASUREMENT,
+                    "ran %s more than once, and only one process can be measured; start the "
+                    "others without FRAMEGATE_STREAM",
+                    text_printable(arena, ran.path));
+    return true;
+}
+
+bool events_check(struct arena *arena, const char *stream, const struct workload *workload,
+                  const struct run *run, struct error *err)
+{
+    struct bytes text;
+    if (!file_read(arena, path_beside(arena, stream), MAX_BYTES, &text, err))
+        return false;
+    struct words events =
+        text_split(arena, text_clean(arena, (const char *)text.data, text.size), "\n");
+
+    const char *failure = find(arena, events, "failed ", NULL);
+    if (failure)
+        return fail(err, ERR_MEASUREMENT, "could not write all of its recording to %s: %s", stream,
+                    failure);
+    const char *unwanted = find(arena, events, "unwanted ", NULL);
+    if (!run)
+        return !unwanted || fail_for_program(workload, unwanted, err);
+    bool ran_here = run->program.path && !run->machine.os;
+    return !ran_here || check_recorder(arena, events, workload, run->program, err);
+}

@@ -1,0 +1,54 @@
+/* What to measure, and which build that is. */
+#ifndef RUNNER_MEASURE_WORKLOAD_H
+#define RUNNER_MEASURE_WORKLOAD_H
+
+#include "core/run/run.h"
+#include "runner/identify/build.h"
+#include "runner/import/load.h"
+#include "runner/os/process.h"
+
+/* How frames are found in a program without the probe. */
+enum hook {
+    HOOK_NONE,
+    HOOK_GL,
+    HOOK_COUNT,
+};
+extern const char *const hook_names[HOOK_COUNT];
+
+/* To give one run more variables or descriptors, change a copy. */
+struct workload {
+    struct launch launch;
+    double timeout_s;
+    const int *accepted_codes; /* exit codes that count as success, besides 0 */
+    size_t accepted_code_count;
+    struct build build;  /* of each run, unless the probe reports another program */
+    struct build stated; /* by the user, which holds whatever ran */
+    const char
+        *program; /* the stated binary, or else the command's; absolute, or NULL if unknown */
+    bool binary_records; /* the stated binary has the probe, so no other process may record */
+    bool trains;         /* it must exit in the ordinary way, to write its profile for PGO */
+    struct machine machine;
+    int hook;      /* an enum hook */
+    size_t frames; /* after which the program is ended; 0 lets it finish */
+
+    /* A file that the program writes anew in each run, in any format we read; a relative path is
+     * from launch.folder. If NULL, the file is the one that FRAMEGATE_STREAM names to it. */
+    const char *capture;
+    struct import_options import;
+};
+
+/* The command as it could be typed into a shell. */
+const char *workload_command(struct arena *arena, const struct workload *workload);
+
+/* Sets `stated`, `build`, `program` and `binary_records`, once the launch is set. */
+MUST_USE bool workload_identify(struct arena *arena, struct workload *workload,
+                                const struct build_options *options, struct error *err);
+
+/* Whether the program exited with 0 or another accepted code. */
+bool workload_accepts(const struct workload *workload, const struct outcome *outcome);
+
+/* The workload's build, corrected by what the probe reported. */
+struct build workload_build_that_ran(struct arena *arena, const struct workload *workload,
+                                     struct program_file program);
+
+#endif
