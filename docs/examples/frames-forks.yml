@@ -14,6 +14,7 @@ permissions:
 jobs:
   comment:
     if: >-
+      github.server_url == 'https://github.com' &&
       github.event.workflow_run.event == 'pull_request' &&
       github.event.workflow_run.head_repository.full_name != github.repository &&
       contains(fromJSON('["success", "failure"]'), github.event.workflow_run.conclusion)

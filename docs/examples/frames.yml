@@ -24,8 +24,9 @@ jobs:
           FRAMEGATE_TOKEN: ${{ secrets[github.event_name == 'push' && 'FRAMEGATE_WRITE_TOKEN' || 'FRAMEGATE_PULL_REQUEST_TOKEN'] }}
 
       # The reports, and runs that were not uploaded. frames-forks.yml reads them.
+      # GitHub Enterprise Server refuses this version of the action.
       - uses: actions/upload-artifact@v6
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && github.server_url == 'https://github.com' }}
         with:
           name: framegate-results
           path: framegate-results

@@ -102,8 +102,8 @@ static bool is_new_profile(const char *path, const void *training)
            period_holds(*(const struct period *)training, file_written_at(path));
 }
 
-/* Compilers go on without a profile, and the build would still be called PGO. One that is named is
- * checked when the build is identified. */
+/* Compilers go on without a profile, and the build would still be called PGO. One that is named may
+ * be anywhere, and is checked when the build is identified. */
 static bool check_trained(struct arena *arena, const struct config_variant *variant,
                           const char *folder, double started, struct error *err)
 {

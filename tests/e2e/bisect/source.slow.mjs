@@ -120,13 +120,13 @@ test("jobs that want the same revisions share one build of each", async () => {
 
 for (const signal of ["SIGINT", "SIGKILL"]) {
   test(`after ${signal} in a build, nothing runs on and nothing half-made is used`, async () => {
-    const hang = `if [ "$HANG" ]; then touch game.csv; echo $$ >"$HANG"; exec sleep 100; fi`;
+    const hang = `if [ "$FRAMEGATE_TEST_HANG" ]; then touch game.csv; echo $$ >"$FRAMEGATE_TEST_HANG"; exec sleep 100; fi`;
     const repo = await loggedHistory(hang, slow);
     const before = await stateOf(repo);
     const HANG = join(temporaryFolder(), "pid");
     const { child, done } = startFramegate(["bisect", ...repo.commits], {
       cwd: repo.folder,
-      env: { ...repo.env, HANG },
+      env: { ...repo.env, FRAMEGATE_TEST_HANG: HANG },
     });
     const pid = await until(() => Number(lines(HANG)[0]), "the build");
     child.kill(signal);

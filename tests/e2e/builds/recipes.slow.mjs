@@ -44,10 +44,11 @@ test("the recipes for Windows are valid files", async () => {
 });
 
 test("a training that writes no profile makes no PGO build", async () => {
-  for (const compiler of ["gcc", "clang"]) {
-    const source = gameSource().replace(/}\n$/, "void _exit(int); _exit(0);\n}\n");
-    const { code, json } = await builds(recipe(compiler), [], source);
-    assert.equal(code, 2);
-    assert.match(json.error.message, /wrote no profile|did the training run/);
-  }
+  const source = gameSource().replace(/}\n$/, "void _exit(int); _exit(0);\n}\n");
+  const unnamed = recipe("gcc")
+    .replace("-Werror=missing-profile", "")
+    .replace(/^ *profile:.*\n/m, "");
+  assert.match((await builds(unnamed, [], source)).json.error.message, /training wrote no profile/);
+  const empty = recipe("clang").replace("llvm-profdata", "touch pgo/a.profraw && llvm-profdata");
+  assert.match((await builds(empty, [], source)).json.error.message, /describes no function/);
 });

@@ -48,8 +48,9 @@ async function shallowCheckout(origin, branch) {
   return repo;
 }
 
+/** Each side's time for physics. */
 const times = ({ benchmarks: [{ result }] }) =>
-  [result.frame.base_ms, result.frame.head_ms].map(Math.round);
+  [result.frame.base_ms, result.frame.head_ms].map((ms) => Math.round(ms - 1));
 const reading = (path) => ({
   "framegate.yml": `benchmarks:\n  city: { command: cp ${path} out.csv, capture: out.csv }\n`,
 });

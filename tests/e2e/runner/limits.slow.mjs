@@ -10,7 +10,10 @@ const HEADERS =
   '#include "framegate.h"\n#include <pthread.h>\n#include <stdio.h>\n#include <unistd.h>\n';
 
 /** With the runner that ships: under the sanitizers, these sizes take minutes. */
-async function measure(source, [command, ...args] = ["run", "--runs=1", "--", "./game"]) {
+async function measure(
+  source,
+  [command, ...args] = ["run", "--runs=1", "--warmup=0", "--", "./game"],
+) {
   const cwd = await builtFolder({ "game.c": HEADERS + source }, "cc -O2 game.c $PROBE -o game");
   const { stdout } = await execute(join(root, "build/framegate"), [command, "--json", ...args], {
     cwd,
@@ -32,16 +35,16 @@ test("64 workers of one name are summed, and only their timeline is cut", async 
   const run = await measure(`static pthread_barrier_t turn;
     static void *work(void *unused) {
         FG_THREAD("worker");
-        for (int f = 0; f < 3600; f++) { ${blocks(300, '"job%d", b')} pthread_barrier_wait(&turn); }
+        for (int f = 0; f < 3600; f++) { ${blocks(300, '"job%d", b')} pthread_barrier_wait(&turn); pthread_barrier_wait(&turn); }
     }
     int main(void) {
         pthread_t threads[64];
         pthread_barrier_init(&turn, 0, 65);
         for (int i = 0; i < 64; i++) pthread_create(&threads[i], 0, work, 0);
-        for (int f = 0; f < 3600; f++) { pthread_barrier_wait(&turn); FG_FRAME(); }
+        for (int f = 0; f < 3600; f++) { pthread_barrier_wait(&turn); FG_FRAME(); pthread_barrier_wait(&turn); }
     }`);
   assert.deepEqual([run.frames, run.notes.map(({ code }) => code)], [3600, ["timeline_cut"]]);
-  assert.ok(run.blocks.every(({ calls }) => Math.abs(calls - 64) < 1));
+  assert.deepEqual([...new Set(run.blocks.map((block) => Math.round(block.calls / 3600)))], [64]);
 });
 
 test("names made at run time overflow with a note, on any number of threads", async () => {

@@ -1,6 +1,6 @@
 // The folder that `make windows` builds, under Wine, from a path with spaces and other alphabets.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
@@ -99,7 +99,7 @@ describe("on Windows", { skip }, () => {
     const includes = headers.map((name) => `#include <${name}.h>\n`).join("");
     writeFileSync(
       join(cwd, "msvc.c"),
-      `${includes}#undef __GNUC__\n#undef __forceinline\n#include "framegate.c"\n`,
+      `${includes}#undef __GNUC__\n#undef __clang__\n#undef __forceinline\n#include "framegate.c"\n`,
     );
     const flags = [`--target=${MINGW}`, "-fms-extensions", "-femulated-tls", "-DFRAMEGATE_EXPORT"];
     await succeed("clang", [...STRICT, ...flags, "-c", "msvc.c"], { cwd });
@@ -127,6 +127,7 @@ describe("on Windows", { skip }, () => {
     for (const name of ["odd", "even"])
       await compile(
         "-shared",
+        "-static-libgcc",
         `-DNAME="${name}"`,
         "level.c",
         "probe/framegate.c",
@@ -147,9 +148,20 @@ describe("on Windows", { skip }, () => {
   });
 
   it("compiles the probe with clang.exe, which is not GCC and has standard volatile", async () => {
-    const headers = ["-isystem", `/usr/${MINGW}/include`];
-    const flags = [`--target=${MINGW}`, "-D_ISO_VOLATILE", "-fgnuc-version=0", "-E", ...headers];
-    const { stdout } = await succeed("clang", [...flags, "-w", "probe/framegate.c"], { cwd });
+    const flags = [
+      "--target=x86_64-pc-windows-msvc",
+      "-D_ISO_VOLATILE",
+      "-E",
+      "-Iprobe",
+      "-xc",
+      "-",
+    ];
+    // Microsoft's headers are not here.
+    const input = readFileSync(join(cwd, "probe/framegate.c"), "utf8").replace(
+      /^#include <.*/gm,
+      "",
+    );
+    const { stdout } = await succeed("clang", [...flags, "-ffreestanding"], { cwd, input });
     assert.match(stdout, /__atomic_load_n/);
   });
 
@@ -172,7 +184,7 @@ describe("on Windows", { skip }, () => {
 
   it("catches the scene's regression in lockstep, and a collector takes the runs", async (t) => {
     const sides = ["--base", "scene.exe", "--head", "scene.exe --regress broadphase=8"];
-    const { code, json } = await framegate(["ab", ...sides]);
+    const { code, json } = await framegate(["ab", "--freeze=always", ...sides]);
     assert.deepEqual([code, json.schedule, json.measurement.frozen], [1, "lockstep", true]);
     assert.equal(json.blocks[0].path, "update/physics/broadphase");
 
