@@ -10,3 +10,13 @@ build/libframegate-gl.so build/sanitized/libframegate-gl.so: $(HOOK_SOURCES) $(w
 
 all: build/libframegate-gl.so
 TESTED_PROGRAMS += build/sanitized/libframegate-gl.so
+
+# Likewise the library that samples a program.
+build/libframegate-sampler.so build/sanitized/libframegate-sampler.so: $(wildcard probe/sampler/*)
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(CC) $(LANGUAGE) -I. $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden \
+	    -Wl,-z,now $(LDFLAGS) probe/sampler/sampler.c -ldl -lrt -o $@
+
+build/framegate: | build/libframegate-sampler.so
+TESTED_PROGRAMS += build/sanitized/libframegate-sampler.so

@@ -67,6 +67,7 @@ struct host {
 };
 
 typedef void module_visitor(const char *path, void *context);
+typedef void thread_locator(const void *thread, uint32_t *role, uint32_t *path);
 
 static void thread_exited(void *exited);
 static void own_stop(void);
@@ -374,6 +375,8 @@ static const void *os_first_offer(const void *offer)
         CloseHandle(shared);
     return first ? first : offer;
 }
+
+#define os_tell_sampler(locate, thread) ((void)(locate))
 
 /* The pipe is named after the folder. */
 static bool os_turns_open(const char *folder)
@@ -735,6 +738,19 @@ static void os_output_close(void)
 /* Before glibc 2.34 these are in libdl, which a program has if it can unload anything. */
 #pragma weak dladdr
 #pragma weak dlopen
+#pragma weak dlsym
+
+/* Lets the runner's sampler, if it is loaded, ask which block this thread is in. */
+static void os_tell_sampler(thread_locator *locate, const void *thread)
+{
+    void (*follow)(thread_locator *, const void *) = NULL;
+    void *found = dlsym && getenv("FRAMEGATE_SAMPLES")
+                      ? dlsym(RTLD_DEFAULT, "framegate_sampler_follow")
+                      : NULL;
+    memcpy((void *)&follow, (const void *)&found, sizeof found);
+    if (follow)
+        follow(locate, thread);
+}
 
 /* Gives each line of /proc/self/maps, which is "START-END rwxp OFFSET DEVICE INODE PATH". */
 static void os_each_mapping(int maps, module_visitor *visit, void *context)
@@ -900,6 +916,7 @@ static void os_turns_wake(void)
 
 #define os_each_module(visit, context) ((void)(visit), (void)(context))
 #define os_module_count() 1
+#define os_tell_sampler(locate, thread) ((void)(locate))
 #define os_first_offer(offer) (offer)
 #define os_turns_open(folder) false
 #define os_turns_send(report) false
@@ -1439,7 +1456,12 @@ static void symbol_announce(const struct symbol *symbol)
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every path has a label */
         const uint64_t flags = (uint64_t)label->number;
         const uint64_t numbers[] = { symbol->id, symbol->parent ? symbol->parent->id : 0, flags };
-        out = put_text_record(out, RECORD_PATH, numbers, 3, label->text, NULL);
+        const struct symbol *place = label->parent;
+        char source[MAX_FACT_BYTES + 16];
+        size_t size = strlen(place->text);
+        snprintf(source, sizeof source, "%s:%d",
+                 place->text + (size > MAX_FACT_BYTES ? size - MAX_FACT_BYTES : 0), place->number);
+        out = put_text_record(out, RECORD_PATH, numbers, 3, label->text, size ? source : NULL);
     } else if (symbol->kind == SYMBOL_PROBLEM) {
         const struct symbol *place = label->parent;
         const uint64_t numbers[] = { (uint64_t)symbol->number, (uint64_t)place->number };
@@ -1903,6 +1925,15 @@ static void thread_free(struct thread *thread)
     memory_free(thread);
 }
 
+/* Called in a signal handler on that thread. */
+static void thread_locate(const void *which, uint32_t *role, uint32_t *path)
+{
+    const struct thread *thread = (const struct thread *)which;
+    const struct node *node = thread->current;
+    *role = thread->role->id;
+    *path = node->symbol ? node->symbol->id : 0;
+}
+
 /* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
 static struct thread *thread_add(void)
 {
@@ -1923,6 +1954,7 @@ static struct thread *thread_add(void)
     thread->next = *link;
     *link = thread;
     os_watch_thread(thread);
+    os_tell_sampler(thread_locate, thread);
     return thread;
 }
 
@@ -1979,6 +2011,7 @@ static void thread_exited(void *exited)
         while (*link != thread)
             link = &(*link)->next;
         *link = thread->next;
+        os_tell_sampler(thread_locate, NULL);
         thread_free(thread);
         this_thread = NULL;
     }

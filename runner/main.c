@@ -1,5 +1,7 @@
 #include "runner/commands/commands.h"
 
+#include "runner/client/archive.h"
+#include "runner/os/code.h"
 #include "runner/os/process.h"
 #include "runner/os/system.h"
 
@@ -17,6 +19,7 @@ int main(int argc, char **argv)
 {
     system_start();
     process_hide_tokens();
+    code_set_debug_finder(archive_open_debug_file);
     if (sodium_init() < 0) {
         fputs("framegate: the system has no source of random numbers\n", stderr);
         return EXIT_TROUBLE;

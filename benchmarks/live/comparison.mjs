@@ -6,11 +6,21 @@ const SIZING_ROUNDS = 3;
 const SIZING_TOLERANCE = 0.07;
 
 /** The result of comparing two commands. */
-export function compare(base, head, options) {
-  const args = ["ab", "--json", "--base", base, "--head", head, ...options];
-  const { stdout, stderr, status } = spawnSync("build/framegate", args, { encoding: "utf8" });
+export function compare(base, head, options, launcher = []) {
+  const [program, ...args] = [
+    ...launcher,
+    "build/framegate",
+    "ab",
+    "--json",
+    "--base",
+    base,
+    "--head",
+    head,
+    ...options,
+  ];
+  const { stdout, stderr, status } = spawnSync(program, args, { encoding: "utf8" });
   if (status !== 0 && status !== 1)
-    throw new Error(`framegate ${args.join(" ")}\n${stdout}${stderr}`);
+    throw new Error(`${program} ${args.join(" ")}\n${stdout}${stderr}`);
   return JSON.parse(stdout);
 }
 

@@ -2,7 +2,7 @@
 // the code or data that follows it to other addresses.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
 const words = (text) => text.trim().split(/\s+/);
 const sources = words(process.env.SCENE_SOURCES);
@@ -23,7 +23,10 @@ const additions = {
   "a variable": (random) => `char added[${Math.ceil(random.between(0, 9000))}] = "state";`,
 };
 
-/** Builds the unchanged scene as `base`. `edited` then gives a new { program, edit } each time. */
+/**
+ * Builds the unchanged scene as `base`. `edited` then gives a new { program, edit } each time, and
+ * `changed(name, { source: text })` a program with those files replaced.
+ */
 export function sceneBuilder(folder) {
   mkdirSync(folder, { recursive: true });
   const objects = sources.map((source, index) => {
@@ -49,5 +52,15 @@ export function sceneBuilder(folder) {
       edit: `${kind} in ${source}${reordered ? ", linked in another order" : ""}`,
     };
   }
-  return { base: link("base", objects), edited };
+
+  function changed(name, texts) {
+    mkdirSync(join(folder, "changed"), { recursive: true });
+    const inputs = sources.map((source, index) => {
+      const copy = join(folder, "changed", basename(source));
+      if (texts[source]) writeFileSync(copy, texts[source]);
+      return texts[source] ? copy : objects[index];
+    });
+    return link(name, inputs);
+  }
+  return { base: link("base", objects), edited, changed };
 }

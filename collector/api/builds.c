@@ -23,7 +23,7 @@ static bool read_pairing(struct store *store, const json_t *entry, const char *c
                          struct stored_pair *pair, struct error *err)
 {
     const char *base = NULL, *head = NULL, *base_solo = NULL, *head_solo = NULL;
-    json_t *policy = NULL, *caveats = NULL;
+    json_t *policy = NULL, *caveats = NULL, *explanation = NULL;
     const struct field fields[] = {
         { "base", .text = &base, .required = true },
         { "head", .text = &head, .required = true },
@@ -31,9 +31,12 @@ static bool read_pairing(struct store *store, const json_t *entry, const char *c
         { "head_solo", .text = &head_solo, .required = true },
         { "policy", .object = &policy },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
+        { "explanation", .object = &explanation },
     };
-    return fields_read(store->arena, entry, fields, COUNT(fields), err) &&
-           policy_from_json(store->arena, policy, &pair->input.policy, err) &&
+    if (!fields_read(store->arena, entry, fields, COUNT(fields), err))
+        return false;
+    pair->input.explanation = explanation_from_json(store->arena, explanation);
+    return policy_from_json(store->arena, policy, &pair->input.policy, err) &&
            notes_from_json(store->arena, caveats, &pair->input.caveats.items,
                            &pair->input.caveats.count, err) &&
            find_submission(store, "base", base, commit, &pair->base, err) &&

@@ -118,12 +118,13 @@ bool comparisons_create(struct request *request, struct error *err)
     struct store *store = &request->store;
     struct comparison_input input = { .schedule = SCHEDULE_UNPAIRED };
     const char *base_id = NULL, *head_id = NULL, *solo_id = NULL;
-    json_t *policy = NULL, *caveats = NULL;
+    json_t *policy = NULL, *caveats = NULL, *explanation = NULL;
     const struct field fields[] = {
         { "base", .text = &base_id, .required = true },
         { "head", .text = &head_id, .required = true },
         { "solo", .text = &solo_id },
         { "policy", .object = &policy },
+        { "explanation", .object = &explanation },
         { "sequential", .flag = &input.sequential },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
     };
@@ -135,6 +136,7 @@ bool comparisons_create(struct request *request, struct error *err)
         (solo_id && !find_solo(store, solo_id, &head, &solo, err)))
         return false;
 
+    input.explanation = explanation_from_json(store->arena, explanation);
     if (base.id == head.id)
         return fail(err, ERR_INPUT, "the base and the head are the same submission");
     if (!text_equal(base.track.benchmark, head.track.benchmark))

@@ -73,6 +73,8 @@ static void add_variant_row(struct arena *arena, struct table_benchmark *benchma
     row->change = (struct variant_change){ comparison->variant, status_of(comparison),
                                            comparison->frame.percent };
     row->more_hitches = comparison->hitches.rate.movement == MOVEMENT_ROSE;
+    row->functions = comparison->explanation.functions;
+    row->function_count = comparison->explanation.function_count;
     row->schedule = comparison->schedule;
     row->runs = comparison->head.runs;
     row->output_checked = output_matches(comparison) != KNOWN_NOT;

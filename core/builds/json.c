@@ -28,6 +28,7 @@ static void row_fields(struct codec codec, struct variant_row *row)
     codec_figure(codec, "mean_ms", &row->mean_ms);
     codec_figure(codec, "p95_ms", &row->p95_ms);
     codec_figure(codec, "p99_ms", &row->p99_ms);
+    functions_field(codec, &row->functions, &row->function_count);
     codec_count(codec, "alone_runs", &row->alone_runs);
     frame_figures_fields(codec_object(codec, "alone"), &row->alone);
     if (codec.arena && isnan(row->mean_ms)) { /* a table that was stored without them */

@@ -73,6 +73,8 @@ struct variant_row {
     /* The reference's mean alone with the change applied, and this build's own percentiles scaled
      * alike. Unlike `alone`, they agree with the change. */
     double mean_ms, p95_ms, p99_ms;
+    struct function_change *functions; /* if they were sampled */
+    size_t function_count;
     bool output_checked; /* against the reference's; not in the JSON */
 };
 

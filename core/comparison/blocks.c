@@ -153,6 +153,8 @@ static struct block_change block_row(const struct analysis *analysis, struct blo
     struct block_change row =
         row_of(analysis, (struct block_name){ named->thread, named->path },
                measure_block(analysis, pair, BLOCK_SELF_MS, job_noise, labels));
+    const struct block *recorded = run_find_block(analysis->head.runs, named->thread, named->path);
+    row.source = recorded ? recorded->source : NULL;
     row.wait = named->wait;
     row.base_calls = calls.base;
     row.head_calls = calls.head;

@@ -60,7 +60,8 @@ struct comparison_input {
     const struct block_history *block_histories;
     size_t block_history_count;
 
-    struct caveats caveats; /* what the caller knows, such as why lockstep was given up */
+    struct explanation explanation; /* from other runs; it has no part in the verdict */
+    struct caveats caveats;         /* what the caller knows, such as why lockstep was given up */
 };
 
 /* Fails on input that cannot be compared, such as a warmup that leaves no frame or unequal numbers

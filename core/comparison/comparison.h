@@ -4,6 +4,7 @@
 #define CORE_COMPARISON_COMPARISON_H
 
 #include "core/comparison/caveats.h"
+#include "core/explain/explanation.h"
 #include "core/policy/policy.h"
 #include "core/run/summary.h"
 
@@ -118,7 +119,7 @@ struct block_change {
     struct block_name name;
     bool wait, outside;
     enum change_status status;
-    const char *moved_from;
+    const char *moved_from, *source;
     double base_ms, head_ms;
     struct interval ms;
     double change_pct;
@@ -208,6 +209,7 @@ struct decision {
     const char *next_step; /* likewise, for an undecided verdict */
     struct headline headline;
     struct culprit culprit;
+    struct source_line suspect; /* where a regression most likely comes from, if it was sampled */
     struct acceptance accepted; /* if the pass needed it */
     bool report_only;           /* the verdict does not reach the exit code */
     enum remedy remedy;         /* not in the JSON */
@@ -233,6 +235,7 @@ struct comparison {
     struct counter_changes counters;
 
     struct largest_blocks largest_blocks; /* only if not compared */
+    struct explanation explanation;
     struct rule_results rules;
     struct caveats caveats;
     bool profile_is_stale; /* so the verdict should only be reported; not in the JSON */

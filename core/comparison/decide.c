@@ -400,6 +400,9 @@ void decide(struct arena *arena, struct comparison *comparison,
            verdict_is_undecided(decision.verdict) == (decision.next_step != NULL));
     assert(comparison->compared || decision.verdict > VERDICT_PASS);
 
+    const struct function_change *suspect = explanation_suspect(&comparison->explanation);
+    if (suspect && decision.verdict == VERDICT_REGRESSION)
+        decision.suspect = function_suspect_line(suspect);
     comparison->decision = decision;
     put_culprit_first(&comparison->blocks, decision.culprit.block);
 }

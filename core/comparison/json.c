@@ -103,6 +103,7 @@ static void blocks_fields(struct codec codec, struct block_changes *blocks)
         codec_flag(item, "outside", &block->outside);
         CODEC_ENUM(item, "status", &block->status, status_names, STATUS_UNCLEAR);
         codec_text(item, "moved_from", &block->moved_from);
+        codec_text(item, "source", &block->source);
         times_fields(item, &block->base_ms, &block->head_ms);
         codec_figure(item, "change_ms", &block->ms.change);
         codec_figure(item, "low_ms", &block->ms.low);
@@ -203,6 +204,7 @@ static void decision_fields(struct codec codec, struct decision *decision)
         codec_optional(codec, "culprit", &(bool){ decision->culprit.block.path });
     block_name_fields(culprit, &decision->culprit.block);
     codec_figure(culprit, "change_ms", &decision->culprit.added_ms);
+    source_line_field(codec, "suspect", &decision->suspect);
 }
 
 static void comparison_fields(struct codec codec, struct comparison *comparison)
@@ -232,6 +234,7 @@ static void comparison_fields(struct codec codec, struct comparison *comparison)
     hitches_field(codec, &comparison->hitches);
     warmup_field(codec, &comparison->warmup);
     blocks_fields(codec, &comparison->blocks);
+    explanation_fields(codec, &comparison->explanation);
     counters_field(codec, &comparison->counters);
     rules_field(codec, &comparison->rules);
 

@@ -1,6 +1,7 @@
 #include "core/report/builds.h"
 
 #include "core/base/text.h"
+#include "core/report/functions.h"
 #include "core/report/terminal.h"
 #include "core/report/words.h"
 
@@ -10,6 +11,7 @@
 /* The costliest blocks are always shown, and others while they changed and there is room. */
 #define COSTLIEST_BLOCKS 6
 #define MAX_BLOCK_ROWS 14
+#define MAX_FUNCTION_ROWS 5
 #define MAX_NAME_LENGTH 32
 #define VARIANTS_PER_GRID 3
 #define HASH_DIGITS 8
@@ -234,6 +236,16 @@ static void put_blocks(const struct page *page, const struct table_benchmark *be
                                       rest, text_plural(rest), changed));
 }
 
+static void put_functions(const struct page *page, const struct table_benchmark *benchmark)
+{
+    for (size_t i = 0; i < benchmark->row_count; i++) {
+        const struct variant_row *row = &benchmark->rows[i];
+        const char *title = arena_printf(page->arena, "functions in %s",
+                                         text_printable(page->arena, row->change.name));
+        report_functions(page, title, row->functions, row->function_count, MAX_FUNCTION_ROWS);
+    }
+}
+
 /* "lockstep, 12 pairs", or each variant's own where they differ. */
 static const char *method_of(struct arena *arena, const struct table_benchmark *benchmark)
 {
@@ -287,6 +299,7 @@ void report_builds(const struct page *page, const struct builds_table *table, co
                       page_toned(page, method_of(page->arena, benchmark), TONE_PLAIN));
         put_rows(page, benchmark);
         put_blocks(page, benchmark);
+        put_functions(page, benchmark);
     }
     put_remark(page, LEGEND);
     report_caveats(page, &table->caveats);

@@ -185,3 +185,10 @@ bool job_parse(struct arena *arena, struct bytes text, struct job *job, struct e
     json_decref(document);
     return ok;
 }
+
+const struct source_line *job_entry_suspect(const struct job_entry *entry)
+{
+    const struct source_line *line =
+        entry->comparison ? &entry->comparison->decision.suspect : NULL;
+    return line && line->line && line->file && line->file[0] != '/' ? line : NULL;
+}

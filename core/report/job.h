@@ -66,4 +66,7 @@ json_t *job_to_json(const struct job *job);
 /* A saved job. It goes by the entries, and not by the document's own verdict. */
 MUST_USE bool job_parse(struct arena *arena, struct bytes text, struct job *job, struct error *err);
 
+/* The line that the entry's regression is put down to, if it is in the project; otherwise NULL. */
+const struct source_line *job_entry_suspect(const struct job_entry *entry);
+
 #endif

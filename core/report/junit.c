@@ -34,8 +34,13 @@ static void put_case(struct buffer *out, const struct job *job, const struct job
     const char *text = markup_xml(&arena, buffer_finish(&report, &arena));
     const char *element = element_for(job, entry);
 
-    buffer_printf(out, "    <testcase classname=\"%s\" name=\"%s\">\n", suite,
+    buffer_printf(out, "    <testcase classname=\"%s\" name=\"%s\"", suite,
                   markup_xml(&arena, words_entry_name(&arena, entry)));
+    const struct source_line *suspect = job_entry_suspect(entry);
+    if (suspect)
+        buffer_printf(out, " file=\"%s\" line=\"%zu\"",
+                      markup_xml(&arena, text_printable(&arena, suspect->file)), suspect->line);
+    buffer_puts(out, ">\n");
     if (element)
         buffer_printf(out, "      <%s message=\"%s: %s\">%s</%s>\n", element,
                       markup_xml(&arena, words_entry_verdict(&arena, entry)),

@@ -3,6 +3,7 @@
 #include "core/report/markdown.h"
 
 #include "core/base/text.h"
+#include "core/report/functions.h"
 #include "core/report/job.h"
 #include "core/report/markup.h"
 #include "core/report/page.h"
@@ -196,6 +197,11 @@ static void put_result(const struct comment *comment, const struct job_entry *en
 {
     const struct comparison *comparison = entry->comparison;
     put_blocks(comment, comparison, max_rows);
+    size_t before = comment->out->size;
+    report_explanation(&(struct page){ comment->arena, comment->out, PAGE_MARKDOWN },
+                       &comparison->explanation, TIGHT_ROWS);
+    if (comment->out->size > before)
+        buffer_putc(comment->out, '\n');
 
     size_t count;
     const struct finding *findings = words_findings(comment->arena, comparison, &count);

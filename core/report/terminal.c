@@ -1,10 +1,12 @@
 #include "core/report/terminal.h"
 
 #include "core/base/text.h"
+#include "core/report/functions.h"
 #include "core/report/words.h"
 
 #define MAX_NAME_WIDTH 48
 #define MAX_BLOCK_ROWS 12
+#define MAX_FUNCTION_ROWS 5
 
 static const char *marked(const struct page *page, enum job_state state, const char *text)
 {
@@ -96,6 +98,7 @@ void report_terminal(const struct page *page, const struct comparison *compariso
     put_heading(page, comparison);
     put_findings(page, comparison);
     put_blocks(page, comparison);
+    report_explanation(page, &comparison->explanation, MAX_FUNCTION_ROWS);
     struct caveats caveats = words_other_caveats(page->arena, comparison);
     report_caveats(page, &caveats);
     put_pointers(page, NULL, reproduce, link);

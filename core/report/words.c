@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
+#include "core/report/functions.h"
 
 #include <math.h>
 #include <string.h>
@@ -246,6 +247,10 @@ const char *words_reason(struct arena *arena, const struct decision *decision)
     else if (block)
         reason = arena_printf(arena, "%s %s%s%s added %s a frame.", reason, quote, block, quote,
                               words_ms(arena, culprit->added_ms));
+    const char *line = report_line_text(arena, decision->suspect);
+    if (decision->suspect.function)
+        reason = arena_printf(arena, "%s Look at %s%s%s.", reason, line, *line ? ", in " : "",
+                              text_quote_command(arena, decision->suspect.function));
     if (verdict_is_undecided(decision->verdict))
         reason = arena_printf(arena, "%s This is not a pass.", reason);
     if (decision->next_step)
@@ -283,6 +288,9 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
             text_printable(arena, block_name_text(arena, block->name)));
     }
 
+    const struct block_change *first = comparison->blocks.items;
+    if (comparison->decision.culprit.block.path && comparison->blocks.count && first->source)
+        add(&findings, "block begins", "%s", text_printable(arena, first->source));
     const char *limiting = comparison->blocks.limiting_thread;
     if (limiting && !text_equal(limiting, MAIN_THREAD))
         add(&findings, "limited by", "the %s thread", text_printable(arena, limiting));

@@ -11,6 +11,8 @@
 /* Spans only draw timelines, so they get a quarter of a run's bytes and are then left out. */
 #define MAX_SPAN_BYTES (RUN_MAX_BYTES / 4)
 
+#define MAX_SOURCE_BYTES (RUN_MAX_MANIFEST_BYTES / 16)
+
 /* Rows as they arrived, as differences: a fifth of the memory that plain rows would take. The
  * latest row is kept apart, so that the threads of a role add up in it. */
 struct pile {
@@ -20,7 +22,7 @@ struct pile {
 };
 
 struct pending_block {
-    const char *thread, *path;
+    const char *thread, *path, *source;
     bool wait;
     struct pile cells, spans;
 };
@@ -37,7 +39,7 @@ struct builder {
     struct pending_block *blocks;
     struct pending_counter *counters;
     size_t block_count, counter_count;
-    size_t name_bytes, pile_bytes, span_bytes;
+    size_t name_bytes, source_bytes, pile_bytes, span_bytes;
 };
 
 struct builder *builder_new(void)
@@ -137,6 +139,15 @@ bool builder_block(struct builder *builder, const char *thread, const char *path
     }
     arena_free(&scratch);
     return ok;
+}
+
+/* They are the first to go when the manifest grows large. */
+void builder_block_source(struct builder *builder, size_t block, const char *source)
+{
+    if (!source || builder->blocks[block].source || builder->source_bytes > MAX_SOURCE_BYTES)
+        return;
+    builder->blocks[block].source = text_clean(&builder->arena, source, strlen(source));
+    builder->source_bytes += strlen(source) + sizeof "\"source\":\"\",";
 }
 
 static bool add_counter(struct builder *builder, const char *name, struct error *err)
@@ -297,6 +308,7 @@ static bool finish_blocks(struct builder *builder, struct arena *arena, struct r
         struct block block = {
             .thread = arena_text(arena, pending->thread),
             .path = arena_text(arena, pending->path),
+            .source = arena_text(arena, pending->source),
             .wait = pending->wait,
         };
         if (!pile_finish(arena, &pending->cells, &series_cells, end_frame, &block.cells, err) ||

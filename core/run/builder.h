@@ -23,6 +23,9 @@ MUST_USE bool builder_block(struct builder *builder, const char *thread, const c
 MUST_USE bool builder_counter(struct builder *builder, const char *name, size_t *counter,
                               struct error *err);
 
+/* Where the block begins, as "FILE:LINE". The first one counts. */
+void builder_block_source(struct builder *builder, size_t block, const char *source);
+
 MUST_USE bool builder_cell(struct builder *builder, size_t block, struct cell cell,
                            struct error *err);
 /* A block keeps its first RUN_MAX_FRAMES spans, and a run its first 64 MiB of them. */

@@ -5,13 +5,15 @@
 #include "core/run/format.h"
 #include "core/run/identity.h"
 #include "core/run/path.h"
+#include "core/run/profile.h"
 #include "core/run/series.h"
 
 #include <string.h>
 
-/* A block takes at most ten values, a counter or a log message five, and a note three. */
+/* A block takes at most eleven values, a counter or a log message five, and a note three. */
 #define MANIFEST_MAX_VALUES                                                                        \
-    (RUN_MAX_BLOCKS * 10 + (RUN_MAX_COUNTERS + RUN_MAX_LOGS) * 5 + RUN_MAX_NOTES * 3 + 1000)
+    (RUN_MAX_BLOCKS * 11 + PROFILE_MAX_PLACES * 5 + PROFILE_MAX_STACKS * 6 +                       \
+     (RUN_MAX_COUNTERS + RUN_MAX_LOGS) * 5 + RUN_MAX_NOTES * 3 + 1000)
 
 struct reader {
     struct arena *arena;
@@ -82,6 +84,7 @@ static bool read_block(struct reader *reader, const json_t *object, struct block
     const struct field fields[] = {
         { "thread", .text = &block->thread, .required = true },
         { "path", .text = &block->path, .required = true },
+        { "source", .text = &block->source },
         { "wait", .flag = &block->wait },
         { "cells", .array = &cells, .required = true },
         { "spans", .array = &spans },
@@ -164,7 +167,7 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
 {
     struct run *run = reader->run;
     struct {
-        json_t *source, *build, *machine, *notes, *blocks, *counters, *logs;
+        json_t *source, *build, *machine, *notes, *blocks, *counters, *logs, *profile;
         json_t *frame_ns, *cpu_ns, *main_cpu_ns, *delay_ns, *checksums;
         int schedule, side;
     } found = { 0 };
@@ -190,12 +193,17 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         { "checksums", .array = &found.checksums },
         { "blocks", .array = &found.blocks, .max = RUN_MAX_BLOCKS },
         { "counters", .array = &found.counters, .max = RUN_MAX_COUNTERS },
+        { "profile", .object = &found.profile },
         { "logs", .array = &found.logs, .max = RUN_MAX_LOGS },
     };
     struct arena *arena = reader->arena;
     if (!fields_read_known(arena, manifest, fields, COUNT(fields), reader->err))
         return fail_within(reader->err, "manifest");
 
+    if (found.profile) {
+        run->profile = arena_new(arena, struct profile);
+        profile_fields(codec_reader(arena, found.profile), run->profile);
+    }
     run->schedule = (enum schedule)found.schedule;
     run->side = (enum side_name)found.side;
     return source_from_json(arena, found.source, &run->source, reader->err) &&

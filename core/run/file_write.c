@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/run/format.h"
 #include "core/run/identity.h"
+#include "core/run/profile.h"
 #include "core/run/series.h"
 
 struct writer {
@@ -43,6 +44,8 @@ static json_t *put_blocks(struct writer *writer, const struct run *run)
     for (size_t i = 0; i < run->block_count; i++) {
         const struct block *block = &run->blocks[i];
         json_t *object = json_pack("{s:s, s:s}", "thread", block->thread, "path", block->path);
+        if (block->source)
+            json_object_set_new(object, "source", json_text(block->source));
         if (block->wait)
             json_object_set_new(object, "wait", json_true());
         put_segment(writer, object, "cells", block->cells);
@@ -102,6 +105,8 @@ static json_t *put_run(struct writer *writer, const struct run *run)
     put_times(writer, manifest, "checksums", run->checksums, run->frame_count);
     json_object_set_new(manifest, "blocks", put_blocks(writer, run));
     json_object_set_new(manifest, "counters", put_counters(writer, run));
+    if (run->profile)
+        profile_fields(codec_object((struct codec){ .json = manifest }, "profile"), run->profile);
     if (run->log_count)
         json_object_set_new(manifest, "logs", put_logs(run));
     return manifest;

@@ -88,6 +88,7 @@ struct run run_outline(const struct run *run)
 {
     struct run outline = *run;
     outline.main_cpu_ns = outline.delay_ns = outline.checksums = NULL;
+    outline.profile = NULL;
     outline.blocks = NULL;
     outline.block_count = 0;
     outline.counters = NULL;

@@ -49,6 +49,7 @@ struct reading {
 
 struct block {
     const char *thread, *path;
+    const char *source; /* "FILE:LINE" where it begins; NULL if unknown */
     bool wait;
     struct bytes cells, spans; /* segments */
 };
@@ -153,6 +154,7 @@ struct run {
     const int64_t *checksums;   /* 32 bits of the output's checksum so far */
 
     size_t peak_memory_bytes; /* resident */
+    struct profile *profile;  /* NULL unless the run was sampled */
 
     struct block *blocks; /* ordered by block_order */
     size_t block_count;
@@ -207,8 +209,8 @@ double run_undelayed_ms(const struct run *run, size_t frame);
  * shortens a wait, so it is the median over the quarter of the frames that were delayed least. */
 double run_waiting_share(const struct run *run);
 
-/* The run without blocks, counters, log messages, delays and frames' checksums: what is kept when
- * raw data expires. */
+/* The run without its profile, blocks, counters, log messages, delays and frames' checksums: what
+ * is kept when raw data expires. */
 struct run run_outline(const struct run *run);
 
 #endif

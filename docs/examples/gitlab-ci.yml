@@ -28,3 +28,4 @@ frames:
     paths: [framegate-results]
     reports:
       junit: framegate-results/junit.xml
+      codequality: framegate-results/code-quality.json

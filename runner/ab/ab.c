@@ -224,7 +224,12 @@ bool ab_measure(struct arena *arena, const struct ab_request *requests, size_t c
 bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome,
                 struct error *err)
 {
-    return ab_measure(arena, request, 1, outcome, err) &&
+    if (!ab_measure(arena, request, 1, outcome, err) ||
+        !comparison_make(arena, &outcome->input, &outcome->comparison, err))
+        return false;
+    ab_explain(arena, request, &outcome->comparison, outcome);
+    const struct explanation *explanation = &outcome->input.explanation;
+    return (!explanation->pairs && !explanation->note) ||
            comparison_make(arena, &outcome->input, &outcome->comparison, err);
 }
 

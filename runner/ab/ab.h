@@ -32,6 +32,15 @@ enum ab_freeze {
 };
 extern const char *const ab_freeze_names[AB_FREEZE_COUNT];
 
+/* When more pairs are sampled, to find the functions that changed. */
+enum ab_explain {
+    AB_EXPLAIN_AUTO, /* after a regression in time */
+    AB_EXPLAIN_ALWAYS,
+    AB_EXPLAIN_NEVER,
+    AB_EXPLAIN_COUNT,
+};
+extern const char *const ab_explain_names[AB_EXPLAIN_COUNT];
+
 /* Several workloads are the same program linked in different ways, and the pairs cycle through
  * them. The engine tells them apart by build.sha256. */
 struct ab_side {
@@ -54,6 +63,8 @@ struct ab_request {
     enum ab_schedule schedule;
     enum ab_freeze freeze;
     size_t frames_per_turn;
+    enum ab_explain explain;
+    bool limit_holds_sampling; /* otherwise its time comes on top of `limit_s` */
 
     /* From the call, the solo runs included. Long runs get more than `max_time_s`, up to `limit_s`,
      * which by default is no limit. */
@@ -77,7 +88,8 @@ struct ab_outcome {
     const struct run *base_alone, *head_alone;
     size_t alone_count;
 
-    double elapsed_s, pair_s; /* in all, and the mean of a pair */
+    double elapsed_s, pair_s; /* in all but sampling, and the mean of a pair */
+    double sampling_s;
     uint64_t seed;
     bool frozen;
     double parked_cpu_share; /* of a core, before any freezing; NaN if it was not measured */
@@ -93,7 +105,12 @@ struct ab_outcome {
 MUST_USE bool ab_measure(struct arena *arena, const struct ab_request *requests, size_t count,
                          struct ab_outcome *outcomes, struct error *err);
 
-/* ab_measure for one request, and then its comparison. */
+/* Samples more pairs if the request asks for that, and sets `outcome->input.explanation`. What goes
+ * wrong is only a note there. `comparison` is the outcome's. */
+void ab_explain(struct arena *arena, const struct ab_request *request,
+                const struct comparison *comparison, struct ab_outcome *outcome);
+
+/* ab_measure for one request, its comparison, and ab_explain. */
 MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,
                          struct ab_outcome *outcome, struct error *err);
 

@@ -59,7 +59,7 @@ static bool build_revision(const struct bisection *bisection, size_t position,
 static const struct comparison *compare(struct bisection *bisection,
                                         const struct built_revision *base,
                                         const struct built_revision *head, double threshold_pct,
-                                        struct error *err)
+                                        bool is_last, struct error *err)
 {
     struct arena runs = { 0 };
     struct ab_outcome outcome = { 0 };
@@ -70,6 +70,7 @@ static const struct comparison *compare(struct bisection *bisection,
         .head = head->side,
         .policy = bisection->benchmark.policy,
         .schedule = bisection->config.schedule,
+        .explain = is_last ? (enum ab_explain)bisection->config.explain : AB_EXPLAIN_NEVER,
         .max_time_s = bisection->max_time_s,
         .limit_s = bisection->max_time_s,
         .progress = console_progress,
@@ -163,8 +164,9 @@ static bool compare_ends(struct bisection *bisection, struct kept_builds *kept, 
         return fail_within(err, "GOOD cannot be measured");
     if (!build_revision(bisection, bisection->range.last, &kept->bad, err))
         return fail_within(err, "BAD cannot be measured");
-    bisection->overall = compare(bisection, &kept->start, &kept->bad,
-                                 bisection->benchmark.policy.threshold_pct, err);
+    bisection->overall =
+        compare(bisection, &kept->start, &kept->bad, bisection->benchmark.policy.threshold_pct,
+                bisection->range.last == 1, err);
     if (!bisection->overall)
         return fail_within(err, "comparing BAD (head) with GOOD (base)");
 
@@ -182,7 +184,7 @@ static bool try_revision(struct bisection *bisection, struct kept_builds *kept, 
     struct built_revision candidate;
     const struct comparison *result = NULL;
     if (build_revision(bisection, position, &candidate, err))
-        result = compare(bisection, &kept->start, &candidate, halfway_pct(bisection), err);
+        result = compare(bisection, &kept->start, &candidate, halfway_pct(bisection), false, err);
     if (!result && !can_step_over(err)) {
         built_release(&candidate.built);
         return false;
@@ -210,7 +212,7 @@ static bool confirm(struct bisection *bisection, const struct kept_builds *kept,
         double threshold_pct =
             fmin(bisection->benchmark.policy.threshold_pct, halfway_pct(bisection));
         const struct built_revision *before = search->good ? &kept->good : &kept->start;
-        bisection->closest = compare(bisection, before, &kept->bad, threshold_pct, err);
+        bisection->closest = compare(bisection, before, &kept->bad, threshold_pct, true, err);
         if (!bisection->closest && !can_step_over(err))
             return false;
         struct step step = { .role = STEP_CONFIRM, .base = search->good, .head = search->bad };

@@ -32,6 +32,7 @@ static bool make_request(const struct builds_plan *plan, const struct planned_pa
                                                          : (enum ab_schedule)choice->schedule,
         .max_time_s = choice->max_time_s > 0 ? choice->max_time_s : plan->config.max_time_s,
         .pairs = choice->pairs,
+        .explain = choice->explain == AB_EXPLAIN_ALWAYS ? AB_EXPLAIN_ALWAYS : AB_EXPLAIN_NEVER,
         .exhaustive = true,
         .more_solo_runs = true,
         .progress = console_progress,
@@ -55,6 +56,14 @@ bool plan_measure(struct builds_plan *plan, struct error *err)
     bool ok = ab_measure(plan->arena, requests, plan->pair_count, plan->outcomes, err);
     for (size_t i = 0; i < plan->pair_count; i++)
         plan->outcomes[i].input.sequential = false; /* they are judged once */
+    for (size_t i = 0; ok && requests->explain == AB_EXPLAIN_ALWAYS && i < plan->pair_count; i++) {
+        struct ab_outcome *outcome = &plan->outcomes[i];
+        ok = comparison_make(plan->arena, &outcome->input, &outcome->comparison, err);
+        if (ok)
+            ab_explain(plan->arena, &requests[i], &outcome->comparison, outcome);
+        if (outcome->input.explanation.note)
+            console_note(outcome->input.explanation.note);
+    }
     return ok;
 }
 

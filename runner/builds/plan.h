@@ -13,6 +13,7 @@ struct builds_choice {
     const char *machine;
     double threshold_pct, max_time_s;
     size_t pairs;
+    int explain;  /* an enum ab_explain; a table has no regression, so only `always` samples */
     int schedule; /* an enum ab_schedule, or SCHEDULE_OF_FILE */
 };
 #define SCHEDULE_OF_FILE (-1)

@@ -17,6 +17,7 @@ struct ci_options {
     const char *out, *machine;
     double max_time_s;
     bool no_build;
+    int explain; /* an enum ab_explain, or EXPLAIN_OF_FILE */
 };
 
 struct ci {

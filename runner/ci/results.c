@@ -5,12 +5,14 @@
 #include "core/base/text.h"
 #include "core/report/junit.h"
 #include "core/report/markdown.h"
+#include "runner/forge/publish.h"
 #include "runner/os/files.h"
 
 enum report {
     REPORT_JSON,
     REPORT_MARKDOWN,
     REPORT_JUNIT,
+    REPORT_CODE_QUALITY,
     REPORT_COUNT,
 };
 
@@ -21,6 +23,7 @@ static const struct {
     [REPORT_JSON] = { "report.json", "{*\"job_format\":*" },
     [REPORT_MARKDOWN] = { "report.md", "## * framegate: *" },
     [REPORT_JUNIT] = { "junit.xml", "<?xml*<testsuite name=\"framegate*" },
+    [REPORT_CODE_QUALITY] = { "code-quality.json", "[*\"check_name\": \"framegate\"*" },
 };
 
 static bool starts_like(const char *path, const char *pattern)
@@ -40,7 +43,8 @@ bool ci_clear_results(const struct ci *ci, struct error *err)
     const char *foreign = NULL;
     for (size_t i = 0; i < REPORT_COUNT; i++) {
         const char *path = file_join(arena, ci->options.out, reports[i].name);
-        if (starts_like(path, reports[i].start))
+        if (starts_like(path, reports[i].start) ||
+            (i == REPORT_CODE_QUALITY && starts_like(path, "[]\n")))
             file_remove(path);
         else if (file_kind(path) == FILE_REGULAR)
             foreign = path;
@@ -63,13 +67,19 @@ bool ci_make_out(const struct ci *ci, struct error *err)
                                   (struct bytes){ everything, sizeof everything }, err));
 }
 
+/* Releases the document. */
+static void put_json(struct buffer *out, json_t *document)
+{
+    json_write(out, document, true);
+    buffer_putc(out, '\n');
+    json_decref(document);
+}
+
 void ci_write_reports(const struct ci *ci)
 {
     struct buffer texts[REPORT_COUNT] = { 0 };
-    json_t *document = job_to_json(&ci->job);
-    json_write(&texts[REPORT_JSON], document, true);
-    json_decref(document);
-    buffer_putc(&texts[REPORT_JSON], '\n');
+    put_json(&texts[REPORT_JSON], job_to_json(&ci->job));
+    put_json(&texts[REPORT_CODE_QUALITY], gitlab_code_quality(&ci->job));
     report_markdown(&texts[REPORT_MARKDOWN], &ci->job, MARKDOWN_FILE_BYTES);
     report_junit(&texts[REPORT_JUNIT], &ci->job);
 

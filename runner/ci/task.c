@@ -176,6 +176,8 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
         .solo = task->solo,
         .solo_count = budgets ? task->solo_count : 0,
         .schedule = ci->gate.schedule,
+        .explain = (enum ab_explain)(ci->options.explain == EXPLAIN_OF_FILE ? ci->gate.explain
+                                                                            : ci->options.explain),
         .max_time_s = fmax(max_time_s - spent_s, NO_TIME_S),
         .limit_s = is_limited ? fmax(ci->time_left_s - spent_s, NO_TIME_S) : 0,
         .progress = console_progress,
@@ -191,6 +193,7 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
         return task_measure_head_only(task, baseline, err);
     }
 
+    ci->time_left_s += outcome.sampling_s; /* or it could cost a later benchmark its verdict */
     struct error why;
     struct job_upload upload = upload_of(ci, SUBMISSION_PAIRED, outcome.input);
     json_t *stored = ci_send(ci, &upload, &why);

@@ -74,6 +74,7 @@ static json_t *deliver_pairs(const struct collector *collector, const struct job
     struct pairing_request request = {
         .policy = input->policy,
         .sequential = input->sequential,
+        .explanation = input->explanation,
         .caveats = input->caveats,
     };
     if (!submit(collector, upload, &input->base, &request.base, err) ||

@@ -41,6 +41,7 @@ static json_t *labels_to_json(const struct job_upload *upload)
         { "sequential", json_boolean(input->sequential) },
         { "policy", policy_to_json(&input->policy) },
         { "caveats", notes_to_json(input->caveats.items, input->caveats.count) },
+        { "explanation", explanation_to_json(&input->explanation) },
         { "ancestry", ancestry_to_json(upload->ancestry, upload->ancestry_count) },
     };
     json_t *labels = json_object();
@@ -140,7 +141,7 @@ static bool labels_from_json(struct arena *arena, const json_t *labels, struct j
         return fail(err, ERR_INPUT, "it was not saved by this release of framegate");
 
     struct comparison_input *input = &upload->input;
-    json_t *policy = NULL, *caveats = NULL, *ancestry = NULL;
+    json_t *policy = NULL, *caveats = NULL, *ancestry = NULL, *explanation = NULL;
     int kind = 0;
     const struct field fields[] = {
         { "kind", .choice = &kind, .choices = submission_kind_names, .max = SUBMISSION_KIND_COUNT,
@@ -158,12 +159,14 @@ static bool labels_from_json(struct arena *arena, const json_t *labels, struct j
         { "sequential", .flag = &input->sequential },
         { "policy", .object = &policy },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
+        { "explanation", .object = &explanation },
         { "ancestry", .array = &ancestry, .max = SUBMISSION_MAX_ANCESTRY },
     };
     bool ok = fields_read_known(arena, labels, fields, COUNT(fields), err) &&
               policy_from_json(arena, policy, &input->policy, err) &&
               notes_from_json(arena, caveats, &input->caveats.items, &input->caveats.count, err) &&
               read_ancestry(arena, ancestry, upload, err);
+    input->explanation = explanation_from_json(arena, explanation);
     upload->kind = (enum submission_kind)kind;
     return ok;
 }

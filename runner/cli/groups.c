@@ -1,6 +1,7 @@
 #include "runner/cli/groups.h"
 
 #include "core/run/summary.h"
+#include "runner/ab/ab.h"
 #include "runner/cli/job.h"
 #include "runner/git/git.h"
 
@@ -106,4 +107,18 @@ bool cli_settle_revision(struct cli *cli, const char **revision, struct error *e
     *revision = given ? git_settle(cli->arena, given, err) : NULL;
     return *revision || !given ||
            fail(err, ERR_USAGE, "\"%.200s\" names no commit: %s", given, err->message);
+}
+
+void cli_explain_option(struct cli *cli, int *explain, const char *by_default)
+{
+    const struct cli_option option = {
+        "explain",
+        "auto|always|never",
+        arena_printf(cli->arena, "Sample more pairs, to name functions and lines (default: %s)",
+                     by_default),
+        .choice = explain,
+        .choices = ab_explain_names,
+        .max = AB_EXPLAIN_COUNT,
+    };
+    cli_options(cli, &option, 1);
 }

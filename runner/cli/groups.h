@@ -29,6 +29,9 @@ void cli_machine_option(struct cli *cli, const char **name);
 /* --stream and --frame-marker. */
 void cli_import_options(struct cli *cli, struct import_options *import);
 
+/* `*explain` is an enum ab_explain, and keeps its value unless the option is given. */
+void cli_explain_option(struct cli *cli, int *explain, const char *by_default);
+
 /* Replaces a name that moves, such as HEAD or a branch, by its commit. NULL stays NULL. */
 MUST_USE bool cli_settle_revision(struct cli *cli, const char **revision, struct error *err);
 

@@ -5,6 +5,7 @@
 #include "runner/console/console.h"
 #include "runner/identify/digest.h"
 #include "runner/os/files.h"
+#include "runner/os/system.h"
 
 #include <errno.h>
 #include <sodium.h>
@@ -192,4 +193,36 @@ bool archive_fetch(const struct collector *collector, const json_t *archive, con
         return true;
     folder_remove(partial);
     return false;
+}
+
+FILE *archive_open_debug_file(const char *build_id)
+{
+    struct arena arena = { 0 };
+    struct error ignored;
+    struct collector collector;
+    bool is_named = environment_get("FRAMEGATE_URL") &&
+                    collector_from_environment(&arena, &collector, &ignored);
+    FILE *file = is_named ? file_open_temporary(&ignored) : NULL;
+    if (file) {
+        const struct http_header token = {
+            "Authorization",
+            collector.token ? arena_printf(&arena, "Bearer %s", collector.token) : NULL,
+        };
+        const struct http_request request = {
+            "GET",
+            arena_printf(&arena, "%s/symbols/%s/buildid/%s/debuginfo", collector.url,
+                         collector.project, build_id),
+            &token,
+            1,
+            .reply_file = { file, UINT64_MAX },
+            .is_brief = true,
+        };
+        struct http_reply reply;
+        if (!http_send(&arena, &request, &reply, &ignored) || reply.status != 200 || fflush(file)) {
+            fclose(file);
+            file = NULL;
+        }
+    }
+    arena_free(&arena);
+    return file;
 }

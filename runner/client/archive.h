@@ -31,4 +31,8 @@ MUST_USE json_t *archive_find(const struct collector *collector, const char *ide
 MUST_USE bool archive_fetch(const struct collector *collector, const json_t *archive,
                             const char *folder, struct error *err);
 
+/* The debug file with that build id, from the collector that the environment names. NULL if there
+ * is no collector, or it has none. */
+FILE *archive_open_debug_file(const char *build_id);
+
 #endif

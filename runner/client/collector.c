@@ -282,6 +282,7 @@ json_t *collector_compare(const struct collector *collector, const struct pairin
     json_t *fields = json_pack("{s:o, s:b, s:o}", "policy", policy_to_json(&request->policy),
                                "sequential", request->sequential, "caveats",
                                notes_to_json(request->caveats.items, request->caveats.count));
+    json_object_set_new(fields, "explanation", explanation_to_json(&request->explanation));
     set_text(fields, "base", request->base);
     set_text(fields, "head", request->head);
     set_text(fields, "solo", request->solo);

@@ -4,6 +4,7 @@
 #define RUNNER_CLIENT_COLLECTOR_H
 
 #include "core/comparison/caveats.h"
+#include "core/explain/explanation.h"
 #include "core/policy/policy.h"
 #include "core/run/submission.h"
 #include "runner/client/http.h"
@@ -68,6 +69,7 @@ struct pairing_request {
     const char *solo;        /* of head's runs made alone, or NULL */
     struct policy policy;
     bool sequential;
+    struct explanation explanation;
     struct caveats caveats;
 };
 

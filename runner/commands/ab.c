@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "runner/ab/ab.h"
+#include "runner/cli/groups.h"
 #include "runner/cli/html.h"
 #include "runner/cli/job.h"
 #include "runner/cli/lock.h"
@@ -79,12 +80,16 @@ static bool read_options(struct cli *cli, struct settings *settings, struct erro
     cli_options(cli, options, COUNT(options));
     cli_policy_options(cli, &request->policy);
     cli_workload_options(cli, &workload, AB_DEFAULT_TIMEOUT_TEXT);
+    int explain = AB_EXPLAIN_AUTO;
+    cli_explain_option(cli, &explain, "after a regression");
     cli_lock_option(cli, &settings->lock);
     if (!cli_parse(cli, err))
         return false;
 
     request->schedule = (enum ab_schedule)schedule;
     request->freeze = (enum ab_freeze)freeze;
+    request->explain = (enum ab_explain)explain;
+    request->limit_holds_sampling = true;
     request->seed = seed;
     request->limit_s = request->max_time_s;
     if (workload.timeout_s == 0)
@@ -137,6 +142,7 @@ static json_t *measurement_to_json(const struct ab_outcome *outcome)
 {
     json_t *object = json_object();
     json_object_set_new(object, "elapsed_s", json_figure(outcome->elapsed_s));
+    json_object_set_new(object, "sampling_s", json_figure(outcome->sampling_s));
     json_object_set_new(object, "seed", json_count(outcome->seed));
     json_object_set_new(object, "frozen", json_boolean(outcome->frozen));
     json_object_set_new(object, "parked_cpu_share", json_figure(outcome->parked_cpu_share));

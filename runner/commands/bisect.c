@@ -1,9 +1,11 @@
 #include "runner/commands/commands.h"
 
 #include "runner/bisect/report.h"
+#include "runner/cli/groups.h"
 #include "runner/os/system.h"
 
 struct choices {
+    int explain;
     const char *benchmark, *variant, *block;
     double threshold_pct;
 };
@@ -25,6 +27,7 @@ static bool read_options(struct bisection *bisection, struct choices *choices, s
         { "strict", NULL, "Exit with 3 unless one revision is found", .flag = &cli->strict },
     };
     cli_options(cli, options, COUNT(options));
+    cli_explain_option(cli, &choices->explain, "as the file says");
     cli_lock_option(cli, &bisection->lock);
     return cli_parse(cli, err);
 }
@@ -61,7 +64,7 @@ static bool choose_benchmark(struct bisection *bisection, const struct choices *
 static bool bisect(struct cli *cli, struct error *err)
 {
     struct bisection bisection = { .cli = cli };
-    struct choices choices = { 0 };
+    struct choices choices = { .explain = EXPLAIN_OF_FILE };
     if (!read_options(&bisection, &choices, err))
         return false;
     const char *folder = config_find(cli->arena, err);
@@ -69,6 +72,8 @@ static bool bisect(struct cli *cli, struct error *err)
         !choose_benchmark(&bisection, &choices, err))
         return false;
 
+    if (choices.explain != EXPLAIN_OF_FILE)
+        bisection.config.explain = choices.explain;
     interrupt_catch();
     bisection.origin = (struct origin){ .folder = folder,
                                         .fetch = bisection.config.fetch,

@@ -45,6 +45,7 @@ static bool read_options(struct cli *cli, struct settings *settings, struct erro
     };
     cli_options(cli, options, COUNT(options));
     cli_machine_option(cli, &choice->machine);
+    cli_explain_option(cli, &choice->explain, "never");
     cli_lock_option(cli, &settings->lock);
     if (!cli_parse(cli, err) || !label_check("--commit", settings->commit, err) ||
         !label_check("--machine", choice->machine, err))

@@ -126,6 +126,7 @@ static bool calibrate(struct cli *cli, struct error *err)
         .head = { .workloads = &workload, .workload_count = 1 },
         .policy = policy_default(),
         .max_time_s = DEFAULT_MAX_TIME_S,
+        .explain = AB_EXPLAIN_NEVER,
         .progress = console_progress,
     };
     const struct cli_option options[] = {

@@ -51,6 +51,7 @@ static bool read_options(struct ci *ci, bool *dry_run, struct error *err)
     cli_options(ci->cli, options, COUNT(options));
     revisions_options(ci->cli, &given->revisions);
     cli_machine_option(ci->cli, &given->machine);
+    cli_explain_option(ci->cli, &given->explain, "as the file says");
     cli_lock_option(ci->cli, &ci->lock);
     cli_html_option(ci->cli);
     return cli_parse(ci->cli, err);
@@ -103,7 +104,7 @@ static bool run_job(struct ci *ci, struct error *err)
 
 static bool gate(struct cli *cli, struct error *err)
 {
-    struct ci ci = { .cli = cli, .options.out = DEFAULT_OUT };
+    struct ci ci = { .cli = cli, .options = { .out = DEFAULT_OUT, .explain = EXPLAIN_OF_FILE } };
     bool dry_run = false;
     if (!read_options(&ci, &dry_run, err))
         return false;

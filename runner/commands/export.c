@@ -13,16 +13,25 @@ enum export_format {
     EXPORT_BY_NAME = -1,
     EXPORT_CSV,
     EXPORT_TRACE,
+    EXPORT_SPEEDSCOPE,
+    EXPORT_FOLDED,
+    EXPORT_COUNT,
 };
 
-static const char *const format_names[] = { [EXPORT_CSV] = "csv", [EXPORT_TRACE] = "trace" };
+static const char *const format_names[EXPORT_COUNT] = { "csv", "trace", "speedscope", "folded" };
+static void (*const writers[EXPORT_COUNT])(FILE *out, const struct run *run) = {
+    export_csv,
+    export_trace,
+    export_speedscope,
+    export_folded,
+};
 
 static bool write_file(const char *path, int format, const struct run *run, struct error *err)
 {
     FILE *file = path ? file_open_new(path, false, err) : stdout;
     if (!file)
         return false;
-    (format == EXPORT_CSV ? export_csv : export_trace)(file, run);
+    writers[format](file, run);
     bool failed = ferror(file);
     if ((path ? fclose(file) : fflush(file)) == 0 && !failed)
         return true;
@@ -40,8 +49,9 @@ static bool export_run(struct cli *cli, struct error *err)
     struct import_options import = { 0 };
     const struct cli_option options[] = {
         { "out", "FILE", "A new file to write (default: standard output)", .text = &out },
-        { "format", "csv|trace", "The format (default: trace for a .json file, else csv)",
-          .choice = &format, .choices = format_names, .max = EXPORT_TRACE + 1 },
+        { "format", "csv|trace|speedscope|folded",
+          "The format (default: trace for a .json file, else csv)", .choice = &format,
+          .choices = format_names, .max = EXPORT_COUNT },
         { "run", "N", "Which of several runs (default: 1)", .count = &number, .min = 1,
           .max = SUBMISSION_MAX_RUNS },
     };
@@ -63,6 +73,9 @@ static bool export_run(struct cli *cli, struct error *err)
         return fail(err, ERR_INPUT, "%s holds only %zu run%s", path, set.count,
                     text_plural(set.count));
     const struct run *run = &set.runs[number - 1];
+    if (format >= EXPORT_SPEEDSCOPE && !run->profile)
+        return fail(err, ERR_INPUT, "%s has no samples; record it with `framegate run --sample`",
+                    path);
     for (size_t i = 0; i < run->note_count; i++)
         console_note(run->notes[i].message);
     if (set.count > 1)
@@ -78,7 +91,7 @@ static bool export_run(struct cli *cli, struct error *err)
 
 const struct command command_export = {
     .name = "export",
-    .summary = "Write a run as plain CSV, or as a trace for Perfetto or speedscope",
+    .summary = "Write a run as plain CSV or a trace, or its samples as stacks",
     .usage = "PATH [OPTIONS]",
     .operand = "a PATH: a run, or a folder of runs",
     .operand_count = 1,

@@ -7,18 +7,23 @@
 #include "runner/measure/save.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
+#include "runner/sample/edits.h"
+#include "runner/view/hottest.h"
 #include "runner/view/overview.h"
 
 #include <math.h>
 
 #define PROGRESS_INTERVAL_S 1.0
 
+/* The length of a run is not known beforehand. At this one's rate, a far longer one still fits. */
+#define SAMPLED_RUN_CPU_S 40
+
 struct session {
     size_t runs, warmup;
     const char *folder;
     struct workload workload;
     struct cli_lock lock;
-    bool is_live;
+    bool is_live, is_sampled;
     struct live live;
     struct run_set done;
     double started; /* on clock_seconds */
@@ -34,6 +39,8 @@ static bool read_options(struct cli *cli, struct session *session, struct error 
           .text = &session->folder },
         { "live", NULL, "Show the frames in the collector's dashboard as they come",
           .flag = &session->is_live },
+        { "sample", NULL, "Also record which functions take the time; this slows the runs",
+          .flag = &session->is_sampled },
     };
     cli_options(cli, options, COUNT(options));
     cli_warmup_option(cli, &session->warmup);
@@ -104,6 +111,17 @@ static bool go_live(struct arena *arena, struct session *session, struct error *
     return true;
 }
 
+static bool prepare_sampling(struct arena *arena, struct session *session, struct error *err)
+{
+    session->workload.sampling = (struct sampling){
+        .period_ns = samples_period_ns(SAMPLED_RUN_CPU_S),
+        .first_frame = session->warmup,
+        .top = edits_top(arena, NULL, NULL),
+    };
+    return !session->workload.capture ||
+           fail(err, ERR_USAGE, "--sample needs the probe or --hook, and cannot go with --capture");
+}
+
 static bool record_next(struct arena *arena, struct session *session, struct error *err)
 {
     struct measurement measurement;
@@ -117,6 +135,8 @@ static bool record_next(struct arena *arena, struct session *session, struct err
     struct run *run = &done->runs[done->count];
     if (!measure_collect(arena, &measurement, run, err))
         return false;
+    if (session->is_sampled)
+        run_note(arena, run, "sampled", "the run was sampled, which makes its frames longer");
     if (done->count == 0 && !set_others_aside(session, run, err))
         return false;
     if (!text_equal(run->build.sha256, done->runs->build.sha256))
@@ -167,6 +187,8 @@ static void print_summary(struct cli *cli, const struct session *session,
     struct page page = console_page(cli->arena);
     overview_write(&page, done->runs->command, overview, true);
 
+    if (session->is_sampled)
+        hottest_write(&page, done->runs, done->count);
     buffer_printf(page.out, "\n  saved        %s", text_printable(cli->arena, done->paths[0]));
     if (done->count > 1)
         buffer_printf(page.out, " to %s", file_name(done->paths[done->count - 1]));
@@ -184,6 +206,8 @@ static bool run(struct cli *cli, struct error *err)
     if (!read_options(cli, &session, err) || !folder_make(session.folder, err))
         return false;
 
+    if (session.is_sampled && !prepare_sampling(cli->arena, &session, err))
+        return false;
     if (session.is_live && !go_live(cli->arena, &session, err))
         return false;
 

@@ -56,6 +56,9 @@ struct config_benchmark {
     struct config_pin pin;
 };
 
+/* For an option that overrules `explain`, while it is not given. */
+#define EXPLAIN_OF_FILE (-1)
+
 enum config_baseline {
     BASELINE_AB,
     BASELINE_STORED,
@@ -75,6 +78,7 @@ struct config {
     bool max_time_is_given;
     enum config_baseline baseline;
     enum ab_schedule schedule;
+    int explain; /* an enum ab_explain */
 
     const char *main_branch, *fetch, *machine; /* NULL when the file does not say */
 };

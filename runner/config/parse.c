@@ -42,6 +42,8 @@ static void add_job_keys(struct arena *arena, struct keys *keys, struct config *
           .max = BASELINE_COUNT },
         { "schedule", .choice = &top->schedule, .choices = ab_schedule_names,
           .max = AB_SCHEDULE_COUNT },
+        { "explain", .choice = &config->explain, .choices = ab_explain_names,
+          .max = AB_EXPLAIN_COUNT },
         { "accept_trailers", .flag = &config->accept_trailers },
         { "main_branch", .label = &config->main_branch },
         { "fetch", .text = &config->fetch },

@@ -1,4 +1,4 @@
-/* A run in other tools' formats. Both stream; the caller checks the file for errors. */
+/* A run in other tools' formats. They stream; the caller checks the file for errors. */
 #ifndef RUNNER_EXPORT_EXPORT_H
 #define RUNNER_EXPORT_EXPORT_H
 
@@ -11,5 +11,9 @@ void export_csv(FILE *out, const struct run *run);
 
 /* Chrome's trace events, which Perfetto and speedscope open. */
 void export_trace(FILE *out, const struct run *run);
+
+/* These take a run with a profile. A stack begins with its thread, and weighs its CPU time. */
+void export_folded(FILE *out, const struct run *run);
+void export_speedscope(FILE *out, const struct run *run);
 
 #endif

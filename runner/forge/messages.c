@@ -1,10 +1,12 @@
 /* Commands that CI systems read from a job's log. */
 #include "runner/forge/systems.h"
 
+#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/report/job.h"
 #include "core/report/markup.h"
 #include "core/report/words.h"
+#include "runner/forge/publish.h"
 
 #include <math.h>
 #include <sodium.h>
@@ -12,6 +14,7 @@
 
 #define MAX_ANNOTATIONS 10 /* of each level; GitHub drops the rest */
 #define MAX_TITLE_LENGTH 200
+#define MAX_FILE_BYTES 1000
 #define MAX_CAUSE_LENGTH 800
 #define MAX_COMMAND_LENGTH 1500 /* with the cause and a link, under both systems' 4,000 or so */
 #define IDENTITY_BYTES 16       /* in hex and with a prefix, under TeamCity's 60 characters */
@@ -36,6 +39,17 @@ static const char *title_of(struct arena *arena, const struct job_entry *entry)
                         text_head(arena, words_entry_name(arena, entry), MAX_TITLE_LENGTH));
 }
 
+/* As properties of an annotation, each followed by a comma. */
+static const char *location_of(struct arena *arena, const struct job_entry *entry)
+{
+    const struct source_line *suspect = job_entry_suspect(entry);
+    if (!suspect || strlen(suspect->file) > MAX_FILE_BYTES)
+        return "";
+    return arena_printf(arena, "file=%s,line=%zu,",
+                        markup_workflow_property(arena, text_printable(arena, suspect->file)),
+                        suspect->line);
+}
+
 static void annotate(struct buffer *out, const struct job *job, bool failures)
 {
     struct arena arena = { 0 };
@@ -51,7 +65,7 @@ static void annotate(struct buffer *out, const struct job *job, bool failures)
 
     size_t shown = chosen > MAX_ANNOTATIONS ? MAX_ANNOTATIONS - 1 : chosen;
     for (size_t i = 0; i < shown; i++)
-        buffer_printf(out, "::%s title=%s::%s\n", level,
+        buffer_printf(out, "::%s %stitle=%s::%s\n", level, location_of(&arena, entries[i]),
                       markup_workflow_property(&arena, title_of(&arena, entries[i])),
                       markup_workflow_message(&arena, description_of(&arena, entries[i])));
     if (shown < chosen)
@@ -96,6 +110,28 @@ static const char *identity_of(struct arena *arena, const struct job_entry *entr
     uint8_t hash[crypto_hash_sha256_BYTES];
     crypto_hash_sha256(hash, (const uint8_t *)name, strlen(name));
     return text_hex(arena, hash, IDENTITY_BYTES);
+}
+
+json_t *gitlab_code_quality(const struct job *job)
+{
+    struct arena arena = { 0 };
+    json_t *findings = json_array();
+    for (const struct job_entry *entry = job->entries; entry < job->entries + job->entry_count;
+         entry++) {
+        const struct source_line *suspect = job_entry_suspect(entry);
+        if (!suspect)
+            continue;
+        const char *text =
+            arena_printf(&arena, "%s: %s", title_of(&arena, entry), words_cause(&arena, entry));
+        json_array_append_new(
+            findings,
+            json_pack("{s:s, s:s, s:s, s:s, s:{s:s, s:{s:o}}}", "check_name", "framegate",
+                      "description", text, "fingerprint", identity_of(&arena, entry), "severity",
+                      job_fails_on(job, job_entry_state(entry)) ? "major" : "minor", "location",
+                      "path", suspect->file, "lines", "begin", json_count(suspect->line)));
+    }
+    arena_free(&arena);
+    return findings;
 }
 
 void teamcity_messages(struct buffer *out, const struct job *job)

@@ -16,4 +16,7 @@
  * messages go to `log`: standard output, as the systems document, unless that is holding JSON. */
 bool forge_publish(const struct forge *forge, const struct job *job, FILE *log);
 
+/* GitLab's Code Quality report, which marks each regression's line in a merge request. */
+json_t *gitlab_code_quality(const struct job *job);
+
 #endif

@@ -83,12 +83,12 @@ bool git_run(const struct git *git, const char *const *args, struct bytes *outpu
         return fail(err, ERR_LIMIT, "git %s printed more than %zu MiB", args[0],
                     MAX_OUTPUT_BYTES >> 20);
 
+    *output = outcome.output;
     bool exited = outcome.ending == ENDED_BY_EXIT;
     if (!exited || outcome.code != 0)
         return fail(err, exited && outcome.code == 1 ? ERR_NOT_FOUND : ERR_SYSTEM, "git %s %s%s%s",
                     args[0], outcome_text(git->arena, &outcome), *outcome.tail ? ":\n" : "",
                     outcome.tail);
-    *output = outcome.output;
     return true;
 }
 
@@ -119,6 +119,15 @@ bool git_fetch(const struct git *git, const char *depth, struct words refspecs, 
     for (size_t i = 0; i < refspecs.count; i++)
         args[count++] = refspecs.items[i];
     return git_ask(git, args, err) || fail(err, ERR_UNAVAILABLE, "%s", err->message);
+}
+
+bool git_diff_files(struct arena *arena, const char *one, const char *other, struct bytes *diff,
+                    struct error *err)
+{
+    const char *const *args =
+        GIT_ARGS("diff", "--no-index", "--no-color", "--no-ext-diff", "--no-textconv",
+                 "--unified=0", "--inter-hunk-context=0", "--ignore-all-space", "--", one, other);
+    return git_run(&(struct git){ .arena = arena }, args, diff, err) || err->kind == ERR_NOT_FOUND;
 }
 
 bool git_is_shallow(const struct git *git)

@@ -14,7 +14,7 @@
 void git_configure(const char *key, const char *value);
 
 /* Runs git in `top` and gives its output, which is followed by a zero byte. Exit code 1, which is
- * git's "no", fails with ERR_NOT_FOUND. */
+ * git's "no", fails with ERR_NOT_FOUND, and still gives the output. */
 MUST_USE bool git_run(const struct git *git, const char *const *args, struct bytes *output,
                       struct error *err);
 
@@ -24,6 +24,10 @@ MUST_USE const char *git_ask(const struct git *git, const char *const *args, str
 /* `depth` is an option such as --depth=1, or NULL. */
 MUST_USE bool git_fetch(const struct git *git, const char *depth, struct words refspecs,
                         struct error *err);
+
+/* Of two files anywhere, without lines of context and ignoring spaces. */
+MUST_USE bool git_diff_files(struct arena *arena, const char *one, const char *other,
+                             struct bytes *diff, struct error *err);
 
 bool git_is_shallow(const struct git *git);
 

@@ -82,7 +82,7 @@ bool program_has_probe(const char *path)
     return found;
 }
 
-static bool is_system_library(struct arena *arena, const char *path)
+bool program_is_system_library(struct arena *arena, const char *path)
 {
     static const char *const patterns[] = { "/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*",
                                             "*:/windows/*" };
@@ -99,7 +99,7 @@ struct words program_own_modules(struct arena *arena, struct program_file progra
     for (size_t i = 0; program.path && i <= program.modules.count; i++) {
         const char *path = i ? program.modules.items[i - 1] : program.path;
         path = file_kind(path) == FILE_REGULAR ? file_absolute(arena, path, &ignored) : NULL;
-        if (path && !is_system_library(arena, path) && !words_have(own, path))
+        if (path && !program_is_system_library(arena, path) && !words_have(own, path))
             words_add(arena, &own, path);
     }
     return own;

@@ -17,6 +17,8 @@ MUST_USE const struct binary *program_identify(const char *path, struct error *e
 /* Whether it is an executable that holds the probe or calls it. */
 bool program_has_probe(const char *path);
 
+bool program_is_system_library(struct arena *arena, const char *path);
+
 /* The files of code that a run loaded, as absolute paths: those that exist here, and are not the
  * system's libraries. */
 struct words program_own_modules(struct arena *arena, struct program_file program);

@@ -161,6 +161,8 @@ const char *runs_differ_in(const struct run *a, const struct run *b)
         return "side of an A/B test";
     if (!text_equal(a->source.frame_time, b->source.frame_time))
         return "definition of frame time";
+    if (!a->profile != !b->profile)
+        return "way of recording";
     if (!text_equal(a->machine.name, b->machine.name))
         return "machine";
 

@@ -22,7 +22,7 @@ enum {
 #define MAX_MEMORY_BYTES (UINT64_C(1) << 53)
 
 struct named_path {
-    const char *name;
+    const char *name, *source;
     size_t parent; /* an id; 0 for an outermost block */
     size_t depth;
     bool wait;
@@ -115,7 +115,7 @@ static bool add_block(struct raw_reader *reader, size_t path, struct error *err)
     const char *text = path_text(&scratch, reader, path);
     reader->path_bytes += strlen(role) + strlen(text);
     bool ok = TELL(RAW_NEW_BLOCK, reader->block_count++, role, text,
-                   .wait = reader->paths[path - 1].wait);
+                   .source = reader->paths[path - 1].source, .wait = reader->paths[path - 1].wait);
     arena_free(&scratch);
 
     /* The builder limits distinct blocks, but many pairs can spell the same one. */
@@ -174,6 +174,8 @@ static bool read_path(struct raw_reader *reader, struct error *err)
     struct named_path path = { .parent = raw_number(&reader->record) };
     path.wait = raw_number(&reader->record) & 1;
     path.name = raw_text(&reader->scratch, &reader->record);
+    if (reader->record.rest.size > 0)
+        path.source = raw_text(&reader->scratch, &reader->record);
 
     if (path.parent > reader->path_count)
         return damaged(err, "a block's parent was never defined");
@@ -232,7 +234,8 @@ static bool read_frame(struct raw_reader *reader, struct error *err)
     keep_per_frame(reader, &reader->delay_ns, take_growth(reader, &reader->delay_so_far_ns));
     keep_per_frame(reader, &reader->checksums, 0);
     *arena_push(&reader->scratch, reader->frame_ends_ns, reader->frame_count) = end_ns;
-    return TELL(RAW_FRAME_ENDED, .frame_ns = end_ns - start_ns, .cpu_ns = cpu_ns);
+    return TELL(RAW_FRAME_ENDED, .frame_ns = end_ns - start_ns, .cpu_ns = cpu_ns,
+                .stream_bytes = reader->record.end);
 }
 
 static bool read_thread(struct raw_reader *reader, struct error *err)
@@ -503,6 +506,16 @@ static void settle_logs(struct run *run)
     run->log_count = kept;
     if (kept)
         qsort(run->logs, kept, sizeof *run->logs, earliest_first);
+}
+
+const char *raw_reader_role(struct arena *arena, const struct raw_reader *reader, size_t id)
+{
+    return id >= 1 && id <= reader->role_count ? arena_text(arena, reader->roles[id - 1]) : NULL;
+}
+
+const char *raw_reader_path(struct arena *arena, const struct raw_reader *reader, size_t id)
+{
+    return id >= 1 && id <= reader->path_count ? path_text(arena, reader, id) : NULL;
 }
 
 bool raw_reader_ended(const struct raw_reader *reader)

@@ -13,17 +13,18 @@
 
 struct raw_event {
     enum {
-        RAW_NEW_BLOCK,   /* thread, name (its path) and wait; the text lasts only for the call */
+        RAW_NEW_BLOCK,   /* thread, name (its path), source and wait, for the call only */
         RAW_NEW_COUNTER, /* name */
-        RAW_FRAME_ENDED, /* frame_ns, and cpu_ns or -1 */
+        RAW_FRAME_ENDED, /* frame_ns, cpu_ns or -1, and stream_bytes */
         RAW_BLOCK_CELL,
         RAW_BLOCK_SPAN,
         RAW_COUNTER_READING,
     } kind;
     size_t number; /* of the block or counter: each kind counts from 0, in the order they are new */
-    const char *thread, *name;
+    const char *thread, *name, *source;
     bool wait;
     int64_t frame_ns, cpu_ns;
+    uint64_t stream_bytes; /* up to the end of its record */
     struct cell cell;
     struct span span;
     struct reading reading;
@@ -42,6 +43,10 @@ void raw_reader_free(struct raw_reader *reader);
  * moves the offset past them. The first record is at RAW_MAGIC_BYTES. */
 MUST_USE bool raw_reader_read(struct raw_reader *reader, FILE *file, uint64_t *offset, uint64_t end,
                               struct error *err);
+
+/* What the stream means by an id; NULL for one that it has not defined. */
+const char *raw_reader_role(struct arena *arena, const struct raw_reader *reader, size_t id);
+const char *raw_reader_path(struct arena *arena, const struct raw_reader *reader, size_t id);
 
 /* Whether the recording's last record has been read. */
 bool raw_reader_ended(const struct raw_reader *reader);

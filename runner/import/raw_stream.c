@@ -37,8 +37,10 @@ static bool add_block(struct collected *all, const struct raw_event *event, stru
         !builder_block(all->builder, "other", OVERFLOW_PATH, false, &place->number, err))
         place->number = 0; /* the main thread's, which came first */
     size_t own;
-    if (builder_block(all->builder, event->thread, event->name, event->wait, &own, err))
+    if (builder_block(all->builder, event->thread, event->name, event->wait, &own, err)) {
         *place = (struct place){ own, false };
+        builder_block_source(all->builder, own, event->source);
+    }
     all->overflowed |= place->overflows;
     return !place->overflows || err->kind == ERR_LIMIT;
 }

@@ -16,7 +16,7 @@ all: build/libframegate.a
 install: all
 	@echo "install $(TARGET)"
 	@install -D -t "$(TARGET)/bin" build/framegate build/framegate-collector
-	@install -D -m 644 -t "$(TARGET)/lib/framegate" build/libframegate-gl.so
+	@install -D -m 644 -t "$(TARGET)/lib/framegate" build/libframegate-gl.so build/libframegate-sampler.so
 	@install -D -m 644 -t "$(TARGET)/lib" build/libframegate.a
 	@install -D -m 644 -t "$(TARGET)/lib/cmake/framegate" runner/install/framegate-config.cmake
 	@install -D -m 644 -t "$(TARGET)/include/framegate" probe/framegate.h

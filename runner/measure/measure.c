@@ -2,8 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/run/machine.h"
+#include "probe/sampler/format.h"
 #include "runner/import/formats.h"
 #include "runner/measure/events.h"
+#include "runner/os/code.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
@@ -28,25 +30,53 @@ static const char *const *with_variable(struct arena *arena, const char *const *
     return all;
 }
 
-/* The loader splits its list at spaces and colons, so such a folder goes on the search path. */
-static bool hook_preload(struct arena *arena, struct launch *launch, struct error *err)
+/* NULL removes the variable. */
+static void set_variable(struct arena *arena, struct launch *launch, const char *name,
+                         const char *value)
 {
-    const char *library = system_find_library(arena, HOOK_LIBRARY, err);
+    const char *change = value ? arena_printf(arena, "%s=%s", name, value) : name;
+    launch->environment = with_variable(arena, launch->environment, change);
+}
+
+/* As the program would get it. */
+static const char *variable_of(const struct launch *launch, const char *name)
+{
+    const char *value = environment_get(name);
+    size_t size = strlen(name);
+    for (const char *const *change = launch->environment; change && *change; change++)
+        if (strcspn(*change, "=") == size && text_starts_with(*change, name))
+            value = (*change)[size] ? *change + size + 1 : NULL;
+    return value;
+}
+
+/* The loader splits its list at spaces and colons, so such a folder goes on the search path. */
+static bool preload(struct arena *arena, struct launch *launch, const char *name, struct error *err)
+{
+    const char *library = system_find_library(arena, name, err);
     if (!library)
         return false;
     const char *variables[] = { "LD_PRELOAD", "LD_LIBRARY_PATH" };
     const char *values[] = { library, NULL };
     if (strpbrk(library, " :")) {
-        values[0] = HOOK_LIBRARY;
+        values[0] = name;
         values[1] = arena_copy(arena, library, (size_t)(file_name(library) - library));
     }
     for (size_t i = 0; i < COUNT(variables) && values[i]; i++) {
-        const char *before = environment_get(variables[i]);
-        const char *setting = arena_printf(arena, "%s=%s%s%s", variables[i], before ? before : "",
-                                           before ? ":" : "", values[i]);
-        launch->environment = with_variable(arena, launch->environment, setting);
+        const char *before = variable_of(launch, variables[i]);
+        set_variable(arena, launch, variables[i],
+                     before ? arena_printf(arena, "%s:%s", before, values[i]) : values[i]);
     }
     return true;
+}
+
+static bool preload_sampler(struct measurement *measurement, struct launch *launch,
+                            struct error *err)
+{
+    struct arena *arena = &measurement->arena;
+    set_variable(arena, launch, SAMPLES_FOLDER_VARIABLE, measurement->scratch);
+    set_variable(arena, launch, SAMPLES_PERIOD_VARIABLE,
+                 arena_printf(arena, "%.0f", (double)measurement->workload.sampling.period_ns));
+    return code_check_system(err) && preload(arena, launch, SAMPLER_LIBRARY, err);
 }
 
 bool measure_prepare(const struct workload *workload, struct measurement *measurement,
@@ -71,14 +101,6 @@ static void expect_capture(struct measurement *measurement)
     measurement->stale_stamp = file_stamp(&measurement->arena, path);
     if (measurement->stale_stamp)
         clock_sleep(FILE_TIME_STEP_S);
-}
-
-/* NULL removes the variable. */
-static void set_variable(struct arena *arena, struct launch *launch, const char *name,
-                         const char *value)
-{
-    const char *change = value ? arena_printf(arena, "%s=%s", name, value) : name;
-    launch->environment = with_variable(arena, launch->environment, change);
 }
 
 static void instruct_probe(struct measurement *measurement, struct launch *launch)
@@ -109,7 +131,8 @@ bool measure_launch(struct measurement *measurement, const char *variable, struc
     launch.max_file_bytes = workload->capture ? MAX_CAPTURE_BYTES : MAX_STREAM_BYTES;
 
     if ((workload->capture || events_prepare(arena, measurement->stream_path, err)) &&
-        (!workload->hook || hook_preload(arena, &launch, err))) {
+        (!workload->hook || preload(arena, &launch, HOOK_LIBRARY, err)) &&
+        (!workload->sampling.period_ns || preload_sampler(measurement, &launch, err))) {
         measurement->started_at = clock_timestamp(arena);
         measurement->deadline = clock_seconds() + workload->timeout_s;
         measurement->process = process_start(&launch, err);
@@ -259,6 +282,11 @@ static void label(struct arena *arena, const struct measurement *measurement,
     if (!run->peak_memory_bytes && outcome->peak_is_exact &&
         !is_from_device(&measurement->workload.machine, run))
         run->peak_memory_bytes = outcome->peak_memory_bytes;
+    const char *folder = measurement->workload.launch.folder;
+    for (struct block *block = run->blocks; folder && block < run->blocks + run->block_count;
+         block++)
+        if (block->source && file_within(block->source, folder))
+            block->source += strlen(folder) + (block->source[strlen(folder)] == '/');
     run->machine = machine_that_ran(arena, &measurement->workload.machine, run);
     if (outcome->stragglers)
         run_note(arena, run, "processes_left",
@@ -277,7 +305,9 @@ bool measure_collect(struct arena *arena, struct measurement *measurement, struc
         fail(err, ERR_MEASUREMENT, "interrupted");
     } else if (read_result(arena, measurement, &outcome, run, err)) {
         label(arena, measurement, &outcome, run);
-        ok = true;
+        const struct sampling *sampling = &measurement->workload.sampling;
+        ok = !sampling->period_ns || samples_read(arena, measurement->scratch,
+                                                  measurement->stream_path, sampling, run, err);
     } else {
         explain(arena, &measurement->workload, &outcome, err);
     }

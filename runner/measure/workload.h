@@ -6,6 +6,7 @@
 #include "runner/identify/build.h"
 #include "runner/import/load.h"
 #include "runner/os/process.h"
+#include "runner/sample/samples.h"
 
 /* How frames are found in a program without the probe. */
 enum hook {
@@ -28,6 +29,7 @@ struct workload {
     bool binary_records; /* the stated binary has the probe, so no other process may record */
     bool trains;         /* it must exit in the ordinary way, to write its profile for PGO */
     struct machine machine;
+    struct sampling sampling;
     int hook;      /* an enum hook */
     size_t frames; /* after which the program is ended; 0 lets it finish */
 

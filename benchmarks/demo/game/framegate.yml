@@ -12,8 +12,8 @@ rules:
 
 variants:
   o2:
-    build: make -j4 OPTIMISE=-O2
+    build: make -j4 OPTIMISE='-O2 -g'
     binary: build/o2/scene
   lto:
-    build: make -j4 OPTIMISE='-O2 -flto'
+    build: make -j4 OPTIMISE='-O2 -g -flto'
     binary: build/lto/scene

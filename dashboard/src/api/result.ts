@@ -62,6 +62,8 @@ export interface BlockChange {
   outside?: boolean;
   status: string;
   moved_from: string | null;
+  /** "FILE:LINE", where it begins. */
+  source?: string | null;
   base_ms: Figure;
   head_ms: Figure;
   change_ms: Figure;
@@ -71,6 +73,43 @@ export interface BlockChange {
   base_calls: Figure;
   head_calls: Figure;
   calls_changed: boolean;
+}
+
+export interface SourceLine {
+  function: string;
+  file: string | null;
+  line: number;
+}
+
+export interface FunctionChange {
+  name: string;
+  file: string | null;
+  block: string | null;
+  thread: string;
+  status: string;
+  base_ms: Figure;
+  head_ms: Figure;
+  change_ms: Figure;
+  low_ms: Figure;
+  high_ms: Figure;
+  edited: boolean | null;
+  edit: SourceLine | null;
+  lines: { line: number; change_ms: Figure }[];
+}
+
+/** A function under one chain of callers. `parent` counts from 1, and is 0 for a thread. */
+export interface Call {
+  parent: number;
+  name: string | null;
+  base_ms: Figure;
+  head_ms: Figure;
+  status: string;
+}
+
+export interface Sampling {
+  pairs: number;
+  samples: number;
+  note: string | null;
 }
 
 export interface CounterChange {
@@ -126,6 +165,7 @@ export interface Result {
   reason: string;
   next_step?: string | null;
   headline?: Headline | null;
+  suspect?: SourceLine | null;
   culprit?: Culprit | null;
   benchmark: string | null;
   variant: string | null;
@@ -142,6 +182,9 @@ export interface Result {
   warmup: Warmup | null;
   limiting_thread: string | null;
   blocks: BlockChange[];
+  sampling?: Sampling | null;
+  functions?: FunctionChange[];
+  calls?: Call[];
   counters: CounterChange[];
   base: Side | null;
   head: Side;

@@ -10,3 +10,8 @@ export function splitPath(path: string): string[] {
 export function unescapeName(name: string): string {
   return name.replace(/\\(.)/gs, "$1");
 }
+
+/** An empty parent makes an outermost block. */
+export function joinPath(parent: string, name: string): string {
+  return `${parent}${parent && "/"}${name.replace(/[\\/]/g, "\\$&")}`;
+}

@@ -84,6 +84,7 @@ function Name({ block, href }: { block: BlockChange; href?: string }): JSX.Eleme
     <>
       <BlockName {...block} href={href} />
       {block.wait && <Tag>wait</Tag>}
+      {block.source && <small>{block.source}</small>}
       {block.moved_from !== null && <small>from {block.moved_from}</small>}
     </>
   );

@@ -13,6 +13,7 @@ import { Curves, type Recordings } from "./Curves";
 import { figureOf } from "./Decided";
 import { Counters, Hitches, Rules, WarmupChange } from "./details";
 import { DifferenceFlame } from "./DifferenceFlame";
+import { Functions, lineText } from "./Functions";
 import { Metrics } from "./Metrics";
 import { Figures, Identities } from "./sides";
 
@@ -44,9 +45,14 @@ export function Report({ result, recordings, blockLink, reproduce }: Props): JSX
       {result.rules.length > 0 && <Rules findings={result.rules} />}
       {result.metrics.length > 0 && <Metrics result={result} />}
       {result.blocks.length > 0 && <Blocks result={result} blockLink={blockLink} />}
+      {result.sampling && (
+        <Functions sampling={result.sampling} functions={result.functions ?? []} />
+      )}
       {recordings && <Curves result={result} recordings={recordings} />}
       {!recordings && result.hitches.length > 0 && <Hitches result={result} />}
-      {result.blocks.length > 0 && <DifferenceFlame result={result} />}
+      {result.blocks.length + (result.calls?.length ?? 0) > 0 && (
+        <DifferenceFlame result={result} />
+      )}
       <div class="columns">
         <div class="stack">
           <Figures result={result} />
@@ -64,7 +70,7 @@ export function Report({ result, recordings, blockLink, reproduce }: Props): JSX
 
 function Headline({ result, blockLink }: Props): JSX.Element {
   const { label, tone, icon } = verdictLook(result.verdict);
-  const { frame, culprit, headline } = result;
+  const { frame, culprit, suspect, headline } = result;
   const change = headline ?? frame;
   const mean = result.gate === null ? "Mean frame time" : "Mean time";
   return (
@@ -89,6 +95,12 @@ function Headline({ result, blockLink }: Props): JSX.Element {
               href={result.blocks[0]?.outside ? undefined : blockLink?.(culprit)}
             />
             , <span class="unbroken">{changeMs(culprit.change_ms)}</span> a frame.
+          </p>
+        )}
+        {suspect && (
+          <p>
+            Look at {suspect.file && `${lineText(suspect)}, in `}
+            <b>{suspect.function}</b>.
           </p>
         )}
       </div>

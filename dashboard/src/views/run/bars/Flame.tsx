@@ -113,7 +113,7 @@ export function Flame({ blocks }: { blocks: FlameBlock[] }): JSX.Element {
       label="Flame graph"
       bars={bars}
       rows={bars.reduce((rows, bar) => Math.max(rows, bar.row + 1), 0)}
-      hint={bars.length > 0 ? "Click a block to drill down." : "No block took any time."}
+      hint={bars.length > 0 ? "Click a bar to drill down." : "No block took any time."}
     />
   );
 }

@@ -1,0 +1,243 @@
+/* Pairs under the sampler, after the verdict. They are run as the verdict's pairs were. */
+#include "runner/ab/ab.h"
+
+#include "core/base/text.h"
+#include "runner/ab/order.h"
+#include "runner/measure/lockstep.h"
+#include "runner/os/code.h"
+#include "runner/os/system.h"
+#include "runner/sample/edits.h"
+
+#include <math.h>
+#include <string.h>
+
+#define TIME_S 27 /* with the time to judge them, under half a minute */
+#define FEWEST_PAIRS 2
+#define FEWEST_PAIRS_TO_STOP 4
+#define MOST_PAIRS 60
+#define LEAST_SAMPLES 20   /* of a pair, for more of them to be of any use */
+#define SLOWDOWN_ALLOWED 3 /* of a sampled pair, before it is taken to hang */
+
+/* A function's change is named from this share of the threshold. Moving code makes smaller ones. */
+#define LEAST_SHARE_OF_THRESHOLD 0.25
+
+const char *const ab_explain_names[AB_EXPLAIN_COUNT] = {
+    [AB_EXPLAIN_AUTO] = "auto",
+    [AB_EXPLAIN_ALWAYS] = "always",
+    [AB_EXPLAIN_NEVER] = "never",
+};
+
+struct sampled_pairs {
+    struct arena *arena;
+    const struct ab_request *request;
+    const struct comparison *comparison;
+    const struct ab_outcome *outcome;
+    struct sampling sampling;
+    const char *tops[SIDE_COUNT];
+    double started, deadline; /* on clock_seconds; the second is for a run that hangs */
+    struct run base[MOST_PAIRS], head[MOST_PAIRS];
+    size_t count;
+    struct source_edits edits;
+};
+
+static const struct ab_side *side_named(const struct ab_request *request, enum side_name side)
+{
+    return side == SIDE_BASE ? &request->base : &request->head;
+}
+
+static struct workload sampled(const struct sampled_pairs *pairs, enum side_name name,
+                               struct order order)
+{
+    const struct ab_side *side = side_named(pairs->request, name);
+    struct workload workload = side->workloads[order.layout % side->workload_count];
+    workload.sampling = pairs->sampling;
+    workload.sampling.top = pairs->tops[name];
+    return workload;
+}
+
+static bool run_alone(const struct sampled_pairs *pairs, struct workload workload, struct run *run,
+                      struct error *err)
+{
+    workload.timeout_s = fmin(workload.timeout_s, fmax(pairs->deadline - clock_seconds(), 0.01));
+    return measure_once(pairs->arena, &workload, run, err);
+}
+
+static bool add_pair(struct sampled_pairs *pairs, struct error *err)
+{
+    const struct ab_request *request = pairs->request;
+    const struct comparison_input *judged = &pairs->outcome->input;
+    struct order order =
+        order_of_pair(pairs->outcome->seed, pairs->count,
+                      MAX(request->base.workload_count, request->head.workload_count));
+    const struct workload base = sampled(pairs, SIDE_BASE, order);
+    const struct workload head = sampled(pairs, SIDE_HEAD, order);
+    struct run *base_run = &pairs->base[pairs->count], *head_run = &pairs->head[pairs->count];
+    if (judged->schedule != SCHEDULE_LOCKSTEP)
+        return order.starts_first == SIDE_HEAD
+                   ? run_alone(pairs, head, head_run, err) && run_alone(pairs, base, base_run, err)
+                   : run_alone(pairs, base, base_run, err) && run_alone(pairs, head, head_run, err);
+
+    const struct lockstep_options options = {
+        .starts_first = order.starts_first,
+        .goes_first = order.goes_first,
+        .turns = judged->head.runs[pairs->count % judged->head.run_count].turns,
+        .freeze = pairs->outcome->frozen,
+        .deadline = pairs->deadline,
+    };
+    struct lockstep_pair pair;
+    if (!lockstep_run(pairs->arena, &base, &head, &options, &pair, err))
+        return false;
+    *base_run = pair.base.run;
+    *head_run = pair.head.run;
+    return true;
+}
+
+static struct explanation judge(struct arena *arena, struct sampled_pairs *pairs)
+{
+    const struct comparison *comparison = pairs->comparison;
+    const struct explain_input input = {
+        .base = pairs->base,
+        .head = pairs->head,
+        .pairs = pairs->count,
+        .files = pairs->edits.files,
+        .file_count = pairs->edits.count,
+        .least_ms =
+            LEAST_SHARE_OF_THRESHOLD * comparison->threshold_pct / 100 * comparison->frame.base_ms,
+    };
+    return explanation_make(arena, &input);
+}
+
+/* Once one function has surely gained half of what the frame did, more pairs would name it again.
+ */
+static bool is_settled(struct sampled_pairs *pairs)
+{
+    if (pairs->count % 2)
+        return false;
+    struct arena scratch = { 0 };
+    struct explanation so_far = judge(&scratch, pairs);
+    const struct function_change *suspect = explanation_suspect(&so_far);
+    const struct frame_change *frame = &pairs->comparison->frame;
+    bool settled = pairs->count >= FEWEST_PAIRS_TO_STOP && suspect &&
+                   pairs->comparison->decision.verdict == VERDICT_REGRESSION &&
+                   suspect->low_ms >= fmax(frame->head_ms - frame->base_ms, suspect->change_ms) / 2;
+    arena_free(&scratch);
+    return settled || so_far.samples < LEAST_SAMPLES * pairs->count;
+}
+
+static bool sample(struct sampled_pairs *pairs, double time_s, struct error *err)
+{
+    for (double pair_s = 0; pairs->count < MOST_PAIRS;) {
+        double before = clock_seconds();
+        if (pairs->count >= FEWEST_PAIRS && before + pair_s > pairs->started + time_s)
+            break;
+        if (pairs->request->progress)
+            pairs->request->progress("sampling pair %zu, to find the functions", pairs->count + 1);
+        if (!add_pair(pairs, err))
+            return false;
+        edits_find(pairs->arena, pairs->base[pairs->count].profile,
+                   pairs->head[pairs->count].profile, pairs->tops[SIDE_BASE], &pairs->edits);
+        pairs->count++;
+        if (is_settled(pairs))
+            break;
+        pair_s = clock_seconds() - before;
+    }
+    return true;
+}
+
+static bool time_rose(const struct comparison *comparison)
+{
+    for (enum metric_name name = 0; name < METRIC_COUNT; name++)
+        if (comparison_metric(comparison, name)->movement == MOVEMENT_ROSE)
+            return true;
+    return comparison->decision.culprit.block.path != NULL;
+}
+
+/* Whether process CPU time clearly rose by less than half as much as the frame did. */
+static bool only_waits_more(const struct comparison *comparison)
+{
+    const struct frame_change *frame = &comparison->frame;
+    return frame->cpu.measured && frame->cpu.percent.high / 100 * comparison->base.frame.cpu_ms <
+                                      (frame->head_ms - frame->base_ms) / 2;
+}
+
+static const char *note_on(struct arena *arena, const struct explanation *explanation)
+{
+    struct words notes = { 0 };
+    const struct function_change *suspect = explanation_suspect(explanation);
+    if (suspect && !suspect->file)
+        words_add(arena, &notes, "For lines, build with -g and keep the debug information.");
+    if (text_equal(explanation->clock, "timer"))
+        words_add(arena, &notes,
+                  "perf_event_open is not allowed here, so coarser timers were used.");
+    return notes.count ? text_join(arena, notes, " ") : NULL;
+}
+
+static double cpu_seconds(const struct run *run)
+{
+    double sum_ns = 0;
+    for (size_t frame = 0; frame < run->frame_count; frame++)
+        sum_ns += (double)(run->cpu_ns ? run->cpu_ns : run->frame_ns)[frame];
+    return sum_ns / 1e9;
+}
+
+/* `limit_s` is the time that is left, even for the fewest pairs. */
+static struct explanation explain(struct sampled_pairs *pairs, double limit_s)
+{
+    struct arena *arena = pairs->arena;
+    const struct comparison *comparison = pairs->comparison;
+    const struct ab_outcome *outcome = pairs->outcome;
+    double fewest_s = FEWEST_PAIRS * outcome->pair_s;
+    if (fewest_s > limit_s)
+        return (struct explanation){ .note = "--max-time left no time to sample functions." };
+
+    pairs->deadline = pairs->started + fmin(limit_s, TIME_S + SLOWDOWN_ALLOWED * fewest_s);
+    pairs->sampling = (struct sampling){
+        .period_ns = samples_period_ns(
+            fmax(cpu_seconds(outcome->base_alone), cpu_seconds(outcome->head_alone))),
+        .first_frame = comparison->warmup_frames,
+        .end_frame = comparison->shared_frames,
+    };
+    for (enum side_name name = SIDE_BASE; name <= SIDE_HEAD; name++) {
+        const struct ab_side *side = side_named(pairs->request, name);
+        pairs->tops[name] = edits_top(arena, side->workloads->launch.folder, side->checkout);
+    }
+
+    struct error why;
+    if (!sample(pairs, fmin(TIME_S, limit_s), &why) && pairs->count < FEWEST_PAIRS)
+        return (struct explanation){
+            .note = arena_printf(arena, "Functions could not be sampled: %.*s",
+                                 (int)strcspn(why.message, "\n"), why.message),
+        };
+    struct explanation explanation = judge(arena, pairs);
+    explanation.note = note_on(arena, &explanation);
+    return explanation;
+}
+
+void ab_explain(struct arena *arena, const struct ab_request *request,
+                const struct comparison *comparison, struct ab_outcome *outcome)
+{
+    struct error why;
+    bool is_auto = request->explain == AB_EXPLAIN_AUTO;
+    bool is_possible =
+        code_check_system(&why) && (!request->head.workloads->capture ||
+                                    fail(&why, ERR_USAGE, "sampling needs the probe or a hook"));
+    if (request->explain == AB_EXPLAIN_NEVER || !comparison->compared ||
+        (is_auto && (!is_possible || comparison->decision.verdict != VERDICT_REGRESSION ||
+                     !time_rose(comparison))))
+        return;
+
+    struct explanation *explanation = &outcome->input.explanation;
+    struct sampled_pairs *pairs = arena_new(arena, struct sampled_pairs);
+    *pairs =
+        (struct sampled_pairs){ arena, request, comparison, outcome, .started = clock_seconds() };
+    bool is_limited = request->limit_holds_sampling && request->limit_s > 0 && !request->pairs;
+    if (!is_possible)
+        explanation->note = arena_printf(arena, "Functions could not be sampled: %s.", why.message);
+    else if (is_auto && only_waits_more(comparison))
+        explanation->note = "Functions were not sampled, since head waits longer and does little "
+                            "more work.";
+    else
+        *explanation =
+            explain(pairs, is_limited ? request->limit_s - outcome->elapsed_s : INFINITY);
+    outcome->sampling_s = clock_seconds() - pairs->started;
+}

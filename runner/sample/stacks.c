@@ -1,0 +1,135 @@
+#include "runner/sample/stacks.h"
+
+#include "core/base/text.h"
+#include "runner/os/files.h"
+
+#include <string.h>
+
+#define MAX_DEPTH 128 /* the innermost are kept */
+#define MAX_NAME_LENGTH 300
+
+/* Where compilers keep the standard library's templates and their own intrinsics. */
+static bool is_system_source(const char *file)
+{
+    static const char *const patterns[] = { "/usr/include/*", "/usr/lib/*",    "*/include/c++/*",
+                                            "*/lib/gcc/*",    "*/lib/clang/*", "/rustc/*" };
+    for (size_t i = 0; file && i < COUNT(patterns); i++)
+        if (text_matches(patterns[i], file))
+            return true;
+    return false;
+}
+
+static void name_file(struct stacks *stacks, struct code_place *place, const char *file)
+{
+    struct error ignored;
+    const char *top = stacks->top;
+    const char *whole =
+        top && !file_is_absolute(file) ? file_join(&stacks->scratch, top, file) : file;
+    place->source = file_absolute(stacks->arena, whole, &ignored);
+    const char *inside = top && place->source ? file_within(place->source, top) : NULL;
+    const char *shown = inside && *inside ? inside + 1 : place->source ? place->source : file;
+    place->file = text_clean(stacks->arena, shown, strlen(shown));
+}
+
+/* The last place takes all that do not fit. */
+static size_t add_place(struct stacks *stacks, const struct mapping *mapping,
+                        const struct code_frame *frame)
+{
+    struct profile *profile = stacks->profile;
+    const char *name = frame->function ? frame->function : mapping->name;
+    const char *key = arena_printf(&stacks->scratch, "%zu %s %s", frame->line,
+                                   frame->file ? frame->file : mapping->name, name);
+    size_t number = table_intern(&stacks->scratch, &stacks->place_numbers, key, strlen(key));
+    if (number != profile->place_count || number == PROFILE_MAX_PLACES)
+        return MIN(number, PROFILE_MAX_PLACES - 1);
+
+    struct code_place *place = arena_push(stacks->arena, profile->places, profile->place_count);
+    *place = (struct code_place){ .function = "(other)" };
+    if (profile->place_count == PROFILE_MAX_PLACES)
+        return number;
+
+    /* Where there is debug information, only what the linker added has no name. */
+    bool is_stub = !frame->function && mapping->code && code_has_lines(mapping->code);
+    *place = (struct code_place){
+        .function = arena_text(stacks->arena, text_head(&stacks->scratch, name, MAX_NAME_LENGTH)),
+        .line = frame->line,
+        .first_line = frame->first_line,
+        .is_own = mapping->is_own && !is_stub && !is_system_source(frame->file) &&
+                  !is_system_source(frame->declared_in),
+    };
+    if (frame->file)
+        name_file(stacks, place, frame->file);
+    return number;
+}
+
+/* A frame's address in memory identifies it, which saves comparing texts. */
+static size_t place_of(struct stacks *stacks, const struct mapping *mapping,
+                       const struct code_frame *frame)
+{
+    const void *key[] = { mapping, frame };
+    size_t known = stacks->frame_numbers.count;
+    size_t number = table_intern(&stacks->scratch, &stacks->frame_numbers, key, sizeof key);
+    if (number == known) {
+        size_t place = add_place(stacks, mapping, frame);
+        *arena_push(&stacks->scratch, stacks->frame_places, known) = place;
+    }
+    return stacks->frame_places[number];
+}
+
+/* Fills `places` from its end, and gives how many there are. */
+static size_t unwind(struct stacks *stacks, const struct sample *sample, size_t position,
+                     size_t *places)
+{
+    static const struct mapping nowhere = { .name = "(unknown)" };
+    static const struct code_frame unnamed;
+    struct code_thread thread = {
+        .stack_start = sample->stack_start,
+        .stack = { (const uint8_t *)(sample + 1), sample->head.bytes - sizeof *sample },
+    };
+    memcpy(thread.registers, sample->registers, sizeof thread.registers);
+
+    size_t depth = 0;
+    for (bool more = true; more && depth < MAX_DEPTH;) {
+        /* A caller's counter is just after its call. */
+        uint64_t address = thread.registers[CODE_PROGRAM_COUNTER] - (depth > 0);
+        const struct mapping *mapping = maps_find(&stacks->maps, address, position);
+        if (!mapping && depth > 0)
+            break;
+        mapping = mapping ? mapping : &nowhere;
+        uint64_t offset = address - mapping->start + mapping->offset;
+        size_t count = 1;
+        const struct code_frame *frames =
+            mapping->code ? code_frames(mapping->code, offset, &count) : &unnamed;
+        more = code_unwind(mapping->code, offset, &thread);
+        for (size_t i = 0; i < count && depth < MAX_DEPTH; i++)
+            places[MAX_DEPTH - ++depth] = place_of(stacks, mapping, &frames[i]);
+    }
+    return depth;
+}
+
+void stacks_add(struct stacks *stacks, const struct sample *sample, size_t position)
+{
+    struct profile *profile = stacks->profile;
+    size_t key[MAX_DEPTH + 2];
+    size_t depth = unwind(stacks, sample, position, key), *places = key + MAX_DEPTH - depth;
+    key[MAX_DEPTH] = 2 * (size_t)sample->role + (sample->is_first_thread != 0);
+    key[MAX_DEPTH + 1] = sample->path;
+
+    size_t number =
+        table_intern(&stacks->scratch, &stacks->stack_numbers, places, (depth + 2) * sizeof *key);
+    if (number >= PROFILE_MAX_STACKS)
+        return;
+    if (number == profile->stack_count) {
+        const char *role = raw_reader_role(stacks->arena, stacks->reader, sample->role);
+        *arena_push(stacks->arena, profile->stacks, profile->stack_count) = (struct profile_stack){
+            .thread = role                      ? role
+                      : sample->is_first_thread ? MAIN_THREAD
+                                                : "other",
+            .block = raw_reader_path(stacks->arena, stacks->reader, sample->path),
+            .places = arena_copy(stacks->arena, places, depth * sizeof *places),
+            .depth = depth,
+        };
+    }
+    profile->stacks[number].ms += (double)sample->cpu_ns / NS_PER_MS / (double)profile->frames;
+    profile->stacks[number].samples++;
+}
