@@ -55,10 +55,11 @@ static void add_row(const struct page *page, struct grid *grid,
 bool report_functions(const struct page *page, const char *title,
                       const struct function_change *functions, size_t count, size_t limit)
 {
+    bool markdown = page->format == PAGE_MARKDOWN;
     const struct column columns[] = {
         { title, .right = false },
-        { "line", .right = false },
-        { "change", .right = true },
+        { markdown ? "Line" : "line", .right = false },
+        { markdown ? "Change" : "change", .right = true },
         { "", .gap = 3 },
     };
     struct grid grid = { columns, .column_count = COUNT(columns) };

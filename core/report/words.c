@@ -249,7 +249,7 @@ const char *words_reason(struct arena *arena, const struct decision *decision)
                               words_ms(arena, culprit->added_ms));
     const char *line = report_line_text(arena, decision->suspect);
     if (decision->suspect.function)
-        reason = arena_printf(arena, "%s Look at %s%s%s.", reason, line, *line ? ", in " : "",
+        reason = arena_printf(arena, "%s Look at %s%s%s.", reason, line, *line ? " in " : "",
                               text_quote_command(arena, decision->suspect.function));
     if (verdict_is_undecided(decision->verdict))
         reason = arena_printf(arena, "%s This is not a pass.", reason);

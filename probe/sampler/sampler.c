@@ -45,6 +45,7 @@ static pthread_key_t exit_key;
 
 static __thread __attribute__((tls_model("initial-exec"))) struct {
     bool is_first;
+    uint64_t resumed_ns; /* the CPU time at which the handler last returned */
     uintptr_t stack_low, stack_high;
     void *event, *signal_stack;
     timer_t timer;
@@ -125,7 +126,15 @@ static void write_sample(const greg_t *registers, uint64_t cpu_ns)
     sample->head.kind = SAMPLE_STACK;
 }
 
-/* The program may end at any moment, so its libraries are listed early and often. */
+static uint64_t thread_cpu_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* This handler's own time is part of the period, and is not the program's. The program may end at
+ * any moment, so its libraries are listed early and often. */
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     static uint64_t taken;
@@ -134,10 +143,12 @@ static void on_signal(int number, siginfo_t *info, void *context)
         return;
     int error = errno;
     uint64_t periods = 1 + (info->si_code == SI_TIMER ? (uint64_t)info->si_overrun : 0);
-    write_sample(((ucontext_t *)context)->uc_mcontext.gregs, periods * (uint64_t)period_ns);
+    uint64_t most_ns = periods * (uint64_t)period_ns, ran_ns = thread_cpu_ns() - self.resumed_ns;
+    write_sample(((ucontext_t *)context)->uc_mcontext.gregs, ran_ns < most_ns ? ran_ns : most_ns);
     uint64_t count = __atomic_add_fetch(&taken, 1, __ATOMIC_RELAXED);
     if (count % SAMPLES_BETWEEN_MAPS == 0 || (count & (count - 1)) == 0)
         write_maps();
+    self.resumed_ns = thread_cpu_ns();
     errno = error;
 }
 

@@ -49,7 +49,8 @@ static size_t add_place(struct stacks *stacks, const struct mapping *mapping,
         return number;
 
     /* Where there is debug information, only what the linker added has no name. */
-    bool is_stub = !frame->function && mapping->code && code_has_lines(mapping->code);
+    bool is_stub = frame->function ? text_equal(name, "_start")
+                                   : mapping->code && code_has_lines(mapping->code);
     *place = (struct code_place){
         .function = arena_text(stacks->arena, text_head(&stacks->scratch, name, MAX_NAME_LENGTH)),
         .line = frame->line,

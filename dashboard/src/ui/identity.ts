@@ -17,6 +17,8 @@ const LABELS: Partial<Record<string, string>> = {
   profile_age_commits: "Profile age in commits",
   sha256: "Binary",
   build_id: "Build id",
+  file_name: "Program",
+  libraries_sha256: "Libraries",
   code_bytes: "Code size",
   name: "Machine",
   cpu: "CPU",

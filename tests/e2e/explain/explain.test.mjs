@@ -7,7 +7,7 @@ import { describe, it } from "node:test";
 import { branchOf, pullRequestJob, push } from "../ci/jobs.mjs";
 import { overflowing, startBrowser, tableOf } from "../dashboard/browser.mjs";
 import { withProbe } from "../support/clocked-game.mjs";
-import { startCollector } from "../support/collector.mjs";
+import { adminToken, startCollector } from "../support/collector.mjs";
 import { startGitHub } from "../support/github.mjs";
 import { framegate, framegateJson } from "../support/programs.mjs";
 import { builtSides, compareSides, firstOf, gameSource, guiltyLine } from "./game.mjs";
@@ -63,8 +63,8 @@ describe("a regression's function and line", () => {
     assert.equal(result.functions[0].block, "physics");
     assert.match(result.blocks[0].source, /^src\/game.c:\d+$/);
     await browser.withPage({ viewport: { width: 380, height: 800 } }, async (page) => {
-      await page.goto(`${collector.url}/#token=${collector.token}`);
-      await page.getByText("game").first().waitFor();
+      await page.goto(`${collector.url}/#token=${adminToken}`);
+      await page.getByRole("link", { name: "city" }).first().waitFor();
       await page.goto(link);
       const [[name]] = await tableOf(page, "Functions");
       assert.equal(name, `collide src/game.c:${line}, edited at line ${line}`);

@@ -99,7 +99,7 @@ function Headline({ result, blockLink }: Props): JSX.Element {
         )}
         {suspect && (
           <p>
-            Look at {suspect.file && `${lineText(suspect)}, in `}
+            Look at {suspect.file && `${lineText(suspect)} in `}
             <b>{suspect.function}</b>.
           </p>
         )}
