@@ -233,7 +233,7 @@ static bool summarise_blocks(struct arena *arena, const struct run *runs, size_t
                 return false;
         }
     }
-    if (summary->block_count)
+    if (summary->blocks)
         qsort(summary->blocks, summary->block_count, sizeof *summary->blocks,
               block_summary_compare);
     return true;

@@ -35,7 +35,7 @@ static struct function_time *sum_functions(struct arena *arena, const struct run
             struct bytes key = text_bytes(
                 arena_printf(arena, "%s\n%s", place->function, place->file ? place->file : ""));
             size_t number = table_intern(arena, &numbers, key.data, key.size);
-            if (number == *count)
+            if (number >= *count)
                 *arena_push(arena, functions, *count) = (struct function_time){ place, 0 };
             functions[number].ms += stack->ms / (double)run_count;
         }

@@ -66,13 +66,14 @@ struct code *code_open(const char *path, bool with_lines)
     static struct arena arena;
     static struct table numbers;
     static struct code **all;
+    static size_t count;
 
     const char *stamp = file_kind(path) == FILE_REGULAR ? file_stamp(&arena, path) : NULL;
     if (!stamp)
         return NULL;
     const char *key = arena_printf(&arena, "%s %s", stamp, path);
-    size_t count = numbers.count, number = table_intern(&arena, &numbers, key, strlen(key));
-    if (number == count) {
+    size_t number = table_intern(&arena, &numbers, key, strlen(key));
+    if (number >= count) {
         struct code *code = *arena_push(&arena, all, count) = arena_new(&arena, struct code);
         code->with_lines = with_lines;
         open_module(code, path);
