@@ -30,7 +30,7 @@ function frameMs(workers) {
     "--",
     builder.base,
     `--workers`,
-    workers,
+    String(workers),
   ]);
   return JSON.parse(output).frame.mean_ms;
 }

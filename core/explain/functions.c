@@ -26,15 +26,33 @@ struct difference {
     double variance, counting_variance; /* of one pair's */
 };
 
-/* By name and file, but not folder, which may differ between the sides. */
+/* Adds the names that one side gives to functions in several files. */
+static void find_shared_names(struct tally *tally, const struct run *runs)
+{
+    struct table names = { 0 };
+    const char **files = NULL;
+    size_t count = 0;
+    for (const struct run *run = runs; run < runs + tally->input->pairs; run++) {
+        for (size_t i = 0; i < run->profile->place_count; i++) {
+            const struct code_place *place = &run->profile->places[i];
+            struct bytes name = text_bytes(place->function);
+            size_t number = table_intern(tally->arena, &names, name.data, name.size);
+            if (number >= count)
+                *arena_push(tally->arena, files, count) = place_file_name(place);
+            else if (!text_equal(files[number], place_file_name(place)))
+                table_intern(tally->arena, &tally->shared_names, name.data, name.size);
+        }
+    }
+}
+
+/* The file counts only where the name is not enough, so a function can move to another. */
 static struct tallied_function *function_of(struct tally *tally, const struct code_place *place)
 {
-    const char *slash = place->file ? strrchr(place->file, '/') : NULL;
+    bool is_shared =
+        table_find(&tally->shared_names, place->function, strlen(place->function), &(size_t){ 0 });
     struct arena scratch = { 0 };
-    struct bytes key = block_identity(&scratch, place->function,
-                                      slash         ? slash + 1
-                                      : place->file ? place->file
-                                                    : "");
+    struct bytes key =
+        block_identity(&scratch, place->function, is_shared ? place_file_name(place) : "");
     size_t number = table_intern(tally->arena, &tally->numbers, key.data, key.size);
     arena_free(&scratch);
     if (number == tally->count)
@@ -170,6 +188,8 @@ struct explanation explanation_make(struct arena *arena, const struct explain_in
 {
     struct tally tally = { arena, .input = input };
     struct explanation explanation = { input->head->profile->clock, .pairs = input->pairs };
+    find_shared_names(&tally, input->base);
+    find_shared_names(&tally, input->head);
     for (size_t pair = 0; pair < input->pairs; pair++)
         add_run(&tally, SIDE_HEAD, pair, &input->head[pair]);
     for (size_t pair = 0; pair < input->pairs; pair++)

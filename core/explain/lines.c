@@ -173,10 +173,18 @@ static struct source_line edit_in_callers(const struct tally *tally,
     return best;
 }
 
+static bool has_moved(const struct tallied_function *function)
+{
+    const struct charge *last = &function->charges[function->charge_count - 1];
+    return !text_equal(place_file_name(charge_place(last, last->depth)),
+                       place_file_name(function->place));
+}
+
 void explain_lines(const struct tally *tally, const struct tallied_function *function,
                    struct function_change *change)
 {
-    const struct file_edits *edits = edits_of(tally->input, change->file);
+    const struct file_edits *edits =
+        has_moved(function) ? NULL : edits_of(tally->input, change->file);
     struct line_times head = times_of(tally, function, SIDE_HEAD);
     subtract(times_of(tally, function, SIDE_BASE), head, edits);
     list_rises(tally->arena, head, change);

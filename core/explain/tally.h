@@ -5,6 +5,8 @@
 #include "core/base/table.h"
 #include "core/explain/explanation.h"
 
+#include <string.h>
+
 /* A stack of one run. */
 struct charge {
     enum side_name side;
@@ -16,7 +18,7 @@ struct charge {
 
 struct tallied_function {
     const struct code_place *place; /* any of its own, from head if that has one */
-    struct charge *charges;
+    struct charge *charges;         /* head's, and then base's */
     size_t charge_count;
     enum function_status status;
 };
@@ -24,7 +26,7 @@ struct tallied_function {
 struct tally {
     struct arena *arena;
     const struct explain_input *input;
-    struct table numbers;
+    struct table shared_names, numbers;
     struct tallied_function *functions;
     size_t count;
 };
@@ -32,6 +34,13 @@ struct tally {
 static inline const struct code_place *charge_place(const struct charge *charge, size_t depth)
 {
     return &charge->profile->places[charge->stack->places[depth]];
+}
+
+/* Without its folder, which may differ between the sides. */
+static inline const char *place_file_name(const struct code_place *place)
+{
+    const char *slash = place->file ? strrchr(place->file, '/') : NULL;
+    return slash ? slash + 1 : place->file ? place->file : "";
 }
 
 /* What the charge adds to the mean over pairs of head less base. */

@@ -17,6 +17,7 @@ struct change {
     size_t function;
     double added_ms;
     bool inserts; /* a line after the function's first, and not just more time in its second */
+    bool moves;   /* every function, to another file */
 };
 
 static void add_stack(struct arena *arena, struct profile *profile, size_t function, size_t line,
@@ -50,6 +51,8 @@ static struct run sampled_run(struct arena *arena, struct random *random, struct
         if (is_changed)
             add_stack(arena, profile, function, 100 * function + 2, change.added_ms / SAMPLE_MS);
     }
+    for (size_t i = 1; change.moves && i < profile->place_count; i++)
+        profile->places[i].file = "src/b.c";
     return (struct run){ .profile = profile };
 }
 
@@ -82,7 +85,7 @@ TEST(an_inserted_line_is_found_with_or_without_a_diff)
         struct hunk hunk = { 100 * function + 1, 0, 100 * function + 2, 1 };
         for (size_t diffs = 0; diffs < 2; diffs++) {
             struct explanation found =
-                explain(arena, function, (struct change){ function, 0.15, true },
+                explain(arena, function, (struct change){ function, 0.15, true, false },
                         &(struct file_edits){ "src/a.c", &hunk, 1 }, diffs);
             const struct function_change *suspect = explanation_suspect(&found);
             CHECK(suspect && suspect == found.functions && suspect->line_count > 0);
@@ -94,11 +97,21 @@ TEST(an_inserted_line_is_found_with_or_without_a_diff)
     }
 }
 
+TEST(functions_that_move_to_another_file_are_still_matched)
+{
+    const struct file_edits new_file = { "src/b.c", &(struct hunk){ 0, 0, 1, 9000 }, 1 };
+    struct explanation found =
+        explain(arena, 1, (struct change){ 5, 0.2, false, true }, &new_file, 1);
+    CHECK_TEXT(found.functions[0].name, "f5");
+    CHECK_EQUAL(found.functions[0].lines->line, 502);
+    CHECK_EQUAL(found.functions[1].status, FUNCTION_UNCLEAR);
+}
+
 TEST(a_function_that_was_not_edited_points_to_the_edited_call)
 {
     const struct file_edits files[] = { { .file = "src/a.c" },
                                         { "main.c", &(struct hunk){ 7, 1, 7, 1 }, 1 } };
-    struct explanation found = explain(arena, 1, (struct change){ 5, 0.2, false }, files, 2);
+    struct explanation found = explain(arena, 1, (struct change){ 5, 0.2, false, false }, files, 2);
     CHECK_EQUAL(found.functions->edited, KNOWN_FALSE);
     CHECK_EQUAL(found.functions->lines->line, 502);
     struct source_line line = function_suspect_line(found.functions);
@@ -108,7 +121,7 @@ TEST(a_function_that_was_not_edited_points_to_the_edited_call)
 
 TEST(the_tree_of_calls_holds_all_the_time_and_survives_json)
 {
-    struct explanation found = explain(arena, 2, (struct change){ 3, 0.2, true }, NULL, 0);
+    struct explanation found = explain(arena, 2, (struct change){ 3, 0.2, true, false }, NULL, 0);
     double base_ms = 0, expected_ms = 0;
     for (size_t i = 0; i < found.call_count; i++) {
         CHECK(found.calls[i].parent <= i);
