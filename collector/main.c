@@ -3,6 +3,7 @@
 #include "collector/db/migrate.h"
 #include "collector/findings/announce.h"
 #include "collector/findings/scan.h"
+#include "collector/history/order.h"
 #include "collector/http/listener.h"
 #include "collector/http/server.h"
 #include "collector/process/admin_token.h"
@@ -129,7 +130,7 @@ static bool prepare_database(struct arena *arena, const struct settings *setting
     const char *token_path = NULL;
     struct db *db = db_open(address, err);
     bool ok =
-        db && db_migrate(db, err) &&
+        db && db_migrate(db, err) && order_missing(arena, db, err) &&
         admin_token_settle(arena, db, settings->admin_token, settings->data, &token_path, err);
     db_close(db);
     if (ok && token_path)

@@ -74,6 +74,15 @@ paths:
       responses:
         2XX: { $ref: "#/components/responses/Json" }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/projects/{project}/size:
+    parameters:
+      - { $ref: "#/components/parameters/project" }
+    get:
+      summary: How much the project stores
+      x-scope: read
+      responses:
+        2XX: { $ref: "#/components/responses/Json" }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/projects/{project}/tokens:
     parameters:
       - { $ref: "#/components/parameters/project" }
@@ -174,6 +183,8 @@ paths:
     get:
       summary: A track's blocks and counters
       x-scope: read
+      parameters:
+        - { name: branch, in: query, schema: { type: string } }
       responses:
         2XX: { $ref: "#/components/responses/Json" }
         default: { $ref: "#/components/responses/Error" }
@@ -188,6 +199,7 @@ paths:
         - { name: branch, in: query, schema: { type: string } }
         - { name: block, in: query, schema: { type: string } }
         - { name: counter, in: query, schema: { type: string } }
+        - { name: details, in: query, schema: { type: boolean } }
         - { name: metric, in: query, schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer } }
       responses:
@@ -234,6 +246,16 @@ paths:
     get:
       summary: The releases that tracks are held against
       x-scope: read
+      responses:
+        2XX: { $ref: "#/components/responses/Json" }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/projects/{project}/reference:
+    parameters:
+      - { $ref: "#/components/parameters/project" }
+    post:
+      summary: What to measure a commit of history against
+      x-scope: write
+      requestBody: { $ref: "#/components/requestBodies/Json" }
       responses:
         2XX: { $ref: "#/components/responses/Json" }
         default: { $ref: "#/components/responses/Error" }

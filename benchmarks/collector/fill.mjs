@@ -98,11 +98,10 @@ export async function fillHistory(collector, slug, commits, detailed) {
     copies,
   );
 
-  // The last commit is real, so that the collector's own scan places it.
-  await sql(collector, `UPDATE tracks SET scanned_tail = '{}' WHERE project_id = ${id}`);
+  // The last commit is real, so that the collector puts them all in order. No scan is waited for.
   await sql(collector, "VACUUM ANALYZE");
   await uploadAll({ commit: `c${commits}`, parents: [`c${before}`] });
   await uploadAll({ commit: "change", pull_request: "1" });
-  await settledFindings(project);
+  await sql(collector, "DELETE FROM unscanned", "VACUUM ANALYZE");
   return project;
 }

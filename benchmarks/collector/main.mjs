@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 
-import { projectOf } from "../../tests/e2e/collector/fixtures.mjs";
+import { fgrun, projectOf } from "../../tests/e2e/collector/fixtures.mjs";
 import { adminToken, startCollector } from "../../tests/e2e/support/collector.mjs";
 import { temporaryFolder } from "../../tests/e2e/support/folders.mjs";
 import { root, sanitized } from "../../tests/e2e/support/programs.mjs";
@@ -86,18 +86,15 @@ async function measureTrend(collector, project) {
     `SELECT submission_id, total_ms, total_low_ms, total_high_ms FROM block_summaries
     WHERE project_id = (SELECT id FROM projects WHERE slug = 'studio') AND track_id = ${track.id} AND series_id = ${block.id} AND history;`,
   );
-  // Like psql, it does not parse what comes. A limit not seen before misses the cache of commits.
-  const fetchTrend = async (limit) => {
-    const path = `/projects/studio/tracks/${track.id}/trend?block=${block.id}&limit=${limit}`;
+  // Like psql, it does not parse what comes. The collector remembers nothing between requests.
+  const [ours] = await medians(async () => {
+    const path = `/projects/studio/tracks/${track.id}/trend?block=${block.id}&limit=${COMMITS}`;
     const reply = await fetch(`${collector.url}/api/v1${path}`, {
       headers: { authorization: `Bearer ${adminToken}` },
     });
     assert.ok(reply.ok && (await reply.arrayBuffer()).byteLength > COMMITS);
-  };
-  const [first] = await medians((repeat) => fetchTrend(COMMITS + 1 + repeat));
-  const [later] = await medians(() => fetchTrend(COMMITS));
-  reportRatio(`a trend of ${COMMITS} points`, later, bare, 3);
-  reportRatio("  a track's first since its last upload", first, bare, 3);
+  });
+  reportRatio(`a trend of ${COMMITS} points`, ours, bare, 3);
 }
 
 async function measureHistory(studio, older) {
@@ -108,9 +105,30 @@ async function measureHistory(studio, older) {
       base: `c${commits}`,
       policy: { threshold_pct: 2 + repeat },
     });
+  const ofTrack = (route) =>
+    Promise.all(
+      [studio, older].map(async (project) => {
+        const [{ id }] = (await project.get("/tracks")).tracks;
+        return () => project.must("GET", `/tracks/${id}/${route}`);
+      }),
+    );
+  const next = (project, commits) => (repeat) =>
+    project.upload(
+      {
+        benchmark: "scene 1",
+        commit: `c${commits + repeat + 1}`,
+        parents: [`c${commits + repeat}`],
+      },
+      [small],
+    );
+  const small = fgrun();
   for (const [name, actions] of [
     ["a verdict against a stored baseline", [check(studio, COMMITS), check(older, 10 * COMMITS)]],
     ["the overview", [() => studio.get("/overview"), () => older.get("/overview")]],
+    ["the track list", [() => studio.get("/tracks"), () => older.get("/tracks")]],
+    ["sparklines of the last 100 commits", await ofTrack("sparklines?limit=100")],
+    ["a badge", await ofTrack("badge.svg")],
+    ["adding a commit to history", [next(studio, COMMITS), next(older, 10 * COMMITS)]],
   ]) {
     const [usual, tenfold] = await medians(...actions);
     report(name, usual, 100, "ms");

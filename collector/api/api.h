@@ -18,6 +18,7 @@ bool pages_health(struct request *request, struct error *err);
 
 bool projects_list(struct request *request, struct error *err);
 bool projects_get(struct request *request, struct error *err);
+bool projects_size(struct request *request, struct error *err);
 bool projects_put(struct request *request, struct error *err);
 
 bool tokens_list(struct request *request, struct error *err);
@@ -33,6 +34,7 @@ bool overview_get(struct request *request, struct error *err);
 bool badge_get(struct request *request, struct error *err);
 bool between_get(struct request *request, struct error *err);
 
+bool reference_find(struct request *request, struct error *err);
 bool upload_create(struct request *request, struct error *err);
 
 bool submissions_list(struct request *request, struct error *err);

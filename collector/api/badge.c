@@ -82,15 +82,16 @@ static struct panel state_of(struct arena *arena, const struct submission *lates
 bool badge_get(struct request *request, struct error *err)
 {
     struct store *store = &request->store;
-    struct ancestry ancestry;
+    struct stored_line stored;
     struct line line;
-    if (!store_track_line(store, request->id, store->project.main_branch, &ancestry, &line, err))
+    if (!store_line_find(store, request->id, NULL, &stored, err) ||
+        !store_line_last(store, &stored, 1, &line, err))
         return false;
 
     struct panel label = { "frame time", "#454c59" }, state = { "no history", "#5b6474" };
     if (line.count > 0) {
         struct submission latest;
-        if (!store_submission_get(store, line.points[line.count - 1]->submission, &latest, err))
+        if (!store_submission_get(store, line.points[0]->submission, &latest, err))
             return false;
         label = label_of(store->arena, &latest.track);
         state = state_of(store->arena, &latest);

@@ -3,6 +3,7 @@
 
 #include "collector/history/baseline.h"
 #include "collector/history/judge.h"
+#include "collector/store/lines.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 
@@ -19,8 +20,8 @@ static bool find_side(struct store *store, int64_t id, struct submission *side, 
 }
 
 /* The question is how frames changed, so of the head's policy only what describes that is kept. */
-static bool find_policy(struct store *store, const struct submission *head, struct policy *policy,
-                        struct error *err)
+static bool find_policy(struct store *store, const struct submission *base,
+                        const struct submission *head, struct policy *policy, struct error *err)
 {
     struct policy own;
     if (!store_submission_policy(store, head->id, &own, err))
@@ -31,7 +32,14 @@ static bool find_policy(struct store *store, const struct submission *head, stru
     policy->budget_ms = own.budget_ms;
     policy->ignored = own.ignored;
     policy->ignored_count = own.ignored_count;
-    return store_renames_list(store, head->track.id, &policy->renames, &policy->rename_count, err);
+
+    struct stored_line stored;
+    size_t place = 0;
+    if (!store_line_find(store, head->track.id, head->branch, &stored, err) ||
+        !store_line_place(store, &stored, base->revision, &place, err))
+        return false;
+    policy->renames = line_renames_after(&stored.renames, place, &policy->rename_count);
+    return true;
 }
 
 bool between_get(struct request *request, struct error *err)
@@ -50,7 +58,7 @@ bool between_get(struct request *request, struct error *err)
                     "the two must be different commits of one benchmark, variant and machine");
 
     struct comparison_input input = { .schedule = SCHEDULE_STORED };
-    if (!find_policy(store, &head, &input.policy, err) ||
+    if (!find_policy(store, &base, &head, &input.policy, err) ||
         !baseline_history(store, &base, &input, err))
         return false;
     const struct comparison *result = judge_submissions(store, &base, &head, NULL, &input, err);

@@ -4,8 +4,10 @@
 #include "collector/store/scans.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define MAX_NOTE_BYTES 2000
+#define MAX_SIZE_PCT 1e100
 #define ANY_CHOICE (-1)
 
 static bool read_filter(struct request *request, struct finding_filter *filter, struct error *err)
@@ -54,17 +56,34 @@ bool findings_get(struct request *request, struct error *err)
     return reply_json(request, MHD_HTTP_OK, finding);
 }
 
+struct marking {
+    struct request *request;
+    struct finding_mark mark;
+};
+
+static bool mark_finding(struct db *db, void *context, struct error *err)
+{
+    (void)db;
+    struct marking *marking = context;
+    return store_finding_mark(&marking->request->store, marking->request->id, &marking->mark, err);
+}
+
 bool findings_mark(struct request *request, struct error *err)
 {
+    struct marking marking = {
+        request, { .token_name = request->caller.name, .seen_marks = NAN, .seen_size_pct = NAN }
+    };
     int state = 0;
-    const char *note = NULL;
     const struct field fields[] = {
         { "state", .choice = &state, .choices = finding_state_names, .max = FINDING_STATE_COUNT,
           .required = true },
-        { "note", .text = &note, .max = MAX_NOTE_BYTES },
+        { "note", .text = &marking.mark.note, .max = MAX_NOTE_BYTES },
+        { "seen_marks", .number = &marking.mark.seen_marks },
+        { "seen_size_pct", .number = &marking.mark.seen_size_pct, .max = MAX_SIZE_PCT },
     };
-    return request_json(request, request->body, fields, COUNT(fields), err) &&
-           store_finding_mark(&request->store, request->id, finding_state_names[state], note,
-                              request->caller.name, err) &&
+    if (!request_json(request, request->body, fields, COUNT(fields), err))
+        return false;
+    marking.mark.state = finding_state_names[state];
+    return db_transaction(request->store.db, mark_finding, &marking, err) &&
            findings_get(request, err);
 }

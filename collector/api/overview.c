@@ -1,9 +1,8 @@
 /* Where each track stands on the main branch, in one reply. */
 #include "collector/api/api.h"
 
-#include "collector/history/renames.h"
+#include "collector/history/series.h"
 #include "collector/history/silence.h"
-#include "collector/store/scans.h"
 #include "core/base/json.h"
 
 #include <math.h>
@@ -14,16 +13,19 @@
 #define MISSING_SINCE_POINTS 10
 #define MAX_MISSING_LISTED 20
 
-static bool add_recent(struct store *store, struct line line, json_t *shown, struct error *err)
+static bool add_recent(struct store *store, const struct stored_line *stored, struct line line,
+                       json_t *shown, struct error *err)
 {
-    line = line_last(line, RECENT_POINTS);
-    struct frame_figures *frames = NULL;
-    if (!store_line_frames(store, line, &frames, err))
+    struct series_query query = { stored, .line = line };
+    struct spread *solo = NULL, *adjusted = NULL;
+    if (!series_read_frames(store, &query, FIGURE(mean_ms), &solo, err) ||
+        (stored->adjusted &&
+         !(series_query_choose(store, &query, BLOCK_METRIC_ADJUSTED_TOTAL, err) &&
+           series_read_frames(store, &query, FIGURE(mean_ms), &adjusted, err))))
         return false;
-    json_t *recent = json_array();
-    for (size_t i = 0; i < line.count; i++)
-        json_array_append_new(recent, json_figure(frames[i].mean_ms));
-    json_object_set_new(shown, "recent_mean_ms", recent);
+    json_object_set_new(shown, "recent_mean_ms", spreads_to_json(solo, line.count));
+    json_object_set_new(shown, "recent_adjusted_mean_ms",
+                        adjusted ? spreads_to_json(adjusted, line.count) : json_null());
     return true;
 }
 
@@ -37,82 +39,29 @@ static bool add_latest(struct store *store, struct line line, json_t *shown, str
     return true;
 }
 
-static bool add_missing(struct store *store, int64_t track, struct line line, json_t *shown,
-                        struct error *err)
+static bool add_missing(struct store *store, const struct stored_line *stored, struct line line,
+                        json_t *shown, struct error *err)
 {
-    struct series_values *rows = NULL;
-    size_t row_count = 0;
+    struct series_list list = { 0 };
+    struct spread **rows = NULL;
     line = line_last(line, MISSING_SINCE_POINTS + 1);
     if (line.count > 1) {
         const struct measurement *points[] = { line.points[0], line.points[line.count - 1] };
-        struct line ends = { .points = points, .count = COUNT(points) };
+        const struct series_query ends = { stored, .line = { points, .count = COUNT(points) } };
         bool lost = false;
         if (!store_series_lost(store, points[0]->submission, points[1]->submission, &lost, err) ||
-            (lost && !renamed_line_values(store, track, ends, false, &rows, &row_count, err)))
+            (lost && !(series_list(store, stored, &list, err) &&
+                       series_read(store, store->arena, &ends, list, &rows, err))))
             return false;
     }
 
     json_t *listed = json_array();
     size_t count = 0;
-    for (size_t i = 0; i < row_count; i++)
-        if (isnan(rows[i].values[1]) && ++count <= MAX_MISSING_LISTED)
-            json_array_append_new(listed, series_to_json(rows[i].series));
+    for (size_t i = 0; i < list.count; i++)
+        if (!isnan(rows[i][0].value) && isnan(rows[i][1].value) && ++count <= MAX_MISSING_LISTED)
+            json_array_append_new(listed, series_to_json(list.items[i].series));
     json_object_set_new(shown, "missing", listed);
     json_object_set_new(shown, "missing_count", json_count(count));
-    return true;
-}
-
-/* For each track: its main branch or the end of it, that branch's length, and its silence. */
-struct standings {
-    struct line *lines;
-    size_t *commits;
-    const struct silence *silences;
-};
-
-/* The last scan left the end of each line, and what has come since is placed beside that. `enough`
- * stays false if it cannot be, or if the ends lie too far apart to be held against each other. */
-static bool load_ends(struct store *store, const struct track *tracks, size_t count,
-                      struct standings *standings, bool *enough, struct error *err)
-{
-    const char *branch = store->project.main_branch;
-    struct ancestry ancestry = { .arena = store->arena };
-    for (size_t i = 0; i < count; i++) {
-        struct scan scan;
-        struct measurements near;
-        if (!store_scan_state(store, tracks[i].id, RECENT_POINTS, &scan, err))
-            return false;
-        if (scan.tail.count + scan.queued.count == 0)
-            continue;
-        if (scan.tail.count == 0 || scan.queued.count == RECENT_POINTS)
-            return true;
-        if (!store_scan_surroundings(store, &scan, &near, &ancestry, err))
-            return false;
-        struct line line = standings->lines[i] = ancestry_line(&ancestry, near, branch);
-        if (!line.ordered || line.count < scan.tail.count ||
-            line.points[0]->submission != scan.tail.items[0])
-            return true;
-        standings->commits[i] = scan.commits + line.count - scan.tail.count;
-    }
-    standings->silences = silences_find(&ancestry, standings->lines, count, branch, enough);
-    return true;
-}
-
-static bool load_whole(struct store *store, const struct track *tracks, size_t count,
-                       struct standings *standings, struct error *err)
-{
-    const char *branch = store->project.main_branch;
-    struct ancestry ancestry;
-    if (!store_ancestry_load(store, &ancestry, err))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        struct measurements all;
-        if (!store_measurements(store, &tracks[i].id, 1, &all, err))
-            return false;
-        standings->lines[i] = ancestry_line(&ancestry, all, branch);
-        standings->commits[i] = standings->lines[i].count;
-    }
-    bool connected;
-    standings->silences = silences_find(&ancestry, standings->lines, count, branch, &connected);
     return true;
 }
 
@@ -124,13 +73,14 @@ bool overview_get(struct request *request, struct error *err)
     if (!store_tracks_list(store, &tracks, &count, err))
         return false;
     struct line *lines = arena_array(store->arena, struct line, count);
-    struct standings standings = { .lines = lines,
-                                   .commits = arena_array(store->arena, size_t, count) };
-    bool enough = false;
-    if (!load_ends(store, tracks, count, &standings, &enough, err) ||
-        (!enough && !load_whole(store, tracks, count, &standings, err)))
+    struct stored_line *stored = arena_array(store->arena, struct stored_line, count);
+    for (size_t i = 0; i < count; i++)
+        if (!store_line_find(store, tracks[i].id, NULL, &stored[i], err) ||
+            !store_line_last(store, &stored[i], RECENT_POINTS, &lines[i], err))
+            return false;
+    struct silence *silences = NULL;
+    if (!silences_find(store, lines, count, &silences, err))
         return false;
-    const struct silence *silences = standings.silences;
 
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
@@ -138,11 +88,12 @@ bool overview_get(struct request *request, struct error *err)
         json_t *shown =
             json_pack("{s:o, s:s, s:s, s:s, s:o, s:o, s:b}", "id", json_id(track->id), "benchmark",
                       track->benchmark, "variant", track->variant, "machine", track->machine,
-                      "commits", json_count(standings.commits[i]), "commits_behind",
+                      "commits", json_count(stored[i].length), "commits_behind",
                       json_count(silences[i].commits), "stopped", silences[i].unusual);
         json_array_append_new(list, shown);
-        if (!add_latest(store, lines[i], shown, err) || !add_recent(store, lines[i], shown, err) ||
-            !add_missing(store, track->id, lines[i], shown, err)) {
+        if (!add_latest(store, lines[i], shown, err) ||
+            !add_recent(store, &stored[i], lines[i], shown, err) ||
+            !add_missing(store, &stored[i], lines[i], shown, err)) {
             json_decref(list);
             return false;
         }

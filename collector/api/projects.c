@@ -1,5 +1,6 @@
 #include "collector/api/api.h"
 
+#include "collector/history/order.h"
 #include "collector/store/scans.h"
 #include "core/base/text.h"
 
@@ -36,6 +37,13 @@ bool projects_get(struct request *request, struct error *err)
     return reply_json(request, MHD_HTTP_OK, project_to_json(&request->store.project));
 }
 
+bool projects_size(struct request *request, struct error *err)
+{
+    json_t *size = NULL;
+    return store_project_size(&request->store, &size, err) &&
+           reply_json(request, MHD_HTTP_OK, size);
+}
+
 /* The dashboard makes links of it, so it must not be able to name a script. */
 static bool check_commit_url(const char *url, struct error *err)
 {
@@ -64,12 +72,12 @@ static bool change_project(struct db *db, void *context, struct error *err)
     (void)db;
     const struct changing *changing = context;
     struct store *store = changing->store;
-    if (!store_project_ensure(store, err))
+    if (!store_project_ensure(store, err) || !store_project_lock(store, err))
         return false;
     const char *main_before = store->project.main_branch;
     return store_project_change(store, changing->change, err) &&
            (text_equal(store->project.main_branch, main_before) ||
-            store_scans_restart(store, 0, err));
+            (store_scans_restart(store, 0, err) && order_anew(store, 0, err)));
 }
 
 bool projects_put(struct request *request, struct error *err)

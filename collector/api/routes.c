@@ -21,6 +21,7 @@ const struct route api_routes[] = {
 
     { "GET", "/api/v1/projects", projects_list, READS },
     { "GET", PROJECT, projects_get, SCOPE_READ, READS },
+    { "GET", PROJECT "/size", projects_size, SCOPE_READ, READS },
     { "PUT", PROJECT, projects_put, SCOPE_ADMIN, WRITES(JSON_BYTES), .creates_project = true },
 
     { "GET", PROJECT "/tokens", tokens_list, SCOPE_ADMIN, READS },
@@ -43,6 +44,8 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/overview", overview_get, SCOPE_READ, READS },
     { "GET", PROJECT "/pins", tracks_pins, SCOPE_READ, READS },
 
+    { "POST", PROJECT "/reference", reference_find, SCOPE_WRITE, WRITES(MANIFEST_BYTES),
+      .creates_project = true },
     { "POST", PROJECT "/submissions", upload_create, SCOPE_PULL_REQUEST, WRITES(UPLOAD_BYTES),
       .creates_project = true },
     { "GET", PROJECT "/submissions", submissions_list, SCOPE_READ, READS },

@@ -1,6 +1,6 @@
 #include "collector/api/api.h"
 
-#include "collector/store/retention.h"
+#include "collector/history/record.h"
 #include "core/base/json.h"
 #include "core/stats/sample.h"
 
@@ -136,6 +136,6 @@ bool submissions_withdraw(struct request *request, struct error *err)
 {
     struct submission submission;
     return store_submission_get(&request->store, request->id, &submission, err) &&
-           store_submission_withdraw(&request->store, &submission, err) &&
+           record_withdraw(&request->store, &submission, err) &&
            reply_json(request, MHD_HTTP_OK, submission_to_json(&submission));
 }

@@ -1,93 +1,173 @@
+/* One figure over commits. The reply is written as text, since a tree of tens of thousands of
+ * numbers costs more than their query. */
 #include "collector/api/api.h"
 
-#include "collector/api/trend_axis.h"
-#include "collector/history/renames.h"
+#include "collector/history/series.h"
 #include "core/base/json.h"
+#include "core/base/text.h"
+
+#include <string.h>
 
 struct trend {
     const char *branch, *metric;
     size_t limit;
-    struct trend_subject subject;
+    bool details;
+
+    const char *block, *counter; /* with neither, it is the frame's */
+    int64_t series;
+    size_t figure;
+    enum block_metric block_metric;
 };
 
 /* Chooses among `names`, of which the first is the default. */
 static bool read_metric(struct request *request, const char *const *names, size_t count,
-                        struct trend *trend, size_t *index, struct error *err)
+                        struct trend *trend, int *choice, struct error *err)
 {
-    int choice = 0;
-    const struct field field = { "metric", .choice = &choice, .choices = names, .max = count };
+    const struct field field = { "metric", .choice = choice, .choices = names, .max = count };
     if (!fields_read_known(&request->arena, request->document, &field, 1, err))
         return false;
-    trend->metric = names[choice];
-    *index = (size_t)choice;
+    trend->metric = names[*choice];
     return true;
 }
 
-static bool read_subject(struct request *request, const char *block, const char *counter,
-                         struct trend *trend, struct error *err)
+static bool read_subject(struct request *request, struct trend *trend, struct error *err)
 {
-    static const char *const block_metrics[] = { "total_ms", "self_ms" };
     static const char *const counter_metrics[] = { "mean" };
-    struct trend_subject *subject = &trend->subject;
-    size_t index = 0;
-
-    if (block && counter)
+    int choice = 0;
+    if (trend->block && trend->counter)
         return fail(err, ERR_INPUT, "give \"block\" or \"counter\", not both");
-    if (counter) {
-        subject->kind = TREND_COUNTER;
-        return id_from_text("counter", counter, &subject->series, err) &&
-               read_metric(request, counter_metrics, COUNT(counter_metrics), trend, &index, err);
+    if (trend->counter)
+        return id_from_text("counter", trend->counter, &trend->series, err) &&
+               read_metric(request, counter_metrics, COUNT(counter_metrics), trend, &choice, err);
+    if (trend->block) {
+        bool ok = id_from_text("block", trend->block, &trend->series, err) &&
+                  read_metric(request, block_metric_names, BLOCK_METRIC_COUNT, trend, &choice, err);
+        trend->block_metric = (enum block_metric)choice;
+        return ok;
     }
-    if (!block)
-        return read_metric(request, figure_names, FIGURE_COUNT, trend, &subject->figure, err);
 
-    if (!id_from_text("block", block, &subject->series, err) ||
-        !read_metric(request, block_metrics, COUNT(block_metrics), trend, &index, err))
-        return false;
-    subject->kind = index == 0 ? TREND_BLOCK_TOTAL : TREND_BLOCK_SELF;
-    return true;
+    const char *frame_metrics[FIGURE_COUNT + 1] = { [FIGURE_COUNT] = ADJUSTED_PREFIX "mean_ms" };
+    memcpy(frame_metrics, figure_names, sizeof figure_names);
+    bool ok = read_metric(request, frame_metrics, COUNT(frame_metrics), trend, &choice, err);
+    trend->figure = (size_t)choice;
+    if (choice == FIGURE_COUNT)
+        trend->block_metric = BLOCK_METRIC_ADJUSTED_TOTAL;
+    return ok;
 }
 
 static bool read_query(struct request *request, struct trend *trend, struct error *err)
 {
-    const char *block = NULL, *counter = NULL;
+    static const char *const answers[] = { "false", "true" };
+    const size_t answer_count = COUNT(answers);
+    int details = false;
     const struct field fields[] = {
         { "branch", .text = &trend->branch },
-        { "block", .text = &block },
-        { "counter", .text = &counter },
+        { "block", .text = &trend->block },
+        { "counter", .text = &trend->counter },
         { "metric", .text = &trend->metric },
         { "limit", .count = &trend->limit, .max = TREND_MAX_POINTS },
+        { "details", .choice = &details, .choices = answers, .max = (double)answer_count },
     };
-    return request_query(request, fields, COUNT(fields), err) &&
-           read_subject(request, block, counter, trend, err);
+    bool ok =
+        request_query(request, fields, COUNT(fields), err) && read_subject(request, trend, err);
+    trend->details = details;
+    return ok;
 }
 
-static void write_column(struct buffer *out, const char *name, const struct spread *spreads,
-                         size_t count, size_t offset)
+static bool read_spreads(struct store *store, const struct trend *trend,
+                         const struct series_query *query, struct spread **spreads,
+                         struct error *err)
 {
-    buffer_printf(out, ",\"%s\":[", name);
-    for (size_t i = 0; i < count; i++) {
-        if (i)
-            buffer_putc(out, ',');
-        json_write_figure(out, *(const double *)((const char *)&spreads[i] + offset));
+    if (!trend->block && !trend->counter)
+        return series_read_frames(store, query, trend->figure, spreads, err);
+    struct series_list one;
+    struct spread **rows = NULL;
+    if (!series_find(store, query->stored, trend->series, trend->block, &one, err) ||
+        !series_read(store, store->arena, query, one, &rows, err))
+        return false;
+    *spreads = rows[0];
+    return true;
+}
+
+/* The first point's marks are about one that is not shown. */
+static json_t *indices_with(struct line line, enum mark_bit bit)
+{
+    json_t *indices = json_array();
+    for (size_t i = 1; i < line.count; i++)
+        if (has_mark(line.points[i]->marks, bit))
+            json_array_append_new(indices, json_count(i));
+    return indices;
+}
+
+static json_t *marks_along(struct line line)
+{
+    json_t *marks = json_array();
+    for (size_t i = 1; i < line.count; i++)
+        if (line.points[i]->marks & ((1U << MARK_SAME_BINARY) - 1))
+            json_array_append_new(marks, json_pack("{s:o, s:o}", "index", json_count(i), "changed",
+                                                   marks_to_json(line.points[i]->marks)));
+    return marks;
+}
+
+static json_t *breaks_along(struct arena *arena, const struct adjusted_line *adjusted)
+{
+    json_t *list = json_array();
+    const struct adjusted_break *breaks = adjusted ? adjusted_breaks(arena, adjusted) : NULL;
+    for (size_t i = 0; breaks && i < adjusted->count; i++)
+        if (breaks[i].marks)
+            json_array_append_new(list,
+                                  json_pack("{s:o, s:o, s:o}", "index", json_count(i), "changed",
+                                            marks_to_json(breaks[i].marks), "solo_change_pct",
+                                            json_figure(breaks[i].solo_change_pct)));
+    return list;
+}
+
+enum column {
+    COLUMN_COMMIT,
+    COLUMN_SUBMISSION,
+    COLUMN_DEPTH,
+    COLUMN_RUNS,
+    COLUMN_VALUE,
+    COLUMN_LOW,
+    COLUMN_HIGH,
+    COLUMN_COUNT,
+};
+
+static void write_cell(struct buffer *out, enum column column, const struct measurement *point,
+                       struct spread spread)
+{
+    if (column == COLUMN_COMMIT) {
+        json_write_label(out, point->revision);
+    } else if (column == COLUMN_SUBMISSION) {
+        buffer_putc(out, '"');
+        json_write_integer(out, point->submission);
+        buffer_putc(out, '"');
+    } else if (column < COLUMN_VALUE) {
+        json_write_integer(out, column == COLUMN_DEPTH ? point->depth : (int64_t)point->run_count);
+    } else {
+        const double figures[] = { spread.value, spread.low, spread.high };
+        json_write_figure(out, figures[column - COLUMN_VALUE]);
     }
-    buffer_putc(out, ']');
 }
 
-/* Written as text, since a tree of tens of thousands of numbers costs more than their query. */
-static bool reply_trend(struct request *request, const struct trend *trend,
-                        const struct trend_axis *axis, const struct spread *spreads)
+/* The columns go into the document's text, before its closing brace. */
+static bool reply_trend(struct request *request, const json_t *document, struct line line,
+                        const struct spread *spreads)
 {
+    static const char *const names[COLUMN_COUNT] = { "commit", "submission", "depth", "runs",
+                                                     "value",  "low",        "high" };
     struct buffer out = { 0 };
-    json_t *branch = json_text(trend->branch);
-    buffer_printf(&out, "{\"metric\":\"%s\",\"branch\":", trend->metric);
-    json_write(&out, branch, false);
-    json_decref(branch);
-    buffer_putc(&out, ',');
-    buffer_append(&out, axis->members.data, axis->members.size);
-    write_column(&out, "value", spreads, axis->line.count, offsetof(struct spread, value));
-    write_column(&out, "low", spreads, axis->line.count, offsetof(struct spread, low));
-    write_column(&out, "high", spreads, axis->line.count, offsetof(struct spread, high));
+    json_write(&out, document, false);
+    buffer_truncate(&out, out.size - 1);
+    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+        buffer_printf(&out, ",\"%s\":[", names[column]);
+        for (size_t i = 0; i < line.count; i++) {
+            if (i)
+                buffer_putc(&out, ',');
+            write_cell(&out, column, line.points[i], spreads[i]);
+        }
+        buffer_putc(&out, ']');
+    }
     buffer_puts(&out, "}\n");
     reply_bytes(request, MHD_HTTP_OK, "application/json", buffer_bytes(&out));
     buffer_free(&out);
@@ -96,15 +176,26 @@ static bool reply_trend(struct request *request, const struct trend *trend,
 
 bool trend_get(struct request *request, struct error *err)
 {
-    struct trend trend = {
-        .branch = request->store.project.main_branch,
-        .limit = TREND_DEFAULT_POINTS,
-        .subject = { .kind = TREND_FRAME, .track = request->id },
-    };
-    struct trend_axis axis;
+    struct store *store = &request->store;
+    struct trend trend = { .branch = store->project.main_branch, .limit = TREND_DEFAULT_POINTS };
+    struct stored_line stored;
+    struct series_query query = { .stored = &stored };
     struct spread *spreads = NULL;
-    return read_query(request, &trend, err) &&
-           trend_axis_get(request, request->id, trend.branch, trend.limit, &axis, err) &&
-           renamed_line_spreads(&request->store, axis.line, &trend.subject, &spreads, err) &&
-           reply_trend(request, &trend, &axis, spreads);
+    if (!read_query(request, &trend, err) ||
+        !store_line_find(store, request->id, trend.branch, &stored, err) ||
+        !store_line_last(store, &stored, trend.limit, &query.line, err) ||
+        !series_query_choose(store, &query, trend.block_metric, err) ||
+        !read_spreads(store, &trend, &query, &spreads, err))
+        return false;
+
+    json_t *document =
+        json_pack("{s:s, s:o, s:b, s:o, s:o, s:o, s:o}", "metric", trend.metric, "branch",
+                  json_text(trend.branch), "ordered", stored.ordered, "marks",
+                  marks_along(query.line), "gaps", indices_with(query.line, MARK_GAP),
+                  "same_binary", indices_with(query.line, MARK_SAME_BINARY), "breaks",
+                  breaks_along(store->arena, query.adjusted));
+    bool ok = (!trend.details || store_line_details(store, query.line, document, err)) &&
+              reply_trend(request, document, query.line, spreads);
+    json_decref(document);
+    return ok;
 }

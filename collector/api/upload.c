@@ -1,6 +1,7 @@
 /* Everything about an upload is checked before anything of it is stored. */
 #include "collector/api/api.h"
 
+#include "collector/history/record.h"
 #include "core/base/text.h"
 #include "core/run/file.h"
 
@@ -10,8 +11,7 @@
 #define KIND_NOT_GIVEN (-1)
 
 struct header {
-    json_t *run_bytes, *ancestry, *renames, *policy;
-    const char *pinned;
+    json_t *run_bytes, *ancestry, *renames, *policy, *adjustment;
     size_t warmup;
 };
 
@@ -27,8 +27,9 @@ static bool check_labels(const struct submission *submission, struct error *err)
 }
 
 static bool read_header(struct request *request, struct bytes line, struct header *header,
-                        struct submission *submission, struct error *err)
+                        struct upload *upload, struct error *err)
 {
+    struct submission *submission = &upload->submission;
     int kind = KIND_NOT_GIVEN;
     const struct field fields[] = {
         { "benchmark", .text = &submission->track.benchmark, .required = true },
@@ -43,7 +44,14 @@ static bool read_header(struct request *request, struct bytes line, struct heade
         { "ancestry", .array = &header->ancestry, .max = SUBMISSION_MAX_ANCESTRY },
         { "renames", .array = &header->renames, .max = POLICY_MAX_ENTRIES },
         { "policy", .object = &header->policy },
-        { "pinned", .text = &header->pinned },
+        { "pinned", .text = &upload->pinned },
+        { "adjustment", .object = &header->adjustment },
+        { "on_main_branch", .flag = &upload->claims_main },
+        { "former_benchmark", .text = &upload->former.benchmark },
+        { "former_variant", .text = &upload->former.variant },
+        { "subject", .text = &upload->details.subject, .max = COMMIT_DETAILS_MAX_BYTES },
+        { "author", .text = &upload->details.author, .max = COMMIT_DETAILS_MAX_BYTES },
+        { "date_s", .count = &upload->details.date_s, .max = COMMIT_LAST_DATE_S },
         { "run_bytes", .array = &header->run_bytes, .max = SUBMISSION_MAX_RUNS, .required = true },
     };
     if (!request_json(request, line, fields, COUNT(fields), err))
@@ -54,9 +62,25 @@ static bool read_header(struct request *request, struct bytes line, struct heade
     submission->kind = (enum submission_kind)kind;
     if (kind == SUBMISSION_HISTORY && submission->pull_request)
         return fail(err, ERR_INPUT, "a pull request's runs cannot be history");
-    if (kind != SUBMISSION_HISTORY && (header->renames || header->pinned || header->policy))
-        return fail(err, ERR_INPUT, "only history can bring \"renames\", \"pinned\" or \"policy\"");
-    return label_check("pinned release", header->pinned, err);
+    if (kind != SUBMISSION_HISTORY &&
+        (header->renames || upload->pinned || header->policy || header->adjustment ||
+         upload->former.benchmark || upload->former.variant))
+        return fail(err, ERR_INPUT,
+                    "only history can bring \"renames\", \"pinned\", \"policy\", an "
+                    "\"adjustment\" or former names");
+    return label_check("pinned release", upload->pinned, err) &&
+           label_check("former benchmark", upload->former.benchmark, err) &&
+           label_check("former variant", upload->former.variant, err);
+}
+
+static bool read_adjustment(struct arena *arena, const json_t *object, struct upload *upload,
+                            struct error *err)
+{
+    if (!adjustment_from_json(arena, object, &upload->adjustment, err))
+        return false;
+    return !upload->adjustment ||
+           !text_equal(upload->adjustment->reference.base, upload->submission.revision) ||
+           fail(err, ERR_INPUT, "a commit that is its own reference has no \"reference\"");
 }
 
 static bool check_scope(const struct caller *caller, const struct upload *upload, struct error *err)
@@ -172,7 +196,7 @@ static bool store_with_budgets(struct store *store, struct upload *upload, struc
         return false;
     if (upload->policy)
         upload->budgets = budgets_to_json(store->arena, &policy, &upload->summary);
-    bool ok = store_upload(store, upload, err);
+    bool ok = record_upload(store, upload, err);
     json_decref(upload->budgets);
     return ok;
 }
@@ -190,10 +214,9 @@ bool upload_create(struct request *request, struct error *err)
 
     struct header header = { .warmup = WARMUP_AUTO };
     struct upload upload = { .submission.track.variant = DEFAULT_NAME };
-    if (!read_header(request, line, &header, &upload.submission, err))
+    if (!read_header(request, line, &header, &upload, err))
         return false;
     upload.ancestry = header.ancestry;
-    upload.pinned = header.pinned;
     upload.policy = header.policy;
 
     struct submission stored;
@@ -201,6 +224,7 @@ bool upload_create(struct request *request, struct error *err)
            upload_check_ancestry(&request->arena, upload.ancestry, err) &&
            renames_from_json(&request->arena, header.renames, &upload.renames, &upload.rename_count,
                              err) &&
+           read_adjustment(&request->arena, header.adjustment, &upload, err) &&
            read_runs(&request->arena, &header, rest, &upload, err) &&
            check_labels(&upload.submission, err) &&
            store_with_budgets(&request->store, &upload, err) &&

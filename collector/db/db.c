@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_ARGS 24
+#define MAX_ARGS 32
 #define MAX_ATTEMPTS 5
 #define SETUP_LOCK INT64_C(0x6672616d65676174) /* "framegat" */
 

@@ -27,10 +27,11 @@ struct delivery {
     curl_off_t retry_after_seconds;
 };
 
-bool announce_hold(struct store *store, int64_t track, struct line line, struct error *err)
+bool announce_hold(struct store *store, const struct stored_line *stored, struct error *err)
 {
-    return store_announcements_hold(store, track, line_last(line, RECENT_POINTS), QUIET_SECONDS,
-                                    err);
+    struct line recent;
+    return store_line_last(store, stored, RECENT_POINTS, &recent, err) &&
+           store_announcements_hold(store, stored->track, recent, QUIET_SECONDS, err);
 }
 
 static size_t discard(const char *data, size_t size, size_t count, void *context)

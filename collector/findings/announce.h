@@ -3,11 +3,11 @@
 #ifndef COLLECTOR_FINDINGS_ANNOUNCE_H
 #define COLLECTOR_FINDINGS_ANNOUNCE_H
 
-#include "collector/model/ancestry.h"
 #include "collector/process/worker.h"
+#include "collector/store/lines.h"
 
 /* For a track that has just been scanned. `line` ends where its main branch does. */
-MUST_USE bool announce_hold(struct store *store, int64_t track, struct line line,
+MUST_USE bool announce_hold(struct store *store, const struct stored_line *stored,
                             struct error *err);
 
 /* Sends one project's due findings, in one message. */

@@ -63,28 +63,18 @@ static bool host_moved(const struct traits *traits, size_t count, size_t at)
            text_equal(traits[at].host, traits[at + 1].host);
 }
 
-static json_t *changed_to_json(const struct change_point *lead, const struct traits *traits,
-                               size_t count)
+static json_t *changed_to_json(const struct change_point *lead, struct line line,
+                               const struct traits *traits)
 {
-    bool changed[TRAIT_COUNT] = { 0 }, machine = false;
-    for (size_t at = lead->earliest + 1; at <= lead->latest; at++) {
-        for (size_t i = 0; i < TRAIT_COUNT; i++)
-            changed[i] |= !text_equal(traits[at - 1].values[i], traits[at].values[i]);
-        machine |= !text_equal(traits[at - 1].hardware, traits[at].hardware) ||
-                   host_moved(traits, count, at);
-    }
-
-    json_t *names = json_array();
-    for (size_t i = 0; i < TRAIT_COUNT; i++)
-        if (changed[i])
-            json_array_append_new(names, json_string(trait_names[i]));
-    if (machine)
-        json_array_append_new(names, json_string("machine"));
-    return names;
+    unsigned marks = 0;
+    for (size_t at = lead->earliest + 1; at <= lead->latest; at++)
+        marks |= line.points[at]->marks | (unsigned)host_moved(traits, line.count, at)
+                                              << MARK_MACHINE;
+    return marks_to_json(marks);
 }
 
-const char *evidence_json(struct arena *arena, const struct finding *finding,
-                          const struct traits *traits, size_t count, const char *earlier_json)
+const char *evidence_json(struct arena *arena, const struct finding *finding, struct line line,
+                          const struct traits *traits, const char *earlier_json)
 {
     json_t *earlier = earlier_json ? json_loads(earlier_json, 0, NULL) : NULL;
     const json_t *earlier_changes = json_object_get(earlier, "changes");
@@ -99,7 +89,7 @@ const char *evidence_json(struct arena *arena, const struct finding *finding,
                               change_pct(before_ms, finding->after_ms));
     json_t *evidence = json_pack("{s:o, s:o, s:o, s:o, s:o}", "frame", frame, "culprit",
                                  culprit_to_json(finding->culprit, earlier_changes), "changed",
-                                 changed_to_json(&finding->lead, traits, count), "change_count",
+                                 changed_to_json(&finding->lead, line, traits), "change_count",
                                  json_count(finding->shift_count), "changes", changes);
 
     struct buffer text = { 0 };

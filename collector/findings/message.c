@@ -66,7 +66,7 @@ static void write_figures(struct message *message, const json_t *finding)
     if (json_is_object(culprit)) {
         write_name(message, "; ", json_get_text(culprit, "path"));
         buffer_printf(&message->text, " %+.3g ms", json_get_figure(culprit, "change_ms"));
-    } else if (!text_equal(json_get_text(first, "metric"), "mean_ms")) {
+    } else if (!text_ends_with(json_get_text(first, "metric"), "mean_ms")) {
         write_change(message, first);
     }
 

@@ -1,140 +1,158 @@
 #include "collector/findings/search.h"
 
-#include "collector/history/renames.h"
-#include "collector/store/scans.h"
+#include "collector/findings/confirmed.h"
+#include "collector/history/series.h"
 
-#include <math.h>
+#include <stdlib.h>
 
 #define BATCH_SERIES 256
 
-/* A block or counter, and the ids that it has been stored under. */
-struct aliased {
-    struct subject subject;
-    struct ids ids;
-};
-
+/* One pass over a window, in solo times or in adjusted ones. */
 struct search {
     struct store *store;
-    int64_t track;
-    struct line window;
-    struct table places; /* by submission */
+    struct series_list list;
+    struct series_query query;
+    struct window window;
     struct shifts shifts;
 };
 
-static const double *search_frame(struct search *search, const struct frame_figures *frames)
+static void search_series(struct search *search, struct subject subject, double *values)
 {
     struct arena *arena = search->store->arena;
-    size_t count = search->window.count;
-    struct subject *subjects = arena_array(arena, struct subject, FIGURE_COUNT);
+    shifts_find(arena, arena_copy(arena, &subject, sizeof subject), values, search->window,
+                &search->shifts);
+}
+
+static struct subject subject_of(const struct named_series *named, bool adjusted)
+{
+    if (!named->series.thread)
+        return (struct subject){ SUBJECT_COUNTER, "mean", NULL, named->series.name };
+    return (struct subject){ named->wait ? SUBJECT_WAIT_BLOCK : SUBJECT_BLOCK,
+                             adjusted ? ADJUSTED_PREFIX "self_ms" : "self_ms", named->series.thread,
+                             named->series.name };
+}
+
+/* The frame has been searched. */
+static bool finish(struct search *search, const double *frame_ms, struct findings *findings,
+                   struct error *err)
+{
+    bool ok = true;
+    for (size_t first = 0; ok && first < search->list.count; first += BATCH_SERIES) {
+        struct series_list batch = { search->list.items + first,
+                                     .count = MIN(search->list.count - first, BATCH_SERIES) };
+        struct arena scratch = { 0 };
+        struct spread **rows = NULL;
+        ok = series_read(search->store, &scratch, &search->query, batch, &rows, err);
+        for (size_t i = 0; ok && i < batch.count; i++)
+            search_series(search, subject_of(&batch.items[i], search->query.adjusted),
+                          spread_values(&scratch, rows[i], search->window.count));
+        arena_free(&scratch);
+    }
+    *findings = findings_group(search->store->arena, search->shifts, frame_ms, search->window);
+    return ok;
+}
+
+static bool search_solo(struct search search, struct findings *findings, struct error *err)
+{
+    struct arena *arena = search.store->arena;
+    size_t count = search.window.count;
+    struct frame_figures *frames = NULL;
+    if (!store_line_frames(search.store, search.query.line, &frames, err))
+        return false;
+
     /* Findings are about frame time, so CPU time and memory, which come last, are left out. */
     for (size_t i = 0; i < FIGURE(cpu_ms); i++) {
-        subjects[i].kind = i == FIGURE(mean_ms) ? SUBJECT_FRAME_TIME : SUBJECT_FRAME_FIGURE;
-        subjects[i].metric = figure_names[i];
-        shifts_find(arena, &subjects[i], figures_column(arena, frames, count, i), count,
-                    &search->shifts);
+        enum subject_kind kind = i == FIGURE(mean_ms) ? SUBJECT_FRAME_TIME : SUBJECT_FRAME_FIGURE;
+        search_series(&search, (struct subject){ kind, .metric = figure_names[i] },
+                      figures_column(arena, frames, count, i));
     }
-    return figures_column(arena, frames, count, FIGURE(mean_ms));
+    return finish(&search, figures_column(arena, frames, count, FIGURE(mean_ms)), findings, err);
 }
 
-static struct subject subject_of(struct series series, const struct table *waits)
+/* The confirmed steps, and whatever the stretches between them show. */
+static bool search_adjusted(struct search search, const struct adjusted_line *adjusted,
+                            const struct adjusted_break *breaks, struct findings *findings,
+                            struct error *err)
 {
-    int64_t id = series_id(series);
-    size_t number = 0;
-    if (!series.thread)
-        return (struct subject){ SUBJECT_COUNTER, "mean", NULL, series.name };
-    return (struct subject){
-        table_find(waits, &id, sizeof id, &number) ? SUBJECT_WAIT_BLOCK : SUBJECT_BLOCK,
-        "self_ms",
-        series.thread,
-        series.name,
-    };
-}
-
-static bool list_series(struct search *search, struct aliased **series, size_t *count,
-                        struct error *err)
-{
-    struct store *store = search->store;
-    struct series *stored = NULL;
-    size_t *successors = NULL, name_count = 0;
-    struct table waits = { 0 }, numbers = { 0 };
-    int64_t last = search->window.points[search->window.count - 1]->submission;
-    if (!renamed_series_successors(store, search->track, &stored, &successors, &name_count, err) ||
-        !store_wait_blocks(store, last, &waits, err))
-        return false;
-
-    *series = arena_array(store->arena, struct aliased, name_count);
-    for (size_t i = 0; i < name_count; i++) {
-        size_t number = table_intern(store->arena, &numbers, &successors[i], sizeof successors[i]);
-        struct aliased *successor = &(*series)[number];
-        successor->subject = subject_of(stored[successors[i]], &waits);
-        *arena_push(store->arena, successor->ids.items, successor->ids.count) =
-            series_id(stored[i]);
-    }
-    *count = numbers.count;
-    return true;
-}
-
-static bool search_batch(struct search *search, struct arena *scratch, const struct aliased *series,
-                         size_t count, struct error *err)
-{
-    struct ids ids = { 0 };
-    struct table numbers = { 0 };
-    size_t id_count = 0;
-    for (size_t i = 0; i < count; i++)
-        id_count += series[i].ids.count;
-    size_t *owners = arena_array(scratch, size_t, id_count);
+    struct arena *arena = search.store->arena;
+    size_t count = search.window.count;
+    struct findings confirmed = confirmed_findings(arena, adjusted);
+    bool *cuts = arena_array(arena, bool, count), *skipped = arena_array(arena, bool, count);
     for (size_t i = 0; i < count; i++) {
-        for (size_t alias = 0; alias < series[i].ids.count; alias++) {
-            int64_t id = series[i].ids.items[alias];
-            owners[table_intern(scratch, &numbers, &id, sizeof id)] = i;
-            *arena_push(scratch, ids.items, ids.count) = id;
-        }
+        cuts[i] = search.window.cuts[i] || breaks[i].marks;
+        skipped[i] = !adjusted->points[i].stored.adjusted;
     }
-    struct series_reading *readings = NULL;
-    size_t reading_count = 0, width = search->window.count;
-    if (!store_series_readings(search->store, scratch, search->track, search->window, ids,
-                               &readings, &reading_count, err))
+    for (size_t i = 0; i < confirmed.count; i++)
+        cuts[confirmed.items[i].lead.to] = true;
+    search.window = (struct window){ count, cuts, skipped };
+    search.query.adjusted = adjusted;
+
+    double *frame_ms = spread_values(arena, adjusted_frames(arena, adjusted), count);
+    search_series(&search,
+                  (struct subject){ SUBJECT_FRAME_TIME, .metric = ADJUSTED_PREFIX "mean_ms" },
+                  frame_ms);
+    if (!finish(&search, frame_ms, findings, err))
         return false;
 
-    double *values = arena_array(scratch, double, count *width);
-    for (size_t i = 0; i < count * width; i++)
-        values[i] = NAN;
-    for (size_t i = 0, number = 0, place = 0; i < reading_count; i++) {
-        if (!table_find(&numbers, &readings[i].series, sizeof(int64_t), &number) ||
-            !table_find(&search->places, &readings[i].submission, sizeof(int64_t), &place))
-            continue;
-        double *value = &values[owners[number] * width + place];
-        *value = readings[i].value + (isnan(*value) ? 0 : *value); /* two names may have merged */
-    }
-    for (size_t i = 0; i < count; i++)
-        shifts_find(search->store->arena, &series[i].subject, values + i * width, width,
-                    &search->shifts);
+    /* Counters have values where times were not adjusted. Those are the solo search's to find. */
+    for (size_t i = 0; i < findings->count; i++)
+        if (!skipped[findings->items[i].lead.from] && !skipped[findings->items[i].lead.to])
+            *arena_push(arena, confirmed.items, confirmed.count) = findings->items[i];
+    *findings = confirmed;
     return true;
 }
 
-bool search_window(struct store *store, int64_t track, struct line window,
+/* A change in solo times counts only where adjusted ones could not have shown it. */
+static bool is_unseen(const struct change_point *solo, const struct adjusted_line *adjusted,
+                      const struct adjusted_break *breaks, struct findings seen)
+{
+    bool unseen = !adjusted->points[solo->from].stored.adjusted ||
+                  !adjusted->points[solo->to].stored.adjusted;
+    for (size_t at = solo->earliest + 1; solo->kind == CHANGE_STEP && at <= solo->latest; at++)
+        unseen |= breaks[at].marks != 0;
+    for (size_t i = 0; i < seen.count; i++)
+        unseen &= seen.items[i].lead.to != solo->to;
+    return unseen;
+}
+
+bool search_window(struct store *store, const struct stored_line *stored, struct line line,
                    struct findings *findings, struct error *err)
 {
-    struct search search = { .store = store, .track = track, .window = window };
-    for (size_t i = 0; i < window.count; i++)
-        table_intern(store->arena, &search.places, &window.points[i]->submission, sizeof(int64_t));
+    bool *cuts = arena_array(store->arena, bool, line.count);
+    for (size_t i = 0; i < line.count; i++)
+        cuts[i] = has_mark(line.points[i]->marks, MARK_GAP);
+    struct search search = { store, .query = { stored, line, .self_time = true },
+                             .window = { line.count, .cuts = cuts } };
+    if (line.count >= (size_t)2 * CHANGE_MIN_POINTS &&
+        !series_list(store, stored, &search.list, err))
+        return false;
+    if (!stored->adjusted)
+        return search_solo(search, findings, err);
 
-    struct frame_figures *frames = NULL;
-    struct aliased *series = NULL;
-    size_t count = 0;
-    if (!store_line_frames(store, window, &frames, err) ||
-        !list_series(&search, &series, &count, err))
+    struct adjusted_line adjusted;
+    if (!adjusted_line_load(store, stored->track, line, &adjusted, err))
+        return false;
+    const struct adjusted_break *breaks = adjusted_breaks(store->arena, &adjusted);
+    bool needs_solo = false;
+    for (size_t i = 0; i < line.count; i++)
+        needs_solo |= breaks[i].marks || !adjusted.points[i].stored.adjusted;
+
+    /* History from before any was adjusted keeps the findings that it had by itself. */
+    size_t first = 0;
+    while (first < line.count && !adjusted.points[first].stored.adjusted)
+        first++;
+    if (first < line.count)
+        cuts[first] = true;
+
+    struct findings solo = { 0 };
+    if (!search_adjusted(search, &adjusted, breaks, findings, err) ||
+        (needs_solo && !search_solo(search, &solo, err)))
         return false;
 
-    const double *frame_ms = search_frame(&search, frames);
-    for (size_t first = 0; first < count; first += BATCH_SERIES) {
-        struct arena scratch = { 0 };
-        bool ok =
-            search_batch(&search, &scratch, series + first, MIN(count - first, BATCH_SERIES), err);
-        arena_free(&scratch);
-        if (!ok)
-            return false;
-    }
-    *findings = findings_group(store->arena, search.shifts, frame_ms, window.count);
+    for (size_t i = 0; i < solo.count; i++)
+        if (is_unseen(&solo.items[i].lead, &adjusted, breaks, *findings))
+            *arena_push(store->arena, findings->items, findings->count) = solo.items[i];
+    if (findings->items)
+        qsort(findings->items, findings->count, sizeof *findings->items, finding_compare);
     return true;
 }

@@ -2,11 +2,11 @@
 #define COLLECTOR_FINDINGS_SEARCH_H
 
 #include "collector/model/finding.h"
-#include "collector/store/history.h"
+#include "collector/store/lines.h"
 
 /* What all the series of a track show within a window of its history. They are read a batch at a
  * time, so the memory needed is that of their names and their changes. */
-MUST_USE bool search_window(struct store *store, int64_t track, struct line window,
+MUST_USE bool search_window(struct store *store, const struct stored_line *stored, struct line line,
                             struct findings *findings, struct error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "collector/history/baseline.h"
 
-#include "collector/history/renames.h"
+#include "collector/history/series.h"
+#include "collector/store/ancestry.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 
@@ -103,20 +104,30 @@ static bool load_block_histories(struct store *store, int64_t track, struct line
     bool needed = capped || policy->gate;
     for (size_t i = 0; i < policy->rule_count; i++)
         needed = needed || compares_blocks(&policy->rules[i]);
-    struct series_values *totals = NULL, *selves = NULL;
-    size_t count = 0, self_count = 0;
-    if ((needed && !renamed_line_values(store, track, line, false, &totals, &count, err)) ||
-        (capped && !renamed_line_values(store, track, line, true, &selves, &self_count, err)))
-        return false;
-    if (capped && self_count != count)
-        return fail(err, ERR_UNAVAILABLE, "a submission was removed while it was being read");
+    if (!needed)
+        return true;
 
-    for (size_t row = 0; row < count; row++) {
-        struct series block = totals[row].series;
-        if (block.thread)
-            *arena_push(store->arena, baseline->block_histories, baseline->block_history_count) =
-                (struct block_history){ block.thread, block.name, totals[row].values,
-                                        selves ? selves[row].values : NULL };
+    struct stored_line stored;
+    struct series_list list;
+    struct spread **totals = NULL, **selves = NULL;
+    struct arena *arena = store->arena;
+    if (!store_line_find(store, track, NULL, &stored, err) ||
+        !series_list(store, &stored, &list, err) ||
+        !series_read(store, arena, &(struct series_query){ &stored, .line = line }, list, &totals,
+                     err) ||
+        (capped &&
+         !series_read(store, arena, &(struct series_query){ &stored, line, .self_time = true },
+                      list, &selves, err)))
+        return false;
+
+    for (size_t row = 0; row < list.count; row++) {
+        struct series block = list.items[row].series;
+        if (block.thread && spreads_have_value(totals[row], line.count))
+            *arena_push(arena, baseline->block_histories, baseline->block_history_count) =
+                (struct block_history){ block.thread, block.name,
+                                        spread_values(arena, totals[row], line.count),
+                                        selves ? spread_values(arena, selves[row], line.count)
+                                               : NULL };
     }
     if (baseline->block_history_count > 0)
         qsort(baseline->block_histories, baseline->block_history_count,
@@ -169,6 +180,15 @@ static bool find_past(struct store *store, int64_t track, const struct baseline_
     }
     json_decref(starts);
     past->line = line_last(past->line, MAX_HISTORY);
+    return ok;
+}
+
+bool baseline_line(struct store *store, int64_t track, const struct baseline_query *query,
+                   struct line *line, struct error *err)
+{
+    struct past past;
+    bool ok = find_past(store, track, query, &past, err);
+    *line = past.line;
     return ok;
 }
 

@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_HISTORY_BASELINE_H
 #define COLLECTOR_HISTORY_BASELINE_H
 
+#include "collector/model/ancestry.h"
 #include "collector/store/submissions.h"
 #include "core/comparison/compare.h"
 
@@ -35,6 +36,10 @@ struct baseline {
 MUST_USE bool baseline_find(struct store *store, const struct submission *head,
                             const struct baseline_query *query, struct baseline *baseline,
                             struct error *err);
+
+/* The measurements that lead up to that one on a track, MAX_HISTORY at most. */
+MUST_USE bool baseline_line(struct store *store, int64_t track, const struct baseline_query *query,
+                            struct line *line, struct error *err);
 
 void baseline_lend_history(const struct baseline *baseline, struct comparison_input *input);
 

@@ -130,14 +130,11 @@ static const struct comparison *judge_cheaply(struct store *store, struct stored
                                               struct comparison_input *input, struct error *err)
 {
     bool kept = !base->expired && !head->expired;
-    if (input->policy.gate && !kept) {
-        fail(err, ERR_CONFLICT,
-             "gating a block needs raw runs, and those of commit %s have expired; measure it again",
-             (base->expired ? base : head)->submission->revision);
-        return NULL;
-    }
+    if (input->policy.gate && !kept)
+        caveats_add(store->arena, &input->caveats, CAVEAT_GATE_EXPIRED,
+                    "Raw runs have expired, so the gated block is judged by its mean in each run.");
 
-    bool whole = input->policy.gate || (kept && input->schedule != SCHEDULE_STORED);
+    bool whole = kept && (input->policy.gate || input->schedule != SCHEDULE_STORED);
     bool affordable = kept && MAX(base->file_bytes, head->file_bytes) <= MAX_OPTIONAL_BYTES;
     const struct comparison *result = judge(store, base, head, whole, input, err);
     if (!result || whole || !affordable || !needs_detail(result, base, head, &input->policy))

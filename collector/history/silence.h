@@ -4,16 +4,15 @@
 #ifndef COLLECTOR_HISTORY_SILENCE_H
 #define COLLECTOR_HISTORY_SILENCE_H
 
-#include "collector/model/ancestry.h"
+#include "collector/store/lines.h"
 
 struct silence {
     size_t commits; /* measured by any track, after this one's latest */
     bool unusual;
 };
 
-/* An entry for each of the lines, which are all of `branch`. It lives in the ancestry's arena.
- * `connected` says whether the ancestry puts all their commits on one line. */
-struct silence *silences_find(struct ancestry *ancestry, const struct line *lines, size_t count,
-                              const char *branch, bool *connected);
+/* An entry for each of the lines, which are the ends of the tracks' main lines. */
+MUST_USE bool silences_find(struct store *store, const struct line *lines, size_t count,
+                            struct silence **silences, struct error *err);
 
 #endif

@@ -20,7 +20,6 @@ struct request {
     struct store store;   /* with the path's :project */
     struct pool *readers; /* for a reply that reads the database after the handler */
     const struct metrics *metrics;
-    struct cache *cache;
     bool asks_for_password; /* a 401 invites Basic authentication */
     struct bytes body;
     json_t *document; /* what request_json or request_query parsed */

@@ -5,7 +5,6 @@
 
 #include "collector/base/log.h"
 #include "collector/db/pool.h"
-#include "collector/http/cache.h"
 #include "collector/http/metrics.h"
 #include "collector/process/data_folder.h"
 #include "core/base/text.h"
@@ -36,7 +35,6 @@ struct server {
     const struct route *routes;
     struct pool *pools[DATABASE_NONE];
     struct metrics *metrics;
-    struct cache *cache;
     atomic_size_t active;
     _Atomic uint64_t bytes_in_flight[DATABASE_NONE];
     atomic_bool stopping;
@@ -141,7 +139,6 @@ static struct exchange *begin(struct server *server, struct MHD_Connection *conn
     request->store.arena = &request->arena;
     request->readers = server->pools[DATABASE_READ];
     request->metrics = server->metrics;
-    request->cache = server->cache;
     request->method = arena_text(&request->arena, method);
     request->path = arena_text(&request->arena, path);
     const char *length = request_header(request, "Content-Length");
@@ -234,7 +231,6 @@ static void server_free(struct server *server)
     for (size_t i = 0; i < COUNT(server->pools); i++)
         pool_free(server->pools[i]);
     metrics_free(server->metrics);
-    cache_free(server->cache);
     free(server);
 }
 
@@ -242,8 +238,7 @@ struct server *server_start(int socket, struct tls tls, const struct route *rout
                             const char *database, struct error *err)
 {
     struct server *server = memory_resize(NULL, sizeof *server);
-    *server =
-        (struct server){ .routes = routes, .metrics = metrics_new(routes), .cache = cache_new() };
+    *server = (struct server){ .routes = routes, .metrics = metrics_new(routes) };
     server->pools[DATABASE_READ] = pool_new(database, READ_CONNECTIONS, READ_WAIT_SECONDS);
     server->pools[DATABASE_WRITE] = pool_new(database, WRITE_CONNECTIONS, WRITE_WAIT_SECONDS);
     server->pools[DATABASE_ARCHIVE] = pool_new(database, ARCHIVE_CONNECTIONS, ARCHIVE_WAIT_SECONDS);

@@ -11,6 +11,7 @@
 struct commit {
     const char *revision;
     int64_t number;
+    size_t least_depth;
     size_t *parents;
     size_t parent_count;
 };
@@ -19,7 +20,7 @@ struct commit {
 struct node {
     const struct commit *commit;
     const struct measurement *measurement;
-    bool seen, has_child;
+    bool seen, has_child, is_first_parent;
     size_t next_parent;
     size_t depth;     /* the longest way to a root; for a search, the way from its start */
     const char *root; /* where first parents lead */
@@ -58,6 +59,12 @@ void ancestry_link(struct ancestry *ancestry, const char *revision, const char *
     *arena_push(ancestry->arena, child->parents, child->parent_count) = parent_index;
 }
 
+void ancestry_set_depth(struct ancestry *ancestry, const char *revision, int64_t depth)
+{
+    size_t index = intern(ancestry, revision);
+    ancestry->commits[index].least_depth = (size_t)depth;
+}
+
 static int by_number(const void *left, const void *right)
 {
     const struct commit *a = (*(struct node *const *)left)->commit;
@@ -90,11 +97,17 @@ static void walk_begin(struct walk *walk, struct ancestry *ancestry, struct meas
     qsort(walk->numbered, walk->numbered_count, sizeof *walk->numbered, by_number);
 }
 
+static struct node *node_of(const struct walk *walk, struct ancestry *ancestry,
+                            const char *revision)
+{
+    return &walk->nodes[intern(ancestry, revision)];
+}
+
 /* The node, or NULL if it already has a newer measurement. */
 static struct node *measure(struct walk *walk, struct ancestry *ancestry,
                             const struct measurement *measurement)
 {
-    struct node *node = &walk->nodes[intern(ancestry, measurement->revision)];
+    struct node *node = node_of(walk, ancestry, measurement->revision);
     if (node->measurement)
         return NULL;
     node->measurement = measurement;
@@ -123,8 +136,15 @@ static struct node *parent_of(const struct walk *walk, const struct node *node, 
     return position == 0 ? next_lower_number(walk, commit->number) : NULL;
 }
 
+static void flag_first_parents(const struct walk *walk, struct node *node)
+{
+    for (; node && !node->is_first_parent; node = parent_of(walk, node, 0))
+        node->is_first_parent = true;
+}
+
 static void leave(struct walk *walk, struct node *node)
 {
+    node->depth = MAX(node->depth, node->commit->least_depth);
     struct node *parent = parent_of(walk, node, 0);
     node->root = parent && parent->root ? parent->root : node->commit->revision;
     for (size_t i = 0; (parent = parent_of(walk, node, i)); i++) {
@@ -165,14 +185,32 @@ static void forget_visits(struct walk *walk)
     walk->order_count = 0;
 }
 
-static struct line walk_end(struct walk *walk, struct arena *arena, bool ordered)
+static struct line walk_end(struct walk *walk, struct arena *arena)
 {
-    struct line line = { .ordered = ordered };
-    for (size_t i = 0; i < walk->order_count; i++)
-        if (walk->order[i]->measurement)
-            *arena_push(arena, line.points, line.count) = walk->order[i]->measurement;
+    struct line line = { .ordered = true };
+    bool after_tip = false;
+    for (size_t i = 0; i < walk->order_count; i++) {
+        const struct node *node = walk->order[i];
+        if (!node->measurement)
+            continue;
+        struct measurement *point = arena_new(arena, struct measurement);
+        *point = *node->measurement;
+        point->place = line.count;
+        point->depth =
+            node->commit->number == NO_NUMBER ? (int64_t)node->depth : node->commit->number;
+        point->marks = (unsigned)after_tip << MARK_GAP;
+        line.ordered &= !after_tip;
+        after_tip = !node->has_child;
+        *arena_push(arena, line.points, line.count) = point;
+    }
+    line.ordered &= line.count < 2 || after_tip; /* a cycle has no tip */
     arena_free(&walk->scratch);
     return line;
+}
+
+struct line line_part(struct line line, size_t start, size_t end)
+{
+    return (struct line){ line.points + start, MIN(end, line.count) - start, line.ordered };
 }
 
 struct line line_last(struct line line, size_t count)
@@ -199,15 +237,27 @@ static int by_precedence(const void *left, const void *right)
     return strverscmp(a->commit->revision, b->commit->revision);
 }
 
-struct line ancestry_line(struct ancestry *ancestry, struct measurements all, const char *branch)
+struct line ancestry_line(struct ancestry *ancestry, struct measurements all, const char *branch,
+                          const char *main_tip)
 {
     struct walk walk;
+    if (main_tip)
+        intern(ancestry, main_tip);
     walk_begin(&walk, ancestry, all, branch);
+    const struct measurement *end = all.items + all.count;
+    if (main_tip) {
+        flag_first_parents(&walk, node_of(&walk, ancestry, main_tip));
+        for (const struct measurement *item = all.items; item < end; item++)
+            if (text_equal(item->branch, branch))
+                flag_first_parents(&walk, node_of(&walk, ancestry, item->revision));
+    }
+
     struct node **starts = arena_array(&walk.scratch, struct node *, all.count);
     size_t start_count = 0;
-    for (const struct measurement *item = all.items; item < all.items + all.count; item++) {
-        struct node *node =
-            text_equal(item->branch, branch) ? measure(&walk, ancestry, item) : NULL;
+    for (const struct measurement *item = all.items; item < end; item++) {
+        bool belongs = text_equal(item->branch, branch) ||
+                       node_of(&walk, ancestry, item->revision)->is_first_parent;
+        struct node *node = belongs ? measure(&walk, ancestry, item) : NULL;
         if (node)
             starts[start_count++] = node;
     }
@@ -219,23 +269,7 @@ struct line ancestry_line(struct ancestry *ancestry, struct measurements all, co
     qsort(starts, start_count, sizeof *starts, by_precedence);
     for (size_t i = 0; i < start_count; i++)
         visit(&walk, starts[i]);
-
-    bool one_tip = start_count < 2 || (!starts[0]->has_child && starts[1]->has_child);
-    return walk_end(&walk, ancestry->arena, one_tip);
-}
-
-int64_t *ancestry_depths(struct ancestry *ancestry, struct line line)
-{
-    int64_t *depths = arena_array(ancestry->arena, int64_t, line.count);
-    struct walk walk;
-    walk_begin(&walk, ancestry, (struct measurements){ 0 }, NULL);
-    for (size_t i = 0; i < line.count; i++) {
-        struct node *node = &walk.nodes[intern(ancestry, line.points[i]->revision)];
-        visit(&walk, node);
-        depths[i] = node->commit->number == NO_NUMBER ? (int64_t)node->depth : node->commit->number;
-    }
-    arena_free(&walk.scratch);
-    return depths;
+    return walk_end(&walk, ancestry->arena);
 }
 
 static size_t step_length(const struct commit *child, const struct commit *parent)
@@ -279,12 +313,14 @@ struct line ancestry_leading_to(struct ancestry *ancestry, struct measurements a
     struct walk walk;
     walk_begin(&walk, ancestry, all, last->branch);
     struct node *start = measure(&walk, ancestry, last);
+    flag_first_parents(&walk, start);
     for (const struct measurement *item = all.items; item < all.items + all.count; item++) {
-        bool on_the_way =
-            text_equal(item->branch, last->branch) || text_equal(item->branch, main_branch);
+        bool on_the_way = text_equal(item->branch, last->branch) ||
+                          text_equal(item->branch, main_branch) ||
+                          node_of(&walk, ancestry, item->revision)->is_first_parent;
         if (on_the_way && text_equal(item->benchmark_version, last->benchmark_version))
             measure(&walk, ancestry, item);
     }
     visit(&walk, start);
-    return walk_end(&walk, ancestry->arena, true);
+    return walk_end(&walk, ancestry->arena);
 }

@@ -16,11 +16,41 @@ struct ancestry {
 /* Give a commit's parents in order. */
 void ancestry_link(struct ancestry *ancestry, const char *revision, const char *parent);
 
+/* For a commit whose own ancestry is left out. */
+void ancestry_set_depth(struct ancestry *ancestry, const char *revision, int64_t depth);
+
+/* How a point differs from the one before it. They are stored, so new ones go at the end. */
+enum mark_bit {
+    MARK_BENCHMARK_VERSION,
+    MARK_COMMAND,
+    MARK_COMPILER,
+    MARK_FLAGS,
+    MARK_PROFILE,
+    MARK_DRIVER,
+    MARK_MACHINE,
+    MARK_SAME_BINARY,
+    MARK_GAP,       /* nothing says that it comes after that one */
+    MARK_CONTENT,   /* these two are found on reading, for adjusted times */
+    MARK_REFERENCE, /* no chain of ratios leads from the one to the other */
+    MARK_BIT_COUNT,
+};
+
 /* A history submission. */
 struct measurement {
     int64_t submission;
     const char *revision, *branch, *benchmark_version;
+
+    /* As a point of a line. */
+    size_t place;
+    int64_t depth; /* its revision number, or else the longest way from it to a root */
+    size_t run_count;
+    unsigned marks;
 };
+
+static inline bool has_mark(unsigned marks, enum mark_bit bit)
+{
+    return marks >> bit & 1;
+}
 
 /* Newest first: of several at one commit, the first counts. */
 struct measurements {
@@ -37,12 +67,15 @@ struct line {
 /* At most `count` points from the end. */
 struct line line_last(struct line line, size_t count);
 
-/* The measurements of one branch, a commit each. */
-struct line ancestry_line(struct ancestry *ancestry, struct measurements all, const char *branch);
+/* The points from `start` up to `end`. */
+struct line line_part(struct line line, size_t start, size_t end);
 
-/* For each point, its revision number or else the longest way from it to a root. These place the
- * commits of different lines among each other. */
-int64_t *ancestry_depths(struct ancestry *ancestry, struct line line);
+/* The measurements of one branch, a commit each, with their places, depths and gaps.
+ *
+ * The main branch may have had other names. So with `main_tip`, any revision that is known to be on
+ * it, the line also takes what was measured at its first parents under whatever name. */
+struct line ancestry_line(struct ancestry *ancestry, struct measurements all, const char *branch,
+                          const char *main_tip);
 
 /* The measurement of `revision` or else of its nearest ancestor, on any branch; NULL if there is
  * none. A revision number without parents follows the next lower one measured on `branch`, at a
@@ -52,7 +85,7 @@ const struct measurement *ancestry_nearest(struct ancestry *ancestry, struct mea
                                            size_t *distance);
 
 /* The measurements that lead up to `last` and end with it: those of its benchmark version, on its
- * branch or the main one. */
+ * branch, the main one or its first parents. */
 struct line ancestry_leading_to(struct ancestry *ancestry, struct measurements all,
                                 const struct measurement *last, const char *main_branch);
 

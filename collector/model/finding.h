@@ -41,9 +41,16 @@ struct shifts {
     size_t series_count; /* that were searched */
 };
 
+/* Either array may be NULL. */
+struct window {
+    size_t count;
+    const bool *cuts;    /* nothing is looked for between this place and the one before */
+    const bool *skipped; /* it has no times of the kind that is searched */
+};
+
 /* Appends the changes in one series. NaN is absent; for a block it is overwritten with zero. */
-void shifts_find(struct arena *arena, const struct subject *subject, double *values, size_t count,
-                 struct shifts *shifts);
+void shifts_find(struct arena *arena, const struct subject *subject, double *values,
+                 struct window window, struct shifts *shifts);
 
 struct finding {
     struct change_point lead; /* the clearest of its changes, which says where it is */
@@ -59,9 +66,15 @@ struct findings {
     size_t count;
 };
 
-/* `frame_ms` holds the mean frame time at each of `count` places. Reorders the shifts. */
+/* `frame_ms` holds the mean frame time at each place. Reorders the shifts. */
 struct findings findings_group(struct arena *arena, struct shifts shifts, const double *frame_ms,
-                               size_t count);
+                               struct window window);
+
+/* A finding from shifts that are known to belong together. The first is the mean frame time's. */
+struct finding finding_of_shifts(struct shifts shifts);
+
+/* For qsort. */
+int finding_compare(const void *left, const void *right);
 
 /* Of history that a window shows, it judges only the part that has enough points around it. */
 struct judged {

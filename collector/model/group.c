@@ -29,29 +29,73 @@ static double size_of(const struct shift *shift)
     return shift->change.after - shift->change.before;
 }
 
-void shifts_find(struct arena *arena, const struct subject *subject, double *values, size_t count,
-                 struct shifts *shifts)
+/* A step's level spans many points, and so takes in a second step that comes too soon after it to
+ * be found. If the point next to the step is clearly off that level, it is the better figure,
+ * unless it looks like an outlier: beyond the level, with the next point not agreeing. */
+static double level_beside(double level, double other_level, double least, double nearest,
+                           double next)
+{
+    bool between = (nearest - level) * (nearest - other_level) < 0;
+    bool agreed = fabs(next - level) > least && fabs(next - nearest) <= least;
+    return fabs(nearest - level) > least && (between || agreed) ? nearest : level;
+}
+
+static void keep_to_own_step(const double *values, size_t count, struct change_point *step)
+{
+    double before = step->before, after = step->after;
+    double least = SHARP_CLARITY * fabs(after - before) / step->clarity;
+    step->before = level_beside(before, after, least, values[step->from],
+                                step->from > 0 ? values[step->from - 1] : NAN);
+    step->after = level_beside(after, before, least, values[step->to],
+                               step->to + 1 < count ? values[step->to + 1] : NAN);
+}
+
+static void find_in_stretch(struct arena *arena, const struct subject *subject,
+                            const double *values, size_t start, size_t end, struct shifts *shifts)
+{
+    struct change_points changes = changes_find(arena, values + start, end - start, CHANGE_RISK);
+    for (size_t i = 0; i < changes.count; i++) {
+        struct shift shift = { subject, changes.items[i], false };
+        struct change_point *change = &shift.change;
+        if (change->kind == CHANGE_STEP)
+            keep_to_own_step(values + start, end - start, change);
+        change->from += start;
+        change->to += start;
+        change->earliest += start;
+        change->latest += start;
+        if (is_block(subject) && change->kind == CHANGE_STEP) {
+            change->before = values[change->from] == 0 ? 0 : change->before;
+            change->after = values[change->to] == 0 ? 0 : change->after;
+            shift.comes_or_goes = change->before == 0 || change->after == 0;
+        }
+        *arena_push(arena, shifts->items, shifts->count) = shift;
+    }
+}
+
+static bool is_cut(struct window window, size_t place)
+{
+    return place == window.count || (window.cuts && window.cuts[place]);
+}
+
+void shifts_find(struct arena *arena, const struct subject *subject, double *values,
+                 struct window window, struct shifts *shifts)
 {
     /* An absent block took none of the frame, and a new one may well be the culprit. */
     size_t present = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < window.count; i++) {
         present += !isnan(values[i]);
-        if (isnan(values[i]) && is_block(subject))
+        if (isnan(values[i]) && is_block(subject) && !(window.skipped && window.skipped[i]))
             values[i] = 0;
     }
     if (present < CHANGE_MIN_POINTS)
         return;
 
     shifts->series_count++;
-    struct change_points changes = changes_find(arena, values, count, CHANGE_RISK);
-    for (size_t i = 0; i < changes.count; i++) {
-        struct shift shift = { subject, changes.items[i], false };
-        if (is_block(subject) && shift.change.kind == CHANGE_STEP) {
-            shift.change.before = values[shift.change.from] == 0 ? 0 : shift.change.before;
-            shift.change.after = values[shift.change.to] == 0 ? 0 : shift.change.after;
-            shift.comes_or_goes = shift.change.before == 0 || shift.change.after == 0;
+    for (size_t start = 0, end = 1; end <= window.count; end++) {
+        if (is_cut(window, end)) {
+            find_in_stretch(arena, subject, values, start, end, shifts);
+            start = end;
         }
-        *arena_push(arena, shifts->items, shifts->count) = shift;
     }
 }
 
@@ -107,10 +151,20 @@ static struct finding *nearest_finding(struct findings findings, const struct ch
     return nearest;
 }
 
-static int oldest_first(const void *left, const void *right)
+int finding_compare(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
     return (a->lead.to > b->lead.to) - (a->lead.to < b->lead.to);
+}
+
+/* Steps that follow each other closely look like drift, whose size is then no one step's. */
+static bool spans_several_steps(struct findings findings, const struct change_point *change)
+{
+    size_t steps = 0;
+    for (size_t i = 0; i < findings.count && change->kind == CHANGE_DRIFT; i++)
+        steps +=
+            findings.items[i].lead.kind == CHANGE_STEP && belongs(change, &findings.items[i].lead);
+    return steps > 1;
 }
 
 static struct findings gather(struct arena *arena, struct shifts shifts, const double *frame_ms)
@@ -121,14 +175,15 @@ static struct findings gather(struct arena *arena, struct shifts shifts, const d
         if (can_lead(shift, shifts.series_count, frame_ms) &&
             !nearest_finding(findings, &shift->change))
             findings.items[findings.count++].lead = shift->change;
-    qsort(findings.items, findings.count, sizeof *findings.items, oldest_first);
+    qsort(findings.items, findings.count, sizeof *findings.items, finding_compare);
 
     struct table members = { 0 }; /* a series is in a finding once */
     for (const struct shift *shift = shifts.items; shift < shifts.items + shifts.count; shift++) {
         struct finding *finding = nearest_finding(findings, &shift->change);
         const void *member[] = { finding, shift->subject };
         size_t member_count = members.count;
-        if (finding && table_intern(arena, &members, member, sizeof member) == member_count)
+        if (finding && !spans_several_steps(findings, &shift->change) &&
+            table_intern(arena, &members, member, sizeof member) == member_count)
             *arena_push(arena, finding->shifts, finding->shift_count) = *shift;
     }
     return findings;
@@ -212,10 +267,13 @@ static void rank_shifts(struct finding *finding)
 
 /* For a finding that the frame time does not show clearly. Stops short of the other steps. */
 static void measure_frame(struct finding *finding, struct findings all, const double *frame_ms,
-                          size_t count)
+                          struct window window)
 {
-    size_t from = finding->lead.from, to = finding->lead.to;
-    size_t start = from + 1 - MIN(from + 1, LEVEL_POINTS), end = MIN(to + LEVEL_POINTS, count);
+    size_t from = finding->lead.from, to = finding->lead.to, start = from, end = to + 1;
+    while (start > 0 && from + 1 - start < LEVEL_POINTS && !is_cut(window, start))
+        start--;
+    while (end - to < LEVEL_POINTS && !is_cut(window, end))
+        end++;
     for (size_t i = 0; i < all.count; i++) {
         size_t other = all.items[i].lead.to;
         if (all.items[i].lead.kind == CHANGE_STEP) {
@@ -228,7 +286,7 @@ static void measure_frame(struct finding *finding, struct findings all, const do
 }
 
 struct findings findings_group(struct arena *arena, struct shifts shifts, const double *frame_ms,
-                               size_t count)
+                               struct window window)
 {
     struct findings kept = { 0 };
     if (shifts.count == 0)
@@ -244,11 +302,21 @@ struct findings findings_group(struct arena *arena, struct shifts shifts, const 
             finding.before_ms = totals.frame_time->change.before;
             finding.after_ms = totals.frame_time->change.after;
         } else {
-            measure_frame(&finding, all, frame_ms, count);
+            measure_frame(&finding, all, frame_ms, window);
         }
         finding.direction = direction_of(totals);
         rank_shifts(&finding);
         *arena_push(arena, kept.items, kept.count) = finding;
     }
     return kept;
+}
+
+struct finding finding_of_shifts(struct shifts shifts)
+{
+    const struct change_point frame = shifts.items->change;
+    struct finding finding = { frame, shifts.items, shifts.count, .before_ms = frame.before,
+                               .after_ms = frame.after };
+    finding.direction = direction_of(add_up(&finding));
+    rank_shifts(&finding);
+    return finding;
 }

@@ -27,13 +27,14 @@ bool store_findings_on(struct store *store, int64_t track, struct line line,
     static const char sql[] =
         "SELECT id, kind = 'step', direction, base_submission_id, base_revision, submission_id,"
         " revision, evidence, withdrawn FROM findings"
-        " WHERE project_id = $1 AND track_id = $2 AND revision = ANY (" LINE_REVISIONS ")"
+        " WHERE project_id = $1 AND track_id = $2"
+        " AND revision IN (SELECT json_array_elements_text($3))"
         " ORDER BY id";
     struct rows rows;
-    if (!db_query(
-            store->db, sql,
-            DB_ARGS(db_i64(store->project.id), db_i64(track), db_line_ids(store->arena, line)),
-            &rows, err))
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_i64(track),
+                          db_line_revisions(store->arena, line)),
+                  &rows, err))
         return false;
     *count = rows.count;
     *records = arena_array(store->arena, struct finding_record, rows.count);
@@ -51,8 +52,14 @@ bool store_finding_put(struct store *store, int64_t track, const struct finding_
         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9,"
         "  (SELECT now() FROM webhooks WHERE project_id = $1))";
     static const char revise[] =
-        "UPDATE findings SET kind = $3, direction = $4, base_submission_id = $5,"
-        " base_revision = $6, submission_id = $7, revision = $8, evidence = $9, withdrawn = false"
+        "WITH marked AS (SELECT size_pct FROM marks"
+        "  WHERE project_id = $1 AND finding_id = $2 ORDER BY id DESC LIMIT 1),"
+        " outgrown AS (SELECT FROM marked WHERE finding_outgrows($9, size_pct))"
+        " UPDATE findings SET kind = $3, direction = $4, base_submission_id = $5,"
+        " base_revision = $6, submission_id = $7, revision = $8, evidence = $9, withdrawn = false,"
+        " state = CASE WHEN EXISTS (TABLE outgrown) THEN 'open' ELSE state END,"
+        " announce_at = CASE WHEN EXISTS (TABLE outgrown) AND state <> 'open'"
+        "  THEN (SELECT now() FROM webhooks WHERE project_id = $1) ELSE announce_at END"
         " WHERE project_id = $1 AND id = $2";
     return db_query(store->db, record->id ? revise : add,
                     DB_ARGS(db_i64(store->project.id), db_i64(record->id ? record->id : track),
@@ -71,16 +78,53 @@ bool store_finding_withdraw(struct store *store, int64_t id, struct error *err)
     return db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(id)), NULL, err);
 }
 
-bool store_finding_mark(struct store *store, int64_t id, const char *state, const char *note,
-                        const char *token_name, struct error *err)
+bool store_findings_move(struct store *store, int64_t track, const char *revision,
+                         const struct measurement *before, const struct measurement *after,
+                         struct error *err)
 {
+    static const char *const sql[] = {
+        ("UPDATE findings SET base_revision = $4, base_submission_id = $5"
+         " WHERE project_id = $1 AND track_id = $2 AND base_revision = $3"),
+        ("UPDATE findings SET revision = $4, submission_id = $5"
+         " WHERE project_id = $1 AND track_id = $2 AND revision = $3"),
+    };
+    const struct measurement *neighbours[] = { before, after };
+    for (size_t i = 0; i < COUNT(sql); i++)
+        if (neighbours[i] &&
+            !db_query(store->db, sql[i],
+                      DB_ARGS(db_i64(store->project.id), db_i64(track), db_text(revision),
+                              db_text(neighbours[i]->revision), db_i64(neighbours[i]->submission)),
+                      NULL, err))
+            return false;
+    return true;
+}
+
+/* Marks are counted only once the finding is locked. */
+bool store_finding_mark(struct store *store, int64_t id, const struct finding_mark *mark,
+                        struct error *err)
+{
+    static const char lock[] =
+        "SELECT id FROM findings WHERE project_id = $1 AND id = $2 FOR NO KEY UPDATE";
     static const char sql[] =
-        "UPDATE findings SET state = $3, note = nullif($4, ''), marked_by = $5, marked_at = now()"
-        " WHERE project_id = $1 AND id = $2";
-    return db_query(store->db, sql,
-                    DB_ARGS(db_i64(store->project.id), db_i64(id), db_text(state), db_text(note),
-                            db_text(token_name)),
-                    NULL, err);
+        "WITH marked AS (UPDATE findings SET state = $3, note = nullif(coalesce($4, note), ''),"
+        "  marked_by = $5, marked_at = now() WHERE project_id = $1 AND id = $2"
+        "  AND finding_outgrows(evidence, $7) IS NOT true AND ($6::float8 IS NULL"
+        "   OR $6 = (SELECT count(*) FROM marks WHERE project_id = $1 AND finding_id = $2))"
+        "  RETURNING note, finding_size_pct(evidence) AS size_pct)"
+        " INSERT INTO marks (project_id, finding_id, state, note, size_pct, token_name)"
+        " SELECT $1, $2, $3, note, coalesce($7, size_pct), $5 FROM marked RETURNING id";
+    struct ids found;
+    struct rows rows;
+    if (!store_query_ids(store, lock, id, &found, err) ||
+        !db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_i64(id), db_text(mark->state),
+                          db_text(mark->note), db_text(mark->token_name),
+                          db_figure(mark->seen_marks), db_figure(mark->seen_size_pct)),
+                  &rows, err))
+        return false;
+    return rows.count == found.count ||
+           fail(err, ERR_CONFLICT,
+                "the finding has grown or been marked since you read it; look at it again");
 }
 
 bool store_findings_list(struct store *store, const struct finding_filter *filter, json_t **shown,
@@ -92,10 +136,14 @@ bool store_findings_list(struct store *store, const struct finding_filter *filte
         " 'kind', kind, 'direction', direction, 'base_commit', base_revision,"
         " 'base_submission', base_submission_id::text, 'commit', revision,"
         " 'submission', submission_id::text, 'state', state, 'note', note, 'marked_by', marked_by,"
-        " 'marked_at', rfc3339(marked_at), 'withdrawn', withdrawn)"
+        " 'marked_at', rfc3339(marked_at), 'withdrawn', withdrawn,"
+        " 'size_pct', finding_size_pct(evidence), 'marks', (SELECT coalesce(jsonb_agg("
+        "  jsonb_build_object('state', m.state, 'note', m.note, 'marked_by', token_name,"
+        "   'marked_at', rfc3339(m.created_at), 'size_pct', size_pct) ORDER BY m.id), '[]')"
+        "  FROM marks m WHERE m.project_id = $1 AND finding_id = f.id))"
         " FROM findings f JOIN tracks t ON t.project_id = f.project_id AND t.id = f.track_id"
         " WHERE f.project_id = $1"
-        " AND (f.id = $2 OR ($2::bigint IS NULL AND (NOT withdrawn OR state <> 'open')))"
+        " AND (f.id = $2 OR ($2::bigint IS NULL AND (NOT withdrawn OR marked_at IS NOT NULL)))"
         " AND ($3::bigint IS NULL OR track_id = $3)"
         " AND ($4::bigint IS NULL OR f.id < $4)"
         " AND ($5::text IS NULL OR state = $5)"

@@ -23,13 +23,29 @@ struct finding_record {
 MUST_USE bool store_findings_on(struct store *store, int64_t track, struct line line,
                                 struct finding_record **records, size_t *count, struct error *err);
 
-/* Adds or revises it, and leaves its mark. A new one is to be announced if there is a webhook. */
+/* Adds or revises it. It keeps its mark, but is opened again if it outgrows that. One that is new
+ * or opened again is to be announced if there is a webhook. */
 MUST_USE bool store_finding_put(struct store *store, int64_t track,
                                 const struct finding_record *record, struct error *err);
 MUST_USE bool store_finding_withdraw(struct store *store, int64_t id, struct error *err);
 
-MUST_USE bool store_finding_mark(struct store *store, int64_t id, const char *state,
-                                 const char *note, const char *token_name, struct error *err);
+/* For a commit that has left the line: findings that began or ended there take its neighbours.
+ * Either may be NULL. */
+MUST_USE bool store_findings_move(struct store *store, int64_t track, const char *revision,
+                                  const struct measurement *before, const struct measurement *after,
+                                  struct error *err);
+
+struct finding_mark {
+    const char *state, *token_name;
+    const char *note; /* NULL keeps the one before, and "" removes it */
+
+    /* What its author saw: so many marks, and a finding of this size. NaN for whatever there is. */
+    double seen_marks, seen_size_pct;
+};
+
+/* Call it in a transaction. ERR_CONFLICT if the finding is no longer what its author saw. */
+MUST_USE bool store_finding_mark(struct store *store, int64_t id, const struct finding_mark *mark,
+                                 struct error *err);
 
 /* Zero and NULL match anything, except that a withdrawn finding needs a mark or its id. */
 struct finding_filter {

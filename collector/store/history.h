@@ -1,4 +1,4 @@
-/* Ancestry, and what history submissions say along it. */
+/* History submissions, and what they say along a line. */
 #ifndef COLLECTOR_STORE_HISTORY_H
 #define COLLECTOR_STORE_HISTORY_H
 
@@ -6,67 +6,56 @@
 #include "collector/store/projects.h"
 #include "core/run/summary.h"
 
-/* Adds a checked array of { "commit": ..., "parents": [...] } to what is known. */
-MUST_USE bool store_ancestry_add(struct store *store, const json_t *commits, struct error *err);
-
-MUST_USE bool store_ancestry_load(struct store *store, struct ancestry *ancestry,
-                                  struct error *err);
-
 /* The history submissions of some tracks. Each has a branch: the main one if it named none. */
 MUST_USE bool store_measurements(struct store *store, const int64_t *tracks, size_t track_count,
                                  struct measurements *measurements, struct error *err);
 
-/* Those two for one track, but only for the `reach` commits nearest to `starts`, an array of
- * revisions, and the revision numbers just below them. `whole` says that this left nothing out. */
-MUST_USE bool store_history_near(struct store *store, int64_t track, const json_t *starts,
-                                 size_t reach, struct ancestry *ancestry,
-                                 struct measurements *measurements, bool *whole, struct error *err);
-
-/* For other queries of history. MEASUREMENT_COLUMNS takes the main branch as $3, and LINE_REVISIONS
- * takes db_line_ids there. Rows of ancestry are a revision and a parent, first parents first. */
+/* For other queries of history. MEASUREMENT_COLUMNS takes the main branch as $3. */
 #define MEASUREMENT_COLUMNS "id, revision, coalesce(branch, $3), benchmark_version"
-#define LINE_REVISIONS                                                                             \
-    "ARRAY(SELECT revision FROM submissions WHERE project_id = $1 AND id = ANY ($3))"
-struct db_arg db_line_ids(struct arena *arena, struct line line);
 struct measurements rows_measurements(struct arena *arena, struct rows rows);
-void rows_link(struct ancestry *ancestry, struct rows rows);
+struct db_arg db_line_ids(struct arena *arena, struct line line);
+struct db_arg db_line_revisions(struct arena *arena, struct line line);
+
+/* Numbers the line's submissions by their points. */
+struct table line_numbers(struct arena *arena, struct line line);
+
+/* Selects `columns`, which come after the id, from each point's submission. `*matches` has the row
+ * of each point. */
+MUST_USE bool store_line_rows(struct store *store, const char *columns, struct line line,
+                              struct rows *rows, size_t **matches, struct error *err);
 
 /* The functions below give an entry for each point of the line. */
 
 MUST_USE bool store_line_frames(struct store *store, struct line line,
                                 struct frame_figures **figures, struct error *err);
 
-/* What a trend marks when it changes. */
-#define TRAIT_COUNT 6
-extern const char *const trait_names[TRAIT_COUNT];
+/* The median run, the lowest and the highest. NaN where there is no value. */
+struct spread {
+    double value, low, high;
+};
 
+/* `figure` is an index into figure_names. */
+MUST_USE bool store_line_figure(struct store *store, struct line line, size_t figure,
+                                struct spread **spreads, struct error *err);
+
+/* The names of the marks that readers are shown; NULL for the others. */
+extern const char *const mark_names[MARK_BIT_COUNT];
+json_t *marks_to_json(unsigned marks);
+
+/* What decides a point's marks, and the rest of what a stored line keeps of it. */
 struct traits {
+    const char *values[MARK_SAME_BINARY + 1];
+    const char *host;
     size_t run_count;
-    const char *values[TRAIT_COUNT];
-    const char *hardware, *host;
+    bool adjusted;
+    const char *renames_json; /* NULL for none */
 };
 
 MUST_USE bool store_line_traits(struct store *store, struct line line, struct traits **traits,
                                 struct error *err);
 
-struct trend_subject {
-    enum {
-        TREND_FRAME,
-        TREND_BLOCK_TOTAL,
-        TREND_BLOCK_SELF,
-        TREND_COUNTER,
-    } kind;
-    size_t figure; /* of the frame: an index into figure_names */
-    int64_t track, series;
-};
-
-/* NaN where the submission lacks the subject. */
-struct spread {
-    double value, low, high;
-};
-
-MUST_USE bool store_line_spreads(struct store *store, struct line line,
-                                 const struct trend_subject *subject, struct spread **spreads,
+/* Adds the columns "subject", "author" and "date" to an object. */
+MUST_USE bool store_line_details(struct store *store, struct line line, json_t *columns,
                                  struct error *err);
 
 #endif

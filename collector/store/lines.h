@@ -1,30 +1,56 @@
-/* A track's line of commits, and all of its series at a few of them. */
+/* The stored order of commits. A line is one branch of one track, with a point for each commit that
+ * was measured. collector/history/order.c keeps them up to date. */
 #ifndef COLLECTOR_STORE_LINES_H
 #define COLLECTOR_STORE_LINES_H
 
+#include "collector/model/renames.h"
 #include "collector/store/history.h"
 
-/* Loads the project's ancestry on the way. ERR_NOT_FOUND if there is no such track. */
-MUST_USE bool store_track_line(struct store *store, int64_t track, const char *branch,
-                               struct ancestry *ancestry, struct line *line, struct error *err);
+/* In place of its name, which may change. */
+#define MAIN_LINE ""
 
-/* Text that changes whenever a line of the track may have. */
-MUST_USE bool store_track_stamp(struct store *store, int64_t track, const char **stamp,
-                                struct error *err);
-
-/* Whether the earlier submission has a block or counter, under any name, that the later lacks. */
-MUST_USE bool store_series_lost(struct store *store, int64_t earlier, int64_t later, bool *lost,
-                                struct error *err);
-
-/* One block's time, or one counter's mean, at one point of a line. */
-struct line_reading {
-    int64_t series;
-    size_t point;
-    double value;
+struct stored_line {
+    int64_t track;
+    const char *branch; /* or MAIN_LINE */
+    size_t length;
+    bool ordered, adjusted;
+    struct line_renames renames;
 };
 
-/* Every reading of every point, so the line should be short. */
-MUST_USE bool store_line_readings(struct store *store, struct line line, bool self_time,
-                                  struct line_reading **readings, size_t *count, struct error *err);
+/* MAIN_LINE for NULL and for the main branch's name. */
+const char *line_key(const struct store *store, const char *branch);
+const char *line_branch_name(const struct store *store, const struct stored_line *stored);
+
+/* It is empty if the branch has no history. ERR_NOT_FOUND if there is no such track. */
+MUST_USE bool store_line_find(struct store *store, int64_t track, const char *branch,
+                              struct stored_line *stored, struct error *err);
+
+/* By track and name, the main one first. Zero stands for every track. */
+MUST_USE bool store_lines_list(struct store *store, int64_t track, struct stored_line **lines,
+                               size_t *count, struct error *err);
+
+/* The points from `start` up to `end`; the last so many; and those at some ascending places. They
+ * have no branch or benchmark version. */
+MUST_USE bool store_line_part(struct store *store, const struct stored_line *stored, size_t start,
+                              size_t end, struct line *line, struct error *err);
+MUST_USE bool store_line_last(struct store *store, const struct stored_line *stored, size_t count,
+                              struct line *line, struct error *err);
+MUST_USE bool store_line_sample(struct store *store, const struct stored_line *stored,
+                                struct ids places, struct line *line, struct error *err);
+
+/* Leaves `*place` as it is if the revision is NULL or not on the line. */
+MUST_USE bool store_line_place(struct store *store, const struct stored_line *stored,
+                               const char *revision, size_t *place, struct error *err);
+
+/* `end` replaces the line's last points, from the place of its first. An empty line is removed. */
+MUST_USE bool store_line_write(struct store *store, const struct stored_line *stored,
+                               struct line end, struct error *err);
+
+/* The depths, from `least` up, at which any track has measured the main branch. */
+MUST_USE bool store_main_depths(struct store *store, int64_t least, struct ids *depths,
+                                struct error *err);
+
+/* The slugs of the projects with a track that has history but no line, as after a migration. */
+MUST_USE bool store_projects_unordered(struct store *store, struct words *slugs, struct error *err);
 
 #endif

@@ -4,7 +4,7 @@
 
 #define SELECT_PROJECTS                                                                            \
     "SELECT id, slug, main_branch, public, public_badges, commit_url, keep_raw_days,"              \
-    " keep_pull_request_days FROM projects"
+    " keep_pull_request_days, main_branch_doubt FROM projects"
 
 static struct project read_project(struct arena *arena, struct rows rows, size_t row)
 {
@@ -17,7 +17,20 @@ static struct project read_project(struct arena *arena, struct rows rows, size_t
         .commit_url = arena_text(arena, row_text(rows, row, 5)),
         .keep_raw_days = row_i64(rows, row, 6),
         .keep_pull_request_days = row_i64(rows, row, 7),
+        .main_branch_doubt = (size_t)row_i64(rows, row, 8),
     };
+}
+
+bool store_query_ids(struct store *store, const char *sql, int64_t key, struct ids *ids,
+                     struct error *err)
+{
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(key)), &rows, err))
+        return false;
+    *ids = (struct ids){ arena_array(store->arena, int64_t, rows.count), rows.count };
+    for (size_t row = 0; row < rows.count; row++)
+        ids->items[row] = row_i64(rows, row, 0);
+    return true;
 }
 
 bool store_project_find(struct store *store, struct error *err)
@@ -73,18 +86,49 @@ bool store_project_change(struct store *store, const struct project_change *chan
            store_project_find(store, err);
 }
 
-bool store_project_notice_branch(struct store *store, const char *branch, struct error *err)
+/* NO KEY leaves other uploads free to refer to the project. */
+bool store_project_lock(struct store *store, struct error *err)
+{
+    static const char sql[] = SELECT_PROJECTS " WHERE id = $1 FOR NO KEY UPDATE";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), &rows, err))
+        return false;
+    store->project = read_project(store->arena, rows, 0);
+    return true;
+}
+
+bool store_project_guess_branch(struct store *store, const char *branch, size_t doubt,
+                                struct error *err)
 {
     static const char sql[] = "UPDATE projects SET main_branch = $2, main_branch_doubt = $3"
-                              " WHERE id = $1 AND main_branch_doubt > $3";
-    static const char *const likeliest[] = { "main", "master", "trunk", NULL };
-    size_t rank = 0;
-    while (rank < COUNT(likeliest) && !text_equal(branch, likeliest[rank]))
-        rank++;
+                              " WHERE id = $1 AND main_branch_doubt > 0";
     return db_query(store->db, sql,
-                    DB_ARGS(db_i64(store->project.id), db_text(branch ? branch : likeliest[0]),
-                            db_i64((int64_t)rank + 1)),
-                    NULL, err);
+                    DB_ARGS(db_i64(store->project.id), db_text(branch), db_i64((int64_t)doubt)),
+                    NULL, err) &&
+           store_project_find(store, err);
+}
+
+bool store_project_size(struct store *store, json_t **shown, struct error *err)
+{
+#define SUM(value, table)                                                                          \
+    "(SELECT coalesce(sum(" value "), 0) FROM " table " WHERE project_id = $1)"
+    static const char sql[] = "SELECT json_build_object('submissions', " SUM(
+        "1",
+        "submissions") ","
+                       " 'raw_bytes', " SUM("octet_length(data)",
+                                            "run_pieces") ","
+                                                          " 'frame_time_bytes', " SUM(
+                                                              "octet_length(outline)",
+                                                              "runs") ","
+                                                                      " 'archive_bytes', " SUM(
+                                                                          "octet_length(data)",
+                                                                          "archive_pieces") ")";
+#undef SUM
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), &rows, err))
+        return false;
+    *shown = row_json(rows, 0, 0);
+    return true;
 }
 
 bool store_projects_list(struct store *store, bool all, int64_t own, struct project **projects,

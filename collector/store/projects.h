@@ -6,7 +6,8 @@
 struct project {
     int64_t id; /* 0 if it does not exist */
     const char *slug, *main_branch;
-    const char *commit_url; /* may be NULL */
+    size_t main_branch_doubt; /* 0 if an admin named it */
+    const char *commit_url;   /* may be NULL */
     bool public, public_badges;
     int64_t keep_raw_days, keep_pull_request_days; /* 0 is for ever */
 };
@@ -24,6 +25,15 @@ struct page {
     size_t rows;
 };
 
+struct ids {
+    int64_t *items;
+    size_t count;
+};
+
+/* The first column of a query that takes the project and one number. */
+MUST_USE bool store_query_ids(struct store *store, const char *sql, int64_t key, struct ids *ids,
+                              struct error *err);
+
 /* These two fill store->project from its slug. */
 MUST_USE bool store_project_find(struct store *store, struct error *err);
 MUST_USE bool store_project_ensure(struct store *store, struct error *err);
@@ -39,9 +49,16 @@ struct project_change {
 MUST_USE bool store_project_change(struct store *store, const struct project_change *change,
                                    struct error *err);
 
-/* Learns from a history submission what the main branch is probably called. */
-MUST_USE bool store_project_notice_branch(struct store *store, const char *branch,
-                                          struct error *err);
+/* Until the transaction ends, nobody else changes the project's ancestry, lines or names. It fills
+ * store->project anew. */
+MUST_USE bool store_project_lock(struct store *store, struct error *err);
+
+/* Takes a guess for the main branch's name. An admin's choice stays. */
+MUST_USE bool store_project_guess_branch(struct store *store, const char *branch, size_t doubt,
+                                         struct error *err);
+
+/* As the API shows it. */
+MUST_USE bool store_project_size(struct store *store, json_t **shown, struct error *err);
 
 /* By slug: all projects, or else the public ones and `own`. */
 MUST_USE bool store_projects_list(struct store *store, bool all, int64_t own,

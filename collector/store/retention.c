@@ -1,6 +1,8 @@
 #include "collector/store/retention.h"
 
-#include "collector/store/scans.h"
+#include "collector/base/log.h"
+
+#include <inttypes.h>
 
 /* Submissions at a time, so that no transaction is long. */
 #define BATCH "50"
@@ -10,20 +12,25 @@
     " blocks AS (DELETE FROM block_summaries"                                                      \
     "  WHERE project_id = $1 AND submission_id = ANY (ARRAY(TABLE chosen))),"                      \
     " counters AS (DELETE FROM counter_summaries"                                                  \
+    "  WHERE project_id = $1 AND submission_id = ANY (ARRAY(TABLE chosen))),"                      \
+    " ratios AS (DELETE FROM block_ratios"                                                         \
     "  WHERE project_id = $1 AND submission_id = ANY (ARRAY(TABLE chosen)))"                       \
     " DELETE FROM submissions WHERE project_id = $1 AND id = ANY (ARRAY(TABLE chosen))"            \
     " RETURNING id"
 
 #define IS_OLD "project_id = $1 AND $2 > 0 AND created_at < now() - $2 * interval '1 day'"
 
-/* Each statement takes the project and a number of days, and returns a row for each change. */
-static bool expire(struct store *store, const char *sql, int64_t days, bool *more,
+/* Each statement takes the project and a number of days, and returns the id of each change. */
+static bool expire(struct store *store, const char *what, const char *sql, int64_t days, bool *more,
                    struct error *err)
 {
-    struct rows rows;
-    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(days)), &rows, err))
+    struct ids ids;
+    if (!store_query_ids(store, sql, days, &ids, err))
         return false;
-    *more |= rows.count > 0;
+    if (ids.count > 0)
+        log_line("project %s: removing, after %" PRId64 " days, %s %s", store->project.slug, days,
+                 what, (const char *)db_ids(store->arena, ids.items, ids.count).data);
+    *more |= ids.count > 0;
     return true;
 }
 
@@ -36,10 +43,10 @@ static bool expire_raw(struct store *store, bool *more, struct error *err)
         "  AND NOT EXISTS (SELECT FROM pins"
         "   WHERE project_id = $1 AND track_id = s.track_id AND revision = s.revision"
         "   AND s.kind = 'history')"
-        "  AND NOT EXISTS (SELECT FROM tracks WHERE project_id = $1 AND id = s.track_id"
-        "   AND s.id = ANY (scanned_tail[cardinality(scanned_tail) - 2:]))"
-        "  AND NOT EXISTS (SELECT FROM unscanned WHERE project_id = $1 AND track_id = s.track_id"
-        "   AND submission_id = s.id)"
+        "  AND (restored_at IS NULL OR restored_at < now() - $2 * interval '1 day')"
+        "  AND s.id NOT IN (SELECT submission_id FROM lines JOIN points"
+        "   USING (project_id, track_id, branch)"
+        "   WHERE project_id = $1 AND branch = '' AND place >= length - 3)"
         "  AND (kind <> 'history' OR EXISTS (SELECT FROM submissions"
         "   WHERE project_id = $1 AND track_id = s.track_id AND kind = 'history' AND id > s.id"
         "   AND branch IS NOT DISTINCT FROM s.branch))"
@@ -48,7 +55,8 @@ static bool expire_raw(struct store *store, bool *more, struct error *err)
         "  WHERE project_id = $1 AND submission_id = ANY (ARRAY(TABLE chosen)))"
         " UPDATE submissions SET has_raw = false"
         " WHERE project_id = $1 AND id = ANY (ARRAY(TABLE chosen)) RETURNING id";
-    return expire(store, sql, store->project.keep_raw_days, more, err);
+    return expire(store, "the raw runs of submissions", sql, store->project.keep_raw_days, more,
+                  err);
 }
 
 static bool expire_pull_requests(struct store *store, bool *more, struct error *err)
@@ -60,8 +68,8 @@ static bool expire_pull_requests(struct store *store, bool *more, struct error *
         "DELETE FROM comparisons WHERE project_id = $1 AND id IN (SELECT id FROM comparisons"
         " WHERE pull_request IS NOT NULL AND " IS_OLD " LIMIT " BATCH ") RETURNING id";
     int64_t days = store->project.keep_pull_request_days;
-    return expire(store, comparisons, days, more, err) &&
-           expire(store, submissions, days, more, err);
+    return expire(store, "comparisons", comparisons, days, more, err) &&
+           expire(store, "submissions", submissions, days, more, err);
 }
 
 struct expiry {
@@ -69,14 +77,16 @@ struct expiry {
     bool claimed;
 };
 
-/* NO KEY leaves uploads free to refer to the project. */
+/* A project that is over a day late has probably come from a backup, which somebody wants to look
+ * at. So it gets a day in which to change its periods. NO KEY leaves uploads free to refer to it.
+ */
 static bool claim_and_expire(struct db *db, void *context, struct error *err)
 {
-    static const char claim[] = "SELECT slug FROM projects WHERE expire_at <= now()"
-                                " ORDER BY expire_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED";
+    static const char claim[] =
+        "SELECT slug, expire_at < now() - interval '1 day' FROM projects WHERE expire_at <= now()"
+        " ORDER BY expire_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED";
     static const char again[] =
-        "UPDATE projects SET expire_at = now()"
-        " + CASE WHEN $2 THEN interval '0' ELSE interval '1 hour' END WHERE id = $1";
+        "UPDATE projects SET expire_at = now() + $2::interval WHERE id = $1";
     struct expiry *expiry = context;
     struct store *store = expiry->store;
     struct rows rows;
@@ -86,11 +96,15 @@ static bool claim_and_expire(struct db *db, void *context, struct error *err)
     if (!expiry->claimed)
         return true;
 
-    bool more = false;
+    bool more = false, is_late = row_bool(rows, 0, 1);
     store->project.slug = row_text(rows, 0, 0);
-    return store_project_find(store, err) && expire_pull_requests(store, &more, err) &&
-           expire_raw(store, &more, err) &&
-           db_query(db, again, DB_ARGS(db_i64(store->project.id), db_bool(more)), NULL, err);
+    if (!store_project_find(store, err) ||
+        (!is_late && !(expire_pull_requests(store, &more, err) && expire_raw(store, &more, err))))
+        return false;
+    if (is_late && store->project.keep_raw_days + store->project.keep_pull_request_days > 0)
+        log_line("project %s: old data will be removed in a day", store->project.slug);
+    const char *rest = is_late ? "1 day" : more ? "0" : "1 hour";
+    return db_query(db, again, DB_ARGS(db_i64(store->project.id), db_text(rest)), NULL, err);
 }
 
 bool store_expire_next(struct store *store, bool *worked, struct error *err)
@@ -101,27 +115,35 @@ bool store_expire_next(struct store *store, bool *worked, struct error *err)
     return ok;
 }
 
-struct withdrawal {
-    struct store *store;
-    const struct submission *submission;
-};
-
-/* The track is scanned anew, for findings may have rested on it. */
-static bool withdraw(struct db *db, void *context, struct error *err)
+bool store_submission_remove(struct store *store, const struct submission *submission,
+                             struct error *err)
 {
-    static const char sql[] = "WITH chosen AS (SELECT $2::bigint)," DELETE_CHOSEN;
-    const struct withdrawal *withdrawal = context;
-    const struct submission *submission = withdrawal->submission;
-    struct store *store = withdrawal->store;
-    if (submission->kind == SUBMISSION_HISTORY &&
-        !store_scans_restart(store, submission->track.id, err))
-        return false;
-    return db_query(db, sql, DB_ARGS(db_i64(store->project.id), db_i64(submission->id)), NULL, err);
-}
-
-bool store_submission_withdraw(struct store *store, const struct submission *submission,
-                               struct error *err)
-{
-    struct withdrawal withdrawal = { store, submission };
-    return db_transaction(store->db, withdraw, &withdrawal, err);
+#define OTHERS(table) "SELECT FROM " table " WHERE project_id = $1 AND track_id = s.track_id"
+#define ONLY_ITS_OWN(table)                                                                        \
+    "SELECT series_id, track_id FROM " table " s WHERE project_id = $1 AND submission_id = $2"     \
+    " AND history AND NOT EXISTS (" OTHERS(table) " AND history AND series_id = s.series_id"       \
+                                                  "  AND submission_id <> $2 OFFSET 0)"
+    static const char *const sql[] = {
+        ("DELETE FROM series WHERE project_id = $1 AND history AND (id, track_id) IN "
+         "(" ONLY_ITS_OWN("block_summaries") " UNION ALL " ONLY_ITS_OWN("counter_summaries") ")"),
+        ("DELETE FROM pins p USING submissions s WHERE s.project_id = $1 AND s.id = $2"
+         " AND (p.project_id, p.track_id, p.revision) = ($1, s.track_id, s.pinned)"
+         " AND NOT EXISTS (" OTHERS("submissions") " AND pinned = s.pinned AND id <> $2)"),
+        ("UPDATE tracks t SET benchmark = former_benchmark, variant = former_variant"
+         " FROM submissions s WHERE s.project_id = $1 AND s.id = $2"
+         " AND (t.project_id, t.id) = ($1, s.track_id) AND former_benchmark IS NOT NULL"
+         " AND NOT EXISTS (" OTHERS(
+             "submissions") " AND kind = 'history' AND id > $2)"
+                            " AND NOT EXISTS (SELECT FROM tracks WHERE project_id = $1 AND machine "
+                            "= t.machine"
+                            "  AND benchmark = former_benchmark AND variant = former_variant)"),
+        ("WITH chosen AS (SELECT $2::bigint)," DELETE_CHOSEN),
+    };
+#undef ONLY_ITS_OWN
+#undef OTHERS
+    for (size_t i = 0; i < COUNT(sql); i++)
+        if (!db_query(store->db, sql[i], DB_ARGS(db_i64(store->project.id), db_i64(submission->id)),
+                      NULL, err))
+            return false;
+    return true;
 }

@@ -7,8 +7,9 @@
 /* A worker_job: expires a batch of one project's old data, if any project is due. */
 MUST_USE bool store_expire_next(struct store *store, bool *worked, struct error *err);
 
-/* Removes a submission whole. Its ancestry, and comparisons that name it, stay. */
-MUST_USE bool store_submission_withdraw(struct store *store, const struct submission *submission,
-                                        struct error *err);
+/* Removes a submission, with the names and the pin that only it brought, and takes back a new name
+ * that it gave its track. history/withdraw.c does the rest. */
+MUST_USE bool store_submission_remove(struct store *store, const struct submission *submission,
+                                      struct error *err);
 
 #endif

@@ -53,6 +53,20 @@ bool store_runs_insert(struct store *store, const struct upload *upload, struct 
     return true;
 }
 
+bool store_runs_restore(struct store *store, const struct upload *upload, struct error *err)
+{
+    static const char sql[] = "UPDATE submissions SET has_raw = true, restored_at = now()"
+                              " WHERE project_id = $1 AND id = $2 AND NOT has_raw RETURNING id";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(upload->submission.id)),
+                  &rows, err))
+        return false;
+    for (size_t i = 0; rows.count > 0 && i < upload->summary.run_count; i++)
+        if (!insert_pieces(store, upload, i, err))
+            return false;
+    return true;
+}
+
 bool store_runs_list(struct store *store, const struct submission *submission,
                      struct stored_run **runs, struct error *err)
 {

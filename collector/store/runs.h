@@ -14,6 +14,10 @@ struct stored_run {
 MUST_USE bool store_runs_insert(struct store *store, const struct upload *upload,
                                 struct error *err);
 
+/* For a repeated upload: brings back the files, if they have expired. */
+MUST_USE bool store_runs_restore(struct store *store, const struct upload *upload,
+                                 struct error *err);
+
 /* An entry for each of the submission's runs. */
 MUST_USE bool store_runs_list(struct store *store, const struct submission *submission,
                               struct stored_run **runs, struct error *err);

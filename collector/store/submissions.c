@@ -1,10 +1,6 @@
 #include "collector/store/submissions.h"
 
 #include "collector/store/figures.h"
-#include "collector/store/history.h"
-#include "collector/store/runs.h"
-#include "collector/store/scans.h"
-#include "collector/store/summaries.h"
 #include "core/base/text.h"
 #include "core/run/file.h"
 #include "core/run/identity.h"
@@ -13,12 +9,6 @@
 #include <math.h>
 #include <sodium.h>
 #include <string.h>
-
-struct storing {
-    struct store *store;
-    struct upload *upload;
-    uint8_t digest[crypto_generichash_BYTES];
-};
 
 /* Labels are never empty and hold no zero byte, and the files' hashes are of one size, so two
  * different uploads cannot run together into the same bytes. Ancestry is not part of it. */
@@ -59,19 +49,29 @@ static const char *hardware_of(struct arena *arena, const struct machine *machin
                         text_printable(arena, machine->os));
 }
 
+static struct db_arg db_renames(struct arena *arena, const struct upload *upload)
+{
+    return upload->rename_count
+               ? db_document(arena, renames_to_json(upload->renames, upload->rename_count))
+               : db_text(NULL);
+}
+
 /* Of two uploads with one digest, the second waits here until the first commits or gives up. */
-static bool insert_submission(struct store *store, struct upload *upload, struct bytes digest,
-                              struct error *err)
+bool store_submission_insert(struct store *store, struct upload *upload, struct error *err)
 {
     static const char insert[] =
         "INSERT INTO submissions (project_id, digest, track_id, kind, revision, branch,"
         " pull_request, benchmark_version, run_count, warmup_frames, frame, frame_low, frame_high,"
-        " build, command, driver, policy, budgets, hardware, host)"
+        " build, command, driver, policy, budgets, hardware, host, renames, pinned, subject,"
+        " author, committed_at)"
         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"
-        " $17, $18, $19, $20)"
+        " $17, $18, $19, $20, $21, $22, $23, $24, to_timestamp($25))"
         " ON CONFLICT (project_id, digest) DO NOTHING RETURNING id";
     static const char find[] = "SELECT id FROM submissions WHERE project_id = $1 AND digest = $2";
 
+    uint8_t hash[crypto_generichash_BYTES];
+    make_digest(upload, hash, sizeof hash);
+    struct bytes digest = { hash, sizeof hash };
     struct submission *submission = &upload->submission;
     const struct summary *summary = &upload->summary;
     const struct run *first = &upload->runs[0];
@@ -87,7 +87,9 @@ static bool insert_submission(struct store *store, struct upload *upload, struct
         db_text(first->command), db_text(first->machine.driver),
         upload->policy ? db_json(store->arena, upload->policy) : db_text(NULL),
         upload->budgets ? db_json(store->arena, upload->budgets) : db_text(NULL),
-        db_text(hardware_of(store->arena, &first->machine)), db_text(first->machine.host));
+        db_text(hardware_of(store->arena, &first->machine)), db_text(first->machine.host),
+        db_renames(store->arena, upload), db_text(upload->pinned), db_text(upload->details.subject),
+        db_text(upload->details.author), db_id((int64_t)upload->details.date_s));
     json_decref(build);
 
     struct rows rows;
@@ -102,37 +104,41 @@ static bool insert_submission(struct store *store, struct upload *upload, struct
     return true;
 }
 
-static bool store_whole(struct db *db, void *context, struct error *err)
+bool store_submission_note_effects(struct store *store, int64_t id,
+                                   const struct upload_effects *effects, struct error *err)
 {
-    (void)db;
-    struct storing *storing = context;
-    struct store *store = storing->store;
-    struct upload *upload = storing->upload;
-    struct submission *submission = &upload->submission;
-
-    bool history = submission->kind == SUBMISSION_HISTORY;
-    struct bytes digest = { storing->digest, sizeof storing->digest };
-    if (!store_project_ensure(store, err) ||
-        (history && !store_project_notice_branch(store, submission->branch, err)) ||
-        !store_ancestry_add(store, upload->ancestry, err) ||
-        !store_track_ensure(store, &submission->track, err) ||
-        !store_renames_add(store, submission->track.id, upload->renames, upload->rename_count,
-                           err) ||
-        !store_pin_add(store, submission->track.id, upload->pinned, err) ||
-        !insert_submission(store, upload, digest, err))
-        return false;
-    if (!upload->created)
-        return true;
-    return store_runs_insert(store, upload, err) &&
-           store_summary_insert(store, submission, &upload->summary, err) &&
-           (!history || store_scan_request(store, submission->track.id, submission->id, err));
+    static const char sql[] =
+        "UPDATE submissions SET was_on_main = $3, former_benchmark = $4, former_variant = $5"
+        " WHERE project_id = $1 AND id = $2";
+    return db_query(store->db, sql,
+                    DB_ARGS(db_i64(store->project.id), db_i64(id), db_bool(effects->was_on_main),
+                            db_text(effects->former.benchmark), db_text(effects->former.variant)),
+                    NULL, err);
 }
 
-bool store_upload(struct store *store, struct upload *upload, struct error *err)
+bool store_submission_amend(struct store *store, const struct upload *upload, struct error *err)
 {
-    struct storing storing = { .store = store, .upload = upload };
-    make_digest(upload, storing.digest, sizeof storing.digest);
-    return db_transaction(store->db, store_whole, &storing, err);
+    static const char sql[] =
+        "UPDATE submissions SET renames = coalesce($3, renames), pinned = coalesce($4, pinned)"
+        " WHERE project_id = $1 AND id = $2";
+    return db_query(store->db, sql,
+                    DB_ARGS(db_i64(store->project.id), db_i64(upload->submission.id),
+                            db_renames(store->arena, upload), db_text(upload->pinned)),
+                    NULL, err);
+}
+
+bool store_last_main_branch(struct store *store, const char **branch, bool *found,
+                            struct error *err)
+{
+    static const char sql[] =
+        "SELECT branch FROM submissions WHERE project_id = $1 AND kind = 'history'"
+        " ORDER BY was_on_main DESC, branch IS NULL, id DESC LIMIT 1";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), &rows, err))
+        return false;
+    *found = rows.count > 0;
+    *branch = *found ? row_text(rows, 0, 0) : NULL;
+    return true;
 }
 
 static struct submission read_submission(struct arena *arena, struct rows rows, size_t row)

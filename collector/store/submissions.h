@@ -2,6 +2,7 @@
 #define COLLECTOR_STORE_SUBMISSIONS_H
 
 #include "collector/store/tracks.h"
+#include "core/comparison/adjustment.h"
 #include "core/run/submission.h"
 #include "core/run/summary.h"
 
@@ -24,16 +25,39 @@ struct upload {
     const json_t *ancestry; /* as store_ancestry_add takes it, or NULL */
     struct rename *renames;
     size_t rename_count;
-    const char *pinned;       /* a revision, or NULL */
-    json_t *policy, *budgets; /* as JSON, or both NULL */
+    const char *pinned; /* a revision, or NULL */
+    struct former_names former;
+    struct commit_details details;
+    bool claims_main;              /* the uploader knows its branch to be the main one */
+    struct adjustment *adjustment; /* or NULL */
+    json_t *policy, *budgets;      /* as JSON, or both NULL */
     struct bytes *files;
     struct run *runs;
     struct summary summary;
     bool created; /* set by storing: false if the same was stored before */
 };
 
-/* Stores all or nothing, creating the project and the track if need be, and fills in the ids. */
-MUST_USE bool store_upload(struct store *store, struct upload *upload, struct error *err);
+/* Fills in the id and `created`. The track has its id. */
+MUST_USE bool store_submission_insert(struct store *store, struct upload *upload,
+                                      struct error *err);
+
+/* What storing a history submission did beyond it, as far as a withdrawal has to know. */
+struct upload_effects {
+    bool was_on_main;
+    struct former_names former; /* if it renamed its track */
+};
+MUST_USE bool store_submission_note_effects(struct store *store, int64_t id,
+                                            const struct upload_effects *effects,
+                                            struct error *err);
+
+/* For a repeated upload: takes its renames and its pin, if it has any. */
+MUST_USE bool store_submission_amend(struct store *store, const struct upload *upload,
+                                     struct error *err);
+
+/* The branch of the newest history submission that was on the main branch when it came, or else of
+ * any. `*found` is false without history. */
+MUST_USE bool store_last_main_branch(struct store *store, const char **branch, bool *found,
+                                     struct error *err);
 
 /* Zero and NULL match anything. */
 struct submission_filter {

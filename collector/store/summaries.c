@@ -17,46 +17,6 @@
     "  AND history = s.history AND id = s.series_id LIMIT 1) AS named"                             \
     " WHERE s.project_id = $1 AND s.submission_id = $2"
 
-int64_t series_id(struct series series)
-{
-    /* No block has a thread without a name. */
-    return (int64_t)block_key(series.thread ? series.thread : "", series.name);
-}
-
-json_t *series_to_json(struct series series)
-{
-    json_t *id = json_sprintf("%" PRId64, series_id(series)), *name = json_text(series.name);
-    if (!series.thread)
-        return json_pack("{s:o, s:o}", "id", id, "name", name);
-    return json_pack("{s:o, s:o, s:o}", "id", id, "thread", json_text(series.thread), "path", name);
-}
-
-static int by_series(const void *left, const void *right)
-{
-    const struct series *a = left, *b = right;
-    if (a->thread && b->thread)
-        return block_order(a->thread, a->name, b->thread, b->name);
-    if (a->thread || b->thread)
-        return a->thread ? -1 : 1;
-    return strcmp(a->name, b->name);
-}
-
-bool store_series_list(struct store *store, int64_t track, struct series **series, size_t *count,
-                       struct error *err)
-{
-    static const char sql[] =
-        "SELECT thread, name FROM series WHERE project_id = $1 AND track_id = $2 AND history";
-    struct rows rows;
-    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(track)), &rows, err))
-        return false;
-    *count = rows.count;
-    *series = arena_array(store->arena, struct series, rows.count);
-    for (size_t row = 0; row < rows.count; row++)
-        (*series)[row] = (struct series){ row_text(rows, row, 0), row_text(rows, row, 1) };
-    qsort(*series, *count, sizeof **series, by_series);
-    return true;
-}
-
 static void add_name(json_t *names, struct series series)
 {
     json_array_append_new(names, json_pack("[I, o, o]", (json_int_t)series_id(series),
@@ -68,17 +28,17 @@ static bool insert_names(struct store *store, const struct submission *submissio
 {
     /* Sorted, or two uploads that bring the same new names could deadlock. */
     static const char sql[] =
-        "INSERT INTO series (project_id, track_id, history, id, thread, name)"
-        " SELECT $1, $2, $3, (entry ->> 0)::bigint, entry ->> 1, entry ->> 2"
+        "INSERT INTO series (project_id, track_id, history, id, thread, name, first_submission_id)"
+        " SELECT $1, $2, $3, (entry ->> 0)::bigint, entry ->> 1, entry ->> 2, $5"
         " FROM json_array_elements($4) AS entry ORDER BY 4 ON CONFLICT DO NOTHING";
     json_t *names = json_array();
     for (size_t i = 0; i < summary->block_count; i++)
         add_name(names, (struct series){ summary->blocks[i].thread, summary->blocks[i].path });
     for (size_t i = 0; i < summary->counter_count; i++)
         add_name(names, (struct series){ NULL, summary->counters[i].name });
-    struct db_args args =
-        DB_ARGS(db_i64(store->project.id), db_i64(submission->track.id),
-                db_bool(submission->kind == SUBMISSION_HISTORY), db_json(store->arena, names));
+    struct db_args args = DB_ARGS(db_i64(store->project.id), db_i64(submission->track.id),
+                                  db_bool(submission->kind == SUBMISSION_HISTORY),
+                                  db_json(store->arena, names), db_i64(submission->id));
     json_decref(names);
     return db_query(store->db, sql, args, NULL, err);
 }

@@ -3,7 +3,7 @@
 #define COLLECTOR_STORE_TRACKS_H
 
 #include "collector/store/projects.h"
-#include "core/policy/policy.h"
+#include "core/run/submission.h"
 
 struct track {
     int64_t id;
@@ -20,13 +20,19 @@ MUST_USE bool store_track_check(struct store *store, int64_t id, struct error *e
 MUST_USE bool store_tracks_list(struct store *store, struct track **tracks, size_t *count,
                                 struct error *err);
 
-/* Adds to the track's renames those that it lacks. */
-MUST_USE bool store_renames_add(struct store *store, int64_t track, const struct rename *renames,
-                                size_t count, struct error *err);
+/* The oldest first: the tracks on the same machine with its names or the former ones. */
+MUST_USE bool store_tracks_named(struct store *store, const struct track *track,
+                                 struct former_names former, struct track **tracks, size_t *count,
+                                 struct error *err);
 
-/* In the order they are applied. */
-MUST_USE bool store_renames_list(struct store *store, int64_t track, struct rename **renames,
-                                 size_t *count, struct error *err);
+/* Moves all that one track has to the other, and removes it. Its lines are left to be made anew. */
+MUST_USE bool store_track_merge(struct store *store, int64_t from, int64_t into, struct error *err);
+
+/* Gives the track with this id these names. */
+MUST_USE bool store_track_rename(struct store *store, const struct track *track, struct error *err);
+
+/* Removes it if no submission, comparison or finding names it. */
+MUST_USE bool store_track_remove_unused(struct store *store, int64_t id, struct error *err);
 
 /* Notes a release that the track is held against. NULL adds nothing. */
 MUST_USE bool store_pin_add(struct store *store, int64_t track, const char *revision,

@@ -50,12 +50,13 @@ bool store_announcements_hold(struct store *store, int64_t track, struct line re
                               struct error *err)
 {
     static const char sql[] =
-        "UPDATE findings SET announce_at = CASE WHEN revision = ANY (" LINE_REVISIONS ")"
+        "UPDATE findings SET announce_at ="
+        " CASE WHEN revision IN (SELECT json_array_elements_text($3))"
         "  THEN clock_timestamp() + make_interval(secs => $4) END"
         " WHERE project_id = $1 AND track_id = $2 AND announce_at IS NOT NULL";
     return db_query(store->db, sql,
                     DB_ARGS(db_i64(store->project.id), db_i64(track),
-                            db_line_ids(store->arena, recent), db_i64(seconds)),
+                            db_line_revisions(store->arena, recent), db_i64(seconds)),
                     NULL, err);
 }
 

@@ -91,6 +91,30 @@ void json_write_figure(struct buffer *out, double number)
         buffer_printf(out, "%.*g", FIGURE_DIGITS, number);
 }
 
+void json_write_integer(struct buffer *out, int64_t number)
+{
+    char text[24], *start = text + sizeof text;
+    uint64_t digits = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    do
+        *--start = (char)('0' + digits % 10);
+    while (digits /= 10);
+    if (number < 0)
+        *--start = '-';
+    buffer_append(out, start, (size_t)(text + sizeof text - start));
+}
+
+void json_write_label(struct buffer *out, const char *label)
+{
+    buffer_putc(out, '"');
+    for (size_t plain; *label; label += plain) {
+        if (*label == '"' || *label == '\\')
+            buffer_putc(out, '\\');
+        plain = 1 + strcspn(label + 1, "\"\\");
+        buffer_append(out, label, plain);
+    }
+    buffer_putc(out, '"');
+}
+
 json_t *json_figure(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();

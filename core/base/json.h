@@ -17,6 +17,10 @@ void json_write(struct buffer *out, const json_t *document, bool indented);
 /* The same for a number alone, or null if it is not finite. */
 void json_write_figure(struct buffer *out, double number);
 
+/* And for an integer, and for UTF-8 without control characters. */
+void json_write_integer(struct buffer *out, int64_t number);
+void json_write_label(struct buffer *out, const char *label);
+
 /* null for NaN and infinity. */
 json_t *json_figure(double number);
 json_t *json_count(size_t count);

@@ -40,35 +40,47 @@ static void share_risks(struct analysis *analysis)
 }
 
 /* Whether the gate, written `path` or `thread:path`, means the block after that many renames. */
-static bool is_gate(const struct policy *policy, size_t renames, const struct block *block)
+static bool is_gate(const struct policy *policy, size_t renames, struct block_name block)
 {
     struct arena scratch = { 0 };
-    const char *prefix = arena_printf(&scratch, "%s:", block->thread);
+    const char *prefix = arena_printf(&scratch, "%s:", block.thread);
     const char *gate = policy->gate;
-    if (text_starts_with(gate, prefix) && !text_equal(gate, block->path))
+    if (text_starts_with(gate, prefix) && !text_equal(gate, block.path))
         gate += strlen(prefix);
     bool same = text_equal(renames_apply(&scratch, policy->renames, renames, gate),
-                           renames_apply(&scratch, policy->renames, renames, block->path));
+                           renames_apply(&scratch, policy->renames, renames, block.path));
     arena_free(&scratch);
     return same;
 }
 
+struct gated_block {
+    struct block_name name; /* NULL if there is none */
+    size_t index;
+};
+
 /* The first block of the gate's name or, if there is none, of a name that it was renamed from or
- * to. */
-static const struct block *find_gate(const struct run *run, const struct policy *policy)
+ * to. An outline has no blocks, so its side's summary is searched. */
+static struct gated_block find_gate(const struct side *side, const struct run *run,
+                                    const struct policy *policy)
 {
+    const struct summary *summary = run->block_count ? NULL : side->summary;
     const size_t renames[] = { 0, policy->rename_count };
-    for (size_t pass = 0; pass < COUNT(renames); pass++)
-        for (size_t i = 0; i < run->block_count; i++)
-            if (is_gate(policy, renames[pass], &run->blocks[i]))
-                return &run->blocks[i];
-    return NULL;
+    for (size_t pass = 0; pass < COUNT(renames); pass++) {
+        for (size_t i = 0; i < (summary ? summary->block_count : run->block_count); i++) {
+            struct block_name name =
+                summary ? (struct block_name){ summary->blocks[i].thread, summary->blocks[i].path }
+                        : (struct block_name){ run->blocks[i].thread, run->blocks[i].path };
+            if (is_gate(policy, renames[pass], name))
+                return (struct gated_block){ name, i };
+        }
+    }
+    return (struct gated_block){ 0 };
 }
 
 static bool has_gate(const struct side *side, const struct policy *policy)
 {
     for (size_t i = 0; i < side->run_count; i++)
-        if (find_gate(&side->runs[i], policy))
+        if (find_gate(side, &side->runs[i], policy).name.path)
             return true;
     return false;
 }
@@ -80,16 +92,25 @@ bool analysis_has_gated_time(const struct analysis *analysis)
                      has_gate(analysis->head.given, analysis->policy));
 }
 
-static const int64_t *block_times(struct arena *arena, const struct run *run,
-                                  const struct block *block)
+/* In an outline, every frame gets the block's mean over the run. */
+static const int64_t *gated_times(const struct analysis *analysis, const struct side *side,
+                                  size_t number)
 {
-    struct arena scratch = { 0 };
-    int64_t *times_ns = arena_array(arena, int64_t, run->frame_count);
+    const struct run *run = &side->runs[number];
+    int64_t *times_ns = arena_array(analysis->arena, int64_t, run->frame_count);
+    struct gated_block gate = find_gate(side, run, analysis->policy);
     size_t count = 0;
-    const struct cell *cells = block ? block_cells(&scratch, block, &count) : NULL;
-    for (size_t i = 0; i < count; i++)
-        times_ns[cells[i].frame] = cells[i].total_ns;
-    arena_free(&scratch);
+    if (gate.name.path && run->block_count == 0) {
+        double ms = fmax(side->summary->blocks[gate.index].values[BLOCK_TOTAL_MS][number], 0);
+        for (size_t frame = 0; frame < run->frame_count; frame++)
+            times_ns[frame] = llround(ms * NS_PER_MS);
+    } else if (gate.name.path) {
+        struct arena scratch = { 0 };
+        const struct cell *cells = block_cells(&scratch, &run->blocks[gate.index], &count);
+        for (size_t i = 0; i < count; i++)
+            times_ns[cells[i].frame] = cells[i].total_ns;
+        arena_free(&scratch);
+    }
     return times_ns;
 }
 
@@ -102,7 +123,7 @@ static struct run *gated_runs(struct analysis *analysis, const struct side *side
         const struct run *run = &side->runs[i];
         runs[i] = run_outline(run);
         if (gate)
-            runs[i].frame_ns = block_times(analysis->arena, run, find_gate(run, analysis->policy));
+            runs[i].frame_ns = gated_times(analysis, side, i);
     }
     return runs;
 }
@@ -273,13 +294,12 @@ bool analysis_open(struct analysis *analysis, struct arena *arena,
     if (!check_sides(analysis, err))
         return false;
 
-    const struct block *gate =
-        input->policy.gate
-            ? find_gate(input->base.run_count ? input->base.runs : input->head.runs, &input->policy)
-            : NULL;
-    if (gate)
-        analysis_use_history_of(analysis,
-                                analysis_block_history(analysis, gate->thread, gate->path));
+    const struct side *first = input->base.run_count ? &input->base : &input->head;
+    struct block_name gate = { 0 };
+    if (input->policy.gate)
+        gate = find_gate(first, first->runs, &input->policy).name;
+    if (gate.path)
+        analysis_use_history_of(analysis, analysis_block_history(analysis, gate.thread, gate.path));
 
     const struct run *base = gated_runs(analysis, &input->base);
     const struct run *head = gated_runs(analysis, &input->head);

@@ -59,6 +59,7 @@
     ROW(OUTPUT_UNCHECKED, NOTE, "That takes an FG_CHECKSUM which is the same in every run.")       \
     ROW(MORE_CPU, NOTE, "Check with --schedule interleaved.")                                      \
     ROW(TRAINED_ON_ALL, NOTE, "")                                                                  \
+    ROW(GATE_EXPIRED, NOTE, "")                                                                    \
     /* Jobs */                                                                                     \
     ROW(UNCOMMITTED_CHANGES, NOTE, "")                                                             \
     ROW(SAME_COMMIT, NOTE, "")                                                                     \
@@ -69,6 +70,8 @@
     ROW(NO_STORED_BASELINE, NOTE, "")                                                              \
     ROW(NOT_SAVED, NOTE, "")                                                                       \
     ROW(NOT_UPLOADED, NOTE, "")                                                                    \
+    ROW(NOT_ADJUSTED, NOTE, "")                                                                    \
+    ROW(NEW_REFERENCE, NOTE, "")                                                                   \
     ROW(RELAYED, NOTE, "")                                                                         \
     /* Bisecting */                                                                                \
     ROW(PARTIAL, NOTE, "Search before and after it for the rest.")                                 \

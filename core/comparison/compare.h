@@ -11,8 +11,8 @@
 #define MAX_HISTORY 60
 
 struct side {
-    const struct run *runs; /* outlines will do when `summary` is given, unless a block is gated */
-    size_t run_count;       /* 0 for a base that does not exist */
+    const struct run *runs;                 /* outlines will do when `summary` is given */
+    size_t run_count;                       /* 0 for a base that does not exist */
     const struct summary *summary;          /* as it was stored; NULL to make one from the runs */
     const char *commit, *benchmark_version; /* NULL when there is none */
     const char *machine; /* the name it was filed under; NULL to go by the runs' own */

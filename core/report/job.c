@@ -81,6 +81,14 @@ static void error_field(struct codec codec, struct note *error)
         error->message = "";
 }
 
+static void change_fields(struct codec codec, const char *name, struct change_from *change)
+{
+    bool present = change->commit;
+    struct codec object = codec_optional(codec, name, &present);
+    codec_text(object, "commit", &change->commit);
+    interval_fields(object, &change->percent);
+}
+
 static void entry_fields(struct codec codec, struct job_entry *entry)
 {
     codec_text(codec, "benchmark", &entry->benchmark);
@@ -102,6 +110,8 @@ static void entry_fields(struct codec codec, struct job_entry *entry)
         struct codec measured = codec_object(codec, "measured");
         codec_count(measured, "runs", &entry->measured_runs);
         frame_figures_fields(codec_object(measured, "frame"), &entry->measured);
+        change_fields(measured, "reference", &entry->from_reference);
+        change_fields(measured, "step", &entry->step);
     }
 }
 

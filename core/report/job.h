@@ -13,6 +13,12 @@ enum job_against {
     AGAINST_PIN,     /* a pinned release */
 };
 
+/* The mean frame time against another commit's; that is NULL if there is none. */
+struct change_from {
+    const char *commit;
+    struct interval percent;
+};
+
 /* A benchmark that is held against both its base and a pin has two entries. */
 struct job_entry {
     const char *benchmark, *variant;
@@ -25,6 +31,9 @@ struct job_entry {
     const struct comparison *comparison;
     size_t measured_runs;
     struct frame_figures measured;
+
+    /* Of a commit of history that was measured. */
+    struct change_from from_reference, step;
 };
 
 /* Text is NULL where there is none. */

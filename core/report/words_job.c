@@ -95,13 +95,24 @@ const char *words_against(struct arena *arena, const struct job_entry *entry)
     return kind && *reference ? arena_printf(arena, "%s, %s", kind, reference) : NULL;
 }
 
+static const char *change_sentence(struct arena *arena, const char *label,
+                                   struct change_from change)
+{
+    return change.commit ? arena_printf(arena, " %s %s: %+.1f%% [%+.1f, %+.1f].", label,
+                                        words_revision(arena, change.commit), change.percent.change,
+                                        change.percent.low, change.percent.high)
+                         : "";
+}
+
 static const char *measured_figures(struct arena *arena, const struct job_entry *entry)
 {
     const struct frame_figures *frame = &entry->measured;
-    return arena_printf(arena, "Mean frame time %s, median %s, p99 %s, over %zu run%s.",
+    return arena_printf(arena, "Mean frame time %s, median %s, p99 %s, over %zu run%s.%s%s",
                         words_ms(arena, frame->mean_ms), words_ms(arena, frame->median_ms),
                         words_ms(arena, frame->p99_ms), entry->measured_runs,
-                        text_plural(entry->measured_runs));
+                        text_plural(entry->measured_runs),
+                        change_sentence(arena, "From the reference", entry->from_reference),
+                        change_sentence(arena, "A step, confirmed against", entry->step));
 }
 
 const char *words_cause(struct arena *arena, const struct job_entry *entry)

@@ -26,6 +26,19 @@ struct commit_parents {
     size_t parent_count;
 };
 
+/* What people know a commit by. Any of it may be NULL or 0. */
+struct commit_details {
+    const char *subject, *author;
+    size_t date_s; /* since 1970 */
+};
+#define COMMIT_DETAILS_MAX_BYTES 1000 /* of each text */
+#define COMMIT_LAST_DATE_S 253402300799
+
+/* The names that a track had before. Either may be NULL. */
+struct former_names {
+    const char *benchmark, *variant;
+};
+
 /* A label names a benchmark, variant, machine, commit, branch or the like. It is UTF-8 without
  * control characters, and not empty. NULL passes. `what` is for the message. */
 MUST_USE bool label_check(const char *what, const char *label, struct error *err);

@@ -22,6 +22,13 @@ const char *const ab_freeze_names[AB_FREEZE_COUNT] = {
     [AB_FREEZE_NEVER] = "never",
 };
 
+bool ab_is_precise(const struct ab_request *request, const struct comparison *comparison)
+{
+    struct interval percent = comparison->frame.percent;
+    return 100 * (percent.high - percent.low) / 2 / (100 + percent.change) <=
+           request->precision_pct;
+}
+
 /* Gives the verdict, and what could still change it. */
 static bool look(const struct session *session, const struct pairs *pairs,
                  struct decision *decision, struct error *err)
@@ -30,9 +37,14 @@ static bool look(const struct session *session, const struct pairs *pairs,
     struct arena scratch = { 0 };
     struct comparison comparison;
     bool ok = comparison_make(&scratch, &input, &comparison, err);
-    if (ok)
+    if (ok && session->request.precision_pct > 0) {
+        bool is_open = comparison.compared && !ab_is_precise(&session->request, &comparison);
+        *decision = (struct decision){ VERDICT_INCONCLUSIVE,
+                                       .remedy = is_open ? REMEDY_MORE_RUNS : REMEDY_NONE };
+    } else if (ok) {
         *decision =
             (struct decision){ comparison.decision.verdict, .remedy = comparison.decision.remedy };
+    }
     arena_free(&scratch);
     return ok;
 }

@@ -69,10 +69,11 @@ struct ab_request {
     /* From the call, the solo runs included. Long runs get more than `max_time_s`, up to `limit_s`,
      * which by default is no limit. */
     double max_time_s, limit_s;
-    size_t pairs;        /* exactly this many, judged once, however long they take */
-    bool exhaustive;     /* make four pairs, and more until the time is up, without judging them */
-    bool more_solo_runs; /* go on making some between the pairs in lockstep */
-    uint64_t seed;       /* of the orders; by default a new one each time */
+    size_t pairs;         /* exactly this many, judged once, however long they take */
+    bool exhaustive;      /* make four pairs, and more until the time is up, without judging them */
+    double precision_pct; /* go on until the mean is known within this, whatever the verdict */
+    bool more_solo_runs;  /* go on making some between the pairs in lockstep */
+    uint64_t seed;        /* of the orders; by default a new one each time */
 
     /* Told what is about to happen, in a line that the next replaces: console_progress fits. */
     void (*progress)(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -113,6 +114,9 @@ void ab_explain(struct arena *arena, const struct ab_request *request,
 /* ab_measure for one request, its comparison, and ab_explain. */
 MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,
                          struct ab_outcome *outcome, struct error *err);
+
+/* Whether the comparison has reached the request's `precision_pct`. */
+bool ab_is_precise(const struct ab_request *request, const struct comparison *comparison);
 
 /* A time-out for one run, when the user gives none. A hang should not outlast the comparison by
  * far, but a run that is merely slow must be able to finish. */

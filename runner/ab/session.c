@@ -169,7 +169,8 @@ struct comparison_input session_input(const struct session *session, const struc
         .policy = request->policy,
         .solo = request->solo,
         .solo_count = request->solo_count,
-        .sequential = !request->pairs,
+        .sequential = !request->pairs && request->precision_pct == 0,
+        .two_sided = request->precision_pct > 0,
         .caveats = session->caveats,
     };
 }

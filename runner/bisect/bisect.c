@@ -5,12 +5,14 @@
 #include "runner/bisect/bisect.h"
 
 #include "core/base/text.h"
-#include "runner/config/gate.h"
 #include "runner/config/workload.h"
 #include "runner/identify/machine.h"
 #include "runner/os/system.h"
 
 #include <math.h>
+
+/* Most counters are exact. For the others, this many pairs show how much they vary. */
+#define COUNTER_PAIRS 4
 
 /* A revision, built and ready to run. */
 struct built_revision {
@@ -23,22 +25,6 @@ struct kept_builds {
     struct built_revision start, good, bad;
 };
 
-/* A revision is built as its own file says, or as ours does if it has none that can be read. */
-static bool find_variant(const struct bisection *bisection, const char *revision,
-                         const struct config_variant **variant, struct error *err)
-{
-    struct arena *arena = bisection->cli->arena;
-    struct config config;
-    if (origin_config(arena, &bisection->origin, revision, &config, err))
-        config = config_under_gate(arena, &bisection->config, &config);
-    else if (err->kind == ERR_NOT_FOUND || err->kind == ERR_INPUT)
-        config = bisection->config;
-    else
-        return false;
-    *variant = config_find_variant(&config, bisection->variant, err);
-    return *variant != NULL;
-}
-
 static bool build_revision(const struct bisection *bisection, size_t position,
                            struct built_revision *candidate, struct error *err)
 {
@@ -47,7 +33,8 @@ static bool build_revision(const struct bisection *bisection, size_t position,
     const struct machine machine = machine_detect(arena, bisection->config.machine);
     const struct config_variant *variant;
     *candidate = (struct built_revision){ .side.commit = revision };
-    if (!find_variant(bisection, revision, &variant, err) ||
+    if (!origin_variant(arena, &bisection->origin, revision, &bisection->config, bisection->variant,
+                        NULL, &variant, err) ||
         !origin_build(arena, &bisection->origin, revision, variant, &candidate->built, err))
         return false;
     candidate->side.built = candidate->built.period;
@@ -75,7 +62,13 @@ static const struct comparison *compare(struct bisection *bisection,
         .limit_s = bisection->max_time_s,
         .progress = console_progress,
     };
-    request.policy.threshold_pct = threshold_pct;
+    if (bisection->counter) {
+        request.pairs = COUNTER_PAIRS;
+        request.schedule = AB_INTERLEAVED;
+        request.explain = AB_EXPLAIN_NEVER;
+    } else {
+        request.policy.threshold_pct = threshold_pct;
+    }
 
     bool ok = config_compare_inputs(&runs, &bisection->benchmark, base->built.folder,
                                     head->built.folder, &request.caveats, err) &&
@@ -90,6 +83,37 @@ static const struct comparison *compare(struct bisection *bisection,
         ok ? comparison_copy(bisection->cli->arena, &outcome.comparison) : NULL;
     arena_free(&runs);
     return comparison;
+}
+
+const struct counter_change *bisect_counter(const struct bisection *bisection,
+                                            const struct comparison *result)
+{
+    for (size_t i = 0; result && i < result->counters.count; i++)
+        if (text_equal(result->counters.items[i].name, bisection->counter))
+            return &result->counters.items[i];
+    return NULL;
+}
+
+/* Of a counter that some frames lack, it is the whole amount. An absent one stands at zero. */
+static double counter_movement(const struct counter_change *counter)
+{
+    if (!counter || !counter->changed)
+        return 0;
+    bool is_sparse = !isnan(counter->base_total) || !isnan(counter->head_total);
+    double base = is_sparse ? counter->base_total : counter->base;
+    double head = is_sparse ? counter->head_total : counter->head;
+    return (isnan(head) ? 0 : head) - (isnan(base) ? 0 : base);
+}
+
+/* In the search, a revision is bad if it has come half of the way. */
+static enum mark counter_mark(const struct bisection *bisection, enum step_role role,
+                              const struct comparison *result)
+{
+    double share = counter_movement(bisect_counter(bisection, result)) /
+                   counter_movement(bisect_counter(bisection, bisection->overall));
+    if (!result->compared)
+        return MARK_UNDECIDED;
+    return (role == STEP_SEARCH ? share >= 0.5 : share > 0) ? MARK_BAD : MARK_GOOD;
 }
 
 static double failing_change_pct(const struct comparison *result, enum metric_name name)
@@ -111,10 +135,10 @@ static enum metric_name choose_metric(const struct comparison *result)
     return mean_pct > 0 ? METRIC_MEAN : METRIC_HITCHES;
 }
 
-/* Half way in ratios, as the engine judges. Hitches have no such size. */
+/* Half way in ratios, as the engine judges. Hitches and counters have no such size. */
 static double halfway_pct(const struct bisection *bisection)
 {
-    if (bisection->metric == METRIC_HITCHES)
+    if (bisection->counter || bisection->metric == METRIC_HITCHES)
         return bisection->benchmark.policy.threshold_pct;
     double ratio = 1 + failing_change_pct(bisection->overall, bisection->metric) / 100;
     return fmin(100 * (sqrt(ratio) - 1), POLICY_MAX_THRESHOLD_PCT);
@@ -135,7 +159,12 @@ static enum mark record(struct bisection *bisection, struct step step,
                         const struct comparison *result, const struct error *err)
 {
     struct arena *arena = bisection->cli->arena;
-    if (result) {
+    if (result && bisection->counter) {
+        step.counter = bisect_counter(bisection, result);
+        step.percent = (struct interval){ step.counter ? step.counter->change_pct : NAN, NAN, NAN };
+        step.mark = counter_mark(bisection, step.role, result);
+        step.reason = step.mark == MARK_UNDECIDED ? result->decision.reason : NULL;
+    } else if (result) {
         step.percent = result->frame.percent;
         step.mark = mark_of(bisection, result);
         if (bisection->metric != METRIC_COUNT)
@@ -170,11 +199,18 @@ static bool compare_ends(struct bisection *bisection, struct kept_builds *kept, 
     if (!bisection->overall)
         return fail_within(err, "comparing BAD (head) with GOOD (base)");
 
-    if (bisection->overall->decision.verdict == VERDICT_REGRESSION)
-        bisection->metric = choose_metric(bisection->overall);
+    const struct comparison *overall = bisection->overall;
+    if (bisection->counter && overall->compared && !bisect_counter(bisection, overall))
+        return fail(err, ERR_USAGE, "neither GOOD nor BAD has a counter called \"%.200s\"",
+                    bisection->counter);
+    if (!bisection->counter && overall->decision.verdict == VERDICT_REGRESSION)
+        bisection->metric = choose_metric(overall);
     struct step step = { .role = STEP_ENDS, .head = bisection->range.last };
-    if (record(bisection, step, bisection->overall, err) == MARK_GOOD)
+    enum mark mark = record(bisection, step, overall, err);
+    if (mark == MARK_GOOD)
         bisection->outcome = BISECT_NO_REGRESSION;
+    bisection->is_searching =
+        bisection->counter ? mark == MARK_BAD : bisection->metric != METRIC_COUNT;
     return true;
 }
 
@@ -234,7 +270,7 @@ bool bisect_run(struct bisection *bisection, struct error *err)
     bisection->metric = METRIC_COUNT;
 
     bool ok = compare_ends(bisection, &kept, err);
-    if (ok && bisection->metric != METRIC_COUNT) {
+    if (ok && bisection->is_searching) {
         for (size_t position; ok && search_next(&bisection->search, &position);)
             ok = try_revision(bisection, &kept, position, err);
         ok = ok && confirm(bisection, &kept, err);

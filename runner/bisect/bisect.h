@@ -19,8 +19,9 @@ struct step {
     enum step_role role;
     size_t base, head; /* positions in the range */
     enum mark mark;
-    struct interval percent; /* of the metric that is followed; NaN if unknown */
-    const char *reason;      /* why it is undecided or skipped */
+    struct interval percent;              /* of the metric that is followed; NaN if unknown */
+    const struct counter_change *counter; /* if one is followed, and either side has it */
+    const char *reason;                   /* why it is undecided or skipped */
 };
 
 enum bisect_outcome {
@@ -41,18 +42,24 @@ struct bisection {
     struct config config;
     struct config_benchmark benchmark; /* with the policy to judge by */
     const char *variant;
-    double max_time_s; /* for each comparison; 0 for the default */
+    const char *counter; /* to follow in place of time; or NULL */
+    double max_time_s;   /* for each comparison; 0 for the default */
     void (*stepped)(const struct bisection *bisection, const struct step *step); /* may be NULL */
 
     /* bisect_run sets these. */
     enum bisect_outcome outcome;
     struct search search;
-    enum metric_name metric; /* the one that showed the slowdown; METRIC_COUNT if none did */
+    bool is_searching;       /* the ends differ */
+    enum metric_name metric; /* the time that showed it; METRIC_COUNT if none did */
     struct step *steps;
     size_t step_count;
     const struct comparison *overall,
         *closest; /* of the ends and for the search's last two; or NULL */
 };
+
+/* The followed counter in a result; NULL if neither side has it. */
+const struct counter_change *bisect_counter(const struct bisection *bisection,
+                                            const struct comparison *result);
 
 /* Fails if either end cannot be measured, and on an interrupt. */
 MUST_USE bool bisect_run(struct bisection *bisection, struct error *err);

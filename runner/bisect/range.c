@@ -55,7 +55,7 @@ bool range_open(struct arena *arena, struct origin *origin, const char *good, co
     if (err->kind != ERR_NOT_FOUND)
         return false;
     return fail(err, ERR_USAGE,
-                "%s. Without git, GOOD and BAD are revision numbers, and " CONFIG_FILE
+                "%s. Without git, the two are revision numbers, and " CONFIG_FILE
                 " has a \"fetch\" command",
                 err->message);
 }

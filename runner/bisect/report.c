@@ -62,6 +62,8 @@ void bisect_print_step(const struct bisection *bisection, const struct step *ste
         buffer_printf(&line, " %+7.1f%%", step->percent.change);
     if (isfinite(step->percent.low) && isfinite(step->percent.high))
         buffer_printf(&line, "  [%+.1f, %+.1f]", step->percent.low, step->percent.high);
+    if (step->counter)
+        buffer_printf(&line, "  %g → %g", step->counter->base, step->counter->head);
     if (bisection->metric == METRIC_HITCHES && isfinite(step->percent.change))
         buffer_puts(&line, " of frames hitch");
     if (step->mark == MARK_SKIPPED) {
@@ -72,11 +74,30 @@ void bisect_print_step(const struct bisection *bisection, const struct step *ste
     console_print(&line);
 }
 
+static const char *counter_conclusion(const struct bisection *bisection, const char *good,
+                                      const char *bad)
+{
+    struct arena *arena = bisection->cli->arena;
+    const char *name = bisection->counter;
+    if (bisection->outcome == BISECT_FOUND)
+        return arena_printf(arena, "%s moved %s.", bad, name);
+    if (bisection->outcome == BISECT_NARROWED)
+        return arena_printf(
+            arena, "%s moved after %s, up to %s. The revisions between could not be judged.", name,
+            good, bad);
+    if (bisection->outcome == BISECT_INCONCLUSIVE)
+        return arena_printf(arena, "Whether %s moved between %s and %s could not be decided. %s",
+                            name, good, bad, bisection->steps[bisection->step_count - 1].reason);
+    return arena_printf(arena, "%s does not clearly differ between %s and %s.", name, good, bad);
+}
+
 static const char *conclusion(const struct bisection *bisection)
 {
     struct arena *arena = bisection->cli->arena;
     const char *good = short_name(bisection, bisection->search.good);
     const char *bad = short_name(bisection, bisection->search.bad);
+    if (bisection->counter)
+        return counter_conclusion(bisection, good, bad);
     switch (bisection->outcome) {
     case BISECT_FOUND:
         return arena_printf(arena, "%s is the first slow revision.", bad);
@@ -170,7 +191,7 @@ static json_t *bisection_to_json(const struct bisection *bisection, struct cavea
     json_t *steps = json_array();
     for (size_t i = 0; i < bisection->step_count; i++)
         json_array_append_new(steps, step_to_json(bisection, &bisection->steps[i]));
-    bool searched = bisection->metric != METRIC_COUNT;
+    bool searched = bisection->is_searching;
     const char *good = searched ? revision_at(bisection, bisection->search.good) : NULL;
     const char *bad = searched ? revision_at(bisection, bisection->search.bad) : NULL;
 
@@ -180,8 +201,10 @@ static json_t *bisection_to_json(const struct bisection *bisection, struct cavea
     json_object_set_new(object, "culprit", culprit_to_json(bisection));
     json_object_set_new(object, "last_good", json_text(good));
     json_object_set_new(object, "first_bad", json_text(bad));
-    json_object_set_new(object, "metric",
-                        json_text(searched ? metric_names[bisection->metric] : NULL));
+    const char *metric = bisection->counter ? "counter"
+                         : searched         ? metric_names[bisection->metric]
+                                            : NULL;
+    json_object_set_new(object, "metric", json_text(searched ? metric : NULL));
     json_object_set_new(object, "steps", steps);
     caveats_field((struct codec){ .json = object }, caveats);
     json_object_set_new(object, "overall", comparison_to_json(bisection->overall));

@@ -10,6 +10,8 @@
 #include "runner/cli/lock.h"
 #include "runner/source/builds.h"
 
+#define CI_DEFAULT_OUT "framegate-results"
+
 /* Zero and NULL leave it to framegate.yml. */
 struct ci_options {
     struct revisions_options revisions;
@@ -17,7 +19,8 @@ struct ci_options {
     const char *out, *machine;
     double max_time_s;
     bool no_build;
-    int explain; /* an enum ab_explain, or EXPLAIN_OF_FILE */
+    bool backfills; /* the commit is not checked out, and may have its history already */
+    int explain;    /* an enum ab_explain, or EXPLAIN_OF_FILE */
 };
 
 struct ci {
@@ -41,6 +44,7 @@ struct ci {
     struct acceptances acceptances;
     struct commit_parents *ancestry; /* of the commit in history, and of a stored base */
     size_t ancestry_count;
+    struct commit_details details;
     bool stored; /* baselines come from the collector */
 
     /* ci_measure */
@@ -68,6 +72,12 @@ void ci_write_reports(const struct ci *ci);
 
 /* Whether the options leave it in. */
 bool ci_selects(const struct ci *ci, const struct config_benchmark *benchmark, const char *variant);
+
+/* Fails if the options name what the gate lacks, or leave nothing in. */
+MUST_USE bool ci_check_selection(const struct ci *ci, struct error *err);
+
+/* Whether history is measured against a reference, which takes a collector and other revisions. */
+bool ci_adjusts(const struct ci *ci);
 
 /* Turns from stored baselines to A/B runs, because the job is offline. */
 void ci_forgo_stored(struct ci *ci);

@@ -6,9 +6,8 @@
 #include "runner/os/system.h"
 
 /* Commits that nobody measured are bridged by ancestry: this many are fetched into a shallow
- * clone, and up to the second number are sent. */
+ * clone. */
 #define ANCESTRY_DEPTH 200
-#define ANCESTRY_COMMITS 2000
 
 static void go_offline(struct ci *ci, const char *reason)
 {
@@ -117,8 +116,14 @@ static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err
                     "The shallow clone could not be deepened, so commits that were never measured "
                     "may break the history: %s",
                     why.message);
-    return git_ancestry(ci->origin.git, commit, ANCESTRY_COMMITS, &ci->ancestry,
+    return git_ancestry(ci->origin.git, commit, GIT_ANCESTRY_COMMITS, &ci->ancestry,
                         &ci->ancestry_count, err);
+}
+
+bool ci_adjusts(const struct ci *ci)
+{
+    return ci->revisions.history && ci->gate.adjusted && !ci->offline &&
+           (ci->origin.git || ci->origin.fetch);
 }
 
 void ci_forgo_stored(struct ci *ci)
@@ -146,7 +151,9 @@ bool ci_connect(struct ci *ci, struct error *err)
         ci->gate.baseline == BASELINE_STORED && !ci->options.revisions.base_folder && !ci->first;
     ci->stored = wanted && !ci->offline;
     if (revisions->history)
-        return gather_ancestry(ci, revisions->commit, err);
+        return gather_ancestry(ci, revisions->commit, err) &&
+               (!ci->origin.git ||
+                git_details(ci->origin.git, revisions->commit, &ci->details, err));
     if (wanted && ci->offline)
         ci_forgo_stored(ci);
     return !ci->stored || gather_ancestry(ci, revisions->base, err);

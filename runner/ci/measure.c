@@ -28,7 +28,7 @@ static bool compares_with_base(const struct ci *ci)
 
 static bool compares_with_pin(const struct ci *ci, const struct config_benchmark *benchmark)
 {
-    return benchmark->pin.revision && !ci->first;
+    return benchmark->pin.revision && !ci->first && !ci->options.backfills;
 }
 
 /* The risk of a false failure is shared by the whole gate, even if several jobs split it. */
@@ -40,7 +40,7 @@ static void count_comparisons(struct ci *ci)
         ci->comparisons_in_gate += each * benchmark->variants.count;
         for (size_t variant = 0; variant < benchmark->variants.count; variant++)
             if (ci_selects(ci, benchmark, benchmark->variants.items[variant]))
-                ci->comparisons_left += each;
+                ci->comparisons_left += each + ci->revisions.history;
     }
 }
 
@@ -75,7 +75,7 @@ static struct ci_baseline baseline_of(const struct variant_builds *builds, const
                                       enum job_against against, const char *reference)
 {
     const struct ci *ci = builds->ci;
-    const char *benchmark = task->benchmark->name, *variant = builds->head.variant->name;
+    const char *benchmark = task->benchmark->name, *variant = task->variant->name;
     struct ci_baseline baseline = {
         .entry = { benchmark, variant, against, reference,
                    .reproduce = reproduce_command(ci, benchmark, variant) },
@@ -109,11 +109,11 @@ static void build_revision(struct ci *ci, const char *revision, struct side_buil
 
 /* Each comparison gets an equal share of what is left, so time that one does not need flows on.
  * Building and waiting for the lock are not counted. */
-static bool run_both(struct task *task, struct ci_baseline *baseline,
-                     const struct side_build *build, struct error *err)
+static bool run_both(struct task *task, struct ci_baseline *baseline, const char *folder,
+                     const struct built *built, struct error *err)
 {
     struct ci *ci = task->ci;
-    if (!config_compare_inputs(task->arena, task->benchmark, build->folder,
+    if (!config_compare_inputs(task->arena, task->benchmark, folder,
                                task->head.workloads->launch.folder, &baseline->caveats, err) ||
         !cli_lock_take(ci->cli, &ci->lock, err))
         return false;
@@ -122,7 +122,7 @@ static bool run_both(struct task *task, struct ci_baseline *baseline,
     bool ok = task_compare(task, baseline, ci->time_left_s / (double)ci->comparisons_left, err);
     ci->time_left_s -= clock_seconds() - started;
     if (!ok && err->kind == ERR_CONFLICT)
-        built_distrust(&build->built);
+        built_distrust(built);
     return ok;
 }
 
@@ -163,7 +163,7 @@ static bool compare_with_base(struct variant_builds *builds, struct task *task,
     if (!prepare_side(task, base, &baseline->side, err))
         return fail_within(err, "the base");
     baseline->side.commit = ci->revisions.base;
-    return run_both(task, baseline, base, err);
+    return run_both(task, baseline, base->folder, &base->built, err);
 }
 
 static const char *pinned_commit(const struct ci *ci, const struct config_pin *pin,
@@ -184,30 +184,12 @@ static void apply_pin(struct task *task, struct ci_baseline *baseline)
                 "The base here is the pinned release %s.", pin->revision);
 }
 
-/* A release is built its own way, or the gate's if it is older than its framegate.yml. */
-static bool compare_with_release(const struct variant_builds *builds, struct task *task,
-                                 struct ci_baseline *baseline, struct error *err)
+static bool compare_with_release(struct task *task, struct ci_baseline *baseline, struct error *err)
 {
-    struct ci *ci = builds->ci;
-    const char *commit = baseline->side.commit;
-    struct config own = ci->gate;
-    if (!origin_config(task->arena, &ci->origin, commit, &own, err)) {
-        if (err->kind != ERR_NOT_FOUND)
-            return false;
-        own = ci->gate;
-    }
-    const struct config release = config_under_gate(task->arena, &ci->gate, &own);
-    struct side_build build = { .variant =
-                                    config_find_variant(&release, baseline->entry.variant, NULL) };
-    build_revision(ci, commit, &build);
-
-    bool ok = prepare_side(task, &build, &baseline->side, err);
-    const struct config_benchmark *then = config_find_benchmark(&own, task->benchmark->name, NULL);
-    baseline->side.commit = commit;
-    if (then)
-        baseline->side.benchmark_version = then->version;
-    ok = ok && run_both(task, baseline, &build, err);
-    built_release(&build.built);
+    struct built built;
+    bool ok = task_build_revision(task, baseline->side.commit, &built, &baseline->side, err) &&
+              run_both(task, baseline, built.folder, &built, err);
+    built_release(&built);
     return ok;
 }
 
@@ -220,8 +202,7 @@ static bool compare_with_pin(struct variant_builds *builds, struct task *task,
     if (!baseline->side.commit)
         return false;
     bool ok;
-    return try_stored(task, baseline, &ok, err) ? ok
-                                                : compare_with_release(builds, task, baseline, err);
+    return try_stored(task, baseline, &ok, err) ? ok : compare_with_release(task, baseline, err);
 }
 
 static bool record_history(struct variant_builds *builds, struct task *task,
@@ -249,7 +230,7 @@ static void attempt(struct variant_builds *builds, struct task *task, step *take
         if (!interrupt_pending())
             job_add(ci->cli->arena, &ci->job, &baseline.entry, &err);
     }
-    if (against != AGAINST_NOTHING && !ci->first)
+    if (!ci->first)
         ci->comparisons_left--;
 }
 
@@ -258,9 +239,9 @@ static void measure_benchmark(struct variant_builds *builds,
 {
     struct ci *ci = builds->ci;
     struct arena arena = { 0 };
-    struct task task = { .ci = ci, .arena = &arena, .benchmark = benchmark };
+    struct task task = { ci, &arena, benchmark, .variant = builds->base.variant };
     if (ci->forge.system != FORGE_NONE) /* a log shows no progress */
-        console_note(arena_printf(&arena, "%s · %s", benchmark->name, builds->head.variant->name));
+        console_note(arena_printf(&arena, "%s · %s", benchmark->name, task.variant->name));
     if (ci->revisions.history)
         attempt(builds, &task, record_history, AGAINST_NOTHING, NULL);
     else
@@ -277,8 +258,12 @@ static void build_head(struct ci *ci, struct side_build *head)
 {
     struct arena *arena = ci->cli->arena;
     console_progress("building %s", head->variant->name);
-    if (ci->options.no_build ||
-        checkout_build(arena, &ci->origin, head->variant, &head->built, &head->why)) {
+    if (ci->options.backfills) {
+        if (origin_variant(arena, &ci->origin, ci->revisions.commit, &ci->gate, head->variant->name,
+                           NULL, &head->variant, &head->why))
+            build_revision(ci, ci->revisions.commit, head);
+    } else if (ci->options.no_build ||
+               checkout_build(arena, &ci->origin, head->variant, &head->built, &head->why)) {
         head->folder = ci->origin.folder;
     } else if (head->why.kind == ERR_CONFLICT && ci->origin.git && !ci->revisions.dirty) {
         console_note(arena_printf(arena, "Head is built apart: %s.", head->why.message));
@@ -292,15 +277,28 @@ static void build_head(struct ci *ci, struct side_build *head)
     }
 }
 
+static bool has_history(struct ci *ci, const struct config_benchmark *benchmark,
+                        const struct config_variant *variant)
+{
+    struct reference_reply reply;
+    struct error why;
+    bool has = task_ask_history(&(struct task){ ci, .benchmark = benchmark, .variant = variant },
+                                &reply, &why) &&
+               (ci_adjusts(ci) ? reply.adjusted : reply.measured);
+    ci->comparisons_left -= has;
+    return has;
+}
+
 static void measure_variant(struct ci *ci, const struct config_variant *variant)
 {
     struct variant_builds builds = {
         .ci = ci,
-        .head = { .variant = config_find_variant(&ci->head, variant->name, NULL) },
+        .head = { .variant = &ci->head.variants[variant - ci->gate.variants] },
         .base = { .variant = variant, .folder = ci->options.revisions.base_folder },
     };
     for (size_t i = 0; i < ci->gate.benchmark_count && !interrupt_pending(); i++) {
-        if (!ci_selects(ci, &ci->gate.benchmarks[i], variant->name))
+        if (!ci_selects(ci, &ci->gate.benchmarks[i], variant->name) ||
+            (ci->options.backfills && has_history(ci, &ci->gate.benchmarks[i], variant)))
             continue;
         if (!builds.head.folder && builds.head.why.kind == ERR_NONE)
             build_head(ci, &builds.head);
@@ -312,8 +310,8 @@ static void measure_variant(struct ci *ci, const struct config_variant *variant)
 
 bool ci_measure(struct ci *ci, struct error *err)
 {
-    struct claim *checkout;
-    if (!checkout_claim(ci->cli->arena, &ci->origin, &checkout, err))
+    struct claim *checkout = NULL;
+    if (!ci->options.backfills && !checkout_claim(ci->cli->arena, &ci->origin, &checkout, err))
         return false;
     ci->time_left_s = ci->options.max_time_s ? ci->options.max_time_s : ci->gate.max_time_s;
     count_comparisons(ci);

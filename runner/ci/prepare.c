@@ -143,7 +143,7 @@ static bool choose_gate(struct ci *ci, const struct sides *sides, struct error *
     return open_git(ci->cli->arena, ci->origin.folder, &ci->origin.git, err);
 }
 
-static bool check_selection(const struct ci *ci, struct error *err)
+bool ci_check_selection(const struct ci *ci, struct error *err)
 {
     const struct ci_options *options = &ci->options;
     for (size_t i = 0; i < options->benchmarks.count; i++)
@@ -248,7 +248,7 @@ bool ci_prepare(struct ci *ci, struct error *err)
     if (!revisions_find(&options, &ci->forge, ci->origin.git, &ci->revisions, err))
         return forge_explain_fetch(&ci->forge, err);
     if ((!ci->revisions.history && !read_base(ci, sides, err)) || !choose_gate(ci, sides, err) ||
-        !check_selection(ci, err) || !label_check("machine", ci->options.machine, err))
+        !ci_check_selection(ci, err) || !label_check("machine", ci->options.machine, err))
         return false;
 
     ci->machine =

@@ -107,6 +107,7 @@ static bool choose_purpose(const struct search *search, struct error *err)
         on_main = false;
         found->branch = NULL;
     }
+    found->on_main_branch = text_equal(found->branch, search->main_branch);
     found->history = options->history || on_main;
     found->recorded = in_ci(forge) || options->history || options->pull_request || options->commit;
     if (found->recorded && !found->commit)

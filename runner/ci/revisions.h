@@ -33,6 +33,7 @@ struct revisions {
     bool history;  /* measure and file; otherwise compare */
     bool recorded; /* results are meant for the collector: not so for a try on a laptop */
     bool dirty;
+    bool on_main_branch;
     const char *commit, *branch, *pull_request;
 
     /* A comparison lacks a base only if it was given a prebuilt one. */

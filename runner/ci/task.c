@@ -1,6 +1,7 @@
 #include "runner/ci/task.h"
 
 #include "runner/cli/html.h"
+#include "runner/config/workload.h"
 #include "runner/os/system.h"
 
 #include <math.h>
@@ -75,6 +76,59 @@ static void add_result(struct ci *ci, const struct ci_baseline *baseline,
     job_add(ci->cli->arena, &ci->job, &entry, NULL);
 }
 
+void task_set_time(const struct task *task, double max_time_s, struct ab_request *request)
+{
+    const struct ci *ci = task->ci;
+    bool is_limited = ci->options.max_time_s > 0 || ci->gate.max_time_is_given;
+    request->schedule = ci->gate.schedule;
+    request->max_time_s = fmax(max_time_s, NO_TIME_S);
+    request->limit_s = is_limited ? fmax(ci->time_left_s, NO_TIME_S) : 0;
+    request->progress = console_progress;
+}
+
+bool task_build_revision(struct task *task, const char *revision, struct built *built,
+                         struct ab_side *side, struct error *err)
+{
+    struct ci *ci = task->ci;
+    struct config own;
+    const struct config_variant *variant;
+    *built = (struct built){ 0 };
+    cli_lock_release(&ci->lock);
+    if (!origin_variant(task->arena, &ci->origin, revision, &ci->gate, task->variant->name, &own,
+                        &variant, err) ||
+        !origin_build(task->arena, &ci->origin, revision, variant, built, err) ||
+        !config_workloads(task->arena, task->benchmark, variant, built->folder, ci->origin.folder,
+                          &ci->machine, side, err))
+        return false;
+    const struct config_benchmark *then = config_find_benchmark(&own, task->benchmark->name, NULL);
+    side->commit = revision;
+    side->built = built->period;
+    if (then)
+        side->benchmark_version = then->version;
+    return true;
+}
+
+static struct former_names former_names_of(const struct task *task)
+{
+    return (struct former_names){ task->benchmark->renamed_from, task->variant->renamed_from };
+}
+
+bool task_ask_history(const struct task *task, struct reference_reply *reply, struct error *err)
+{
+    const struct ci *ci = task->ci;
+    const struct submit_request request = {
+        .benchmark = task->benchmark->name,
+        .variant = task->variant->name,
+        .machine = ci->machine.name,
+        .commit = ci->revisions.commit,
+        .branch = ci->revisions.branch,
+        .ancestry = ci->ancestry,
+        .ancestry_count = ci->ancestry_count,
+        .extras.former = former_names_of(task),
+    };
+    return collector_reference(&ci->collector, &request, reply, err);
+}
+
 bool task_record(struct task *task, const struct job_entry *entry, const char *pinned,
                  struct error *err)
 {
@@ -88,6 +142,11 @@ bool task_record(struct task *task, const struct job_entry *entry, const char *p
     struct job_upload upload =
         upload_of(task->ci, SUBMISSION_HISTORY, input_alone(task, &no_baseline));
     upload.pinned = pinned;
+    upload.extras =
+        (struct history_extras){ former_names_of(task), task->ci->details,
+                                 task->ci->revisions.on_main_branch, task_adjust(task) };
+    if (interrupt_pending())
+        return fail(err, ERR_MEASUREMENT, "interrupted");
     json_t *submission = ci_send(task->ci, &upload, err);
     if (!submission && err->kind != ERR_UNAVAILABLE)
         return false;
@@ -96,6 +155,12 @@ bool task_record(struct task *task, const struct job_entry *entry, const char *p
     struct job_entry measured = *entry;
     measured.measured = summary.frame;
     measured.measured_runs = task->solo_count;
+    if (upload.extras.adjustment) {
+        const struct adjustment *adjustment = upload.extras.adjustment;
+        measured.from_reference =
+            (struct change_from){ adjustment->reference.base, adjustment->reference.percent };
+        measured.step = (struct change_from){ adjustment->step.base, adjustment->step.percent };
+    }
     job_add(task->ci->cli->arena, &task->ci->job, &measured, NULL);
     return true;
 }
@@ -159,14 +224,13 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
                   struct error *err)
 {
     struct ci *ci = task->ci;
-    bool is_limited = ci->options.max_time_s > 0 || ci->gate.max_time_is_given;
     double started = clock_seconds();
     bool budgets = limits_time(&baseline->policy) && ci->gate.schedule != AB_INTERLEAVED;
     if (budgets && !run_alone(task, err))
         return false;
 
     double spent_s = clock_seconds() - started;
-    const struct ab_request request = {
+    struct ab_request request = {
         .benchmark = baseline->entry.benchmark,
         .variant = baseline->entry.variant,
         .base = baseline->side,
@@ -175,13 +239,12 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
         .caveats = baseline->caveats,
         .solo = task->solo,
         .solo_count = budgets ? task->solo_count : 0,
-        .schedule = ci->gate.schedule,
         .explain = (enum ab_explain)(ci->options.explain == EXPLAIN_OF_FILE ? ci->gate.explain
                                                                             : ci->options.explain),
-        .max_time_s = fmax(max_time_s - spent_s, NO_TIME_S),
-        .limit_s = is_limited ? fmax(ci->time_left_s - spent_s, NO_TIME_S) : 0,
-        .progress = console_progress,
     };
+    task_set_time(task, max_time_s - spent_s, &request);
+    if (request.limit_s > 0)
+        request.limit_s = fmax(request.limit_s - spent_s, NO_TIME_S);
     struct ab_outcome outcome;
     if (!ab_compare(task->arena, &request, &outcome, err)) {
         if (!lacks_probe(task, baseline, err))

@@ -9,6 +9,7 @@ struct task {
     struct ci *ci;
     struct arena *arena; /* for its runs */
     const struct config_benchmark *benchmark;
+    const struct config_variant *variant; /* the gate's */
     struct ab_side head;
     bool head_ready; /* `head` is filled in */
 
@@ -25,7 +26,23 @@ struct ci_baseline {
     struct caveats caveats;
 };
 
-/* Measures head alone and files it as history. */
+/* Sets the request's schedule, progress and times: about that long, within what the job has left.
+ */
+void task_set_time(const struct task *task, double max_time_s, struct ab_request *request);
+
+/* Builds another revision its own way. The caller releases `built`, even after a failure. */
+MUST_USE bool task_build_revision(struct task *task, const char *revision, struct built *built,
+                                  struct ab_side *side, struct error *err);
+
+/* What the collector has of head's history. It needs no build. */
+MUST_USE bool task_ask_history(const struct task *task, struct reference_reply *reply,
+                               struct error *err);
+
+/* Measures head against its reference, in adjust.c. If that cannot be done, it gives NULL and the
+ * job gets a caveat. It takes the lock itself. */
+struct adjustment *task_adjust(struct task *task);
+
+/* Measures head alone and against its reference, and files it as history. */
 MUST_USE bool task_record(struct task *task, const struct job_entry *entry, const char *pinned,
                           struct error *err);
 
@@ -33,8 +50,8 @@ MUST_USE bool task_record(struct task *task, const struct job_entry *entry, cons
 MUST_USE bool task_compare(struct task *task, const struct ci_baseline *baseline, double max_time_s,
                            struct error *err);
 
-/* Measures head alone, and has the collector compare it with the baseline's history. */
-/* Adds no result, and sets `*unfit` to the reason, if the collector has nothing to compare with. */
+/* Measures head alone, and has the collector compare it with the baseline's history. Adds no
+ * result, and sets `*unfit` to the reason, if the collector has nothing to compare with. */
 MUST_USE bool task_check(struct task *task, const struct ci_baseline *baseline, const char **unfit,
                          struct error *err);
 

@@ -40,6 +40,7 @@ static json_t *deliver_history(const struct collector *collector, const struct j
     request.renames = upload->input.policy.renames;
     request.rename_count = upload->input.policy.rename_count;
     request.pinned = upload->pinned;
+    request.extras = upload->extras;
     request.policy = &upload->input.policy;
     return collector_submit(collector, &request, &created, err);
 }

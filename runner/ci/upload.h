@@ -15,6 +15,7 @@ struct job_upload {
     enum submission_kind kind;
     const char *branch, *pull_request, *base_branch;
     const char *pinned;
+    struct history_extras extras;
     const struct commit_parents *ancestry; /* of head in history; else of the base */
     size_t ancestry_count;
 

@@ -47,6 +47,7 @@ static json_t *labels_to_json(const struct job_upload *upload)
     json_t *labels = json_object();
     for (size_t i = 0; i < COUNT(members); i++)
         json_object_set_new(labels, members[i].name, members[i].value);
+    history_extras_write(&upload->extras, labels);
     return labels;
 }
 
@@ -141,7 +142,9 @@ static bool labels_from_json(struct arena *arena, const json_t *labels, struct j
         return fail(err, ERR_INPUT, "it was not saved by this release of framegate");
 
     struct comparison_input *input = &upload->input;
-    json_t *policy = NULL, *caveats = NULL, *ancestry = NULL, *explanation = NULL;
+    json_t *policy = NULL, *caveats = NULL, *ancestry = NULL, *explanation = NULL,
+           *adjustment = NULL;
+    struct history_extras *extras = &upload->extras;
     int kind = 0;
     const struct field fields[] = {
         { "kind", .choice = &kind, .choices = submission_kind_names, .max = SUBMISSION_KIND_COUNT,
@@ -156,6 +159,13 @@ static bool labels_from_json(struct arena *arena, const json_t *labels, struct j
         { "base_branch", .text = &upload->base_branch },
         { "base_benchmark_version", .text = &input->base.benchmark_version },
         { "pinned", .text = &upload->pinned },
+        { "former_benchmark", .text = &extras->former.benchmark },
+        { "former_variant", .text = &extras->former.variant },
+        { "subject", .text = &extras->details.subject },
+        { "author", .text = &extras->details.author },
+        { "date_s", .count = &extras->details.date_s, .max = COMMIT_LAST_DATE_S },
+        { "on_main_branch", .flag = &extras->on_main_branch },
+        { "adjustment", .object = &adjustment },
         { "sequential", .flag = &input->sequential },
         { "policy", .object = &policy },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
@@ -165,6 +175,7 @@ static bool labels_from_json(struct arena *arena, const json_t *labels, struct j
     bool ok = fields_read_known(arena, labels, fields, COUNT(fields), err) &&
               policy_from_json(arena, policy, &input->policy, err) &&
               notes_from_json(arena, caveats, &input->caveats.items, &input->caveats.count, err) &&
+              adjustment_from_json(arena, adjustment, &extras->adjustment, err) &&
               read_ancestry(arena, ancestry, upload, err);
     input->explanation = explanation_from_json(arena, explanation);
     upload->kind = (enum submission_kind)kind;

@@ -5,6 +5,7 @@
 #include "core/run/file.h"
 #include "core/run/identity.h"
 #include "core/run/summary.h"
+#include "runner/console/console.h"
 #include "runner/os/system.h"
 
 #include <string.h>
@@ -188,18 +189,48 @@ json_t *ancestry_to_json(const struct commit_parents *ancestry, size_t count)
     return list;
 }
 
+static void set_former_names(json_t *object, struct former_names former)
+{
+    set_text(object, "former_benchmark", former.benchmark);
+    set_text(object, "former_variant", former.variant);
+}
+
+void history_extras_write(const struct history_extras *extras, json_t *header)
+{
+    set_former_names(header, extras->former);
+    set_text(header, "subject", extras->details.subject);
+    set_text(header, "author", extras->details.author);
+    if (extras->details.date_s)
+        json_object_set_new(header, "date_s", json_count(extras->details.date_s));
+    if (extras->on_main_branch)
+        json_object_set_new(header, "on_main_branch", json_true());
+    if (extras->adjustment)
+        json_object_set_new(header, "adjustment", adjustment_to_json(extras->adjustment));
+}
+
+/* What an upload and the question before it have in common. */
+static json_t *labels_of(const struct submit_request *request)
+{
+    json_t *labels = json_object();
+    set_text(labels, "benchmark", request->benchmark);
+    set_text(labels, "commit", request->commit);
+    set_text(labels, "variant", request->variant);
+    set_text(labels, "machine", request->machine);
+    set_text(labels, "branch", request->branch);
+    if (request->ancestry_count)
+        json_object_set_new(labels, "ancestry",
+                            ancestry_to_json(request->ancestry, request->ancestry_count));
+    return labels;
+}
+
 static json_t *submission_header(const struct submit_request *request, const struct buffer *files)
 {
     json_t *sizes = json_array();
     for (size_t i = 0; i < request->run_count; i++)
         json_array_append_new(sizes, json_integer((json_int_t)files[i].size));
 
-    json_t *header = json_pack("{s:o}", "run_bytes", sizes);
-    set_text(header, "benchmark", request->benchmark);
-    set_text(header, "commit", request->commit);
-    set_text(header, "variant", request->variant);
-    set_text(header, "machine", request->machine);
-    set_text(header, "branch", request->branch);
+    json_t *header = labels_of(request);
+    json_object_set_new(header, "run_bytes", sizes);
     set_text(header, "pull_request", request->pull_request);
     set_text(header, "benchmark_version", request->benchmark_version);
     set_text(header, "kind", submission_kind_names[request->kind]);
@@ -211,9 +242,6 @@ static json_t *submission_header(const struct submit_request *request, const str
                             renames_to_json(request->renames, request->rename_count));
     if (request->warmup != WARMUP_AUTO)
         json_object_set_new(header, "warmup", json_integer((json_int_t)request->warmup));
-    if (request->ancestry_count)
-        json_object_set_new(header, "ancestry",
-                            ancestry_to_json(request->ancestry, request->ancestry_count));
     return header;
 }
 
@@ -232,14 +260,46 @@ json_t *collector_submit(const struct collector *collector, const struct submit_
         body[i + 1] = buffer_bytes(&files[i]);
     }
 
-    body[0] = json_line(collector->arena, submission_header(request, files));
+    json_t *header = submission_header(request, files);
+    history_extras_write(&request->extras, header);
+    body[0] = json_line(collector->arena, header);
     submission = post(collector, "submissions", "application/octet-stream", body,
                       request->run_count + 1, &status, err);
+    if (!submission && err->kind == ERR_INPUT && strstr(err->message, "unknown field")) {
+        console_warn("the collector is older than this runner, and stores only solo times");
+        body[0] = json_line(collector->arena, submission_header(request, files));
+        submission = post(collector, "submissions", "application/octet-stream", body,
+                          request->run_count + 1, &status, err);
+    }
     *created = status == STATUS_CREATED;
 done:
     for (size_t i = 0; i < request->run_count; i++)
         buffer_free(&files[i]);
     return submission;
+}
+
+bool collector_reference(const struct collector *collector, const struct submit_request *request,
+                         struct reference_reply *reply, struct error *err)
+{
+    json_t *fields = labels_of(request);
+    set_former_names(fields, request->extras.former);
+    struct bytes body = json_line(collector->arena, fields);
+    struct http_request question = { "POST", .body = &body, .body_count = 1,
+                                     .silence_seconds = SILENCE_SECONDS };
+    json_t *document = collector_call(collector, "reference", question, "previous", err);
+    if (!document)
+        return false;
+
+    struct codec codec = codec_reader(collector->arena, document);
+    codec_flag(codec, "measured", &reply->measured);
+    codec_flag(codec, "adjusted", &reply->adjusted);
+    codec = codec_object(codec, "previous");
+    codec_text(codec, "commit", &reply->previous);
+    codec_text(codec, "benchmark_version", &reply->benchmark_version);
+    codec_text(codec, "reference", &reply->reference);
+    interval_fields(codec, &reply->percent);
+    json_decref(document);
+    return true;
 }
 
 /* Releases `fields`. */

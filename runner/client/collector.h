@@ -3,6 +3,7 @@
 #ifndef RUNNER_CLIENT_COLLECTOR_H
 #define RUNNER_CLIENT_COLLECTOR_H
 
+#include "core/comparison/adjustment.h"
 #include "core/comparison/caveats.h"
 #include "core/explain/explanation.h"
 #include "core/policy/policy.h"
@@ -29,6 +30,17 @@ MUST_USE json_t *collector_call(const struct collector *collector, const char *r
 /* [{ "commit": ..., "parents": [...] }] */
 json_t *ancestry_to_json(const struct commit_parents *ancestry, size_t count);
 
+/* What history may bring besides its runs. A collector of the first release takes none of it. */
+struct history_extras {
+    struct former_names former;
+    struct commit_details details;
+    bool on_main_branch;
+    struct adjustment *adjustment; /* or NULL */
+};
+
+/* Adds its members to an upload's header. */
+void history_extras_write(const struct history_extras *extras, json_t *header);
+
 /* In these requests, NULL text takes the collector's default. */
 struct submit_request {
     const char *benchmark, *commit; /* required */
@@ -41,6 +53,7 @@ struct submit_request {
     size_t rename_count;
     const char *pinned;
     const struct policy *policy; /* for the budgets that the dashboard shows; may be NULL */
+    struct history_extras extras;
     const struct run *runs;
     size_t run_count;
 };
@@ -49,6 +62,21 @@ struct submit_request {
 MUST_USE json_t *collector_submit(const struct collector *collector,
                                   const struct submit_request *request, bool *created,
                                   struct error *err);
+
+/* What the collector has of a commit's history. */
+struct reference_reply {
+    bool measured, adjusted; /* the commit itself */
+
+    /* The nearest adjusted ancestor, or NULL; the reference for what comes after it; and its change
+     * from that. */
+    const char *previous, *benchmark_version, *reference;
+    struct interval percent;
+};
+
+/* It goes by the request's names, commit, branch, ancestry and former names. */
+MUST_USE bool collector_reference(const struct collector *collector,
+                                  const struct submit_request *request,
+                                  struct reference_reply *reply, struct error *err);
 
 struct check_request {
     const char *benchmark, *commit, *base; /* required */

@@ -20,6 +20,8 @@ static bool read_options(struct bisection *bisection, struct choices *choices, s
           .text = &choices->variant },
         { "block", "BLOCK", "Follow this block's time in place of the frame's: PATH or THREAD:PATH",
           .text = &choices->block },
+        { "counter", "NAME", "Follow this counter in place of any time, whichever way it moved",
+          .text = &bisection->counter },
         { "threshold", "PERCENT", "The smallest slowdown to look for (default: the benchmark's)",
           .number = &choices->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
         { "max-time", "SECONDS", "For each comparison, without its builds (default: as for ab)",
@@ -29,7 +31,8 @@ static bool read_options(struct bisection *bisection, struct choices *choices, s
     cli_options(cli, options, COUNT(options));
     cli_explain_option(cli, &choices->explain, "as the file says");
     cli_lock_option(cli, &bisection->lock);
-    return cli_parse(cli, err);
+    return cli_parse(cli, err) && (!choices->block || !bisection->counter ||
+                                   fail(err, ERR_USAGE, "give --block or --counter, not both"));
 }
 
 static bool choose_benchmark(struct bisection *bisection, const struct choices *choices,
@@ -85,7 +88,7 @@ static bool bisect(struct cli *cli, struct error *err)
               bisect_run(&bisection, err);
     if (ok)
         bisect_print(&bisection);
-    else if (bisection.metric)
+    else if (bisection.is_searching)
         console_warn("to go on from here: %s", bisect_resume_command(&bisection));
     return ok;
 }

@@ -10,8 +10,6 @@
 #include "runner/forge/publish.h"
 #include "runner/os/system.h"
 
-#define DEFAULT_OUT "framegate-results"
-
 static void revisions_options(struct cli *cli, struct revisions_options *given)
 {
     const struct cli_option options[] = {
@@ -40,7 +38,7 @@ static bool read_options(struct ci *ci, bool *dry_run, struct error *err)
     const struct cli_option options[] = {
         { "benchmark", "NAME", "Only this benchmark; may be repeated", .list = &given->benchmarks },
         { "variant", "NAME", "Only this variant; may be repeated", .list = &given->variants },
-        { "out", "DIR", "The folder for reports and runs (default: " DEFAULT_OUT ")",
+        { "out", "DIR", "The folder for reports and runs (default: " CI_DEFAULT_OUT ")",
           .text = &given->out },
         { "max-time", "SECONDS", "For all the comparisons together", .number = &given->max_time_s,
           .max = MEASURE_MAX_TIMEOUT_S },
@@ -104,7 +102,7 @@ static bool run_job(struct ci *ci, struct error *err)
 
 static bool gate(struct cli *cli, struct error *err)
 {
-    struct ci ci = { .cli = cli, .options = { .out = DEFAULT_OUT, .explain = EXPLAIN_OF_FILE } };
+    struct ci ci = { .cli = cli, .options = { .out = CI_DEFAULT_OUT, .explain = EXPLAIN_OF_FILE } };
     bool dry_run = false;
     if (!read_options(&ci, &dry_run, err))
         return false;

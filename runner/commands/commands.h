@@ -19,6 +19,7 @@ extern const struct command command_ci;
 extern const struct command command_accept;
 extern const struct command command_init;
 extern const struct command command_bisect;
+extern const struct command command_backfill;
 extern const struct command command_report;
 
 #endif

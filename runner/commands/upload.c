@@ -5,6 +5,9 @@
 #include "runner/ci/upload.h"
 #include "runner/cli/groups.h"
 #include "runner/client/collector.h"
+#include "runner/git/git.h"
+
+#include <string.h>
 
 #define KIND_NOT_GIVEN (-1)
 
@@ -48,6 +51,10 @@ static bool read_options(struct cli *cli, struct upload *upload, struct error *e
           .choices = submission_kind_names, .max = SUBMISSION_KIND_COUNT },
         { "pull-request", "NUMBER", "The pull request; the kind defaults to pull_request",
           .text = &request->pull_request },
+        { "benchmark-renamed-from", "NAME", "Continue the history of this benchmark",
+          .text = &request->extras.former.benchmark },
+        { "variant-renamed-from", "NAME", "Continue the history of this variant",
+          .text = &request->extras.former.variant },
         { "benchmark-version", "VERSION", "Runs of different versions are never compared",
           .text = &request->benchmark_version },
     };
@@ -139,6 +146,51 @@ static bool upload_saved(struct cli *cli, struct upload *upload, struct error *e
     return ok;
 }
 
+/* A revision is stored as it is written, and a short hash or a tag is not what git's ancestry calls
+ * it. So it is put between its commit and that commit's parents, where later commits lead to it. */
+static void link_written_name(struct arena *arena, struct submit_request *request,
+                              const struct commit_parents *ancestry)
+{
+    size_t count = request->ancestry_count++;
+    struct commit_parents *linked = arena_array(arena, struct commit_parents, count + 1);
+    memcpy(linked, ancestry, count * sizeof *linked);
+    linked[count] = (struct commit_parents){ ancestry->commit, &request->commit, 1 };
+    linked->commit = request->commit;
+    request->ancestry = linked;
+}
+
+/* History is placed by the repository around the current folder, if that has the commit. A number
+ * is a revision of its own, even if a hash begins like it. */
+static bool find_ancestry(struct arena *arena, struct upload *upload, struct error *err)
+{
+    struct submit_request *request = &upload->request;
+    struct commit_parents *ancestry = arena_new(arena, struct commit_parents);
+    *ancestry =
+        (struct commit_parents){ request->commit, upload->parents.items, upload->parents.count };
+    request->ancestry = ancestry;
+    request->ancestry_count = upload->parents.count > 0;
+
+    struct git git;
+    struct error absent;
+    int64_t number;
+    const char *commit = NULL;
+    if (request->kind == SUBMISSION_HISTORY && !text_to_integer(request->commit, &number) &&
+        git_open(arena, ".", &git, &absent))
+        commit = git_resolve(&git, request->commit, &absent);
+    if (!commit)
+        return true;
+    if (!git_details(&git, commit, &request->extras.details, err))
+        return false;
+    if (upload->parents.count > 0)
+        return true;
+    if (!git_ancestry(&git, commit, GIT_ANCESTRY_COMMITS, &ancestry, &request->ancestry_count, err))
+        return false;
+    request->ancestry = ancestry;
+    if (!text_equal(commit, request->commit))
+        link_written_name(arena, request, ancestry);
+    return true;
+}
+
 static bool upload_runs(struct cli *cli, struct error *err)
 {
     struct upload upload = { 0 };
@@ -150,10 +202,8 @@ static bool upload_runs(struct cli *cli, struct error *err)
         !collector_from_environment(cli->arena, &collector, err) || !load(cli, &upload, err))
         return false;
 
-    struct commit_parents commit = { upload.request.commit, upload.parents.items,
-                                     upload.parents.count };
-    upload.request.ancestry = &commit;
-    upload.request.ancestry_count = upload.parents.count > 0;
+    if (!find_ancestry(cli->arena, &upload, err))
+        return false;
 
     bool created = false;
     json_t *submission = collector_submit(&collector, &upload.request, &created, err);
@@ -175,8 +225,8 @@ const struct command command_upload = {
     .usage = "PATH --benchmark NAME --commit REVISION [OPTIONS]",
     .details =
         "PATH is a run or a folder of repeated runs. They are stored whole or not at all, and\n"
-        "sending the same again changes nothing. Commits are ordered by --parent, or by number\n"
-        "if they are numbers; never by the time of the upload.\n"
+        "sending the same again changes nothing. Commits are ordered by --parent, by the git\n"
+        "repository here, or by number if they are numbers; never by the time of the upload.\n"
         "\n"
         "`framegate upload --saved DIR` sends what `framegate ci` measured and could not upload.\n"
         "\n"

@@ -18,7 +18,8 @@
 /* A way of building. A file that names none has one, called DEFAULT_NAME. */
 struct config_variant {
     const char *name;
-    const char *build; /* a shell command; NULL if there is nothing to build */
+    const char *renamed_from; /* may be NULL */
+    const char *build;        /* a shell command; NULL if there is nothing to build */
     double build_timeout_s;
     struct words cache_ignore;   /* patterns of variables that do not affect the build */
     struct words binaries;       /* none, one, or one for each layout */
@@ -40,8 +41,8 @@ struct config_pin {
 
 struct config_benchmark {
     const char *name, *command;
-    const char *version, *capture; /* may be NULL */
-    struct import_options import;  /* for the capture */
+    const char *version, *capture, *renamed_from; /* may be NULL */
+    struct import_options import;                 /* for the capture */
     int hook;
     size_t frames;
     struct words inputs;
@@ -73,6 +74,7 @@ struct config {
     size_t variant_count;
 
     bool strict;
+    bool adjusted;        /* history is measured against a reference */
     bool accept_trailers; /* a commit's trailer may accept a regression */
     double max_time_s;    /* for all of a job's comparisons together */
     bool max_time_is_given;

@@ -19,6 +19,8 @@ struct config config_under_gate(struct arena *arena, const struct config *gate,
     config.variants = arena_array(arena, struct config_variant, gate->variant_count);
     for (size_t i = 0; i < gate->variant_count; i++) {
         const struct config_variant *own = config_find_variant(side, gate->variants[i].name, NULL);
+        if (!own && gate->variants[i].renamed_from)
+            own = config_find_variant(side, gate->variants[i].renamed_from, NULL);
         config.variants[i] = own ? *own : gate->variants[i];
     }
     return config;
@@ -62,6 +64,7 @@ static json_t *job_settings(const struct config *config)
     json_t *settings = json_object();
     json_object_set_new(settings, "strict", json_boolean(config->strict));
     json_object_set_new(settings, "accept_trailers", json_boolean(config->accept_trailers));
+    json_object_set_new(settings, "adjusted", json_boolean(config->adjusted));
     json_object_set_new(settings, "max_time", json_figure(config->max_time_s));
     json_object_set_new(settings, "baseline", json_text(config_baseline_names[config->baseline]));
     json_object_set_new(settings, "schedule", json_text(ab_schedule_names[config->schedule]));

@@ -9,8 +9,9 @@
  *
  * All that could weaken a verdict is the gate's: the benchmarks with their commands and rules, the
  * list of variants, and the job's settings. The side says only how each of those variants is built
- * and where the result lies, and one that it does not know is built the gate's way. `fetch` is the
- * side's too, since it is needed before the gate can be read. */
+ * and where the result lies, and one that it does not know is built the gate's way. One that
+ * the gate has renamed keeps the side's name for it, and the gate's place in the list. `fetch` is
+ * the side's too, since it is needed before the gate can be read. */
 struct config config_under_gate(struct arena *arena, const struct config *gate,
                                 const struct config *side);
 

@@ -44,6 +44,7 @@ static void add_job_keys(struct arena *arena, struct keys *keys, struct config *
           .max = AB_SCHEDULE_COUNT },
         { "explain", .choice = &config->explain, .choices = ab_explain_names,
           .max = AB_EXPLAIN_COUNT },
+        { "adjusted", .flag = &config->adjusted },
         { "accept_trailers", .flag = &config->accept_trailers },
         { "main_branch", .label = &config->main_branch },
         { "fetch", .text = &config->fetch },
@@ -100,6 +101,7 @@ static void add_benchmark_keys(struct arena *arena, struct keys *keys, struct dr
         { "command", .text = &benchmark->command },
         { "inputs", .words = &benchmark->inputs },
         { "version", .label = &benchmark->version },
+        { "renamed_from", .label = &benchmark->renamed_from },
         { "capture", .text = &benchmark->capture },
         { "hook", .choice = &benchmark->hook, .choices = hook_names, .max = HOOK_COUNT },
         { "frames", .count = &benchmark->frames, .min = 1, .max = RUN_MAX_FRAMES },
@@ -202,6 +204,7 @@ static bool read_variant(struct arena *arena, const struct entry *entry,
 {
     struct keys keys = { 0 };
     add_variant_keys(arena, &keys, variant);
+    keys_add(arena, &keys, &(struct key){ "renamed_from", .label = &variant->renamed_from }, 1);
     return read_named(arena, entry, "variant", &variant->name, keys, err);
 }
 
@@ -340,6 +343,23 @@ static bool plan_all_training(struct arena *arena, const struct node *root, cons
     return true;
 }
 
+/* History goes on under the new name, so the old one cannot have a history of its own. */
+static bool check_former_names(const struct top *top, const struct config *config,
+                               struct error *err)
+{
+    const struct node *where = NULL;
+    for (size_t i = 0; i < config->benchmark_count; i++)
+        if (config->benchmarks[i].renamed_from &&
+            config_find_benchmark(config, config->benchmarks[i].renamed_from, NULL))
+            where = top->benchmarks->entries[i].value;
+    for (size_t i = 0; i < config->variant_count; i++)
+        if (config->variants[i].renamed_from &&
+            config_find_variant(config, config->variants[i].renamed_from, NULL))
+            where = top->variants->entries[i].value;
+    return !where || fail_at(place_of(where, "renamed_from"), err,
+                             "\"renamed_from\" gives a name that is still in use");
+}
+
 static bool read_file(struct arena *arena, const struct node *root, struct config *config,
                       struct error *err)
 {
@@ -363,13 +383,14 @@ static bool read_file(struct arena *arena, const struct node *root, struct confi
     return finish_draft(arena, &defaults, err) && check_variant(root, &variant, err) &&
            read_variants(arena, top.variants, &variant, config, err) &&
            read_benchmarks(arena, top.benchmarks, &defaults.benchmark, config, err) &&
+           check_former_names(&top, config, err) &&
            plan_all_training(arena, root, top.variants, config, err);
 }
 
 bool config_parse(struct arena *arena, const char *name, struct bytes text, struct config *config,
                   struct error *err)
 {
-    *config = (struct config){ 0 };
+    *config = (struct config){ .adjusted = true };
     if (text.size > CONFIG_MAX_BYTES)
         return fail(err, ERR_LIMIT, "%s is larger than the limit of %zu MiB", name,
                     CONFIG_MAX_BYTES >> 20);

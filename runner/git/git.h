@@ -64,10 +64,17 @@ MUST_USE const char *git_merge_base(const struct git *git, const char *one, cons
 MUST_USE bool git_deepen(const struct git *git, const char *commit, size_t depth,
                          struct error *err);
 
+/* How many commits history brings along, to bridge those that nobody measured. */
+#define GIT_ANCESTRY_COMMITS 2000
+
 /* The commit and its nearest ancestors in this clone, at most `limit`, each with its true parents,
  * also at a shallow clone's edge. */
 MUST_USE bool git_ancestry(const struct git *git, const char *commit, size_t limit,
                            struct commit_parents **ancestry, size_t *count, struct error *err);
+
+/* Long texts are cut to what the collector takes. */
+MUST_USE bool git_details(const struct git *git, const char *commit, struct commit_details *details,
+                          struct error *err);
 
 struct git_commit {
     const char *id, *author, *subject;

@@ -11,6 +11,9 @@
 #define LAST_DEEPENING 4096
 #define DEEPENING_FACTOR 4
 
+/* Repairing a byte that is not UTF-8 can make three of it. */
+#define MAX_DETAIL_BYTES (COMMIT_DETAILS_MAX_BYTES / 3)
+
 bool git_parents(const struct git *git, const char *commit, struct words *parents,
                  struct error *err)
 {
@@ -135,6 +138,27 @@ static const char *take_line(struct arena *arena, const char **text)
     const char *line = arena_copy(arena, *text, size);
     *text += size + ((*text)[size] == '\n');
     return line;
+}
+
+bool git_details(const struct git *git, const char *commit, struct commit_details *details,
+                 struct error *err)
+{
+    const char *record =
+        git_ask(git,
+                GIT_ARGS("log", "-1", "--no-show-signature", "--encoding=UTF-8",
+                         "--format=%ct%n%an%n%s", "--end-of-options", commit, "--"),
+                err);
+    if (!record)
+        return false;
+    int64_t date_s = 0;
+    if (text_to_integer(take_line(git->arena, &record), &date_s) && date_s <= COMMIT_LAST_DATE_S)
+        details->date_s = (size_t)MAX(date_s, 0);
+    const char **texts[] = { &details->author, &details->subject };
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        const char *line = take_line(git->arena, &record);
+        *texts[i] = text_clean(git->arena, line, MIN(strlen(line), MAX_DETAIL_BYTES));
+    }
+    return true;
 }
 
 static struct git_commit read_commit(struct arena *arena, const char *record)

@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
+#include "runner/config/gate.h"
 #include "runner/config/workload.h"
 #include "runner/git/run.h"
 #include "runner/git/worktree.h"
@@ -294,6 +295,23 @@ bool origin_config(struct arena *arena, const struct origin *origin, const char 
     const char *prefix = origin->fetch ? "" : origin->git->prefix;
     const char *name = arena_printf(arena, "%.12s:%s" CONFIG_FILE, revision, prefix);
     return ok && config_parse(arena, name, text, config, err);
+}
+
+bool origin_variant(struct arena *arena, const struct origin *origin, const char *revision,
+                    const struct config *gate, const char *name, struct config *own,
+                    const struct config_variant **variant, struct error *err)
+{
+    struct config config;
+    if (!origin_config(arena, origin, revision, &config, err)) {
+        if (err->kind != ERR_NOT_FOUND && err->kind != ERR_INPUT)
+            return false;
+        config = *gate;
+    }
+    if (own)
+        *own = config;
+    config = config_under_gate(arena, gate, &config);
+    *variant = &config.variants[config_find_variant(gate, name, NULL) - gate->variants];
+    return true;
 }
 
 bool origin_build(struct arena *arena, const struct origin *origin, const char *revision,

@@ -29,6 +29,12 @@ struct built {
 MUST_USE bool origin_config(struct arena *arena, const struct origin *origin, const char *revision,
                             struct config *config, struct error *err);
 
+/* How a revision builds one of the gate's variants: as its own file says, or as the gate does if it
+ * has none that can be read. `own`, which may be NULL, gets the file that was used. */
+MUST_USE bool origin_variant(struct arena *arena, const struct origin *origin, const char *revision,
+                             const struct config *gate, const char *name, struct config *own,
+                             const struct config_variant **variant, struct error *err);
+
 /* Finds the build in the cache, or gets the revision's files and builds them. It waits for another
  * job that is making the same one. ERR_MEASUREMENT means that the revision does not build; the
  * message then ends with the build's last output. */

@@ -30,8 +30,9 @@ export const api = {
   tracks: (project: string): Endpoint<{ tracks: Api.Track[] }> => inProject(project, ["tracks"]),
   overview: (project: string): Endpoint<{ tracks: Api.TrackStatus[] }> =>
     inProject(project, ["overview"]),
-  series: (project: string, track: string): Endpoint<Api.Series> =>
-    inProject(project, ["tracks", track, "series"]),
+  size: (project: string): Endpoint<Api.ProjectSize> => inProject(project, ["size"]),
+  series: (project: string, track: string, query: Query): Endpoint<Api.Series> =>
+    inProject(project, ["tracks", track, "series"], query),
   trend: (project: string, track: string, query: Query): Endpoint<Api.Trend> =>
     inProject(project, ["tracks", track, "trend"], query),
   sparklines: (project: string, track: string, query: Query): Endpoint<Api.Sparklines> =>

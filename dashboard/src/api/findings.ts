@@ -8,6 +8,14 @@ export interface Change extends Measure {
   change_pct: Figure;
 }
 
+export interface Mark {
+  state: string;
+  note: string | null;
+  marked_by: string | null;
+  marked_at: string;
+  size_pct: number;
+}
+
 export interface Finding extends TrackName {
   id: string;
   created_at: string;
@@ -28,6 +36,8 @@ export interface Finding extends TrackName {
   marked_by: string | null;
   marked_at: string | null;
   withdrawn: boolean;
+  size_pct: number;
+  marks: Mark[];
 }
 
 export interface FindingPage {

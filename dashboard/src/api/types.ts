@@ -7,6 +7,13 @@ export interface Project {
   commit_url: string | null;
 }
 
+export interface ProjectSize {
+  submissions: number;
+  raw_bytes: number;
+  frame_time_bytes: number;
+  archive_bytes: number;
+}
+
 /** What a budget or a finding is about. With neither a block nor a counter, it is the frame. */
 export interface Measure {
   block: Block | null;
@@ -31,6 +38,7 @@ export interface Submission {
 export interface Branch {
   name: string;
   commits: number;
+  adjusted: boolean;
   latest: Submission | null;
   previous: Submission | null;
 }
@@ -52,6 +60,7 @@ export interface TrackStatus extends TrackName {
   commits: number;
   latest: Submission | null;
   recent_mean_ms: Figure[];
+  recent_adjusted_mean_ms: Figure[] | null;
   commits_behind: number;
   stopped: boolean;
   missing_count: number;
@@ -97,6 +106,13 @@ export interface Trend {
   low: Figure[];
   high: Figure[];
   marks: { index: number; changed: string[] }[];
+  breaks: { index: number; changed: string[]; solo_change_pct: Figure }[];
+  gaps: number[];
+  same_binary: number[];
+  /** These come only when they are asked for. */
+  subject?: (string | null)[];
+  author?: (string | null)[];
+  date?: (string | null)[];
 }
 
 /** A few commits' values, of the frame and of each series by its id. */

@@ -3,7 +3,7 @@ import { address, type Query } from "../api/address";
 
 /** What a trend shows. With neither a block nor a counter, it is the frame. */
 export type TrendChoice = Partial<Record<TrendSubject | TrendSpan | TrendManner, string>>;
-type TrendSubject = "thread" | "block" | "counter" | "metric";
+type TrendSubject = "thread" | "block" | "counter" | "metric" | "times";
 type TrendSpan = "branch" | "limit" | "from" | "to" | "pick";
 type TrendManner = "overlay" | "chart" | "sort";
 

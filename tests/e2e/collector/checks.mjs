@@ -46,8 +46,9 @@ export function checkTests(collector) {
     expire(slow.base_submission);
     expire(slow.head_submission);
     assert.deepEqual((await project.check({ commit: "slow", base: "m10" })).result, slow.result);
-    const body = { benchmark: "city", ...gated };
-    assertRefused(await project.api("POST", "/checks", { body }), 409, /expired/);
+    const byMeans = await project.check(gated);
+    assert.ok(Math.abs(byMeans.change_pct - 25) < 0.5 && codes(byMeans).includes("gate_expired"));
+    assert.equal(byMeans.verdict, "regression");
     assert.ok((await project.get(`/submissions/${slow.base_submission}`)).runs[0].expired);
 
     assert.deepEqual(await project.get(`/comparisons/${slow.id}`), slow);

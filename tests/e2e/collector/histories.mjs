@@ -20,6 +20,49 @@ export async function uploadHistory(project, places, describe) {
   }
 }
 
+/** The first of each is the head. Each maps blocks to ms, and a frame takes 1 ms more. */
+function ratios(head, base, commit) {
+  const frame = (blocks) => Object.values(blocks).reduce((sum, ms) => sum + ms, 1);
+  const change_pct = 100 * (frame(head) / frame(base) - 1);
+  const blocks = Object.keys(head).map((path) => {
+    const [before, after] = [base[path] / frame(base), head[path] / frame(base)];
+    return {
+      thread: "main",
+      path,
+      base_total: before,
+      base_self: before,
+      head_total: after,
+      head_self: after,
+    };
+  });
+  return {
+    base: commit,
+    change_pct,
+    low_pct: change_pct - 0.5,
+    high_pct: change_pct + 0.5,
+    blocks,
+  };
+}
+
+/**
+ * The arguments that upload `c<place>` as the runner would. `code` has each commit's true times,
+ * `reference` is a place or null, and the machine makes the solo blocks `load` times as long.
+ */
+export function adjustedCommit(code, place, reference, load) {
+  const adjustment = {};
+  if (reference !== null) {
+    adjustment.reference = ratios(code[place], code[reference], `c${reference}`);
+    const step = ratios(code[place], code[place - 1], `c${place - 1}`);
+    step.blocks = step.blocks.filter((block) => block.base_self !== block.head_self);
+    if (Math.abs(step.change_pct) >= 2) adjustment.step = step;
+  }
+  const blocks = Object.fromEntries(
+    Object.entries(code[place]).map(([path, ms]) => [path, ms * load]),
+  );
+  const labels = { commit: `c${place}`, parents: [`c${place - 1}`], warmup: 0, adjustment };
+  return [labels, [fgrun({ frames: 20, blocks })]];
+}
+
 /** The project's findings, once they are up to date. */
 export async function settledFindings(project, query = "") {
   const settled = async () => {

@@ -22,15 +22,16 @@ static void add(struct track *track, enum subject_kind kind, const char *name, d
     double *values = arena_array(track->arena, double, POINTS);
     for (size_t i = 0; i < POINTS; i++)
         values[i] = (i < STEP_AT ? before : after) * (1 + 0.01 * random_normal(&track->random));
-    shifts_find(track->arena, arena_copy(track->arena, &subject, sizeof subject), values, POINTS,
-                &track->shifts);
+    shifts_find(track->arena, arena_copy(track->arena, &subject, sizeof subject), values,
+                (struct window){ .count = POINTS }, &track->shifts);
     if (kind == SUBJECT_FRAME_TIME)
         track->frame_ms = values;
 }
 
 static struct findings findings_of(const struct track *track)
 {
-    return findings_group(track->arena, track->shifts, track->frame_ms, POINTS);
+    return findings_group(track->arena, track->shifts, track->frame_ms,
+                          (struct window){ .count = POINTS });
 }
 
 TEST(findings_are_rare_among_many_unchanged_series)

@@ -16,7 +16,7 @@ import { Await } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { statusTone } from "../../ui/verdict";
 import { Chart } from "../trend/chart/Chart";
-import { chosenMetric } from "../trend/metrics";
+import { chosenMetric, plottedMetric } from "../trend/metrics";
 import { changesInWords, lineUp, pointsOf } from "../trend/points";
 import { choiceOf, linkToTrend, SubjectName } from "../trend/subject";
 import { findingLook, frameMoved } from "./looks";
@@ -113,12 +113,12 @@ function Headline({ project, finding }: Props): JSX.Element {
 function Surroundings(props: Props & { change: Change }): JSX.Element {
   const { project, finding, change } = props;
   const query = { block: change.block?.id, counter: change.counter?.id, metric: change.metric };
-  const reply = useResource(api.trend(project, finding.track, query));
+  const reply = useResource(api.trend(project, finding.track, { ...query, details: "true" }));
   const choice = choiceOf(change);
   return (
     <Card
       title={<SubjectName subject={choice} />}
-      note={`${chosenMetric(choice).description}.`}
+      note={`${plottedMetric(choice).description}.`}
       controls={<a href={links.trend(project, finding.track, choice)}>See the trend</a>}
     >
       <div class="trend-body finding-chart">
@@ -144,7 +144,7 @@ function Excerpt(props: Props & { change: Change; trend: Trend }): JSX.Element {
     <Chart
       sheet={sheet}
       marks={marks}
-      metric={chosenMetric(choice)}
+      metric={plottedMetric(choice)}
       onPick={({ commit }) => go(links.trend(project, finding.track, { ...choice, pick: commit }))}
       onZoom={(from, to) => go(links.trend(project, finding.track, { ...choice, from, to }))}
     />

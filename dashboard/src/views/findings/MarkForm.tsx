@@ -1,15 +1,27 @@
 import type { JSX } from "preact";
 import { useContext, useState } from "preact/hooks";
 import { api, type ApiError, call } from "../../api/client";
-import type { Finding } from "../../api/findings";
+import type { Finding, Mark } from "../../api/findings";
 import { SessionContext } from "../../api/session";
 import { links } from "../../ui/route";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";
+import { percent } from "../../ui/format";
 import { Time } from "../../ui/labels";
+import { type Column, Table } from "../../ui/Table";
 import { STATES } from "./looks";
 
+const CONFLICT = 409;
+
+const MARK_COLUMNS: Column<Mark>[] = [
+  { title: "Mark", class: "fit", cell: ({ state }) => state },
+  { title: "Note", cell: ({ note }) => note },
+  { title: "By", class: "fit optional", cell: ({ marked_by }) => marked_by },
+  { title: "When", class: "fit optional", cell: ({ marked_at }) => <Time at={marked_at} /> },
+];
+
 export function MarkForm(props: { project: string; finding: Finding }): JSX.Element {
+  const { project } = props;
   const { token } = useContext(SessionContext);
   const [saved, setSaved] = useState(props.finding);
   const [state, setState] = useState(saved.state);
@@ -19,18 +31,27 @@ export function MarkForm(props: { project: string; finding: Finding }): JSX.Elem
   const save = (event: Event): void => {
     event.preventDefault();
     setProblem(undefined);
-    const mark = { state, note: note.trim() || undefined };
-    call(api.mark(props.project, saved.id), token, mark).then(setSaved, (error: unknown) =>
-      setProblem((error as ApiError).message),
+    const seen = { seen_marks: saved.marks.length, seen_size_pct: saved.size_pct };
+    const refused = (error: ApiError): void => {
+      setProblem(error.message);
+      if (error.status === CONFLICT)
+        call(api.finding(project, saved.id), token).then(setSaved, () => undefined);
+    };
+    call(api.mark(project, saved.id), token, { state, note: note.trim(), ...seen }).then(
+      setSaved,
+      (error: unknown) => refused(error as ApiError),
     );
   };
-  const history = saved.marked_at !== null && (
+  const last = saved.marks.at(-1);
+  const history = last && (
     <span role="status">
-      Marked as {saved.state} by {saved.marked_by}, <Time at={saved.marked_at} />.
+      Marked as {last.state} by {last.marked_by}, <Time at={last.marked_at} />.
+      {last.state !== saved.state &&
+        ` It has since grown from ${percent(last.size_pct)} to ${percent(saved.size_pct)}, so it is open again.`}
     </span>
   );
   return (
-    <Card title="What was decided" note={history || "Nobody has marked it yet."}>
+    <Card title="What was decided" note={history ?? "Nobody has marked it yet."}>
       {token === null ? (
         <div class="card-body">
           <p>{saved.note}</p>
@@ -52,6 +73,9 @@ export function MarkForm(props: { project: string; finding: Finding }): JSX.Elem
             </p>
           )}
         </form>
+      )}
+      {saved.marks.some((mark) => mark.note !== note.trim() && mark.note !== null) && (
+        <Table columns={MARK_COLUMNS} rows={saved.marks.toReversed()} />
       )}
     </Card>
   );

@@ -19,7 +19,7 @@ export function findingLook({ kind, direction }: Finding): { label: string; icon
 
 /** A block can clearly move while the frame's own noise hides it. */
 export function frameMoved({ changes }: Finding): boolean {
-  return changes.some(({ metric }) => metric === "mean_ms");
+  return changes.some(({ metric }) => metric.endsWith("mean_ms"));
 }
 
 export function FindingBadge({ finding }: { finding: Finding }): JSX.Element {

@@ -17,12 +17,15 @@ import { RunningNow } from "../live/LiveView";
 import { chosenMetric } from "../trend/metrics";
 import { choiceOf } from "../trend/subject";
 import { FirstSteps } from "./FirstSteps";
+import { Size } from "./Size";
 
 export function Overview({ project }: { project: string }): JSX.Element {
   const reply = useResource(api.overview(project));
   return (
     <>
-      <Heading title={project} />
+      <Heading title={project}>
+        <Size project={project} />
+      </Heading>
       <RunningNow project={project} />
       <Await resource={reply}>
         {({ tracks }) =>
@@ -30,7 +33,7 @@ export function Overview({ project }: { project: string }): JSX.Element {
             <FirstSteps project={project} />
           ) : (
             <>
-              <Card title="Benchmarks" note="Frame times at the main branch's latest commit.">
+              <Card title="Benchmarks" note="Solo frame times at the main branch's latest commit.">
                 <Table columns={columns(project)} rows={tracks.toSorted(historyFirst)} />
               </Card>
               <Silent project={project} tracks={tracks} />
@@ -67,7 +70,7 @@ function columns(project: string): Column<TrackStatus>[] {
     {
       title: "Recent commits",
       class: "fit optional",
-      cell: (track) => <Sparkline values={track.recent_mean_ms} />,
+      cell: (track) => <Sparkline values={track.recent_adjusted_mean_ms ?? track.recent_mean_ms} />,
     },
     {
       title: "Mean",

@@ -7,13 +7,13 @@ import { go, links, type TrendChoice } from "../../ui/route";
 import { type Cell, saveCsv } from "../../ui/csv";
 import { range, stepPercent } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
-import { Commit, Tag } from "../../ui/labels";
+import { Commit, Tag, Time } from "../../ui/labels";
 import { Notice } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { Chart } from "./chart/Chart";
 import { Legend } from "./chart/Details";
-import { chosenMetric, type TrendMetric } from "./metrics";
-import { lineUp, ownPoints, type Point, pointsOf, type Sheet, within } from "./points";
+import { plottedMetric, type TrendMetric } from "./metrics";
+import { lineUp, noteOf, ownPoints, type Point, pointsOf, type Sheet, within } from "./points";
 import { subjectText } from "./subject";
 
 const LATEST_ROWS = 5;
@@ -68,7 +68,7 @@ function csvRows(sheet: Sheet, choice: TrendChoice, metric: TrendMetric): Cell[]
 
 export function Plot(props: Props): JSX.Element {
   const { project, choice, onChoose, trends, findings, stacked } = props;
-  const metric = chosenMetric(stacked ? { ...choice, metric: undefined } : choice);
+  const metric = plottedMetric(stacked ? { ...choice, metric: undefined } : choice);
   const sheet = useMemo(() => sheetOf(props), [trends, choice.from, choice.to]);
   const marks = useMemo(() => {
     const directions = new Map(findings.map(({ commit, direction }) => [commit, direction]));
@@ -112,7 +112,8 @@ export function Plot(props: Props): JSX.Element {
         <p class="warning">
           <Icon name="warning" />
           <span>
-            Ancestry does not connect these commits, so their order may be wrong. Upload with{" "}
+            Ancestry does not connect these commits, so their order may be wrong, and no findings
+            are made across the gaps. Upload from their git repository, or with{" "}
             <code>--parent</code>.
           </span>
         </p>
@@ -126,16 +127,27 @@ export function Plot(props: Props): JSX.Element {
   );
 }
 
+function CommitCell({ point }: { point: Point }): JSX.Element {
+  const { commit, subject, author, date } = point;
+  const note = noteOf(point);
+  return (
+    <>
+      <Commit id={commit} /> {subject}
+      {note !== undefined && <Tag>{note}</Tag>}
+      {date !== null && (
+        <small>
+          {author}, <Time at={date} />
+        </small>
+      )}
+    </>
+  );
+}
+
 function columns(project: string, { label, format }: TrendMetric): Column<Point>[] {
   return [
     {
       title: "Commit",
-      cell: ({ commit, changed }) => (
-        <>
-          <Commit id={commit} />
-          {changed !== undefined && <Tag>changed: {changed}</Tag>}
-        </>
-      ),
+      cell: (point) => <CommitCell point={point} />,
     },
     {
       title: label,
@@ -147,7 +159,7 @@ function columns(project: string, { label, format }: TrendMetric): Column<Point>
       title: "Spread",
       class: "number optional muted",
       cell: ({ low, high, runs }) =>
-        runs > 1 && low !== null ? range(low, high, format) : undefined,
+        low !== null && (runs > 1 || low !== high) ? range(low, high, format) : undefined,
     },
     {
       title: "Runs",

@@ -8,6 +8,7 @@ import type { TrendChoice } from "../../ui/route";
 import { Segments } from "../../ui/controls";
 import { SearchTree } from "../../ui/SearchTree";
 import { Await } from "../../ui/states";
+import { plottedMetric } from "./metrics";
 import { seriesNodes } from "./nodes";
 import { type Subject, subjectKey } from "./subject";
 
@@ -29,7 +30,8 @@ export function SeriesPicker(props: Props): JSX.Element {
   const { project, track, scope, series, choice, onChoose } = props;
   const byChange = choice.sort === "change";
   const metric = choice.metric === "self_ms" ? "self_ms" : "total_ms";
-  const query = { ...scope, metric, from: choice.from, to: choice.to };
+  const plotted = plottedMetric({ block: "", metric, times: choice.times }).value;
+  const query = { ...scope, metric: plotted, from: choice.from, to: choice.to };
   const reply = useResource(api.sparklines(project, track, query));
   const sparklines = reply.state === "ready" ? reply.data : undefined;
   const roots = useMemo(

@@ -8,11 +8,15 @@ import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";
 import { Await } from "../../ui/states";
 import { partsOf, type Source } from "./companions";
-import { chosenMetric, metricsFor } from "./metrics";
+import { chosenMetric, metricsFor, plottedMetric } from "./metrics";
 import { NeverMeasured, Plot, type PlotPlace } from "./Plot";
 import { SubjectName, subjectQuery, subjectText } from "./subject";
 
 const STACKED = { value: "stacked", label: "Stacked" };
+const TIMES = [
+  { value: "adjusted", label: "Adjusted" },
+  { value: "solo", label: "Solo" },
+];
 
 interface Props extends PlotPlace {
   /** The branch and limit to ask for. */
@@ -26,9 +30,10 @@ export function TrendCard(props: Props): JSX.Element {
   const { series, choice, onChoose } = props;
   const stackable = choice.counter === undefined || choice.block !== undefined;
   const stacked = stackable && choice.chart === STACKED.value;
-  const metric = stacked ? metricsFor(choice)[0] : chosenMetric(choice);
+  const shown = stacked ? { ...choice, metric: undefined } : choice;
+  const [metric, plotted] = [chosenMetric(shown), plottedMetric(shown)];
   const subject = subjectQuery(series, choice);
-  const query = { ...props.scope, ...subject, metric: metric.value };
+  const query = { ...props.scope, ...subject, metric: plotted.value };
 
   const choose = (value: string): void =>
     onChoose(
@@ -37,14 +42,24 @@ export function TrendCard(props: Props): JSX.Element {
         : { ...choice, chart: undefined, metric: value },
     );
   const controls = stackable && (
-    <Segments
-      label="Figure"
-      value={stacked ? STACKED.value : metric.value}
-      options={[...metricsFor(choice), STACKED]}
-      onChange={choose}
-    />
+    <>
+      {choice.times !== undefined && metric.adjusted && (
+        <Segments
+          label="Times"
+          value={choice.times}
+          options={TIMES}
+          onChange={(times) => onChoose({ ...choice, times })}
+        />
+      )}
+      <Segments
+        label="Figure"
+        value={stacked ? STACKED.value : metric.value}
+        options={[...metricsFor(choice), STACKED]}
+        onChange={choose}
+      />
+    </>
   );
-  const note = stacked ? "The costliest blocks inside it, and the rest" : metric.description;
+  const note = stacked ? "The costliest blocks inside it, and the rest" : plotted.description;
   const Body = stacked ? Stack : Lines;
   return (
     <Card title={<SubjectName subject={choice} />} note={`${note}.`} controls={controls}>
@@ -56,9 +71,13 @@ export function TrendCard(props: Props): JSX.Element {
 }
 
 function Lines(props: Props & { query: Query }): JSX.Element {
-  const wanted = props.sources.map(({ label, track, branch }) => ({
+  const wanted = props.sources.map(({ label, track, branch }, index) => ({
     label,
-    endpoint: api.trend(props.project, track, { ...props.query, branch }),
+    endpoint: api.trend(props.project, track, {
+      ...props.query,
+      branch,
+      details: index === 0 ? "true" : undefined,
+    }),
   }));
   return <Fetched {...props} wanted={wanted} stacked={false} />;
 }
@@ -66,13 +85,17 @@ function Lines(props: Props & { query: Query }): JSX.Element {
 function Stack(props: Props & { query: Query }): JSX.Element {
   const { project, track, scope, series, choice, query } = props;
   const totals = useResource(api.sparklines(project, track, scope));
-  const whole = { label: subjectText(choice), endpoint: api.trend(project, track, query) };
+  const whole = {
+    label: subjectText(choice),
+    endpoint: api.trend(project, track, { ...query, details: "true" }),
+  };
+  const metric = plottedMetric({ block: "", times: choice.times }).value;
   return (
     <Await resource={totals}>
       {(costs) => {
         const parts = partsOf(series, costs, choice).map(({ id, path }) => ({
           label: path,
-          endpoint: api.trend(project, track, { ...scope, block: id }),
+          endpoint: api.trend(project, track, { ...scope, block: id, metric }),
         }));
         return <Fetched {...props} wanted={[whole, ...parts]} stacked />;
       }}

@@ -133,8 +133,13 @@ function Scope({ project, tracks, track, branch, choice }: ScopeProps): JSX.Elem
 }
 
 function History(props: Props & { sources: Source[] }): JSX.Element {
-  const { project, track, choice, sources } = props;
-  const series = useResource(api.series(project, track));
+  const { project, track, sources } = props;
+  const isAdjustable = sources.every(({ adjusted }) => adjusted);
+  const choice = {
+    ...props.choice,
+    times: isAdjustable ? (props.choice.times ?? "adjusted") : undefined,
+  };
+  const series = useResource(api.series(project, track, { branch: sources[0]?.branch }));
   const found = useResource(api.findings(project, { track }));
   const findings = found.state === "ready" ? found.data.findings : NO_FINDINGS;
   const onChoose = (next: TrendChoice): void => go(links.trend(project, track, next));

@@ -11,6 +11,7 @@ export interface Source {
   label: string;
   track: string;
   branch: string;
+  adjusted: boolean;
 }
 
 export const OVERLAY_SEPARATOR = "\n";
@@ -21,15 +22,21 @@ export function sourcesOf(tracks: Track[], benchmark: string): Source[] {
   const all = tracks
     .filter((track) => track.benchmark === benchmark)
     .flatMap(({ id, variant, machine, branches }) =>
-      branches.map(({ name }) => ({ track: id, branch: name, words: [variant, machine, name] })),
+      branches.map(({ name, adjusted }) => ({
+        track: id,
+        branch: name,
+        adjusted,
+        words: [variant, machine, name],
+      })),
     );
   const differs = (index: number): boolean =>
     all.some(({ words }) => words[index] !== all[0]?.words[index]);
-  return all.map(({ track, branch, words }) => ({
+  return all.map(({ track, branch, adjusted, words }) => ({
     key: `${track}:${branch}`,
     label: words.filter((_, index) => differs(index)).join(" · ") || branch,
     track,
     branch,
+    adjusted,
   }));
 }
 

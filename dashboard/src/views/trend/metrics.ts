@@ -10,7 +10,11 @@ export interface TrendMetric {
   description: string;
   format: (value: Figure) => string;
   unit: string;
+  /** The same figure, measured against a reference. */
+  adjusted?: TrendMetric;
 }
+
+export const ADJUSTED = "adjusted_";
 
 type Metrics = [usual: TrendMetric, ...others: TrendMetric[]];
 
@@ -18,8 +22,13 @@ function time(value: string, label: string, description: string): TrendMetric {
   return { value, label, description, format: ms, unit: " ms" };
 }
 
+function adjustable(value: string, label: string, description: string): TrendMetric {
+  const adjusted = time(ADJUSTED + value, label, `${description}, against a reference build`);
+  return { ...time(value, label, description), adjusted };
+}
+
 const FRAME: Metrics = [
-  time("mean_ms", "Mean", "The mean frame, without warmup"),
+  adjustable("mean_ms", "Mean", "The mean frame, without warmup"),
   time("median_ms", "Median", "The median frame, without warmup"),
   time("p95_ms", "p95", "The 95th percentile of frames"),
   time("p99_ms", "p99", "The 99th percentile of frames"),
@@ -44,8 +53,8 @@ const FRAME: Metrics = [
 ];
 
 const BLOCK: Metrics = [
-  time("total_ms", "Total", "Time per frame, with the blocks inside it"),
-  time("self_ms", "Self", "Time per frame, without the blocks inside it"),
+  adjustable("total_ms", "Total", "Time per frame, with the blocks inside it"),
+  adjustable("self_ms", "Self", "Time per frame, without the blocks inside it"),
 ];
 
 const COUNTER: Metrics = [
@@ -61,4 +70,10 @@ export function metricsFor(choice: TrendChoice): Metrics {
 export function chosenMetric(choice: TrendChoice): TrendMetric {
   const metrics = metricsFor(choice);
   return metrics.find((metric) => metric.value === choice.metric) ?? metrics[0];
+}
+
+/** That metric in the times that are chosen, as far as it has them. */
+export function plottedMetric(choice: TrendChoice): TrendMetric {
+  const metric = chosenMetric(choice);
+  return (choice.times === "adjusted" ? metric.adjusted : undefined) ?? metric;
 }

@@ -1,10 +1,12 @@
 // Trends, read a commit at a time and lined up with each other.
 import type { Figure } from "../../api/result";
 import type { Trend } from "../../api/types";
+import { changePercent } from "../../ui/format";
 
 const CHANGES: Partial<Record<string, string>> = {
   benchmark_version: "benchmark version",
   profile: "PGO profile",
+  reference: "reference build",
 };
 
 export interface Point {
@@ -19,6 +21,14 @@ export interface Point {
   previous: Figure;
   /** What differs from the commit before, such as "compiler, flags". */
   changed?: string;
+  /** At a break in adjusted times: how much the solo time changed there, in percent. */
+  soloChange?: Figure;
+  /** Nothing says that it comes after the commit before. */
+  afterGap: boolean;
+  sameBinary: boolean;
+  subject: string | null;
+  author: string | null;
+  date: string | null;
 }
 
 export interface Line {
@@ -38,8 +48,20 @@ export function changesInWords(changed: string[]): string {
   return changed.map((name) => CHANGES[name] ?? name).join(", ");
 }
 
+/** What sets the point apart from the one before, beyond its code. */
+export function noteOf({ changed, soloChange, afterGap, sameBinary }: Point): string | undefined {
+  if (afterGap) return "order unknown";
+  if (changed === undefined) return sameBinary ? "same binary" : undefined;
+  if (soloChange === undefined) return `changed: ${changed}`;
+  return `break: ${changed} changed, solo time ${changePercent(soloChange)}`;
+}
+
 export function pointsOf(trend: Trend): Point[] {
-  const marks = new Map(trend.marks.map(({ index, changed }) => [index, changesInWords(changed)]));
+  const marks = new Map(
+    [...trend.marks, ...trend.breaks].map(({ index, changed }) => [index, changesInWords(changed)]),
+  );
+  const breaks = new Map(trend.breaks.map((each) => [each.index, each.solo_change_pct]));
+  const [gaps, sameBinary] = [new Set(trend.gaps), new Set(trend.same_binary)];
   return trend.commit.map((commit, index) => ({
     commit,
     submission: trend.submission[index] ?? "",
@@ -48,8 +70,14 @@ export function pointsOf(trend: Trend): Point[] {
     value: trend.value[index] ?? null,
     low: trend.low[index] ?? null,
     high: trend.high[index] ?? null,
-    previous: trend.value[index - 1] ?? null,
+    previous: gaps.has(index) ? null : (trend.value[index - 1] ?? null),
     changed: marks.get(index),
+    soloChange: breaks.get(index),
+    afterGap: gaps.has(index),
+    sameBinary: sameBinary.has(index),
+    subject: trend.subject?.[index] ?? null,
+    author: trend.author?.[index] ?? null,
+    date: trend.date?.[index] ?? null,
   }));
 }
 

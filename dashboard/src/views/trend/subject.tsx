@@ -6,6 +6,7 @@ import { links, type TrendChoice } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { MAIN_THREAD } from "../../ui/path";
 import type { BlockLink } from "../comparison/Blocks";
+import { ADJUSTED } from "./metrics";
 
 export type Subject = Pick<TrendChoice, "thread" | "block" | "counter">;
 
@@ -26,7 +27,13 @@ export function subjectQuery(series: Series, subject: Subject): Query | undefine
 }
 
 export function choiceOf({ block, counter, metric }: Measure): TrendChoice {
-  return { thread: block?.thread, block: block?.path, counter: counter?.name, metric };
+  return {
+    thread: block?.thread,
+    block: block?.path,
+    counter: counter?.name,
+    metric: metric.replace(ADJUSTED, ""),
+    times: metric.startsWith(ADJUSTED) ? "adjusted" : "solo",
+  };
 }
 
 export function linkToTrend(project: string, track: string): BlockLink {

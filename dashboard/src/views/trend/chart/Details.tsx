@@ -1,9 +1,9 @@
 // What a chart's colours stand for, and the figures at one of its places.
 import type { ComponentChildren, JSX } from "preact";
 import type { Figure } from "../../../api/result";
-import { plural, range, shortHash, stepPercent } from "../../../ui/format";
-import type { TrendMetric } from "../metrics";
-import type { Sheet } from "../points";
+import { moment, plural, range, shortHash, stepPercent } from "../../../ui/format";
+import { ADJUSTED, type TrendMetric } from "../metrics";
+import { noteOf, type Point, type Sheet } from "../points";
 import { colourOf } from "./drawing";
 import type { Marks } from "./marks";
 
@@ -20,7 +20,9 @@ function Key(props: { sheet: Sheet; line: number; children: ComponentChildren })
 export function Legend(props: { sheet: Sheet; metric: TrendMetric; marks: Marks }): JSX.Element {
   const { sheet, metric, marks } = props;
   const own = sheet.lines[0]?.points ?? [];
-  const alone = metric.value === "max_ms" ? "highest run" : "median of runs";
+  const isAdjusted = metric.value.startsWith(ADJUSTED);
+  const ofRuns = metric.value === "max_ms" ? "highest run" : "median of runs";
+  const alone = isAdjusted ? "adjusted time" : ofRuns;
   const keys = sheet.lines.map(({ label }, line) => (
     <Key sheet={sheet} line={line}>
       {sheet.stacked && line === 0 ? "the rest" : sheet.lines.length === 1 ? alone : label}
@@ -29,7 +31,9 @@ export function Legend(props: { sheet: Sheet; metric: TrendMetric; marks: Marks 
   return (
     <ul class="legend card-body" aria-label="Legend">
       {sheet.stacked ? [...keys.slice(1), keys[0]] : keys}
-      {!sheet.stacked && <li class="key-band">lowest to highest run</li>}
+      {!sheet.stacked && own.some((point) => typeof point?.low === "number") && (
+        <li class="key-band">{isAdjusted ? "95% interval" : "lowest to highest run"}</li>
+      )}
       {own.some((point) => point?.changed) && <li class="key-mark">build or workload changed</li>}
       {own.some((point) => point && marks.findings.has(point.commit)) && (
         <li class="key-finding">finding</li>
@@ -38,10 +42,17 @@ export function Legend(props: { sheet: Sheet; metric: TrendMetric; marks: Marks 
   );
 }
 
+function spreadText({ runs, value, low, high }: Point, metric: TrendMetric): string {
+  const spread = range(low, high, metric.format);
+  if (metric.value.startsWith(ADJUSTED)) return low === null ? "" : spread;
+  return plural(runs, "run") + (runs > 1 && value !== null ? `: ${spread}` : "");
+}
+
 export function Details(props: { sheet: Sheet; place: number; metric: TrendMetric }): JSX.Element {
   const { sheet, place, metric } = props;
   const commit = sheet.commits[place] ?? "";
   const own = sheet.lines[0]?.points[place];
+  const note = own && noteOf(own);
   const shown = (value: Figure): string => (value === null ? "absent" : metric.format(value));
   const others = sheet.lines.map(({ label, points }, line) => {
     const point = points[place];
@@ -56,17 +67,18 @@ export function Details(props: { sheet: Sheet; place: number; metric: TrendMetri
   return (
     <>
       <code>{shortHash(commit)}</code>
+      {own && own.subject !== null && <span>{own.subject}</span>}
+      {own && own.date !== null && (
+        <span class="muted">
+          {own.author}, {moment(own.date)}
+        </span>
+      )}
       {own && <b>{shown(own.value)}</b>}
       {own && own.value !== null && Boolean(own.previous) && (
         <span>{stepPercent(own.previous, own.value)} from the commit before</span>
       )}
-      {own && (
-        <span class="muted">
-          {plural(own.runs, "run")}
-          {own.runs > 1 && own.value !== null && `: ${range(own.low, own.high, metric.format)}`}
-        </span>
-      )}
-      {own?.changed !== undefined && <span class="undecided toned">Changed: {own.changed}</span>}
+      {own && <span class="muted">{spreadText(own, metric)}</span>}
+      {note !== undefined && <span class="undecided toned sentence">{note}</span>}
       <ul class="legend">{others}</ul>
     </>
   );

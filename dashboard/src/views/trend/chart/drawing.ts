@@ -48,6 +48,7 @@ function spreadStretches(plot: uPlot, { points }: Line): Spread[][] {
     const last = stretch.at(-1);
     const x = Math.round(plot.valToPos(place, "x", true));
     if (low === null || high === null) stretches.push([]);
+    else if (point.afterGap) stretches.push([{ x, low, high }]);
     else if (last?.x !== x) stretch.push({ x, low, high });
     else Object.assign(last, { low: Math.min(last.low, low), high: Math.max(last.high, high) });
   });
@@ -83,6 +84,14 @@ function dots(sheet: Sheet, line: Line, fill: string): uPlot.Series.Points {
   };
 }
 
+/** No line is drawn between commits whose order is not known. In pixels. */
+function unorderedStretches(plot: uPlot, { points }: Line): uPlot.Series.Gaps {
+  const x = (place: number): number => Math.round(plot.valToPos(place, "x", true));
+  return points.flatMap((point, place): uPlot.Series.Gaps =>
+    point?.afterGap === true && place > 0 ? [[x(place - 1), x(place)]] : [],
+  );
+}
+
 /** The first line has a band for its spread. */
 export function lines(sheet: Sheet): Drawing {
   const [own = { label: "", points: [] }] = sheet.lines;
@@ -90,7 +99,12 @@ export function lines(sheet: Sheet): Drawing {
     const stroke = themeColour(colourOf(sheet, index));
     const dash = DASHES[index % DASHES.length]?.map((length) => length * uPlot.pxRatio);
     const width = sheet.commits.length > CROWDED_COMMITS ? 1 : 1.75;
-    return { stroke, dash, width, points: dots(sheet, line, stroke) };
+    const gaps = (
+      plot: uPlot,
+      ...rest: [number, number, number, uPlot.Series.Gaps]
+    ): uPlot.Series.Gaps =>
+      [...rest[3], ...unorderedStretches(plot, line)].sort(([a], [b]) => a - b);
+    return { stroke, dash, width, gaps, points: dots(sheet, line, stroke) };
   });
   const edge = { paths: () => null, points: { show: false } }; // It only makes room on the axis.
   return {

@@ -1,0 +1,156 @@
+#include "collector/store/series.h"
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "core/run/path.h"
+
+#include <endian.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* A longer line is read by series. A shorter one may be spread over all of history. */
+#define SHORT_LINE_POINTS 64
+
+int64_t series_id(struct series series)
+{
+    /* No block has a thread without a name. */
+    return (int64_t)block_key(series.thread ? series.thread : "", series.name);
+}
+
+json_t *series_to_json(struct series series)
+{
+    json_t *id = json_sprintf("%" PRId64, series_id(series)), *name = json_text(series.name);
+    if (!series.thread)
+        return json_pack("{s:o, s:o}", "id", id, "name", name);
+    return json_pack("{s:o, s:o, s:o}", "id", id, "thread", json_text(series.thread), "path", name);
+}
+
+int series_compare(const void *left, const void *right)
+{
+    const struct series *a = left, *b = right;
+    if (a->thread && b->thread)
+        return block_order(a->thread, a->name, b->thread, b->name);
+    if (a->thread || b->thread)
+        return a->thread ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+bool store_series_list(struct store *store, int64_t track, int64_t latest,
+                       struct listed_series **listed, size_t *count, struct error *err)
+{
+    /* The inner LIMIT keeps a name a look-up, however stale the statistics are. */
+    static const char sql[] =
+        "WITH latest AS (SELECT series_id, wait FROM ("
+        "   SELECT series_id, wait, total_ms FROM block_summaries"
+        "    WHERE project_id = $1 AND submission_id = $3"
+        "   UNION ALL SELECT series_id, false, 'Infinity' FROM counter_summaries"
+        "    WHERE project_id = $1 AND submission_id = $3) AS held ORDER BY total_ms DESC LIMIT $4)"
+        " SELECT thread, name, true, wait FROM latest, LATERAL (SELECT thread, name FROM series"
+        "  WHERE project_id = $1 AND track_id = $2 AND history AND id = series_id LIMIT 1) AS named"
+        " UNION ALL (SELECT thread, name, false, false FROM series"
+        "  WHERE project_id = $1 AND track_id = $2 AND history"
+        "  AND id NOT IN (SELECT series_id FROM latest)"
+        "  ORDER BY first_submission_id DESC LIMIT $4 - (SELECT count(*) FROM latest))";
+    struct rows rows;
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_i64(track), db_i64(latest),
+                          db_i64(SERIES_MAX_LISTED)),
+                  &rows, err))
+        return false;
+    *count = rows.count;
+    *listed = arena_array(store->arena, struct listed_series, rows.count);
+    for (size_t row = 0; row < rows.count; row++)
+        (*listed)[row] = (struct listed_series){ { row_text(rows, row, 0), row_text(rows, row, 1) },
+                                                 row_bool(rows, row, 2),
+                                                 row_bool(rows, row, 3) };
+    return true;
+}
+
+bool store_series_lost(struct store *store, int64_t earlier, int64_t later, bool *lost,
+                       struct error *err)
+{
+#define SERIES_OF(submission)                                                                      \
+    "(SELECT series_id FROM block_summaries WHERE project_id = $1 AND submission_id = " submission \
+    " UNION ALL SELECT series_id FROM counter_summaries"                                           \
+    " WHERE project_id = $1 AND submission_id = " submission ")"
+    static const char sql[] = SERIES_OF("$2") " EXCEPT " SERIES_OF("$3") " LIMIT 1";
+#undef SERIES_OF
+    struct rows rows;
+    if (!db_query(store->db, sql,
+                  DB_ARGS(db_i64(store->project.id), db_i64(earlier), db_i64(later)), &rows, err))
+        return false;
+    *lost = rows.count > 0;
+    return true;
+}
+
+/* The seven digits that single precision holds, without the tail that widening gave them. */
+static double to_single_digits(double number)
+{
+    double scale = 1;
+    while (number > 0 && number * scale < 1e6)
+        scale *= 10;
+    return round(number * scale) / scale;
+}
+
+static void unpack_readings(struct bytes packed, bool is_single, struct series_reading *readings)
+{
+    uint64_t words[5];
+    _Static_assert(sizeof words == sizeof *readings, "a reading is five words, as it is packed");
+    for (size_t i = 0; i < packed.size / sizeof words; i++) {
+        memcpy(words, packed.data + i * sizeof words, sizeof words);
+        for (size_t word = 0; word < COUNT(words); word++)
+            words[word] = be64toh(words[word]);
+        memcpy(&readings[i], words, sizeof words);
+        struct spread *spread = &readings[i].spread;
+        if (is_single)
+            *spread =
+                (struct spread){ to_single_digits(spread->value), to_single_digits(spread->low),
+                                 to_single_digits(spread->high) };
+    }
+}
+
+bool store_series_readings(struct store *store, struct arena *arena, int64_t track,
+                           struct line line, enum reading_kind kind, struct ids series,
+                           struct series_reading **readings, size_t *count, struct error *err)
+{
+    static const struct {
+        const char *table, *value, *low, *high, *condition;
+    } kinds[READING_KIND_COUNT] = {
+        { "block_summaries", "total_ms", "total_low_ms", "total_high_ms", "history" },
+        { "block_summaries", "self_ms", "self_low_ms", "self_high_ms", "history" },
+        { "counter_summaries", "mean", "low", "high", "history" },
+        { "block_ratios", "head_total", "base_total", "0", "true" },
+        { "block_ratios", "head_self", "base_self", "0", "true" },
+    };
+    int64_t lowest = INT64_MAX, highest = 0;
+    for (size_t i = 0; i < line.count; i++) {
+        lowest = MIN(lowest, line.points[i]->submission);
+        highest = MAX(highest, line.points[i]->submission);
+    }
+
+    /* "+ 0" keeps a column from being used as a key, and so chooses the index. */
+    bool by_series = line.count > SHORT_LINE_POINTS, filters = !by_series || series.count > 1;
+    const char *sql = arena_printf(
+        arena,
+        "SELECT string_agg(int8send(series_id) || int8send(submission_id) || float8send(%s)"
+        " || float8send(%s) || float8send(%s), '') FROM %s WHERE project_id = $1 AND %s"
+        " AND series_id = ANY ($3) AND submission_id BETWEEN $4 AND $5 AND %s",
+        kinds[kind].value, kinds[kind].low, kinds[kind].high, kinds[kind].table,
+        kinds[kind].condition,
+        by_series ? "track_id = $2 AND ($6::bigint[] IS NULL OR submission_id + 0 = ANY ($6))"
+                  : "track_id + 0 = $2 AND submission_id = ANY ($6)");
+    struct bytes packed = { 0 };
+    if (series.count > 0 && line.count > 0 &&
+        !db_query_bytes(store->db, sql,
+                        DB_ARGS(db_i64(store->project.id), db_i64(track),
+                                db_ids(arena, series.items, series.count), db_i64(lowest),
+                                db_i64(highest),
+                                filters ? db_line_ids(arena, line) : db_text(NULL)),
+                        &packed, err))
+        return false;
+    *count = packed.size / sizeof **readings;
+    *readings = arena_array(arena, struct series_reading, *count);
+    unpack_readings(packed, kind != READING_COUNTER, *readings);
+    return true;
+}

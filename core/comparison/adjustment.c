@@ -1,0 +1,190 @@
+#include "core/comparison/adjustment.h"
+
+#include "core/base/table.h"
+#include "core/base/text.h"
+#include "core/run/path.h"
+#include "core/run/submission.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Bounds that keep a long chain of references finite. */
+#define LOWEST_PCT (-99.9999)
+#define HIGHEST_PCT 1e8
+#define HIGHEST_SHARE 1e9
+
+struct blocks {
+    struct table numbers;
+    struct block_ratio *items;
+};
+
+/* Adds a block's own time to its total, and to those of the blocks around it. */
+static void add_to_totals(struct arena *arena, const struct blocks *blocks, struct block_name name,
+                          enum side_name side, double share)
+{
+    for (const char *path = name.path; path && !isnan(share); path = path_parent(arena, path)) {
+        struct bytes key = block_identity(arena, name.thread, path);
+        size_t number;
+        if (!table_find(&blocks->numbers, key.data, key.size, &number))
+            continue;
+        struct block_ratio *block = &blocks->items[number];
+        *(side == SIDE_BASE ? &block->base_total : &block->head_total) += share;
+    }
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    const struct block_ratio *a = left, *b = right;
+    if (a->head_total != b->head_total)
+        return a->head_total > b->head_total ? -1 : 1;
+    return block_order(a->name.thread, a->name.path, b->name.thread, b->name.path);
+}
+
+static void add_blocks(struct arena *arena, const struct comparison *comparison,
+                       struct ratios *ratios)
+{
+    const struct block_change *rows = comparison->blocks.items;
+    const struct block_change *end = rows + comparison->blocks.count;
+    double frame_ms = comparison->frame.base_ms;
+    struct blocks blocks = {
+        .items = arena_array(arena, struct block_ratio, comparison->blocks.count),
+    };
+    for (const struct block_change *row = rows; row < end; row++) {
+        if (row->outside)
+            continue;
+        struct bytes key = block_identity(arena, row->name.thread, row->name.path);
+        double base_self = row->moved_from ? NAN : row->base_ms / frame_ms;
+        blocks.items[table_intern(arena, &blocks.numbers, key.data, key.size)] =
+            (struct block_ratio){
+                .name = row->name,
+                .base_total = isnan(base_self) ? NAN : 0,
+                .base_self = base_self,
+                .head_self = isnan(row->head_ms) ? NAN : fmax(row->head_ms / frame_ms, 0),
+                .wait = row->wait,
+                .changed = row->status != STATUS_UNCLEAR && row->status != STATUS_MOVED,
+            };
+    }
+    for (const struct block_change *row = rows; row < end; row++) {
+        struct block_name in_base = { row->name.thread,
+                                      row->moved_from ? row->moved_from : row->name.path };
+        add_to_totals(arena, &blocks, in_base, SIDE_BASE, row->base_ms / frame_ms);
+        add_to_totals(arena, &blocks, row->name, SIDE_HEAD, fmax(row->head_ms / frame_ms, 0));
+    }
+    qsort(blocks.items, blocks.numbers.count, sizeof *blocks.items, longest_first);
+    ratios->blocks = blocks.items;
+    ratios->block_count = MIN(blocks.numbers.count, RATIOS_MAX_BLOCKS);
+}
+
+struct ratios ratios_of(struct arena *arena, const struct comparison *comparison)
+{
+    struct ratios ratios = { comparison->base.commit, .percent = comparison->frame.percent };
+    add_blocks(arena, comparison, &ratios);
+    for (size_t i = 0; i < comparison->counters.count; i++)
+        if (comparison->counters.items[i].changed && ratios.counter_count < RATIOS_MAX_COUNTERS)
+            *arena_push(arena, ratios.counters, ratios.counter_count) =
+                comparison->counters.items[i];
+    return ratios;
+}
+
+void ratios_keep_changes(struct ratios *ratios)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ratios->block_count; i++)
+        if (ratios->blocks[i].changed)
+            ratios->blocks[kept++] = ratios->blocks[i];
+    ratios->block_count = kept;
+}
+
+void ratios_fields(struct codec codec, struct ratios *ratios)
+{
+    codec_text(codec, "base", &ratios->base);
+    interval_fields(codec, &ratios->percent);
+    struct codec list = CODEC_LIST(codec, "blocks", ratios->blocks, ratios->block_count);
+    for (size_t i = 0; i < ratios->block_count; i++) {
+        struct codec item = codec_item(list, i);
+        struct block_ratio *block = &ratios->blocks[i];
+        codec_text(item, "thread", &block->name.thread);
+        codec_text(item, "path", &block->name.path);
+        codec_flag(item, "wait", &block->wait);
+        codec_figure(item, "base_total", &block->base_total);
+        codec_figure(item, "head_total", &block->head_total);
+        codec_figure(item, "base_self", &block->base_self);
+        codec_figure(item, "head_self", &block->head_self);
+    }
+    list = CODEC_LIST(codec, "counters", ratios->counters, ratios->counter_count);
+    for (size_t i = 0; i < ratios->counter_count; i++) {
+        struct codec item = codec_item(list, i);
+        codec_text(item, "name", &ratios->counters[i].name);
+        codec_figure(item, "base", &ratios->counters[i].base);
+        codec_figure(item, "head", &ratios->counters[i].head);
+    }
+}
+
+static void adjustment_fields(struct codec codec, struct adjustment *adjustment)
+{
+    bool has_reference = adjustment->reference.base, has_step = adjustment->step.base;
+    ratios_fields(codec_optional(codec, "reference", &has_reference), &adjustment->reference);
+    codec_text(codec, "reference_output", &adjustment->reference_output);
+    codec_flag(codec, "is_reference", &adjustment->is_reference);
+    ratios_fields(codec_optional(codec, "step", &has_step), &adjustment->step);
+}
+
+json_t *adjustment_to_json(const struct adjustment *adjustment)
+{
+    if (!adjustment)
+        return NULL;
+    struct codec codec = codec_writer();
+    adjustment_fields(codec, (struct adjustment *)adjustment);
+    return codec.json;
+}
+
+static bool check_block(struct arena *arena, const struct block_ratio *block, struct table *seen,
+                        struct error *err)
+{
+    if (!block->name.thread || !block->name.path)
+        return fail(err, ERR_INPUT, "a block needs \"thread\" and \"path\"");
+    if (!name_check("thread", block->name.thread, err) || !path_check(block->name.path, err))
+        return false;
+    struct bytes key = block_identity(arena, block->name.thread, block->name.path);
+    size_t count = seen->count;
+    if (table_intern(arena, seen, key.data, key.size) != count)
+        return fail(err, ERR_INPUT, "the block \"%.200s\" is listed twice", block->name.path);
+    const double shares[] = { block->base_total, block->head_total, block->base_self,
+                              block->head_self };
+    for (size_t i = 0; i < COUNT(shares); i++)
+        if (shares[i] < 0 || shares[i] > HIGHEST_SHARE)
+            return fail(err, ERR_INPUT, "a block's share must be from 0 to %g", HIGHEST_SHARE);
+    return true;
+}
+
+static bool check_ratios(struct arena *arena, const struct ratios *ratios, struct error *err)
+{
+    if (!ratios->base)
+        return ratios->block_count == 0 || fail(err, ERR_INPUT, "\"base\" is missing");
+    if (!(ratios->percent.change >= LOWEST_PCT && ratios->percent.change <= HIGHEST_PCT))
+        return fail(err, ERR_INPUT, "\"change_pct\" must be a number above -100");
+    if (ratios->block_count > RATIOS_MAX_BLOCKS || ratios->counter_count > RATIOS_MAX_COUNTERS)
+        return fail(err, ERR_LIMIT, "there are more than the limit of %d blocks or %d counters",
+                    RATIOS_MAX_BLOCKS, RATIOS_MAX_COUNTERS);
+    struct table seen = { 0 };
+    for (size_t i = 0; i < ratios->block_count; i++)
+        if (!check_block(arena, &ratios->blocks[i], &seen, err))
+            return false;
+    for (size_t i = 0; i < ratios->counter_count; i++)
+        if (!ratios->counters[i].name)
+            return fail(err, ERR_INPUT, "a counter needs a \"name\"");
+    return label_check("base", ratios->base, err);
+}
+
+bool adjustment_from_json(struct arena *arena, const json_t *object, struct adjustment **adjustment,
+                          struct error *err)
+{
+    *adjustment = object ? arena_new(arena, struct adjustment) : NULL;
+    if (!*adjustment)
+        return true;
+    adjustment_fields(codec_reader(arena, object), *adjustment);
+    return (check_ratios(arena, &(*adjustment)->reference, err) &&
+            check_ratios(arena, &(*adjustment)->step, err) &&
+            label_check("output", (*adjustment)->reference_output, err)) ||
+           fail_within(err, "\"adjustment\"");
+}

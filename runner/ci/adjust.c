@@ -1,0 +1,220 @@
+/* Measures a commit of history in lockstep against a reference, so that its place in the trend does
+ * not depend on what else the machine was doing. docs/history.md describes the method. */
+#include "runner/ci/task.h"
+
+#include "core/base/text.h"
+#include "core/report/words.h"
+#include "runner/console/console.h"
+#include "runner/measure/measure.h"
+#include "runner/os/process.h"
+#include "runner/os/system.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Shares of the benchmark's threshold. A reference's error is passed on to all later commits. */
+#define PRECISION 0.25
+#define REFERENCE_PRECISION 0.125
+#define SUSPECTED_STEP 0.5
+
+/* Programs that differ by more than this factor no longer feel the machine alike. */
+#define FURTHEST_RATIO 1.25
+
+enum attempt {
+    ATTEMPT_MEASURED,
+    ATTEMPT_UNUSABLE, /* the other commit does not build or run, or cannot be compared */
+    ATTEMPT_FAILED,   /* for a reason that may pass */
+};
+
+struct measured {
+    struct ratios ratios;
+    const char *output; /* the other commit's */
+    bool is_precise;
+};
+
+static bool runs_alone(struct task *task, const struct ab_side *side, struct error *err)
+{
+    struct run run;
+    return cli_lock_take(task->ci->cli, &task->ci->lock, err) &&
+           measure_once(task->arena, side->workloads, &run, err);
+}
+
+/* Only the frame's time is wanted, with every block in it. */
+static struct policy policy_of(const struct task *task)
+{
+    struct policy policy = policy_default();
+    policy.threshold_pct = task->benchmark->policy.threshold_pct;
+    policy.warmup = task->benchmark->policy.warmup;
+    policy.renames = task->benchmark->policy.renames;
+    policy.rename_count = task->benchmark->policy.rename_count;
+    return policy;
+}
+
+/* It gets half of the benchmark's share of the time, since a second comparison may follow. */
+static enum attempt compare(struct task *task, const struct ab_side *other, double precision,
+                            struct measured *measured, struct error *err)
+{
+    struct ci *ci = task->ci;
+    struct ab_request request = {
+        .benchmark = task->benchmark->name,
+        .variant = task->variant->name,
+        .base = *other,
+        .head = task->head,
+        .policy = policy_of(task),
+        .explain = AB_EXPLAIN_NEVER,
+        .precision_pct = precision * task->benchmark->policy.threshold_pct,
+    };
+    request.base.benchmark_version = task->head.benchmark_version;
+    task_set_time(task,
+                  fmin(ci->time_left_s / (double)ci->comparisons_left / 2, AB_DEFAULT_MAX_TIME_S),
+                  &request);
+    if (!cli_lock_take(ci->cli, &ci->lock, err))
+        return ATTEMPT_FAILED;
+
+    struct ab_outcome outcome;
+    double started = clock_seconds();
+    bool ok = ab_compare(task->arena, &request, &outcome, err);
+    ci->time_left_s -= clock_seconds() - started;
+    if (!ok)
+        return interrupt_pending() || runs_alone(task, other, err) ? ATTEMPT_FAILED
+                                                                   : ATTEMPT_UNUSABLE;
+
+    const struct comparison *comparison = &outcome.comparison;
+    if (!comparison->compared || !isfinite(comparison->frame.percent.change)) {
+        error_set(err, ERR_MEASUREMENT, "%s", comparison->decision.reason);
+        return ATTEMPT_UNUSABLE;
+    }
+    *measured = (struct measured){
+        .ratios = ratios_of(task->arena, comparison),
+        .output = comparison->base.checksum_steady ? comparison->base.checksum : NULL,
+        .is_precise = ab_is_precise(&request, comparison),
+    };
+    return ATTEMPT_MEASURED;
+}
+
+/* Without `measured`, it only finds out whether the commit builds and runs. */
+static enum attempt attempt(struct task *task, const char *commit, double precision,
+                            struct measured *measured, struct error *err)
+{
+    const struct git *git = task->ci->origin.git;
+    struct built built = { 0 };
+    struct ab_side side;
+    enum attempt result = ATTEMPT_UNUSABLE;
+    if ((git && !git_obtain(git, commit, err)) ||
+        !task_build_revision(task, commit, &built, &side, err)) {
+        if (interrupt_pending() || err->kind == ERR_SYSTEM || err->kind == ERR_UNAVAILABLE)
+            result = ATTEMPT_FAILED;
+    } else if (measured) {
+        result = compare(task, &side, precision, measured, err);
+    } else if (runs_alone(task, &side, err)) {
+        result = ATTEMPT_MEASURED;
+    }
+    if (result != ATTEMPT_MEASURED && err->kind == ERR_CONFLICT)
+        built_distrust(&built);
+    built_release(&built);
+    return result;
+}
+
+static double ratio_of(struct interval percent)
+{
+    return 1 + percent.change / 100;
+}
+
+/* New runs decide, since the ones that raised the suspicion were chosen for standing out. */
+static void confirm_step(struct task *task, const char *previous, struct adjustment *adjustment)
+{
+    struct measured step;
+    struct error why;
+    if (attempt(task, previous, PRECISION, &step, &why) != ATTEMPT_MEASURED)
+        return;
+    struct interval percent = step.ratios.percent;
+    if (fabs(percent.change) >= task->benchmark->policy.threshold_pct &&
+        (percent.low > 0 || percent.high < 0)) {
+        adjustment->step = step.ratios;
+        ratios_keep_changes(&adjustment->step);
+    }
+}
+
+static void become_reference(struct task *task, struct adjustment *adjustment)
+{
+    struct measured again;
+    struct error why;
+    if (attempt(task, adjustment->reference.base, REFERENCE_PRECISION, &again, &why) ==
+            ATTEMPT_MEASURED &&
+        again.is_precise) {
+        adjustment->reference = again.ratios;
+        adjustment->is_reference = true;
+    }
+}
+
+static void note_new_reference(struct task *task, const char *old, const char *new,
+                               const struct error *why)
+{
+    struct arena *arena = task->ci->cli->arena;
+    caveats_add(arena, &task->ci->job.caveats, CAVEAT_NEW_REFERENCE,
+                "The reference of %s, %s, cannot be used, so %s: %.*s", task->benchmark->name,
+                words_revision(arena, old), new, (int)strcspn(why->message, "\n"), why->message);
+}
+
+static enum attempt measure_after(struct task *task, struct reference_reply past,
+                                  struct adjustment *adjustment, struct error *err)
+{
+    struct measured measured;
+    enum attempt result = attempt(task, past.reference, PRECISION, &measured, err);
+    if (result == ATTEMPT_UNUSABLE && !text_equal(past.reference, past.previous)) {
+        struct error why = *err;
+        past.percent.change = 0;
+        result = attempt(task, past.previous, REFERENCE_PRECISION, &measured, err);
+        if (result == ATTEMPT_MEASURED)
+            note_new_reference(task, past.reference, "the commit measured last takes its place",
+                               &why);
+    }
+    if (result != ATTEMPT_MEASURED)
+        return result;
+
+    adjustment->reference = measured.ratios;
+    adjustment->reference_output = measured.output;
+    double ratio = ratio_of(measured.ratios.percent);
+    if (100 * fabs(ratio / ratio_of(past.percent) - 1) >=
+        SUSPECTED_STEP * task->benchmark->policy.threshold_pct)
+        confirm_step(task, past.previous, adjustment);
+    if (fmax(ratio, 1 / ratio) > FURTHEST_RATIO)
+        become_reference(task, adjustment);
+    return result;
+}
+
+/* A commit becomes its own reference only if later ones will be able to build and run it. */
+static bool adjust(struct task *task, struct adjustment *adjustment, struct error *err)
+{
+    struct reference_reply past;
+    if (!task_ask_history(task, &past, err))
+        return err->kind == ERR_NOT_FOUND &&
+               fail(err, err->kind, "the collector is older than this runner");
+
+    struct error why = { 0 };
+    if (past.previous && text_equal(past.benchmark_version, task->benchmark->version)) {
+        enum attempt result = measure_after(task, past, adjustment, err);
+        if (result != ATTEMPT_UNUSABLE)
+            return result == ATTEMPT_MEASURED;
+        why = *err;
+    }
+    if (attempt(task, task->ci->revisions.commit, 0, NULL, err) != ATTEMPT_MEASURED)
+        return fail_within(err, "this commit does not build and run in a folder of its own");
+    if (why.kind != ERR_NONE)
+        note_new_reference(task, past.reference, "the trend has a break here", &why);
+    return true;
+}
+
+struct adjustment *task_adjust(struct task *task)
+{
+    struct ci *ci = task->ci;
+    if (!ci_adjusts(ci))
+        return NULL;
+    struct adjustment *adjustment = arena_new(task->arena, struct adjustment);
+    struct error why;
+    if (adjust(task, adjustment, &why))
+        return adjustment;
+    caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_NOT_ADJUSTED, "%s has only solo times: %s",
+                task->benchmark->name, why.message);
+    return NULL;
+}

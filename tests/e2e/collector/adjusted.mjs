@@ -1,0 +1,141 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+
+import { assertRefused, fgrun, projectOf, randomSource } from "./fixtures.mjs";
+import { adjustedCommit, outline, range, settledFindings, uploadHistory } from "./histories.mjs";
+
+const rounded = (values) => values.map((value) => value && Number(value.toFixed(3)));
+
+export function adjustedTests(collector) {
+  async function adjusted(project, path, metric = "adjusted_self_ms") {
+    if (!path) return rounded((await project.trend("metric=adjusted_mean_ms")).value);
+    const [{ id }] = (await project.get("/tracks")).tracks;
+    const block = (await project.get(`/tracks/${id}/series`)).blocks.find((it) => it.path === path);
+    return rounded((await project.trend(`block=${block.id}&metric=${metric}`)).value);
+  }
+
+  it("follows the code through a chain of references, whatever the machine does", async () => {
+    const project = projectOf(collector, "chain");
+    const code = [{ ai: 4 }, { ai: 4 }, { ai: 2, fog: 7 }, { ai: 3, fog: 7 }, { ai: 3 }];
+    const references = [null, 0, 0, 2, 2];
+    const describe = (place) => adjustedCommit(code, place, references[place], 1 + place);
+    for (const place of [3, 0, 4, 2, 1]) await project.upload(...describe(place));
+
+    assert.deepEqual(await adjusted(project), [5, 5, 10, 11, 4]);
+    assert.deepEqual((await project.trend()).value, [5, 9, 28, 41, 16]);
+    assert.deepEqual(await adjusted(project, "ai"), [4, 4, 2, 3, 3]);
+    assert.deepEqual(await adjusted(project, "fog", "adjusted_total_ms"), [null, null, 7, 7, null]);
+    const last = await project.trend("metric=adjusted_mean_ms&limit=1");
+    assert.deepEqual(rounded([...last.low, ...last.value, ...last.high]), [3.95, 4, 4.05]);
+
+    const [track] = (await project.get("/overview")).tracks;
+    const { frame } = await project.get(`/tracks/${track.id}/sparklines?metric=adjusted_self_ms`);
+    assert.deepEqual(
+      [rounded(frame), rounded(track.recent_adjusted_mean_ms)],
+      Array(2).fill([5, 5, 10, 11, 4]),
+    );
+
+    // A second measurement of the first reference sets the level of all, until it is withdrawn.
+    const again = await project.upload(...adjustedCommit(code, 0, null, 2.25));
+    assert.deepEqual(await adjusted(project), [10, 10, 20, 22, 8]);
+    await project.must("DELETE", `/submissions/${again.id}`);
+    assert.deepEqual(await adjusted(project), [5, 5, 10, 11, 4]);
+
+    await project.must("DELETE", `/submissions/${(await project.trend()).submission[2]}`);
+    const { value, breaks } = await project.trend("metric=adjusted_mean_ms");
+    assert.deepEqual(rounded(value), [5, 5, 41, 14.909]);
+    assert.deepEqual(
+      breaks.map(({ index, changed }) => [index, changed]),
+      [[2, ["reference"]]],
+    );
+  });
+
+  it("makes a confirmed step a finding at once, and the machine's steps none", async () => {
+    const project = projectOf(collector, "at-once");
+    const code = range(0, 21).map((place) => ({
+      ai: place < 19 ? 4 : 4.2,
+      fog: place < 20 ? 1 : 0.5,
+    }));
+    for (const place of range(0, 21))
+      await project.upload(...adjustedCommit(code, place, place ? 0 : null, place < 10 ? 1 : 2));
+
+    const findings = (await settledFindings(project)).toSorted((a, b) =>
+      a.commit.localeCompare(b.commit),
+    );
+    assert.deepEqual(
+      findings.map((it) => [
+        outline(it),
+        it.culprit.path,
+        ...rounded([it.culprit.change_ms, it.frame.after_ms]),
+      ]),
+      [
+        ["step slower c18..c19", "ai", 0.2, 6.2],
+        ["step faster c19..c20", "fog", -0.5, 5.7],
+      ],
+    );
+    assert.equal(findings[0].changes[0].metric, "adjusted_mean_ms");
+  });
+
+  it("marks what changed for both sides, and finds it in the solo times", async () => {
+    const project = projectOf(collector, "breaks");
+    const code = Array(16).fill({ ai: 4 });
+    for (const place of range(0, 16)) {
+      const [labels] = adjustedCommit(code, place, place ? 0 : null, 1);
+      labels.adjustment.reference_output = place < 12 ? "old" : "new";
+      const build = { compiler: place < 8 ? "gcc 12" : "gcc 13" };
+      await project.upload(labels, [
+        fgrun({ frames: 20, blocks: { ai: place < 8 ? 4 : 5 }, build }),
+      ]);
+    }
+    const { value, breaks } = await project.trend("metric=adjusted_mean_ms");
+    assert.deepEqual(value, Array(16).fill(5));
+    assert.deepEqual(breaks, [
+      { index: 8, changed: ["compiler"], solo_change_pct: 20 },
+      { index: 12, changed: ["content"], solo_change_pct: 0 },
+    ]);
+    const findings = await settledFindings(project);
+    assert.deepEqual(
+      findings.map((it) => [outline(it), it.changed]),
+      [["step slower c7..c8", ["compiler"]]],
+    );
+  });
+
+  it("keeps the findings from before, and finds a small step between confirmed ones", async () => {
+    const project = projectOf(collector, "mixed");
+    await uploadHistory(project, range(0, 12), (place) => ({ blocks: { ai: place < 6 ? 3 : 4 } }));
+    const random = randomSource(3);
+    const code = range(0, 32).map((place) => ({ ai: (place < 22 ? 4 : 4.08) + 0.004 * random() }));
+    for (const place of range(12, 32))
+      await project.upload(
+        ...adjustedCommit(code, place, place > 12 ? 12 : null, place > 12 ? 1 + random() : 1),
+      );
+    assert.deepEqual((await settledFindings(project)).map(outline).sort(), [
+      "step slower c21..c22",
+      "step slower c5..c6",
+    ]);
+    assert.deepEqual((await adjusted(project)).slice(10, 12), [null, null]);
+  });
+
+  it("refuses ratios that mean nothing, and survives references in a circle", async () => {
+    const project = projectOf(collector, "bad-ratios");
+    const upload = (commit, reference) =>
+      project.tryUpload({ commit, adjustment: { reference } }, [fgrun()]);
+    const block = { thread: "main", path: "update", head_self: 1, head_total: 1 };
+    assertRefused(await upload("1", { base: "0", change_pct: -100 }), 400, /above -100/);
+    assertRefused(await upload("1", { base: "1", change_pct: 0 }), 400, /own reference/);
+    assertRefused(
+      await upload("1", { base: "0", change_pct: 0, blocks: [block, block] }),
+      400,
+      /twice/,
+    );
+    assertRefused(
+      await upload("1", { base: "0", change_pct: 0, blocks: [{ ...block, head_self: -1 }] }),
+      400,
+      /share/,
+    );
+
+    await upload("1", { base: "2", change_pct: 0, blocks: [{ ...block, head_self: 1e-300 }] });
+    await upload("2", { base: "1", change_pct: 0, blocks: [block] });
+    assert.deepEqual(await adjusted(project), [5, 5]);
+  });
+}
