@@ -1,10 +1,10 @@
 // How often `framegate ab` is right about each shape of program, with default options. Results are
 // kept in build/shapes, and a trial that has one is not made again.
-import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 
 import { compare } from "../live/comparison.mjs";
+import { startNeighbours } from "./neighbours.mjs";
 
 const FOLDER = "build/shapes";
 const NEIGHBOURS_PER_CORE = 6;
@@ -32,13 +32,6 @@ const ROWS = [
 
 const nameOf = (row) =>
   `${row.loaded ? "loaded" : "quiet"}-${row.size ? "long" : row.shape}-${row.percent}`;
-
-/** Each is detached, since the system shares a core among groups of processes. */
-function startNeighbours(count) {
-  const start = (_, seed) => spawn("build/neighbour", [seed], { detached: true, stdio: "ignore" });
-  const neighbours = Array.from({ length: count }, start);
-  return () => neighbours.forEach((neighbour) => neighbour.kill());
-}
 
 function trial(row, number) {
   const path = `${FOLDER}/${nameOf(row)}-${number}.json`;

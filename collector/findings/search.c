@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define BATCH_SERIES 256
+#define BATCH_VALUES 200000
 
 /* One pass over a window, in solo times or in adjusted ones. */
 struct search {
@@ -37,9 +37,10 @@ static bool finish(struct search *search, const double *frame_ms, struct finding
                    struct error *err)
 {
     bool ok = true;
-    for (size_t first = 0; ok && first < search->list.count; first += BATCH_SERIES) {
+    size_t batch_series = BATCH_VALUES / search->window.count;
+    for (size_t first = 0; ok && first < search->list.count; first += batch_series) {
         struct series_list batch = { search->list.items + first,
-                                     .count = MIN(search->list.count - first, BATCH_SERIES) };
+                                     .count = MIN(search->list.count - first, batch_series) };
         struct arena scratch = { 0 };
         struct spread **rows = NULL;
         ok = series_read(search->store, &scratch, &search->query, batch, &rows, err);

@@ -9,7 +9,8 @@
 #include <math.h>
 #include <string.h>
 
-/* A longer line is read by series. A shorter one may be spread over all of history. */
+/* A longer line, or a single series, is read by series. A short line may be spread over all of
+ * history, and is read by submission. */
 #define SHORT_LINE_POINTS 64
 
 int64_t series_id(struct series series)
@@ -129,24 +130,32 @@ bool store_series_readings(struct store *store, struct arena *arena, int64_t tra
         highest = MAX(highest, line.points[i]->submission);
     }
 
-    /* "+ 0" keeps a column from being used as a key, and so chooses the index. */
-    bool by_series = line.count > SHORT_LINE_POINTS, filters = !by_series || series.count > 1;
+    /* "+ 0" keeps a list a filter: as a key it would cost a search for each row. OFFSET keeps each
+     * submission a look-up, whatever the statistics say. */
+    const char *rows =
+        line.count <= SHORT_LINE_POINTS && series.count > 1
+            ? arena_printf(arena,
+                           "unnest($6::bigint[]) AS point, LATERAL (SELECT * FROM %s"
+                           " WHERE project_id = $1 AND submission_id = point OFFSET 0) AS held"
+                           " WHERE series_id = ANY ($3)",
+                           kinds[kind].table)
+            : arena_printf(arena,
+                           "%s WHERE project_id = $1 AND %s AND series_id = ANY ($3)"
+                           " AND ($6::bigint[] IS NULL OR submission_id + 0 = ANY ($6))",
+                           kinds[kind].table, kinds[kind].condition);
     const char *sql = arena_printf(
         arena,
         "SELECT string_agg(int8send(series_id) || int8send(submission_id) || float8send(%s)"
-        " || float8send(%s) || float8send(%s), '') FROM %s WHERE project_id = $1 AND %s"
-        " AND series_id = ANY ($3) AND submission_id BETWEEN $4 AND $5 AND %s",
-        kinds[kind].value, kinds[kind].low, kinds[kind].high, kinds[kind].table,
-        kinds[kind].condition,
-        by_series ? "track_id = $2 AND ($6::bigint[] IS NULL OR submission_id + 0 = ANY ($6))"
-                  : "track_id + 0 = $2 AND submission_id = ANY ($6)");
+        " || float8send(%s) || float8send(%s), '')"
+        " FROM %s AND track_id = $2 AND submission_id BETWEEN $4 AND $5",
+        kinds[kind].value, kinds[kind].low, kinds[kind].high, rows);
     struct bytes packed = { 0 };
     if (series.count > 0 && line.count > 0 &&
         !db_query_bytes(store->db, sql,
                         DB_ARGS(db_i64(store->project.id), db_i64(track),
                                 db_ids(arena, series.items, series.count), db_i64(lowest),
                                 db_i64(highest),
-                                filters ? db_line_ids(arena, line) : db_text(NULL)),
+                                series.count > 1 ? db_line_ids(arena, line) : db_text(NULL)),
                         &packed, err))
         return false;
     *count = packed.size / sizeof **readings;

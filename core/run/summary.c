@@ -142,11 +142,13 @@ static bool summarise_block(struct block_summary *summary, size_t run_number,
     double sums[BLOCK_MEASURE_COUNT] = { 0 };
     for (size_t i = 0; ok && i < count; i++) {
         struct cell cell = row_to_cell(rows[i]);
-        if (cell.frame < warmup)
+        if (cell.frame < warmup) {
             sums[BLOCK_WARMUP_SELF_MS] += cell_measure(cell, BLOCK_WARMUP_SELF_MS);
-        else if (cell.frame < end)
+        } else if (cell.frame < end) {
+#pragma GCC unroll 8 /* which keeps the sums in registers */
             for (enum block_measure measure = 0; measure < BLOCK_WARMUP_SELF_MS; measure++)
                 sums[measure] += cell_measure(cell, measure);
+        }
     }
     arena_free(&scratch);
 
