@@ -1,6 +1,7 @@
 #include "core/comparison/analysis.h"
 
 #include "core/base/text.h"
+#include "core/comparison/block_times.h"
 #include "core/run/path.h"
 #include "core/stats/frames.h"
 
@@ -221,6 +222,8 @@ static bool open_side(struct analysis *analysis, struct analysed_side *side,
             make_timeline(analysis->arena, ms + analysis->warmup,
                           MIN(gated[i].frame_count, analysis->end) - analysis->warmup);
     }
+    if (analysis->discounts_delays)
+        block_times_plan_removals(analysis->arena, side);
     return true;
 }
 

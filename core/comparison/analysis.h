@@ -41,6 +41,10 @@ struct analysed_side {
     struct summary gated;
     struct timeline *timelines;
     const double **all_ms; /* each run's frames from the first */
+
+    /* If delays are discounted; block_times.c has their meaning. */
+    struct removal **removals;
+    double *least_ns;
 };
 
 struct analysis {

@@ -100,6 +100,7 @@ static void compare_lockstep_mean(struct analysis *analysis, bool contended,
         frame->mean = plain;
         frame->base_ms = sample_median(all.base, pairs);
         analysis->undisturbed = analysis->measured;
+        analysis->base.removals = analysis->head.removals = NULL;
     }
 }
 

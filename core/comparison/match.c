@@ -1,6 +1,7 @@
 #include "core/comparison/match.h"
 
 #include "core/base/table.h"
+#include "core/comparison/block_times.h"
 #include "core/run/path.h"
 #include "core/stats/sample.h"
 
@@ -88,22 +89,6 @@ struct counter_pair *match_counters(const struct analysis *analysis, size_t *cou
     return pairs;
 }
 
-static double undisturbed_ms(const struct analysis *analysis, const struct block *block,
-                             size_t pair, enum block_measure measure)
-{
-    struct arena scratch = { 0 };
-    size_t count;
-    const struct cell *cells = block_cells(&scratch, block, &count);
-    const struct frame_set *undisturbed = &analysis->undisturbed[pair];
-    double sum_ns = 0;
-    for (const struct cell *cell = cells; cell < cells + count; cell++)
-        if (cell->frame >= analysis->warmup && cell->frame < analysis->end &&
-            undisturbed->has[cell->frame - analysis->warmup])
-            sum_ns += cell_measure(*cell, measure);
-    arena_free(&scratch);
-    return sum_ns / NS_PER_MS / (double)undisturbed->count;
-}
-
 const double *block_values(const struct analysis *analysis, struct arena *arena,
                            const struct analysed_side *side, const struct block_summary *block,
                            enum block_measure measure)
@@ -111,12 +96,8 @@ const double *block_values(const struct analysis *analysis, struct arena *arena,
     if (!block)
         return NULL;
     double *times = values_or_zero(arena, block->values[measure], side->count);
-    for (size_t pair = 0; analysis->undisturbed && measure != BLOCK_CALLS && pair < side->count;
-         pair++) {
-        const struct block *raw = run_find_block(&side->runs[pair], block->thread, block->path);
-        if (raw)
-            times[pair] = undisturbed_ms(analysis, raw, pair, measure);
-    }
+    if (analysis->undisturbed && measure != BLOCK_CALLS)
+        block_times_undisturbed(analysis, side, block, measure, times);
     return times;
 }
 
@@ -127,11 +108,14 @@ double *frame_values(const struct analysis *analysis, const struct analysed_side
     for (size_t run = 0; analysis->undisturbed && run < side->count && side->runs[run].block_count;
          run++) {
         const struct frame_set *undisturbed = &analysis->undisturbed[run];
-        double sum_ns = 0;
-        for (size_t i = 0; i < side->timelines[run].count; i++)
-            sum_ns +=
-                undisturbed->has[i] ? (double)side->runs[run].frame_ns[analysis->warmup + i] : 0;
-        times[run] = sum_ns / NS_PER_MS / (double)undisturbed->count;
+        double sum_ms = 0;
+        for (size_t i = 0; i < side->timelines[run].count; i++) {
+            double ms = side->removals
+                            ? side->timelines[run].ms[i]
+                            : (double)side->runs[run].frame_ns[analysis->warmup + i] / NS_PER_MS;
+            sum_ms += undisturbed->has[i] ? ms : 0;
+        }
+        times[run] = sum_ms / (double)undisturbed->count;
     }
     return times;
 }

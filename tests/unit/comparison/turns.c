@@ -130,6 +130,49 @@ TEST(delays_by_neighbours_are_taken_off_a_program_of_one_thread)
     CHECK_NEAR(slower.frame.typical.percent.change, 3, 0.1);
 }
 
+/* Half of the frames lose their core in one of the blocks. */
+static void delay_in_blocks(struct arena *arena, const struct game *game, const struct side *side,
+                            struct random *random)
+{
+    for (size_t pair = 0; pair < side->run_count; pair++) {
+        struct game *delayed = game_copy(arena, game);
+        int64_t *own = arena_array(arena, int64_t, game->frames);
+        int64_t *delays = arena_array(arena, int64_t, game->frames);
+        for (size_t frame = 0; frame < game->frames; frame++) {
+            double ms = 5 * fmax(random_normal(random), 0);
+            game_add(delayed, random_normal(random) > 0 ? PHYSICS : RENDER, frame, frame + 1, ms);
+            delays[frame] = llround(ms * NS_PER_MS);
+        }
+        struct run *run = run_of(side, pair);
+        const struct run *made =
+            &game_input(arena, delayed, game, SCHEDULE_LOCKSTEP)->base.runs[pair];
+        for (size_t frame = 0; frame < game->frames; frame++)
+            own[frame] = made->frame_ns[frame] - delays[frame];
+        run->frame_ns = made->frame_ns;
+        run->blocks = made->blocks;
+        run->cpu_ns = run->main_cpu_ns = own;
+        run->delay_ns = delays;
+    }
+}
+
+TEST(delays_are_taken_off_the_blocks_that_they_fell_in)
+{
+    struct game *base = game_new(arena), *head = game_new(arena);
+    game_add(head, PHYSICS, 0, GAME_MAX_FRAMES, 0.21);
+    struct comparison_input *input = in_turns(arena, base, head);
+    struct random random = { 1 };
+    delay_in_blocks(arena, base, &input->base, &random);
+    delay_in_blocks(arena, head, &input->head, &random);
+
+    struct comparison result = compared(arena, input);
+    const struct block_change *physics = &result.blocks.items[0], *render = physics + 1;
+    CHECK_TEXT(result.decision.culprit.block.path, physics->name.path);
+    CHECK_NEAR(physics->base_ms, 3, 0.02);
+    CHECK_NEAR(physics->ms.change, 0.21, 0.01);
+    CHECK_NEAR(render->head_ms, 4, 0.02);
+    CHECK_EQUAL(render->status, STATUS_UNCLEAR);
+}
+
 TEST(delays_and_waits_that_head_brings_fail_it)
 {
     const struct load quiet = { 0 };
