@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
 
 import { projectOf } from "../collector/fixtures.mjs";
-import { range, settledFindings, uploadHistory } from "../collector/histories.mjs";
+import { adjustedCommit, range, settledFindings, uploadHistory } from "../collector/histories.mjs";
 import { startCollector } from "../support/collector.mjs";
 import { overflowing, startBrowser, tableOf } from "./browser.mjs";
 
@@ -153,6 +153,28 @@ describe("the dashboard's history", () => {
       assert.ok(lines[1 + 3 * 20].startsWith(`"'=cmd|""<img src=x>"",A1",,"c0",0.5`));
       assert.equal(lines.at(-2), '"audio",,"c19",,,,1,');
     }));
+
+  it("shows adjusted times with their commits, and solo ones a click away", async () => {
+    const other = projectOf(collector, "adjusted");
+    await other.must("PUT", "", { body: { public: true } });
+    const code = [{ ai: 4 }, { ai: 4 }, { ai: 5 }];
+    let track;
+    for (const place of range(0, 3)) {
+      const [labels, runs] = adjustedCommit(code, place, place ? 0 : null, 1 + place);
+      const details = { subject: `<i>Change ${place}`, author: "Test", date_s: 1 };
+      ({ track } = await other.upload(
+        { ...labels, ...details, benchmark_version: place ? "2" : "1" },
+        runs,
+      ));
+    }
+    await browser.withPage({}, async (page) => {
+      await page.goto(`${collector.url}/#/p/adjusted/tracks/${track}`);
+      await page.getByRole("row", { name: /c2 <i>Change 2 Test, .* 6\.00 ms \+20\.0%/ }).waitFor();
+      await page.getByText("break: benchmark version changed, solo time +80.0%").waitFor();
+      await page.getByText("Solo", { exact: true }).click();
+      await page.getByRole("row", { name: /Change 2 .* 16\.00 ms/ }).waitFor();
+    });
+  });
 
   it("fits a narrow window", () => {
     const use = async (page) => {
