@@ -6,7 +6,7 @@ set -euo pipefail
 top=$PWD
 work=$(mktemp -d)
 collector=
-readonly COMMITS=20 SLOW_COMMIT=12
+readonly COMMITS=10 SLOW_COMMIT=7
 
 clean_up() {
     if [ -n "$collector" ]; then

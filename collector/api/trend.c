@@ -46,7 +46,7 @@ static bool read_subject(struct request *request, struct trend *trend, struct er
         return ok;
     }
 
-    const char *frame_metrics[FIGURE_COUNT + 1] = { [FIGURE_COUNT] = ADJUSTED_PREFIX "mean_ms" };
+    const char *frame_metrics[FIGURE_COUNT + 1] = { [FIGURE_COUNT] = (ADJUSTED_PREFIX "mean_ms") };
     memcpy(frame_metrics, figure_names, sizeof figure_names);
     bool ok = read_metric(request, frame_metrics, COUNT(frame_metrics), trend, &choice, err);
     trend->figure = (size_t)choice;

@@ -54,7 +54,8 @@ static bool find_reference(struct loading *loading, const char *revision,
                            struct reference *reference, struct error *err)
 {
     size_t number;
-    if (table_find(&loading->revisions, revision, strlen(revision), &number)) {
+    if (loading->references &&
+        table_find(&loading->revisions, revision, strlen(revision), &number)) {
         *reference = loading->references[number];
         return true;
     }

@@ -142,7 +142,7 @@ static struct spread **absent_rows(const struct gathering *gathering)
 static int64_t id_today(const struct gathering *gathering, int64_t id, size_t point)
 {
     size_t number;
-    if (gathering->stored->renames.count == 0 ||
+    if (gathering->stored->renames.count == 0 || !gathering->stored_names ||
         !table_find(&gathering->names, &id, sizeof id, &number))
         return id;
     struct series series = gathering->stored_names[number];

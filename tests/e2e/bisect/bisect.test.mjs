@@ -138,7 +138,7 @@ test("mistakes are named before anything is built", async () => {
 
   const folder = temporaryFolder({ "framegate.yml": config() });
   const { json } = await bisect({ folder, env: repo.env }, "1", "2");
-  assert.match(json.error.message, /Without git, GOOD and BAD are revision numbers/);
+  assert.match(json.error.message, /Without git, the two are revision numbers/);
 });
 
 test("without git, fetch brings each revision number once, and a gap is stepped over", async () => {

@@ -59,7 +59,7 @@ export function adjustedTests(collector) {
     for (const place of range(0, 21))
       await project.upload(...adjustedCommit(code, place, place ? 0 : null, place < 10 ? 1 : 2));
 
-    const findings = (await settledFindings(project)).toSorted((a, b) =>
+    const findings = (await settledFindings(project)).sort((a, b) =>
       a.commit.localeCompare(b.commit),
     );
     assert.deepEqual(

@@ -171,7 +171,7 @@ describe("the dashboard's history", () => {
       await page.goto(`${collector.url}/#/p/adjusted/tracks/${track}`);
       await page.getByRole("row", { name: /c2 <i>Change 2 Test, .* 6\.00 ms \+20\.0%/ }).waitFor();
       await page.getByText("break: benchmark version changed, solo time +80.0%").waitFor();
-      await page.getByText("Solo", { exact: true }).click();
+      await page.getByRole("radio", { name: "Solo" }).check();
       await page.getByRole("row", { name: /Change 2 .* 16\.00 ms/ }).waitFor();
     });
   });

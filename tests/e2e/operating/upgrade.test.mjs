@@ -1,11 +1,13 @@
 // kept/ holds what each version of each format looked like. Its files never change. All are of the
-// same four frames of the example scene, whose figures are in scene.csv.
+// same four frames of the example scene, whose figures are in scene.csv, except history-8.*: a longer
+// history under schema 8, and what that release answered about it.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
 import { databaseOf, projectOf, sql } from "../collector/fixtures.mjs";
+import { settledFindings } from "../collector/histories.mjs";
 import { startBrowser, tableOf } from "../dashboard/browser.mjs";
 import { adminToken, startCollector } from "../support/collector.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
@@ -39,7 +41,7 @@ describe("what was stored", () => {
     }
   });
 
-  async function assertRestores(dump, database) {
+  async function restore(dump, database) {
     sql(collector, `CREATE DATABASE ${database}`);
     const address = databaseOf(collector, database);
     await succeed(postgresProgram("pg_restore"), [
@@ -49,7 +51,11 @@ describe("what was stored", () => {
       address,
       dump,
     ]);
-    const restored = await startCollector({ args: ["--database", address] });
+    return { address, restored: await startCollector({ args: ["--database", address] }) };
+  }
+
+  async function assertRestores(dump, database) {
+    const { address, restored } = await restore(dump, database);
     try {
       const project = projectOf(restored, "game");
       assert.deepEqual((await project.trend()).value, [5.4791415]);
@@ -80,6 +86,34 @@ describe("what was stored", () => {
       const backup = join(temporaryFolder(), "backup.dump");
       await succeed(postgresProgram("pg_dump"), ["--format=custom", "--file", backup, address]);
       await assertRestores(backup, `restored${index}`);
+    }
+  });
+
+  /** Later releases may add members. Blocks' times are stored to seven digits. */
+  function assertHolds(actual, expected, where) {
+    if (typeof expected === "number")
+      return assert.ok(Math.abs(actual - expected) <= 1e-5 * Math.abs(expected), where);
+    if (!expected || typeof expected !== "object") return assert.equal(actual, expected, where);
+    assert.equal(actual.length, expected.length, where);
+    for (const key of Object.keys(expected))
+      assertHolds(actual[key], expected[key], `${where} ${key}`);
+  }
+
+  it("keeps a history's order, renames, pins and marks, and stops the default expiry", async () => {
+    const { restored } = await restore(kept("history-8.backup")[0], "history");
+    try {
+      const project = projectOf(restored, "game");
+      await settledFindings(project);
+      for (const [path, reply] of Object.entries(
+        JSON.parse(readFileSync(kept(".json")[0], "utf8")),
+      )) {
+        assertHolds(await project.get(path), reply, path);
+      }
+      const [{ marks }] = await settledFindings(project);
+      const { keep_raw_days, keep_pull_request_days } = await project.get("");
+      assert.deepEqual([marks[0].note, keep_raw_days, keep_pull_request_days], ["Cloth", 0, 14]);
+    } finally {
+      await restored.stop();
     }
   });
 
