@@ -89,9 +89,9 @@ static bool was_seen(const char *name)
            text_equal(name, "tp5rss");
 }
 
-static void report_planted(const struct set *set, bool seen)
+static void report_planted(const char *heading, const struct set *set, bool seen)
 {
-    print_heading(seen ? "Quiet stretches, developed on" : "Quiet stretches, kept back");
+    print_heading(heading);
     struct tally all = { 0 }, crowded = { 0 }, by_median = { 0 };
     for (size_t i = 0; i < set->count; i++) {
         const struct labelled *series = &set->series[i];
@@ -168,13 +168,14 @@ static void report_labelled(struct arena *arena, const char *name, struct set se
 
 static bool report_real(struct arena *arena, const char *folder, struct error *err)
 {
-    struct set performance = { 0 }, tcpd = { 0 };
+    struct set performance = { 0 }, tcpd = { 0 }, bevy = { 0 };
     if (!set_read_perfherder(arena, folder, &performance, err) ||
         !set_read_otava(arena, folder, &performance, err) ||
-        !set_read_tcpd(arena, folder, &tcpd, err))
+        !set_read_bevy(arena, folder, &bevy, err) || !set_read_tcpd(arena, folder, &tcpd, err))
         return false;
-    report_planted(&performance, true);
-    report_planted(&performance, false);
+    report_planted("Quiet stretches, developed on", &performance, true);
+    report_planted("Quiet stretches, kept back", &performance, false);
+    report_planted("Quiet stretches of Bevy", &bevy, false);
 
     size_t firefox = performance.count - 1;
     printf("\n%-34s %7s %7s %12s %15s\n", "Mean F1 on labelled sets", "series", "all", "steps only",

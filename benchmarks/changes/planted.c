@@ -83,6 +83,8 @@ void tally_stretch(struct tally *tally, const double *values, size_t count, doub
 
 static bool has_label(const struct labelled *series, size_t start, size_t end)
 {
+    if (series->opinion_count == 0)
+        return false;
     /* Of several opinions, the one with the fewest changes has those that are beyond doubt. */
     const struct labels *fewest = &series->opinions[0];
     for (size_t i = 1; i < series->opinion_count; i++)

@@ -1,7 +1,11 @@
 #include "benchmarks/changes/sets.h"
 
+#include "core/base/text.h"
+
 #include <jansson.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define PERFHERDER_TIME 2
@@ -88,6 +92,27 @@ bool set_read_otava(struct arena *arena, const char *folder, struct set *set, st
     for (size_t i = 0; i < json_array_size(settings); i++)
         add_opinion(arena, series, json_object_get(json_array_get(settings, i), "indexes"));
     json_decref(document);
+    return true;
+}
+
+/* A column for each series, after the commit's. It has no labels. */
+bool set_read_bevy(struct arena *arena, const char *folder, struct set *set, struct error *err)
+{
+    const char *path = arena_printf(arena, "%s/bevy/mean_frame_ms.csv", folder);
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return fail(err, ERR_INPUT, "%s cannot be read", path);
+    char line[1024];
+    struct words names = text_split(arena, fgets(line, sizeof line, file) ? line : "", ",\r\n");
+    for (size_t i = 1; i < names.count; i++)
+        arena_push(arena, set->series, set->count)->name = names.items[i];
+    while (fgets(line, sizeof line, file)) {
+        struct words cells = text_split(arena, line, ",\r\n");
+        for (size_t i = 0; i < set->count && i + 1 < cells.count; i++)
+            *arena_push(arena, set->series[i].values, set->series[i].count) =
+                strtod(cells.items[i + 1], NULL);
+    }
+    fclose(file);
     return true;
 }
 

@@ -24,11 +24,13 @@ struct set {
     size_t count;
 };
 
-/* Each appends its subfolder's series. */
+/* Each appends its subfolder's series. Bevy's needs an empty set. */
 MUST_USE bool set_read_perfherder(struct arena *arena, const char *folder, struct set *set,
                                   struct error *err);
 MUST_USE bool set_read_otava(struct arena *arena, const char *folder, struct set *set,
                              struct error *err);
+MUST_USE bool set_read_bevy(struct arena *arena, const char *folder, struct set *set,
+                            struct error *err);
 MUST_USE bool set_read_tcpd(struct arena *arena, const char *folder, struct set *set,
                             struct error *err);
 

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# A project's life in two minutes: the example scene gets a git repository, a history on its main
+# A project's life in a few minutes: the example scene gets a git repository, a history on its main
 # branch and two pull requests, all measured for real. `make demo` runs this.
 set -euo pipefail
 
 top=$PWD
 work=$(mktemp -d)
 collector=
-readonly COMMITS=10 SLOW_COMMIT=7
+readonly COMMITS=8 SLOW_COMMIT=5
 
 clean_up() {
     if [ -n "$collector" ]; then
@@ -25,14 +25,6 @@ heading() {
 give_up() {
     echo "demo: $*" >&2
     exit 1
-}
-
-# Shows a command's output only if it fails.
-quietly() {
-    "$@" >"$work/output" 2>&1 || {
-        cat "$work/output" >&2
-        give_up "this failed: $*"
-    }
 }
 
 # The demo is no CI job and no part of your repository, wherever it runs: it gets none of the
@@ -87,6 +79,7 @@ replace() {
 }
 
 record_history() {
+    commit "Start the game"
     for number in $(seq "$COMMITS"); do
         local subject="Write chapter $number of the story"
         if [ "$number" -eq "$SLOW_COMMIT" ]; then
@@ -96,9 +89,8 @@ record_history() {
             echo "Chapter $number" >>story.txt
         fi
         commit "$subject"
-        git log -1 --format='  %h %s' | cat
-        quietly framegate ci --history --variant o2
     done
+    framegate backfill "HEAD~$COMMITS..HEAD" --variant o2 --max-time 16
 }
 
 # pull_request NUMBER SUBJECT FILE OLD NEW; returns the exit code of `framegate ci`.
@@ -116,7 +108,7 @@ start_collector
 echo "  $url"
 make_repository
 
-heading "Measuring $COMMITS commits of the main branch"
+heading "Measuring $COMMITS commits of the main branch, each against the first"
 record_history
 
 heading "Pull request 1 is harmless"

@@ -401,7 +401,7 @@ void decide(struct arena *arena, struct comparison *comparison,
     assert(comparison->compared || decision.verdict > VERDICT_PASS);
 
     const struct function_change *suspect = explanation_suspect(&comparison->explanation);
-    if (suspect && decision.verdict == VERDICT_REGRESSION)
+    if (suspect && function_has_name(suspect) && decision.verdict == VERDICT_REGRESSION)
         decision.suspect = function_suspect_line(suspect);
     comparison->decision = decision;
     put_culprit_first(&comparison->blocks, decision.culprit.block);

@@ -79,6 +79,9 @@ struct explanation explanation_make(struct arena *arena, const struct explain_in
 /* The function to look at first; NULL if none is clearly slower. */
 const struct function_change *explanation_suspect(const struct explanation *explanation);
 
+/* False for code that is known only by its file or kind, such as "(godot3)". */
+bool function_has_name(const struct function_change *function);
+
 /* Where to look in it: its edit, or else the line that rose most. `line` may be 0. */
 struct source_line function_suspect_line(const struct function_change *function);
 

@@ -234,6 +234,11 @@ const struct function_change *explanation_suspect(const struct explanation *expl
     return largest;
 }
 
+bool function_has_name(const struct function_change *function)
+{
+    return !text_starts_with(function->name, "(") || !text_ends_with(function->name, ")");
+}
+
 struct source_line function_suspect_line(const struct function_change *function)
 {
     if (function->edit.line)

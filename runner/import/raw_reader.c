@@ -176,6 +176,8 @@ static bool read_path(struct raw_reader *reader, struct error *err)
     path.name = raw_text(&reader->scratch, &reader->record);
     if (reader->record.rest.size > 0)
         path.source = raw_text(&reader->scratch, &reader->record);
+    if (path.source && text_starts_with(path.source, "probe/hook/")) /* ours, not the program's */
+        path.source = NULL;
 
     if (path.parent > reader->path_count)
         return damaged(err, "a block's parent was never defined");

@@ -1,4 +1,4 @@
-max_time: 40s
+max_time: 20s
 runs: 2
 
 benchmarks:
