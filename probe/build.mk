@@ -1,15 +1,15 @@
-# The library that `--hook gl` preloads. The runner looks for it beside itself. It is never
-# sanitized, because the programs that load it are not.
+# The library that `--hook` preloads, or adds as a Vulkan layer. The runner looks for it beside
+# itself. It is never sanitized, because the programs that load it are not.
 HOOK_SOURCES := $(call sources,probe/hook) probe/framegate.c
 
-build/libframegate-gl.so build/sanitized/libframegate-gl.so: $(HOOK_SOURCES) $(wildcard probe/*.h probe/*/*.h)
+build/libframegate-hook.so build/sanitized/libframegate-hook.so: $(HOOK_SOURCES) $(wildcard probe/*.h probe/*/*.h)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(CC) $(LANGUAGE) -I. -Iprobe $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -O2 -foptimize-sibling-calls \
-	    -DFG_STAYS_APART_ -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic-functions $(LDFLAGS) $(HOOK_SOURCES) -ldl -o $@
+	    -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic-functions $(LDFLAGS) $(HOOK_SOURCES) -ldl -o $@
 
-all: build/libframegate-gl.so
-TESTED_PROGRAMS += build/sanitized/libframegate-gl.so
+build/framegate: | build/libframegate-hook.so
+TESTED_PROGRAMS += build/sanitized/libframegate-hook.so
 
 # Likewise the library that samples a program.
 build/libframegate-sampler.so build/sanitized/libframegate-sampler.so: $(wildcard probe/sampler/*)
@@ -20,3 +20,15 @@ build/libframegate-sampler.so build/sanitized/libframegate-sampler.so: $(wildcar
 
 build/framegate: | build/libframegate-sampler.so
 TESTED_PROGRAMS += build/sanitized/libframegate-sampler.so
+
+# The probe and Tracy's entry points, for other languages.
+LIBRARY_SOURCES := probe/framegate.c probe/compat/tracy_exports.c
+
+build/libframegate.so: $(LIBRARY_SOURCES) $(wildcard probe/*.h probe/compat/*.h probe/compat/*/*.h)
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -shared -fPIC -fno-semantic-interposition \
+	    -Wl,-Bsymbolic-functions,-soname,libframegate.so $(LDFLAGS) $(LIBRARY_SOURCES) -ldl -o $@
+
+all: build/libframegate.so
+TESTED_PROGRAMS += build/libframegate.so

@@ -978,11 +978,13 @@ enum symbol_kind {  /* parent   label    number    text  */
     SYMBOL_ROLE,    /*                             name  */
     SYMBOL_PROBLEM, /*          label    problem         */
     SYMBOL_MODULE,  /*                             path  */
+    SYMBOL_FIBER,   /*                   address   name  */
     SYMBOL_KIND_COUNT,
 };
 
-static const uint32_t symbol_limits[SYMBOL_KIND_COUNT] = { 1 << 17, 1 << 17, 65536,      16384,
-                                                           4096,    64,      MAX_MODULES };
+static const uint32_t symbol_limits[SYMBOL_KIND_COUNT] = {
+    1 << 17, 1 << 17, 65536, 16384, 4096, 64, MAX_MODULES, 65536,
+};
 
 /* Anything the threads must agree on. It is identified by content, never changes and is never
  * freed, so it outlives the library whose string it was made from. */
@@ -995,6 +997,7 @@ struct symbol {
     uint32_t id; /* from 1, within its kind */
     uint64_t hash;
     const struct symbol *next;
+    fg_context *context; /* of a fiber */
 };
 
 /* A path or a counter on one thread, with its sums for the frame that thread is in. */
@@ -1004,7 +1007,7 @@ struct node {
     int64_t self, total;
     int64_t entered; /* since when the outermost open call is missing from `total` */
     uint32_t calls, open;
-    bool touched, leaks;
+    bool touched, leaks, is_marker;
     struct node *next_touched;
     double value;
     uint64_t checked_frame; /* when it was last known not to have leaked */
@@ -1020,7 +1023,7 @@ struct edge {
 
 struct call {
     struct node *node;
-    const void *owner; /* the function that began it, or the scope's variable */
+    const void *owner; /* the function that began it, the scope's variable, or NULL for fg_push */
     uintptr_t position;
     int64_t start;
     bool scoped;
@@ -1062,10 +1065,13 @@ struct thread {
     size_t depth, call_capacity;
     size_t dropped_calls;       /* open above `calls`, which had no room for them */
     struct fg_context *context; /* the innermost that is running */
+    struct fg_context *fiber;   /* the one that fg_switch last chose */
+    bool marker_ended;
     struct edge *edges;
     size_t edge_count, edge_mask;
     struct node *touched, *allocated;
     struct node root, overflow;
+    struct node *program; /* under a hook, the block that gets the root's own time */
     unsigned span_counts[SPAN_LEVELS];
 
     /* The end that took a block from another function, in case that function's own end follows. */
@@ -1095,6 +1101,7 @@ static struct {
     uint64_t last_frame; /* after which the process ends; 0 for none */
     bool exits_fully;    /* then, so that a build for PGO writes its profile */
     bool uses_tsc;
+    char marker[MAX_NAME_BYTES + 1]; /* the block or named frame that ends frames, or empty */
     int64_t ticks_per_second;
     int64_t cpu_origin_ns;
     const struct symbol *main_role, *other_role, *overflow_path, *nowhere;
@@ -1487,6 +1494,8 @@ static const struct symbol *symbol_add(const struct symbol *key, size_t text_siz
     *symbol = *key;
     symbol->text = (const char *)memcpy(symbol + 1, key->text, text_size);
     symbol->id = count + 1;
+    if (key->kind == SYMBOL_FIBER)
+        symbol->context = (fg_context *)memory_new(sizeof *symbol->context);
     symbol->next = symbols.buckets[key->hash % SYMBOL_BUCKETS];
     symbol_announce(symbol); /* before any thread can find it and write its id */
     STORE(symbols.buckets[key->hash % SYMBOL_BUCKETS], (const struct symbol *)symbol);
@@ -1501,7 +1510,7 @@ static const struct symbol *intern(enum symbol_kind kind, const struct symbol *p
     size_t text_size = kept_size(text, MAX_NAME_BYTES);
     uint64_t hash = hash_step(hash_bytes(text, text_size), (uint64_t)number << 8 | kind);
     hash = hash_step(hash, (parent ? parent->hash : 0) + 3 * (label ? label->hash : 0));
-    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL };
+    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL, NULL };
 
     bool full = LOAD(symbols.counts[kind]) == symbol_limits[kind];
     const struct symbol *symbol = symbol_find(&key, text_size);
@@ -1551,7 +1560,20 @@ COLD const struct symbol *label_intern(struct fg_site *site, const char *name)
     return label;
 }
 
-/* A name at a source line. */
+/* `file` is NULL for a name without a source line. */
+static const struct symbol *label_at(const char *name, const char *file, int line)
+{
+    const struct symbol *place =
+        file ? intern(SYMBOL_PLACE, NULL, NULL, line, file) : probe.nowhere;
+    const struct symbol *label =
+        place ? intern(SYMBOL_LABEL, place, NULL, 0, name_or_placeholder(name)) : NULL;
+    if (label)
+        return label;
+    report(PROBLEM_TOO_MANY_BLOCKS, probe.overflow_path->label);
+    return probe.overflow_path->label;
+}
+
+/* A name at a macro's source line. */
 HOT const struct symbol *label_of(struct fg_site *site, const char *name)
 {
     const struct symbol *label = (const struct symbol *)LOAD(site->known);
@@ -1615,6 +1637,7 @@ static struct node *node_add(struct thread *thread, struct node *parent, const s
     node->symbol = symbol;
     node->label = label;
     node->parent = parent;
+    node->is_marker = strcmp(label->text, probe.marker) == 0;
     node->next_allocated = thread->allocated;
     thread->allocated = node;
     return edge_add(thread, parent, label, node);
@@ -1689,6 +1712,7 @@ HOT void call_finish(struct thread *thread, size_t level)
     if (--node->open > 0)
         return;
     node->total += thread->now - node->entered;
+    thread->marker_ended |= node->is_marker;
     if (level < SPAN_LEVELS && thread->span_counts[level] < (unsigned)OUTERMOST_SPANS >> level) {
         thread->span_counts[level]++;
         span_add(thread, call);
@@ -1742,7 +1766,7 @@ COLD bool calls_unwind(struct thread *thread, const void *owner)
  * on outwards until one finds nothing to end; the blame goes to the first of the chain. */
 COLD void call_end_foreign(struct thread *thread, struct fg_site *site, const char *function)
 {
-    if (function != thread->robbed)
+    if (!function || function != thread->robbed)
         thread->suspect = label_of(site, NULL);
     if (thread->depth == calls_base(thread) || thread->calls[thread->depth - 1].scoped) {
         report(PROBLEM_STRAY_END, thread->suspect);
@@ -1929,9 +1953,9 @@ static void thread_free(struct thread *thread)
 static void thread_locate(const void *which, uint32_t *role, uint32_t *path)
 {
     const struct thread *thread = (const struct thread *)which;
-    const struct node *node = thread->current;
+    const struct node *node = thread->current->symbol ? thread->current : thread->program;
     *role = thread->role->id;
-    *path = node->symbol ? node->symbol->id : 0;
+    *path = node ? node->symbol->id : 0;
 }
 
 /* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
@@ -2271,6 +2295,7 @@ static void start_from_environment(const fg_options *options)
         turns.with_delays = turns.wanted || os_variable("FRAMEGATE_DELAYS", frames, sizeof frames);
         if (os_variable("FRAMEGATE_FRAMES", frames, sizeof frames))
             probe.last_frame = strtoull(frames, NULL, 10);
+        os_variable("FRAMEGATE_FRAME_MARKER", probe.marker, sizeof probe.marker);
         probe.exits_fully = os_variable("FRAMEGATE_TRAINING", frames, sizeof frames);
         start(path, true, options ? options : &defaults);
     }
@@ -2364,45 +2389,7 @@ static void own_stop(void)
     os_guard_end(guard);
 }
 
-/* ---- What the macros call ------------------------------------------------------------------- */
-
-static void own_begin(struct fg_site *site, const char *name, const char *function)
-{
-    struct thread *thread = enter();
-    if (!thread)
-        return;
-    call_begin(thread, label_of(site, name), function, false, STACK_POSITION());
-    leave(thread);
-}
-
-static void own_end(struct fg_site *site, const char *function)
-{
-    struct thread *thread = enter();
-    if (!thread)
-        return;
-    if (!call_end(thread, function))
-        call_end_foreign(thread, site, function);
-    leave(thread);
-}
-
-static char own_begin_scope(struct fg_site *site, const char *name, void *variable)
-{
-    struct thread *thread = enter();
-    if (!thread)
-        return 0;
-    call_begin(thread, label_of(site, name), variable, true, STACK_POSITION());
-    leave(thread);
-    return 0;
-}
-
-static void own_end_scope(void *variable)
-{
-    struct thread *thread = enter();
-    if (!thread)
-        return;
-    call_end(thread, variable);
-    leave(thread);
-}
+/* ---- Frame marks ---------------------------------------------------------------------------- */
 
 /* They are one thread's totals, so they stop if another thread marks a frame. */
 static bool read_delays(const struct thread *thread, uint64_t *running_ns, uint64_t *delayed_ns)
@@ -2434,13 +2421,29 @@ static void frame_mark(const struct thread *thread)
     queue_commit(out);
 }
 
-static void own_frame(void)
+/* A hook sees only the calls to its API. What is in no block is the block "program". */
+static void program_charge(struct thread *thread)
 {
-    struct thread *thread = enter();
-    if (!thread)
-        return;
+    struct node *node = thread->program;
+    if (node) {
+        node_touch(thread, node);
+        node->calls++;
+        node->self = node->total = thread->root.self;
+    } else {
+        const struct symbol *label = label_at("program", NULL, 0);
+        thread->program =
+            node_add(thread, &thread->root, label, intern(SYMBOL_PATH, NULL, label, 0, ""));
+    }
+    thread->root.self = 0;
+}
+
+COLD void frame_end_and_leave(struct thread *thread)
+{
     thread->role = probe.main_role;
     leaks_close(thread);
+    thread->marker_ended = false;
+    if (strcmp(probe.marker, FG_HOOK_MARKER_) == 0)
+        program_charge(thread);
     report_modules(false);
     frame_mark(thread);
     thread_catch_up(thread);
@@ -2454,6 +2457,63 @@ static void own_frame(void)
         os_exit(); /* the program's own clean-up expects its threads to have finished */
     }
     turns_count_frame();
+}
+
+static void own_frame_named(const char *name)
+{
+    struct thread *thread = enter();
+    if (thread && strcmp(name ? name : "", probe.marker) == 0)
+        frame_end_and_leave(thread);
+    else if (thread)
+        leave(thread);
+}
+
+HOT void leave_after_end(struct thread *thread)
+{
+    if (thread->marker_ended)
+        frame_end_and_leave(thread);
+    else
+        leave(thread);
+}
+
+/* ---- What the macros call ------------------------------------------------------------------- */
+
+static void own_begin(struct fg_site *site, const char *name, const char *function)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    call_begin(thread, label_of(site, name), function, false, STACK_POSITION());
+    leave(thread);
+}
+
+static void own_end(struct fg_site *site, const char *function)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    if (!call_end(thread, function))
+        call_end_foreign(thread, site, function);
+    leave_after_end(thread);
+}
+
+static char own_begin_scope(struct fg_site *site, const char *name, void *variable)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return 0;
+    call_begin(thread, label_of(site, name), variable, true, STACK_POSITION());
+    leave(thread);
+    return 0;
+}
+
+static void own_end_scope(void *variable)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    call_end(thread, variable);
+    leave_after_end(thread);
 }
 
 COLD struct node *counter_add(struct thread *thread, const struct symbol *label)
@@ -2478,13 +2538,15 @@ static void own_counter(struct fg_site *site, const char *name, double value)
     struct node *node = edge_slot(thread, NULL, label)->to;
     if (!node)
         node = counter_add(thread, label);
+    if (node && !(site->flags & FG_REPLACES_))
+        value += node->value;
 
     if (!node) {
         report(PROBLEM_DROPPED, label);
-    } else if (!is_finite(node->value + value)) {
+    } else if (!is_finite(value)) {
         report(PROBLEM_NOT_FINITE, label);
     } else {
-        node->value += value;
+        node->value = value;
         node_touch(thread, node);
     }
     leave(thread);
@@ -2550,26 +2612,12 @@ double fg_peak_memory(void)
 
 /* ---- Scripts and fibers --------------------------------------------------------------------- */
 
-/* The owner of every call that fg_push begins. */
-static const char script = 0;
-
-/* A name without a source line. */
-static const struct symbol *label_anywhere(const char *name)
-{
-    const struct symbol *label =
-        intern(SYMBOL_LABEL, probe.nowhere, NULL, 0, name_or_placeholder(name));
-    if (label)
-        return label;
-    report(PROBLEM_TOO_MANY_BLOCKS, probe.overflow_path->label);
-    return probe.overflow_path->label;
-}
-
-static const fg_name *own_intern(const char *text)
+static const fg_name *own_intern(const char *text, const char *file, int line)
 {
     struct thread *thread = enter();
     if (!thread)
         return NULL;
-    const struct symbol *label = label_anywhere(text);
+    const struct symbol *label = label_at(text, file, line);
     leave(thread);
     return (const fg_name *)(const void *)label;
 }
@@ -2579,7 +2627,7 @@ static size_t own_push(const fg_name *name)
     struct thread *thread = name ? enter() : NULL;
     if (!thread)
         return SIZE_MAX;
-    call_begin(thread, (const struct symbol *)(const void *)name, &script, true, STACK_POSITION());
+    call_begin(thread, (const struct symbol *)(const void *)name, NULL, true, STACK_POSITION());
     size_t depth = thread->depth - calls_base(thread) + thread->dropped_calls - 1;
     leave(thread);
     return depth;
@@ -2593,12 +2641,12 @@ static void own_unwind(size_t depth)
     size_t base = calls_base(thread), open = thread->depth - base;
     if (depth >= open && depth - open < thread->dropped_calls) {
         thread->dropped_calls = depth - open;
-    } else if (depth < open && thread->calls[base + depth].owner == &script) {
+    } else if (depth < open && thread->calls[base + depth].owner == NULL) {
         thread->dropped_calls = 0;
         while (thread->depth > base + depth)
             call_pop(thread);
     }
-    leave(thread);
+    leave_after_end(thread);
 }
 
 static fg_context *own_context_new(void)
@@ -2651,6 +2699,7 @@ static void context_suspend(struct thread *thread)
     while (thread->depth > base)
         call_pop(thread);
     thread->dropped_calls = 0;
+    thread->marker_ended = false;
     thread->context = context->outer;
     context->running = false;
 }
@@ -2666,6 +2715,22 @@ static void own_suspend(fg_context *context)
     while (here && context->running)
         context_suspend(thread);
     leave(thread);
+}
+
+static void own_switch(const char *name)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    const struct symbol *fiber =
+        name ? intern(SYMBOL_FIBER, NULL, NULL, (int)(uintptr_t)name, name) : NULL;
+    fg_context *from = thread->fiber, *to = fiber ? fiber->context : NULL;
+    if (name && !to)
+        report(PROBLEM_DROPPED, probe.overflow_path->label);
+    thread->fiber = to;
+    leave(thread);
+    own_suspend(from);
+    own_resume(to);
 }
 
 /* One that another thread is running cannot be taken from it, and is left. */
@@ -2721,7 +2786,7 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
         if (block->depth > depth || block->depth >= MAX_PATH_DEPTH)
             continue;
         depth = block->depth;
-        const struct symbol *label = label_anywhere(block->name);
+        const struct symbol *label = label_at(block->name, NULL, 0);
         paths[depth] = intern(SYMBOL_PATH, depth ? paths[depth - 1] : NULL, label, 0, "");
         if (!paths[depth]) {
             report(PROBLEM_TOO_MANY_BLOCKS, label);
@@ -2767,18 +2832,18 @@ static bool own_in_lockstep(void)
     ROW(char, return, fg_begin_scope_, own_begin_scope, \
         (struct fg_site *site, const char *name, void *variable), (site, name, variable)) \
     ROW(void, , fg_end_scope_, own_end_scope, (void *variable), (variable)) \
-    ROW(void, , fg_frame_, own_frame, (void), ()) \
+    ROW(void, , fg_frame_named, own_frame_named, (const char *name), (name)) \
     ROW(void, , fg_counter_, own_counter, \
         (struct fg_site *site, const char *name, double value), (site, name, value)) \
-    ROW(void, , fg_log_, own_log, (const char *text), (text)) \
-    ROW(void, , fg_thread_, own_thread, (const char *role), (role)) \
-    ROW(void, , fg_checksum_, own_checksum, (const void *data, size_t size), (data, size)) \
-    ROW(const fg_name *, return, fg_intern, own_intern, (const char *text), (text)) \
+    ROW(void, , fg_log, own_log, (const char *text), (text)) \
+    ROW(void, , fg_thread, own_thread, (const char *role), (role)) \
+    ROW(void, , fg_checksum, own_checksum, (const void *data, size_t size), (data, size)) \
     ROW(size_t, return, fg_push, own_push, (const fg_name *name), (name)) \
     ROW(void, , fg_unwind, own_unwind, (size_t depth), (depth)) \
     ROW(fg_context *, return, fg_context_new, own_context_new, (void), ()) \
     ROW(void, , fg_resume, own_resume, (fg_context *context), (context)) \
     ROW(void, , fg_suspend, own_suspend, (fg_context *context), (context)) \
+    ROW(void, , fg_switch, own_switch, (const char *fiber), (fiber)) \
     ROW(void, , fg_context_free, own_context_free, (fg_context *context), (context)) \
     ROW(fg_moment, return, fg_now, own_now, (void), ()) \
     ROW(void, , fg_gpu_submit, own_gpu_submit, \
@@ -2792,43 +2857,86 @@ static bool own_in_lockstep(void)
 #define DEFINITION(type, give, name, own, parameters, arguments)                                   \
     type name parameters                                                                           \
     {                                                                                              \
-        const struct functions *recorder = LOAD(chosen_copy);                                      \
-        give(recorder ? recorder : choose_copy(false))->own arguments;                             \
+        give recorder()->own arguments;                                                            \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 struct functions {
     bool (*own_start)(const fg_options *options);
+    const fg_name *(*own_intern)(const char *text, const char *file, int line);
     FUNCTIONS(MEMBER)
 };
 
-static const struct functions this_copy = { own_start, FUNCTIONS(ADDRESS) };
+static const struct functions this_copy = { own_start, own_intern, FUNCTIONS(ADDRESS) };
 static const struct functions *SHARED chosen_copy;
 
-#ifndef FG_STAYS_APART_
-#define FG_STAYS_APART_ 0
-#endif
-
 /* A copy offers itself only if it is going to record, because its library can then never be
- * unloaded. One in a hook stays apart, since the program's own copy would mark every frame again.
- */
+ * unloaded. */
 COLD const struct functions *choose_copy(bool starts)
 {
     char path[MAX_PATH_BYTES];
     struct os_guard guard = os_guard_begin();
     bool records = starts || os_variable("FRAMEGATE_STREAM", path, sizeof path);
-    const void *first = FG_STAYS_APART_ ? NULL : os_first_offer(records ? &this_copy : NULL);
+    const void *first = os_first_offer(records ? &this_copy : NULL);
     os_guard_end(guard);
     const struct functions *chosen = first ? (const struct functions *)first : &this_copy;
     STORE(chosen_copy, chosen);
     return chosen;
 }
 
+HOT const struct functions *recorder(void)
+{
+    const struct functions *chosen = LOAD(chosen_copy);
+    return chosen ? chosen : choose_copy(false);
+}
+
+FUNCTIONS(DEFINITION)
+
 bool fg_start(const fg_options *options)
 {
     return choose_copy(options && (options->output || options->write))->own_start(options);
 }
 
-FUNCTIONS(DEFINITION)
+const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text, const char *file,
+                            int line)
+{
+    const fg_name *name = LOAD(*known);
+    if (!name && (name = recorder()->own_intern(text, file, line)) != NULL)
+        STORE(*known, name);
+    return name;
+}
+
+const fg_name *fg_intern(const char *text)
+{
+    return recorder()->own_intern(text, NULL, 0);
+}
+
+void fg_begin(const char *name)
+{
+    fg_push(fg_intern(name));
+}
+
+void fg_end(void)
+{
+    static struct fg_site site = { "", 0, FG_LITERAL_, NULL };
+    fg_end_(&site, NULL);
+}
+
+void fg_frame(void)
+{
+    fg_frame_named(NULL);
+}
+
+void fg_counter(const char *name, double value)
+{
+    static struct fg_site site = { "", 0, 0, NULL };
+    fg_counter_(&site, name, value);
+}
+
+void fg_gauge(const char *name, double value)
+{
+    static struct fg_site site = { "", 0, FG_REPLACES_, NULL };
+    fg_counter_(&site, name, value);
+}
 
 #endif /* FRAMEGATE_DISABLE */

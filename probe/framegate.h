@@ -114,6 +114,22 @@ FG_API_ void fg_stop(void);
  * microseconds: FG_COUNTER("peak_bytes", fg_peak_memory()), once a frame. */
 FG_API_ double fg_peak_memory(void);
 
+/* The macros as functions, for other languages. Their blocks have no source line. fg_end() ends the
+ * innermost block that fg_begin or fg_push began. */
+FG_API_ void fg_begin(const char *name);
+FG_API_ void fg_end(void);
+FG_API_ void fg_frame(void);
+FG_API_ void fg_counter(const char *name, double value);
+FG_API_ void fg_log(const char *text);
+FG_API_ void fg_thread(const char *role);
+FG_API_ void fg_checksum(const void *data, size_t size);
+
+/* A counter whose value replaces the one that this thread gave earlier in the frame. */
+FG_API_ void fg_gauge(const char *name, double value);
+
+/* Ends a frame only if the runner's --frame-marker is this name. */
+FG_API_ void fg_frame_named(const char *name);
+
 /* Scripts name their blocks at run time, and errors skip their ends:
  *
  *     const fg_name *name = fg_intern(text);   // once; NULL if not recording, which is harmless
@@ -125,6 +141,10 @@ FG_API_ const fg_name *fg_intern(const char *text);
 FG_API_ size_t fg_push(const fg_name *name);
 FG_API_ void fg_unwind(size_t depth);
 
+/* A name with a source line. It is made only if `*known` is NULL, and kept there. */
+FG_API_ const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text,
+                                    const char *file, int line);
+
 /* A fiber or coroutine keeps its open blocks in a context. They take time only between fg_resume
  * and fg_suspend, inside whichever block resumed them, on whichever thread. A context may resume
  * another; suspending the outer one suspends both. NULL, which fg_context_new gives if not
@@ -133,6 +153,10 @@ FG_API_ fg_context *fg_context_new(void);
 FG_API_ void fg_resume(fg_context *context);
 FG_API_ void fg_suspend(fg_context *context);
 FG_API_ void fg_context_free(fg_context *context);
+
+/* The same with contexts that the probe keeps, one for each address and text of `fiber`: suspends
+ * the one that this thread last switched to, and resumes this one, unless it is NULL. */
+FG_API_ void fg_switch(const char *fiber);
 
 /* GPU times are known frames later. Take a moment when a frame's first GPU block is issued, and
  * give it back with that frame's blocks, in the order they began. adapters/ does this for common
@@ -149,19 +173,23 @@ FG_API_ bool fg_in_lockstep(void);
     FG_AT_SITE_(FG_FLAGS_(name) | FG_WAIT_, fg_begin_(&fg_site_, (name), __func__))
 #define FG_END() FG_AT_SITE_(FG_LITERAL_, fg_end_(&fg_site_, __func__))
 #define FG_SCOPE(name) FG_SCOPE_NUMBERED_(name, __COUNTER__)
-#define FG_FRAME() fg_frame_()
+#define FG_FRAME() fg_frame()
 #define FG_COUNTER(name, value)                                                                    \
     FG_AT_SITE_(FG_FLAGS_(name), fg_counter_(&fg_site_, (name), FG_DOUBLE_(value)))
-#define FG_LOG(text) fg_log_(text)
-#define FG_THREAD(role) fg_thread_(role)
-#define FG_CHECKSUM(data, size) fg_checksum_((data), (size))
+#define FG_LOG(text) fg_log(text)
+#define FG_THREAD(role) fg_thread(role)
+#define FG_CHECKSUM(data, size) fg_checksum((data), (size))
 
 /* ---- Names that end in an underscore serve the macros, and may change. ---- */
 
 enum {
     FG_LITERAL_ = 1,
-    FG_WAIT_ = 2
+    FG_WAIT_ = 2,
+    FG_REPLACES_ = 4
 };
+
+/* The name that hooks give their frames. */
+#define FG_HOOK_MARKER_ "(hook)"
 
 /* One use of a macro. */
 struct fg_site {
@@ -175,11 +203,7 @@ FG_API_ void fg_begin_(struct fg_site *site, const char *name, const char *funct
 FG_API_ void fg_end_(struct fg_site *site, const char *function);
 FG_API_ char fg_begin_scope_(struct fg_site *site, const char *name, void *variable);
 FG_API_ void fg_end_scope_(void *variable);
-FG_API_ void fg_frame_(void);
 FG_API_ void fg_counter_(struct fg_site *site, const char *name, double value);
-FG_API_ void fg_log_(const char *text);
-FG_API_ void fg_thread_(const char *role);
-FG_API_ void fg_checksum_(const void *data, size_t size);
 
 #ifdef __cplusplus
 }
@@ -238,6 +262,18 @@ struct fg_guard_ {
 static inline bool fg_start(const fg_options *options) { (void)options; return false; }
 static inline void fg_stop(void) { }
 static inline double fg_peak_memory(void) { return 0; }
+static inline void fg_begin(const char *name) { (void)name; }
+static inline void fg_end(void) { }
+static inline void fg_frame(void) { }
+static inline void fg_counter(const char *name, double value) { (void)name, (void)value; }
+static inline void fg_log(const char *text) { (void)text; }
+static inline void fg_thread(const char *role) { (void)role; }
+static inline void fg_checksum(const void *data, size_t size) { (void)data, (void)size; }
+static inline void fg_gauge(const char *name, double value) { (void)name, (void)value; }
+static inline void fg_frame_named(const char *name) { (void)name; }
+static inline const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text, const char *file, int line)
+{ (void)known, (void)text, (void)file, (void)line; return NULL; }
+static inline void fg_switch(const char *fiber) { (void)fiber; }
 static inline const fg_name *fg_intern(const char *text) { (void)text; return NULL; }
 static inline size_t fg_push(const fg_name *name) { (void)name; return 0; }
 static inline void fg_unwind(size_t depth) { (void)depth; }

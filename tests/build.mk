@@ -22,7 +22,7 @@ test-slow:
 test-programs: build/sanitized/unit-tests $(TESTED_PROGRAMS)
 
 FOLDERS := $(wildcard benchmarks collector core probe runner tests)
-C_FILES := $(sort $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.cpp'))
+C_FILES := $(sort $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.[ch]pp'))
 SHELL_FILES := .ci/run .ci/install-packages $(shell find $(FOLDERS) -name '*.sh')
 
 lint:

@@ -47,16 +47,25 @@ typedef struct fg_gl {
     void(FG_GL_CALL_ *result)(unsigned query, unsigned which, uint64_t *result);
 } fg_gl;
 
+/* A loader gives either an object's pointer, as SDL2's does, or a function's, as those of SDL3,
+ * GLFW and EGL do. One member is set. */
+struct fg_gl_loader_ {
+    void *(*object)(const char *name);
+    void (*(*function)(const char *name))(void);
+};
+
 /* ISO C has no cast from an object's pointer to a function's. */
-static inline bool fg_gl_load_(void *(*load)(const char *name), const char *name, void *function)
+static inline bool fg_gl_load_(struct fg_gl_loader_ load, const char *name, void *function)
 {
-    void *address = load(name);
+    void (*address)(void) = load.function ? load.function(name) : NULL;
+    void *object = load.object ? load.object(name) : NULL;
+    if (object)
+        memcpy(&address, &object, sizeof address);
     memcpy(function, &address, sizeof address);
     return address != NULL;
 }
 
-/* False if the context has no timestamps. The other calls then time nothing, and are harmless. */
-static inline bool fg_gl_open(fg_gl *gl, void *(*load)(const char *name))
+static inline bool fg_gl_open_(fg_gl *gl, struct fg_gl_loader_ load)
 {
     memset(gl, 0, sizeof *gl);
     if (!fg_gl_load_(load, "glFinish", &gl->finish) ||
@@ -72,6 +81,28 @@ static inline bool fg_gl_open(fg_gl *gl, void *(*load)(const char *name))
     if (gl->timing)
         gl->generate(FG_GPU_QUERIES_, gl->queries);
     return gl->timing;
+}
+
+/* False if the context has no timestamps. The other calls then time nothing, and are harmless. */
+static inline bool fg_gl_open(fg_gl *gl, void *(*load)(const char *name))
+{
+    const struct fg_gl_loader_ loader = { load, NULL };
+    return fg_gl_open_(gl, loader);
+}
+
+#ifdef __cplusplus
+#define fg_gl_open_functions_ fg_gl_open
+#else
+#define fg_gl_open(gl, load)                                                                       \
+    _Generic((load), void (*(*)(const char *))(void)                                               \
+             : fg_gl_open_functions_, default                                                      \
+             : fg_gl_open)(gl, load)
+#endif
+
+static inline bool fg_gl_open_functions_(fg_gl *gl, void (*(*load)(const char *name))(void))
+{
+    const struct fg_gl_loader_ loader = { NULL, load };
+    return fg_gl_open_(gl, loader);
 }
 
 static inline void fg_gl_begin(fg_gl *gl, const char *name)

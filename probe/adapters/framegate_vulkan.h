@@ -29,17 +29,24 @@ typedef struct fg_vulkan {
     VkQueryPool pool;
     double ns_per_tick;
     uint64_t valid_bits;
+    uint32_t views; /* in a multiview pass, a timestamp takes a query for each view */
 } fg_vulkan;
 
 /* False if the queue family has no timestamps. The other calls then time nothing. */
 static inline bool fg_vulkan_open(fg_vulkan *vulkan, VkPhysicalDevice physical, VkDevice device,
                                   uint32_t queue_family)
 {
-    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceMultiviewProperties multiview;
+    VkPhysicalDeviceProperties2 properties;
     VkQueueFamilyProperties families[32];
     uint32_t family_count = sizeof families / sizeof *families;
     memset(vulkan, 0, sizeof *vulkan);
-    vkGetPhysicalDeviceProperties(physical, &properties);
+    memset(&multiview, 0, sizeof multiview);
+    multiview.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_PROPERTIES;
+    properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
+    properties.pNext = &multiview;
+    vkGetPhysicalDeviceProperties2(physical, &properties);
+    vulkan->views = multiview.maxMultiviewViewCount ? multiview.maxMultiviewViewCount : 1;
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &family_count, families);
     uint32_t bits = queue_family < family_count ? families[queue_family].timestampValidBits : 0;
 
@@ -47,12 +54,12 @@ static inline bool fg_vulkan_open(fg_vulkan *vulkan, VkPhysicalDevice physical, 
     memset(&pool, 0, sizeof pool);
     pool.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO;
     pool.queryType = VK_QUERY_TYPE_TIMESTAMP;
-    pool.queryCount = FG_GPU_QUERIES_;
+    pool.queryCount = FG_GPU_QUERIES_ * vulkan->views;
     if (bits == 0 || vkCreateQueryPool(device, &pool, NULL, &vulkan->pool) != VK_SUCCESS)
         return false;
-    vkResetQueryPool(device, vulkan->pool, 0, FG_GPU_QUERIES_);
+    vkResetQueryPool(device, vulkan->pool, 0, pool.queryCount);
     vulkan->device = device;
-    vulkan->ns_per_tick = properties.limits.timestampPeriod;
+    vulkan->ns_per_tick = properties.properties.limits.timestampPeriod;
     vulkan->valid_bits = UINT64_MAX >> (64 - bits);
     return true;
 }
@@ -62,7 +69,7 @@ static inline void fg_vulkan_stamp_(fg_vulkan *vulkan, VkCommandBuffer commands,
 {
     if (query != FG_GPU_UNTIMED_)
         vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, vulkan->pool,
-                            (uint32_t)query);
+                            (uint32_t)query * vulkan->views);
 }
 
 static inline void fg_vulkan_begin(fg_vulkan *vulkan, VkCommandBuffer commands, const char *name)
@@ -82,15 +89,18 @@ static inline void fg_vulkan_collect_(fg_vulkan *vulkan, bool idle)
         uint32_t first = (uint32_t)fg_gpu_first_query_(vulkan->gpu.oldest);
         uint32_t count = 2 * (uint32_t)frame->count;
         uint64_t ticks[FG_GPU_FRAME_QUERIES_];
-        bool ready =
-            vkGetQueryPoolResults(vulkan->device, vulkan->pool, first, count, sizeof ticks, ticks,
-                                  sizeof *ticks, VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
+        bool ready = true;
+        for (uint32_t i = 0; ready && i < count; i++) /* only a first view's is always a time */
+            ready = vkGetQueryPoolResults(vulkan->device, vulkan->pool, (first + i) * vulkan->views,
+                                          1, sizeof *ticks, &ticks[i], sizeof *ticks,
+                                          VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
         if (!ready && !idle)
             return;
         for (uint32_t i = count; ready && i > 0; i--) /* the counter may have wrapped */
             ticks[i - 1] = (ticks[i - 1] - ticks[0]) & vulkan->valid_bits;
         fg_gpu_retire_(&vulkan->gpu, ready ? ticks : NULL, vulkan->ns_per_tick);
-        vkResetQueryPool(vulkan->device, vulkan->pool, first, count);
+        vkResetQueryPool(vulkan->device, vulkan->pool, first * vulkan->views,
+                         count * vulkan->views);
     }
 }
 

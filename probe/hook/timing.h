@@ -1,26 +1,39 @@
-/* What the hook makes of a program's GL calls: frames, and the blocks in them. */
+/* What the hooks for OpenGL and Vulkan share: the blocks around a program's calls, and its frames.
+ */
 #ifndef PROBE_HOOK_TIMING_H
 #define PROBE_HOOK_TIMING_H
 
 #include <stdbool.h>
 
-enum call_kind {
-    CALL_DRAW,
-    CALL_UPLOAD,
-    CALL_SYNC,
-    CALL_FLUSH,
-    CALL_SWAP,
-    CALL_DESTROY, /* of a context */
+#define EXPORTED __attribute__((visibility("default")))
+
+enum api {
+    API_NONE,
+    API_GL,
+    API_VULKAN,
 };
 
-/* Around each call. One that a GL library makes from inside another is not timed. */
-void timing_before(enum call_kind kind);
-void timing_after(void);
+enum hook_block {
+    BLOCK_DRAW,
+    BLOCK_UPLOAD,
+    BLOCK_SUBMIT,
+    BLOCK_SWAP,
+    BLOCK_SYNC,
+};
 
-/* Whether this thread is between those two. */
+/* Around each call: enter, begin its block, and leave. One that a library makes from inside another
+ * has no block, and for it `timing_enter` and `timing_leave` are false. */
+bool timing_enter(void);
+void timing_begin(enum hook_block block);
+bool timing_leave(void);
+
+/* Whether this thread is in a call. */
 bool timing_is_inside(void);
 
-/* From intercept.c: a function of the loaded GL libraries, never our own; or NULL. */
-void *real_function(const char *name);
+/* Whether this API ends frames. One may be built on the other, so only the first to ask does. */
+bool timing_claims_frames(enum api api);
+
+/* True if the other side of a comparison ran before this returned. */
+bool timing_end_frame(void);
 
 #endif

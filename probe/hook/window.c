@@ -1,10 +1,11 @@
-/* Xlib is used only if the program has loaded it, so its few types are spelled out here. */
+/* Xlib and XCB are used only if the program has loaded them, so their few types are spelled out
+ * here. */
 #include "probe/hook/window.h"
 
-#include "probe/hook/timing.h"
-
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 typedef int error_handler(void *display, void *error);
 
@@ -14,12 +15,8 @@ static int ignore_error(void *display, void *error)
     return 0;
 }
 
-void window_raise(void)
+void window_raise_xlib(void *display, unsigned long window)
 {
-    void *(*current_display)(void) = (void *(*)(void))real_function("glXGetCurrentDisplay");
-    unsigned long (*current_drawable)(void) =
-        (unsigned long (*)(void))real_function("glXGetCurrentDrawable");
-    void *display = current_display && current_drawable ? current_display() : NULL;
     void *xlib = display ? dlopen("libX11.so.6", RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!xlib)
         return;
@@ -33,8 +30,23 @@ void window_raise(void)
     /* A drawable need not be a window, and the usual handler would end the program for that. */
     sync(display, false);
     error_handler *programs_own = set_handler(ignore_error);
-    raise(display, current_drawable());
+    raise(display, window);
     sync(display, false);
     set_handler(programs_own);
     dlclose(xlib);
+}
+
+void window_raise_xcb(void *connection, uint32_t window)
+{
+    void *xcb = connection ? dlopen("libxcb.so.1", RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!xcb)
+        return;
+    unsigned (*configure)(void *, uint32_t, uint16_t, const uint32_t *) =
+        dlsym(xcb, "xcb_configure_window_checked");
+    void *(*check)(void *, unsigned) = dlsym(xcb, "xcb_request_check");
+
+    const uint16_t stack_mode = 64;
+    const uint32_t above = 0;
+    free(check(connection, configure(connection, window, stack_mode, &above)));
+    dlclose(xcb);
 }

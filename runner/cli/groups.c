@@ -95,7 +95,8 @@ void cli_import_options(struct cli *cli, struct import_options *import)
           "In a capture of several programs, the one to read: a name, a process id, or "
           "APPLICATION/PID/SWAPCHAIN",
           .text = &import->stream },
-        { "frame-marker", "NAME", "In a trace without frames, the event that starts one",
+        { "frame-marker", "NAME",
+          "Without frame marks: the block, or the event of a trace, that is a frame",
           .text = &import->frame_marker },
     };
     cli_options(cli, options, COUNT(options));

@@ -14,6 +14,7 @@
 #define CONFIG_BINARY_VARIABLE "FRAMEGATE_BINARY"
 /* Gives it, and the build, the variant's name. */
 #define CONFIG_VARIANT_VARIABLE "FRAMEGATE_VARIANT"
+#define CONFIG_PROBE_VARIABLE "FRAMEGATE_PROBE"
 
 /* A way of building. A file that names none has one, called DEFAULT_NAME. */
 struct config_variant {

@@ -4,7 +4,7 @@
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "runner/config/config.h"
-#include "runner/import/text/source.h"
+#include "runner/import/text/decode.h"
 #include "runner/os/files.h"
 
 #include <string.h>
@@ -36,16 +36,11 @@ static const char *decode(struct arena *arena, struct bytes saved, struct error 
         error_prefix(err, "1");
         return NULL;
     }
-    struct text_source source;
-    struct buffer text = { 0 };
-    source_start(&source, file);
-    for (int byte; (byte = source_take(&source)) != EOF;)
-        buffer_putc(&text, (char)byte);
+    const char *text = decode_text(arena, file, MAX_EXPANDED_BYTES, err);
     fclose(file);
-
-    const char *clean = text_clean(arena, buffer_text(&text), text.size);
-    buffer_free(&text);
-    return clean;
+    if (!text && text_starts_with(err->message, "line "))
+        fail(err, err->kind, "%s", arena_text(arena, err->message + strlen("line ")));
+    return text;
 }
 
 static size_t line_at(const char *text, size_t offset)

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/binary/flags.h"
 #include "core/run/identity.h"
-#include "runner/import/text/source.h"
+#include "runner/import/text/decode.h"
 #include "runner/os/files.h"
 
 #define MAX_BYTES ((size_t)256 << 20)
@@ -13,19 +13,10 @@
 /* PowerShell saves the output of `ninja -t compdb` as UTF-16. */
 static json_t *parse(struct arena *scratch, FILE *file, struct error *err)
 {
-    struct text_source *source = arena_new(scratch, struct text_source);
-    struct buffer text = { 0 };
-    source_start(source, file);
-    for (int next; text.size <= MAX_BYTES && (next = source_take(source)) != EOF;)
-        buffer_putc(&text, (char)next);
-
-    json_t *document = NULL;
-    if (text.size > MAX_BYTES)
+    const char *text = decode_text(scratch, file, MAX_BYTES, err);
+    if (!text && err->kind == ERR_LIMIT)
         fail(err, ERR_LIMIT, "larger than the limit of %zu MiB; use --flags", MAX_BYTES >> 20);
-    else
-        document = json_parse(buffer_bytes(&text), MAX_VALUES, err);
-    buffer_free(&text);
-    return document;
+    return text ? json_parse(text_bytes(text), MAX_VALUES, err) : NULL;
 }
 
 static bool add_entry(struct arena *arena, struct flags *flags, const json_t *entry,

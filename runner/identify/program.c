@@ -77,7 +77,7 @@ bool program_has_probe(const char *path)
     if (!binary || !binary->has_code || strstr(file_name(path), ".so") ||
         text_ends_with(path, ".dll") || !file_map(path, &contents, &ignored))
         return false;
-    bool found = holds_text(contents, "FRAMEGATE_STREAM") || holds_text(contents, "fg_frame_");
+    bool found = holds_text(contents, "FRAMEGATE_STREAM") || holds_text(contents, "fg_frame");
     file_unmap(contents);
     return found;
 }

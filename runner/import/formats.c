@@ -4,6 +4,7 @@
 #include "core/run/file.h"
 #include "runner/import/raw_stream.h"
 #include "runner/import/readers.h"
+#include "runner/import/text/decode.h"
 #include "runner/os/files.h"
 
 #include <ctype.h>
@@ -20,7 +21,7 @@ static bool fgrun_read(struct arena *arena, FILE *file, struct run *run, struct 
            run_decode(arena, contents, run, err);
 }
 
-/* The first that fits is taken. */
+/* The first that fits is taken. Those that are not text come first. */
 static const struct format formats[] = {
     { ".fgrun", .recognise = run_recognise, .read = fgrun_read },
     { "raw stream", .recognise = raw_stream_recognise, .read = raw_stream_read },
@@ -144,34 +145,40 @@ static bool has_member(struct json_stream *json, const char *member)
     return false;
 }
 
-/* These two leave the format unset if the file is in another. */
-static bool try_document(struct arena *arena, FILE *file, const struct format *format,
-                         const struct import_options *options, struct imported *imported,
-                         struct error *err)
+static const struct format *find_text_format(FILE *file)
 {
+    const struct format *format = formats;
     struct json_stream json = { 0 };
-    bool ok = false;
-    json_stream_start(&json, file, MEMBER_SEARCH_BYTES);
-    if (has_member(&json, format->member)) {
-        imported->format = format;
-        json_stream_start(&json, file, SIZE_MAX);
-        ok = format->read_document(arena, &json, options, imported, err);
+    for (; format < formats + COUNT(formats); format++) {
+        if (format->member)
+            json_stream_start(&json, file, MEMBER_SEARCH_BYTES);
+        struct csv *csv = format->is_header ? csv_open(file, format->is_header) : NULL;
+        bool fits = csv || (format->member && has_member(&json, format->member));
+        csv_close(csv);
+        if (fits)
+            break;
     }
     json_stream_free(&json);
-    return ok;
+    return format < formats + COUNT(formats) ? format : NULL;
 }
 
-static bool try_table(struct arena *arena, FILE *file, const struct format *format,
-                      const struct import_options *options, struct imported *imported,
-                      struct error *err)
+static bool read_text(struct arena *arena, FILE *file, const struct import_options *options,
+                      struct imported *imported, struct error *err)
 {
-    struct csv *csv = csv_open(file, format->is_header);
-    if (!csv)
-        return false;
-    imported->format = format;
-    struct run *run = arena_push(arena, imported->runs, imported->count);
-    bool ok = format->read_table(arena, csv, options, run, err);
-    csv_close(csv);
+    const struct format *format = imported->format;
+    bool ok;
+    if (format->member) {
+        struct json_stream json = { 0 };
+        json_stream_start(&json, file, SIZE_MAX);
+        ok = format->read_document(arena, &json, options, imported, err);
+        json_stream_free(&json);
+    } else {
+        struct csv *csv = csv_open(file, format->is_header);
+        struct run *run = arena_push(arena, imported->runs, imported->count);
+        ok = csv ? format->read_table(arena, csv, options, run, err)
+                 : fail(err, ERR_INPUT, "the file changed while it was read");
+        csv_close(csv);
+    }
     return ok;
 }
 
@@ -187,18 +194,20 @@ bool format_read(struct arena *arena, FILE *file, const struct import_options *o
     if (advice)
         return fail(err, ERR_INPUT, "%s", advice);
 
-    for (const struct format *format = formats; format < formats + COUNT(formats); format++) {
-        if (format->recognise && format->recognise(start)) {
+    for (const struct format *format = formats; format->recognise; format++) {
+        if (format->recognise(start)) {
             imported->format = format;
             rewind(file);
             return format->read(arena, file, arena_push(arena, imported->runs, imported->count),
                                 err);
         }
-        if ((format->member && try_document(arena, file, format, options, imported, err)) ||
-            (format->is_header && try_table(arena, file, format, options, imported, err)))
-            return true;
-        if (imported->format)
-            return false;
     }
-    return refuse_unknown(arena, file, err);
+
+    /* A capture that does not decode is still a capture, which a folder must not pass over. */
+    FILE *text = decode_file(file, err);
+    imported->format = find_text_format(text ? text : file);
+    bool ok = text && (imported->format ? read_text(arena, text, options, imported, err)
+                                        : refuse_unknown(arena, text, err));
+    decode_close(text, file);
+    return ok;
 }

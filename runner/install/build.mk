@@ -16,12 +16,14 @@ all: build/libframegate.a
 install: all
 	@echo "install $(TARGET)"
 	@install -D -t "$(TARGET)/bin" build/framegate build/framegate-collector
-	@install -D -m 644 -t "$(TARGET)/lib/framegate" build/libframegate-gl.so build/libframegate-sampler.so
+	@install -D -m 644 -t "$(TARGET)/lib/framegate" build/libframegate.so build/libframegate-*.so
 	@install -D -m 644 -t "$(TARGET)/lib" build/libframegate.a
 	@install -D -m 644 -t "$(TARGET)/lib/cmake/framegate" runner/install/framegate-config.cmake
 	@install -D -m 644 -t "$(TARGET)/include/framegate" probe/framegate.h
 	@install -D -m 644 -t "$(TARGET)/include/framegate/adapters" probe/adapters/*.h
-	@install -D -m 644 -t "$(TARGET)/share/framegate" probe/framegate.c
+	@install -D -m 644 -t "$(TARGET)/share/framegate" probe/framegate.[ch] probe/CMakeLists.txt
+	@cp -R probe/compat "$(TARGET)/share/framegate"
+	@install -D -m 644 -t "$(TARGET)/lib/framegate/pkgconfig" runner/install/tracy.pc runner/install/remotery.pc
 	@install -D -m 644 -t "$(TARGET)/share/doc/framegate" README.md CHANGELOG.md LICENSE
 	@cp -R docs "$(TARGET)/share/doc/framegate"
 	@install -D -m 644 runner/install/completion.sh "$(TARGET)/share/bash-completion/completions/framegate"

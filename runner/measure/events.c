@@ -60,7 +60,7 @@ static bool check_recorder(struct arena *arena, struct words events,
     if (workload->binary_records && !is_game)
         return fail_for_program(workload, text_printable(arena, ran.path), err);
 
-    /* Under a hook, the program's own probe comes second in the same process. */
+    /* Under a hook, a probe too old to join it comes second in the same process. */
     const char *other = find(arena, events, "second ", ran.path);
     if (other && !is_game)
         return fail(err, ERR_MEASUREMENT,

@@ -2,10 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/run/machine.h"
-#include "probe/sampler/format.h"
+#include "probe/framegate.h"
 #include "runner/import/formats.h"
 #include "runner/measure/events.h"
-#include "runner/os/code.h"
+#include "runner/measure/inject.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
@@ -15,69 +15,6 @@
  * becomes, since each thread writes its own cells; other tools write text. */
 #define MAX_STREAM_BYTES ((uint64_t)768 << 20)
 #define MAX_CAPTURE_BYTES ((uint64_t)16 << 30)
-
-#define HOOK_LIBRARY "libframegate-gl.so"
-
-static const char *const *with_variable(struct arena *arena, const char *const *variables,
-                                        const char *added)
-{
-    const char **all = NULL;
-    size_t count = 0;
-    for (; variables && *variables; variables++)
-        *arena_push(arena, all, count) = *variables;
-    *arena_push(arena, all, count) = added;
-    *arena_push(arena, all, count) = NULL;
-    return all;
-}
-
-/* NULL removes the variable. */
-static void set_variable(struct arena *arena, struct launch *launch, const char *name,
-                         const char *value)
-{
-    const char *change = value ? arena_printf(arena, "%s=%s", name, value) : name;
-    launch->environment = with_variable(arena, launch->environment, change);
-}
-
-/* As the program would get it. */
-static const char *variable_of(const struct launch *launch, const char *name)
-{
-    const char *value = environment_get(name);
-    size_t size = strlen(name);
-    for (const char *const *change = launch->environment; change && *change; change++)
-        if (strcspn(*change, "=") == size && text_starts_with(*change, name))
-            value = (*change)[size] ? *change + size + 1 : NULL;
-    return value;
-}
-
-/* The loader splits its list at spaces and colons, so such a folder goes on the search path. */
-static bool preload(struct arena *arena, struct launch *launch, const char *name, struct error *err)
-{
-    const char *library = system_find_library(arena, name, err);
-    if (!library)
-        return false;
-    const char *variables[] = { "LD_PRELOAD", "LD_LIBRARY_PATH" };
-    const char *values[] = { library, NULL };
-    if (strpbrk(library, " :")) {
-        values[0] = name;
-        values[1] = arena_copy(arena, library, (size_t)(file_name(library) - library));
-    }
-    for (size_t i = 0; i < COUNT(variables) && values[i]; i++) {
-        const char *before = variable_of(launch, variables[i]);
-        set_variable(arena, launch, variables[i],
-                     before ? arena_printf(arena, "%s:%s", before, values[i]) : values[i]);
-    }
-    return true;
-}
-
-static bool preload_sampler(struct measurement *measurement, struct launch *launch,
-                            struct error *err)
-{
-    struct arena *arena = &measurement->arena;
-    set_variable(arena, launch, SAMPLES_FOLDER_VARIABLE, measurement->scratch);
-    set_variable(arena, launch, SAMPLES_PERIOD_VARIABLE,
-                 arena_printf(arena, "%.0f", (double)measurement->workload.sampling.period_ns));
-    return code_check_system(err) && preload(arena, launch, SAMPLER_LIBRARY, err);
-}
 
 bool measure_prepare(const struct workload *workload, struct measurement *measurement,
                      struct error *err)
@@ -90,30 +27,20 @@ bool measure_prepare(const struct workload *workload, struct measurement *measur
     return false;
 }
 
-/* The file is the user's, so it is not removed; a run that leaves it as it was has failed. */
-static void expect_capture(struct measurement *measurement)
-{
-    const char *folder = measurement->workload.launch.folder;
-    const char *path = measurement->workload.capture;
-    if (folder && !file_is_absolute(path))
-        path = file_join(&measurement->arena, folder, path);
-    measurement->stream_path = path;
-    measurement->stale_stamp = file_stamp(&measurement->arena, path);
-    if (measurement->stale_stamp)
-        clock_sleep(FILE_TIME_STEP_S);
-}
-
 static void instruct_probe(struct measurement *measurement, struct launch *launch)
 {
     struct arena *arena = &measurement->arena;
     const struct workload *workload = &measurement->workload;
     bool trains = workload->trains || workload->build.instrumented == KNOWN_TRUE;
-    set_variable(arena, launch, "FRAMEGATE_STREAM", measurement->stream_path);
-    set_variable(arena, launch, "FRAMEGATE_FRAMES",
-                 workload->frames ? arena_printf(arena, "%zu", workload->frames) : NULL);
-    set_variable(arena, launch, "FRAMEGATE_PROGRAM",
-                 workload->binary_records ? file_name(workload->program) : NULL);
-    set_variable(arena, launch, "FRAMEGATE_TRAINING", trains ? "1" : NULL);
+    inject_variable(arena, launch, "FRAMEGATE_STREAM", measurement->stream_path);
+    inject_variable(arena, launch, "FRAMEGATE_FRAMES",
+                    workload->frames ? arena_printf(arena, "%zu", workload->frames) : NULL);
+    inject_variable(arena, launch, "FRAMEGATE_PROGRAM",
+                    workload->binary_records ? file_name(workload->program) : NULL);
+    inject_variable(arena, launch, "FRAMEGATE_TRAINING", trains ? "1" : NULL);
+    const char *marker = workload->import.frame_marker;
+    inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER",
+                    !marker && workload->hook ? FG_HOOK_MARKER_ : marker);
 }
 
 bool measure_launch(struct measurement *measurement, const char *variable, struct error *err)
@@ -123,16 +50,19 @@ bool measure_launch(struct measurement *measurement, const char *variable, struc
     measurement->stream_path = file_join(arena, measurement->scratch, "run.fgraw");
     struct launch launch = workload->launch;
     launch.scratch = measurement->scratch;
-    launch.environment = with_variable(arena, launch.environment, variable);
+    inject_change(arena, &launch, variable);
     instruct_probe(measurement, &launch);
-    if (workload->capture)
-        expect_capture(measurement);
+    if (workload->capture) {
+        measurement->capture = capture_expect(arena, launch.folder, workload->capture);
+        measurement->stream_path = measurement->capture.path;
+    }
     launch.limited_file = measurement->stream_path;
     launch.max_file_bytes = workload->capture ? MAX_CAPTURE_BYTES : MAX_STREAM_BYTES;
 
     if ((workload->capture || events_prepare(arena, measurement->stream_path, err)) &&
-        (!workload->hook || preload(arena, &launch, HOOK_LIBRARY, err)) &&
-        (!workload->sampling.period_ns || preload_sampler(measurement, &launch, err))) {
+        (!workload->hook || inject_hook(arena, &launch, workload->hook, err)) &&
+        (!workload->sampling.period_ns ||
+         inject_sampler(arena, &launch, &workload->sampling, err))) {
         measurement->started_at = clock_timestamp(arena);
         measurement->deadline = clock_seconds() + workload->timeout_s;
         measurement->process = process_start(&launch, err);
@@ -164,7 +94,10 @@ static bool read_stream(struct arena *arena, struct measurement *measurement, st
 {
     *run = (struct run){ 0 };
     const char *path = measurement->stream_path;
-    if (text_equal(file_stamp(&measurement->arena, path), measurement->stale_stamp))
+    if (measurement->workload.capture &&
+        !(path = capture_written(&measurement->arena, &measurement->capture, err)))
+        return false;
+    if (file_kind(path) == FILE_MISSING)
         return fail(err, ERR_NOT_FOUND, "nothing was recorded");
 
     struct imported imported;
@@ -192,6 +125,30 @@ static const char *progress_made(struct measurement *measurement)
         return "";
     return arena_printf(&measurement->arena, ", with %zu frame%s recorded", partial.frame_count,
                         text_plural(partial.frame_count));
+}
+
+static bool no_frames(struct arena *arena, const struct workload *workload, struct error *err)
+{
+    static const char *const programs[HOOK_COUNT] = {
+        [HOOK_GL] = "OpenGL, through GLX or EGL",
+        [HOOK_VULKAN] = "Vulkan, through its loader",
+        [HOOK_AUTO] = "OpenGL or Vulkan",
+    };
+    if (workload->import.frame_marker)
+        return fail(
+            err, ERR_NO_FRAMES,
+            "recorded no frames; no block or frame named \"%s\" ended, as --frame-marker asks",
+            text_printable(arena, workload->import.frame_marker));
+    if (workload->hook)
+        return fail(err, ERR_NO_FRAMES,
+                    "recorded no frames; --hook %s needs a dynamically linked 64-bit program that "
+                    "draws with %s",
+                    hook_names[workload->hook], programs[workload->hook]);
+    return fail(err, ERR_NO_FRAMES,
+                "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
+                "call FG_FRAME() once a frame or name a block with --frame-marker; or name the "
+                "file it writes "
+                "with --capture, or try --hook auto");
 }
 
 /* The message continues a sentence that begins with the command. */
@@ -224,18 +181,12 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
                     "wait for the program it starts",
                     outcome->stragglers, outcome->stragglers == 1 ? "" : "es");
     if (err->kind == ERR_NOT_FOUND && measurement->workload.capture)
-        return fail(err, ERR_MEASUREMENT, "wrote nothing to the capture %s%s",
-                    measurement->stream_path,
-                    measurement->stale_stamp ? "; what is there is from before this run" : "");
-    if (err->kind == ERR_NOT_FOUND && measurement->workload.hook)
-        return fail(err, ERR_NO_FRAMES,
-                    "recorded no frames; --hook gl needs a dynamically linked 64-bit program that "
-                    "draws with OpenGL, through GLX or EGL");
+        return fail(
+            err, ERR_MEASUREMENT, "wrote nothing to the capture %s%s", measurement->stream_path,
+            measurement->capture.earlier_stamps.count ? "; what is there is from before this run"
+                                                      : "");
     if (err->kind == ERR_NOT_FOUND)
-        return fail(err, ERR_NO_FRAMES,
-                    "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
-                    "call FG_FRAME() once a frame; or name the file it writes "
-                    "with --capture, or try --hook gl");
+        return no_frames(arena, workload, err);
     return fail(err, ERR_MEASUREMENT, "left no usable recording: %s", err->message);
 }
 

@@ -2,6 +2,7 @@
 #ifndef RUNNER_MEASURE_MEASURE_H
 #define RUNNER_MEASURE_MEASURE_H
 
+#include "runner/measure/capture.h"
 #include "runner/measure/workload.h"
 
 #define MEASURE_DEFAULT_TIMEOUT_S 600
@@ -15,7 +16,7 @@ struct measurement {
 
     struct arena arena;
     const char *scratch, *stream_path, *started_at;
-    const char *stale_stamp; /* of a capture that was there before the run */
+    struct capture capture;
 };
 
 /* Starts the program. On success, end with exactly one of measure_collect and measure_abandon. */

@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-const char *const hook_names[HOOK_COUNT] = { [HOOK_GL] = "gl" };
+const char *const hook_names[HOOK_COUNT] = {
+    [HOOK_GL] = "gl", [HOOK_VULKAN] = "vulkan", [HOOK_AUTO] = "auto"
+};
 
 const char *workload_command(struct arena *arena, const struct workload *workload)
 {

@@ -12,6 +12,8 @@
 enum hook {
     HOOK_NONE,
     HOOK_GL,
+    HOOK_VULKAN,
+    HOOK_AUTO, /* both */
     HOOK_COUNT,
 };
 extern const char *const hook_names[HOOK_COUNT];

@@ -10,6 +10,9 @@
 /* Before anything else. From then on, all text that passes to and from the system is UTF-8. */
 void system_start(void);
 
+/* The folder of the probe's sources that came with the runner, or NULL. */
+const char *system_probe_folder(struct arena *arena);
+
 /* The absolute path of a library that came with the runner, beside it or in ../lib/framegate. */
 MUST_USE const char *system_find_library(struct arena *arena, const char *name, struct error *err);
 

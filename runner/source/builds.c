@@ -69,8 +69,10 @@ static bool check_binaries(struct arena *arena, const struct config_variant *var
 static bool compile(struct arena *arena, const struct config_variant *variant, const char *command,
                     const char *folder, struct error *err)
 {
+    const char *probe = system_probe_folder(arena);
     const char *const environment[] = {
         arena_printf(arena, CONFIG_VARIANT_VARIABLE "=%s", variant->name),
+        probe ? arena_printf(arena, CONFIG_PROBE_VARIABLE "=%s", probe) : CONFIG_PROBE_VARIABLE,
         GIT_LOCATION_VARIABLES,
         NULL,
     };

@@ -1,23 +1,17 @@
 /* A CapFrameX session: several runs, each with PresentMon's columns as parallel arrays. */
 #include "runner/import/readers.h"
 
+#include "core/base/text.h"
 #include "core/run/machine.h"
 #include "runner/import/choices.h"
 #include "runner/import/documents/times.h"
+#include "runner/import/presents.h"
 
-static const struct {
-    const char *member;
-    struct companion companion;
-} arrays[] = {
-    { "CpuActive", { .thread = MAIN_THREAD, .name = "cpu_busy" } },
-    { "MsInPresentAPI", { .thread = MAIN_THREAD, .name = "cpu_wait", .wait = true } },
-    { "GpuActive", { .thread = "gpu", .name = "gpu_busy" } },
-    { "MsUntilDisplayed", { .name = "until_displayed_ms" } },
-};
+#include <math.h>
 
 struct capture {
-    struct times frames;
-    struct companion companions[COUNT(arrays)];
+    struct times frames, dropped, origins;
+    struct times quantities[PRESENT_QUANTITIES];
 };
 
 static struct machine read_info(struct arena *arena, struct json_stream *json)
@@ -38,17 +32,67 @@ static struct machine read_info(struct arena *arena, struct json_stream *json)
     return machine;
 }
 
+static double read_flag(struct json_stream *json)
+{
+    json_stream_skip(json);
+    const char *word = buffer_text(&json->text);
+    return text_equal(word, "true") ? 1 : text_equal(word, "false") ? 0 : NAN;
+}
+
+static double read_origin(struct json_stream *json)
+{
+    return json_stream_enter(json, TOKEN_TEXT) ? present_origin_of(buffer_text(&json->text))
+                                               : PRESENT_RENDERED;
+}
+
+static struct times *times_at(const struct json_stream *json, struct capture *capture)
+{
+    for (size_t i = 0; i < PRESENT_QUANTITIES; i++)
+        for (size_t j = 0; j < PRESENT_NAMES && present_quantities[i].columns[j]; j++)
+            if (json_stream_at(json, present_quantities[i].columns[j]))
+                return &capture->quantities[i];
+    return json_stream_at(json, "MsBetweenPresents") ? &capture->frames : NULL;
+}
+
 static bool read_arrays(struct arena *scratch, struct json_stream *json, struct capture *capture,
                         struct error *err)
 {
-    while (json_stream_member(json)) {
-        struct times *times = json_stream_at(json, "MsBetweenPresents") ? &capture->frames : NULL;
-        for (size_t i = 0; i < COUNT(arrays); i++)
-            if (json_stream_at(json, arrays[i].member))
-                times = &capture->companions[i].times;
-        if (!times)
+    bool ok = true;
+    while (ok && json_stream_member(json)) {
+        struct times *times = times_at(json, capture);
+        if (times)
+            ok = times_read(scratch, json, times, err);
+        else if (json_stream_at(json, "Dropped"))
+            ok = times_read_with(scratch, json, read_flag, &capture->dropped, err);
+        else if (json_stream_at(json, "FrameType"))
+            ok = times_read_with(scratch, json, read_origin, &capture->origins, err);
+        else
             json_stream_skip(json);
-        else if (!times_read(scratch, json, times, err))
+    }
+    return ok;
+}
+
+/* An array that was not measured is absent, empty or all zeros. */
+static bool add_presents(const struct capture *capture, struct presents *presents,
+                         struct error *err)
+{
+    size_t count = capture->frames.count;
+    bool measured[PRESENT_QUANTITIES];
+    for (size_t i = 0; i < PRESENT_QUANTITIES; i++)
+        measured[i] =
+            capture->quantities[i].count == count && times_were_measured(capture->quantities[i]);
+
+    for (size_t row = 0; row < count; row++) {
+        struct present present = {
+            .ms = capture->frames.ms[row],
+            .not_displayed = capture->dropped.count == count ? capture->dropped.ms[row] : NAN,
+            .origin = capture->origins.count == count
+                          ? (enum present_origin)capture->origins.ms[row]
+                          : PRESENT_RENDERED,
+        };
+        for (size_t i = 0; i < PRESENT_QUANTITIES; i++)
+            present.quantities[i] = measured[i] ? capture->quantities[i].ms[row] : NAN;
+        if (!presents_add(presents, present, err))
             return false;
     }
     return true;
@@ -59,18 +103,17 @@ static bool read_run(struct arena *arena, struct json_stream *json, struct run *
 {
     struct arena scratch = { 0 };
     struct capture capture = { 0 };
-    for (size_t i = 0; i < COUNT(arrays); i++)
-        capture.companions[i] = arrays[i].companion;
-
-    bool ok = true;
+    struct presents presents;
+    bool ok = presents_begin(&presents, err);
     while (ok && json_stream_member(json)) {
         if (json_stream_at(json, "CaptureData") && json->token == TOKEN_OBJECT)
             ok = read_arrays(&scratch, json, &capture, err);
         else
             json_stream_skip(json);
     }
-    ok = ok && json_stream_finish(json, false, err) &&
-         times_to_run(arena, capture.frames, capture.companions, COUNT(arrays), run, err);
+    ok = ok && json_stream_finish(json, false, err) && add_presents(&capture, &presents, err) &&
+         presents_finish(arena, &presents, "MsBetweenPresents", run, err);
+    presents_free(&presents);
     arena_free(&scratch);
     return ok;
 }

@@ -8,12 +8,18 @@
 bool times_read(struct arena *arena, struct json_stream *json, struct times *times,
                 struct error *err)
 {
+    return times_read_with(arena, json, json_stream_number, times, err);
+}
+
+bool times_read_with(struct arena *arena, struct json_stream *json,
+                     double (*read)(struct json_stream *), struct times *times, struct error *err)
+{
     if (!json_stream_enter(json, TOKEN_ARRAY))
         return true;
     while (json_stream_item(json)) {
         if (times->count == RUN_MAX_FRAMES)
             return fail(err, ERR_LIMIT, "more than the limit of %d frames a run", RUN_MAX_FRAMES);
-        *arena_push(arena, times->ms, times->count) = json_stream_number(json);
+        *arena_push(arena, times->ms, times->count) = read(json);
     }
     return true;
 }
@@ -23,7 +29,7 @@ static bool is_time(double ms)
     return ms >= 0 && ms * NS_PER_MS <= (double)RUN_MAX_TIME_NS;
 }
 
-static bool was_measured(struct times times)
+bool times_were_measured(struct times times)
 {
     for (size_t i = 0; i < times.count; i++)
         if (fabs(times.ms[i]) > 0)
@@ -34,7 +40,7 @@ static bool was_measured(struct times times)
 static bool add_companion(struct builder *builder, struct times frames,
                           const struct companion *companion, struct error *err)
 {
-    if (companion->times.count != frames.count || !was_measured(companion->times))
+    if (companion->times.count != frames.count || !times_were_measured(companion->times))
         return true;
     size_t number;
     bool ok = companion->thread ? builder_block(builder, companion->thread, companion->name,

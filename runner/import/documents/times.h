@@ -15,6 +15,14 @@ struct times {
 MUST_USE bool times_read(struct arena *arena, struct json_stream *json, struct times *times,
                          struct error *err);
 
+/* The same for an array of other values, each of which `read` takes and makes a number. */
+MUST_USE bool times_read_with(struct arena *arena, struct json_stream *json,
+                              double (*read)(struct json_stream *), struct times *times,
+                              struct error *err);
+
+/* False if all are zero or no number. */
+bool times_were_measured(struct times times);
+
 /* A series beside the frames, with an entry for each. It is left out if it is all zero. */
 struct companion {
     const char *thread; /* NULL for a counter */

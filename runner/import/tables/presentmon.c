@@ -1,8 +1,8 @@
 #include "runner/import/readers.h"
 
 #include "core/base/text.h"
-#include "core/run/builder.h"
 #include "core/run/machine.h"
+#include "runner/import/presents.h"
 #include "runner/import/tables/swap_chains.h"
 #include "runner/import/text/number.h"
 
@@ -21,36 +21,18 @@ static const struct layout {
     { "CPUBusy", "CPUWait", "between CPU starts" },
 };
 
-/* Parts of a frame become blocks. Latencies are no part of one, so they are counters. */
-static const struct quantity {
-    const char *name;
-    const char *thread; /* NULL for a counter */
-    bool wait;
-    const char *columns[3]; /* its names over the releases */
-} quantities[] = {
-    { "cpu_busy", MAIN_THREAD, false, { "MsCPUBusy", "CPUBusy" } },
-    { "cpu_wait", MAIN_THREAD, true, { "MsCPUWait", "CPUWait", "MsInPresentAPI" } },
-    { "gpu_busy", "gpu", false, { "MsGPUBusy", "GPUBusy", "msGPUActive" } },
-    { "gpu_wait", "gpu", true, { "MsGPUWait", "GPUWait" } },
-    { "gpu_latency_ms", NULL, false, { "MsGPULatency", "GPULatency" } },
-    { "display_latency_ms", NULL, false, { "DisplayLatency" } },
-    { "until_displayed_ms", NULL, false, { "MsUntilDisplayed" } },
-};
-
 struct reader {
     struct csv *csv;
-    struct builder *builder;
+    struct presents presents;
     const struct layout *layout;
+    double last_clock;
 
     struct {
         size_t application, process, address;
-        size_t time, time_plus;
-        size_t dropped, display_time, frame_type;
-        size_t quantities[COUNT(quantities)];
+        size_t time, time_plus, clock;
+        size_t dropped, display_time, frame_type, multiplier;
+        size_t quantities[PRESENT_QUANTITIES];
     } column;
-
-    size_t numbers[COUNT(quantities)], not_displayed; /* in the builder */
-    size_t frames, untimed_rows, generated_frames;
 };
 
 bool presentmon_is_header(const struct csv_header *header)
@@ -84,6 +66,7 @@ static bool find_layout(struct reader *reader, struct error *err)
 static bool find_columns(struct reader *reader, struct error *err)
 {
     static const char *const display_times[] = { "DisplayedTime", "MsUntilDisplayed" };
+    static const char *const clocks[] = { "TimeInSeconds", "TimeInMs", "TimeInQPC" };
     struct csv *csv = reader->csv;
     reader->column.application = csv_column(&csv->header, "Application");
     reader->column.process = csv_column(&csv->header, "ProcessID");
@@ -91,20 +74,16 @@ static bool find_columns(struct reader *reader, struct error *err)
     reader->column.dropped = csv_column(&csv->header, "Dropped");
     reader->column.display_time = first_column(csv, display_times, COUNT(display_times));
     reader->column.frame_type = csv_column(&csv->header, "FrameType");
+    reader->column.multiplier = csv_column(&csv->header, "Frame Gen Multiplier");
+    reader->column.clock = first_column(csv, clocks, COUNT(clocks));
 
     /* OCAT describes the machine in further columns, which only its first row has. */
     csv->needed_cells = MIN(csv->needed_cells, csv_column(&csv->header, "Motherboard"));
 
-    bool ok = builder_counter(reader->builder, "not_displayed", &reader->not_displayed, err);
-    for (size_t i = 0; ok && i < COUNT(quantities); i++) {
-        const struct quantity *what = &quantities[i];
-        size_t *number = &reader->numbers[i];
-        reader->column.quantities[i] = first_column(csv, what->columns, COUNT(what->columns));
-        ok = what->thread
-                 ? builder_block(reader->builder, what->thread, what->name, what->wait, number, err)
-                 : builder_counter(reader->builder, what->name, number, err);
-    }
-    return ok && find_layout(reader, err);
+    for (size_t i = 0; i < PRESENT_QUANTITIES; i++)
+        reader->column.quantities[i] =
+            first_column(csv, present_quantities[i].columns, PRESENT_NAMES);
+    return find_layout(reader, err);
 }
 
 static struct swap_chain chain_of_row(const struct reader *reader)
@@ -168,69 +147,58 @@ static bool survey(struct arena *arena, struct reader *reader, struct swap_chain
     return csv_finish(arena, reader->csv, NULL, err);
 }
 
-static bool add_quantity(struct reader *reader, size_t which, struct error *err)
+/* FrameView writes "Error" for what it lost track of. */
+static bool read_figure(const struct csv *csv, size_t column, double *figure, struct error *err)
 {
-    double value;
-    if (!csv_number(reader->csv, reader->column.quantities[which], &value, err))
-        return false;
+    *figure = NAN;
+    return strcasecmp(csv_cell(csv, column), "Error") == 0 || csv_number(csv, column, figure, err);
+}
 
-    uint32_t frame = (uint32_t)reader->frames;
-    size_t number = reader->numbers[which];
-    bool ok = true;
-    if (!quantities[which].thread && !isnan(value)) {
-        ok = builder_reading(reader->builder, number, (struct reading){ frame, value }, err);
-    } else if (value >= 0 && value * NS_PER_MS <= (double)RUN_MAX_TIME_NS) {
-        /* Anything else is an event that PresentMon missed, and leaves the block absent. */
-        int64_t ns = llround(value * NS_PER_MS);
-        ok = builder_cell(reader->builder, number, cell_of_call(frame, ns), err);
+static bool read_time(const struct reader *reader, size_t column, double *ms, struct error *err)
+{
+    int64_t ns;
+    return read_figure(reader->csv, column, ms, err) &&
+           (isnan(*ms) || csv_time(reader->csv, column, NS_PER_MS, &ns, err));
+}
+
+static bool read_display_state(const struct reader *reader, double *not_displayed,
+                               struct error *err)
+{
+    if (reader->column.dropped != CSV_NO_COLUMN || reader->column.display_time == CSV_NO_COLUMN) {
+        bool ok = read_figure(reader->csv, reader->column.dropped, not_displayed, err);
+        *not_displayed = isnan(*not_displayed) ? NAN : *not_displayed > 0;
+        return ok;
     }
-    return ok || csv_blame_row(reader->csv, err);
+    double ms;
+    bool ok = read_figure(reader->csv, reader->column.display_time, &ms, err);
+    *not_displayed = isnan(ms) || ms == 0;
+    return ok;
 }
 
-static bool add_display_state(struct reader *reader, struct error *err)
+static bool add_row(struct reader *reader, struct error *err)
 {
-    bool flagged = reader->column.dropped != CSV_NO_COLUMN;
-    size_t column = flagged ? reader->column.dropped : reader->column.display_time;
-    if (column == CSV_NO_COLUMN)
-        return true;
-
-    double value;
-    if (!csv_number(reader->csv, column, &value, err))
+    const struct csv *csv = reader->csv;
+    struct present present = { .origin =
+                                   present_origin_of(csv_cell(csv, reader->column.frame_type)) };
+    double plus_ms = 0, clock = NAN;
+    bool ok =
+        read_time(reader, reader->column.time, &present.ms, err) &&
+        (!reader->layout->plus || read_time(reader, reader->column.time_plus, &plus_ms, err)) &&
+        read_display_state(reader, &present.not_displayed, err) &&
+        read_figure(csv, reader->column.multiplier, &present.multiplier, err);
+    for (size_t i = 0; ok && i < PRESENT_QUANTITIES; i++)
+        ok = read_figure(csv, reader->column.quantities[i], &present.quantities[i], err);
+    if (!ok)
         return false;
-    bool not_displayed = flagged ? value > 0 : isnan(value) || value == 0;
-    struct reading reading = { (uint32_t)reader->frames, not_displayed };
-    return builder_reading(reader->builder, reader->not_displayed, reading, err);
-}
+    present.ms += plus_ms;
 
-static bool is_generated(const struct reader *reader)
-{
-    const char *type = csv_cell(reader->csv, reader->column.frame_type);
-    return !number_is_absent(type) && strcasecmp(type, "Application") != 0 &&
-           strcasecmp(type, "Unknown") != 0;
-}
-
-static bool add_frame(struct reader *reader, struct error *err)
-{
-    int64_t ns, plus_ns = 0;
-    if (!csv_time(reader->csv, reader->column.time, NS_PER_MS, &ns, err) ||
-        (reader->layout->plus &&
-         !csv_time(reader->csv, reader->column.time_plus, NS_PER_MS, &plus_ns, err)))
-        return false;
-    if (ns == CSV_ABSENT || plus_ns == CSV_ABSENT) {
-        reader->untimed_rows++;
-        return true;
-    }
-
-    if (!builder_frame(reader->builder, ns + plus_ns, -1, err))
-        return csv_blame_row(reader->csv, err);
-    for (size_t i = 0; i < COUNT(quantities); i++)
-        if (!add_quantity(reader, i, err))
-            return false;
-    if (!add_display_state(reader, err))
-        return false;
-    reader->generated_frames += is_generated(reader);
-    reader->frames++;
-    return true;
+    /* What a driver generates from one present has rows that repeat its time. */
+    bool has_clock = number_read(csv_cell(csv, reader->column.clock), csv->decimal_mark, &clock);
+    if (has_clock && clock == reader->last_clock && reader->presents.summed > 0 &&
+        present.ms == reader->presents.sum.ms)
+        present.ms = 0;
+    reader->last_clock = clock;
+    return presents_add(&reader->presents, present, err) || csv_blame_row(csv, err);
 }
 
 static bool read_chain(struct reader *reader, const struct swap_chain *chosen, struct error *err)
@@ -238,31 +206,10 @@ static bool read_chain(struct reader *reader, const struct swap_chain *chosen, s
     csv_rewind(reader->csv);
     while (csv_next(reader->csv, err)) {
         struct swap_chain chain = chain_of_row(reader);
-        if (swap_chain_equal(&chain, chosen) && !add_frame(reader, err))
+        if (swap_chain_equal(&chain, chosen) && !add_row(reader, err))
             return false;
     }
-    return reader->frames > 0 ||
-           fail(err, ERR_INPUT, "there are no frames: %s has no values", reader->layout->column);
-}
-
-static void describe(struct arena *arena, const struct reader *reader, const char *stream,
-                     struct run *run)
-{
-    const struct layout *layout = reader->layout;
-    const char *plus = layout->plus ? arena_printf(arena, " + %s", layout->plus) : "";
-    run->source = (struct source){
-        .format = "presentmon",
-        .frame_time = layout->meaning,
-        .detail = arena_printf(arena, "stream %s, %s%s in ms", stream, layout->column, plus),
-    };
-    if (reader->untimed_rows)
-        run_note(arena, run, "rows_skipped", "Left out %zu row%s without a value for %s%s.",
-                 reader->untimed_rows, text_plural(reader->untimed_rows), layout->column, plus);
-    if (reader->generated_frames)
-        run_note(arena, run, "generated_frames",
-                 "The application did not render %zu of the %zu frames. Switch frame generation "
-                 "off to measure it alone.",
-                 reader->generated_frames, reader->frames);
+    return true;
 }
 
 static bool read_capture(struct arena *arena, struct reader *reader, const char *selector,
@@ -277,12 +224,19 @@ static bool read_capture(struct arena *arena, struct reader *reader, const char 
 
     bool guessed;
     const struct swap_chain *chosen = swap_chains_choose(arena, &chains, selector, &guessed, err);
+    const struct layout *layout = reader->layout;
+    const char *column = layout->plus ? arena_printf(arena, "%s + %s", layout->column, layout->plus)
+                                      : layout->column;
     if (!chosen || !read_chain(reader, chosen, err) || !csv_finish(arena, reader->csv, run, err) ||
-        !builder_finish(reader->builder, arena, run, err))
+        !presents_finish(arena, &reader->presents, column, run, err))
         return false;
 
     const char *stream = swap_chain_selector(arena, chosen);
-    describe(arena, reader, stream, run);
+    run->source = (struct source){
+        .format = "presentmon",
+        .frame_time = layout->meaning,
+        .detail = arena_printf(arena, "stream %s, %s in ms", stream, column),
+    };
     if (guessed)
         run_note(arena, run, "stream_guessed",
                  "Of %zu streams, %.200s was taken as the busiest; --stream chooses another.",
@@ -293,8 +247,9 @@ static bool read_capture(struct arena *arena, struct reader *reader, const char 
 bool presentmon_read(struct arena *arena, struct csv *csv, const struct import_options *options,
                      struct run *run, struct error *err)
 {
-    struct reader reader = { .csv = csv, .builder = builder_new() };
-    bool ok = read_capture(arena, &reader, options->stream, run, err);
-    builder_free(reader.builder);
+    struct reader reader = { .csv = csv };
+    bool ok = presents_begin(&reader.presents, err) &&
+              read_capture(arena, &reader, options->stream, run, err);
+    presents_free(&reader.presents);
     return ok;
 }

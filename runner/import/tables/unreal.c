@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/run/builder.h"
+#include "core/run/machine.h"
 #include "core/run/path.h"
 
 #include <math.h>
@@ -72,7 +73,27 @@ static bool register_statistic(struct reader *reader, const char *title,
                          &statistic->number, err);
 }
 
-static bool read_header(struct reader *reader, struct error *err)
+/* The last row has keys in brackets, each followed by its value. A processor is "VENDOR|NAME". */
+static struct machine machine_of_row(struct arena *arena, const struct csv *csv)
+{
+    struct machine machine = { 0 };
+    const struct {
+        const char *key, **fact;
+    } facts[] = { { "[cpu]", &machine.cpu },
+                  { "[os]", &machine.os },
+                  { "[gpu]", &machine.gpu },
+                  { "[gpudriver]", &machine.driver } };
+    for (size_t column = 0; column < csv->row.count; column++)
+        for (size_t i = 0; i < COUNT(facts); i++)
+            if (strcasecmp(csv_cell(csv, column), facts[i].key) == 0)
+                *facts[i].fact = csv_fact_at(arena, csv, column + 1);
+    if (machine.cpu && strchr(machine.cpu, '|'))
+        machine.cpu = strchr(machine.cpu, '|') + 1;
+    machine.name = machine_class(arena, &machine);
+    return machine;
+}
+
+static bool read_header(struct reader *reader, struct run *run, struct error *err)
 {
     struct csv *csv = reader->csv;
     csv->takes_longer_rows = true;
@@ -86,6 +107,8 @@ static bool read_header(struct reader *reader, struct error *err)
     reader->time_column = csv_column(&csv->header, "FrameTime");
     if (reader->time_column == CSV_NO_COLUMN)
         return fail(err, ERR_INPUT, "line %zu: the last header lacks FrameTime", csv->row.line);
+    if (reader->finished && csv_next_line(csv))
+        run->machine = machine_of_row(reader->arena, csv);
     reader->statistics = arena_array(reader->arena, struct statistic, csv->header.count);
     for (size_t i = 1; i < csv->header.count; i++)
         if (i != reader->time_column && *csv->header.names[i] &&
@@ -146,7 +169,7 @@ bool unreal_read(struct arena *arena, struct csv *csv, const struct import_optio
 {
     (void)options;
     struct reader reader = { .arena = arena, .csv = csv, .builder = builder_new() };
-    bool ok = read_header(&reader, err) && read_frames(&reader, run, err) &&
+    bool ok = read_header(&reader, run, err) && read_frames(&reader, run, err) &&
               csv_finish(arena, csv, run, err) && builder_finish(reader.builder, arena, run, err);
     builder_free(reader.builder);
     if (!ok)

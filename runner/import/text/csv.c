@@ -43,6 +43,16 @@ static void read_quoted(struct csv *csv)
     }
 }
 
+static void end_cell(struct csv_record *row, size_t start)
+{
+    bool filled = start < row->text.size;
+    buffer_putc(&row->text, '\0');
+    buffer_append(&row->starts, &start, sizeof start);
+    row->count++;
+    if (filled)
+        row->filled = row->count;
+}
+
 /* Returns what ended the cell. */
 static int read_cell(struct csv *csv)
 {
@@ -67,12 +77,16 @@ static int read_cell(struct csv *csv)
     while (start < end && isspace((unsigned char)row->text.data[end - 1]))
         end--;
     buffer_truncate(&row->text, end);
-    buffer_putc(&row->text, '\0');
-    buffer_append(&row->starts, &start, sizeof start);
-    row->count++;
-    if (start < end)
-        row->filled = row->count;
+    end_cell(row, start);
     return byte;
+}
+
+static void begin_record(struct csv *csv)
+{
+    struct csv_record *row = &csv->row;
+    *row = (struct csv_record){ row->text, row->starts, .line = csv->source.line };
+    buffer_truncate(&row->text, 0);
+    buffer_truncate(&row->starts, 0);
 }
 
 /* The next record with anything in it. */
@@ -84,10 +98,7 @@ static bool read_record(struct csv *csv)
             source_take(&csv->source);
             continue;
         }
-        *row = (struct csv_record){ row->text, row->starts, .line = csv->source.line };
-        buffer_truncate(&row->text, 0);
-        buffer_truncate(&row->starts, 0);
-
+        begin_record(csv);
         int ending = read_cell(csv);
         while (ending == csv->separator && !is_oversized(row))
             ending = read_cell(csv);
@@ -96,6 +107,49 @@ static bool read_record(struct csv *csv)
             return true;
     }
     return false;
+}
+
+/* The closing quote of a cell that is wholly in quotes; or NULL. */
+static const char *closing_quote(const char *cell, char separator)
+{
+    const char *quote = *cell == '"' ? strchr(cell + 1, '"') : NULL;
+    while (quote && quote[1] == '"')
+        quote = strchr(quote + 2, '"');
+    return quote && (!quote[1] || quote[1] == separator) ? quote : NULL;
+}
+
+static void split_line(struct csv *csv, const char *line)
+{
+    const char separators[] = { csv->separator, '\0' };
+    struct csv_record *row = &csv->row;
+    do {
+        size_t start = row->text.size;
+        const char *quote = closing_quote(line, csv->separator);
+        const char *end = quote ? quote : line + strcspn(line, separators);
+        for (line += quote != NULL; line < end; line += 1 + (quote && *line == '"'))
+            buffer_putc(&row->text, *line);
+        end_cell(row, start);
+        line += quote != NULL;
+    } while (*line++ && !is_oversized(row));
+}
+
+bool csv_next_line(struct csv *csv)
+{
+    struct buffer *line = &csv->line;
+    do {
+        if (source_peek(&csv->source) == EOF)
+            return false;
+        begin_record(csv);
+        buffer_truncate(line, 0);
+        int byte;
+        while ((byte = source_take(&csv->source)) != '\n' && byte != EOF)
+            if (line->size < MAX_ROW_BYTES)
+                buffer_putc(line, (char)byte);
+        csv->row.at_end = byte == EOF;
+    } while (strspn(buffer_text(line), " \t,;") == line->size);
+    split_line(csv, buffer_text(line));
+    csv->row_count++;
+    return true;
 }
 
 const char *csv_cell(const struct csv *csv, size_t column)
@@ -196,6 +250,7 @@ void csv_close(struct csv *csv)
 {
     if (!csv)
         return;
+    buffer_free(&csv->line);
     buffer_free(&csv->row.text);
     buffer_free(&csv->row.starts);
     arena_free(&csv->arena);
@@ -281,7 +336,7 @@ static bool check_row(const struct csv *csv, struct error *err)
                     "expected %zu columns, found %zu; put quotes around a cell that holds the "
                     "separator",
                     csv->header.count, row->filled);
-    if (!csv->has_any_names && is_total(csv))
+    if (is_total(csv))
         return fail(err, ERR_INPUT, "the row \"%.40s\" is not a frame; remove it",
                     csv_cell(csv, 0));
     return true;
@@ -385,7 +440,12 @@ bool csv_frame(const struct csv *csv, size_t column, double unit_ns, struct buil
 
 const char *csv_fact(struct arena *arena, const struct csv *csv, const char *column)
 {
-    const char *cell = csv_cell(csv, csv_column(&csv->header, column));
+    return csv_fact_at(arena, csv, csv_column(&csv->header, column));
+}
+
+const char *csv_fact_at(struct arena *arena, const struct csv *csv, size_t column)
+{
+    const char *cell = csv_cell(csv, column);
     size_t size = MIN(strlen(cell), RUN_MAX_NAME_BYTES / 2);
     return number_is_absent(cell) ? NULL : text_clean(arena, cell, size);
 }

@@ -1,4 +1,4 @@
-/* The one reader of tables. It works out the encoding, separator and decimal mark, steps over
+/* The one reader of tables. It works out the separator and decimal mark, steps over
  * titles and empty rows, and streams the rest a row at a time:
  *
  *     while (csv_next(csv, err))
@@ -38,13 +38,13 @@ struct csv_record {
 struct csv {
     struct csv_header header;
     size_t needed_cells;    /* a shorter row is damaged; a format may lower this */
-    bool takes_longer_rows; /* a format may set these: rows may outgrow the header, */
-    bool has_any_names;     /* and a first cell such as "Total" is no spreadsheet's sum */
+    bool takes_longer_rows; /* a format may let rows outgrow the header */
     size_t row_count;       /* read so far */
 
     struct arena arena;
     struct text_source source;
     struct csv_record row;
+    struct buffer line;
     char separator;
     char decimal_mark;
     bool mark_guessed; /* nothing in the file tells 1,234 from 1.234 */
@@ -71,6 +71,10 @@ void csv_adopt_header(struct csv *csv);
  * left out. */
 bool csv_next(struct csv *csv, struct error *err);
 
+/* For a tool that quotes nothing: the next line that is not empty, unchecked. Its cells are as they
+ * were written, except one that is wholly in quotes, as after a spreadsheet has saved it. */
+bool csv_next_line(struct csv *csv);
+
 /* False if a row was damaged or there was none. Notes a cut line in the run, unless that is NULL.
  */
 MUST_USE bool csv_finish(struct arena *arena, const struct csv *csv, struct run *run,
@@ -95,6 +99,7 @@ MUST_USE bool csv_frame(const struct csv *csv, size_t column, double unit_ns,
 
 /* The named column's cell as a fact about the machine; NULL if there is none. */
 const char *csv_fact(struct arena *arena, const struct csv *csv, const char *column);
+const char *csv_fact_at(struct arena *arena, const struct csv *csv, size_t column);
 
 /* Puts the line before an error from elsewhere, and yields false. */
 bool csv_blame_row(const struct csv *csv, struct error *err);

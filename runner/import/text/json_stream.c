@@ -4,11 +4,11 @@
 #include "core/run/run.h"
 
 #include <ctype.h>
+#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Repairing a byte can double it, and the result must still be a name. */
+/* Escaping a name for a path can double it. */
 #define KEPT_BYTES (RUN_MAX_NAME_BYTES / 2)
 #define MAX_WORD_BYTES 400
 
@@ -29,52 +29,35 @@ static int peek_past_space(struct json_stream *json)
     return byte;
 }
 
-/* Negative unless there are four hexadecimal digits. */
-static int32_t take_unit(struct text_source *source)
+/* Text that is not valid JSON, such as a Windows path with single backslashes, stays as written. */
+static void keep_unescaped(struct buffer *text, const char *quoted, size_t size)
 {
-    char digits[5] = { 0 };
-    for (size_t i = 0; i < 4; i++) {
-        if (!isxdigit(source_peek(source)))
-            return -1;
-        digits[i] = (char)source_take(source);
-    }
-    return (int32_t)strtol(digits, NULL, 16);
-}
-
-/* After a backslash. An escape that JSON lacks, as in a Windows path, stands for its letter. */
-static int32_t take_escape(struct text_source *source)
-{
-    static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
-    int letter = source_take(source);
-    if (letter == 'u')
-        return take_unit(source);
-    const char *known = letter > 0 ? strchr(letters, letter) : NULL;
-    return known ? meanings[known - letters] : letter;
+    json_t *parsed =
+        memchr(quoted, '\\', size) ? json_loadb(quoted, size, JSON_DECODE_ANY, NULL) : NULL;
+    buffer_truncate(text, 0);
+    if (parsed)
+        buffer_puts(text, json_string_value(parsed));
+    else
+        buffer_append(text, quoted + 1, size - 2);
+    buffer_truncate(text, MIN(text->size, KEPT_BYTES));
+    json_decref(parsed);
 }
 
 static enum token read_text(struct json_stream *json)
 {
-    char kept[KEPT_BYTES + SOURCE_CHARACTER_BYTES];
-    size_t size = 0;
-    int32_t high = 0; /* the first half of a pair */
-    for (int byte; (byte = source_peek(&json->source)) != '"';) {
+    char quoted[KEPT_BYTES * sizeof "\\u0000"];
+    size_t size = 1;
+    bool escaped = false;
+    for (int byte; (byte = source_peek(&json->source)) != '"' || escaped;) {
         if (byte == EOF || byte == '\n')
             return stop(json, "a closing quote");
         source_take(&json->source);
-        int32_t escaped = byte == '\\' ? take_escape(&json->source) : 0;
-        if (size >= KEPT_BYTES - SOURCE_CHARACTER_BYTES)
-            continue;
-        if (byte != '\\')
-            kept[size++] = (char)byte;
-        else if (high && escaped >= 0xdc00 && escaped <= 0xdfff)
-            size += source_encode(kept + size, source_join_pair(high, escaped));
-        else if (escaped > 0 && (escaped < 0xd800 || escaped > 0xdfff))
-            size += source_encode(kept + size, escaped);
-        high = escaped >= 0xd800 && escaped <= 0xdbff ? escaped : 0;
+        if (size < sizeof quoted - 1)
+            quoted[size++] = (char)byte;
+        escaped = !escaped && byte == '\\';
     }
-    source_take(&json->source);
-    buffer_truncate(&json->text, 0);
-    buffer_append(&json->text, kept, size);
+    quoted[0] = quoted[size++] = (char)source_take(&json->source);
+    keep_unescaped(&json->text, quoted, size);
     return json->token = TOKEN_TEXT;
 }
 

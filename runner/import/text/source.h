@@ -1,4 +1,4 @@
-/* A text file as UTF-8 with \n for every line end, however it was saved. It streams. */
+/* A file that decode.h has made UTF-8, with \n for every line end. It streams. */
 #ifndef RUNNER_IMPORT_TEXT_SOURCE_H
 #define RUNNER_IMPORT_TEXT_SOURCE_H
 
@@ -6,15 +6,8 @@
 
 #include <stdio.h>
 
-enum encoding {
-    ENCODING_BYTES, /* UTF-8, or a code page that text_clean repairs */
-    ENCODING_UTF16_LITTLE,
-    ENCODING_UTF16_BIG,
-};
-
 struct text_source {
     FILE *file;
-    enum encoding encoding;
     size_t line; /* of the next byte, from 1 */
     size_t bytes_read;
     size_t max_bytes; /* if lowered, the file seems to end at about that size */
@@ -23,14 +16,6 @@ struct text_source {
     size_t next, size;
     bool after_return;
 };
-
-#define SOURCE_CHARACTER_BYTES 4
-
-/* Writes a character as UTF-8, and returns how many bytes that took. */
-size_t source_encode(char *out, int32_t character);
-
-/* The character that two halves of UTF-16 stand for. */
-int32_t source_join_pair(int32_t high, int32_t low);
 
 /* Goes to the start of the file, which must be seekable, and past any byte-order mark. */
 void source_start(struct text_source *source, FILE *file);

@@ -48,7 +48,7 @@ static int earlier_first(const void *left, const void *right)
     if (a->time_ns != b->time_ns)
         return a->time_ns < b->time_ns ? -1 : 1;
     if (a_is_span != b_is_span)
-        return a_is_span ? 1 : -1;
+        return a_is_span ? -1 : 1;
     if (a_is_span && a->duration_ns != b->duration_ns)
         return a->duration_ns > b->duration_ns ? -1 : 1;
     return (a->sequence > b->sequence) - (a->sequence < b->sequence);
@@ -88,7 +88,7 @@ bool events_add(struct events *events, struct event event, struct error *err)
         events->capacity = MIN(MAX(2 * events->capacity, 256), events->in_memory);
         events->pending = memory_resize(events->pending, events->capacity * sizeof event);
     }
-    event.sequence = events->total++;
+    events->total++;
     events->pending[events->pending_count++] = event;
     return true;
 }

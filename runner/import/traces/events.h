@@ -16,12 +16,12 @@ enum event_kind {
 struct event {
     int64_t time_ns;
     union {
-        int64_t duration_ns;
+        int64_t duration_ns; /* of a begin too, if its end is known; else negative */
         double value;
     };
     uint32_t name, thread;
     enum event_kind kind;
-    uint32_t sequence; /* set by events_add */
+    uint32_t sequence; /* orders events that are otherwise alike */
 };
 
 struct events;
@@ -35,7 +35,7 @@ MUST_USE bool events_add(struct events *events, struct event event, struct error
 /* Ends the adding. */
 MUST_USE bool events_sort(struct events *events, struct error *err);
 
-/* Events of one moment keep their order, except that spans come last, the longest first. `more` is
+/* Of the events of one moment, spans come first, the longest first. `more` is
  * false after the last. */
 MUST_USE bool events_next(struct events *events, struct event *event, bool *more,
                           struct error *err);

@@ -15,6 +15,7 @@
 #define OUTERMOST_SPANS 64 /* a thread and frame, and half as many at each level below */
 #define MAX_SPANS 2000000
 #define NEVER INT64_MAX
+#define ROUNDING_NS 2000 /* a start and a duration, each in whole microseconds */
 
 struct node {
     struct node *parent, *next_touched;
@@ -30,7 +31,9 @@ struct call {
     struct node *node;
     uint32_t name;
     bool awaits_end, outermost;
-    int64_t start_ns, entered_ns, ends_by_ns;
+    int64_t start_ns, entered_ns;
+    int64_t own_end_ns; /* NEVER if it is not known */
+    int64_t ends_by_ns; /* which a span sets, for itself and all inside it */
 };
 
 struct thread {
@@ -42,6 +45,12 @@ struct thread {
     unsigned span_counts[SPAN_LEVELS];
     bool active;
     struct thread *next_active;
+    size_t early_ends; /* begins that were closed before their ends came */
+
+    /* The spans of the current moment, longest first, wait for the begins that enclose them. */
+    struct event *waiting;
+    size_t waiting_count, waiting_capacity, released;
+    struct thread *next_waiting;
 };
 
 /* A counter holds the last value that it was given in a frame. */
@@ -56,14 +65,16 @@ struct sweeper {
     struct arena *arena;
     const struct trace *trace;
     struct builder *builder;
-    struct thread *threads, *active;
+    struct marker marker;
+    struct thread *threads, *active, *waiting;
+    int64_t moment_ns;
     struct gauge *gauges, *touched_gauges;
     struct table edge_numbers;
     struct node **edges, *touched;
     bool started;
     int64_t origin_ns, frame_start_ns;
     uint32_t frame;
-    size_t span_count, unmatched, foreign;
+    size_t span_count, unmatched, overlapping, foreign, other_markers;
 };
 
 /* "Worker 3" and "Pool (3)" are of the roles "Worker" and "Pool". */
@@ -181,13 +192,20 @@ static bool pop(struct sweeper *sweeper, struct thread *thread, struct error *er
     return builder_span(sweeper->builder, call->node->block, span, err);
 }
 
+static bool pop_before_end(struct sweeper *sweeper, struct thread *thread, struct error *err)
+{
+    const struct call *call = &thread->calls[thread->depth - 1];
+    thread->early_ends += call->awaits_end && call->own_end_ns != NEVER;
+    return pop(sweeper, thread, err);
+}
+
 /* Ends the spans that are over by `over_by_ns`, and charges the time up to `now_ns`. */
 static bool advance(struct sweeper *sweeper, struct thread *thread, int64_t now_ns,
                     int64_t over_by_ns, struct error *err)
 {
     while (thread->depth > 0 && thread->calls[thread->depth - 1].ends_by_ns <= over_by_ns) {
         charge(sweeper, thread, thread->calls[thread->depth - 1].ends_by_ns);
-        if (!pop(sweeper, thread, err))
+        if (!pop_before_end(sweeper, thread, err))
             return false;
     }
     charge(sweeper, thread, now_ns);
@@ -202,13 +220,40 @@ static bool is_open(const struct thread *thread, const struct node *node)
     return false;
 }
 
+static int64_t end_of(struct event event)
+{
+    return event.duration_ns >= 0 ? event.time_ns + event.duration_ns : NEVER;
+}
+
+/* Times are rounded, so what starts inside a call may end after it. If most of it lies outside, it
+ * follows that call, which is ended here. Otherwise it is inside, and will be cut short. Begins
+ * and ends nest by their order, whatever their times. */
+static bool settle_overlap(struct sweeper *sweeper, struct thread *thread, struct event event,
+                           struct error *err)
+{
+    while (thread->depth > 0 && end_of(event) != NEVER) {
+        const struct call *call = &thread->calls[thread->depth - 1];
+        int64_t call_end_ns = MIN(call->own_end_ns, call->ends_by_ns);
+        if (call_end_ns >= end_of(event) || call_end_ns < event.time_ns ||
+            (call->awaits_end && event.kind == EVENT_BEGIN))
+            break;
+        int64_t inside_ns = call_end_ns - event.time_ns, outside_ns = end_of(event) - call_end_ns;
+        sweeper->overlapping += MIN(inside_ns, outside_ns) > ROUNDING_NS;
+        if (inside_ns >= outside_ns)
+            break;
+        if (!pop_before_end(sweeper, thread, err))
+            return false;
+    }
+    return true;
+}
+
 static bool begin(struct sweeper *sweeper, struct thread *thread, struct event event,
                   struct error *err)
 {
     if (thread->depth == MAX_OPEN_CALLS)
         return fail(err, ERR_LIMIT, "spans nest more than %d deep; does \"%.200s\" lack its end?",
                     MAX_OPEN_CALLS, sweeper->trace->names[event.name].text);
-    struct call outer = { .node = thread->root, .ends_by_ns = NEVER };
+    struct call outer = { .node = thread->root, .own_end_ns = NEVER, .ends_by_ns = NEVER };
     if (thread->depth > 0)
         outer = thread->calls[thread->depth - 1];
     struct node *node = follow_edge(sweeper, outer.node, event.name, err);
@@ -222,10 +267,11 @@ static bool begin(struct sweeper *sweeper, struct thread *thread, struct event e
         .outermost = !is_open(thread, node),
         .start_ns = event.time_ns,
         .entered_ns = event.time_ns,
+        .own_end_ns = end_of(event),
         .ends_by_ns = outer.ends_by_ns,
     };
     if (event.kind == EVENT_SPAN)
-        call.ends_by_ns = MIN(call.ends_by_ns, event.time_ns + event.duration_ns);
+        call.ends_by_ns = MIN(call.ends_by_ns, call.own_end_ns);
     if (thread->depth == thread->capacity)
         (void)arena_push(sweeper->arena, thread->calls, thread->capacity);
     thread->calls[thread->depth++] = call;
@@ -243,12 +289,19 @@ static bool begin(struct sweeper *sweeper, struct thread *thread, struct event e
  * name never begins anything counts as having none. */
 static bool end(struct sweeper *sweeper, struct thread *thread, uint32_t name, struct error *err)
 {
+    if (thread->early_ends > 0) {
+        thread->early_ends--;
+        return true;
+    }
     bool named = name != TRACE_NO_NAME && sweeper->trace->names[name].starts > 0;
     size_t depth = thread->depth;
     while (depth > 0 && !(thread->calls[depth - 1].awaits_end &&
                           (!named || thread->calls[depth - 1].name == name)))
         depth--;
-    sweeper->unmatched += depth != thread->depth || depth == 0;
+    bool left_open = depth == 0;
+    for (size_t level = depth; depth > 0 && level < thread->depth; level++)
+        left_open |= thread->calls[level].awaits_end;
+    sweeper->unmatched += left_open;
     while (depth > 0 && thread->depth >= depth)
         if (!pop(sweeper, thread, err))
             return false;
@@ -318,25 +371,87 @@ static bool mark_frame(struct sweeper *sweeper, int64_t now_ns, struct error *er
     return ok;
 }
 
-static bool take(struct sweeper *sweeper, struct event event, uint32_t marker, struct error *err)
+/* The marker ends a frame only on its own thread, and not inside itself. */
+static bool ends_frame(struct sweeper *sweeper, const struct thread *thread, struct event event)
 {
+    if (event.name != sweeper->marker.name)
+        return false;
+    sweeper->other_markers += event.thread != sweeper->marker.thread;
+    for (size_t level = 0; level < thread->depth; level++)
+        if (thread->calls[level].name == event.name && thread->calls[level].own_end_ns != NEVER)
+            return false;
+    return event.thread == sweeper->marker.thread;
+}
+
+static bool start(struct sweeper *sweeper, struct thread *thread, struct event event,
+                  struct error *err)
+{
+    bool instant = event.kind == EVENT_INSTANT;
+    return advance(sweeper, thread, event.time_ns, event.time_ns, err) &&
+           (instant || settle_overlap(sweeper, thread, event, err)) &&
+           (!ends_frame(sweeper, thread, event) || mark_frame(sweeper, event.time_ns, err)) &&
+           (instant || begin(sweeper, thread, event, err));
+}
+
+static bool release_longer(struct sweeper *sweeper, struct thread *thread, int64_t than_ns,
+                           struct error *err)
+{
+    while (thread->released < thread->waiting_count &&
+           thread->waiting[thread->released].duration_ns > than_ns)
+        if (!start(sweeper, thread, thread->waiting[thread->released++], err))
+            return false;
+    return true;
+}
+
+/* The marker's thread goes first, so that what starts with a frame is counted in it. */
+static bool release_all(struct sweeper *sweeper, struct error *err)
+{
+    bool ok = release_longer(sweeper, &sweeper->threads[sweeper->marker.thread], -1, err);
+    for (; ok && sweeper->waiting; sweeper->waiting = sweeper->waiting->next_waiting) {
+        ok = release_longer(sweeper, sweeper->waiting, -1, err);
+        sweeper->waiting->waiting_count = sweeper->waiting->released = 0;
+    }
+    return ok;
+}
+
+static void keep_waiting(struct sweeper *sweeper, struct thread *thread, struct event span)
+{
+    if (thread->waiting_count == 0) {
+        thread->next_waiting = sweeper->waiting;
+        sweeper->waiting = thread;
+    }
+    if (thread->waiting_count == thread->waiting_capacity)
+        (void)arena_push(sweeper->arena, thread->waiting, thread->waiting_capacity);
+    thread->waiting[thread->waiting_count++] = span;
+}
+
+static bool take(struct sweeper *sweeper, struct event event, struct error *err)
+{
+    if (event.time_ns != sweeper->moment_ns && !release_all(sweeper, err))
+        return false;
+    sweeper->moment_ns = event.time_ns;
+
     struct thread *thread = &sweeper->threads[event.thread];
     if (!thread->root) {
         sweeper->foreign++;
         return true;
     }
-    if (event.kind == EVENT_COUNTER)
+    switch (event.kind) {
+    case EVENT_COUNTER:
         return set_gauge(sweeper, event, err);
-
-    /* An end belongs inside a span that is over at the same moment. */
-    if (event.kind == EVENT_END)
+    case EVENT_SPAN:
+        keep_waiting(sweeper, thread, event);
+        return true;
+    case EVENT_END: /* it belongs inside a span that is over at the same moment */
         return advance(sweeper, thread, event.time_ns, event.time_ns - 1, err) &&
                end(sweeper, thread, event.name, err);
-    if (event.name == marker && !mark_frame(sweeper, event.time_ns, err))
-        return false;
-    return event.kind == EVENT_INSTANT ||
-           (advance(sweeper, thread, event.time_ns, event.time_ns, err) &&
-            begin(sweeper, thread, event, err));
+    case EVENT_BEGIN:
+        return (event.duration_ns <= 0 ||
+                release_longer(sweeper, thread, event.duration_ns, err)) &&
+               start(sweeper, thread, event, err);
+    default:
+        return start(sweeper, thread, event, err);
+    }
 }
 
 bool sweep(struct arena *arena, struct trace *trace, struct marker marker, struct run *run,
@@ -345,6 +460,7 @@ bool sweep(struct arena *arena, struct trace *trace, struct marker marker, struc
     struct sweeper sweeper = {
         .arena = &trace->arena,
         .trace = trace,
+        .marker = marker,
         .builder = builder_new(),
         .threads = arena_array(&trace->arena, struct thread, trace->thread_numbers.count),
         .gauges = arena_array(&trace->arena, struct gauge, trace->name_numbers.count),
@@ -355,7 +471,7 @@ bool sweep(struct arena *arena, struct trace *trace, struct marker marker, struc
     for (bool more = true; ok && more;) {
         struct event event;
         ok = events_next(trace->events, &event, &more, err) &&
-             (!more || take(&sweeper, event, marker.name, err));
+             (more ? take(&sweeper, event, err) : release_all(&sweeper, err));
     }
     ok = ok && builder_finish(sweeper.builder, arena, run, err);
     builder_free(sweeper.builder);
@@ -364,6 +480,15 @@ bool sweep(struct arena *arena, struct trace *trace, struct marker marker, struc
         run_note(arena, run, "unbalanced",
                  "%zu end%s did not match the innermost open span, so some blocks may be too long.",
                  sweeper.unmatched, text_plural(sweeper.unmatched));
+    if (sweeper.overlapping)
+        run_note(arena, run, "overlapping",
+                 "%zu span%s overlapped another on one thread without lying inside it, so one of "
+                 "each two was cut short.",
+                 sweeper.overlapping, text_plural(sweeper.overlapping));
+    if (sweeper.other_markers)
+        run_note(arena, run, "marker_on_threads",
+                 "Other threads start the marker too. The frames are those of thread %.200s.",
+                 trace->threads[marker.thread].id);
     if (sweeper.foreign)
         run_note(arena, run, "other_processes", "Left out %zu event%s of other processes.",
                  sweeper.foreign, text_plural(sweeper.foreign));

@@ -13,8 +13,11 @@
 #define MAX_NAMES (2 * RUN_MAX_BLOCKS)
 #define MAX_NAME_BYTES ((size_t)16 << 20)
 #define MAX_THREADS 16384
+#define MAX_WAITING_BEGINS 256 /* on a thread */
 #define MAX_TALLIES ((size_t)1 << 18)
 #define MAX_TIME_NS 4e18 /* so that a difference, or a time and a duration, fits */
+
+#define BEVY_MARKER "update: "
 
 /* With fewer starts, a name is not offered as a marker. */
 #define MIN_STARTS 4
@@ -83,8 +86,10 @@ static bool count_start(struct trace *trace, struct event event, struct error *e
     size_t count = trace->tally_numbers.count;
     size_t number = table_intern(&trace->arena, &trace->tally_numbers, key, sizeof key);
     if (number == count)
-        *arena_push(&trace->arena, trace->tallies, count) =
-            (struct trace_tally){ .name = event.name, .thread = event.thread };
+        *arena_push(&trace->arena, trace->tallies, count) = (struct trace_tally){
+            .name = event.name, .thread = event.thread, .first_ns = INT64_MAX
+        };
+    trace->tallies[number].first_ns = MIN(trace->tallies[number].first_ns, event.time_ns);
     trace->tallies[number].starts++;
     trace->names[event.name].starts++;
     return count <= MAX_TALLIES ||
@@ -92,11 +97,78 @@ static bool count_start(struct trace *trace, struct event event, struct error *e
                 MAX_TALLIES);
 }
 
+static bool encloses(struct event outer, struct event inner)
+{
+    return outer.duration_ns > inner.duration_ns && outer.time_ns <= inner.time_ns &&
+           outer.time_ns + outer.duration_ns >= inner.time_ns + inner.duration_ns;
+}
+
+/* Two spans may have the same start and duration. Most tools write a span when it ends, so that the
+ * later is the outer one, but some sort them. The spans that differ show which this file does. */
+static bool add_span(struct trace *trace, struct event span, struct error *err)
+{
+    struct event *last = &trace->threads[span.thread].last_span;
+    trace->inner_first += last->kind == EVENT_SPAN && encloses(span, *last);
+    trace->outer_first += last->kind == EVENT_SPAN && encloses(*last, span);
+    *last = span;
+    if (trace->inner_first > trace->outer_first)
+        span.sequence = UINT32_MAX - span.sequence;
+    return events_add(trace->events, span, err);
+}
+
+static bool release_begins(struct trace *trace, struct trace_thread *thread, size_t kept,
+                           struct error *err)
+{
+    while (thread->begin_count > kept)
+        if (!events_add(trace->events, thread->begins[--thread->begin_count], err))
+            return false;
+    return true;
+}
+
+/* A begin's duration tells how it nests with a span that starts or ends at the same moment. */
+static bool add_begin(struct trace *trace, struct event begin, struct error *err)
+{
+    struct trace_thread *thread = &trace->threads[begin.thread];
+    if (thread->begin_count == MAX_WAITING_BEGINS && !release_begins(trace, thread, 0, err))
+        return false;
+    if (thread->begin_count == thread->begin_capacity)
+        (void)arena_push(&trace->arena, thread->begins, thread->begin_capacity);
+    begin.duration_ns = -1;
+    thread->begins[thread->begin_count++] = begin;
+    return true;
+}
+
+static bool add_end(struct trace *trace, struct event end, struct error *err)
+{
+    struct trace_thread *thread = &trace->threads[end.thread];
+    size_t count = thread->begin_count;
+    while (count > 0 && end.name != TRACE_NO_NAME && thread->begins[count - 1].name != end.name)
+        count--;
+    if (count > 0)
+        thread->begins[count - 1].duration_ns = end.time_ns - thread->begins[count - 1].time_ns;
+    return (count == 0 || release_begins(trace, thread, count - 1, err)) &&
+           events_add(trace->events, end, err);
+}
+
 bool trace_add(struct trace *trace, struct event event, struct error *err)
 {
-    trace->event_count++;
-    bool starts = event.kind != EVENT_END && event.kind != EVENT_COUNTER;
-    return (!starts || count_start(trace, event, err)) && events_add(trace->events, event, err);
+    event.sequence = (uint32_t)trace->event_count++;
+    if (event.kind == EVENT_END)
+        return add_end(trace, event, err);
+    if (event.kind != EVENT_COUNTER && !count_start(trace, event, err))
+        return false;
+    if (event.kind == EVENT_BEGIN)
+        return add_begin(trace, event, err);
+    return event.kind == EVENT_SPAN ? add_span(trace, event, err)
+                                    : events_add(trace->events, event, err);
+}
+
+static bool sort_events(struct trace *trace, struct error *err)
+{
+    for (size_t i = 0; i < trace->thread_numbers.count; i++)
+        if (!release_begins(trace, &trace->threads[i], 0, err))
+            return false;
+    return events_sort(trace->events, err);
 }
 
 /* Choosing the marker */
@@ -153,14 +225,31 @@ static bool refuse_markers(struct trace *trace, const char *wanted, struct error
                 trace->event_count, list);
 }
 
+/* Rust's tracing, which Bevy uses, follows a name with a colon and a space. */
+static int compare_loosely(const char *name, const char *text)
+{
+    size_t size = strlen(text);
+    return strncasecmp(name, text, size) != 0 || name[size + strspn(name + size, ": ")];
+}
+
 static bool find_name(const struct trace *trace, const char *text, uint32_t *name)
 {
     for (int exactly = 1; exactly >= 0; exactly--)
         for (*name = 0; *name < trace->name_numbers.count; ++*name)
             if (trace->names[*name].starts > 1 &&
-                (exactly ? strcmp : strcasecmp)(trace->names[*name].text, text) == 0)
+                (exactly ? strcmp : compare_loosely)(trace->names[*name].text, text) == 0)
                 return true;
     return false;
+}
+
+/* Threads that each run the marker once a frame differ by a start or two, by chance. Of those the
+ * first is taken, so that every run of a program gets the same. */
+static bool is_better(struct trace_tally tally, struct trace_tally best)
+{
+    if (MAX(tally.starts, best.starts) - MIN(tally.starts, best.starts) > 2 ||
+        MIN(tally.starts, best.starts) < 2)
+        return tally.starts > best.starts;
+    return tally.first_ns < best.first_ns;
 }
 
 /* The marker's thread is the one that starts it most, in the one process that is read. */
@@ -170,7 +259,7 @@ static bool find_thread(struct trace *trace, const char *stream, struct marker *
     struct table numbers = { 0 };
     struct choice *processes =
         arena_array(&trace->arena, struct choice, trace->thread_numbers.count);
-    struct trace_tally *busiest =
+    struct trace_tally *best =
         arena_array(&trace->arena, struct trace_tally, trace->thread_numbers.count);
     for (size_t i = 0; i < trace->tally_numbers.count; i++) {
         struct trace_tally tally = trace->tallies[i];
@@ -178,16 +267,18 @@ static bool find_thread(struct trace *trace, const char *stream, struct marker *
             continue;
         const char *process = trace->threads[tally.thread].process;
         size_t number = table_intern(&trace->arena, &numbers, process, strlen(process));
-        processes[number].frames += tally.starts - !processes[number].name;
-        processes[number].name = process;
-        if (tally.starts > busiest[number].starts)
-            busiest[number] = tally;
+        if (is_better(tally, best[number]))
+            best[number] = tally;
+        processes[number] = (struct choice){ process, best[number].starts - 1 };
     }
     size_t picked;
     if (!choices_pick(processes, numbers.count, stream, &picked, err))
         return false;
-    marker->thread = busiest[picked].thread;
-    return true;
+    marker->thread = best[picked].thread;
+    return processes[picked].frames > 0 || fail(err, ERR_INPUT,
+                                                "no thread starts \"%.200s\" twice; name what one "
+                                                "thread runs once a frame with --frame-marker",
+                                                trace->names[marker->name].text);
 }
 
 bool trace_to_run(struct arena *arena, struct trace *trace, const struct import_options *options,
@@ -197,10 +288,11 @@ bool trace_to_run(struct arena *arena, struct trace *trace, const struct import_
     const char *wanted = options->frame_marker;
     bool found = wanted ? find_name(trace, wanted, &marker.name)
                         : find_name(trace, TRACE_OWN_MARKER, &marker.name) ||
-                              find_name(trace, "frame", &marker.name);
+                              find_name(trace, "frame", &marker.name) ||
+                              find_name(trace, BEVY_MARKER, &marker.name);
     if (!found)
         return refuse_markers(trace, wanted, err);
-    if (!find_thread(trace, options->stream, &marker, err) || !events_sort(trace->events, err) ||
+    if (!find_thread(trace, options->stream, &marker, err) || !sort_events(trace, err) ||
         !sweep(arena, trace, marker, run, err))
         return false;
 

@@ -20,18 +20,25 @@ struct trace_name {
 struct trace_thread {
     const char *process, *id;
     const char *title; /* NULL if it has none */
+
+    struct event *begins; /* that wait to learn their duration */
+    size_t begin_count, begin_capacity;
+    struct event last_span;
 };
 
 /* How often a name starts on a thread. */
 struct trace_tally {
     uint32_t name, thread;
     size_t starts;
+    int64_t first_ns;
 };
 
 struct trace {
     struct arena arena;
     struct events *events;
     size_t event_count, name_bytes;
+    size_t inner_first,
+        outer_first; /* how often the file had a span before, or after, the one around it */
     struct table name_numbers, thread_numbers, tally_numbers;
     struct trace_name *names;
     struct trace_thread *threads;

@@ -1,18 +1,22 @@
 /* What `tracy-csvexport -u` writes: a row for each zone, and with -p for each point of a plot. It
- * quotes nothing, so a separator in a name moves the other cells along. */
+ * quotes nothing, so a separator in a name moves the other cells along, and a zone's text, which
+ * comes last, may go on for several lines. */
 #include "runner/import/readers.h"
 
 #include "core/base/text.h"
 #include "runner/import/text/number.h"
 #include "runner/import/traces/trace.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 struct reader {
     struct csv *csv;
     struct trace trace;
     struct buffer name;
     size_t title, file, line, start, duration, thread, value; /* columns */
+    bool in_text; /* the last zone had some, so a line that is no zone continues it */
 };
 
 bool tracy_is_header(const struct csv_header *header)
@@ -23,8 +27,14 @@ bool tracy_is_header(const struct csv_header *header)
 
 static bool number_at(const struct reader *reader, size_t column, size_t shift, double *number)
 {
-    return column != CSV_NO_COLUMN &&
-           number_read(csv_cell(reader->csv, column + shift), reader->csv->decimal_mark, number);
+    const char *cell = column == CSV_NO_COLUMN ? "" : csv_cell(reader->csv, column + shift);
+    char digits[64];
+    cell += strspn(cell, " \t");
+    size_t size = strlen(cell);
+    while (size > 0 && isspace((unsigned char)cell[size - 1]))
+        size--;
+    return size < sizeof digits && snprintf(digits, size + 1, "%s", cell) >= 0 &&
+           number_read(digits, reader->csv->decimal_mark, number);
 }
 
 /* How many separators the name holds: the fewest after which the other cells make sense. */
@@ -46,13 +56,18 @@ static bool find_shift(const struct reader *reader, size_t *shift)
 
 static bool add_row(struct reader *reader, struct error *err)
 {
-    const struct csv *csv = reader->csv;
+    struct csv *csv = reader->csv;
     struct event event = { .kind = EVENT_SPAN };
     size_t shift;
     double start, duration;
     if (!find_shift(reader, &shift) || !number_at(reader, reader->start, shift, &start) ||
-        !trace_time(start, 1, &event.time_ns))
-        return fail(err, ERR_INPUT, "expected a zone's name, file, line, start and duration");
+        !trace_time(start, 1, &event.time_ns)) {
+        if (csv->row.at_end && !reader->in_text)
+            csv->cut_line = csv->row.line;
+        return reader->in_text || csv->row.at_end ||
+               fail(err, ERR_INPUT, "expected a zone's name, file, line, start and duration");
+    }
+    reader->in_text = reader->value != CSV_NO_COLUMN && csv->row.filled > reader->value + shift;
 
     if (!number_at(reader, reader->duration, shift, &duration)) {
         event.kind = EVENT_COUNTER;
@@ -63,8 +78,9 @@ static bool add_row(struct reader *reader, struct error *err)
     }
 
     buffer_truncate(&reader->name, 0);
-    for (size_t i = 0; i <= shift; i++)
-        buffer_printf(&reader->name, "%s%s", i ? "," : "", csv_cell(csv, reader->title + i));
+    buffer_puts(&reader->name, csv_cell(csv, reader->title));
+    for (size_t i = 1; i <= shift; i++)
+        buffer_printf(&reader->name, "%c%s", csv->separator, csv_cell(csv, reader->title + i));
     const char *thread =
         reader->thread == CSV_NO_COLUMN ? "" : csv_cell(csv, reader->thread + shift);
     return trace_name(&reader->trace, buffer_text(&reader->name), &event.name, err) &&
@@ -87,9 +103,8 @@ bool tracy_read(struct arena *arena, struct csv *csv, const struct import_option
         .thread = csv_column(header, "thread"),
         .value = csv_column(header, "value"),
     };
-    csv->takes_longer_rows = csv->has_any_names = true;
     bool ok = true;
-    while (ok && csv_next(csv, err))
+    while (ok && csv_next_line(csv))
         ok = add_row(&reader, err) || csv_blame_row(csv, err);
     ok = ok && csv_finish(arena, csv, run, err) &&
          trace_to_run(arena, &reader.trace, options, "tracy", "ns", run, err);

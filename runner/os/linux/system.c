@@ -32,6 +32,20 @@ const char *system_find_library(struct arena *arena, const char *name, struct er
     return NULL;
 }
 
+const char *system_probe_folder(struct arena *arena)
+{
+    static const char *const places[] = { "../share/framegate", "../probe", "../../probe" };
+    struct error ignored;
+    const char *runner = file_absolute(arena, "/proc/self/exe", &ignored);
+    for (size_t i = 0; runner && i < COUNT(places); i++) {
+        const char *folder =
+            arena_printf(arena, "%.*s%s", (int)(file_name(runner) - runner), runner, places[i]);
+        if (file_kind(file_join(arena, folder, "framegate.c")) == FILE_REGULAR)
+            return file_absolute(arena, folder, &ignored);
+    }
+    return NULL;
+}
+
 double clock_seconds(void)
 {
     struct timespec now;

@@ -10,9 +10,9 @@ WINDOWS_OBJECTS := $(patsubst %.c,build/windows/obj/%.o,$(WINDOWS_SOURCES)) buil
 .PHONY: windows
 windows:
 	@.ci/install-packages build windows
-	@$(SUBMAKE) $(WINDOWS_FOLDER)/framegate.exe $(WINDOWS_FOLDER)/scene.exe
+	@$(SUBMAKE) $(addprefix $(WINDOWS_FOLDER)/,framegate.exe framegate.dll scene.exe)
 	@mkdir -p $(WINDOWS_FOLDER)/probe
-	@cp -r probe/framegate.[ch] probe/adapters $(WINDOWS_FOLDER)/probe
+	@cp -r probe/framegate.[ch] probe/CMakeLists.txt probe/adapters probe/compat $(WINDOWS_FOLDER)/probe
 	@echo "$(WINDOWS_FOLDER) is ready to copy"
 
 $(WINDOWS_LIBRARIES)/lib/libjansson.a:
@@ -32,10 +32,16 @@ $(WINDOWS_FOLDER)/framegate.exe: $(WINDOWS_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(WINDOWS_CC) -static -Wl,--stack,8388608 $^ \
-	    $(addprefix $(WINDOWS_LIBRARIES)/lib/,libjansson.a libcurl.lib zstd.lib libsodium.lib yaml.lib) -o $@
+	    $(addprefix $(WINDOWS_LIBRARIES)/lib/,libjansson.a libcurl.lib zstd.lib libsodium.lib yaml.lib iconv.lib) -o $@
 	@runner/os/windows/bundle.sh $@ $(WINDOWS_LIBRARIES)/bin $(dir $(WINDOWS_LIBRARIES))
 
 $(WINDOWS_FOLDER)/scene.exe: $(shell find benchmarks/scene -name '*.[ch]') probe/framegate.c probe/framegate.h
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(WINDOWS_CC) $(SCENE_FLAGS) $(WARNINGS) -O2 -static $(SCENE_SOURCES) -o $@
+
+$(WINDOWS_FOLDER)/framegate.dll: $(LIBRARY_SOURCES) $(wildcard probe/*.h probe/compat/*.h probe/compat/*/*.h)
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(WINDOWS_CC) -DFRAMEGATE_EXPORT $(WARNINGS) -O2 -shared -static $(LIBRARY_SOURCES) \
+	    -Wl,--out-implib,$(@:.dll=.lib) -o $@

@@ -12,10 +12,10 @@ if ! command -v micromamba >/dev/null; then
     exit 1
 fi
 
-echo "Fetching libcurl, zstd, libsodium and libyaml for Windows from conda-forge"
+echo "Fetching libcurl, zstd, libsodium, libyaml and libiconv for Windows from conda-forge"
 rm -rf "$folder"
 CONDA_OVERRIDE_WIN=10 micromamba create --yes --quiet --prefix "$folder" --platform win-64 \
-    --channel conda-forge libcurl zstd libsodium yaml >/dev/null
+    --channel conda-forge libcurl zstd libsodium yaml libiconv >/dev/null
 
 echo "Building jansson for Windows"
 work=$folder/jansson

@@ -1,6 +1,7 @@
 #include "runner/os/system.h"
 
 #include "core/base/text.h"
+#include "runner/os/files.h"
 #include "runner/os/memory.h"
 #include "runner/os/windows/win32.h"
 
@@ -39,6 +40,15 @@ void system_start(void)
     SetConsoleOutputCP(CP_UTF8);
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
+}
+
+const char *system_probe_folder(struct arena *arena)
+{
+    char runner[4 * MAX_PATH];
+    struct error ignored;
+    if (!GetModuleFileNameA(NULL, runner, sizeof runner))
+        return NULL;
+    return file_absolute(arena, arena_printf(arena, "%s/../probe", runner), &ignored);
 }
 
 const char *system_find_library(struct arena *arena, const char *name, struct error *err)

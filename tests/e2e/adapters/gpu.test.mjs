@@ -58,7 +58,7 @@ test("the hook leaves other preloaded libraries their RTLD_NEXT", async () => {
     "main.c": "int getpid(void); int main(void) { return getpid(); }",
   });
   await succeed("sh", ["-c", "cc -shared -fPIC other.c -o other.so && cc main.c -o main"], { cwd });
-  const LD_PRELOAD = `${root}/build/sanitized/libframegate-gl.so:./other.so`;
+  const LD_PRELOAD = `${root}/build/sanitized/libframegate-hook.so:./other.so`;
   await succeed("./main", [], { cwd, env: { LD_PRELOAD } });
 });
 

@@ -19,7 +19,9 @@ for (const [sign, build] of [
 ]) {
   test(`beside ${sign}, init writes a valid file, also with every example enabled`, async () => {
     const cwd = temporaryFolder({ [sign]: "" });
-    assert.deepEqual((await framegateJson(["init"], { cwd })).json, { file: "framegate.yml" });
+    const { json } = await framegateJson(["init"], { cwd });
+    assert.equal(json.file, "framegate.yml");
+    assert.match(json.left.join(), /Set "binary".*Mark frames/);
     const text = readFileSync(join(cwd, "framegate.yml"), "utf8");
     assert.match(text, build);
     await assertValid(cwd);
@@ -38,3 +40,24 @@ test("init never overwrites", async () => {
   assert.match(stderr, /already exists, and was left as it is/);
   assert.equal(readFileSync(join(cwd, "framegate.yml"), "utf8"), "mine");
 });
+
+for (const [source, found, setting] of [
+  ["glfwSwapBuffers(window);", "OpenGL or Vulkan", /^ {4}hook: auto$/m],
+  [
+    "#include <tracy/Tracy.hpp>",
+    "Tracy",
+    /-DGAME_PROFILE=ON -DFETCHCONTENT_SOURCE_DIR_TRACY=.*#frame_marker/s,
+  ],
+  ['#include "framegate.h"\nFG_FRAME();', "the probe", /^binary: build\/measured\/tools\/bench$/m],
+]) {
+  test(`init sees ${found}`, async () => {
+    const cwd = temporaryFolder({
+      "CMakeLists.txt": 'option(GAME_PROFILE "Use Tracy" OFF)\nadd_executable(game game.cpp)',
+      "tools/CMakeLists.txt": "ADD_EXECUTABLE( bench bench.cpp )",
+      "game.cpp": source,
+    });
+    assert.deepEqual((await framegateJson(["init"], { cwd })).json.found, ["CMake", found]);
+    assert.match(readFileSync(join(cwd, "framegate.yml"), "utf8"), setting);
+    await assertValid(cwd);
+  });
+}

@@ -150,7 +150,6 @@ TEST(a_config_past_a_limit_is_refused)
 enum saving {
     WITH_MARK,
     WITH_CRLF,
-    AS_LATIN_1,
     AS_UTF16_LITTLE,
     AS_UTF16_BIG,
     SAVING_COUNT,
@@ -159,13 +158,12 @@ enum saving {
 /* The example's only character beyond ASCII is é. */
 static struct bytes saved_as(struct arena *arena, enum saving saving)
 {
-    static const char *const marks[SAVING_COUNT] = { "\xef\xbb\xbf", "", "", "\xff\xfe",
-                                                     "\xfe\xff" };
+    static const char *const marks[SAVING_COUNT] = { "\xef\xbb\xbf", "", "\xff\xfe", "\xfe\xff" };
     struct buffer out = { 0 };
     buffer_puts(&out, marks[saving]);
     for (const char *next = example_text; *next; next++) {
         char byte = *next;
-        if (saving >= AS_LATIN_1 && byte == '\xc3') {
+        if (saving >= AS_UTF16_LITTLE && byte == '\xc3') {
             byte = '\xe9';
             next++;
         }
@@ -189,6 +187,8 @@ TEST(a_config_means_the_same_however_it_was_saved)
         CHECK(config_parse(arena, "f.yml", saved_as(arena, saving), &config, err));
         CHECK_EQUAL(config_changes(arena, &clean, &config).count, 0);
     }
+    CHECK(!config_parse(arena, "f.yml", text_bytes("runs: 3\n# d\351cor\n"), &clean, err));
+    CHECK_TEXT(err->message, "f.yml:2: the byte 0xe9 is not UTF-8; save the file as UTF-8");
 }
 
 /* Whatever is accepted equals itself, and has policies that the collector would take. */

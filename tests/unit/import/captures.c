@@ -132,3 +132,13 @@ TEST(damaged_captures_are_read_or_refused_cleanly)
     for (size_t i = 0; i < COUNT(samples); i++)
         CHECK(fuzz(import_and_save, bytes_of(samples[i]), 150) > 0);
 }
+
+TEST(unreal_describes_its_machine_in_the_last_row)
+{
+    struct run run = imported(
+        arena,
+        "EVENTS,FrameTime,a\n,10,1\nEVENTS,FrameTime,a\n"
+        "[HasHeaderRowAtEnd],1,[commandline],\" -x=\"y,[os],Windows 11,[cpu],Vendor|Fast 9\n",
+        NULL);
+    CHECK_TEXT(run.machine.name, "fast-9-windows-11");
+}

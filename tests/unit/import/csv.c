@@ -55,18 +55,30 @@ static struct bytes as_utf16(struct arena *arena, const uint16_t *text, bool big
     return (struct bytes){ data, 2 * count };
 }
 
-TEST(utf16_reads_like_utf8_in_either_order_with_or_without_its_mark)
+TEST(utf16_reads_like_utf8_in_either_order_but_needs_its_mark)
 {
     static const uint16_t marked[] = u"\ufeffframe_ms\té水🎮_ms\r\n16.5\t2\r\n";
-    for (int big_endian = 0; big_endian < 2; big_endian++)
-        for (int unmarked = 0; unmarked < 2; unmarked++)
-            check_same_run(arena, as_utf16(arena, marked + unmarked, big_endian),
-                           "frame_ms,é水🎮_ms\n16.5,2\n");
+    struct run run;
+    for (int big_endian = 0; big_endian < 2; big_endian++) {
+        check_same_run(arena, as_utf16(arena, marked, big_endian), "frame_ms,é水🎮_ms\n16.5,2\n");
+        CHECK(!import_bytes(arena, as_utf16(arena, marked + 1, big_endian), NULL, &run, err));
+        CHECK_CONTAINS(err->message, "UTF-16 without a byte-order mark");
+    }
 }
 
-TEST(a_windows_code_page_is_repaired)
+TEST(a_windows_code_page_is_refused_with_its_line)
 {
-    check_same_run(arena, bytes_of("frame_ms,d\351cor_\265s\n1,2\n"), "frame_ms,décor_us\n1,2\n");
+    CHECK_TEXT(refusal(arena, "frame_ms,scene\n1,a\n2,d\351cor\n", NULL),
+               "line 3: the byte 0xe9 is not UTF-8; save the file as UTF-8");
+}
+
+TEST(characters_may_lie_across_the_pieces_that_are_decoded)
+{
+    struct buffer text = { 0 };
+    buffer_puts(&text, "frame_ms,scene\n");
+    for (int i = 0; i < 9000; i++)
+        buffer_puts(&text, "1,水🎮\n1,é\n");
+    CHECK_EQUAL(imported(arena, buffer_finish(&text, arena), NULL).frame_count, 18000);
 }
 
 TEST(a_cut_last_line_is_left_out_and_noted)

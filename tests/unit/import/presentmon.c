@@ -32,16 +32,48 @@ TEST(parts_of_a_frame_become_blocks)
     static const char capture[] = IDENTITY "FrameType,FrameTime,CPUBusy,CPUWait,GPUBusy\n"
                                            "g,1,0x1,Application,NA,NA,NA,NA\n"
                                            "g,1,0x1,Application,10,9,1,4\n"
-                                           "g,1,0x1,AMD AFMF,10,9,1,NA\n";
+                                           "g,1,0x1,Application,10,9,1,NA\n";
     struct run run = imported(arena, capture, NULL);
     CHECK_EQUAL(run.frame_count, 2);
     CHECK_EQUAL(cell_at(arena, &run, "main", "cpu_busy", 0).self_ns, 9000000);
     CHECK_EQUAL(cell_at(arena, &run, "gpu", "gpu_busy", 0).self_ns, 4000000);
     CHECK_EQUAL(cell_at(arena, &run, "gpu", "gpu_busy", 1).calls, 0);
     CHECK(run_find_block(&run, "main", "cpu_wait")->wait);
-    CHECK_EQUAL(run.note_count, 2);
+    CHECK_EQUAL(run.note_count, 1);
     CHECK_TEXT(run.notes[0].code, "rows_skipped");
-    CHECK_CONTAINS(run.notes[1].message, "did not render 1 of the 2 frames");
+}
+
+TEST(generated_and_dropped_frames_read_alike_in_every_format)
+{
+    static const char *const captures[] = {
+        IDENTITY "Dropped,FrameType,MsBetweenPresents\n"
+                 "g,1,0x1,0,Intel XeSS-FG,17\ng,1,0x1,0,Application,1\n"
+                 "g,1,0x1,0,Intel XeSS-FG,17\ng,1,0x1,1,Application,1\n",
+        IDENTITY "Dropped,FrameType,MsBetweenPresents,TimeInQPC\n"
+                 "g,1,0x1,0,AMD AFMF,18,5\ng,1,0x1,0,Application,18,5\n"
+                 "g,1,0x1,0,AMD AFMF,18,9\ng,1,0x1,1,Application,18,9\n",
+        IDENTITY "Dropped,Frame Gen Multiplier,MsBetweenPresents\n"
+                 "g,1,0x1,Error,2,17\ng,1,0x1,0,2,1\ng,1,0x1,0,2,17\ng,1,0x1,1,2,1\n",
+        "{\"Runs\": [{\"CaptureData\": {\"MsBetweenPresents\": [17, 1, 17, 1],"
+        "\"Dropped\": [false, false, false, true],"
+        "\"FrameType\": [\"AMD AFMF\", \"Application\", \"AMD AFMF\", \"Application\"]}}]}",
+    };
+    for (size_t i = 0; i < COUNT(captures); i++) {
+        struct run run = imported(arena, captures[i], NULL);
+        CHECK(run.frame_count == 2 && run.frame_ns[0] == 18000000 && run.frame_ns[1] == 18000000);
+        CHECK_CONTAINS(run.notes[0].message, "did not render 2 of the 4 frames");
+        size_t count;
+        const struct reading *dropped = counter_readings(arena, &run.counters[0], &count);
+        CHECK(count == 2 && dropped[0].value == 0 && dropped[1].value == 1);
+    }
+}
+
+TEST(a_time_that_frameview_lost_leaves_out_only_its_row)
+{
+    struct run run = imported(
+        arena, IDENTITY "MsBetweenPresents,MsUntilDisplayed\ng,1,0x1,Error,3\ng,1,0x1,9,Error\n",
+        NULL);
+    CHECK(run.frame_count == 1 && run.frame_ns[0] == 9000000);
 }
 
 TEST(ocat_describes_the_machine_and_keeps_dropped_frames)

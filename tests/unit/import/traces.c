@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/random.h"
+#include "core/base/text.h"
 #include "runner/export/export.h"
 #include "runner/import/traces/events.h"
 #include "tests/unit/harness/fuzz.h"
@@ -158,6 +159,82 @@ TEST(tracy_names_may_hold_commas_and_its_plots_mark_no_frame)
                    "tracy-csvexport -u");
 }
 
+TEST(tracy_names_arrive_as_written_and_text_may_have_several_lines)
+{
+    struct run run = imported(arena,
+                              "name,src_file,src_line,ns_since_start,exec_time_ns,thread,value\n"
+                              "map<a, b> ,a.cpp,9,1100,100,1,\"rock.png\n512 [0x200], and\n\nmore\n"
+                              "# \"x\" y,a.cpp,9,1300,100,1,\n\"x\" y,a.cpp,9,1500,100,1,\n"
+                              "Frame,a.cpp,3,1000,900,1,\nFrame,a.cpp,3,3000,900,1,\n",
+                              NULL);
+    CHECK_EQUAL(cell_at(arena, &run, "main", "Frame/map<a, b> ", 0).total_ns, 100);
+    CHECK_EQUAL(cell_at(arena, &run, "main", "Frame/# \"x\" y", 0).total_ns, 100);
+    CHECK_EQUAL(cell_at(arena, &run, "main", "Frame/\"x\" y", 0).total_ns, 100);
+    CHECK_CONTAINS(
+        refusal(arena, arena_printf(arena, "%sFrame,a.cpp,3,9,9,1,\nx,y\n", tracy), NULL),
+        "line 8: expected a zone's");
+}
+
+/* Each event is "PHASE NAME THREAD TIME [DURATION]". */
+static struct run trace_of(struct arena *arena, const char *events)
+{
+    struct buffer text = { 0 };
+    struct words list = text_split(arena, events, ",");
+    for (size_t i = 0; i < list.count; i++) {
+        struct words parts = text_split(arena, list.items[i], " ");
+        buffer_printf(&text, "%c{'ph':'%s','name':'%s','tid':%s,'ts':%s,'dur':%s}", i ? ',' : '[',
+                      parts.items[0], parts.items[1], parts.items[2], parts.items[3],
+                      parts.count > 4 ? parts.items[4] : "0");
+    }
+    return imported(arena, json(arena, buffer_finish(&text, arena)), NULL);
+}
+
+TEST(spans_nest_rightly_when_they_touch_overlap_or_share_a_time)
+{
+    static const char *const cases[][3] = {
+        { "X a 1 10 21, X b 1 30 50", "frame/a", "frame/b" },
+        { "X a 1 10 20, X b 1 30 50", "frame/a", "frame/b" },
+        { "X a 1 10 69, X b 1 30 50", "frame/a", "frame/a/b" },
+        { "X a 1 10 21, B b 1 30, E b 1 80", "frame/a", "frame/b" },
+        { "B a 1 10, X b 1 30 50, E a 1 31", "frame/a", "frame/b" },
+        { "B a 1 10, E a 1 30, X b 1 30 50", "frame/a", "frame/b" },
+        { "B b 1 30, E b 1 80, X a 1 30 60", "frame/a", "frame/a/b" },
+        { "B a 1 30, X b 1 30 50, E a 1 90", "frame/a", "frame/a/b" },
+        { "B a 1 30, E a 1 30, B b 1 30, E b 1 80", "frame/a", "frame/b" },
+        { "X c 1 2 1, X d 1 1 3, X b 1 30 50, X a 1 30 50", "frame/a", "frame/a/b" },
+        { "X d 1 1 3, X c 1 2 1, X a 1 30 50, X b 1 30 50", "frame/a", "frame/a/b" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct run run = trace_of(
+            arena, arena_printf(arena, "%s, X frame 1 0 95, X frame 1 100 95", cases[i][0]));
+        CHECK_EQUAL(cell_at(arena, &run, "main", cases[i][1], 0).calls, 1);
+        CHECK_NEAR((double)cell_at(arena, &run, "main", cases[i][2], 0).total_ns, 50000, 1000);
+        CHECK_EQUAL(run.note_count, 0);
+    }
+    struct run run = trace_of(arena, "X frame 1 0 95, X a 1 10 40, X b 1 30 50, X frame 1 100 95");
+    CHECK_TEXT(run.notes[0].code, "overlapping");
+}
+
+TEST(a_marker_ends_frames_on_one_thread_and_not_inside_itself)
+{
+    struct run run =
+        trace_of(arena, "X frame 2 4 5, X frame 2 14 5, X frame 2 24 5, X frame 2 34 5,"
+                        "X frame 1 0 9, X frame 1 2 1, X frame 1 10 9, X frame 1 20 9");
+    CHECK(run.frame_count == 2 && run.frame_ns[0] == 10000 && run.frame_ns[1] == 10000);
+    CHECK_EQUAL(cell_at(arena, &run, "main", "frame", 1).total_ns, 9000);
+    CHECK_TEXT(run.notes[0].code, "marker_on_threads");
+}
+
+TEST(bevys_frames_are_found_and_a_name_with_stray_backslashes_is_kept)
+{
+    struct run run = imported(arena,
+                              json(arena, "[{'ph':'X','ts':0,'dur':5,'name':'update: "
+                                          "'},{'ph':'X','ts':1,'dur':2,'name':'C:\\new\\quux'},{'"
+                                          "ph':'X','ts':9,'dur':5,'name':'update: '}]"),
+                              NULL);
+    CHECK_EQUAL(cell_at(arena, &run, "main", "update: /C:\\\\new\\\\quux", 0).total_ns, 2000);
+}
+
 TEST(events_come_back_in_order_from_any_number_of_batches)
 {
     for (size_t in_memory = 1; in_memory < 10000; in_memory *= 5) {
@@ -166,7 +243,9 @@ TEST(events_come_back_in_order_from_any_number_of_batches)
         size_t count = MIN(in_memory * 7 + 3, 8000), seen = 0;
         for (size_t i = 0; i < count; i++)
             CHECK(events_add(events,
-                             (struct event){ .time_ns = (int64_t)random_below(&random, 50) }, err));
+                             (struct event){ .time_ns = (int64_t)random_below(&random, 50),
+                                             .sequence = (uint32_t)i },
+                             err));
         CHECK(events_sort(events, err));
         struct event last = { .time_ns = -1 }, event;
         for (bool more; events_next(events, &event, &more, err) && more; last = event, seen++)

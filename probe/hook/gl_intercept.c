@@ -1,23 +1,24 @@
-/* The library that `--hook gl` preloads. A program reaches GL by linking to it, through dlsym, or
- * through a GetProcAddress that it found in one of those ways; all three lead to the functions
+/* What `--hook gl` preloads this library for. A program reaches GL by linking to it, through dlsym,
+ * or through a GetProcAddress that it found in one of those ways; all three lead to the functions
  * here.
  */
-#include "probe/hook/calls.h"
+#include "probe/hook/gl_calls.h"
+#include "probe/hook/gl_timing.h"
 #include "probe/hook/timing.h"
 
 #include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-
 typedef void *lookup_function(const char *name);
 typedef void *dlsym_function(void *library, const char *name);
+
+#define CALLS(X) TIMED_CALLS(X) TIMED_EGL_CALLS(X) INTERVAL_CALLS(X)
 
 #define SLOT_OF_CALL(kind, name, parameters, arguments) SLOT_##name,
 #define SLOT_OF_LOOKUP(name) SLOT_##name,
 enum slot {
-    TIMED_CALLS(SLOT_OF_CALL) TIMED_EGL_CALLS(SLOT_OF_CALL) LOOKUPS(SLOT_OF_LOOKUP) SLOT_COUNT
+    CALLS(SLOT_OF_CALL) LOOKUPS(SLOT_OF_LOOKUP) SLOT_COUNT
 };
 
 static void *_Atomic real[SLOT_COUNT];
@@ -31,6 +32,16 @@ static dlsym_function *real_dlsym(void)
     return found;
 }
 
+/* We remember functions, so their library must stay where it is. SDL unloads libEGL between
+ * windows, and loads it again. */
+static void *kept_loaded(void *function)
+{
+    Dl_info library;
+    if (function && dladdr(function, &library))
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    return function;
+}
+
 /* A library that the program loaded privately is not among the next ones. */
 static void *real_export(const char *name)
 {
@@ -40,15 +51,14 @@ static void *real_export(const char *name)
         void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
         function = library ? real_dlsym()(library, name) : NULL;
     }
-    return function;
+    return kept_loaded(function);
 }
 
 void *real_function(const char *name)
 {
     static const char *const lookups[] = { "glXGetProcAddressARB", "eglGetProcAddress" };
     void *function = real_export(name);
-    bool is_gl = strncmp(name, "gl", 2) == 0 && name[2] != 'X';
-    for (size_t i = !is_gl; !function && name[2] != 'X' && i < 2; i++) {
+    for (size_t i = name[0] == 'e'; !function && i < (name[2] == 'X' ? 1u : 2u); i++) {
         lookup_function *lookup = (lookup_function *)real_export(lookups[i]);
         function = lookup ? lookup(name) : NULL;
     }
@@ -67,19 +77,28 @@ static void *real_at(enum slot slot, const char *name)
     EXPORTED void name parameters;                                                                 \
     void name parameters                                                                           \
     {                                                                                              \
-        timing_before(CALL_##kind);                                                                \
+        gl_before(CALL_##kind);                                                                    \
         ((void(*) parameters)real_at(SLOT_##name, #name)) arguments;                               \
-        timing_after();                                                                            \
+        gl_after();                                                                                \
     }
 
 #define DEFINE_EGL_CALL(kind, name, parameters, arguments)                                         \
     EXPORTED int name parameters;                                                                  \
     int name parameters                                                                            \
     {                                                                                              \
-        timing_before(CALL_##kind);                                                                \
+        gl_before(CALL_##kind);                                                                    \
         int result = ((int(*) parameters)real_at(SLOT_##name, #name))arguments;                    \
-        timing_after();                                                                            \
+        gl_after();                                                                                \
         return result;                                                                             \
+    }
+
+#define DEFINE_INTERVAL_CALL(type, name, parameters, body)                                         \
+    EXPORTED type name parameters;                                                                 \
+    type name parameters                                                                           \
+    {                                                                                              \
+        type(*call) parameters = real_at(SLOT_##name, #name);                                      \
+        (void)call, (void)interval;                                                                \
+        body;                                                                                      \
     }
 
 #define DEFINE_LOOKUP(name)                                                                        \
@@ -96,6 +115,7 @@ static void *substitute(enum slot slot, void *function);
 
 TIMED_CALLS(DEFINE_CALL)
 TIMED_EGL_CALLS(DEFINE_EGL_CALL)
+INTERVAL_CALLS(DEFINE_INTERVAL_CALL)
 LOOKUPS(DEFINE_LOOKUP)
 
 #define ENTRY_OF_CALL(kind, name, parameters, arguments) { #name, (void *)(name) },
@@ -103,8 +123,7 @@ LOOKUPS(DEFINE_LOOKUP)
 static const struct {
     const char *name;
     void *ours;
-} entries[SLOT_COUNT] = { TIMED_CALLS(ENTRY_OF_CALL) TIMED_EGL_CALLS(ENTRY_OF_CALL)
-                              LOOKUPS(ENTRY_OF_LOOKUP) };
+} entries[SLOT_COUNT] = { CALLS(ENTRY_OF_CALL) LOOKUPS(ENTRY_OF_LOOKUP) };
 
 /* SLOT_COUNT for a function that is not ours. What GL looks up for itself, in the middle of a call,
  * must be the real one. */
@@ -126,7 +145,7 @@ static void *substitute(enum slot slot, void *function)
     if (function == entries[slot].ours)
         return real_at(slot, entries[slot].name) ? function : NULL;
     if (!real[slot])
-        real[slot] = function;
+        real[slot] = kept_loaded(function);
     return entries[slot].ours;
 }
 

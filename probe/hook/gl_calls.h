@@ -1,7 +1,7 @@
 /* The GL calls that the hook times, as X(kind, name, (parameters), (arguments)). Every parameter is
  * a 32-bit integer, a size or a pointer, so no GL header is needed. */
-#ifndef PROBE_HOOK_CALLS_H
-#define PROBE_HOOK_CALLS_H
+#ifndef PROBE_HOOK_GL_CALLS_H
+#define PROBE_HOOK_GL_CALLS_H
 
 /* clang-format off */
 #define TIMED_CALLS(X) \
@@ -47,6 +47,13 @@
     X(SWAP, eglSwapBuffersWithDamageEXT, (void *a, void *b, void *c, int d), (a, b, c, d)) \
     X(DESTROY, eglDestroyContext, (void *a, void *b), (a, b)) \
     X(DESTROY, eglTerminate, (void *a), (a))
+
+/* These set vsync, and are called with the interval 0. SGI's takes no 0, so it is not called. */
+#define INTERVAL_CALLS(X) \
+    X(void, glXSwapIntervalEXT, (void *a, size_t b, int interval), call(a, b, 0)) \
+    X(int, glXSwapIntervalMESA, (int interval), return call(0)) \
+    X(int, glXSwapIntervalSGI, (int interval), return 0) \
+    X(int, eglSwapInterval, (void *a, int interval), return call(a, 0))
 /* clang-format on */
 
 /* The ways to ask for a function by name, besides dlsym. */
