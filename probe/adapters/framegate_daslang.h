@@ -4,9 +4,6 @@
  *     program->simulate(context, log);
  *     fg_daslang_open(context);
  *
- *     context.evalWithCatch(update, nullptr);
- *     fg_daslang_returned(context);    // a panic may have left blocks open
- *
  * A block is named after its function, without the signature. The time of C++ functions, of those
  * that daslang inlines, and of those that the filter refuses stays with their caller. So does that
  * of calls between functions that were compiled ahead of time or by the JIT.
@@ -16,33 +13,21 @@
 
 #include "framegate.h"
 
-#include <vector>
+#include <csetjmp>
 
 /* Whether to time a function. It is asked once for each. `file` is empty if it is not known. */
 typedef bool fg_daslang_filter(const char *file, const char *name);
 
 /* The rest may change, up to fg_daslang_open. */
 
-struct fg_daslang_call_ {
-    const das::Context *context;
-    uintptr_t position; /* on the machine's stack, where callees lie lower */
+struct fg_daslang_block_ {
     size_t depth;
+
+    ~fg_daslang_block_()
+    {
+        fg_unwind(depth);
+    }
 };
-
-inline std::vector<fg_daslang_call_> &fg_daslang_calls_()
-{
-    static thread_local std::vector<fg_daslang_call_> calls;
-    return calls;
-}
-
-/* Ends the context's calls at or below a position. A panic jumps past their ends. */
-inline void fg_daslang_end_(const das::Context &context, uintptr_t position)
-{
-    std::vector<fg_daslang_call_> &calls = fg_daslang_calls_();
-    for (; !calls.empty() && calls.back().context == &context && calls.back().position <= position;
-         calls.pop_back())
-        fg_unwind(calls.back().depth);
-}
 
 /* Takes the place of a function's body. A debug agent would do, but its calls share one lock. */
 struct fg_daslang_node_ : das::SimNode {
@@ -57,13 +42,22 @@ struct fg_daslang_node_ : das::SimNode {
     template <class Result>
     Result run(das::Context &context, Result (das::SimNode::*evaluate)(das::Context &))
     {
-        char here;
-        uintptr_t position = reinterpret_cast<uintptr_t>(&here);
-        fg_daslang_end_(context, position);
-        fg_daslang_calls_().push_back({ &context, position, fg_push(name) });
+        const fg_daslang_block_ block = { fg_push(name) };
+#if DAS_ENABLE_EXCEPTIONS
+        return (body->*evaluate)(context);
+#else
+        /* A panic is a longjmp, which runs no destructor, so it stops here on its way. */
+        jmp_buf here, *const outer = context.throwBuf;
+        if (setjmp(here)) {
+            fg_unwind(block.depth);
+            context.throwBuf = outer;
+            context.rethrow();
+        }
+        context.throwBuf = outer ? &here : nullptr;
         Result result = (body->*evaluate)(context);
-        fg_daslang_end_(context, position);
+        context.throwBuf = outer;
         return result;
+#endif
     }
 
     das::SimNode *visit(das::SimVisitor &visitor) override
@@ -86,13 +80,13 @@ struct fg_daslang_node_ : das::SimNode {
 #undef EVAL_NODE
 };
 
-/* Generics' instances and lambdas end in a hash, which changes with the script's text. */
+/* An instance of a generic function is named "`name`HASH". */
 inline das::string fg_daslang_plain_(das::string name)
 {
     size_t kept = name.find_last_not_of("0123456789") + 1;
     if (kept > 1 && kept < name.size() && name[kept - 1] == '`')
         name.resize(kept - 1);
-    return name;
+    return name.substr(name[0] == '`');
 }
 
 /* Once for a simulated program; contexts cloned from it share its functions. It does nothing unless
@@ -111,12 +105,6 @@ inline void fg_daslang_open(das::Context &context, fg_daslang_filter *filter = n
                          static_cast<int>(at.line)))
             function->code = context.code->makeNode<fg_daslang_node_>(function->code, name);
     }
-}
-
-/* After the outermost call into the script. */
-inline void fg_daslang_returned(const das::Context &context)
-{
-    fg_daslang_end_(context, UINTPTR_MAX);
 }
 
 #endif

@@ -119,7 +119,6 @@ typedef struct rmtProperty {
     const char *name;
     rmtPropertyFlags flags;
     double first, latest;
-    const struct rmtProperty *parent;
 } rmtProperty;
 
 static inline void fg_rmt_set_(rmtProperty *property, double value)
@@ -138,11 +137,10 @@ static inline void fg_rmt_add_(rmtProperty *property, double value)
     }
 }
 
-#define FG_RMT_PROPERTY_(name, first, flags, description, ...)                                     \
-    rmtProperty name = { #name, RMT_PropertyFlags_##flags, (double)(first), (double)(first),       \
-                         __VA_ARGS__ };
-#define rmt_PropertyDefine_Group(name, description, ...)                                           \
-    FG_RMT_PROPERTY_(name, 0, NoFlags, description, __VA_ARGS__)
+/* The description and the parent, which may be absent, are dropped. */
+#define FG_RMT_PROPERTY_(name, first, flags, ...)                                                  \
+    rmtProperty name = { #name, RMT_PropertyFlags_##flags, (double)(first), (double)(first) };
+#define rmt_PropertyDefine_Group(name, ...) FG_RMT_PROPERTY_(name, 0, NoFlags, 0)
 #define rmt_PropertyDefine_Bool FG_RMT_PROPERTY_
 #define rmt_PropertyDefine_S32 FG_RMT_PROPERTY_
 #define rmt_PropertyDefine_U32 FG_RMT_PROPERTY_

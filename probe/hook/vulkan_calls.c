@@ -33,9 +33,6 @@ struct x11_surface {
     };
 };
 
-typedef VkResult surface_maker(VkInstance instance, const struct x11_surface *wanted,
-                               const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface);
-
 /* The latest surface, until any is destroyed: its connection may then be closed. */
 static struct x11_surface window;
 
@@ -43,10 +40,10 @@ static VkResult create_surface(VkInstance instance, const struct x11_surface *wa
                                const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface)
 {
     bool is_xcb = wanted->type == VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR;
-    const char *name = is_xcb ? "vkCreateXcbSurfaceKHR" : "vkCreateXlibSurfaceKHR";
+    const struct instance *next = instance_of(instance);
     window = *wanted;
-    return ((surface_maker *)instance_of(instance)->find(instance, name))(instance, wanted,
-                                                                          allocator, surface);
+    return (is_xcb ? next->make_xcb_surface : next->make_xlib_surface)(instance, wanted, allocator,
+                                                                       surface);
 }
 
 static void destroy_surface(VkInstance instance, VkSurfaceKHR surface,

@@ -25,10 +25,16 @@
 
 #define FUNCTION_MEMBER(name) PFN_vk##name name;
 
-/* In both, the functions are those of the next layer, or of the driver. */
+struct x11_surface;
+typedef VkResult surface_maker(VkInstance instance, const struct x11_surface *wanted,
+                               const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface);
+
+/* In both, the functions are those of the next layer, or of the driver. They are looked up at
+ * creation, since later the loader answers with our own. */
 struct instance {
     VkInstance handle;
     PFN_vkGetInstanceProcAddr find;
+    surface_maker *make_xcb_surface, *make_xlib_surface;
     INSTANCE_FUNCTIONS(FUNCTION_MEMBER)
 };
 

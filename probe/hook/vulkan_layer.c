@@ -83,6 +83,8 @@ static VkResult create_instance(const VkInstanceCreateInfo *wanted,
     struct instance *it = &owner->instance;
     it->handle = *handle;
     it->find = find;
+    it->make_xcb_surface = (surface_maker *)find(*handle, "vkCreateXcbSurfaceKHR");
+    it->make_xlib_surface = (surface_maker *)find(*handle, "vkCreateXlibSurfaceKHR");
     INSTANCE_FUNCTIONS(FIND)
     owner_add(owner, *handle);
     return VK_SUCCESS;

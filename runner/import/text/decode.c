@@ -9,22 +9,23 @@
 #include <string.h>
 
 #define PIECE_BYTES 16384
+#define MAX_FINAL_ZEROS ((size_t)16 << 20)
 
 struct position {
     size_t line;
-    bool after_zero;
+    size_t zeros;
 };
 
 /* A crash can leave zero bytes at the end of a file, but text has none before that. */
 static bool count_lines(struct position *at, const char *text, size_t size, struct error *err)
 {
     for (size_t i = 0; i < size; i++) {
-        if (at->after_zero && text[i])
+        if (at->zeros > (text[i] ? 0 : MAX_FINAL_ZEROS))
             return fail(err, ERR_INPUT,
                         "line %zu: there is a zero byte, so this is damaged, not text, or UTF-16 "
                         "without a byte-order mark; save it as UTF-8",
                         at->line);
-        at->after_zero = !text[i];
+        at->zeros += !text[i];
         at->line += text[i] == '\n';
     }
     return true;

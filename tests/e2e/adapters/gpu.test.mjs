@@ -20,6 +20,8 @@ test("OpenGL blocks reach their frames", async () => {
 test("Vulkan blocks reach their frames, and only lockstep waits for the GPU", async () => {
   const program = await build("vulkan.c", ["vulkan"]);
   assertGpuBlocks(await recordProgram(program, [], env));
+  const multiview = await recordProgram(program, ["multiview"], env);
+  assert.equal(multiview.blocks["gpu:both eyes"].cells.length, multiview.frames.length);
   const { json } = await inLockstep(program, program, "--pairs=2");
   assert.ok(json.blocks.some(({ path, wait }) => path === "gpu wait" && wait));
 });
@@ -50,6 +52,56 @@ test("--hook gl finds the frames of a program that never swaps, and gates it", a
   assert.match(none.json.error.message, /recorded no frames; --hook gl needs/);
 });
 
+test("--hook auto finds Vulkan, and a program's own blocks join the hook's", async () => {
+  const program = await build("vulkan.c", ["vulkan"]);
+  const run = (hook) =>
+    framegateJson(
+      [
+        "run",
+        `--hook=${hook}`,
+        "--runs=1",
+        "--warmup=0",
+        "--timeout=30",
+        "--out",
+        temporaryFolder(),
+        "--",
+        program,
+      ],
+      { env },
+    );
+  const { json } = await run("auto");
+  const blocks = Object.fromEntries(json.blocks.map((it) => [`${it.thread}:${it.path}`, it]));
+  assert.equal(json.frames, 6, "one for each wait after a submission, and none for FG_FRAME");
+  assert.equal(blocks["main:submit"].calls, 24);
+  assert.ok(blocks["main:program"].calls > 0 && blocks["main:sync"].wait);
+  assert.ok(blocks["gpu:frame"].mean_ms >= blocks["gpu:scene/heavy"].mean_ms);
+  assert.match((await run("gl")).json.error.message, /--hook gl needs/);
+});
+
+test("the hook survives a library's reloading, and turns vsync off", async () => {
+  const cwd = temporaryFolder({
+    "egl.c": `int eglSwapBuffers(void *display, void *surface) { return 7; }
+      int eglSwapInterval(void *display, int interval) { return interval; }`,
+    "main.c": `#include <dlfcn.h>
+      #include <sys/mman.h>
+      int main(void) {
+        for (int i = 0; i < 2; i++) {
+          void *egl = dlopen("./egl.so", RTLD_NOW);
+          int (*swap)(void *, void *) = dlsym(egl, "eglSwapBuffers");
+          int (*set_interval)(void *, int) = dlsym(egl, "eglSwapInterval");
+          if (swap(0, 0) != 7 || set_interval(0, 1) != 0) return 1;
+          dlclose(egl);
+          for (int page = 0; page < 64; page++) mmap(0, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        }
+      }`,
+  });
+  await succeed("sh", ["-c", "cc -shared -fPIC egl.c -o egl.so && cc main.c -ldl -o main"], {
+    cwd,
+  });
+  const { json } = await framegateJson(["run", "--hook=gl", "--runs=1", "--", "./main"], { cwd });
+  assert.equal(json.frames, 2, json.error?.message);
+});
+
 test("the hook leaves other preloaded libraries their RTLD_NEXT", async () => {
   const cwd = temporaryFolder({
     "other.c": `#define _GNU_SOURCE
@@ -68,7 +120,9 @@ test("the adapters compile as C++, and compiled out", async () => {
     "vulkan/vulkan.h",
     ...["gl", "vulkan", "lua"].map((name) => `adapters/framegate_${name}.h`),
   ];
-  const input = headers.map((header) => `#include <${header}>\n`).join("");
+  const loaders = `void *sdl2(const char *); void (*sdl3(const char *))();
+    bool open(fg_gl *gl) { return fg_gl_open(gl, sdl2) && fg_gl_open(gl, sdl3); }`;
+  const input = headers.map((header) => `#include <${header}>\n`).join("") + loaders;
   const lua = (await succeed("pkg-config", ["--cflags", "lua5.4"])).stdout.trim();
   const strict = [
     "-std=c++11",

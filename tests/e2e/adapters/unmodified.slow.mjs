@@ -4,13 +4,13 @@ import { after, before, test } from "node:test";
 
 import { startDisplay } from "../support/display.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
-import { framegateJson } from "../support/programs.mjs";
+import { framegateJson, succeed } from "../support/programs.mjs";
 
 let display, options;
 before(async () => {
   display = await startDisplay();
   options = {
-    env: { DISPLAY: display.DISPLAY, HOME: temporaryFolder(), vblank_mode: "0" },
+    env: { DISPLAY: display.DISPLAY, HOME: temporaryFolder() },
     timeout: 130_000,
   };
 });
@@ -74,4 +74,27 @@ func _draw():
     options,
   );
   assert.deepEqual([code, json.verdict, json.schedule], [1, "regression", "lockstep"]);
+});
+
+test("a larger vkcube fails the gate, and the layer's own calls are valid", async () => {
+  const cube = (size) => `vkcube --c 100 --width ${size} --height ${size}`;
+  const { code, json } = await framegateJson(
+    ["ab", "--hook=vulkan", "--explain=never", "--base", cube(200), "--head", cube(600)],
+    options,
+  );
+  assert.deepEqual([code, json.schedule], [1, "lockstep"]);
+  assert.ok(json.blocks.some(({ thread, path }) => thread === "gpu" && path === "frame"));
+
+  const cwd = temporaryFolder();
+  const validated = `VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LOADER_DEBUG=layer ${cube(200)} >log 2>&1`;
+  await framegateJson(["run", "--hook=vulkan", "--runs=1", "--", "sh", "-c", validated], {
+    ...options,
+    cwd,
+  });
+  const log = (await succeed("cat", ["log"], { cwd })).stdout;
+  assert.match(
+    log,
+    /<Application>.*VK_LAYER_FRAMEGATE_hook.*VK_LAYER_KHRONOS_validation.*<Drivers>/s,
+  );
+  assert.doesNotMatch(log, /Validation Error/);
 });

@@ -122,3 +122,36 @@ test("runs that completed before a failure are kept", async () => {
   assert.match(result.stderr, /run 3 of 10: [^]*Kept 2 completed runs in runs/);
   assert.equal((await framegateJson(["show", "runs"], { cwd })).json.runs.length, 2);
 });
+
+test("a capture's name may be a pattern, which must fit one new file", async () => {
+  const cwd = temporaryFolder({ "log-old.csv": "frame_ms\n99\n" });
+  const run = async (script) =>
+    (
+      await framegateJson(
+        [
+          "run",
+          "--runs=2",
+          "--warmup=0",
+          "--capture",
+          "log-*.csv",
+          "--out",
+          temporaryFolder(),
+          "--",
+          "sh",
+          "-c",
+          script,
+        ],
+        { cwd },
+      )
+    ).json;
+  const write = (name) => `printf 'frame_ms\\n5\\n' >log-$$${name}.csv`;
+  assert.equal((await run(`${write("")}; ${write("_summary")}`)).frame.mean_ms, 5);
+  assert.match(
+    (await run("true")).error.message,
+    /wrote nothing to the capture log-\*\.csv; what is there/,
+  );
+  assert.match(
+    (await run(`${write("a")}; ${write("b")}`)).error.message,
+    /make the pattern fit only one/,
+  );
+});

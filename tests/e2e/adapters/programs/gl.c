@@ -17,16 +17,6 @@ enum {
     SIZE = 128
 };
 
-static void *load(const char *name)
-{
-#ifdef ADAPTER
-    return (void *)eglGetProcAddress(name);
-#else
-    (void)name;
-    return NULL;
-#endif
-}
-
 static bool make_context(void)
 {
     const EGLint wanted[] = { EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
@@ -59,7 +49,9 @@ int main(int argc, char **argv)
     static fg_gl gpu;
     if (argc != 2 || !make_context())
         return 1;
-    fg_gl_open(&gpu, load);
+#ifdef ADAPTER
+    fg_gl_open(&gpu, eglGetProcAddress);
+#endif
     GLuint buffer;
     glGenBuffers(1, &buffer);
     glBindBuffer(GL_ARRAY_BUFFER, buffer);

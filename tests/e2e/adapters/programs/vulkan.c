@@ -1,4 +1,5 @@
-/* Fills a buffer once in one GPU block and forty times in another. */
+/* Fills a buffer once in one GPU block and forty times in another. With an argument, it
+ * also has a block in a multiview pass. */
 #include <vulkan/vulkan.h>
 
 #include "adapters/framegate_vulkan.h"
@@ -26,8 +27,12 @@ static VkDevice make_device(VkPhysicalDevice *physical)
     const float priority = 1;
     VkDeviceQueueCreateInfo queue = { VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1,
                                       .pQueuePriorities = &priority };
+    VkPhysicalDeviceVulkan11Features older = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = VK_TRUE
+    };
     VkPhysicalDeviceVulkan12Features features = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .hostQueryReset = VK_TRUE
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &older,
+        .hostQueryReset = VK_TRUE
     };
     VkDeviceCreateInfo description = { VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = &features,
                                        .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue };
@@ -50,6 +55,26 @@ static VkBuffer make_buffer(VkDevice device)
     return buffer;
 }
 
+/* Two views, and nothing to draw into. */
+static VkRenderPassBeginInfo make_multiview_pass(VkDevice device)
+{
+    const uint32_t views = 3;
+    VkRenderPassMultiviewCreateInfo multiview = {
+        VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, .subpassCount = 1, .pViewMasks = &views
+    };
+    VkSubpassDescription subpass = { 0 };
+    VkRenderPassCreateInfo pass = { VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, .pNext = &multiview,
+                                    .subpassCount = 1, .pSubpasses = &subpass };
+    VkRenderPassBeginInfo begin = { VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                    .renderArea.extent = { 1, 1 } };
+    REQUIRE(vkCreateRenderPass(device, &pass, NULL, &begin.renderPass));
+    VkFramebufferCreateInfo target = { VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                                       .renderPass = begin.renderPass, .width = 1, .height = 1,
+                                       .layers = 1 };
+    REQUIRE(vkCreateFramebuffer(device, &target, NULL, &begin.framebuffer));
+    return begin;
+}
+
 static void fill(fg_vulkan *gpu, VkCommandBuffer commands, VkBuffer buffer, const char *name,
                  uint32_t times)
 {
@@ -59,12 +84,23 @@ static void fill(fg_vulkan *gpu, VkCommandBuffer commands, VkBuffer buffer, cons
     fg_vulkan_end(gpu, commands);
 }
 
-int main(void)
+static void draw_for_both_eyes(fg_vulkan *gpu, VkCommandBuffer commands,
+                               const VkRenderPassBeginInfo *pass)
 {
+    vkCmdBeginRenderPass(commands, pass, VK_SUBPASS_CONTENTS_INLINE);
+    fg_vulkan_begin(gpu, commands, "both eyes");
+    fg_vulkan_end(gpu, commands);
+    vkCmdEndRenderPass(commands);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
     static fg_vulkan gpu;
     VkPhysicalDevice physical;
     VkDevice device = make_device(&physical);
     VkBuffer buffer = make_buffer(device);
+    VkRenderPassBeginInfo pass = make_multiview_pass(device);
     VkQueue queue;
     vkGetDeviceQueue(device, 0, 0, &queue);
     if (!fg_vulkan_open(&gpu, physical, device, 0))
@@ -84,6 +120,8 @@ int main(void)
         fill(&gpu, commands[frame], buffer, "light", 1);
         fill(&gpu, commands[frame], buffer, "heavy", 40);
         fg_vulkan_end(&gpu, commands[frame]);
+        if (argc > 1)
+            draw_for_both_eyes(&gpu, commands[frame], &pass);
         REQUIRE(vkEndCommandBuffer(commands[frame]));
 
         /* As a swap chain would, let the GPU fall only a few frames behind. */

@@ -1,0 +1,3 @@
+.PHONY: bench-tracy
+bench-tracy: build/libframegate.a
+	@benchmarks/tracy/compare.sh
