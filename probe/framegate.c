@@ -1007,6 +1007,7 @@ struct node {
     int64_t self, total;
     int64_t entered; /* since when the outermost open call is missing from `total` */
     uint32_t calls, open;
+    uint32_t path_id; /* its symbol's, kept here to spare a cache miss; 0 for a counter */
     bool touched, leaks, is_marker;
     struct node *next_touched;
     double value;
@@ -1635,6 +1636,7 @@ static struct node *node_add(struct thread *thread, struct node *parent, const s
     if (!node)
         return NULL;
     node->symbol = symbol;
+    node->path_id = parent ? symbol->id : 0;
     node->label = label;
     node->parent = parent;
     node->is_marker = strcmp(label->text, probe.marker) == 0;
@@ -1699,7 +1701,7 @@ COLD bool calls_grow(struct thread *thread)
 
 COLD void span_add(struct thread *thread, const struct call *call)
 {
-    const uint64_t span[] = { call->node->symbol->id, (uint64_t)call->start,
+    const uint64_t span[] = { call->node->path_id, (uint64_t)call->start,
                               (uint64_t)(thread->now - call->start) };
     batch_add(thread, RECORD_SPAN, span, 3);
 }
@@ -1742,7 +1744,7 @@ static void calls_abandon(struct thread *thread, size_t depth)
 }
 
 /* The depth below which the calls are not the running context's. */
-static size_t calls_base(const struct thread *thread)
+HOT size_t calls_base(const struct thread *thread)
 {
     size_t base = thread->context ? thread->context->base : 0;
     return base < thread->depth ? base : thread->depth;
@@ -1858,14 +1860,14 @@ static uint64_t bits_of(double value)
 
 static void node_hand_over(struct thread *thread, struct node *node)
 {
-    if (node->symbol->kind == SYMBOL_COUNTER) {
+    if (!node->path_id) {
         const uint64_t reading[] = { node->symbol->id, bits_of(node->value) };
         batch_add(thread, RECORD_READING, reading, 2);
         node->value = 0;
     } else {
         if (node->open)
             node->total += thread->now - node->entered;
-        const uint64_t cell[] = { node->symbol->id, node->calls, (uint64_t)node->self,
+        const uint64_t cell[] = { node->path_id, node->calls, (uint64_t)node->self,
                                   (uint64_t)node->total };
         if (node->calls || node->total)
             batch_add(thread, RECORD_CELL, cell, 4);
@@ -1888,7 +1890,7 @@ static void thread_hand_over(struct thread *thread, int64_t now)
         struct node *node = thread->calls[level].node;
         if (node->touched)
             continue;
-        const uint64_t hold[] = { node->symbol->id, (uint64_t)thread->now,
+        const uint64_t hold[] = { node->path_id, (uint64_t)thread->now,
                                   (uint64_t)(now - thread->now), node == thread->current };
         batch_add(thread, RECORD_HOLD, hold, 4);
         node->entered = now;
@@ -1955,7 +1957,7 @@ static void thread_locate(const void *which, uint32_t *role, uint32_t *path)
     const struct thread *thread = (const struct thread *)which;
     const struct node *node = thread->current->symbol ? thread->current : thread->program;
     *role = thread->role->id;
-    *path = node ? node->symbol->id : 0;
+    *path = node ? node->path_id : 0;
 }
 
 /* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
@@ -1969,6 +1971,7 @@ static struct thread *thread_add(void)
     }
     thread->current = &thread->root;
     thread->overflow.symbol = probe.overflow_path;
+    thread->overflow.path_id = probe.overflow_path->id;
     thread->overflow.label = probe.overflow_path->label;
     thread->role = probe.other_role;
 
@@ -2633,11 +2636,8 @@ static size_t own_push(const fg_name *name)
     return depth;
 }
 
-static void own_unwind(size_t depth)
+COLD void calls_unwind_to(struct thread *thread, size_t depth)
 {
-    struct thread *thread = enter();
-    if (!thread)
-        return;
     size_t base = calls_base(thread), open = thread->depth - base;
     if (depth >= open && depth - open < thread->dropped_calls) {
         thread->dropped_calls = depth - open;
@@ -2646,6 +2646,19 @@ static void own_unwind(size_t depth)
         while (thread->depth > base + depth)
             call_pop(thread);
     }
+}
+
+static void own_unwind(size_t depth)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    size_t level = calls_base(thread) + depth;
+    if (depth < MAX_OPEN_CALLS && level + 1 == thread->depth && !thread->dropped_calls &&
+        !thread->calls[level].owner)
+        call_pop(thread);
+    else
+        calls_unwind_to(thread, depth);
     leave_after_end(thread);
 }
 

@@ -1,5 +1,5 @@
 BENCH_PROBE_SOURCES := benchmarks/probe/main.c benchmarks/probe/workloads.c probe/framegate.c \
-                       runner/import/raw_record.c runner/import/raw_stream.c runner/os/files.c \
+                       $(wildcard runner/import/raw_*.c) runner/os/files.c \
                        runner/os/linux/files.c
 $(eval $(call program,bench-probe,$(BENCH_PROBE_SOURCES) $(CORE_SOURCES),$(CORE_LIBRARIES)))
 

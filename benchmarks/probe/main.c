@@ -122,10 +122,12 @@ static bool check_cost(struct arena *arena)
     printf("(empty blocks, %d paths three deep; medians of %d processes)\n\n", TREE_BLOCKS, ROUNDS);
     printf("  %-42s %8s  %10s  %6s\n", "", "probe", "two reads", "ratio");
     bool met = report_cost(&workloads[0], bare_tree) <= TARGET_RATIO;
-    for (size_t i = 1; i < COUNT(workloads); i++)
+    bool met_by_single_calls = report_cost(&workloads[1], bare_tree) <= TARGET_RATIO;
+    for (size_t i = 2; i < COUNT(workloads); i++)
         report_cost(&workloads[i], bare_tree);
-    printf("\nFirst row at most %.1fx: %s\n", TARGET_RATIO, met ? "yes" : "NO");
-    return met;
+    printf("\nAt most %.1fx: the first row %s, the second %s\n", TARGET_RATIO, met ? "yes" : "NO",
+           met_by_single_calls ? "yes" : "NO");
+    return met && met_by_single_calls;
 }
 
 static atomic_int threads_done;

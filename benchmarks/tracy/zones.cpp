@@ -46,13 +46,14 @@ int main()
         usleep(1000);
     usleep(500000);
 
-    /* The pauses let a thread that sends the zones away keep up. */
+    /* The pauses let a thread that sends the zones away keep up. Each costs some CPU time. */
     std::clock_t start = std::clock();
     for (int frame = 0; frame < frames; frame++) {
         for (int i = 0; i < trees; i++)
             tree();
         FrameMark;
-        usleep(2000);
+        if (frame % 10 == 9)
+            usleep(20000);
     }
     usleep(200000);
     std::printf("%.1f\n",

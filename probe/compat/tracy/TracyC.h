@@ -93,6 +93,11 @@ static inline const struct fg_name *fg_tracy_name_(const struct fg_name *volatil
                                                    const char *name, const char *function,
                                                    const char *file, uint32_t line)
 {
+#ifdef __GNUC__
+    const struct fg_name *found = __atomic_load_n(known, __ATOMIC_ACQUIRE);
+    if (found)
+        return found;
+#endif
     return fg_intern_at(known, name ? name : function, file, (int)line);
 }
 
