@@ -1,4 +1,5 @@
 # make             build/framegate and build/framegate-collector
+# make packages    install what that and the demo need, with apt-get
 # make demo        measure the example scene, catch a regression, serve the dashboard
 # make demo-builds compare O2, LTO and PGO builds of that scene
 # make test        the tests, under ASan and UBSan (ONLY=word runs the matching ones)
@@ -36,6 +37,11 @@ endef
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .PHONY: all packages clean
+
+# A first build names the packages that are missing. Tests and demos install their own.
+FIRST_BUILD := $(if $(wildcard build/framegate-collector),,$(filter all install deb,$(or $(MAKECMDGOALS),all)))
+MISSING := $(if $(FIRST_BUILD),$(shell .ci/install-packages --check compile 2>&1))
+$(if $(MISSING),$(error $(MISSING). `make packages` does that with apt-get))
 
 build/obj/%.o: %.c
 	@mkdir -p $(@D)

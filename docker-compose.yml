@@ -1,4 +1,5 @@
-# FRAMEGATE_ADMIN_TOKEN=... POSTGRES_PASSWORD=... docker compose up --detach
+# Put FRAMEGATE_ADMIN_TOKEN=... and POSTGRES_PASSWORD=... in .env, and run `docker compose up --detach`.
+# Only starting needs them: without a password PostgreSQL refuses to start.
 services:
   database:
     image: postgres:15
@@ -6,7 +7,7 @@ services:
     shm_size: 256m
     environment:
       POSTGRES_USER: framegate
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
     volumes:
       - database:/var/lib/postgresql/data
     healthcheck:
@@ -22,8 +23,8 @@ services:
       database: { condition: service_healthy }
     environment:
       DATABASE_URL: postgresql://framegate@database/framegate
-      PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
-      FRAMEGATE_ADMIN_TOKEN: ${FRAMEGATE_ADMIN_TOKEN:?choose an admin token}
+      PGPASSWORD: ${POSTGRES_PASSWORD:-}
+      FRAMEGATE_ADMIN_TOKEN: ${FRAMEGATE_ADMIN_TOKEN:-}
     ports:
       - ${FRAMEGATE_LISTEN:-127.0.0.1:8080}:8080
     healthcheck:

@@ -1,4 +1,5 @@
 #include "collector/api/api.h"
+#include "collector/base/disk.h"
 #include "collector/base/log.h"
 #include "collector/db/migrate.h"
 #include "collector/findings/announce.h"
@@ -154,9 +155,11 @@ static void wait_for_stop(struct postgres *postgres)
 {
     sigset_t signals = stop_signals();
     struct error err;
-    while (sigtimedwait(&signals, NULL, &(struct timespec){ .tv_sec = REVIVE_EVERY_SECONDS }) < 0)
+    while (sigtimedwait(&signals, NULL, &(struct timespec){ .tv_sec = REVIVE_EVERY_SECONDS }) < 0) {
+        disk_tend_reserve();
         if (postgres && !postgres_revive(postgres, &err))
             log_line("error: %s", err.message);
+    }
 }
 
 static bool serve(struct arena *arena, const struct settings *settings,
@@ -201,9 +204,11 @@ static bool run(struct arena *arena, const struct settings *settings, struct err
     /* From here on there is a server to shut down, so signals wait their turn. */
     sigset_t signals = stop_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    if (!data_folder_make(settings->data, err) || !data_folder_lock(settings->data, err))
+        return false;
+    disk_reserve_in(settings->data);
     struct postgres postgres = { 0 };
-    bool ok = data_folder_make(settings->data, err) && data_folder_lock(settings->data, err) &&
-              postgres_start(arena, settings->data, &postgres, err) &&
+    bool ok = postgres_start(arena, settings->data, &postgres, err) &&
               serve(arena, settings, &listener, &postgres, err);
     postgres_stop(&postgres);
     return ok;

@@ -51,6 +51,13 @@ paths:
       responses:
         2XX: { $ref: "#/components/responses/Text" }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/caller:
+    get:
+      summary: The scope, name and project of the token
+      security: [{}, { token: [] }]
+      responses:
+        2XX: { $ref: "#/components/responses/Json" }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/projects:
     get:
       summary: The projects that the caller may read
@@ -131,6 +138,15 @@ paths:
       responses:
         2XX: { $ref: "#/components/responses/Json" }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/projects/{project}/webhook/test:
+    parameters:
+      - { $ref: "#/components/parameters/project" }
+    post:
+      summary: Send the webhook a test message
+      x-scope: admin
+      responses:
+        2XX: { $ref: "#/components/responses/Json" }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/projects/{project}/findings:
     parameters:
       - { $ref: "#/components/parameters/project" }
@@ -199,6 +215,7 @@ paths:
         - { name: branch, in: query, schema: { type: string } }
         - { name: block, in: query, schema: { type: string } }
         - { name: counter, in: query, schema: { type: string } }
+        - { name: around, in: query, schema: { type: string } }
         - { name: details, in: query, schema: { type: boolean } }
         - { name: metric, in: query, schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer } }
@@ -216,6 +233,7 @@ paths:
         - { name: branch, in: query, schema: { type: string } }
         - { name: metric, in: query, schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer } }
+        - { name: around, in: query, schema: { type: string } }
         - { name: from, in: query, schema: { type: string } }
         - { name: to, in: query, schema: { type: string } }
       responses:
@@ -421,6 +439,7 @@ paths:
         - { name: track, in: query, schema: { type: string } }
         - { name: commit, in: query, schema: { type: string } }
         - { name: verdict, in: query, schema: { type: string } }
+        - { name: submission, in: query, schema: { type: string } }
         - { name: pull_request, in: query, schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer } }
         - { name: before, in: query, schema: { type: string } }

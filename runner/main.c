@@ -12,7 +12,7 @@ static const struct command *const commands[] = {
     &command_run,       &command_show,   &command_compare,  &command_ab,      &command_ci,
     &command_calibrate, &command_builds, &command_identify, &command_symbols, &command_upload,
     &command_check,     &command_accept, &command_init,     &command_bisect,  &command_backfill,
-    &command_report,    &command_export,
+    &command_report,    &command_export, &command_project,  &command_token,
 };
 
 int main(int argc, char **argv)
@@ -24,5 +24,5 @@ int main(int argc, char **argv)
         fputs("framegate: the system has no source of random numbers\n", stderr);
         return EXIT_TROUBLE;
     }
-    return cli_main(commands, COUNT(commands), argc, argv);
+    return cli_main((struct command_list){ commands, COUNT(commands) }, argc, argv);
 }

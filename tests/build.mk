@@ -23,7 +23,7 @@ test-programs: build/sanitized/unit-tests $(TESTED_PROGRAMS)
 
 FOLDERS := $(wildcard benchmarks collector core probe runner tests)
 C_FILES := $(sort $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.[ch]pp'))
-SHELL_FILES := .ci/run .ci/install-packages $(shell find $(FOLDERS) -name '*.sh')
+SHELL_FILES := .ci/run .ci/install-packages $(shell find $(FOLDERS) -name '*.sh' -o -name '*.bash')
 
 lint:
 	@.ci/install-packages build lint
@@ -49,6 +49,8 @@ TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(patsubst -I%,-isystem %,$(shell pkg-confi
 WINDOWS_TIDY_FLAGS = --target=$(WINDOWS_TARGET) $(WINDOWS_FLAGS) -idirafter /usr/include
 build/tidy/runner/os/windows/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
 build/tidy/tests/e2e/windows/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
+
+build/tidy/tests/e2e/compat/%: TIDY_FLAGS += -Iprobe/compat
 
 build/tidy/%.ok: % .clang-tidy
 	@mkdir -p $(@D)

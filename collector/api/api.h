@@ -21,6 +21,7 @@ bool projects_get(struct request *request, struct error *err);
 bool projects_size(struct request *request, struct error *err);
 bool projects_put(struct request *request, struct error *err);
 
+bool tokens_caller(struct request *request, struct error *err);
 bool tokens_list(struct request *request, struct error *err);
 bool tokens_create(struct request *request, struct error *err);
 bool tokens_revoke(struct request *request, struct error *err);
@@ -79,6 +80,7 @@ bool live_list(struct request *request, struct error *err);
 
 bool webhook_get(struct request *request, struct error *err);
 bool webhook_put(struct request *request, struct error *err);
+bool webhook_test(struct request *request, struct error *err);
 bool webhook_delete(struct request *request, struct error *err);
 
 /* For an array of { "commit": ..., "parents": [...] }, or NULL. */

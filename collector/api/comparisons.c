@@ -148,16 +148,18 @@ bool comparisons_create(struct request *request, struct error *err)
 bool comparisons_list(struct request *request, struct error *err)
 {
     struct comparison_filter filter = { 0 };
-    const char *track = NULL;
+    const char *track = NULL, *submission = NULL;
     int verdict = -1;
     const struct field fields[] = {
         { "track", .text = &track },
+        { "submission", .text = &submission },
         { "commit", .text = &filter.revision },
         { "verdict", .choice = &verdict, .choices = verdict_names, .max = VERDICT_COUNT },
         { "pull_request", .text = &filter.pull_request },
     };
     if (!request_page(request, fields, COUNT(fields), &filter.page, err) ||
-        !id_from_text("track", track, &filter.track, err))
+        !id_from_text("track", track, &filter.track, err) ||
+        !id_from_text("submission", submission, &filter.submission, err))
         return false;
     filter.verdict = verdict >= 0 ? verdict_names[verdict] : NULL;
 

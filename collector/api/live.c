@@ -6,18 +6,24 @@
 
 bool live_put(struct request *request, struct error *err)
 {
+    static const char *const states[] = { "running", "finished", "failed" };
+    const size_t state_count = COUNT(states);
     const char *command = NULL;
-    size_t run, frames;
+    size_t run, runs, frames;
+    int state;
     json_t *times, *blocks, *frame;
     const struct field fields[] = {
         { "command", .text = &command, .max = MAX_COMMAND_BYTES, .required = true },
         { "run", .count = &run, .required = true },
+        { "runs", .count = &runs },
+        { "state", .choice = &state, .choices = states, .max = (double)state_count },
         { "frames", .count = &frames, .required = true },
         { "ms", .array = &times, .required = true },
         { "blocks", .array = &blocks, .required = true },
         { "frame", .object = &frame },
     };
     return request_json(request, request->body, fields, COUNT(fields), err) &&
+           store_project_ensure(&request->store, err) &&
            store_live_put(&request->store, request->id, command, request->document, err) &&
            reply_json(request, MHD_HTTP_OK, json_object());
 }

@@ -1,6 +1,7 @@
 /* What is served outside /api: the dashboard's files and what monitors ask for. */
 #include "collector/api/api.h"
 
+#include "collector/base/disk.h"
 #include "collector/base/embedded.h"
 #include "collector/http/metrics.h"
 #include "core/base/text.h"
@@ -38,7 +39,7 @@ bool pages_ready(struct request *request, struct error *err)
                   DB_NO_ARGS, &rows, err))
         return false;
     return row_bool(rows, 0, 0) ? fail(err, ERR_UNAVAILABLE, "the database is read-only")
-                                : pages_health(request, err);
+                                : disk_check_room(0, err) && pages_health(request, err);
 }
 
 bool pages_metrics(struct request *request, struct error *err)

@@ -19,18 +19,21 @@ const struct route api_routes[] = {
     { "GET", "/readyz", pages_ready, READS },
     { "GET", "/metrics", pages_metrics, .database = DATABASE_NONE },
 
+    { "GET", "/api/v1/caller", tokens_caller, READS },
     { "GET", "/api/v1/projects", projects_list, READS },
     { "GET", PROJECT, projects_get, SCOPE_READ, READS },
     { "GET", PROJECT "/size", projects_size, SCOPE_READ, READS },
     { "PUT", PROJECT, projects_put, SCOPE_ADMIN, WRITES(JSON_BYTES), .creates_project = true },
 
     { "GET", PROJECT "/tokens", tokens_list, SCOPE_ADMIN, READS },
-    { "POST", PROJECT "/tokens", tokens_create, SCOPE_ADMIN, WRITES(JSON_BYTES) },
+    { "POST", PROJECT "/tokens", tokens_create, SCOPE_ADMIN, WRITES(JSON_BYTES),
+      .creates_project = true },
     { "DELETE", PROJECT "/tokens/:id", tokens_revoke, SCOPE_ADMIN, WRITES(0) },
 
     { "GET", PROJECT "/webhook", webhook_get, SCOPE_ADMIN, READS },
     { "PUT", PROJECT "/webhook", webhook_put, SCOPE_ADMIN, WRITES(JSON_BYTES) },
     { "DELETE", PROJECT "/webhook", webhook_delete, SCOPE_ADMIN, WRITES(0) },
+    { "POST", PROJECT "/webhook/test", webhook_test, SCOPE_ADMIN, WRITES(JSON_BYTES) },
 
     { "GET", PROJECT "/findings", findings_list, SCOPE_READ, READS },
     { "GET", PROJECT "/findings/:id", findings_get, SCOPE_READ, READS },

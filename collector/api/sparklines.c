@@ -8,23 +8,25 @@
 
 struct range {
     size_t limit;
-    const char *from, *to;
+    const char *around, *from, *to;
 };
 
 /* Both ends are always among the samples. An end that is not on the line leaves that side open. */
 static bool sample(struct store *store, const struct stored_line *stored, struct range range,
                    struct line *line, struct error *err)
 {
-    size_t start = stored->length - MIN(range.limit, stored->length);
-    size_t first = start, last = stored->length - 1;
+    size_t start = 0;
     *line = (struct line){ 0 };
-    if (start == stored->length)
+    if (!store_line_window(store, stored, range.around, range.limit, &start, err))
+        return false;
+    size_t end = MIN(start + range.limit, stored->length), first = start, last = end - 1;
+    if (start == end)
         return true;
     if (!store_line_place(store, stored, range.from, &first, err) ||
         !store_line_place(store, stored, range.to, &last, err))
         return false;
-    first = MAX(first, start);
-    last = last < start ? stored->length - 1 : MAX(first, last);
+    first = first < start || first >= end ? start : first;
+    last = last < start || last >= end ? end - 1 : MAX(first, last);
 
     int64_t places[SAMPLES];
     size_t count = MIN(last - first + 1, SAMPLES);
@@ -60,6 +62,7 @@ bool sparklines_get(struct request *request, struct error *err)
         { "branch", .text = &branch },
         { "metric", .choice = &metric, .choices = block_metric_names, .max = BLOCK_METRIC_COUNT },
         { "limit", .count = &range.limit, .max = TREND_MAX_POINTS },
+        { "around", .text = &range.around },
         { "from", .text = &range.from },
         { "to", .text = &range.to },
     };

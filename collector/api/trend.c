@@ -9,7 +9,7 @@
 #include <string.h>
 
 struct trend {
-    const char *branch, *metric;
+    const char *branch, *metric, *around;
     size_t limit;
     bool details;
 
@@ -66,6 +66,7 @@ static bool read_query(struct request *request, struct trend *trend, struct erro
         { "counter", .text = &trend->counter },
         { "metric", .text = &trend->metric },
         { "limit", .count = &trend->limit, .max = TREND_MAX_POINTS },
+        { "around", .text = &trend->around },
         { "details", .choice = &details, .choices = answers, .max = (double)answer_count },
     };
     bool ok =
@@ -181,9 +182,11 @@ bool trend_get(struct request *request, struct error *err)
     struct stored_line stored;
     struct series_query query = { .stored = &stored };
     struct spread *spreads = NULL;
+    size_t start = 0;
     if (!read_query(request, &trend, err) ||
         !store_line_find(store, request->id, trend.branch, &stored, err) ||
-        !store_line_last(store, &stored, trend.limit, &query.line, err) ||
+        !store_line_window(store, &stored, trend.around, trend.limit, &start, err) ||
+        !store_line_part(store, &stored, start, start + trend.limit, &query.line, err) ||
         !series_query_choose(store, &query, trend.block_metric, err) ||
         !read_spreads(store, &trend, &query, &spreads, err))
         return false;

@@ -1,5 +1,6 @@
 #include "collector/api/api.h"
 
+#include "collector/findings/announce.h"
 #include "collector/store/webhooks.h"
 #include "core/base/text.h"
 
@@ -54,6 +55,14 @@ bool webhook_put(struct request *request, struct error *err)
            (!webhook.dashboard_url ||
             check_dashboard_url(&request->arena, webhook.dashboard_url, err)) &&
            store_webhook_put(&request->store, &webhook, err) && webhook_get(request, err);
+}
+
+bool webhook_test(struct request *request, struct error *err)
+{
+    const char *failure = NULL;
+    return announce_test(&request->store, &failure, err) &&
+           reply_json(request, MHD_HTTP_OK,
+                      json_pack("{s:b, s:s?}", "delivered", !failure, "failure", failure));
 }
 
 bool webhook_delete(struct request *request, struct error *err)

@@ -1,7 +1,11 @@
 #include "collector/base/spool.h"
 
+#include "collector/base/disk.h"
+#include "core/run/run.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,14 +25,31 @@ static bool unavailable(struct error *err)
                 strerror(errno));
 }
 
-static bool create(struct spool *spool, struct error *err)
+/* Reading a run takes a spool, and must work on a full disk. */
+static int open_nameless(void)
 {
+    if (disk_free_bytes(spool_folder) < RUN_MAX_BYTES)
+        return memfd_create("framegate", MFD_CLOEXEC);
+
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/framegate-XXXXXX", spool_folder);
     int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    return descriptor;
+}
+
+bool spool_check_room(uint64_t bytes, struct error *err)
+{
+    return bytes < disk_free_bytes(spool_folder) ||
+           fail(err, ERR_UNAVAILABLE, "%s has no room for %" PRIu64 " bytes", spool_folder, bytes);
+}
+
+static bool create(struct spool *spool, struct error *err)
+{
+    int descriptor = open_nameless();
     if (descriptor < 0)
         return unavailable(err);
-    unlink(path);
 
     spool->file = fdopen(descriptor, "w+");
     if (!spool->file) {

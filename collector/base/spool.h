@@ -17,6 +17,9 @@ struct spool {
 /* Where all spools go. Call it once, before there are threads; the text must last. */
 void spool_use_folder(const char *folder);
 
+/* With little room on the disk, spools are kept in memory. Ask this before taking a large body. */
+MUST_USE bool spool_check_room(uint64_t bytes, struct error *err);
+
 MUST_USE bool spool_append(struct spool *spool, struct bytes bytes, struct error *err);
 
 /* Ends the writing. The bytes last until the spool is closed. */

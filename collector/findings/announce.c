@@ -119,3 +119,14 @@ bool announce_next(struct store *store, bool *worked, struct error *err)
     return delivery.failure ? record_failure(&delivery, &webhook, err)
                             : db_transaction(store->db, record_sent, &delivery, err);
 }
+
+bool announce_test(struct store *store, const char **failure, struct error *err)
+{
+    const char *url = NULL;
+    if (!store_webhook_url(store, &url, err))
+        return false;
+    struct delivery delivery = { .store = store };
+    post(&delivery, url, message_test_json(store->arena, store->project.slug));
+    *failure = delivery.failure;
+    return true;
+}

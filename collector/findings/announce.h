@@ -13,4 +13,7 @@ MUST_USE bool announce_hold(struct store *store, const struct stored_line *store
 /* Sends one project's due findings, in one message. */
 worker_job announce_next;
 
+/* Sends a message that says it is a test. `failure` is NULL if the webhook took it. */
+MUST_USE bool announce_test(struct store *store, const char **failure, struct error *err);
+
 #endif

@@ -76,12 +76,12 @@ static void write_figures(struct message *message, const json_t *finding)
                       i ? ", " : "; also changed: ", json_string_value(json_array_get(changed, i)));
 }
 
-static void write_link(struct message *message, const char *track)
+static void write_link(struct message *message, const char *id)
 {
     buffer_puts(&message->text, " <");
     write_escaped(&message->text, message->dashboard_url);
-    buffer_printf(&message->text, "%s#/p/%s/tracks/%s|Open the trend>",
-                  text_ends_with(message->dashboard_url, "/") ? "" : "/", message->project, track);
+    buffer_printf(&message->text, "%s#/p/%s/findings/%s|Open the finding>",
+                  text_ends_with(message->dashboard_url, "/") ? "" : "/", message->project, id);
 }
 
 static void write_finding(struct message *message, const json_t *finding)
@@ -98,8 +98,18 @@ static void write_finding(struct message *message, const json_t *finding)
     write_commit(message, " between ", json_get_text(finding, "base_commit"));
     write_commit(message, " and ", json_get_text(finding, "commit"));
     if (message->dashboard_url)
-        write_link(message, json_get_text(finding, "track"));
+        write_link(message, json_get_text(finding, "id"));
     write_figures(message, finding);
+}
+
+static const char *finish(struct message *message)
+{
+    const char *text = buffer_finish(&message->text, message->arena);
+    json_t *body = json_pack("{s:o}", "text", json_text(text));
+    struct buffer out = { 0 };
+    json_write(&out, body, false);
+    json_decref(body);
+    return buffer_finish(&out, message->arena);
 }
 
 const char *message_json(struct arena *arena, const char *project, const char *dashboard_url,
@@ -123,9 +133,12 @@ const char *message_json(struct arena *arena, const char *project, const char *d
     if (count > listed)
         buffer_printf(&message.text, "\n\n…and %zu more", count - listed);
 
-    json_t *body = json_pack("{s:o}", "text", json_text(buffer_finish(&message.text, arena)));
-    struct buffer out = { 0 };
-    json_write(&out, body, false);
-    json_decref(body);
-    return buffer_finish(&out, arena);
+    return finish(&message);
+}
+
+const char *message_test_json(struct arena *arena, const char *project)
+{
+    struct message message = { .arena = arena };
+    write_name(&message, "This is a test. framegate will announce here the findings of ", project);
+    return finish(&message);
 }

@@ -9,5 +9,6 @@
  * be NULL. */
 const char *message_json(struct arena *arena, const char *project, const char *dashboard_url,
                          const json_t *findings);
+const char *message_test_json(struct arena *arena, const char *project);
 
 #endif

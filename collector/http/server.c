@@ -3,6 +3,7 @@
  * runs the handler. No database connection is held in between, however slowly the body comes. */
 #include "collector/http/server.h"
 
+#include "collector/base/disk.h"
 #include "collector/base/log.h"
 #include "collector/db/pool.h"
 #include "collector/http/metrics.h"
@@ -101,7 +102,15 @@ static bool may_proceed(struct server *server, struct exchange *exchange, struct
     if (route->database != DATABASE_NONE &&
         !with_database(server, DATABASE_READ, exchange, admit, err))
         return false;
-    return reserve_bytes(server, exchange, err);
+
+    /* Settings, marks and deletions are small, and may use the reserve. */
+    if (route->max_body_bytes > SMALL_BODY_BYTES)
+        return disk_check_room(exchange->declared_bytes, err) &&
+               spool_check_room(exchange->declared_bytes, err) &&
+               reserve_bytes(server, exchange, err);
+    if (route->database == DATABASE_WRITE)
+        disk_tend_reserve();
+    return true;
 }
 
 /* Prepares a reply if the headers are reason enough to refuse. */

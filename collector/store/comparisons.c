@@ -2,13 +2,24 @@
 
 #include <inttypes.h>
 
+/* A result can be large, so it is parsed only where it may have one of these members. */
+#define REPORT_ONLY                                                                                \
+    "(policy -> 'report_only' IS NOT NULL OR"                                                      \
+    " CASE WHEN verdict = 'regression' THEN result ->> 'report_only' END IS NOT DISTINCT FROM "    \
+    "'true')"
+#define ACCEPTED "CASE WHEN policy -> 'accepted' IS NOT NULL THEN result -> 'accepted' END"
+#define IS_GONE(id)                                                                                \
+    "(" id                                                                                         \
+    " IS NOT NULL AND NOT EXISTS (SELECT FROM submissions WHERE project_id = $1 AND id = " id "))"
+
 #define COMPARISON_JSON                                                                            \
     "json_build_object('id', c.id::text, 'created_at', rfc3339(created_at), 'track', t.id::text,"  \
     " 'benchmark', benchmark, 'variant', variant, 'machine', machine, 'verdict', verdict,"         \
     " 'change_pct', change_pct, 'headline', headline, 'schedule', schedule, 'engine', engine,"     \
     " 'commit', revision, 'branch', branch, 'pull_request', pull_request,"                         \
     " 'head_submission', head_submission_id::text, 'base_commit', base_revision,"                  \
-    " 'base_submission', base_submission_id::text, 'baseline_distance', baseline_distance)"
+    " 'base_submission', base_submission_id::text, 'baseline_distance', baseline_distance,"        \
+    " 'report_only', " REPORT_ONLY ", 'accepted', " ACCEPTED ")"
 #define FROM_COMPARISONS                                                                           \
     " FROM comparisons c JOIN tracks t ON t.project_id = c.project_id AND t.id = c.track_id"       \
     " WHERE c.project_id = $1"
@@ -64,8 +75,8 @@ bool store_comparison_find(struct store *store, const struct submission *base,
 
 bool store_comparison_get(struct store *store, int64_t id, json_t **shown, struct error *err)
 {
-    static const char sql[] =
-        "SELECT " COMPARISON_JSON ", policy, result" FROM_COMPARISONS " AND c.id = $2";
+    static const char sql[] = "SELECT " COMPARISON_JSON ", policy, result, " IS_GONE(
+        "base_submission_id") ", " IS_GONE("head_submission_id") FROM_COMPARISONS " AND c.id = $2";
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(id)), &rows, err))
         return false;
@@ -74,6 +85,8 @@ bool store_comparison_get(struct store *store, int64_t id, json_t **shown, struc
     *shown = row_json(rows, 0, 0);
     json_object_set_new(*shown, "policy", row_json(rows, 0, 1));
     json_object_set_new(*shown, "result", row_json(rows, 0, 2));
+    json_object_set_new(*shown, "base_withdrawn", json_boolean(row_bool(rows, 0, 3)));
+    json_object_set_new(*shown, "head_withdrawn", json_boolean(row_bool(rows, 0, 4)));
     return true;
 }
 
@@ -86,13 +99,14 @@ bool store_comparisons_list(struct store *store, const struct comparison_filter 
         " AND ($4::text IS NULL OR revision = $4)"
         " AND ($5::text IS NULL OR verdict = $5)"
         " AND ($6::text IS NULL OR pull_request = $6)"
-        " ORDER BY c.id DESC LIMIT $7";
+        " AND ($7::bigint IS NULL OR $7 IN (head_submission_id, base_submission_id))"
+        " ORDER BY c.id DESC LIMIT $8";
     struct rows rows;
     if (!db_query(store->db, sql,
                   DB_ARGS(db_i64(store->project.id), db_id(filter->track),
                           db_id(filter->page.before), db_text(filter->revision),
                           db_text(filter->verdict), db_text(filter->pull_request),
-                          db_id((int64_t)filter->page.rows)),
+                          db_id(filter->submission), db_id((int64_t)filter->page.rows)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);

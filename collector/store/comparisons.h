@@ -19,7 +19,7 @@ MUST_USE bool store_comparison_find(struct store *store, const struct submission
 
 /* Zero and NULL match anything. */
 struct comparison_filter {
-    int64_t track;
+    int64_t track, submission; /* on either side */
     const char *revision, *verdict, *pull_request;
     struct page page;
 };

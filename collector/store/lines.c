@@ -136,6 +136,16 @@ bool store_line_place(struct store *store, const struct stored_line *stored, con
     return true;
 }
 
+bool store_line_window(struct store *store, const struct stored_line *stored, const char *revision,
+                       size_t count, size_t *start, struct error *err)
+{
+    size_t place = stored->length;
+    if (!store_line_place(store, stored, revision, &place, err))
+        return false;
+    *start = MIN(place - MIN(place, count / 2), stored->length - MIN(count, stored->length));
+    return true;
+}
+
 /* Labels have no control characters, so only a backslash means anything to COPY. */
 static void write_label(struct buffer *rows, const char *label)
 {

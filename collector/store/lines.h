@@ -42,6 +42,12 @@ MUST_USE bool store_line_sample(struct store *store, const struct stored_line *s
 MUST_USE bool store_line_place(struct store *store, const struct stored_line *stored,
                                const char *revision, size_t *place, struct error *err);
 
+/* Where `count` points start that have the revision in their middle, as far as the line allows.
+ * Without such a revision they are the last ones. */
+MUST_USE bool store_line_window(struct store *store, const struct stored_line *stored,
+                                const char *revision, size_t count, size_t *start,
+                                struct error *err);
+
 /* `end` replaces the line's last points, from the place of its first. An empty line is removed. */
 MUST_USE bool store_line_write(struct store *store, const struct stored_line *stored,
                                struct line end, struct error *err);

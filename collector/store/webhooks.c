@@ -21,14 +21,27 @@ bool store_webhook_put(struct store *store, const struct webhook *webhook, struc
                     NULL, err);
 }
 
+static bool query_one(struct store *store, const char *sql, struct rows *rows, struct error *err)
+{
+    return db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), rows, err) &&
+           (rows->count > 0 || fail(err, ERR_NOT_FOUND, "the project has no webhook"));
+}
+
 static bool query_shown(struct store *store, const char *sql, json_t **shown, struct error *err)
 {
     struct rows rows;
-    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), &rows, err))
+    if (!query_one(store, sql, &rows, err))
         return false;
-    if (rows.count == 0)
-        return fail(err, ERR_NOT_FOUND, "the project has no webhook");
     *shown = row_json(rows, 0, 0);
+    return true;
+}
+
+bool store_webhook_url(struct store *store, const char **url, struct error *err)
+{
+    struct rows rows;
+    if (!query_one(store, "SELECT url FROM webhooks WHERE project_id = $1", &rows, err))
+        return false;
+    *url = row_text(rows, 0, 0);
     return true;
 }
 

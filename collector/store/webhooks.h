@@ -13,6 +13,8 @@ struct webhook {
 MUST_USE bool store_webhook_put(struct store *store, const struct webhook *webhook,
                                 struct error *err);
 
+MUST_USE bool store_webhook_url(struct store *store, const char **url, struct error *err);
+
 /* These give it as the API shows it, or ERR_NOT_FOUND. Deleting drops what was waiting. */
 MUST_USE bool store_webhook_get(struct store *store, json_t **shown, struct error *err);
 MUST_USE bool store_webhook_delete(struct store *store, json_t **shown, struct error *err);

@@ -115,6 +115,10 @@ static bool defines_text(const char *flag)
 
 static void keep(struct arena *arena, struct flags *flags, const char *flag, char sign)
 {
+    /* After LTO, gcc records the name of its last pass in place of the user's option. */
+    if (text_equal(flag, "-fltrans"))
+        flag = "-flto";
+
     /* The option matters, but not where its file lies. */
     size_t size = strlen(flag);
     if (strpbrk(flag, "/\\") || matches(flag, "-fprofile-use=* -fprofile-instr-use=*"))

@@ -88,7 +88,7 @@ static inline void fg_vulkan_collect_(fg_vulkan *vulkan, bool idle)
     for (const struct fg_gpu_frame_ *frame; (frame = fg_gpu_awaited_(&vulkan->gpu)) != NULL;) {
         uint32_t first = (uint32_t)fg_gpu_first_query_(vulkan->gpu.oldest);
         uint32_t count = 2 * (uint32_t)frame->count;
-        uint64_t ticks[FG_GPU_FRAME_QUERIES_];
+        uint64_t ticks[FG_GPU_FRAME_QUERIES_] = { 0 };
         bool ready = true;
         for (uint32_t i = 0; ready && i < count; i++) /* only a first view's is always a time */
             ready = vkGetQueryPoolResults(vulkan->device, vulkan->pool, (first + i) * vulkan->views,

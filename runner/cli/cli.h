@@ -49,8 +49,13 @@ struct cli_option {
 
 struct cli;
 
+struct command_list {
+    const struct command *const *items;
+    size_t count;
+};
+
 struct command {
-    const char *name;
+    const char *name;    /* one within another has both words: "token create" */
     const char *summary; /* one line, for the list of commands */
     const char *usage;   /* what follows `framegate NAME` */
     const char *details; /* paragraphs for --help, already wrapped; may be NULL */
@@ -60,6 +65,7 @@ struct command {
     bool takes_command;   /* the first operand begins a command line, which may be of any length */
 
     bool (*run)(struct cli *cli, struct error *err);
+    struct command_list within; /* in place of `run`: the next word chooses one of these */
 };
 
 struct cli {
@@ -79,8 +85,11 @@ struct cli {
     enum exit_code exit_code;
 };
 
+/* The word that chooses it. */
+const char *command_word(const struct command *command);
+
 /* Finds the command, runs it and reports its failure. Returns the exit code. */
-int cli_main(const struct command *const *commands, size_t count, int argc, char **argv);
+int cli_main(struct command_list commands, int argc, char **argv);
 
 /* Copies the options. Help lists them in the order they were added, then --json and --help, which
  * every command has. */

@@ -18,18 +18,24 @@ static bool mentions_json(struct words words)
     return false;
 }
 
-static bool find_command(struct cli *cli, const struct command *const *commands, size_t count,
-                         const char *name, struct error *err)
+const char *command_word(const struct command *command)
 {
-    const char **names = arena_array(cli->arena, const char *, count);
-    for (size_t i = 0; i < count; i++) {
-        names[i] = commands[i]->name;
+    const char *space = strchr(command->name, ' ');
+    return space ? space + 1 : command->name;
+}
+
+static bool find_command(struct cli *cli, struct command_list commands, const char *name,
+                         struct error *err)
+{
+    const char **names = arena_array(cli->arena, const char *, commands.count);
+    for (size_t i = 0; i < commands.count; i++) {
+        names[i] = command_word(commands.items[i]);
         if (text_equal(names[i], name)) {
-            cli->command = commands[i];
+            cli->command = commands.items[i];
             return true;
         }
     }
-    const char *meant = text_nearest(name, names, count);
+    const char *meant = text_nearest(name, names, commands.count);
     if (meant)
         return fail(err, ERR_USAGE, "unknown command \"%s\"; did you mean %s?", name, meant);
     if (name[0] == '-')
@@ -45,8 +51,22 @@ static void print_version(const struct cli *cli)
         puts("framegate " FRAMEGATE_VERSION);
 }
 
-static bool dispatch(struct cli *cli, const struct command *const *commands, size_t count,
-                     struct words words, struct error *err)
+static bool asks_for_help(const char *word)
+{
+    return text_equal(word, "help") || text_equal(word, "--help") || text_equal(word, "-h");
+}
+
+static void print_commands(struct cli *cli, struct command_list commands, bool asked)
+{
+    struct buffer overview = { 0 };
+    help_commands(&overview, cli->command, commands);
+    fputs(buffer_text(&overview), asked ? stdout : stderr);
+    buffer_free(&overview);
+    cli->exit_code = asked ? EXIT_PASSED : EXIT_TROUBLE;
+}
+
+static bool dispatch(struct cli *cli, struct command_list commands, struct words words,
+                     struct error *err)
 {
     const char *first = words.count ? words.items[0] : NULL;
     if (text_equal(first, "--version") || text_equal(first, "version")) {
@@ -54,21 +74,27 @@ static bool dispatch(struct cli *cli, const struct command *const *commands, siz
         return true;
     }
 
-    bool help = text_equal(first, "help") || text_equal(first, "--help") || text_equal(first, "-h");
-    if (!first || (help && words.count == 1)) {
-        struct buffer overview = { 0 };
-        help_overview(&overview, commands, count);
-        fputs(buffer_text(&overview), help ? stdout : stderr);
-        buffer_free(&overview);
-        cli->exit_code = help ? EXIT_PASSED : EXIT_TROUBLE;
-        return true;
+    bool help = false;
+    for (; commands.count > 0; words.items++, words.count--) {
+        if (words.count == 0) {
+            print_commands(cli, commands, help);
+            return true;
+        }
+        if (cli->command && words.count > 1 && text_equal(words.items[0], "--json")) {
+            words.items[0] = words.items[1];
+            words.items[1] = "--json";
+        }
+        if (asks_for_help(words.items[0]))
+            help = true;
+        else if (find_command(cli, commands, words.items[0], err))
+            commands = cli->command->within;
+        else
+            return false;
     }
 
     static const char *only_help[] = { "--help" };
-    cli->arguments =
-        help ? (struct words){ only_help, 1 } : (struct words){ words.items + 1, words.count - 1 };
-    return find_command(cli, commands, count, words.items[help], err) &&
-           (cli->command->run(cli, err) || cli->helped);
+    cli->arguments = help ? (struct words){ only_help, 1 } : words;
+    return cli->command->run(cli, err) || cli->helped;
 }
 
 static void print_error(const struct cli *cli, const struct error *err)
@@ -84,7 +110,7 @@ static void print_error(const struct cli *cli, const struct error *err)
         fputs("See `framegate --help`.\n", stderr);
 }
 
-int cli_main(const struct command *const *commands, size_t count, int argc, char **argv)
+int cli_main(struct command_list commands, int argc, char **argv)
 {
     struct arena arena = { 0 };
     struct error err = { 0 };
@@ -93,7 +119,7 @@ int cli_main(const struct command *const *commands, size_t count, int argc, char
     if (forge_system_of(environment_get) != FORGE_NONE)
         console_escape_commands();
 
-    if (!dispatch(&cli, commands, count, words, &err)) {
+    if (!dispatch(&cli, commands, words, &err)) {
         print_error(&cli, &err);
         cli.exit_code = EXIT_TROUBLE;
     }

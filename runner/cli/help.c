@@ -5,12 +5,22 @@
 #define HELP_COLUMN 28
 #define LINE_LENGTH 100
 
-void help_overview(struct buffer *out, const struct command *const *commands, size_t count)
+void help_commands(struct buffer *out, const struct command *outer, struct command_list commands)
 {
-    buffer_puts(out, "framegate fails a change that makes frames slower, and names the block that "
-                     "did it.\n\nusage: framegate COMMAND [OPTIONS]\n\ncommands:\n");
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
+    if (outer)
+        buffer_printf(out, "%s.\n\nusage: framegate %s COMMAND [OPTIONS]\n", outer->summary,
+                      outer->name);
+    else
+        buffer_puts(out, "framegate fails a change that makes frames slower, and names the line "
+                         "that did it.\n\nusage: framegate COMMAND [OPTIONS]\n");
+    buffer_puts(out, "\ncommands:\n");
+    for (size_t i = 0; i < commands.count; i++)
+        buffer_printf(out, "  %-13s%s\n", command_word(commands.items[i]),
+                      commands.items[i]->summary);
+    if (outer) {
+        buffer_printf(out, "\n%s\n", outer->details);
+        return;
+    }
     buffer_puts(out,
                 "\n`framegate COMMAND --help` lists a command's options. `framegate --version` "
                 "prints the version.\n\n"

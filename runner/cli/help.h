@@ -4,7 +4,8 @@
 
 #include "runner/cli/cli.h"
 
-void help_overview(struct buffer *out, const struct command *const *commands, size_t count);
+/* `outer` is the command that they are within, or NULL. */
+void help_commands(struct buffer *out, const struct command *outer, struct command_list commands);
 void help_command(struct buffer *out, const struct cli *cli);
 
 #endif

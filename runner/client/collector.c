@@ -80,11 +80,13 @@ static void explain_refusal(const struct collector *collector, const struct http
 
 static const char *project_url(const struct collector *collector, const char *route)
 {
-    return arena_printf(collector->arena, "%s/api/v1/projects/%s/%s", collector->url,
-                        collector->project, route);
+    if (route[0] == '/')
+        return arena_printf(collector->arena, "%s/api/v1%s", collector->url, route);
+    return arena_printf(collector->arena, "%s/api/v1/projects/%s%s%s", collector->url,
+                        collector->project, route[0] ? "/" : "", route);
 }
 
-/* Every request can be repeated: a submission or comparison is stored once, and the same acceptance
+/* Requests can be repeated: a submission or comparison is stored once, and the same acceptance
  * twice means no more. */
 static bool send_request(const struct collector *collector, struct http_request request,
                          const char *type, struct http_reply *reply, struct error *err)
@@ -97,7 +99,7 @@ static bool send_request(const struct collector *collector, struct http_request 
     };
     request.headers = headers;
     request.header_count = COUNT(headers);
-    request.repeatable = true;
+    request.repeatable = !request.is_unique;
     request.max_reply_bytes = MAX_REPLY_BYTES;
     if (http_send(arena, &request, reply, err))
         return true;
@@ -423,11 +425,9 @@ bool collector_runs(const struct collector *collector, const char *submission, s
 
 bool collector_ping(const struct collector *collector, struct error *err)
 {
-    const char *url = arena_printf(collector->arena, "%s/api/v1/projects", collector->url);
-    long status = 0;
-    struct http_request request = { "GET", url, .is_brief = true,
+    struct http_request request = { "GET", .is_brief = true,
                                     .silence_seconds = BRIEF_SILENCE_SECONDS };
-    json_t *reply = exchange(collector, request, NULL, "projects", &status, err);
+    json_t *reply = collector_call(collector, "/projects", request, "projects", err);
     json_decref(reply);
     return reply != NULL;
 }

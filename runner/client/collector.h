@@ -21,8 +21,9 @@ struct collector {
 MUST_USE bool collector_from_environment(struct arena *arena, struct collector *collector,
                                          struct error *err);
 
-/* Sends `request` to a route of the project, with the token. The reply must have the member
- * `expected`; if that is NULL any success will do, and gives an empty object. */
+/* Sends `request` with the token, to a route of the project or, if it starts with a slash, of the
+ * API. The reply must have the member `expected`; if that is NULL any success will do, and gives an
+ * empty object. */
 MUST_USE json_t *collector_call(const struct collector *collector, const char *route,
                                 struct http_request request, const char *expected,
                                 struct error *err);

@@ -29,6 +29,7 @@ struct http_request {
 
     /* Doing it twice does no harm, so it is sent again even if the server may have acted on it. */
     bool repeatable;
+    bool is_unique;         /* collector_call sets `repeatable` unless this is set */
     bool is_brief;          /* it is not tried again after a time-out */
     bool caller_waits;      /* a 429, or a reply with Retry-After, is returned at once */
     long silence_seconds;   /* gives up when nothing moves for this long; 0 is 30 */

@@ -105,7 +105,8 @@ static bool go_live(struct arena *arena, struct session *session, struct error *
     if (session->workload.capture)
         return fail(err, ERR_USAGE,
                     "--live needs the probe or --hook, and cannot follow --capture");
-    if (!live_open(arena, &session->live, workload_command(arena, &session->workload), err))
+    if (!live_open(arena, &session->live, workload_command(arena, &session->workload),
+                   session->runs, err))
         return false;
     console_note(arena_printf(arena, "Watch it at %s", session->live.link));
     return true;
@@ -208,15 +209,17 @@ static bool run(struct cli *cli, struct error *err)
 
     if (session.is_sampled && !prepare_sampling(cli->arena, &session, err))
         return false;
-    if (session.is_live && !go_live(cli->arena, &session, err))
-        return false;
 
     interrupt_catch();
-    bool recorded = cli_lock_take(cli, &session.lock, err) && record_all(cli->arena, &session, err);
+    bool recorded = cli_lock_take(cli, &session.lock, err) &&
+                    (!session.is_live || go_live(cli->arena, &session, err)) &&
+                    record_all(cli->arena, &session, err);
     cli_lock_release(&session.lock);
 
     struct overview overview;
-    if (!recorded || !overview_make(cli->arena, &session.done, session.warmup, &overview, err))
+    bool ok = recorded && overview_make(cli->arena, &session.done, session.warmup, &overview, err);
+    live_close(&session.live, ok);
+    if (!ok)
         return mention_kept(&session, err);
     print_summary(cli, &session, &overview);
     return true;

@@ -1,6 +1,7 @@
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/.*FRAMEGATE_VERSION "\(.*\)"/\1/p' core/base/base.h)
 TARGET = $(DESTDIR)$(PREFIX)
+ZSH_FOLDER ?= site-functions
 FILL_IN = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|'
 
 .PHONY: install dist deb
@@ -26,7 +27,9 @@ install: all
 	@install -D -m 644 -t "$(TARGET)/lib/framegate/pkgconfig" runner/install/tracy.pc runner/install/remotery.pc
 	@install -D -m 644 -t "$(TARGET)/share/doc/framegate" README.md CHANGELOG.md LICENSE
 	@cp -R docs "$(TARGET)/share/doc/framegate"
-	@install -D -m 644 runner/install/completion.sh "$(TARGET)/share/bash-completion/completions/framegate"
+	@install -D -m 644 runner/install/completion.bash "$(TARGET)/share/bash-completion/completions/framegate"
+	@install -D -m 644 runner/install/completion.zsh "$(TARGET)/share/zsh/$(ZSH_FOLDER)/_framegate"
+	@install -D -m 644 runner/install/completion.fish "$(TARGET)/share/fish/vendor_completions.d/framegate.fish"
 	@install -D -m 644 collector/deploy/sysusers.conf "$(TARGET)/lib/sysusers.d/framegate.conf"
 	@mkdir -p "$(TARGET)/lib/pkgconfig" "$(TARGET)/lib/systemd/system"
 	@$(FILL_IN) runner/install/framegate.pc >"$(TARGET)/lib/pkgconfig/framegate.pc"

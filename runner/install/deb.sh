@@ -8,7 +8,7 @@ package=$PWD/build/framegate_${version}_$architecture.deb
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-make --no-print-directory install PREFIX=/usr DESTDIR="$work/root"
+make --no-print-directory install PREFIX=/usr ZSH_FOLDER=vendor-completions DESTDIR="$work/root"
 cp LICENSE "$work/root/usr/share/doc/framegate/copyright"
 cd "$work"
 strip root/usr/bin/* root/usr/lib/framegate/*.so

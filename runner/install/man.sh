@@ -17,6 +17,13 @@ folder=$1 version=$2
 mkdir -p "$folder"
 page framegate "fail a pull request that makes frames slower" build/framegate
 page framegate-collector "store runs and serve the dashboard" build/framegate-collector
-build/framegate --help | sed -n 's/^  \([a-z][a-z]*\)  */\1 /p' | while read -r command summary; do
-    page "framegate-$command" "${summary,}" build/framegate "$command"
-done
+
+# pages [COMMAND] writes those of the commands within one.
+pages() {
+    build/framegate "$@" --help | sed -n '/^commands:/,/^$/s/^  \([a-z]*\)  */\1 /p' |
+        while read -r command summary; do
+            page "framegate-${1:+$1-}$command" "${summary,}" build/framegate "$@" "$command"
+            pages "$@" "$command"
+        done
+}
+pages

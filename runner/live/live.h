@@ -11,14 +11,20 @@
 struct live {
     struct collector collector;
     const char *route, *command, *link;
+    size_t runs;
+    json_t *snapshot; /* the latest, which is sent again to show that we are alive */
+    double sent_at;
     double quiet_until; /* after a failure */
 };
 
 /* Fails unless the collector takes it. */
-MUST_USE bool live_open(struct arena *arena, struct live *live, const char *command,
+MUST_USE bool live_open(struct arena *arena, struct live *live, const char *command, size_t runs,
                         struct error *err);
 
 /* Sends what is new. A failure is a warning, and never spoils the run. */
 void live_update(struct live *live, struct tail *tail, size_t run);
+
+/* Says how the runs ended. It does nothing unless live_open succeeded. */
+void live_close(struct live *live, bool finished);
 
 #endif

@@ -36,14 +36,21 @@ test("no page holds the marks of a merge", () => {
   for (const page of pages) assert.doesNotMatch(read(page), /^[<>]{7} /m, page);
 });
 
+/** Every option of a command, and of those within it, as "COMMAND --OPTION". */
+async function optionsOf(words) {
+  const { stdout } = await framegate([...words, "--help"]);
+  const [, within = ""] = /^commands:\n(.*?)\n\n/ms.exec(stdout) ?? [];
+  const inner = captures(within, /^ {2}([a-z]+) /gm).map((word) => optionsOf([...words, word]));
+  const own = captures(stdout, /^ {2}(--[a-z-]+)/gm).map((option) => [...words, option].join(" "));
+  return [...own, ...(await Promise.all(inner)).flat()];
+}
+
 test("the manual names every option of every command", async () => {
   const documented = new Set(captures(pages.map(read).join(), /(--[a-z-]+)/g));
-  const commands = captures((await framegate(["--help"])).stdout, /^ {2}([a-z]+) {2}/gm);
-  assert.ok(commands.includes("ci"));
-  for (const command of commands) {
-    const { stdout } = await framegate([command, "--help"]);
-    for (const option of captures(stdout, /^ {2}(--[a-z-]+)/gm)) {
-      assert.ok(documented.has(option), `${command} ${option}`);
-    }
-  }
+  const options = await optionsOf([]);
+  assert.ok(options.includes("token create --scope"));
+  assert.deepEqual(
+    options.filter((option) => !documented.has(option.split(" ").at(-1))),
+    [],
+  );
 });

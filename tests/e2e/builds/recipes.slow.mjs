@@ -45,9 +45,7 @@ test("the recipes for Windows are valid files", async () => {
 
 test("a training that writes no profile makes no PGO build", async () => {
   const source = gameSource().replace(/}\n$/, "void _exit(int); _exit(0);\n}\n");
-  const unnamed = recipe("gcc")
-    .replace("-Werror=missing-profile", "")
-    .replace(/^ *profile:.*\n/m, "");
+  const unnamed = recipe("gcc").replace("-Werror=missing-profile", "");
   assert.match((await builds(unnamed, [], source)).json.error.message, /training wrote no profile/);
   const empty = recipe("clang").replace("llvm-profdata", "touch pgo/a.profraw && llvm-profdata");
   assert.match((await builds(empty, [], source)).json.error.message, /describes no function/);

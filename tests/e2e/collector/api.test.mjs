@@ -3,6 +3,7 @@ import { after, before, describe } from "node:test";
 
 import { startCollector } from "../support/collector.mjs";
 import { accessTests } from "./access.mjs";
+import { adminTests } from "./admin.mjs";
 import { archiveTests } from "./archives.mjs";
 import { buildsTests } from "./builds.mjs";
 import { checkTests } from "./checks.mjs";
@@ -10,6 +11,7 @@ import { commandTests } from "./commands.mjs";
 import { findingTests } from "./findings.mjs";
 import { fuzzTests } from "./fuzz.mjs";
 import { gateTests } from "./gates.mjs";
+import { liveTests } from "./live.mjs";
 import { malformedTests } from "./malformed.mjs";
 import { overviewTests } from "./overview.mjs";
 import { retentionTests } from "./retention.mjs";
@@ -32,6 +34,8 @@ describe("the collector", () => {
   describe("checks", () => checkTests(collector));
   describe("what a gate needs", () => gateTests(collector));
   describe("upload and check", () => commandTests(collector));
+  describe("token and project", () => adminTests(collector));
+  describe("a live run", () => liveTests(collector));
   describe("tables of builds", () => buildsTests(collector));
   describe("the archive of builds", () => archiveTests(collector));
   describe("every route", () => walkTests(collector));

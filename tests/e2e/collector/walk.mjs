@@ -51,7 +51,7 @@ function addressOf(path, slug, ids) {
 
 /** What a request that is let in gets, when it has no body and its ids name nothing. */
 function admittedStatus({ method, path }) {
-  if (["POST", "PUT"].includes(method)) return 400;
+  if (["POST", "PUT"].includes(method) && !path.endsWith("/test")) return 400;
   return /:id|\*|webhook/.test(path) ? 404 : 200;
 }
 

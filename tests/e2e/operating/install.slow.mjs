@@ -34,6 +34,19 @@ const GAME = {
     target_link_libraries(game PRIVATE framegate::probe)`,
 };
 
+/** A script that prints what each shell makes of a line and a Tab. */
+const SHELLS = {
+  bash: (line) => `. usr/share/bash-completion/completions/framegate
+    COMP_WORDS=(${line}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _framegate; echo "\${COMPREPLY[@]}"`,
+  fish: (line) =>
+    `fish -N -c 'source usr/share/fish/vendor_completions.d/framegate.fish; complete -C "${line}"'`,
+  zsh: (line) => `timeout 20 zsh -fc 'zmodload zsh/zpty; zpty shell zsh -f
+    zpty -w shell "fpath+=($PWD/usr/share/zsh/vendor-completions); autoload compinit; compinit -uD"
+    zpty -w shell "say() { print -r -- \\"<\\$BUFFER>\\"; exit }; zle -N say; bindkey ^M say; print \\$((6*7))!"
+    zpty -r shell seen "*42!*"; sleep 0.3; zpty -n -w shell "${line}\t\r"
+    zpty -r shell seen "*<framegate*>*"; print -r -- $seen'`,
+};
+
 test("the package, unpacked elsewhere, does the main job", async (t) => {
   await succeed("make", ["deb"], { cwd: root });
   const deb = readdirSync(join(root, "build")).find((name) => name.endsWith(".deb"));
@@ -62,14 +75,24 @@ test("the package, unpacked elsewhere, does the main job", async (t) => {
     /recorded no frames/,
   );
 
-  const complete = async (...words) =>
-    (
-      await shell(`. usr/share/bash-completion/completions/framegate
-      COMP_WORDS=(framegate ${words.join(" ")}) COMP_CWORD=${words.length}; _framegate; echo "\${COMPREPLY[@]}"`)
-    ).stdout;
-  assert.deepEqual(
-    [await complete("bi"), await complete("ab", "--max")],
-    ["bisect\n", "--max-time\n"],
+  for (const [name, completions] of Object.entries(SHELLS)) {
+    const complete = async (line) => (await shell(completions(line))).stdout;
+    assert.match(await complete("framegate bi"), /bisect/, name);
+    assert.match(await complete("framegate token rev"), /revoke/, name);
+    assert.match(await complete("framegate ab --max"), /--max-time/, name);
+    assert.match(await complete("framegate project set --keep-r"), /--keep-raw-days/, name);
+  }
+  assert.match(
+    (await shell("zcat usr/share/man/man1/framegate-token-create.1.gz")).stdout,
+    /scope/,
   );
   assert.match((await shell("zcat usr/share/man/man1/framegate-ab.1.gz")).stdout, /max\\-time/);
+});
+
+test("a first make names the packages that are missing", async () => {
+  const cwd = temporaryFolder();
+  await succeed("sh", ["-c", `cp -R '${root}/Makefile' '${root}/.ci' .`], { cwd });
+  const { code, stderr } = await execute("make", [], { cwd, env: { PKG_CONFIG_LIBDIR: cwd } });
+  assert.equal(code, 2);
+  assert.match(stderr, /Install these first.* libjansson-dev .*make packages/);
 });

@@ -1,10 +1,10 @@
 // Several collectors, a pooler and a replica, each a real process.
 import assert from "node:assert/strict";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { fgrun, projectOf } from "../collector/fixtures.mjs";
+import { fgrun, projectOf, sql } from "../collector/fixtures.mjs";
 import { range, settledFindings, uploadHistory } from "../collector/histories.mjs";
 import { startCollector } from "../support/collector.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
@@ -76,11 +76,11 @@ test("a collector fails over to a replica once that is promoted", async (t) => {
   assert.deepEqual((await project.trend()).commit, ["1", "2"]);
 });
 
-test("a full disk stores nothing in part, and uploads go on once there is room", async (t) => {
+test("a full disk can be read and deleted from, and takes uploads again once there is room", async (t) => {
   const disk = join(temporaryFolder(), "disk");
   mkdirSync(disk);
   if (
-    (await execute("mount", ["-t", "tmpfs", "-o", "size=100m,mode=755", "none", disk])).code !== 0
+    (await execute("mount", ["-t", "tmpfs", "-o", "size=150m,mode=755", "none", disk])).code !== 0
   ) {
     return t.skip("making a small disk takes root");
   }
@@ -91,13 +91,22 @@ test("a full disk stores nothing in part, and uploads go on once there is room",
     frames: 100_000,
     blocks: { a: (frame) => 1 + (frame % 97), b: (frame) => frame % 89 },
   });
-  await project.upload({ commit: "1" }, [large]);
+  const kept = await project.upload({ commit: "1" }, [large]);
+  const unwanted = await project.upload({ commit: "0" }, [large]);
 
-  assert.throws(() => writeFileSync(join(disk, "filler"), Buffer.alloc(100 << 20)), /ENOSPC/);
+  assert.throws(() => writeFileSync(join(disk, "filler"), Buffer.alloc(150 << 20)), /ENOSPC/);
   for (const run of [large, fgrun({ frames: 2000, blocks: { c: (frame) => frame % 89 } })]) {
     const { status, json } = await project.tryUpload({ commit: "2" }, [run]);
     assert.equal(status, 503, JSON.stringify(json));
   }
+  const run = `/submissions/${kept.id}/runs/1`;
+  assert.deepEqual((await project.api("GET", run)).bytes, large);
+  assert.equal((await project.get(`${run}/frames/5`)).frame, 5);
+  assert.equal((await fetch(`${collector.url}/readyz`)).status, 503);
+  sql(collector, "SELECT pg_switch_wal()"); // so that deleting needs a new segment of the log
+  await project.must("DELETE", `/submissions/${unwanted.id}`);
+  await project.must("PUT", "", { body: { keep_raw_days: 30 } });
+
   rmSync(join(disk, "filler"));
   await until(
     async () => (await project.tryUpload({ commit: "3" }, [large])).status < 300,
@@ -107,13 +116,22 @@ test("a full disk stores nothing in part, and uploads go on once there is room",
   assert.deepEqual((await project.trend()).commit, ["1", "3"]);
 });
 
-test("the Compose file is valid, and has no default secret", async (t) => {
+test("the Compose file needs its secrets only to start, and has no default for them", async (t) => {
   const PATH = `${process.env.PATH}:${root}/build/conda/docker-compose/bin`;
-  const config = (env) =>
-    execute("sh", ["-c", "docker-compose config -q"], { cwd: root, env: { PATH, ...env } });
-  const valid = await config({ POSTGRES_PASSWORD: "a", FRAMEGATE_ADMIN_TOKEN: "b" });
-  if (valid.code === 127) return t.skip("docker-compose takes micromamba");
-  assert.equal(valid.code, 0, valid.stderr);
-  assert.match((await config({ POSTGRES_PASSWORD: "a" })).stderr, /choose an admin token/);
-  assert.match((await config({ FRAMEGATE_ADMIN_TOKEN: "b" })).stderr, /choose a password/);
+  const cwd = temporaryFolder({ "docker-compose.yml": readFileSync(`${root}/docker-compose.yml`) });
+  const secrets = async () => {
+    const { code, stdout, stderr } = await execute(
+      "sh",
+      ["-c", "docker-compose config --format json"],
+      { cwd, env: { PATH } },
+    );
+    if (code === 127) return undefined;
+    assert.equal(code, 0, stderr);
+    const { PGPASSWORD, FRAMEGATE_ADMIN_TOKEN } = JSON.parse(stdout).services.collector.environment;
+    return [PGPASSWORD, FRAMEGATE_ADMIN_TOKEN];
+  };
+  if (!(await secrets())) return t.skip("docker-compose takes micromamba");
+  assert.deepEqual(await secrets(), ["", ""]);
+  writeFileSync(join(cwd, ".env"), "POSTGRES_PASSWORD=a\nFRAMEGATE_ADMIN_TOKEN=b\n");
+  assert.deepEqual(await secrets(), ["a", "b"]);
 });
