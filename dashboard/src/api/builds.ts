@@ -1,5 +1,5 @@
 // Tables of builds, as docs/builds.md and docs/api.md describe them.
-import type { Caveat, Change, Figure, FrameFigures, Identity } from "./result";
+import type { Caveat, Change, Figure, FrameFigures, FunctionChange, Identity } from "./result";
 
 export interface Variant {
   name: string;
@@ -18,6 +18,9 @@ export interface VariantChange extends Change {
 
 export interface VariantRow extends VariantChange {
   trained: boolean | null;
+  checksum: string | null;
+  /** If they were sampled. */
+  functions?: FunctionChange[] | null;
   more_hitches: boolean;
   schedule: string | null;
   runs: number | null;

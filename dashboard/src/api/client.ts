@@ -7,6 +7,7 @@ import type * as Api from "./types";
 
 const TIMEOUT_MS = 30_000;
 export const UNAUTHORIZED = 401;
+export const NOT_FOUND = 404;
 
 export class ApiError extends Error {
   /** `status` is 0 when there was no reply. */
@@ -26,6 +27,17 @@ function inProject(project: string, segments: string[], query?: Query): string {
 }
 
 export const api = {
+  caller: (): Endpoint<Api.Caller> => "caller",
+  project: (project: string): Endpoint<Api.Project> => inProject(project, []),
+  tokens: (project: string): Endpoint<{ tokens: Api.Token[] }> => inProject(project, ["tokens"]),
+  newToken: (project: string): Endpoint<Api.Token & { token: string }> =>
+    inProject(project, ["tokens"]),
+  token: (project: string, id: string): Endpoint<Api.Token> => inProject(project, ["tokens", id]),
+  webhook: (project: string): Endpoint<Api.Webhook> => inProject(project, ["webhook"]),
+  webhookTest: (project: string): Endpoint<{ failure: string | null }> =>
+    inProject(project, ["webhook", "test"]),
+  submissions: (project: string, query: Query): Endpoint<{ submissions: Api.ListedSubmission[] }> =>
+    inProject(project, ["submissions"], query),
   projects: (): Endpoint<{ projects: Api.Project[] }> => "projects",
   tracks: (project: string): Endpoint<{ tracks: Api.Track[] }> => inProject(project, ["tracks"]),
   overview: (project: string): Endpoint<{ tracks: Api.TrackStatus[] }> =>
@@ -66,16 +78,23 @@ function authorization(token: string | null): Record<string, string> {
   return { Authorization: `Bearer ${token}` };
 }
 
-/** Gets the endpoint, or puts `change` there. Rejects only with an ApiError. */
+export interface Request {
+  method?: "PUT" | "POST" | "DELETE";
+  body?: object;
+  timeoutMs?: number;
+}
+
+/** Rejects only with an ApiError. */
 export async function call<Reply>(
   endpoint: Endpoint<Reply>,
   token: string | null,
-  change?: object,
+  { method, body: sent, timeoutMs = TIMEOUT_MS }: Request = {},
 ): Promise<Reply> {
   const response = await fetch(`api/v1/${endpoint}`, {
-    ...(change && { method: "PUT", body: JSON.stringify(change) }),
+    method,
+    body: sent && JSON.stringify(sent),
     headers: authorization(token),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: AbortSignal.timeout(timeoutMs),
   }).catch(() => {
     throw new ApiError(0, "The collector did not answer. Check that it is running.");
   });
@@ -87,4 +106,9 @@ export async function call<Reply>(
     response.status,
     message ?? `The reply (HTTP ${response.status}) was not the collector's. Check the proxy.`,
   );
+}
+
+/** Where the collector is, without a final slash. */
+export function collectorUrl(): string {
+  return new URL(".", location.href).href.replace(/\/$/, "");
 }

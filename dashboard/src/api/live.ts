@@ -1,10 +1,16 @@
 // Runs in progress, as docs/api.md describes them.
 import type { Span } from "./runs";
 
-export interface LiveRun {
-  id: string;
+export interface LiveProgress {
   command: string;
+  state: "running" | "finished" | "failed" | "lost";
+  run: number;
+  runs?: number | null;
   age_s: number;
+}
+
+export interface LiveRun extends LiveProgress {
+  id: string;
 }
 
 export interface LiveBlock {
@@ -20,12 +26,9 @@ export interface LiveFrame {
   spans: Span[];
 }
 
-export interface Snapshot {
-  command: string;
-  run: number;
+export interface Snapshot extends LiveProgress {
   frames: number;
   ms: number[];
   blocks: (LiveBlock & { self_ms: number })[];
   frame?: LiveFrame;
-  age_s: number;
 }

@@ -160,6 +160,10 @@ export interface RuleFinding {
   message: string;
 }
 
+export interface Acceptance {
+  reason: string;
+}
+
 export interface Result {
   verdict: string;
   reason: string;
@@ -191,4 +195,5 @@ export interface Result {
   caveats: Caveat[];
   rules: RuleFinding[];
   report_only: boolean;
+  accepted?: Acceptance | null;
 }

@@ -7,19 +7,22 @@ function key(name: string): string {
   return `framegate:${new URL(".", location.href).pathname}:${name}`;
 }
 
-export function recall(name: string): string | null {
+/** In sessionStorage a value lasts as long as its tab. */
+type Store = "localStorage" | "sessionStorage";
+
+export function recall(name: string, store: Store = "localStorage"): string | null {
   try {
-    return unsaved.get(name) ?? localStorage.getItem(key(name));
+    return unsaved.get(name) ?? window[store].getItem(key(name));
   } catch {
     return null;
   }
 }
 
 /** Null forgets the value. */
-export function remember(name: string, value: string | null): void {
+export function remember(name: string, value: string | null, store: Store = "localStorage"): void {
   try {
-    if (value === null) localStorage.removeItem(key(name));
-    else localStorage.setItem(key(name), value);
+    if (value === null) window[store].removeItem(key(name));
+    else window[store].setItem(key(name), value);
   } catch {
     unsaved.set(name, value);
   }

@@ -1,10 +1,38 @@
 // The replies of docs/api.md, as far as the dashboard reads them.
-import type { Figure, FrameFigures, Headline, Result } from "./result";
+import type { Acceptance, Figure, FrameFigures, Headline, Result } from "./result";
 
 export interface Project {
   slug: string;
   public: boolean;
+  public_badges: boolean;
+  main_branch: string;
   commit_url: string | null;
+  keep_raw_days: number;
+  keep_pull_request_days: number;
+}
+
+/** Each includes those before it. */
+export const SCOPES = ["read", "pull_request", "write", "admin"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** Without a token all are null. The collector's admin has no project. */
+export interface Caller {
+  scope: Scope | null;
+  project: string | null;
+}
+
+export interface Token {
+  id: string;
+  name: string;
+  scope: Scope;
+  created_at: string;
+  revoked_at: string | null;
+}
+
+export interface Webhook {
+  host: string;
+  last_error: string | null;
+  waiting: number;
 }
 
 export interface ProjectSize {
@@ -85,6 +113,7 @@ export interface Series {
 
 export interface ListedSubmission extends Submission, TrackName {
   track: string;
+  kind: string;
   branch: string | null;
   pull_request: string | null;
   run_count: number;
@@ -134,6 +163,8 @@ export interface ListedComparison extends TrackName {
   base_commit: string | null;
   base_submission: string | null;
   head_submission: string;
+  report_only: boolean;
+  accepted: Acceptance | null;
 }
 
 export interface ComparisonPage {
@@ -142,6 +173,8 @@ export interface ComparisonPage {
 }
 
 export interface Comparison extends ListedComparison {
+  base_withdrawn: boolean;
+  head_withdrawn: boolean;
   result: Result;
   reproduce: string | null;
 }

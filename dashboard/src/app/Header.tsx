@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
-import { SessionContext } from "../api/session";
+import { SessionContext, useMay } from "../api/session";
 import type { Project } from "../api/types";
 import { Select } from "../ui/controls";
 import { Icon } from "../ui/Icon";
@@ -17,6 +17,7 @@ const SECTIONS = [
   },
   { label: "Builds", link: links.buildsList, views: ["builds-list", "builds"] },
 ];
+const SETTINGS = { label: "Settings", link: links.settings, views: ["settings"] };
 
 interface Props {
   route: Route;
@@ -27,6 +28,7 @@ interface Props {
 
 export function Header({ route, projects, project, onFlipTheme }: Props): JSX.Element {
   const { token, setToken } = useContext(SessionContext);
+  const sections = useMay("admin", project?.slug) ? [...SECTIONS, SETTINGS] : SECTIONS;
   return (
     <header class="top">
       <a class="brand" href={links.projects()}>
@@ -42,7 +44,7 @@ export function Header({ route, projects, project, onFlipTheme }: Props): JSX.El
             onChange={(slug) => go(links.overview(slug))}
           />
           <nav aria-label="Sections">
-            {SECTIONS.map(({ label, link, views }) => (
+            {sections.map(({ label, link, views }) => (
               <a href={link(project.slug)} aria-current={views.includes(route.view)}>
                 {label}
               </a>
@@ -53,7 +55,7 @@ export function Header({ route, projects, project, onFlipTheme }: Props): JSX.El
       <div class="top-actions">
         <ThemeButton onFlip={onFlipTheme} />
         {token === null ? (
-          <a class="quiet" href={links.signIn()}>
+          <a class="quiet" href={route.view === "sign-in" ? location.hash : links.signIn()}>
             Sign in
           </a>
         ) : (

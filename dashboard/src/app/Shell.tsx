@@ -1,9 +1,9 @@
 // Decides what the reader may see, and picks the view.
 import type { JSX } from "preact";
-import { useContext, useEffect } from "preact/hooks";
+import { useContext, useEffect, useLayoutEffect } from "preact/hooks";
 import { api, UNAUTHORIZED } from "../api/client";
-import { useResource } from "../api/resource";
-import { SessionContext } from "../api/session";
+import { refresh, useResource } from "../api/resource";
+import { CallerContext, SessionContext } from "../api/session";
 import type { Project } from "../api/types";
 import { CommitUrlContext } from "../ui/labels";
 import { Await, Notice } from "../ui/states";
@@ -18,6 +18,7 @@ import { LiveView } from "../views/live/LiveView";
 import { Overview } from "../views/project/Overview";
 import { Projects } from "../views/project/Projects";
 import { RunView } from "../views/run/RunView";
+import { Settings } from "../views/settings/Settings";
 import { TrendView } from "../views/trend/TrendView";
 import { Header } from "./Header";
 import { links, type ProjectRoute, type Route } from "../ui/route";
@@ -29,12 +30,19 @@ interface Props {
 }
 
 export function Shell({ route, onFlipTheme }: Props): JSX.Element {
+  const { tryLinkToken } = useContext(SessionContext);
   const reply = useResource(api.projects());
+  const caller = useResource(api.caller());
+  const wanted = "project" in route ? route.project : undefined;
   const projects = reply.state === "ready" ? reply.data.projects : [];
-  const project = projects.find(({ slug }) => "project" in route && slug === route.project);
+  const project = projects.find(({ slug }) => slug === wanted);
   const refused = reply.state === "failed" && reply.error.status === UNAUTHORIZED;
+  const shutOut = refused || (reply.state === "ready" && wanted !== undefined && !project);
+
+  useLayoutEffect(() => refresh(api.projects()), [route.view, wanted]);
+  useLayoutEffect(() => (shutOut ? tryLinkToken?.() : undefined), [shutOut, tryLinkToken]);
   return (
-    <>
+    <CallerContext.Provider value={caller.state === "ready" ? caller.data : undefined}>
       <Header route={route} projects={projects} project={project} onFlipTheme={onFlipTheme} />
       <main>
         {refused ? (
@@ -45,7 +53,7 @@ export function Shell({ route, onFlipTheme }: Props): JSX.Element {
           </Await>
         )}
       </main>
-    </>
+    </CallerContext.Provider>
   );
 }
 
@@ -61,7 +69,9 @@ function Page({ route, projects, project }: PageProps): JSX.Element {
   const home = <a href={links.projects()}>See the projects</a>;
 
   if (route.view === "unknown") return <Notice title="There is no such page">{home}</Notice>;
-  if (route.view === "sign-in") return signedIn ? <Redirect to={links.projects()} /> : <SignIn />;
+  if (route.view === "sign-in") {
+    return signedIn ? <Redirect to={`#${route.next ?? "/"}`} /> : <SignIn />;
+  }
   if (route.view === "projects") {
     const [only, second] = projects;
     if (!only && !signedIn) return <SignIn />;
@@ -71,7 +81,7 @@ function Page({ route, projects, project }: PageProps): JSX.Element {
   if (project) {
     return (
       <CommitUrlContext.Provider value={project.commit_url}>
-        <ProjectPage key={project.slug} route={route} />
+        <ProjectPage key={project.slug} route={route} project={project} />
       </CommitUrlContext.Provider>
     );
   }
@@ -84,10 +94,12 @@ function Page({ route, projects, project }: PageProps): JSX.Element {
   );
 }
 
-function ProjectPage({ route }: { route: ProjectRoute }): JSX.Element {
+function ProjectPage({ route, project }: { route: ProjectRoute; project: Project }): JSX.Element {
   switch (route.view) {
     case "overview":
       return <Overview {...route} />;
+    case "settings":
+      return <Settings project={project} />;
     case "trend":
       return <TrendView {...route} />;
     case "between":

@@ -3,6 +3,7 @@ import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, type ApiError, call } from "../api/client";
 import { SessionContext } from "../api/session";
 import { useTitle } from "../ui/Heading";
+import { Problem } from "../ui/forms";
 
 /** `refusal` is why the collector turned down the token that the browser remembered. */
 export function SignIn({ refusal }: { refusal?: string }): JSX.Element {
@@ -16,8 +17,12 @@ export function SignIn({ refusal }: { refusal?: string }): JSX.Element {
   const submit = (event: Event): void => {
     event.preventDefault();
     const token = input.current?.value.trim() ?? "";
+    if (token === "") {
+      setProblem("The token is blank.");
+      return;
+    }
     setChecking(true);
-    call(api.projects(), token)
+    call(api.caller(), token)
       .then(() => setToken(token))
       .catch((error: unknown) => setProblem((error as ApiError).message))
       .finally(() => setChecking(false));
@@ -28,17 +33,13 @@ export function SignIn({ refusal }: { refusal?: string }): JSX.Element {
       <h1>Sign in</h1>
       <p class="muted">
         Private projects need a token, and one with the <code>read</code> scope is enough. This
-        browser keeps it until you sign out.
+        browser keeps it until you sign out. A new collector prints where its admin token is.
       </p>
       <label>
         Token
         <input ref={input} type="password" autocomplete="off" required />
       </label>
-      {problem !== undefined && (
-        <p class="worse toned sentence" role="alert">
-          {problem}
-        </p>
-      )}
+      <Problem text={problem} />
       <button class="primary" disabled={checking}>
         Sign in
       </button>

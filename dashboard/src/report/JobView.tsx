@@ -15,13 +15,13 @@ type Row = Entry & { index: number };
 
 /** What needs the reader most comes first. */
 function urgency({ result, error }: Entry): number {
-  if (result?.verdict === "regression") return 3;
+  if (result?.verdict === "regression" && !result.report_only) return 3;
   if (error) return 2;
   return result && !["pass", "improvement"].includes(result.verdict) ? 1 : 0;
 }
 
 function Outcome({ entry }: { entry: Entry }): JSX.Element {
-  if (entry.result) return <VerdictBadge verdict={entry.result.verdict} />;
+  if (entry.result) return <VerdictBadge {...entry.result} />;
   if (entry.error) return <span class="badge worse">Error</span>;
   return <span class="badge neutral">Measured</span>;
 }

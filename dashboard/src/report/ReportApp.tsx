@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useErrorBoundary, useMemo } from "preact/hooks";
 import { Icon } from "../ui/Icon";
+import { useScrollMemory } from "../ui/scroll";
 import { Notice } from "../ui/states";
 import { ThemeContext, useTheme } from "../ui/theme";
 import { ThemeButton } from "../ui/ThemeButton";
@@ -18,10 +19,10 @@ export function ReportApp(): JSX.Element {
   return (
     <ThemeContext.Provider value={theme}>
       <header class="top">
-        <a class="brand" href="#/">
+        <span class="brand">
           <Icon name="logo" />
           framegate
-        </a>
+        </span>
         <div class="top-actions">
           <ThemeButton onFlip={flipTheme} />
         </div>
@@ -42,6 +43,7 @@ export function ReportApp(): JSX.Element {
 function Views(): JSX.Element {
   const contents = useMemo(readContents, []);
   useParameters();
+  useScrollMemory();
   const [path = ""] = location.hash.slice(1).split("?");
   return (
     <LoaderContext.Provider value={contents.load}>

@@ -19,6 +19,8 @@ interface Props<Row> {
   /** What the rows beyond `initialRows` have in common, such as "with no clear change". */
   restLabel?: string;
   rowClass?: (row: Row) => string;
+  /** For any number of columns: on a phone, each cell is a line under the first. */
+  stacks?: boolean;
 }
 
 /** A run may have 65,536 blocks, so long tables are revealed a page at a time. */
@@ -30,7 +32,7 @@ export function Table<Row>(props: Props<Row>): JSX.Element {
   const next = hidden > PAGE_ROWS ? `${PAGE_ROWS} of ${amount(hidden)}` : hidden;
   return (
     <>
-      <div class="table">
+      <div class={props.stacks ? "table stacks" : "table"}>
         <table>
           <thead>
             <tr>
@@ -45,7 +47,9 @@ export function Table<Row>(props: Props<Row>): JSX.Element {
             {shown.map((row) => (
               <tr class={rowClass?.(row)}>
                 {columns.map((column) => (
-                  <td class={column.class}>{column.cell(row)}</td>
+                  <td class={column.class} data-title={column.title}>
+                    {column.cell(row)}
+                  </td>
                 ))}
               </tr>
             ))}

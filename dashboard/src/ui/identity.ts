@@ -1,6 +1,6 @@
 // Builds and machines in words.
 import type { Identity } from "../api/result";
-import { shortHash, UNKNOWN, withUnit } from "./format";
+import { UNKNOWN, withUnit } from "./format";
 
 const LABELS: Partial<Record<string, string>> = {
   compiler: "Compiler",
@@ -42,7 +42,7 @@ function describe(field: string, value: Identity[string]): string {
   if (typeof value === "boolean") return value ? "on" : "off";
   if (typeof value === "number") return withUnit(value, field.endsWith("_bytes") ? " bytes" : "");
   if (Array.isArray(value)) return value.join(", ") || "none";
-  return shortHash(value);
+  return value;
 }
 
 const exactly = (value: Identity[string]): string => JSON.stringify(value ?? null);

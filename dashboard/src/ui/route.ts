@@ -4,7 +4,7 @@ import { address, type Query } from "../api/address";
 /** What a trend shows. With neither a block nor a counter, it is the frame. */
 export type TrendChoice = Partial<Record<TrendSubject | TrendSpan | TrendManner, string>>;
 type TrendSubject = "thread" | "block" | "counter" | "metric" | "times";
-type TrendSpan = "branch" | "limit" | "from" | "to" | "pick";
+type TrendSpan = "branch" | "limit" | "around" | "from" | "to" | "pick";
 type TrendManner = "overlay" | "chart" | "sort";
 
 export type FindingsChoice = Partial<Record<"state" | "before", string>>;
@@ -15,6 +15,7 @@ export type RunChoice = Partial<Record<"run" | "frame", string>>;
 export type ProjectRoute =
   | { view: "submission"; project: string; id: string }
   | { view: "overview"; project: string }
+  | { view: "settings"; project: string }
   | { view: "trend"; project: string; track: string; choice: TrendChoice }
   | { view: "between"; project: string; base: string; head: string }
   | { view: "findings"; project: string; choice: FindingsChoice }
@@ -25,7 +26,8 @@ export type ProjectRoute =
   | { view: "comparisons"; project: string; before?: string }
   | { view: "comparison"; project: string; id: string };
 
-export type Route = ProjectRoute | { view: "projects" } | { view: "sign-in" } | { view: "unknown" };
+export type Route =
+  ProjectRoute | { view: "projects" } | { view: "sign-in"; next?: string } | { view: "unknown" };
 
 function link(segments: string[], query?: Query): string {
   return `#/${address(segments, query)}`;
@@ -33,8 +35,10 @@ function link(segments: string[], query?: Query): string {
 
 export const links = {
   projects: () => link([]),
-  signIn: () => link(["sign-in"]),
+  /** It returns to the page that is open. */
+  signIn: () => link(["sign-in"], { next: location.hash.slice(1) || undefined }),
   overview: (project: string) => link(["p", project]),
+  settings: (project: string) => link(["p", project, "settings"]),
   trend: (project: string, track: string, choice?: TrendChoice) =>
     link(["p", project, "tracks", track], choice),
   between: (project: string, base: string, head: string) =>
@@ -66,9 +70,10 @@ export function parseRoute(hash: string): Route {
   const [root, project, section, id, ...extra] = path.split("/").filter(Boolean).map(decode);
 
   if (root === undefined) return { view: "projects" };
-  if (root === "sign-in") return { view: "sign-in" };
+  if (root === "sign-in") return { view: "sign-in", next: query.next };
   if (root !== "p" || project === undefined || extra.length > 0) return { view: "unknown" };
   if (section === undefined) return { view: "overview", project };
+  if (section === "settings") return { view: "settings", project };
   if (section === "tracks" && id) return { view: "trend", project, track: id, choice: query };
   if (section === "submissions" && id) {
     if (query.base) return { view: "between", project, base: query.base, head: id };
@@ -90,7 +95,7 @@ export function takeTokenFromAddress(): string | null {
   if (!found) return null;
   const [parameter, before = "", token = "", after] = found;
   const hash = location.hash.replace(parameter, after ? before : "");
-  history.replaceState(null, "", hash || links.projects());
+  history.replaceState(history.state, "", hash || links.projects());
   return decode(token) || null;
 }
 

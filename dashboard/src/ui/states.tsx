@@ -1,8 +1,8 @@
 // What stands in for content that is on its way, absent or out of reach.
 import type { ComponentChildren, JSX } from "preact";
+import { NOT_FOUND } from "../api/client";
 import type { Resource } from "../api/resource";
-
-const NOT_FOUND = 404;
+import { Icon } from "./Icon";
 
 interface NoticeProps {
   title: string;
@@ -25,7 +25,19 @@ interface AwaitProps<Reply> {
 }
 
 export function Await<Reply>({ resource, children }: AwaitProps<Reply>): JSX.Element {
-  if (resource.state === "ready") return <>{children(resource.data)}</>;
+  if (resource.state === "ready") {
+    return (
+      <>
+        {resource.stale && (
+          <p class="card warning" role="alert">
+            <Icon name="warning" />
+            <span>This page is not getting data, and is out of date. {resource.stale.message}</span>
+          </p>
+        )}
+        {children(resource.data)}
+      </>
+    );
+  }
   if (resource.state === "loading") {
     return (
       <div class="notice loading" role="status">

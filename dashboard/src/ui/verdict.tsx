@@ -35,8 +35,24 @@ export function statusTone(status: string): Tone {
   return STATUS_TONES[status] ?? "neutral";
 }
 
-export function VerdictBadge({ verdict }: { verdict: string }): JSX.Element {
-  const { label, tone, icon } = verdictLook(verdict);
+/** A verdict, and what softens it. */
+export interface Outcome {
+  verdict: string;
+  report_only?: boolean;
+  accepted?: object | null;
+}
+
+/** A regression that fails no job must not look like one that does, nor an accepted one like a pass. */
+export function outcomeLook({ verdict, report_only, accepted }: Outcome): Look {
+  const look = verdictLook(verdict);
+  if (accepted) return { ...look, label: `${look.label} (accepted)`, tone: "undecided" };
+  if (!report_only) return look;
+  const tone = look.tone === "worse" ? "undecided" : look.tone;
+  return { ...look, label: `${look.label} (report only)`, tone };
+}
+
+export function VerdictBadge(outcome: Outcome): JSX.Element {
+  const { label, tone, icon } = outcomeLook(outcome);
   return (
     <span class={`badge ${tone}`}>
       <Icon name={icon} />

@@ -84,7 +84,7 @@ export function webhookTests(collector) {
     );
 
     const { type, text } = channel.received[2];
-    const [{ track }] = await settledFindings(project);
+    const [{ id }] = await settledFindings(project);
     assert.equal(type, "application/json");
     const [heading, , where, figures] = text.split("\n");
     assert.equal(heading, "1 new finding in `announced`");
@@ -95,7 +95,7 @@ export function webhookTests(collector) {
     assert.equal(
       where,
       "`&lt;!channel&gt;` · `default` · `default` *got slower* between `c35` and `c36` " +
-        `<${collector.url}/#/p/announced/tracks/${track}|Open the trend>`,
+        `<${collector.url}/#/p/announced/findings/${id}|Open the finding>`,
     );
 
     await uploadHistory(project, [42], describe);

@@ -6,9 +6,11 @@ import { delimiter, join } from "node:path";
 
 import { root } from "../support/programs.mjs";
 
-const { chromium } = createRequire(join(root, "dashboard/package.json"))("playwright-core");
+const require = createRequire(join(root, "dashboard/package.json"));
+const { chromium } = require("playwright-core");
 
 const WIDE = { width: 1280, height: 800 };
+export const PHONE = { width: 375, height: 800 };
 
 function findChromium() {
   const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
@@ -42,7 +44,7 @@ export async function startBrowser() {
     await page.emulateMedia({ colorScheme });
     try {
       await use(page);
-      await page.evaluate("localStorage.clear()");
+      await page.evaluate("localStorage.clear(), sessionStorage.clear()");
     } finally {
       await page.goto("about:blank");
       const unexpected = errors.splice(0).filter((error) => !expectedError?.test(error));
@@ -70,4 +72,27 @@ export function overflowing(page) {
         .filter((box) => box.scrollWidth > box.clientWidth)
         .map((box) => box.innerText.slice(0, 40)),
     );
+}
+
+/** Where the page breaks WCAG's level AA, as axe finds it. */
+export async function inaccessible(page) {
+  await page.evaluate(require("axe-core").source);
+  const { violations } = await page.evaluate(
+    `axe.run({ runOnly: ["wcag2a", "wcag2aa", "wcag21aa"], resultTypes: ["violations"] })`,
+  );
+  return violations.map(({ id, nodes: [{ html, failureSummary }] }) => [id, html, failureSummary]);
+}
+
+/** Fingers move at once, each from one [x, y] to another. */
+export async function touch(page, ...strokes) {
+  const session = await page.context().newCDPSession(page);
+  const send = (type, fingers, part) =>
+    session.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: fingers.map(([[x, y], [endX]], id) => ({ id, x: x + (endX - x) * part, y })),
+    });
+  await send("touchStart", strokes, 0);
+  for (const part of [0.25, 0.5, 0.75, 1]) await send("touchMove", strokes, part);
+  await send("touchEnd", []);
+  await session.detach();
 }

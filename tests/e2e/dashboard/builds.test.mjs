@@ -29,14 +29,16 @@ describe("the dashboard's builds", () => {
 
     await browser.withPage({}, async (page) => {
       await page.goto(`${collector.url}/#/p/game`);
-      await page.getByRole("link", { name: "Builds", exact: true }).click();
       await page.getByRole("link", { name: "pgo on city; lto on storm" }).click();
       assert.match(await headline(page), /pgo helps city but hurts storm/);
       assert.equal(page.url(), json.link);
 
       const [reference, , winner] = await tableOf(page, /^city$/);
       assert.deepEqual([reference[0], reference.at(-1)], ["o2", "reference"]);
-      assert.match(winner.join("|"), /^pgo ?fastest trained on it\|−30\.0% .*7\.00 ms\|–\|faster$/);
+      assert.match(
+        winner.join("|"),
+        /^pgo ?fastest trained on it\|−30\.0% .*7\.00 ms\|–\|faster output unchecked$/,
+      );
 
       const blocks = await tableOf(page, "Blocks of city");
       assert.deepEqual(blocks[0], ["physics", "6.00 ms", "−16.7%", "−50.0%"]);
@@ -46,6 +48,7 @@ describe("the dashboard's builds", () => {
       const identities = await tableOf(page, "Identities");
       const flags = identities.find(([label]) => label === "Flags");
       assert.deepEqual(flags, ["Flags", "-O2", "-O2 -flto", "-O2 -flto"]);
+      await page.locator("mark", { hasText: "-flto" }).first().waitFor();
     });
   });
 
@@ -64,10 +67,12 @@ describe("the dashboard's builds", () => {
       await page.goto(`${collector.url}/#/p/game/builds/${id}`);
       assert.match(await headline(page), /^Incorrect output/);
       const [, wrong] = await tableOf(page, /^city$/);
-      assert.equal(wrong.at(-1), "incorrect");
+      assert.equal(wrong.at(-1), "incorrect other output");
       assert.doesNotMatch(wrong[1], /%/);
       const [, size] = await tableOf(page, "Identities");
       assert.deepEqual(size, ["Code size", "20 KiB", "10 KiB −50.0%"]);
+      const checksums = (await tableOf(page, "Identities"))[3];
+      assert.deepEqual(checksums, ["Output checksum of city", "01", "02"]);
       assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"));
     });
   });

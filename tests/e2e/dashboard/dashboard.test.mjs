@@ -2,12 +2,11 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 
+import { fgrun, projectOf } from "../collector/fixtures.mjs";
 import { adminToken, startCollector } from "../support/collector.mjs";
-import { overflowing, startBrowser, tableOf } from "./browser.mjs";
+import { PHONE, startBrowser, tableOf } from "./browser.mjs";
 import { fillProject, MARKUP } from "./history.mjs";
 import { startProxy } from "./proxy.mjs";
-
-const NARROW = { width: 380, height: 800 };
 
 describe("the dashboard", () => {
   let browser, collector, results, readToken, tracks;
@@ -127,7 +126,7 @@ describe("the dashboard", () => {
     await visit(at(`/p/game/comparisons/${id}`), async (page) => {
       assert.deepEqual(await tableOf(page, "Rules"), [[result.rules[0].message, "Regression"]]);
       const verdict = await page.getByRole("region", { name: "Verdict" }).innerText();
-      assert.match(verdict, /Report only/);
+      assert.match(verdict, /^Regression \(report only\)/);
       assert.doesNotMatch(verdict, /culprit/);
     });
   });
@@ -209,23 +208,30 @@ describe("the dashboard", () => {
       await page.reload();
       await page.waitForFunction(hasPixel, onLight);
     };
-    return visit(trendOf(MARKUP), use, { colorScheme: "dark", viewport: NARROW });
+    return visit(trendOf(MARKUP), use, { colorScheme: "dark", viewport: PHONE });
   });
 
-  it("fits a narrow window", () => {
-    const views = [
-      [at("/p/game"), "Recent comparisons"],
-      [results.regression.link, "Counters"],
-      [trendOf(MARKUP), "Frame time"],
-    ];
-    const use = async (page) => {
-      for (const [url, card] of views) {
-        await page.goto(url);
-        await tableOf(page, card);
-        assert.deepEqual(await overflowing(page), [], url);
-      }
-    };
-    return visit(at("/"), use, { viewport: NARROW });
+  it("says that a base was withdrawn", async () => {
+    const project = projectOf(collector, "withdrawn");
+    await project.must("PUT", "", { body: { public: true } });
+    const base = await project.upload({ commit: "1" }, [fgrun()]);
+    await project.upload({ commit: "2", pull_request: "5" }, [fgrun()]);
+    const { id } = await project.check({ commit: "2", base: "1" });
+    await project.must("DELETE", `/submissions/${base.id}`);
+    await visit(at(`/p/withdrawn/comparisons/${id}`), async (page) => {
+      await page.getByText("The base's runs were withdrawn.").waitFor();
+      await page.locator("canvas").waitFor();
+    });
+    await project.must("PUT", "", { body: { public: false } });
+  });
+
+  it("tells an accepted slowdown from a pass", async () => {
+    const policy = { accepted: { up_to_pct: 900, reason: "fog", allow: ["hitches"] } };
+    const body = { benchmark: "city", commit: "slow", base: "110", policy };
+    await collector.api("POST", "/projects/game/checks", { body });
+    await visit(at("/p/game/comparisons"), async (page) => {
+      assert.equal(await page.locator(".badge").first().innerText(), "Pass (accepted)");
+    });
   });
 
   it("asks for a token, refuses a wrong one, and then shows the page that was asked for", () =>
@@ -233,6 +239,7 @@ describe("the dashboard", () => {
       await page.goto(results.pass.link);
       const field = page.getByLabel("Token");
       for (const [wrong, problem] of [
+        ["   ", /blank/],
         ["fg_wrong", /token/i],
         ["fg_…", /only ASCII/],
       ]) {

@@ -6,7 +6,7 @@ import { after, before, describe, it } from "node:test";
 import { projectOf } from "../collector/fixtures.mjs";
 import { adjustedCommit, range, settledFindings, uploadHistory } from "../collector/histories.mjs";
 import { startCollector } from "../support/collector.mjs";
-import { overflowing, startBrowser, tableOf } from "./browser.mjs";
+import { startBrowser, tableOf, touch } from "./browser.mjs";
 
 const FORMULA = '=cmd|"<img src=x>",A1';
 const STEP = 12;
@@ -139,19 +139,25 @@ describe("the dashboard's history", () => {
     }));
 
   it("stacks where the frame goes, and exports names as text", () =>
-    visit(`${trend}?chart=stacked`, async (page) => {
+    visit(trend, async (page) => {
+      await page.getByLabel("Overlay").selectOption({ label: "lto" });
+      await page.getByRole("radio", { name: "Stacked" }).click();
       const legend = page.getByRole("list", { name: "Legend" }).locator(".key-layer");
       await legend.first().waitFor();
       const names = ["render", "physics", FORMULA, "audio", "the rest"];
       assert.deepEqual(await legend.allInnerTexts(), names);
+      assert.equal(await page.locator(".chip").count(), 0);
+      await chartOf(page, 20).press("End");
+      await page.getByText("the rest: 1.00 ms").waitFor();
 
       const saved = page.waitForEvent("download");
       await page.getByRole("button", { name: "Export CSV" }).click();
       const lines = readFileSync(await (await saved).path(), "utf8").split("\r\n");
-      assert.equal(lines.length, 1 + 5 * 20 + 1);
-      assert.match(lines[1 + STEP], /^"Frame time",,"c12",10\.5\d*,.*,1,"compiler"$/);
+      assert.equal(lines.length, 1 + 6 * 20 + 1);
+      assert.match(lines[1 + STEP], /^"Frame time",,"c12",10\.5\d*,.*,1,"compiler",$/);
       assert.ok(lines[1 + 3 * 20].startsWith(`"'=cmd|""<img src=x>"",A1",,"c0",0.5`));
-      assert.equal(lines.at(-2), '"audio",,"c19",,,,1,');
+      assert.equal(lines[5 * 20], '"audio",,"c19",,,,1,,"main"');
+      assert.match(lines.at(-2), /^"the rest",,"c19",(1|0\.99|1\.00)\d*,/);
     }));
 
   it("shows adjusted times with their commits, and solo ones a click away", async () => {
@@ -176,43 +182,92 @@ describe("the dashboard's history", () => {
     });
   });
 
-  it("fits a narrow window", () => {
-    const use = async (page) => {
-      for (const [path, card] of [
-        ["", "Open findings"],
-        [`findings/${finding.id}`, "What moved"],
-        [`${trend}?chart=stacked`, "Frame time"],
+  it("keeps a pick that a zoom leaves out", () =>
+    visit(`${trend}?pick=c10&from=c13&to=c17`, async (page) => {
+      await page.getByRole("status").getByText("c10").waitFor();
+      await page.mouse.click(...(await spotOf(page, 0, 5)));
+      await heading(page, "Regression");
+      assert.match(await page.locator(".meta").innerText(), /c10 → c13/);
+    }));
+
+  it("zooms in with a finger, and out with two", () =>
+    visit(trend, async (page) => {
+      await chartOf(page, 20).waitFor();
+      await touch(page, [await spotOf(page, 10, 20), await spotOf(page, 14, 20)]);
+      await chartOf(page, 5).waitFor();
+      const at = await Promise.all(range(0, 5).map((place) => spotOf(page, place, 5)));
+      await touch(page, [at[0], at[1]], [at[4], at[3]]);
+      await chartOf(page, 20).waitFor();
+    }));
+
+  it("opens a finding's trend at its commit, however few commits are fetched", () =>
+    visit(`findings/${finding.id}`, async (page) => {
+      await page.getByRole("link", { name: "See the trend" }).click();
+      await page.getByRole("status").getByText("c12").waitFor();
+      await page.goto(`${page.url()}&limit=4`);
+      await chartOf(page, 4).waitFor();
+      const commits = (await tableOf(page, "physics")).map(([commit]) => commit.slice(0, 3));
+      assert.deepEqual(commits, ["c13", "c12", "c11", "c10"]);
+      await page.getByRole("button", { name: "Go to the latest commits" }).click();
+      await page.getByRole("cell", { name: "c19" }).waitFor();
+    }));
+
+  it("marks a finding only on what moved", () =>
+    visit("", async (page) => {
+      for (const [query, title, marks] of [
+        ["block=physics", "physics", 1],
+        ["block=render", "render", 0],
+        ["", "Frame time", 1],
+        ["metric=hitch_pct", "Frame time", 0],
       ]) {
-        await page.goto(`${collector.url}/#/p/game/${path}`);
-        await tableOf(page, card);
-        assert.deepEqual(await overflowing(page), [], path);
+        await page.goto("about:blank");
+        await page.goto(`${collector.url}/#/p/game/${trend}?${query}`);
+        await Promise.all([tableOf(page, title), tableOf(page, "Findings")]);
+        assert.equal(await page.locator(".key-finding").count(), marks, query);
       }
-    };
-    return visit("", use, { viewport: { width: 380, height: 800 } });
+    }));
+
+  it("puts first what changed at the newest commit, and finds names as they are shown", async () => {
+    const other = projectOf(collector, "late");
+    await other.must("PUT", "", { body: { public: true } });
+    await uploadHistory(other, range(0, 8), (place) => ({
+      blocks: { big: 5, "in\\/out": place < 7 ? 1 : 2 },
+      counters: { agents: 1000 + place, draws: place < 4 ? 10 : 20 },
+    }));
+    const [{ track }] = await settledFindings(other);
+    await browser.withPage({}, async (page) => {
+      await page.goto(`${collector.url}/#/p/late/tracks/${track}?sort=change`);
+      await page.getByRole("treeitem").getByText("+100%").waitFor();
+      const labels = () => page.locator(".tree-label").allInnerTexts();
+      assert.deepEqual((await labels()).slice(2), ["in/out", "big", "Counters", "draws", "agents"]);
+      await page.getByRole("searchbox").fill("in/out");
+      assert.deepEqual(await labels(), ["main thread", "in/out"]);
+      assert.match((await tableOf(page, "Findings")).join(), /default default.*draws 10 → 20/);
+    });
   });
 
   it("marks a finding, given a token that may write", async () => {
     const [reader, writer] = await Promise.all([project.token("read"), project.token("write")]);
-    const mark = async (page, { token }) => {
-      await page.goto(`${collector.url}/#/p/game/findings/${finding.id}?token=${token}`);
+    const use = async (page) => {
+      await page.getByRole("link", { name: "Sign in to mark it" }).click();
+      await page.getByLabel("Token").fill(reader.token);
+      await page.keyboard.press("Enter");
+      await page.getByText("takes a token with the write scope").waitFor();
+      assert.equal(await page.getByLabel("Note").count(), 0);
+
+      await page.getByRole("button", { name: "Sign out" }).click();
+      await page.goto(`${page.url()}?token=${writer.token}`);
       await page.getByRole("radio", { name: "Accepted" }).click();
       await page.getByLabel("Note").fill(FORMULA);
       await page.keyboard.press("Enter");
-    };
-    const use = async (page) => {
-      await page.getByRole("link", { name: "Sign in to mark it" }).waitFor();
-      await mark(page, reader);
-      await page.getByRole("alert").getByText(/write/).waitFor();
-      await page.goto("about:blank");
-      await mark(page, writer);
       await page.getByText("Marked as accepted by write").waitFor();
       assert.equal((await project.get(`/findings/${finding.id}`)).note, FORMULA);
 
       await page.getByRole("link", { name: "Findings" }).click();
-      await page.getByRole("link", { name: "city o2 accepted" }).waitFor();
+      await page.getByRole("link", { name: "city o2 accepted" }).getByText(FORMULA).waitFor();
       await page.getByRole("radio", { name: "Open" }).click();
       await heading(page, "No findings");
     };
-    await visit(`findings/${finding.id}`, use, { expectedError: /status of 403/ });
+    await visit(`findings/${finding.id}`, use);
   });
 });

@@ -9,9 +9,8 @@ import { assertRefused, fgrun, projectOf, sql } from "../collector/fixtures.mjs"
 import { startCollector } from "../support/collector.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
 import { framegate, framegateJson, sanitized } from "../support/programs.mjs";
-import { overflowing, startBrowser, tableOf } from "./browser.mjs";
+import { inaccessible, overflowing, PHONE, startBrowser, tableOf, touch } from "./browser.mjs";
 
-const NARROW = { width: 380, height: 800 };
 const MARKUP = "<!--<script><img src=x onerror=alert(1)> &#?";
 const CLOSING = `</script>${MARKUP}`;
 
@@ -182,13 +181,56 @@ describe("the comparison and run views", () => {
       await region(page, "Frame 30").getByText("there is no timeline").waitFor();
     }));
 
-  it("fit a narrow window", () =>
-    browser.withPage({ viewport: NARROW }, async (page) => {
+  it("keep the frame under the cursor through a zoom, and zoom by touch", () =>
+    visit(at(`submissions/${made.id}`), async (page) => {
+      const chart = page.getByRole("application");
+      for (const key of ["]", "]", "+"]) await chart.press(key);
+      await page.getByRole("button", { name: "Show all frames" }).waitFor();
+      await page.waitForTimeout(100);
+      await chart.press("Enter");
+      await heading(page, "Frame 40");
+
+      const { x, y, width } = await page.locator(".u-over").boundingBox();
+      await touch(page, [
+        [x + width / 2, y + 50],
+        [x + width - 5, y + 50],
+      ]);
+      await page.waitForURL(/from=35&to=50/);
+    }));
+
+  it("lead from a run to its comparison, and back to the same place", () =>
+    visit(at(`submissions/${made.id}`), async (page) => {
+      await page.getByLabel("Search the log").fill("absent");
+      await page.getByText("0 messages").waitFor();
+      const link = region(page, "Comparisons that used these runs").locator(".row-link").last();
+      await link.scrollIntoViewIfNeeded();
+      const position = await page.evaluate("scrollY");
+      assert.ok(position > 100);
+      await link.click();
+      await heading(page, "Regression");
+      await page.goBack();
+      await page.getByText("0 messages").waitFor();
+      await page.waitForFunction((wanted) => globalThis.scrollY === wanted, position);
+    }));
+
+  it("open the nearest frame that a file holds", () =>
+    visit(file("check.html"), async (page) => {
+      const area = page.locator(".u-over");
+      const { width } = await area.boundingBox();
+      await area.click({ position: { x: (width * 36.5) / 60, y: 50 } });
+      await page.getByRole("group", { name: "Flame graph" }).waitFor();
+      await page.waitForURL(/frame=\d+/);
+      assert.equal(await page.getByText("only the frames listed above").count(), 0);
+    }));
+
+  it("fit a phone, with enough contrast", () =>
+    browser.withPage({ viewport: PHONE }, async (page) => {
       for (const url of [sceneLink, file("ab.html"), `${file("ab.html")}#/1/head?frame=45`]) {
         await page.goto(url);
         await tableOf(page, "Counters");
         await page.locator("canvas").waitFor();
         assert.deepEqual(await overflowing(page), [], url);
+        assert.deepEqual(await inaccessible(page), [], url);
       }
     }));
 
@@ -196,7 +238,7 @@ describe("the comparison and run views", () => {
     const lengthsMs = [251, 262, 276, 290, 2760, 27600];
     const blocks = { draw: (frame) => (lengthsMs[frame] ?? 5) - 1 };
     const { id } = await project.upload({ commit: "axis" }, [fgrun({ blocks, spans: true })]);
-    await browser.withPage({ viewport: NARROW }, async (page) => {
+    await browser.withPage({ viewport: PHONE }, async (page) => {
       for (const [frame, length] of lengthsMs.entries()) {
         await page.goto(at(`submissions/${id}?frame=${frame}`));
         await region(page, `Frame ${frame}`).getByRole("group", { name: "Timeline" }).waitFor();

@@ -28,7 +28,12 @@ function methodOf({ schedule, runs }: VariantRow): string {
   return `${schedule ?? ""}, ${plural(runs ?? 0, paired ? "pair" : "run")}`;
 }
 
-function columns({ fastest }: BenchmarkRows, scale: Scale): Column<VariantRow>[] {
+function outputOf({ checksum }: VariantRow, reference?: VariantRow): string {
+  if (!checksum || !reference?.checksum) return "output unchecked";
+  return checksum === reference.checksum ? "same output" : "other output";
+}
+
+function columns({ fastest, variants }: BenchmarkRows, scale: Scale): Column<VariantRow>[] {
   const isWinner = (row: VariantRow): boolean => fastest.length === 1 && fastest[0] === row.name;
   return [
     { title: "Build", cell: (row) => <Name row={row} isWinner={isWinner(row)} /> },
@@ -55,7 +60,16 @@ function columns({ fastest }: BenchmarkRows, scale: Scale): Column<VariantRow>[]
     { title: "p95", class: "number optional", cell: (row) => ms(row.p95_ms ?? row.alone.p95_ms) },
     { title: "p99", class: "number optional", cell: (row) => ms(row.p99_ms ?? row.alone.p99_ms) },
     { title: "Memory", class: "number optional", cell: (row) => mib(row.alone.peak_memory_mib) },
-    { title: "Status", class: "fit", cell: (row) => <Status status={row.status} /> },
+    {
+      title: "Status",
+      class: "fit",
+      cell: (row) => (
+        <>
+          <Status status={row.status} />
+          {row !== variants[0] && <small>{outputOf(row, variants[0])}</small>}
+        </>
+      ),
+    },
   ];
 }
 

@@ -35,7 +35,12 @@ export function BlockGrid({ benchmark }: { benchmark: BenchmarkRows }): JSX.Elem
       title={`Blocks of ${name}`}
       note="Self time per frame, the costliest first. ≈ marks a difference that is only noise."
     >
-      <Table columns={columns} rows={blocks} initialRows={INITIAL_ROWS} />
+      <Table
+        columns={columns}
+        rows={blocks}
+        initialRows={INITIAL_ROWS}
+        stacks={others.length > 2}
+      />
     </Card>
   );
 }

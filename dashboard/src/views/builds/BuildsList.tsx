@@ -3,6 +3,7 @@ import type { ListedBuilds } from "../../api/builds";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
 import { links } from "../../ui/route";
+import { Card } from "../../ui/Card";
 import { Heading } from "../../ui/Heading";
 import { Commit, Time } from "../../ui/labels";
 import { Await, Notice } from "../../ui/states";
@@ -28,6 +29,17 @@ export function BuildsList({ project, before }: { project: string; before?: stri
         )}
       </Await>
     </>
+  );
+}
+
+/** Without any, there is no card. */
+export function RecentBuilds({ project }: { project: string }): JSX.Element | null {
+  const reply = useResource(api.buildsList(project, { limit: "3" }));
+  if (reply.state !== "ready" || reply.data.builds.length === 0) return null;
+  return (
+    <Card title="Recent builds" controls={<a href={links.buildsList(project)}>All builds</a>}>
+      <Table columns={columns(project)} rows={reply.data.builds} />
+    </Card>
   );
 }
 

@@ -1,10 +1,12 @@
 // A table of builds. It needs only the document, and judges nothing itself.
 import type { JSX } from "preact";
-import type { BuildsTable } from "../../api/builds";
+import type { BenchmarkRows, BuildsTable } from "../../api/builds";
+import { Card } from "../../ui/Card";
 import { Icon, type IconName } from "../../ui/Icon";
 import { scaleFor } from "../../ui/Interval";
 import type { Tone } from "../../ui/verdict";
 import { Caveats } from "../comparison/Caveats";
+import { FunctionTable } from "../comparison/Functions";
 import { Benchmark } from "./Benchmark";
 import { BlockGrid } from "./BlockGrid";
 import { estimateOf } from "./status";
@@ -20,9 +22,29 @@ export function BuildsReport({ table }: { table: BuildsTable }): JSX.Element {
       {benchmarks.map((benchmark) => (
         <Benchmark benchmark={benchmark} scale={scale} />
       ))}
-      <Variants variants={table.variants} />
+      <Variants table={table} />
       {benchmarks.map(
         (benchmark) => benchmark.blocks.length > 0 && <BlockGrid benchmark={benchmark} />,
+      )}
+      {benchmarks.map((benchmark) => (
+        <Functions benchmark={benchmark} />
+      ))}
+    </>
+  );
+}
+
+function Functions({ benchmark }: { benchmark: BenchmarkRows }): JSX.Element {
+  return (
+    <>
+      {benchmark.variants.map(({ name, functions }) =>
+        functions?.length ? (
+          <Card
+            title={`Functions of ${benchmark.name} in ${name}`}
+            note="CPU time per frame. Base is the reference."
+          >
+            <FunctionTable functions={functions} />
+          </Card>
+        ) : null,
       )}
     </>
   );

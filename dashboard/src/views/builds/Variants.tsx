@@ -1,10 +1,11 @@
 // What each variant is: how it was built, what came out, and what that cost.
 import type { JSX } from "preact";
-import type { Variant } from "../../api/builds";
+import type { BenchmarkRows, BuildsTable, Variant } from "../../api/builds";
 import { Card } from "../../ui/Card";
 import { changePercent, UNKNOWN, withUnit } from "../../ui/format";
 import { sideBySide } from "../../ui/identity";
 import { type Column, Table } from "../../ui/Table";
+import { Facts, Words } from "../comparison/Facts";
 import { Status } from "./status";
 
 const BYTES_PER_KIB = 1024;
@@ -20,40 +21,63 @@ const COSTS: Row[] = [
   { label: "Build time", read: ({ build_s }) => withUnit(build_s, " s") },
 ];
 
-export function Variants({ variants }: { variants: Variant[] }): JSX.Element {
-  const known = new Map(variants.map((variant) => [variant, factsOf(variant)]));
-  const labels = new Set([...known.values()].flatMap((facts) => [...facts.keys()]));
-  const facts = [...labels].map((label) => ({
-    label,
-    read: (variant: Variant) => known.get(variant)?.get(label) ?? UNKNOWN,
-  }));
-  const isShared = ({ read }: Row): boolean => new Set(variants.map(read)).size === 1;
+export function Variants({ table }: { table: BuildsTable }): JSX.Element {
+  const { variants, benchmarks } = table;
+  const known = new Map(variants.map((variant) => [variant, factsOf(variant, benchmarks)]));
+  const labels = [...new Set([...known.values()].flatMap((facts) => [...facts.keys()]))];
+  const factOf = (label: string, variant = variants[0]): string =>
+    (variant && known.get(variant)?.get(label)) ?? UNKNOWN;
+  const isShared = (label: string): boolean =>
+    variants.every((variant) => factOf(label, variant) === factOf(label));
 
+  const differences = labels
+    .filter((label) => !isShared(label))
+    .map((label): Row => ({
+      label,
+      read: (variant) => <Difference text={factOf(label, variant)} reference={factOf(label)} />,
+    }));
+  const shared = labels.filter(isShared).map((label) => ({ label, head: factOf(label) }));
   const columns: Column<Row>[] = [
-    { title: "Build", class: "fit muted", cell: (row) => row.label },
+    { title: "Build", class: "muted", cell: (row) => row.label },
     ...variants.map((variant) => ({ title: variant.name, cell: (row: Row) => row.read(variant) })),
   ];
   return (
-    <Card title="Identities" note="What differs between the builds, and then what they share.">
+    <Card
+      title="Identities"
+      note="What differs from the reference is marked. Below the table is what all builds share."
+    >
       <div class="identities">
-        <Table columns={columns} rows={[...COSTS, ...facts.filter((fact) => !isShared(fact))]} />
+        <Table columns={columns} rows={[...COSTS, ...differences]} stacks />
       </div>
-      <dl class="facts card-body">
-        {facts.filter(isShared).map(({ label, read }) => (
-          <>
-            <dt>{label}</dt>
-            <dd>{variants.slice(0, 1).map(read)}</dd>
-          </>
-        ))}
-      </dl>
+      <Facts facts={shared} />
     </Card>
   );
 }
 
 /** The code size has a row of its own. */
-function factsOf({ build }: Variant): Map<string, string> {
-  const facts = sideBySide(null, { ...build, code_bytes: null });
-  return new Map(facts.map(({ label, head }) => [label, head]));
+function factsOf({ name, build }: Variant, benchmarks: BenchmarkRows[]): Map<string, string> {
+  const facts = new Map<string, string>();
+  for (const benchmark of benchmarks) {
+    const checksum = benchmark.variants.find((row) => row.name === name)?.checksum;
+    if (checksum) facts.set(`Output checksum of ${benchmark.name}`, checksum);
+  }
+  for (const { label, head } of sideBySide(null, { ...build, code_bytes: null })) {
+    facts.set(label, head);
+  }
+  return facts;
+}
+
+function Difference({ text, reference }: { text: string; reference: string }): JSX.Element {
+  const words = new Set(text.split(" "));
+  const lost = reference.split(" ").filter((word) => word.startsWith("-") && !words.has(word));
+  return (
+    <>
+      <code>
+        <Words text={text} other={reference} />
+      </code>
+      {lost.length > 0 && <small>without {lost.join(" ")}</small>}
+    </>
+  );
 }
 
 function CodeSize({ variant }: { variant: Variant }): JSX.Element {

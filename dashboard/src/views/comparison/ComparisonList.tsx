@@ -49,6 +49,21 @@ export function RecentComparisons(props: { project: string; track?: string }): J
   );
 }
 
+/** Those with a submission on either side. Without any, there is no card. */
+export function ComparisonsUsing(props: {
+  project: string;
+  submission: string;
+}): JSX.Element | null {
+  const { project, submission } = props;
+  const reply = useResource(api.comparisons(project, { submission, limit: RECENT }));
+  if (reply.state !== "ready" || reply.data.comparisons.length === 0) return null;
+  return (
+    <Card title="Comparisons that used these runs">
+      <Comparisons project={project} comparisons={reply.data.comparisons} />
+    </Card>
+  );
+}
+
 function Comparisons(props: { project: string; comparisons: ListedComparison[] }): JSX.Element {
   if (props.comparisons.length > 0) {
     return <Table columns={columns(props.project)} rows={props.comparisons} />;
@@ -63,7 +78,7 @@ function Comparisons(props: { project: string; comparisons: ListedComparison[] }
 
 function columns(project: string): Column<ListedComparison>[] {
   return [
-    { title: "Verdict", class: "fit", cell: (row) => <VerdictBadge verdict={row.verdict} /> },
+    { title: "Verdict", class: "fit", cell: (row) => <VerdictBadge {...row} /> },
     {
       title: "Benchmark",
       cell: (row) => (

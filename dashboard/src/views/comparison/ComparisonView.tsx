@@ -7,6 +7,8 @@ import { Heading } from "../../ui/Heading";
 import { Time } from "../../ui/labels";
 import { Await } from "../../ui/states";
 import { linkToTrend } from "../trend/subject";
+import type { Caveat } from "../../api/result";
+import { Caveats } from "./Caveats";
 import { Commits, origin } from "./ComparisonList";
 import { storedRecordings } from "./Curves";
 import { Report, scheduleOf } from "./Report";
@@ -16,9 +18,20 @@ export function ComparisonView({ project, id }: { project: string; id: string })
   return <Await resource={reply}>{(data) => <Page project={project} comparison={data} />}</Await>;
 }
 
+/** History never expires, and the runs of a pull request may. */
+function withdrawals({ base_withdrawn, head_withdrawn, result }: Comparison): Caveat[] {
+  const base = result.schedule === "stored" ? "withdrawn" : "withdrawn, or have expired";
+  const messages = [
+    base_withdrawn && `The base's runs were ${base}. This verdict was made with them.`,
+    head_withdrawn && "The head's runs were withdrawn, or have expired.",
+  ];
+  return messages.flatMap((message) => (message ? [{ code: "withdrawn", message }] : []));
+}
+
 function Page({ project, comparison }: { project: string; comparison: Comparison }): JSX.Element {
   const { benchmark, variant, machine, track, result, base_submission, head_submission } =
     comparison;
+  const base = comparison.base_withdrawn ? null : base_submission;
   return (
     <>
       <Heading
@@ -35,10 +48,13 @@ function Page({ project, comparison }: { project: string; comparison: Comparison
         <span>{machine}</span>
         <Time at={comparison.created_at} />
       </Heading>
+      <Caveats caveats={withdrawals(comparison)} />
       <Report
         result={result}
         reproduce={comparison.reproduce}
-        recordings={storedRecordings(project, base_submission, head_submission)}
+        recordings={
+          comparison.head_withdrawn ? undefined : storedRecordings(project, base, head_submission)
+        }
         blockLink={linkToTrend(project, track)}
       />
     </>

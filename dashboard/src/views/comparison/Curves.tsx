@@ -9,7 +9,7 @@ import { Card } from "../../ui/Card";
 import { Await } from "../../ui/states";
 import { FrameChart } from "../run/chart/FrameChart";
 import { type Line, spotAt } from "../run/chart/lines";
-import { frameLink, type Recording, storedRecording, useDocument } from "../run/recording";
+import { frameLink, holds, type Recording, storedRecording, useDocument } from "../run/recording";
 import { Hitches } from "./details";
 import { Distribution } from "./Distribution";
 
@@ -80,9 +80,10 @@ function RunsLink({ side, recording }: { side: string; recording: Recording }): 
 function hitchLink(
   head: Recording,
   reply: Resource<Curve>,
-): ((hitch: Hitch) => string) | undefined {
+): ((hitch: Hitch) => string | undefined) | undefined {
   if (reply.state !== "ready") return undefined;
   return ({ frame }) => {
+    if (!holds(head, frame)) return undefined;
     const found = reply.data.hitches.find((hitch) => hitch.frame === frame);
     return frameLink(head, { frame, run: (found ?? spotAt(headLine(reply.data), frame)).run });
   };
@@ -115,7 +116,11 @@ function Chart(props: { recordings: Recordings; base?: Curve; head: Curve }): JS
   return (
     <>
       <div>
-        <FrameChart lines={lines} onOpen={(spot) => go(frameLink(recordingOf(spot.line), spot))} />
+        <FrameChart
+          lines={lines}
+          opensNearest={recordings.head.only !== undefined}
+          onOpen={(spot) => go(frameLink(recordingOf(spot.line), spot))}
+        />
       </div>
       <Distribution lines={lines} />
     </>

@@ -2,24 +2,23 @@
 import type { JSX } from "preact";
 import type { Fact } from "../../ui/identity";
 
-/** A line never breaks inside a flag. With `other`, the words that it lacks stand out. */
+/** A line breaks inside a flag only if it must. With `other`, the words that it lacks stand out. */
 export function Words({ text, other = text }: { text: string; other?: string }): JSX.Element {
   const shared = new Set(other.split(" "));
   const words = text.split(" ");
-  const alike = words.some((word) => shared.has(word));
   return (
     <>
       {words.map((word, index) => (
         <>
           {index > 0 && " "}
-          <span class="word">{alike && !shared.has(word) ? <mark>{word}</mark> : word}</span>
+          <span class="word">{shared.has(word) ? word : <mark>{word}</mark>}</span>
         </>
       ))}
     </>
   );
 }
 
-export function Facts({ facts }: { facts: Fact[] }): JSX.Element {
+export function Facts({ facts }: { facts: Pick<Fact, "label" | "head">[] }): JSX.Element {
   return (
     <dl class="facts card-body">
       {facts.map((fact) => (

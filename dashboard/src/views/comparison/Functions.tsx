@@ -22,14 +22,18 @@ export function Functions({ sampling, functions }: Props): JSX.Element {
   const method = `CPU time per frame, from ${plural(samples, "sample")} in ${plural(pairs, "more pair")}.`;
   return (
     <Card title="Functions" note={[pairs > 0 && method, note].filter(Boolean).join(" ")}>
-      {functions.length > 0 && (
-        <Table
-          columns={columns(scaleFor(functions.map(estimateOf)))}
-          rows={functions}
-          rowClass={({ status }) => statusTone(status)}
-        />
-      )}
+      {functions.length > 0 && <FunctionTable functions={functions} />}
     </Card>
+  );
+}
+
+export function FunctionTable({ functions }: { functions: FunctionChange[] }): JSX.Element {
+  return (
+    <Table
+      columns={columns(scaleFor(functions.map(estimateOf)))}
+      rows={functions}
+      rowClass={({ status }) => statusTone(status)}
+    />
   );
 }
 

@@ -6,7 +6,7 @@ import { BlockName } from "../../ui/BlockName";
 import { changeMs, changePercent, ms, range } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { Passage } from "../../ui/Passage";
-import { verdictLook } from "../../ui/verdict";
+import { outcomeLook, verdictLook } from "../../ui/verdict";
 import { Blocks, type BlockLink } from "./Blocks";
 import { Caveats } from "./Caveats";
 import { Curves, type Recordings } from "./Curves";
@@ -69,7 +69,7 @@ export function Report({ result, recordings, blockLink, reproduce }: Props): JSX
 }
 
 function Headline({ result, blockLink }: Props): JSX.Element {
-  const { label, tone, icon } = verdictLook(result.verdict);
+  const { label, tone, icon } = outcomeLook(result);
   const { frame, culprit, suspect, headline } = result;
   const change = headline ?? frame;
   const mean = result.gate === null ? "Mean frame time" : "Mean time";
@@ -81,7 +81,7 @@ function Headline({ result, blockLink }: Props): JSX.Element {
       <div class="headline-words">
         <h2>{label}</h2>
         <p>{result.reason}</p>
-        {tone === "undecided" && (
+        {verdictLook(result.verdict).tone === "undecided" && (
           <p>
             <b>This is not a pass.</b> {result.next_step}
           </p>

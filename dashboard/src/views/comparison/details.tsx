@@ -25,13 +25,15 @@ export function Rules({ findings }: { findings: RuleFinding[] }): JSX.Element {
 
 interface HitchProps {
   result: Result;
-  /** The address of the frame. */
-  hitchLink?: (hitch: Hitch) => string;
+  /** The address of the frame, if it can be opened. */
+  hitchLink?: (hitch: Hitch) => string | undefined;
 }
 
 export function Hitches({ result, hitchLink }: HitchProps): JSX.Element {
-  const frame = (hitch: Hitch): JSX.Element | string =>
-    hitchLink ? <a href={hitchLink(hitch)}>{amount(hitch.frame)}</a> : amount(hitch.frame);
+  const frame = (hitch: Hitch): JSX.Element | string => {
+    const href = hitchLink?.(hitch);
+    return href ? <a href={href}>{amount(hitch.frame)}</a> : amount(hitch.frame);
+  };
   const columns: Column<Hitch>[] = [
     { title: "Frame", class: "number", cell: frame },
     {

@@ -80,7 +80,9 @@ export function Identities({ result }: { result: Result }): JSX.Element {
   const note = facts.length === 0 ? "These runs recorded neither." : alike;
   return (
     <Card title="Build and machine" note={note}>
-      {changed.length > 0 && <Table columns={columns} rows={changed} rowClass={() => "marked"} />}
+      {changed.length > 0 && (
+        <Table columns={columns} rows={changed} rowClass={() => "marked"} stacks />
+      )}
       <Facts facts={same} />
     </Card>
   );

@@ -6,7 +6,7 @@ import { type FindingsChoice, go, links } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";
-import { changeMs, changePercent, plural, UNKNOWN } from "../../ui/format";
+import { amount, changeMs, changePercent, plural, UNKNOWN } from "../../ui/format";
 import { Heading } from "../../ui/Heading";
 import { Tag } from "../../ui/labels";
 import { Await, Notice } from "../../ui/states";
@@ -44,7 +44,9 @@ export function FindingList(props: { project: string; choice: FindingsChoice }):
               <Findings project={project} findings={findings} />
             ) : (
               <Notice title="No findings">
-                <p>A change shows here once it has held for four measured commits.</p>
+                <p>
+                  A change shows here once it is confirmed, or has held for four measured commits.
+                </p>
               </Notice>
             )}
             {pending.length > 0 && (
@@ -80,6 +82,28 @@ export function Findings(props: { project: string; findings: Finding[] }): JSX.E
   return <Table columns={columns(props.project)} rows={props.findings} />;
 }
 
+/** The block that is blamed, or else a counter that moved. */
+function Culprit({ culprit, changes }: Finding): JSX.Element {
+  const moved = changes.find(({ counter }) => counter);
+  if (culprit) {
+    return (
+      <>
+        <BlockName {...culprit} />
+        <small>{changeMs(culprit.change_ms)} a frame</small>
+      </>
+    );
+  }
+  if (!moved) return <>{UNKNOWN}</>;
+  return (
+    <>
+      <b>{moved.counter?.name}</b>
+      <small>
+        {amount(moved.before)} → {amount(moved.after)}
+      </small>
+    </>
+  );
+}
+
 function columns(project: string): Column<Finding>[] {
   return [
     { title: "Change", class: "fit", cell: (row) => <FindingBadge finding={row} /> },
@@ -90,22 +114,17 @@ function columns(project: string): Column<Finding>[] {
           <b>{row.benchmark}</b>
           <Tag>{row.variant}</Tag>
           {row.state !== "open" && <Tag>{row.state}</Tag>}
+          {row.withdrawn && <Tag>withdrawn</Tag>}
+          <small>{row.machine}</small>
           {row.changed.length > 0 && <small>with a new {changesInWords(row.changed)}</small>}
+          {row.note && <small>“{row.note}”</small>}
         </a>
       ),
     },
     {
       title: "Culprit",
       class: "optional",
-      cell: ({ culprit }) =>
-        culprit ? (
-          <>
-            <BlockName {...culprit} />
-            <small>{changeMs(culprit.change_ms)} a frame</small>
-          </>
-        ) : (
-          UNKNOWN
-        ),
+      cell: (row) => <Culprit {...row} />,
     },
     {
       title: "Frame time",

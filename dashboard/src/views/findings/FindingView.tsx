@@ -5,7 +5,7 @@ import { api } from "../../api/client";
 import type { Change, Finding } from "../../api/findings";
 import { useResource } from "../../api/resource";
 import type { Trend } from "../../api/types";
-import { go, links } from "../../ui/route";
+import { go, links, type TrendChoice } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { changeMs, changePercent, ms, plural } from "../../ui/format";
@@ -17,8 +17,8 @@ import { type Column, Table } from "../../ui/Table";
 import { statusTone } from "../../ui/verdict";
 import { Chart } from "../trend/chart/Chart";
 import { chosenMetric, plottedMetric } from "../trend/metrics";
-import { changesInWords, lineUp, pointsOf } from "../trend/points";
-import { choiceOf, linkToTrend, SubjectName } from "../trend/subject";
+import { changesInWords, lineUp, pointsOf, USUAL_LIMIT } from "../trend/points";
+import { choiceOf, selfTimeOf, SubjectName } from "../trend/subject";
 import { findingLook, frameMoved } from "./looks";
 import { MarkForm } from "./MarkForm";
 
@@ -28,6 +28,12 @@ const CONTEXT = 50;
 interface Props {
   project: string;
   finding: Finding;
+}
+
+/** The trend of what moved, at the finding's commit however old that is. */
+function trendAt({ project, finding }: Props, choice: TrendChoice): string {
+  const { track, commit } = finding;
+  return links.trend(project, track, { around: commit, pick: commit, ...choice });
 }
 
 export function FindingView({ project, id }: { project: string; id: string }): JSX.Element {
@@ -70,7 +76,8 @@ function Page({ project, finding }: Props): JSX.Element {
   );
 }
 
-function Headline({ project, finding }: Props): JSX.Element {
+function Headline(props: Props): JSX.Element {
+  const { finding } = props;
   const { label, icon } = findingLook(finding);
   const { culprit, frame, changed } = finding;
   return (
@@ -87,9 +94,8 @@ function Headline({ project, finding }: Props): JSX.Element {
         </p>
         {culprit && (
           <p>
-            Likeliest culprit:{" "}
-            <BlockName {...culprit} href={linkToTrend(project, finding.track)(culprit)} />,{" "}
-            <span class="unbroken">{changeMs(culprit.change_ms)}</span> a frame.
+            Likeliest culprit: <BlockName {...culprit} href={trendAt(props, selfTimeOf(culprit))} />
+            , <span class="unbroken">{changeMs(culprit.change_ms)}</span> a frame.
           </p>
         )}
         {finding.withdrawn && <p class="muted">Withdrawn: later commits no longer show it.</p>}
@@ -113,13 +119,14 @@ function Headline({ project, finding }: Props): JSX.Element {
 function Surroundings(props: Props & { change: Change }): JSX.Element {
   const { project, finding, change } = props;
   const query = { block: change.block?.id, counter: change.counter?.id, metric: change.metric };
-  const reply = useResource(api.trend(project, finding.track, { ...query, details: "true" }));
+  const span = { around: finding.commit, limit: USUAL_LIMIT, details: "true" };
+  const reply = useResource(api.trend(project, finding.track, { ...query, ...span }));
   const choice = choiceOf(change);
   return (
     <Card
       title={<SubjectName subject={choice} />}
       note={`${plottedMetric(choice).description}.`}
-      controls={<a href={links.trend(project, finding.track, choice)}>See the trend</a>}
+      controls={<a href={trendAt(props, choice)}>See the trend</a>}
     >
       <div class="trend-body finding-chart">
         <Await resource={reply}>{(trend) => <Excerpt {...props} trend={trend} />}</Await>
@@ -130,7 +137,7 @@ function Surroundings(props: Props & { change: Change }): JSX.Element {
 
 /** Picking and zooming carry on in the whole trend. */
 function Excerpt(props: Props & { change: Change; trend: Trend }): JSX.Element {
-  const { project, finding, change, trend } = props;
+  const { finding, change, trend } = props;
   const choice = choiceOf(change);
   const { sheet, marks } = useMemo(() => {
     const start = Math.max(trend.commit.indexOf(finding.base_commit) - CONTEXT, 0);
@@ -145,20 +152,20 @@ function Excerpt(props: Props & { change: Change; trend: Trend }): JSX.Element {
       sheet={sheet}
       marks={marks}
       metric={plottedMetric(choice)}
-      onPick={({ commit }) => go(links.trend(project, finding.track, { ...choice, pick: commit }))}
-      onZoom={(from, to) => go(links.trend(project, finding.track, { ...choice, from, to }))}
+      onPick={({ commit }) => go(trendAt(props, { ...choice, pick: commit }))}
+      onZoom={(from, to) => go(trendAt(props, { ...choice, from, to }))}
     />
   );
 }
 
-function columns({ project, finding }: Props): Column<Change>[] {
+function columns(props: Props): Column<Change>[] {
   const format = (change: Change, value: number): string =>
     chosenMetric(choiceOf(change)).format(value);
   return [
     {
       title: "Series",
       cell: (change) => (
-        <a class="row-link" href={links.trend(project, finding.track, choiceOf(change))}>
+        <a class="row-link" href={trendAt(props, choiceOf(change))}>
           <SubjectName subject={choiceOf(change)} />
           <Tag>{chosenMetric(choiceOf(change)).label}</Tag>
         </a>

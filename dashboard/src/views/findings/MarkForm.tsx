@@ -1,17 +1,17 @@
 import type { JSX } from "preact";
 import { useContext, useState } from "preact/hooks";
-import { api, type ApiError, call } from "../../api/client";
+import { useChanger } from "../../api/change";
+import { api, call } from "../../api/client";
 import type { Finding, Mark } from "../../api/findings";
-import { SessionContext } from "../../api/session";
+import { SessionContext, useMay } from "../../api/session";
 import { links } from "../../ui/route";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";
 import { percent } from "../../ui/format";
+import { Problem } from "../../ui/forms";
 import { Time } from "../../ui/labels";
 import { type Column, Table } from "../../ui/Table";
 import { STATES } from "./looks";
-
-const CONFLICT = 409;
 
 const MARK_COLUMNS: Column<Mark>[] = [
   { title: "Mark", class: "fit", cell: ({ state }) => state },
@@ -26,21 +26,16 @@ export function MarkForm(props: { project: string; finding: Finding }): JSX.Elem
   const [saved, setSaved] = useState(props.finding);
   const [state, setState] = useState(saved.state);
   const [note, setNote] = useState(saved.note ?? "");
-  const [problem, setProblem] = useState<string>();
+  const { send, busy, problem } = useChanger();
+  const mayMark = useMay("write", project);
 
-  const save = (event: Event): void => {
+  // After a refusal, the form shows what somebody else has decided in the meantime.
+  const save = async (event: Event): Promise<void> => {
     event.preventDefault();
-    setProblem(undefined);
     const seen = { seen_marks: saved.marks.length, seen_size_pct: saved.size_pct };
-    const refused = (error: ApiError): void => {
-      setProblem(error.message);
-      if (error.status === CONFLICT)
-        call(api.finding(project, saved.id), token).then(setSaved, () => undefined);
-    };
-    call(api.mark(project, saved.id), token, { state, note: note.trim(), ...seen }).then(
-      setSaved,
-      (error: unknown) => refused(error as ApiError),
-    );
+    const body = { state, note: note.trim(), ...seen };
+    const marked = await send(api.mark(project, saved.id), { method: "PUT", body });
+    setSaved(marked ?? (await call(api.finding(project, saved.id), token).catch(() => saved)));
   };
   const last = saved.marks.at(-1);
   const history = last && (
@@ -52,13 +47,16 @@ export function MarkForm(props: { project: string; finding: Finding }): JSX.Elem
   );
   return (
     <Card title="What was decided" note={history ?? "Nobody has marked it yet."}>
-      {token === null ? (
+      {!mayMark ? (
         <div class="card-body">
           <p>{saved.note}</p>
-          <a href={links.signIn()}>Sign in to mark it</a>
+          {token === null && <a href={links.signIn()}>Sign in to mark it</a>}
+          {token !== null && mayMark === false && (
+            <p class="muted">Marking it takes a token with the write scope.</p>
+          )}
         </div>
       ) : (
-        <form class="card-body mark" onSubmit={save}>
+        <form class="card-body mark" onSubmit={(event) => void save(event)}>
           <Segments label="State" value={state} options={STATES} onChange={setState} />
           <input
             aria-label="Note"
@@ -66,12 +64,10 @@ export function MarkForm(props: { project: string; finding: Finding }): JSX.Elem
             value={note}
             onInput={(event) => setNote(event.currentTarget.value)}
           />
-          <button class="primary">Save</button>
-          {problem !== undefined && (
-            <p class="worse toned sentence" role="alert">
-              {problem}
-            </p>
-          )}
+          <button class="primary" disabled={busy}>
+            Save
+          </button>
+          <Problem text={problem} />
         </form>
       )}
       {saved.marks.some((mark) => mark.note !== note.trim() && mark.note !== null) && (

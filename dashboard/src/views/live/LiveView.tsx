@@ -1,7 +1,7 @@
 // A run while it lasts: its latest frames, one of them by thread, and what costs most.
 import type { JSX } from "preact";
 import { api } from "../../api/client";
-import type { LiveFrame, Snapshot } from "../../api/live";
+import type { LiveFrame, LiveProgress, Snapshot } from "../../api/live";
 import { useResource } from "../../api/resource";
 import type { Frame } from "../../api/runs";
 import { links } from "../../ui/route";
@@ -17,24 +17,40 @@ import { Timeline } from "../run/frame/Timeline";
 
 const SNAPSHOT_EVERY_MS = 250;
 const LIST_EVERY_MS = 5000;
-const SILENT_AFTER_S = 3;
 const FRAMES_SHOWN = 600;
+
+const TONES = { running: "better", finished: "passed", failed: "worse", lost: "undecided" };
+
+function State({ state, run, runs, age_s }: LiveProgress): JSX.Element {
+  return (
+    <span>
+      <span class={`badge ${TONES[state]}`}>{state}</span> run {run}
+      {runs ? ` of ${runs}` : ""}
+      {state === "lost" && `: no word from the runner for ${amount(Math.round(age_s))} s`}
+    </span>
+  );
+}
 
 export function RunningNow({ project }: { project: string }): JSX.Element | null {
   const reply = useResource(api.liveRuns(project), LIST_EVERY_MS);
   if (reply.state !== "ready" || reply.data.live.length === 0) return null;
   return (
-    <Card title="Running now">
-      <ul class="card-body">
-        {reply.data.live.map(({ id, command }) => (
-          <li key={id}>
-            <a href={links.live(project, id)}>
-              <code>{command}</code>
-            </a>
-          </li>
-        ))}
-      </ul>
-    </Card>
+    <Await resource={reply}>
+      {({ live }) => (
+        <Card title="Running now">
+          <ul class="card-body">
+            {live.map((run) => (
+              <li key={run.id}>
+                <a href={links.live(project, run.id)}>
+                  <code>{run.command}</code>
+                </a>{" "}
+                <State {...run} />
+              </li>
+            ))}
+          </ul>
+        </Card>
+      )}
+    </Await>
   );
 }
 
@@ -44,15 +60,14 @@ export function LiveView({ project, id }: { project: string; id: string }): JSX.
 }
 
 function Page({ snapshot }: { snapshot: Snapshot }): JSX.Element {
-  const { command, run, frames, frame, blocks, age_s } = snapshot;
+  const { command, state, frames, frame, blocks } = snapshot;
   const focus = useFocus();
   return (
     <>
       <Heading title="Live">
         <code>{command}</code>
-        <span>run {run}</span>
+        <State {...snapshot} />
         <span>{plural(frames, "frame")}</span>
-        {age_s > SILENT_AFTER_S && <span>no new frame for {amount(Math.round(age_s))} s</span>}
       </Heading>
       {frame ? (
         <>
@@ -66,7 +81,7 @@ function Page({ snapshot }: { snapshot: Snapshot }): JSX.Element {
           </Card>
         </>
       ) : (
-        <Notice title="Waiting for the first frame" />
+        <Notice title={state === "running" ? "Waiting for the first frame" : "No frame came"} />
       )}
     </>
   );

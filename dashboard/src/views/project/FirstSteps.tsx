@@ -1,5 +1,12 @@
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { api, collectorUrl } from "../../api/client";
+import { refresh } from "../../api/resource";
+import { useMay } from "../../api/session";
 import { Card } from "../../ui/Card";
+import { links } from "../../ui/route";
+
+const LOOK_EVERY_MS = 3000;
 
 function shellWord(text: string): string {
   return /^[\w:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
@@ -7,24 +14,36 @@ function shellWord(text: string): string {
 
 /** The commands that fill a project, or that make the first one. */
 export function FirstSteps({ project }: { project?: string }): JSX.Element {
-  const url = new URL(".", location.href).href.replace(/\/$/, "");
-  const token = project ? "a token with the write scope" : "the admin token";
+  const isAdmin = useMay("admin", project);
+  useEffect(() => {
+    const awaited = project ? api.overview(project) : api.projects();
+    const timer = setInterval(() => refresh(awaited), LOOK_EVERY_MS);
+    return () => clearInterval(timer);
+  }, [project]);
+
   return (
-    <Card title="Nothing is measured yet" note="Three steps put a benchmark here.">
+    <Card title="Nothing is measured yet" note="This page changes when the first runs arrive.">
       <ol class="steps card-body">
         <li>
-          Put {token} in <code>FRAMEGATE_TOKEN</code>, and point the runner here.
+          Put {project ? "a token with the write scope" : "the admin token"} in{" "}
+          <code>FRAMEGATE_TOKEN</code>, and point the runner here.{" "}
+          {project && isAdmin && <a href={links.settings(project)}>Make a token</a>}
           <pre>
-            export FRAMEGATE_URL={shellWord(url)} FRAMEGATE_PROJECT={project ?? "my-game"}
+            export FRAMEGATE_URL={shellWord(collectorUrl())} FRAMEGATE_PROJECT=
+            {project ?? "my-game"}
           </pre>
         </li>
         <li>
-          Measure a program that calls <code>FG_FRAME()</code>, or take a CSV capture.
-          <pre>framegate run --out runs -- ./game --benchmark</pre>
+          In the game's repository, describe its benchmark and measure its last commits
+          {project ? "" : ", which makes the project"}.
+          <pre>{"framegate init\nframegate backfill HEAD~20..HEAD"}</pre>
         </li>
         <li>
-          Upload the runs{project ? "" : ", which creates the project"}, and reload this page.
-          <pre>framegate upload runs --benchmark city --commit "$(git rev-parse HEAD)"</pre>
+          Or upload runs of any program that calls <code>FG_FRAME()</code>, or a CSV capture.
+          <pre>
+            {"framegate run --out runs -- ./game --benchmark\n"}
+            framegate upload runs --benchmark city --commit "$(git rev-parse HEAD)"
+          </pre>
         </li>
       </ol>
     </Card>

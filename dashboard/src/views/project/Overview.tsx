@@ -11,6 +11,7 @@ import { Commit, Tag, Time } from "../../ui/labels";
 import { Sparkline } from "../../ui/Sparkline";
 import { Await } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
+import { RecentBuilds } from "../builds/BuildsList";
 import { RecentComparisons } from "../comparison/ComparisonList";
 import { OpenFindings } from "../findings/FindingList";
 import { RunningNow } from "../live/LiveView";
@@ -33,12 +34,14 @@ export function Overview({ project }: { project: string }): JSX.Element {
             <FirstSteps project={project} />
           ) : (
             <>
+              {tracks.every(({ latest }) => latest === null) && <RecentBuilds project={project} />}
               <Card title="Benchmarks" note="Solo frame times at the main branch's latest commit.">
                 <Table columns={columns(project)} rows={tracks.toSorted(historyFirst)} />
               </Card>
               <Silent project={project} tracks={tracks} />
               <OpenFindings project={project} />
               <RecentComparisons project={project} />
+              {tracks.some(({ latest }) => latest) && <RecentBuilds project={project} />}
             </>
           )
         }

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { Project } from "../../api/types";
 import { links } from "../../ui/route";
 import { Heading } from "../../ui/Heading";
+import { NewProject } from "../settings/NewProject";
 import { FirstSteps } from "./FirstSteps";
 
 export function Projects({ projects }: { projects: Project[] }): JSX.Element {
@@ -22,6 +23,7 @@ export function Projects({ projects }: { projects: Project[] }): JSX.Element {
           ))}
         </ul>
       )}
+      <NewProject />
     </>
   );
 }

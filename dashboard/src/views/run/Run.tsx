@@ -15,7 +15,7 @@ import type { Line } from "./chart/lines";
 import { ChosenFrame } from "./frame/ChosenFrame";
 import { HeldFrames, SlowestFrames } from "./FrameLinks";
 import { linkWith, useParameters, wholeNumber } from "./parameters";
-import { type Recording, useDocument } from "./recording";
+import { nearestHeld, type Recording, useDocument } from "./recording";
 import { About, MeanFlame, Stats } from "./summary";
 
 const EXPIRED: Caveat = {
@@ -82,7 +82,12 @@ function Loaded(props: Props): JSX.Element {
         <FrameChart
           lines={lines}
           chosen={chosen}
-          onOpen={expired ? undefined : ({ frame }) => go(linkWith({ frame: `${frame}` }))}
+          onOpen={
+            expired
+              ? undefined
+              : ({ frame }) => go(linkWith({ frame: nearestHeld(recording, frame)?.toString() }))
+          }
+          opensNearest={recording.only !== undefined}
         />
         {recording.only && <HeldFrames line={lines[0]} frames={recording.only.frames} />}
         {!recording.only && !open && !expired && <SlowestFrames line={lines[0]} />}
@@ -112,7 +117,9 @@ function Alongside({ recording, number, run, frame }: Props & { frame?: Frame })
           {run.counters.length > 0 && (
             <Counters counters={run.counters} activity={activity} frame={frame} />
           )}
-          {activity.logs.length > 0 && <Logs activity={activity} chosen={frame?.frame} />}
+          {activity.logs.length > 0 && (
+            <Logs recording={recording} activity={activity} chosen={frame?.frame} />
+          )}
         </div>
       )}
     </Await>

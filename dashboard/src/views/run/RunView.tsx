@@ -6,7 +6,7 @@ import { links } from "../../ui/route";
 import { Heading } from "../../ui/Heading";
 import { Commit, Time } from "../../ui/labels";
 import { Await } from "../../ui/states";
-import { origin } from "../comparison/ComparisonList";
+import { ComparisonsUsing, origin } from "../comparison/ComparisonList";
 import { storedRecording } from "./recording";
 import { Run, RunPicker } from "./Run";
 
@@ -37,6 +37,7 @@ function Page(props: { project: string; submission: SubmissionFigures }): JSX.El
         <Time at={submission.created_at} />
       </Heading>
       <Run recording={storedRecording(project, submission.id)} runs={runs} />
+      <ComparisonsUsing project={project} submission={submission.id} />
     </>
   );
 }

@@ -7,7 +7,8 @@ import { Card } from "../../ui/Card";
 import { amount, plural } from "../../ui/format";
 import { Tag } from "../../ui/labels";
 import { type Column, Table } from "../../ui/Table";
-import { linkWith } from "./parameters";
+import { adjust, linkWith, useParameters } from "./parameters";
+import { holds, type Recording } from "./recording";
 
 const INITIAL_ROWS = 8;
 
@@ -27,7 +28,7 @@ export function Counters({ counters, activity, frame }: CounterProps): JSX.Eleme
     { title: "Counter", cell: ({ name }) => name },
     activity && {
       title: "Through the run",
-      class: "trace",
+      class: "trace optional",
       cell: ({ name }) => (
         <Trace values={series.get(name) ?? []} mark={frame && frame.frame / activity.step} />
       ),
@@ -76,15 +77,18 @@ function Trace({ values, mark }: { values: Figure[]; mark?: number }): JSX.Eleme
   );
 }
 
-const LOG_COLUMNS: Column<LogMessage>[] = [
+const logColumns = (recording: Recording): Column<LogMessage>[] => [
   {
     title: "Frame",
     class: "number",
-    cell: ({ frame }) => (
-      <a href={linkWith({ frame: `${frame}` })} onClick={() => scrollTo(0, 0)}>
-        {amount(frame)}
-      </a>
-    ),
+    cell: ({ frame }) =>
+      holds(recording, frame) ? (
+        <a href={linkWith({ frame: `${frame}` })} onClick={() => setTimeout(() => scrollTo(0, 0))}>
+          {amount(frame)}
+        </a>
+      ) : (
+        amount(frame)
+      ),
   },
   {
     title: "Message",
@@ -97,10 +101,22 @@ const LOG_COLUMNS: Column<LogMessage>[] = [
   },
 ];
 
-export function Logs({ activity, chosen }: { activity: Activity; chosen?: number }): JSX.Element {
-  const [query, setQuery] = useState("");
+interface LogProps {
+  recording: Recording;
+  activity: Activity;
+  chosen?: number;
+}
+
+export function Logs({ recording, activity, chosen }: LogProps): JSX.Element {
+  const [query, setQuery] = useState(useParameters().log ?? "");
+  const search = (text: string): void => {
+    setQuery(text);
+    adjust({ log: text || undefined });
+  };
   const { logs, logs_omitted } = activity;
-  const found = logs.filter(({ text }) => text.toLowerCase().includes(query.toLowerCase()));
+  const found = logs.filter(({ text, thread }) =>
+    `${text} ${thread}`.toLowerCase().includes(query.toLowerCase()),
+  );
   const omitted = logs_omitted > 0 ? `, of ${amount(logs.length + logs_omitted)}` : "";
   return (
     <Card
@@ -111,12 +127,13 @@ export function Logs({ activity, chosen }: { activity: Activity; chosen?: number
           type="search"
           placeholder="Search"
           aria-label="Search the log"
-          onInput={(event) => setQuery(event.currentTarget.value)}
+          value={query}
+          onInput={(event) => search(event.currentTarget.value)}
         />
       }
     >
       <Table
-        columns={LOG_COLUMNS}
+        columns={logColumns(recording)}
         rows={found}
         rowClass={({ frame }) => (frame === chosen ? "marked" : "")}
         initialRows={INITIAL_ROWS}

@@ -22,8 +22,19 @@ export function storedRecording(project: string, submission: string): Recording 
   };
 }
 
+/** The frame itself, unless a report lacks it: then the nearest that it holds, if there is one. */
+export function nearestHeld({ only }: Recording, wanted: number): number | undefined {
+  const distance = (frame: number): number => Math.abs(frame - wanted);
+  const held = only?.frames.map(({ frame }) => frame) ?? [wanted];
+  return held.sort((a, b) => distance(a) - distance(b))[0];
+}
+
+export function holds(recording: Recording, frame: number): boolean {
+  return nearestHeld(recording, frame) === frame;
+}
+
 export function frameLink(recording: Recording, at: { run: number; frame: number }): string {
-  return recording.link({ run: `${at.run}`, frame: `${at.frame}` });
+  return recording.link({ run: `${at.run}`, frame: nearestHeld(recording, at.frame)?.toString() });
 }
 
 /** It may be a hook, so it must not change while the page is open. */

@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Finding } from "../../api/findings";
 import type { Trend } from "../../api/types";
 import { go, links, type TrendChoice } from "../../ui/route";
-import { type Cell, saveCsv } from "../../ui/csv";
+import { saveCsv } from "../../ui/csv";
 import { range, stepPercent } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { Commit, Tag, Time } from "../../ui/labels";
@@ -12,9 +12,10 @@ import { Notice } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { Chart } from "./chart/Chart";
 import { Legend } from "./chart/Details";
+import { csvRows } from "./csv";
 import { plottedMetric, type TrendMetric } from "./metrics";
 import { lineUp, noteOf, ownPoints, type Point, pointsOf, type Sheet, within } from "./points";
-import { subjectText } from "./subject";
+import { showsIn } from "./subject";
 
 const LATEST_ROWS = 5;
 
@@ -49,43 +50,38 @@ function sheetOf({ trends, labels, stacked, choice: { from, to } }: Props): Shee
   return { ...lineUp(lines, to !== undefined), stacked };
 }
 
-function csvRows(sheet: Sheet, choice: TrendChoice, metric: TrendMetric): Cell[][] {
-  const rows = sheet.lines.flatMap(({ label, points }) =>
-    points
-      .filter((point) => point !== undefined)
-      .map((point) => [
-        ...(sheet.stacked ? [label, null] : [subjectText(choice), label]),
-        point.commit,
-        point.value,
-        point.low,
-        point.high,
-        point.runs,
-        point.changed,
-      ]),
+/** By commit, which way the findings moved what is plotted. */
+function directionsOf(findings: Finding[], choice: TrendChoice): Map<string, string> {
+  return new Map(
+    findings.flatMap(({ commit, changes, withdrawn }) => {
+      const change = withdrawn ? undefined : changes.find((each) => showsIn(each, choice));
+      return change ? [[commit, change.after < change.before ? "faster" : "slower"] as const] : [];
+    }),
   );
-  return [["series", "line", "commit", metric.value, "low", "high", "runs", "changed"], ...rows];
 }
 
 export function Plot(props: Props): JSX.Element {
   const { project, choice, onChoose, trends, findings, stacked } = props;
   const metric = plottedMetric(stacked ? { ...choice, metric: undefined } : choice);
   const sheet = useMemo(() => sheetOf(props), [trends, choice.from, choice.to]);
-  const marks = useMemo(() => {
-    const directions = new Map(findings.map(({ commit, direction }) => [commit, direction]));
-    return { findings: directions, picked: choice.pick };
-  }, [findings, choice.pick]);
+  const all = useMemo(() => trends.slice(0, 1).flatMap(pointsOf), [trends]);
+  const marks = useMemo(
+    () => ({ findings: directionsOf(findings, choice), picked: choice.pick }),
+    [findings, trends, choice.pick],
+  );
   const points = ownPoints(sheet);
-  const picked = points.find(({ commit }) => commit === choice.pick);
+  const placeOf = (commit?: string): number => all.findIndex((point) => point.commit === commit);
+  const picked = all[placeOf(choice.pick)];
   const zoomed = choice.from !== undefined || choice.to !== undefined;
   if (!zoomed && points.every((point) => point.value === null)) return <NeverMeasured />;
 
   const zoom = (from?: string, to?: string): void => onChoose({ ...choice, from, to });
   const pick = (point: Point): void => {
-    if (!picked || picked === point) {
+    if (!picked || picked.commit === point.commit) {
       onChoose({ ...choice, pick: picked ? undefined : point.commit });
       return;
     }
-    const inOrder = points.indexOf(picked) < points.indexOf(point);
+    const inOrder = placeOf(picked.commit) < placeOf(point.commit);
     const [base, head] = inOrder ? [picked, point] : [point, picked];
     go(links.between(project, base.submission, head.submission));
   };

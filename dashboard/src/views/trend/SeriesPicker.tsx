@@ -43,7 +43,14 @@ export function SeriesPicker(props: Props): JSX.Element {
     const blockToBlock = subject.block !== undefined && choice.block !== undefined;
     const { thread, block, counter } = subject;
     const kept = blockToBlock ? choice.metric : undefined;
-    onChoose({ ...choice, thread, block, counter, metric: kept });
+    onChoose({
+      ...choice,
+      thread,
+      block,
+      counter,
+      metric: kept,
+      ...(counter !== undefined && { chart: undefined }),
+    });
   };
   const time = `${metric === "self_ms" ? "Self" : "Total"} time per frame`;
   return (

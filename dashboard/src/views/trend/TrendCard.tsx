@@ -38,7 +38,7 @@ export function TrendCard(props: Props): JSX.Element {
   const choose = (value: string): void =>
     onChoose(
       value === STACKED.value
-        ? { ...choice, chart: value, metric: undefined }
+        ? { ...choice, chart: value, metric: undefined, overlay: undefined }
         : { ...choice, chart: undefined, metric: value },
     );
   const controls = stackable && (

@@ -15,13 +15,18 @@ import { RecentComparisons } from "../comparison/ComparisonList";
 import { Findings } from "../findings/FindingList";
 import { MAX_OVERLAYS, OVERLAY_SEPARATOR, type Source, sourcesOf } from "./companions";
 import { Overlays } from "./Overlays";
+import { USUAL_LIMIT } from "./points";
 import { SeriesPicker } from "./SeriesPicker";
 import { TrendCard } from "./TrendCard";
 
 const LIMITS = [100, 1000, 10_000];
-const USUAL_LIMIT = "1000";
 const NO_FINDINGS: Finding[] = [];
-const NO_COMMITS: TrendChoice = { from: undefined, to: undefined, pick: undefined };
+const NO_COMMITS: TrendChoice = {
+  around: undefined,
+  from: undefined,
+  to: undefined,
+  pick: undefined,
+};
 
 interface Props {
   project: string;
@@ -47,7 +52,8 @@ function Page({ project, track: id, choice, tracks }: Props & { tracks: Track[] 
   const sources = sourcesOf(tracks, track.benchmark);
   const own = sources.find((source) => source.track === id && source.branch === branch?.name);
   const others = sources.filter((source) => source !== own);
-  const wanted = choice.overlay?.split(OVERLAY_SEPARATOR).slice(0, MAX_OVERLAYS) ?? [];
+  const listed = choice.chart === undefined ? choice.overlay : undefined; // A stack has no room.
+  const wanted = listed?.split(OVERLAY_SEPARATOR).slice(0, MAX_OVERLAYS) ?? [];
   const overlays = wanted.flatMap((key) => others.filter((source) => source.key === key));
   const overlay = (keys?: string): void =>
     go(links.trend(project, id, { ...choice, overlay: keys, chart: undefined }));
@@ -100,6 +106,7 @@ interface ScopeProps {
 
 /** Chooses the benchmark, the branch and how far back to look, where there is a choice. */
 function Scope({ project, tracks, track, branch, choice }: ScopeProps): JSX.Element {
+  const { limit = USUAL_LIMIT } = choice;
   const change = (id: string, part: TrendChoice): void =>
     go(links.trend(project, id, { ...choice, ...NO_COMMITS, ...part }));
   return (
@@ -123,10 +130,13 @@ function Scope({ project, tracks, track, branch, choice }: ScopeProps): JSX.Elem
       {branch && branch.commits > Math.min(...LIMITS) && (
         <Select
           label="Range"
-          value={choice.limit ?? USUAL_LIMIT}
-          options={LIMITS.map((n) => ({ value: `${n}`, label: `Last ${plural(n, "commit")}` }))}
-          onChange={(limit) => change(track.id, { limit })}
+          value={limit}
+          options={LIMITS.map((n) => ({ value: `${n}`, label: plural(n, "commit") }))}
+          onChange={(next) => change(track.id, { limit: next, around: choice.around })}
         />
+      )}
+      {choice.around !== undefined && Number(branch?.commits) > Number(limit) && (
+        <button onClick={() => change(track.id, {})}>Go to the latest commits</button>
       )}
     </>
   );
@@ -143,7 +153,11 @@ function History(props: Props & { sources: Source[] }): JSX.Element {
   const found = useResource(api.findings(project, { track }));
   const findings = found.state === "ready" ? found.data.findings : NO_FINDINGS;
   const onChoose = (next: TrendChoice): void => go(links.trend(project, track, next));
-  const scope = { branch: sources[0]?.branch, limit: choice.limit ?? USUAL_LIMIT };
+  const scope = {
+    branch: sources[0]?.branch,
+    limit: choice.limit ?? USUAL_LIMIT,
+    around: choice.around,
+  };
   const shared = { project, track, scope, choice, onChoose };
   return (
     <Await resource={series}>

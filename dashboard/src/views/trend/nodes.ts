@@ -18,10 +18,15 @@ function median(values: Figure[]): number {
   return sorted[sorted.length >> 1] ?? 0;
 }
 
-/** The levels at the start and at the end. Each takes a few commits, so one outlier is no change. */
+/** The level at the start, which one outlier does not move, and the latest value. */
 function ends(history: Figure[]): [number, number] {
-  const count = history.length < 6 ? 1 : 3;
-  return [median(history.slice(0, count)), median(history.slice(-count))];
+  return [median(history.slice(0, history.length < 6 ? 1 : 3)), history.at(-1) ?? 0];
+}
+
+/** Counters have different units, so they are held against their own size. */
+function relativeChange(history: Figure[]): number {
+  const [before, after] = ends(history);
+  return Math.abs(after - before) / Math.max(Math.abs(before), Math.abs(after)) || 0;
 }
 
 /** What stands beside a time: its latest value, or its change. */
@@ -61,14 +66,15 @@ function threadNodes(
     for (const name of splitPath(path)) {
       block = block === "" ? name : `${block}/${name}`;
       node = child(node, subjectKey({ thread, block }), unescapeName(name));
-      node.text = `${thread} ${block}`;
+      node.text = `${thread} ${block} ${unescapeName(block)}`;
     }
     node.value = { thread: thread === MAIN_THREAD ? undefined : thread, block: path };
     node.history = lines?.series[id];
     node.figure = (byChange ? changeMs : ms)(timeOf(node.history, byChange));
     node.share = size(node.history) / fullBar || 0;
   }
-  top.children.forEach(sortByShare);
+  if (byChange) sortByShare(top);
+  else top.children.forEach(sortByShare);
   return top.children;
 }
 
@@ -94,6 +100,7 @@ function counterNodes(
       figure: byChange ? stepPercent(...ends(history)) : amount(history.at(-1) ?? null),
     };
   });
+  if (byChange) children.sort((a, b) => relativeChange(b.history) - relativeChange(a.history));
   return [{ ...group("counters", "Counters"), children }];
 }
 

@@ -3,6 +3,9 @@ import type { Figure } from "../../api/result";
 import type { Trend } from "../../api/types";
 import { changePercent } from "../../ui/format";
 
+/** How many commits are fetched, unless the reader asks for another number. */
+export const USUAL_LIMIT = "1000";
+
 const CHANGES: Partial<Record<string, string>> = {
   benchmark_version: "benchmark version",
   profile: "PGO profile",
@@ -120,4 +123,13 @@ export function lineUp(lines: [string, Point[]][], zoomed: boolean): Omit<Sheet,
 
 export function ownPoints(sheet: Sheet): Point[] {
   return sheet.lines[0]?.points.filter((point) => point !== undefined) ?? [];
+}
+
+export const THE_REST = "the rest";
+
+/** What a stack's layers leave of the whole. Each is a median of its own, so they may overshoot. */
+export function restAt({ lines: [whole, ...parts] }: Sheet, place: number): Figure {
+  const value = whole?.points[place]?.value ?? null;
+  const sum = parts.reduce((total, { points }) => total + (points[place]?.value ?? 0), 0);
+  return value === null ? null : Math.max(value - sum, 0);
 }

@@ -6,7 +6,7 @@ import { links, type TrendChoice } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { MAIN_THREAD } from "../../ui/path";
 import type { BlockLink } from "../comparison/Blocks";
-import { ADJUSTED } from "./metrics";
+import { ADJUSTED, chosenMetric } from "./metrics";
 
 export type Subject = Pick<TrendChoice, "thread" | "block" | "counter">;
 
@@ -36,9 +36,23 @@ export function choiceOf({ block, counter, metric }: Measure): TrendChoice {
   };
 }
 
+export function selfTimeOf({ thread, path }: { thread: string; path: string }): TrendChoice {
+  return { thread, block: path, metric: "self_ms" };
+}
+
 export function linkToTrend(project: string, track: string): BlockLink {
-  return ({ thread, path }) =>
-    links.trend(project, track, { thread, block: path, metric: "self_ms" });
+  return (block) => links.trend(project, track, selfTimeOf(block));
+}
+
+/** Whether a change shows in what is plotted. A block's total holds the blocks inside it. */
+export function showsIn(change: Measure, choice: TrendChoice): boolean {
+  const moved = choiceOf(change);
+  const plotted = chosenMetric(choice);
+  if (plotted.value !== "total_ms") {
+    return subjectKey(moved) === subjectKey(choice) && chosenMetric(moved) === plotted;
+  }
+  const { thread = MAIN_THREAD, block = "" } = choice;
+  return moved.thread === thread && `${moved.block ?? ""}/`.startsWith(`${block}/`);
 }
 
 export function subjectText({ block, counter }: Subject): string {

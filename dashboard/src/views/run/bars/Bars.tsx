@@ -91,7 +91,7 @@ export function Bars({ label, bars, rows, hint, children }: Props): JSX.Element 
               top: bar.row * ROW_PX,
               left: share(bar.left),
               width: share(bar.width),
-              "--strength": share(bar.tint ? 0.14 + 0.36 * bar.tint.strength : 0),
+              "--strength": share(bar.tint ? 0.14 + 0.28 * bar.tint.strength : 0),
             }}
             href={bar.href}
             aria-label={bar.description}

@@ -29,12 +29,16 @@ const STEPS: Partial<Record<string, number>> = {
 };
 const HITCH_STEPS: Partial<Record<string, number>> = { "[": -1, "]": 1 };
 const ZOOMS: Partial<Record<string, number>> = { "+": 0.5, "=": 0.5, "-": 2 };
+const OPEN_HINT = "Click a frame to open it.";
+const NEAREST_HINT = "Click to open the nearest frame that this file holds.";
 
 interface Props {
   /** The same array for as long as the curves are the same. The last is drawn on top. */
   lines: Line[];
   chosen?: number;
   onOpen?: (spot: Spot) => void;
+  /** A report holds only some frames. */
+  opensNearest?: boolean;
 }
 
 function zoomTo(lines: Line[], [from, to]: FrameRange): void {
@@ -55,7 +59,7 @@ function moved(lines: Line[], range: FrameRange, spot: Spot, key: string): Spot 
   return other && ["ArrowUp", "ArrowDown"].includes(key) ? spotAt(other, frame) : undefined;
 }
 
-export function FrameChart({ lines, chosen, onOpen }: Props): JSX.Element {
+export function FrameChart({ lines, chosen, onOpen, opensNearest }: Props): JSX.Element {
   const host = useRef<HTMLDivElement>(null);
   const [drawn, setDrawn] = useState<{ plot: uPlot }>();
   const [spot, setSpot] = useState<Spot>();
@@ -126,7 +130,11 @@ export function FrameChart({ lines, chosen, onOpen }: Props): JSX.Element {
           )}
         </div>
       </div>
-      <Legend lines={lines} range={range} opens={onOpen !== undefined} />
+      <Legend
+        lines={lines}
+        range={range}
+        hint={onOpen && (opensNearest ? NEAREST_HINT : OPEN_HINT)}
+      />
     </>
   );
 }
@@ -167,8 +175,8 @@ function Details({ plot, lines, spot }: { plot: uPlot; lines: Line[]; spot: Spot
   );
 }
 
-function Legend(props: { lines: Line[]; range: FrameRange; opens: boolean }): JSX.Element {
-  const { lines, range, opens } = props;
+function Legend(props: { lines: Line[]; range: FrameRange; hint?: string }): JSX.Element {
+  const { lines, range, hint } = props;
   const zoomed = range[0] > 0 || range[1] < wholeRange(lines)[1];
   const curves = lines.map(({ curve }) => curve);
   const step = Math.max(...curves.map((curve) => curve.step));
@@ -186,7 +194,7 @@ function Legend(props: { lines: Line[]; range: FrameRange; opens: boolean }): JS
           Show all frames
         </button>
       ) : (
-        <small>{opens && "Click a frame to open it. "}Drag to zoom.</small>
+        <small>{hint} Drag to zoom.</small>
       )}
     </div>
   );

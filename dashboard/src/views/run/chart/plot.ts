@@ -2,6 +2,7 @@
 import uPlot from "uplot";
 import { amount } from "../../../ui/format";
 import { themeColour } from "../../../ui/theme";
+import { zoomByTouch } from "../../../ui/touch";
 import { type FrameRange, hitchSpots, type Line, slowestSpot, type Spot } from "./lines";
 
 const FONT = "12px system-ui, sans-serif";
@@ -128,9 +129,12 @@ export interface PlotSpec {
 
 /** Draws into `host` at its size, in the current theme. The caller destroys the plot. */
 export function createPlot(host: HTMLElement, { lines, range, onPoint, onZoom }: PlotSpec): uPlot {
+  let hadCursor = false;
   const point = (plot: uPlot): void => {
     const { left = -1, top = -1 } = plot.cursor;
-    onPoint(left < 0 ? undefined : spotNear(plot, lines, left, top));
+    // A new plot reports that it has no cursor, which must not clear what the keys have chosen.
+    if (left >= 0 || hadCursor) onPoint(left < 0 ? undefined : spotNear(plot, lines, left, top));
+    hadCursor = left >= 0;
   };
   const zoom = (plot: uPlot): void => {
     const { left, width } = plot.select;
@@ -165,5 +169,7 @@ export function createPlot(host: HTMLElement, { lines, range, onPoint, onZoom }:
       setSelect: [zoom],
     },
   };
-  return new uPlot(options, uPlot.join(lines.map(tableOf)), host);
+  const plot = new uPlot(options, uPlot.join(lines.map(tableOf)), host);
+  zoomByTouch(plot, (from, to) => onZoom([Math.round(from), Math.round(to)]));
+  return plot;
 }

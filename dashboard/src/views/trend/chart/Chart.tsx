@@ -38,7 +38,8 @@ function pick({ sheet, onPick }: Props, place: number): void {
 
 function zoom({ sheet, onZoom }: Props, from: number, to: number): void {
   const inside = sheet.lines[0]?.points.slice(Math.max(from, 0), to + 1).filter(Boolean) ?? [];
-  if (inside.length > 1) onZoom(inside[0]?.commit, inside.at(-1)?.commit);
+  if (from < 0 && to >= sheet.commits.length) onZoom();
+  else if (inside.length > 1) onZoom(inside[0]?.commit, inside.at(-1)?.commit);
 }
 
 export function Chart(props: Props): JSX.Element {

@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Figure } from "../../../api/result";
 import { moment, plural, range, shortHash, stepPercent } from "../../../ui/format";
 import { ADJUSTED, type TrendMetric } from "../metrics";
-import { noteOf, type Point, type Sheet } from "../points";
+import { noteOf, type Point, restAt, type Sheet, THE_REST } from "../points";
 import { colourOf } from "./drawing";
 import type { Marks } from "./marks";
 
@@ -25,7 +25,7 @@ export function Legend(props: { sheet: Sheet; metric: TrendMetric; marks: Marks 
   const alone = isAdjusted ? "adjusted time" : ofRuns;
   const keys = sheet.lines.map(({ label }, line) => (
     <Key sheet={sheet} line={line}>
-      {sheet.stacked && line === 0 ? "the rest" : sheet.lines.length === 1 ? alone : label}
+      {sheet.stacked && line === 0 ? THE_REST : sheet.lines.length === 1 ? alone : label}
     </Key>
   ));
   return (
@@ -79,7 +79,14 @@ export function Details(props: { sheet: Sheet; place: number; metric: TrendMetri
       )}
       {own && <span class="muted">{spreadText(own, metric)}</span>}
       {note !== undefined && <span class="undecided toned sentence">{note}</span>}
-      <ul class="legend">{others}</ul>
+      <ul class="legend">
+        {others}
+        {sheet.stacked && (
+          <Key sheet={sheet} line={0}>
+            {THE_REST}: {shown(restAt(sheet, place))}
+          </Key>
+        )}
+      </ul>
     </>
   );
 }

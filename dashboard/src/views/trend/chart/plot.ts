@@ -3,6 +3,7 @@ import uPlot from "uplot";
 import { shortHash } from "../../../ui/format";
 import { valueRange } from "../../../ui/scale";
 import { themeColour } from "../../../ui/theme";
+import { zoomByTouch } from "../../../ui/touch";
 import type { Sheet } from "../points";
 import { layers, lines } from "./drawing";
 import { drawMarks, type Marks } from "./marks";
@@ -96,11 +97,12 @@ export function createPlot(host: HTMLElement, spec: PlotSpec): uPlot {
     },
   };
   const plot = new uPlot(options, [[...sheet.commits.keys()], ...columns], host);
+  zoomByTouch(plot, (from, to) => spec.onDrag(Math.round(from), Math.round(to)));
 
   // uPlot takes the cursor's jump to a commit for a drag, and swallows the click.
   let pressedAt = NaN;
-  plot.over.addEventListener("pointerdown", ({ offsetX, button }) => {
-    pressedAt = button === 0 ? offsetX : NaN;
+  plot.over.addEventListener("pointerdown", ({ offsetX, button, isPrimary }) => {
+    pressedAt = button === 0 && isPrimary ? offsetX : NaN;
   });
   plot.over.addEventListener("pointerup", ({ offsetX }) => {
     if (Math.abs(offsetX - pressedAt) < MIN_DRAG_PX) spec.onClick(plot.posToIdx(offsetX));
