@@ -75,7 +75,7 @@ static bool dispatch(struct cli *cli, struct command_list commands, struct words
     }
 
     bool help = false;
-    for (; commands.count > 0; words.items++, words.count--) {
+    for (; !cli->command || commands.count > 0; words.items++, words.count--) {
         if (words.count == 0) {
             print_commands(cli, commands, help);
             return true;
