@@ -120,16 +120,20 @@ static double ratio_of(struct interval percent)
     return 1 + percent.change / 100;
 }
 
-/* New runs decide, since the ones that raised the suspicion were chosen for standing out. */
-static void confirm_step(struct task *task, const char *previous, struct adjustment *adjustment)
+/* New runs decide, since the ones that raised the suspicion were chosen for standing out. On a
+ * noisy machine every commit is suspected, so they must agree in direction, and clear zero by a
+ * margin. */
+static void confirm_step(struct task *task, const char *previous, double suspected_pct,
+                         struct adjustment *adjustment)
 {
     struct measured step;
     struct error why;
     if (attempt(task, previous, PRECISION, &step, &why) != ATTEMPT_MEASURED)
         return;
     struct interval percent = step.ratios.percent;
-    if (fabs(percent.change) >= task->benchmark->policy.threshold_pct &&
-        (percent.low > 0 || percent.high < 0)) {
+    double threshold_pct = task->benchmark->policy.threshold_pct;
+    double least_pct = suspected_pct > 0 ? percent.low : -percent.high;
+    if (fabs(percent.change) >= threshold_pct && least_pct >= SUSPECTED_STEP * threshold_pct) {
         adjustment->step = step.ratios;
         ratios_keep_changes(&adjustment->step);
     }
@@ -175,9 +179,9 @@ static enum attempt measure_after(struct task *task, struct reference_reply past
     adjustment->reference = measured.ratios;
     adjustment->reference_output = measured.output;
     double ratio = ratio_of(measured.ratios.percent);
-    if (100 * fabs(ratio / ratio_of(past.percent) - 1) >=
-        SUSPECTED_STEP * task->benchmark->policy.threshold_pct)
-        confirm_step(task, past.previous, adjustment);
+    double step_pct = 100 * (ratio / ratio_of(past.percent) - 1);
+    if (fabs(step_pct) >= SUSPECTED_STEP * task->benchmark->policy.threshold_pct)
+        confirm_step(task, past.previous, step_pct, adjustment);
     if (fmax(ratio, 1 / ratio) > FURTHEST_RATIO)
         become_reference(task, adjustment);
     return result;
