@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# A project's life in a few minutes: the example scene gets a git repository, a history on its main
-# branch and two pull requests, all measured for real. `make demo` runs this.
+# A project's life in three minutes: the example scene gets a git repository, a history on its main
+# branch, two pull requests and a table of builds, all measured for real. `make demo` runs this.
 set -euo pipefail
 
 top=$PWD
@@ -30,7 +30,7 @@ give_up() {
 # The demo is no CI job and no part of your repository, wherever it runs: it gets none of the
 # variables that would say so.
 isolated() {
-    env -i PATH="$PATH" HOME="$work" TERM="${TERM:-}" NO_COLOR="${NO_COLOR:-}" CC="${CC:-cc}" \
+    env -i PATH="$PATH" HOME="$work" TERM="${TERM:-}" NO_COLOR="${NO_COLOR:-}" CC=gcc \
         SCENE_FLAGS="$SCENE_FLAGS" FRAMEGATE_LOCK="${FRAMEGATE_LOCK:-}" \
         FRAMEGATE_PROJECT=demo FRAMEGATE_URL="$url" FRAMEGATE_TOKEN="$token" "$@"
 }
@@ -84,13 +84,13 @@ record_history() {
         local subject="Write chapter $number of the story"
         if [ "$number" -eq "$SLOW_COMMIT" ]; then
             subject="Let every car cast more rays"
-            replace world/traffic.c 'int rays = 1 +' 'int rays = 12 +'
+            replace world/traffic.c 'int rays = 1 +' 'int rays = 5 +'
         else
             echo "Chapter $number" >>story.txt
         fi
         commit "$subject"
     done
-    framegate backfill "HEAD~$COMMITS..HEAD" --variant o2 --max-time 16
+    framegate backfill "HEAD~$COMMITS..HEAD" --variant o2 --benchmark city --max-time 20
 }
 
 # pull_request NUMBER SUBJECT FILE OLD NEW; returns the exit code of `framegate ci`.
@@ -119,13 +119,13 @@ pull_request 1 "Keep the camera still before time begins" world/world.c \
 heading "Pull request 2 searches further for collisions, which costs about 5% of a frame"
 status=0
 pull_request 2 "Widen the search for collisions" world/world.c \
-    'regress.broadphase);' 'regress.broadphase + 1.6f);' || status=$?
+    'regress.broadphase);' 'regress.broadphase + 2.0f);' || status=$?
 [ "$status" -eq 1 ] || give_up "expected exit code 1 for the regression, and got $status"
 
-heading "Would link-time optimisation help?"
+heading "Would link-time or profile-guided optimisation help?"
 git switch -q main
-rm -rf build # so that both build times are of a whole build
-framegate builds --pairs 8
+rm -rf build # so that all build times are of a whole build
+framegate builds --pairs 6
 
 heading "The dashboard is at $url/#token=$token"
 if [ -t 1 ]; then
