@@ -1,5 +1,5 @@
-/* How often the verdict is right. Reads noise recordings from standard input, if it is given any,
- * and prints a table; docs/verdict.md explains it. */
+/* How often the verdict is right. Reads noise recordings from standard input,
+ * and prints a table; docs/accuracy.md explains it. */
 #include "benchmarks/accuracy/recorded.h"
 #include "benchmarks/accuracy/simulated.h"
 
@@ -158,14 +158,9 @@ int main(void)
          "last\n"
          "two figures are how often two common rules fail the same runs: mean frame time up 2%,\n"
          "and that together with a Mann-Whitney test on the runs' means (p < 0.05).");
-    if (recording.count) {
-        print_recorded(&recording, "LOCKSTEP, TEN PAIRS", SCHEDULE_LOCKSTEP, PAIRS);
-        print_recorded(&recording, "INTERLEAVED, TEN PAIRS", SCHEDULE_INTERLEAVED, PAIRS);
-        print_recorded(&recording, "STORED, TEN RUNS A JOB", SCHEDULE_STORED, PAIRS);
-    } else {
-        puts("\nSKIPPED the recorded cases: set FRAMEGATE_DATA to a folder with "
-             "noise/batch-*.csv.gz.");
-    }
+    print_recorded(&recording, "LOCKSTEP, TEN PAIRS", SCHEDULE_LOCKSTEP, PAIRS);
+    print_recorded(&recording, "INTERLEAVED, TEN PAIRS", SCHEDULE_INTERLEAVED, PAIRS);
+    print_recorded(&recording, "STORED, TEN RUNS A JOB", SCHEDULE_STORED, PAIRS);
     print_simulated();
     printf("\nTargets missed: %zu\n", missed_targets);
     arena_free(&arena);

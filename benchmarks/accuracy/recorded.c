@@ -54,7 +54,7 @@ bool recording_read(struct arena *arena, FILE *file, struct recording *recording
     for (size_t i = 0; i < recording->count; i++)
         if (!is_whole(&recording->batches[i]))
             return fail(err, ERR_INPUT, "batch %zu lacks runs or frames", i);
-    return true;
+    return recording->count > 0 || fail(err, ERR_INPUT, "the noise recording is empty");
 }
 
 static bool *choose_frames(struct arena *arena, struct random *random, struct plant plant,
