@@ -116,11 +116,6 @@ static bool check_has_functions(const char *path, struct error *err)
            fail(err, ERR_INPUT, "%s describes no function; did the training run, and exit?", path);
 }
 
-bool profile_is_output(const char *path)
-{
-    return (is_consumed(path) || is_raw(path)) && file_size(path) > 0;
-}
-
 const char *profile_hash(struct arena *arena, const char *path, struct error *err)
 {
     struct words files;

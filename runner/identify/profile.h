@@ -14,7 +14,4 @@ MUST_USE bool profile_files(struct arena *arena, const char *path, struct words 
  * compilation. Raw profiles, which no compiler consumes, are refused. NULL on failure. */
 MUST_USE const char *profile_hash(struct arena *arena, const char *path, struct error *err);
 
-/* Whether the file is one that training writes, and is not empty. */
-bool profile_is_output(const char *path);
-
 #endif

@@ -6,7 +6,6 @@
 #include "runner/config/workload.h"
 #include "runner/git/run.h"
 #include "runner/git/worktree.h"
-#include "runner/identify/profile.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/source/cache.h"
@@ -99,25 +98,6 @@ static bool train(struct arena *arena, const struct config_variant *variant,
     return ok || fail_within(err, "training on \"%s\"", benchmark->name);
 }
 
-static bool is_new_profile(const char *path, const void *training)
-{
-    return profile_is_output(path) &&
-           period_holds(*(const struct period *)training, file_written_at(path));
-}
-
-/* Compilers go on without a profile, and the build would still be called PGO. One that is named may
- * be anywhere, and is checked when the build is identified. */
-static bool check_trained(struct arena *arena, const struct config_variant *variant,
-                          const char *folder, double started, struct error *err)
-{
-    const struct period training = { started, clock_unix_seconds() };
-    return variant->training_count == 0 || variant->stated.profile ||
-           folder_find(arena, folder, is_new_profile, &training) ||
-           fail(err, ERR_MEASUREMENT,
-                "the training wrote no profile; the program must end by exit() and not _exit(). "
-                "If the profile is outside this folder, name it with \"profile\"");
-}
-
 bool build_in_folder(const struct config_variant *variant, const char *folder, const char *checkout,
                      struct period *period, struct error *err)
 {
@@ -126,8 +106,7 @@ bool build_in_folder(const struct config_variant *variant, const char *folder, c
     bool ok = !variant->instrument || compile(&arena, variant, variant->instrument, folder, err);
     for (size_t i = 0; ok && i < variant->training_count; i++)
         ok = train(&arena, variant, &variant->training[i], folder, checkout, err);
-    ok = ok && check_trained(&arena, variant, folder, period->from, err) &&
-         compile(&arena, variant, variant->build, folder, err);
+    ok = ok && compile(&arena, variant, variant->build, folder, err);
     period->until = clock_unix_seconds();
     arena_free(&arena);
     return ok || fail_within(err, "the build of variant \"%s\" failed", variant->name);
