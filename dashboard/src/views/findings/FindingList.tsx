@@ -17,12 +17,14 @@ import { FindingBadge, frameMoved, STATES } from "./looks";
 
 const ALL = "all";
 const ON_OVERVIEW = "8";
+/** Findings are made a moment after their upload, which is often after the page is opened. */
+const LOOK_EVERY_MS = 5000;
 
 /** All of a project's findings, a page at a time. */
 export function FindingList(props: { project: string; choice: FindingsChoice }): JSX.Element {
   const { project, choice } = props;
   const { state, before } = choice;
-  const reply = useResource(api.findings(project, { state, before }));
+  const reply = useResource(api.findings(project, { state, before }), LOOK_EVERY_MS);
   const filter = (value: string): void =>
     go(links.findings(project, { state: value === ALL ? undefined : value }));
   const options = [{ value: ALL, label: "All" }, ...STATES];
@@ -66,7 +68,10 @@ export function FindingList(props: { project: string; choice: FindingsChoice }):
 
 /** Those that nobody has marked yet. Without any, there is no card. */
 export function OpenFindings({ project }: { project: string }): JSX.Element | null {
-  const reply = useResource(api.findings(project, { state: "open", limit: ON_OVERVIEW }));
+  const reply = useResource(
+    api.findings(project, { state: "open", limit: ON_OVERVIEW }),
+    LOOK_EVERY_MS,
+  );
   if (reply.state === "loading") return null;
   if (reply.state === "ready" && reply.data.findings.length === 0) return null;
   return (

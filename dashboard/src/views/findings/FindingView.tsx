@@ -92,6 +92,7 @@ function Headline(props: Props): JSX.Element {
           <Commit id={finding.commit} />.
           {changed.length > 0 && ` Also changed there: ${changesInWords(changed)}.`}
         </p>
+        <CommitSubject {...props} />
         {culprit && (
           <p>
             Likeliest culprit: <BlockName {...culprit} href={trendAt(props, selfTimeOf(culprit))} />
@@ -113,6 +114,21 @@ function Headline(props: Props): JSX.Element {
         </div>
       </dl>
     </section>
+  );
+}
+
+function CommitSubject({ project, finding }: Props): JSX.Element | null {
+  const { track, commit } = finding;
+  const reply = useResource(
+    api.trend(project, track, { around: commit, limit: "1", details: "true" }),
+  );
+  const [point] = reply.state === "ready" ? pointsOf(reply.data) : [];
+  if (point?.commit !== commit || !point.subject) return null;
+  return (
+    <p>
+      <Commit id={commit} /> is <q>{point.subject}</q>
+      {point.author && `, by ${point.author}`}.
+    </p>
   );
 }
 
