@@ -1,5 +1,5 @@
 /* How often the verdict is right. Reads noise recordings from standard input,
- * and prints a table; docs/accuracy.md explains it. */
+ * and prints a table; docs/figures.md explains it. */
 #include "benchmarks/accuracy/recorded.h"
 #include "benchmarks/accuracy/simulated.h"
 

@@ -1,4 +1,4 @@
-/* How well steps and drift are found. docs/findings.md explains the tables. */
+/* How well steps and drift are found. docs/figures.md explains the tables. */
 #include "benchmarks/changes/planted.h"
 #include "core/base/random.h"
 #include "core/base/text.h"

@@ -1,5 +1,5 @@
 # How often the guilty function and line are named. It takes too long to be part of `make bench`;
-# docs/accuracy.md describes it.
+# docs/figures.md describes it.
 build/without-perf: benchmarks/functions/without_perf.c
 	@mkdir -p $(@D)
 	@echo "link $@"

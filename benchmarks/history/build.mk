@@ -1,5 +1,5 @@
 # Adjusted history under a changing load. It takes too long to be part of `make bench`;
-# docs/accuracy.md describes it.
+# docs/figures.md describes it.
 .PHONY: bench-history
 bench-history: build/framegate build/framegate-collector build/neighbour
 	@node benchmarks/history/main.mjs

@@ -1,4 +1,4 @@
-/* The example scene's frame loop. docs/example-scene.md describes the program. */
+/* The example scene's frame loop. README.md describes the program. */
 #include "benchmarks/scene/base/jobs.h"
 #include "benchmarks/scene/base/system.h"
 #include "benchmarks/scene/device.h"

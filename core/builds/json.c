@@ -1,4 +1,4 @@
-/* A table of builds as the document of docs/builds.md, and back. */
+/* A table of builds as the document of docs/results.md, and back. */
 #include "core/builds/table.h"
 
 #include "core/run/identity.h"

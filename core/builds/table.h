@@ -1,4 +1,4 @@
-/* Several ways of building, each held against one of them, as the document of docs/builds.md.
+/* Several ways of building, each held against one of them, as the document of docs/results.md.
  * Every change and interval in it is the engine's. The table only says what they come to. */
 #ifndef CORE_BUILDS_TABLE_H
 #define CORE_BUILDS_TABLE_H

@@ -11,14 +11,16 @@ import { framegateJson, root } from "../support/programs.mjs";
 const read = (path) => readFileSync(join(root, path), "utf8");
 const page = read("docs/builds.md");
 const yamlUnder = (heading) => /```yaml\n(.*?)```/s.exec(page.split(`# ${heading}\n`)[1])[1];
-const recipe = (compiler) => yamlUnder("Recipes") + yamlUnder(compiler);
+const example = yamlUnder("Comparing builds");
+const recipe = (compiler) =>
+  compiler === "gcc" ? example : example.split("variants:")[0] + yamlUnder(compiler);
 
 function builds(config, args = [], source = gameSource()) {
   const cwd = temporaryFolder({
     "framegate.yml": config,
-    "src/game.c": source,
-    "src/framegate.c": read("probe/framegate.c"),
-    "src/framegate.h": read("probe/framegate.h"),
+    "game.c": source,
+    "framegate.c": read("probe/framegate.c"),
+    "framegate.h": read("probe/framegate.h"),
   });
   return framegateJson(["builds", "--pairs", "2", ...args], { cwd, timeout: 600_000 });
 }
@@ -37,7 +39,7 @@ for (const compiler of ["gcc", "clang"]) {
 }
 
 test("the recipes for Windows are valid files", async () => {
-  for (const config of [recipe("clang-cl"), yamlUnder("MSVC")]) {
+  for (const config of [recipe("clang-cl"), recipe("MSVC")]) {
     const { json } = await builds(config, ["--no-build"]);
     assert.match(json.error.message, /^variant "o2": the binary/);
   }
@@ -45,8 +47,8 @@ test("the recipes for Windows are valid files", async () => {
 
 test("a training that writes no profile makes no PGO build", async () => {
   const source = gameSource().replace(/}\n$/, "void _exit(int); _exit(0);\n}\n");
-  const unnamed = recipe("gcc").replace("-Werror=missing-profile", "");
-  assert.match((await builds(unnamed, [], source)).json.error.message, /training wrote no profile/);
+  const lenient = recipe("gcc").replace("-Werror=missing-profile", "");
+  assert.match((await builds(lenient, [], source)).json.error.message, /pgo holds no \.gcda/);
   const empty = recipe("clang").replace("llvm-profdata", "touch pgo/a.profraw && llvm-profdata");
   assert.match((await builds(empty, [], source)).json.error.message, /describes no function/);
 });
