@@ -94,15 +94,16 @@ test("mistakes go to standard error, or are the one JSON document", async () => 
 
 test("every command has help that fits 100 columns", async () => {
   assert.match((await framegate(["--version"])).stdout, /^framegate \d+\.\d+\.\d+\n$/);
-  const overview = (await framegate(["--help"])).stdout;
-  const commands = [...overview.matchAll(/^ {2}([a-z]+) /gm)].map((match) => match[1]);
-  assert.ok(commands.includes("show"));
-  for (const command of commands) {
-    const { code, stdout } = await framegate([command, "--help"]);
+  const commands = [[]];
+  for (const words of commands) {
+    const { code, stdout } = await framegate([...words, "--help"]);
     assert.equal(code, 0);
-    assert.ok(stdout.startsWith(`usage: framegate ${command}`));
+    assert.match(stdout, new RegExp(`^usage: ${["framegate", ...words].join(" ")}\\b`, "m"));
     assert.doesNotMatch(stdout, /.{101}/);
+    const [, within = ""] = /^commands:\n(.*?)\n\n/ms.exec(stdout) ?? [];
+    for (const [, word] of within.matchAll(/^ {2}([a-z]+) /gm)) commands.push([...words, word]);
   }
+  assert.ok(commands.some((words) => words.join(" ") === "token create"));
 });
 
 test(
