@@ -66,8 +66,13 @@ struct host {
     char name[MAX_FACT_BYTES], system[MAX_FACT_BYTES];
 };
 
+/* Where the runner's sampler finds a thread's role and block. It mirrors sampler/format.h. */
+struct thread_locator {
+    const void *role, *current, *program; /* the addresses of those members of struct thread */
+    size_t role_id_offset, path_id_offset;
+};
+
 typedef void module_visitor(const char *path, void *context);
-typedef void thread_locator(const void *thread, uint32_t *role, uint32_t *path);
 
 static void thread_exited(void *exited);
 static void own_stop(void);
@@ -376,7 +381,21 @@ static const void *os_first_offer(const void *offer)
     return first ? first : offer;
 }
 
-#define os_tell_sampler(locate, thread) ((void)(locate))
+/* Here the sampler is in the runner, and looks for a file that is named after the thread. */
+static void os_tell_sampler(const struct thread_locator *locator)
+{
+    char folder[MAX_PATH_BYTES], path[MAX_PATH_BYTES + 32];
+    DWORD written;
+    struct os_guard guard = os_guard_begin();
+    if (os_variable("FRAMEGATE_SAMPLES", folder, sizeof folder)) {
+        snprintf(path, sizeof path, "%s/thread-%lu", folder, GetCurrentThreadId());
+        HANDLE file = os_open(path, CREATE_ALWAYS);
+        if (file != INVALID_HANDLE_VALUE)
+            WriteFile(file, locator, sizeof *locator, &written, NULL);
+        os_close(&file);
+    }
+    os_guard_end(guard);
+}
 
 /* The pipe is named after the folder. */
 static bool os_turns_open(const char *folder)
@@ -741,15 +760,15 @@ static void os_output_close(void)
 #pragma weak dlsym
 
 /* Lets the runner's sampler, if it is loaded, ask which block this thread is in. */
-static void os_tell_sampler(thread_locator *locate, const void *thread)
+static void os_tell_sampler(const struct thread_locator *locator)
 {
-    void (*follow)(thread_locator *, const void *) = NULL;
+    void (*follow)(const struct thread_locator *) = NULL;
     void *found = dlsym && getenv("FRAMEGATE_SAMPLES")
                       ? dlsym(RTLD_DEFAULT, "framegate_sampler_follow")
                       : NULL;
     memcpy((void *)&follow, (const void *)&found, sizeof found);
     if (follow)
-        follow(locate, thread);
+        follow(locator);
 }
 
 /* Gives each line of /proc/self/maps, which is "START-END rwxp OFFSET DEVICE INODE PATH". */
@@ -916,7 +935,7 @@ static void os_turns_wake(void)
 
 #define os_each_module(visit, context) ((void)(visit), (void)(context))
 #define os_module_count() 1
-#define os_tell_sampler(locate, thread) ((void)(locate))
+#define os_tell_sampler(locator) ((void)(locator))
 #define os_first_offer(offer) (offer)
 #define os_turns_open(folder) false
 #define os_turns_send(report) false
@@ -1951,13 +1970,17 @@ static void thread_free(struct thread *thread)
     memory_free(thread);
 }
 
-/* Called in a signal handler on that thread. */
-static void thread_locate(const void *which, uint32_t *role, uint32_t *path)
+/* `thread` is the calling thread, or NULL when that is let go. */
+static void thread_tell_sampler(const struct thread *thread)
 {
-    const struct thread *thread = (const struct thread *)which;
-    const struct node *node = thread->current->symbol ? thread->current : thread->program;
-    *role = thread->role->id;
-    *path = node ? node->path_id : 0;
+    struct thread_locator locator = { NULL, NULL, NULL, offsetof(struct symbol, id),
+                                      offsetof(struct node, path_id) };
+    if (thread) {
+        locator.role = &thread->role;
+        locator.current = &thread->current;
+        locator.program = &thread->program;
+    }
+    os_tell_sampler(&locator);
 }
 
 /* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
@@ -1981,7 +2004,7 @@ static struct thread *thread_add(void)
     thread->next = *link;
     *link = thread;
     os_watch_thread(thread);
-    os_tell_sampler(thread_locate, thread);
+    thread_tell_sampler(thread);
     return thread;
 }
 
@@ -2038,7 +2061,7 @@ static void thread_exited(void *exited)
         while (*link != thread)
             link = &(*link)->next;
         *link = thread->next;
-        os_tell_sampler(thread_locate, NULL);
+        thread_tell_sampler(NULL);
         thread_free(thread);
         this_thread = NULL;
     }

@@ -28,7 +28,7 @@ struct profile_stack {
 };
 
 struct profile {
-    const char *clock; /* "perf", or the much coarser "timer" */
+    const char *clock; /* "perf", the much coarser "timer", or on Windows "wall" */
     size_t frames;     /* that were sampled */
     struct code_place *places;
     size_t place_count;

@@ -1,8 +1,9 @@
-/* The file that the sampler writes and the runner reads: a header, and then records. The two come
+/* The file that a sampler writes and the runner reads: a header, and then records. The two come
  * from one release, so it is in the machine's own layout and has no version. */
 #ifndef PROBE_SAMPLER_FORMAT_H
 #define PROBE_SAMPLER_FORMAT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* The folder in which each process makes a file, and the CPU time between a thread's samples. */
@@ -10,20 +11,38 @@
 #define SAMPLES_PERIOD_VARIABLE "FRAMEGATE_SAMPLE_NS"
 #define SAMPLES_FILE_PREFIX "samples-"
 
-#define SAMPLES_FILE_BYTES ((uint64_t)1 << 30) /* sparse */
+#define SAMPLES_FILE_BYTES ((uint64_t)1 << 30) /* at most */
 #define SAMPLE_MAX_STACK_BYTES 16384
 #define SAMPLE_REGISTERS 17 /* by DWARF's numbers for x86-64; the last is the program counter */
 
+/* From the probe, which has its own copy of this. The first three are addresses of pointers, to
+ * what holds an id at those offsets. They are NULL for a thread that is not recorded. */
+struct thread_locator {
+    const void *role;
+    const void *current, *program; /* the second stands in if the first is in no block */
+    size_t role_id_offset, path_id_offset;
+};
+
+/* On Windows the probe leaves it in the folder, in a file of this name and the thread's id. */
+#define LOCATOR_FILE_PREFIX "thread-"
+
+enum sample_clock {
+    SAMPLE_CLOCK_PERF,
+    SAMPLE_CLOCK_TIMER, /* since perf_event_open was refused */
+    SAMPLE_CLOCK_WALL,  /* on Windows */
+    SAMPLE_CLOCK_COUNT,
+};
+
 struct samples_header {
-    uint64_t used_bytes;  /* with this header; more than the file's size if records were dropped */
-    uint64_t uses_timers; /* since perf_event_open was refused */
+    uint64_t used_bytes; /* with this header; more than the file's size if records were dropped */
+    uint64_t clock;
     char program[4096];
 };
 
 enum sample_kind {
     SAMPLE_UNFINISHED, /* the process ended while writing it */
     SAMPLE_STACK,
-    SAMPLE_MAPS, /* the text of /proc/self/maps follows the record's head */
+    SAMPLE_MAPS, /* text as in /proc/self/maps follows the record's head */
 };
 
 struct sample_head {

@@ -36,8 +36,6 @@
 #define MAX_MAPS_BYTES (8 << 20)
 #define SAMPLES_BETWEEN_MAPS 256
 
-typedef void probe_locator(const void *thread, uint32_t *role, uint32_t *path);
-
 static struct samples_header *file; /* NULL unless this process is sampled */
 static char stream[4096];
 static long period_ns;
@@ -50,8 +48,8 @@ static __thread __attribute__((tls_model("initial-exec"))) struct {
     void *event, *signal_stack;
     timer_t timer;
     bool has_timer;
-    probe_locator *locate;
-    const void *volatile probe_thread;
+    struct thread_locator locator;
+    volatile bool is_located;
 } self;
 
 /* ---- In the signal handler --------------------------------------------------------------------
@@ -95,6 +93,20 @@ static void copy_stack(void *to, uintptr_t from, size_t bytes)
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
 }
 
+static uint32_t id_behind(const void *pointer, size_t offset)
+{
+    const char *holder = *(const char *const *)pointer;
+    return holder ? *(const uint32_t *)(holder + offset) : 0;
+}
+
+static void locate(const struct thread_locator *locator, struct sample *sample)
+{
+    sample->role = id_behind(locator->role, locator->role_id_offset);
+    sample->path = id_behind(locator->current, locator->path_id_offset);
+    if (!sample->path)
+        sample->path = id_behind(locator->program, locator->path_id_offset);
+}
+
 static void write_sample(const greg_t *registers, uint64_t cpu_ns)
 {
     static const int order[SAMPLE_REGISTERS] = {
@@ -118,8 +130,8 @@ static void write_sample(const greg_t *registers, uint64_t cpu_ns)
     sample->stream_bytes = stat(stream, &status) == 0 ? (uint64_t)status.st_size : 0;
     sample->is_first_thread = self.is_first;
     sample->stack_start = start;
-    if (self.probe_thread)
-        self.locate(self.probe_thread, &sample->role, &sample->path);
+    if (self.is_located)
+        locate(&self.locator, sample);
     for (size_t i = 0; i < SAMPLE_REGISTERS; i++)
         sample->registers[i] = (uint64_t)registers[order[i]];
     copy_stack(sample + 1, start, bytes);
@@ -188,7 +200,7 @@ static void start_timer(void)
     self.has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &how, &self.timer) == 0;
     if (self.has_timer)
         timer_settime(self.timer, 0, &(struct itimerspec){ period, period }, NULL);
-    file->uses_timers = true;
+    file->clock = SAMPLE_CLOCK_TIMER;
 }
 
 static void find_stack(void)
@@ -285,13 +297,15 @@ EXPORTED int sigprocmask(int how, const sigset_t *wanted, sigset_t *before)
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-/* The probe calls this on each of its threads, and with NULL when it lets one go. */
-EXPORTED void framegate_sampler_follow(probe_locator *locate, const void *thread);
-void framegate_sampler_follow(probe_locator *locate, const void *thread)
+/* The probe calls this on each of its threads, and again when it lets one go. */
+EXPORTED void framegate_sampler_follow(const struct thread_locator *locator);
+void framegate_sampler_follow(const struct thread_locator *locator)
 {
-    self.locate = locate;
+    self.is_located = false;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    self.probe_thread = thread;
+    self.locator = *locator;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    self.is_located = locator->current != NULL;
 }
 
 /* ---- The process ------------------------------------------------------------------------------

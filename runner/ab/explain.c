@@ -165,7 +165,8 @@ static const char *note_on(struct arena *arena, const struct explanation *explan
     struct words notes = { 0 };
     const struct function_change *suspect = explanation_suspect(explanation);
     if (suspect && !suspect->file)
-        words_add(arena, &notes, "For lines, build with -g and keep the debug information.");
+        words_add(arena, &notes,
+                  "For lines, build with -g or /Zi, and keep the debug information.");
     if (text_equal(explanation->clock, "timer"))
         words_add(arena, &notes,
                   "perf_event_open is not allowed here, so coarser timers were used.");

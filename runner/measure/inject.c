@@ -100,5 +100,7 @@ bool inject_sampler(struct arena *arena, struct launch *launch, const struct sam
     inject_variable(arena, launch, SAMPLES_FOLDER_VARIABLE, launch->scratch);
     inject_variable(arena, launch, SAMPLES_PERIOD_VARIABLE,
                     arena_printf(arena, "%.0f", (double)sampling->period_ns));
-    return code_check_system(err) && preload(arena, launch, SAMPLER_LIBRARY, err);
+    launch->sample_period_ns = sampling->period_ns;
+    return code_check_system(err) &&
+           (!process_sampler_library || preload(arena, launch, process_sampler_library, err));
 }

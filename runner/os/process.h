@@ -25,7 +25,14 @@ struct launch {
 
     const char *limited_file; /* the child is ended soon after this file passes the size */
     uint64_t max_file_bytes;
+
+    /* For a system on which the runner takes the samples, or 0. They go to `scratch`, each with the
+     * size of `limited_file`. */
+    int64_t sample_period_ns;
 };
+
+/* The library that a program is given in order to be sampled. NULL where the runner does that. */
+extern const char *const process_sampler_library;
 
 enum ending {
     ENDED_BY_EXIT,

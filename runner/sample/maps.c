@@ -15,7 +15,12 @@ static struct mapping read_mapping(struct arena *arena, const char *line)
     mapping.end = strtoull(rest + 1, &rest, 16);
     mapping.offset = strtoull(rest + strspn(rest, " rwxps-"), NULL, 16);
 
-    const char *path = strchr(line, '/');
+    for (int field = 0; field < 4; field++) {
+        rest += strspn(rest, " ");
+        rest += strcspn(rest, " ");
+    }
+    rest += strspn(rest, " ");
+    const char *path = file_is_absolute(rest) ? rest : NULL;
     const char *name = path ? file_name(path) : strstr(line, "[vdso]") ? "vdso" : "generated code";
     mapping.name = arena_printf(arena, "(%s)", text_clean(arena, name, strlen(name)));
     mapping.is_own =

@@ -14,6 +14,12 @@
 #define SHORTEST_PERIOD_NS 249989
 #define MOST_SAMPLES 40000
 
+static const char *const clock_names[SAMPLE_CLOCK_COUNT] = {
+    [SAMPLE_CLOCK_PERF] = "perf",
+    [SAMPLE_CLOCK_TIMER] = "timer",
+    [SAMPLE_CLOCK_WALL] = "wall",
+};
+
 int64_t samples_period_ns(double cpu_s)
 {
     return MAX(SHORTEST_PERIOD_NS, (int64_t)(cpu_s * 1e9 / MOST_SAMPLES));
@@ -82,7 +88,7 @@ static bool find_file(const char *folder, const char *program, struct bytes *cho
             !file_map(file_join(&scratch, folder, names.items[i]), &file, err))
             continue;
         const struct samples_header *header = header_of(file);
-        bool is_better = file.size == SAMPLES_FILE_BYTES &&
+        bool is_better = file.size >= sizeof *header && header->clock < SAMPLE_CLOCK_COUNT &&
                          strncmp(header->program, program, sizeof header->program) == 0 &&
                          (!chosen->size || header->used_bytes > header_of(*chosen)->used_bytes);
         other = is_better ? *chosen : file;
@@ -94,8 +100,8 @@ static bool find_file(const char *folder, const char *program, struct bytes *cho
     arena_free(&scratch);
     return chosen->size ||
            fail(err, ERR_MEASUREMENT,
-                "the sampler was not loaded; it needs a dynamically linked 64-bit Linux program "
-                "that runs on this machine and inherits LD_PRELOAD");
+                "the sampler did not see the program; it has to be a 64-bit one on this machine, "
+                "and on Linux to be dynamically linked and inherit LD_PRELOAD");
 }
 
 /* The record at `*place`, which moves past it. NULL at the end. */
@@ -140,7 +146,7 @@ bool samples_read(struct arena *arena, const char *folder, const char *stream,
         return false;
 
     struct profile *profile = run->profile = arena_new(arena, struct profile);
-    profile->clock = header_of(file)->uses_timers ? "timer" : "perf";
+    profile->clock = clock_names[header_of(file)->clock];
     profile->frames = window.end - window.first;
     struct stacks stacks = { .arena = arena, .profile = profile, .top = sampling->top };
     struct raw_reader *reader =
@@ -156,6 +162,7 @@ bool samples_read(struct arena *arena, const char *folder, const char *stream,
     }
     raw_reader_free(reader);
     arena_free(&stacks.scratch);
+    code_release();
     file_unmap(file);
     return ok;
 }

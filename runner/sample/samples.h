@@ -6,8 +6,6 @@
 #include "core/run/profile.h"
 #include "core/run/run.h"
 
-#define SAMPLER_LIBRARY "libframegate-sampler.so"
-
 /* How to sample a run. */
 struct sampling {
     int64_t period_ns;  /* 0 for not at all */

@@ -8,11 +8,15 @@
 #define MAX_DEPTH 128 /* the innermost are kept */
 #define MAX_NAME_LENGTH 300
 
-/* Where compilers keep the standard library's templates and their own intrinsics. */
+/* Where compilers keep the standard library's templates and their own intrinsics, and where the C
+ * libraries that are linked into Windows programs were built. */
 static bool is_system_source(const char *file)
 {
-    static const char *const patterns[] = { "/usr/include/*", "/usr/lib/*",    "*/include/c++/*",
-                                            "*/lib/gcc/*",    "*/lib/clang/*", "/rustc/*" };
+    static const char *const patterns[] = {
+        "/usr/include/*",  "/usr/lib/*",        "*/include/c++/*",   "*/lib/gcc/*",
+        "*/lib/clang/*",   "/rustc/*",          "*/VC/Tools/MSVC/*", "*/Windows Kits/*",
+        "*/vctools/crt/*", "*minkernel/crts/*", "*/mingw-w64*/*",    "*-w64-mingw32/*",
+    };
     for (size_t i = 0; file && i < COUNT(patterns); i++)
         if (text_matches(patterns[i], file))
             return true;

@@ -81,6 +81,11 @@ struct code *code_open(const char *path, bool with_lines)
     return all[number]->module ? all[number] : NULL;
 }
 
+/* An open file can be replaced here, so what was read is kept for the next run. */
+void code_release(void)
+{
+}
+
 bool code_has_lines(struct code *code)
 {
     return code->with_lines && dwfl_module_getdwarf(code->module, &(Dwarf_Addr){ 0 });

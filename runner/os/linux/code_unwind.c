@@ -3,21 +3,8 @@
 #include "runner/os/linux/code.h"
 
 #include <dwarf.h>
-#include <string.h>
 
-enum {
-    FRAME_POINTER = 6,
-    STACK_POINTER = 7,
-};
-
-static bool read_stack(const struct code_thread *thread, uint64_t address, uint64_t *value)
-{
-    uint64_t at = address - thread->stack_start;
-    if (at >= thread->stack.size || thread->stack.size - at < sizeof *value)
-        return false;
-    memcpy(value, thread->stack.data + at, sizeof *value);
-    return true;
-}
+#define FRAME_POINTER 6
 
 static Dwarf_Frame *rule_at(struct code *code, uint64_t offset)
 {
@@ -50,7 +37,7 @@ static bool evaluate(const struct code_thread *thread, const Dwarf_Op *steps, si
             *value = thread->registers[step->number] + step->number2;
         else if (step->atom >= DW_OP_breg0 && step->atom < DW_OP_breg0 + CODE_REGISTERS)
             *value = thread->registers[step->atom - DW_OP_breg0] + step->number;
-        else if (step->atom != DW_OP_deref || !read_stack(thread, *value, value))
+        else if (step->atom != DW_OP_deref || !code_read_stack(thread, *value, value))
             return false;
     }
     return count > 0;
@@ -64,7 +51,7 @@ static bool restore(const struct code_thread *thread, Dwarf_Frame *rule, int num
     uint64_t address = 0;
     return dwarf_frame_register(rule, number, room, &steps, &count) == 0 &&
            evaluate(thread, steps, count, frame_address, &address) &&
-           read_stack(thread, address, value);
+           code_read_stack(thread, address, value);
 }
 
 static bool step_by_rule(Dwarf_Frame *rule, const struct code_thread *thread, uint64_t *caller)
@@ -78,10 +65,10 @@ static bool step_by_rule(Dwarf_Frame *rule, const struct code_thread *thread, ui
 
     /* The linker's stubs have the one long expression. They have pushed nothing yet. */
     if (!evaluate(thread, steps, count, 0, &frame_address))
-        frame_address = thread->registers[STACK_POINTER] + sizeof *caller;
+        frame_address = thread->registers[CODE_STACK_POINTER] + sizeof *caller;
     for (size_t i = 0; i < COUNT(kept_across_calls); i++)
         restore(thread, rule, kept_across_calls[i], frame_address, &caller[kept_across_calls[i]]);
-    caller[STACK_POINTER] = frame_address;
+    caller[CODE_STACK_POINTER] = frame_address;
     return restore(thread, rule, CODE_PROGRAM_COUNTER, frame_address,
                    &caller[CODE_PROGRAM_COUNTER]);
 }
@@ -90,9 +77,9 @@ static bool step_by_rule(Dwarf_Frame *rule, const struct code_thread *thread, ui
 static bool step_by_frame_pointer(const struct code_thread *thread, uint64_t *caller)
 {
     uint64_t frame = thread->registers[FRAME_POINTER];
-    caller[STACK_POINTER] = frame + 2 * sizeof frame;
-    return read_stack(thread, frame, &caller[FRAME_POINTER]) &&
-           read_stack(thread, frame + sizeof frame, &caller[CODE_PROGRAM_COUNTER]);
+    caller[CODE_STACK_POINTER] = frame + 2 * sizeof frame;
+    return code_read_stack(thread, frame, &caller[FRAME_POINTER]) &&
+           code_read_stack(thread, frame + sizeof frame, &caller[CODE_PROGRAM_COUNTER]);
 }
 
 bool code_unwind(struct code *code, uint64_t offset, struct code_thread *thread)
@@ -101,7 +88,7 @@ bool code_unwind(struct code *code, uint64_t offset, struct code_thread *thread)
     Dwarf_Frame *rule = code ? rule_at(code, offset) : NULL;
     bool stepped = rule ? step_by_rule(rule, thread, caller.registers)
                         : step_by_frame_pointer(thread, caller.registers);
-    if (!stepped || caller.registers[STACK_POINTER] <= thread->registers[STACK_POINTER])
+    if (!stepped || caller.registers[CODE_STACK_POINTER] <= thread->registers[CODE_STACK_POINTER])
         return false;
     *thread = caller;
     return true;

@@ -25,6 +25,8 @@ struct process {
     size_t shared_bytes;
 };
 
+const char *const process_sampler_library = "libframegate-sampler.so";
+
 /* /proc shows the environment as the kernel placed it, so tokens are moved from there. Other users
  * than root could also read our memory, unless we cannot be dumped. */
 void process_hide_tokens(void)

@@ -32,7 +32,8 @@ $(WINDOWS_FOLDER)/framegate.exe: $(WINDOWS_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(WINDOWS_CC) -static -Wl,--stack,8388608 $^ \
-	    $(addprefix $(WINDOWS_LIBRARIES)/lib/,libjansson.a libcurl.lib zstd.lib libsodium.lib yaml.lib iconv.lib) -o $@
+	    $(addprefix $(WINDOWS_LIBRARIES)/lib/,libjansson.a libcurl.lib zstd.lib libsodium.lib yaml.lib iconv.lib) \
+	    -ldbghelp -lwinmm -o $@
 	@runner/os/windows/bundle.sh $@ $(WINDOWS_LIBRARIES)/bin $(dir $(WINDOWS_LIBRARIES))
 
 $(WINDOWS_FOLDER)/scene.exe: $(shell find benchmarks/scene -name '*.[ch]') probe/framegate.c probe/framegate.h

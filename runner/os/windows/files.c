@@ -169,7 +169,7 @@ bool file_is_absolute(const char *path)
     return native_root_size(path) > 0 || strspn(path, PATH_SEPARATORS) > 0;
 }
 
-static char *with_slashes(char *path)
+char *win32_with_slashes(char *path)
 {
     for (char *backslash = path; (backslash = strchr(backslash, '\\'));)
         *backslash = '/';
@@ -191,7 +191,7 @@ const char *file_absolute(struct arena *arena, const char *path, struct error *e
         CloseHandle(handle);
     if (size == 0 || size >= sizeof found)
         return NULL;
-    if (text_starts_with(with_slashes(found), "//?/UNC/"))
+    if (text_starts_with(win32_with_slashes(found), "//?/UNC/"))
         return arena_printf(arena, "//%s", found + strlen("//?/UNC/"));
     return arena_text(arena, found + (text_starts_with(found, "//?/") ? strlen("//?/") : 0));
 }
@@ -200,7 +200,7 @@ static const char *temporary_folder(struct arena *arena)
 {
     char path[LONGEST_PATH_BYTES] = ".";
     GetTempPathA(sizeof path, path);
-    return arena_text(arena, with_slashes(path));
+    return arena_text(arena, win32_with_slashes(path));
 }
 
 FILE *file_open_temporary(struct error *err)

@@ -6,11 +6,10 @@
 #include "core/base/text.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
-#include "runner/os/windows/win32.h"
+#include "runner/os/windows/sampler.h"
 
 #include <stdlib.h>
 
-#define MAX_STRAGGLERS 256
 #define ENDING_WAIT_MS 10000
 
 struct drain {
@@ -22,6 +21,7 @@ struct process {
     HANDLE job, child;
     struct drain tail, captured;
     bool ended, killed;
+    struct sampler *sampler;
     HANDLE file_watch;
     const char *limited_file;
     uint64_t max_file_bytes;
@@ -29,6 +29,8 @@ struct process {
     DWORD code;
     size_t stragglers, peak_memory_bytes;
 };
+
+const char *const process_sampler_library = NULL;
 
 static DWORD WINAPI drain_run(void *context)
 {
@@ -54,7 +56,7 @@ static bool drain_start(struct drain *drain, size_t capacity)
     return drain->thread != NULL;
 }
 
-static void close_handle(HANDLE *handle)
+void win32_close(HANDLE *handle)
 {
     if (*handle)
         CloseHandle(*handle);
@@ -64,11 +66,11 @@ static void close_handle(HANDLE *handle)
 /* A service that the child started, outside the job, may hold the pipe for ever. */
 static void drain_stop(struct drain *drain)
 {
-    close_handle(&drain->childs_end);
+    win32_close(&drain->childs_end);
     while (drain->thread && WaitForSingleObject(drain->thread, 1000) == WAIT_TIMEOUT)
         CancelSynchronousIo(drain->thread);
-    close_handle(&drain->thread);
-    close_handle(&drain->from_child);
+    win32_close(&drain->thread);
+    win32_close(&drain->from_child);
 }
 
 /* As the C library splits it again: backslashes are doubled only before a quote. */
@@ -151,6 +153,20 @@ static HANDLE job_object_new(void)
     return job;
 }
 
+size_t job_members(HANDLE job, DWORD *ids)
+{
+    struct {
+        JOBOBJECT_BASIC_PROCESS_ID_LIST list;
+        ULONG_PTR more[MAX_JOB_MEMBERS - 1];
+    } answer = { 0 };
+    QueryInformationJobObject(job, JobObjectBasicProcessIdList, &answer, sizeof answer, NULL);
+    const ULONG_PTR *listed = answer.list.ProcessIdList;
+    size_t count = MIN(answer.list.NumberOfProcessIdsInList, MAX_JOB_MEMBERS);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = (DWORD)listed[i];
+    return count;
+}
+
 /* Only these three handles are inherited. It starts suspended, so that it has no child of its own
  * before it is in the job. */
 static bool create(struct arena *arena, struct process *process, const struct launch *launch,
@@ -231,9 +247,11 @@ struct process *process_start(const struct launch *launch, struct error *err)
     if (ok && launch->limited_file)
         CreateTimerQueueTimer(&process->file_watch, NULL, watch_file, process, FILE_WATCH_MS,
                               FILE_WATCH_MS, WT_EXECUTEDEFAULT);
+    if (ok && launch->sample_period_ns)
+        process->sampler = sampler_start(process->job, launch);
     CloseHandle(nothing);
-    close_handle(&process->tail.childs_end);
-    close_handle(&process->captured.childs_end);
+    win32_close(&process->tail.childs_end);
+    win32_close(&process->captured.childs_end);
     arena_free(&arena);
     if (!ok)
         process_free(process);
@@ -252,18 +270,11 @@ static bool is_console_host(HANDLE member)
 /* Ending is not immediate, and until it is over the members' files stay in use. */
 static void end_job(struct process *process)
 {
-    struct {
-        JOBOBJECT_BASIC_PROCESS_ID_LIST list;
-        ULONG_PTR more[MAX_STRAGGLERS];
-    } ids = { 0 };
-    QueryInformationJobObject(process->job, JobObjectBasicProcessIdList, &ids, sizeof ids, NULL);
-
-    HANDLE members[MAX_STRAGGLERS + 1];
-    const ULONG_PTR *id = ids.list.ProcessIdList;
+    DWORD ids[MAX_JOB_MEMBERS];
+    HANDLE members[MAX_JOB_MEMBERS];
     size_t count = 0;
-    for (DWORD i = 0; i < ids.list.NumberOfProcessIdsInList; i++) {
-        HANDLE member =
-            OpenProcess(SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION, FALSE, (DWORD)id[i]);
+    for (size_t i = 0, listed = job_members(process->job, ids); i < listed; i++) {
+        HANDLE member = OpenProcess(SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION, FALSE, ids[i]);
         if (!member)
             continue;
         members[count++] = member;
@@ -285,6 +296,7 @@ static void collect(struct process *process)
     process->peak_memory_bytes = usage.PeakProcessMemoryUsed;
     if (process->file_watch)
         DeleteTimerQueueTimer(NULL, process->file_watch, INVALID_HANDLE_VALUE);
+    sampler_stop(process->sampler);
     end_job(process);
     GetExitCodeProcess(process->child, &process->code);
     drain_stop(&process->tail);
@@ -343,8 +355,8 @@ void process_free(struct process *process)
     if (!process)
         return;
     process_kill(process);
-    close_handle(&process->child);
-    close_handle(&process->job);
+    win32_close(&process->child);
+    win32_close(&process->job);
     free(process->tail.ring.data);
     free(process->captured.ring.data);
     free(process);

@@ -12,7 +12,7 @@ const SLOWDOWNS = {
 };
 
 /** C that is also C++. `slow` names the place that gets one more line. */
-export function gameSource(slow) {
+export function gameSource(slow, frames = 30) {
   const at = (place) => (place === slow ? `${SLOWDOWNS[place]} /* guilty */\n` : "");
   return `#include "framegate.h"
 #include <pthread.h>
@@ -33,9 +33,11 @@ ${at("library")}${SPIN(200000)}
 }
 void *decode(void *unused)
 {
+#ifndef _WIN32
 sigset_t all;
 sigfillset(&all);
 pthread_sigmask(SIG_BLOCK, &all, NULL);
+#endif
 FG_THREAD("audio");
 ${at("worker")}${SPIN(400000)}
 return unused;
@@ -46,7 +48,7 @@ using namespace engine;
 #endif
 int main(void)
 {
-for (int frame = 0; frame < 30; frame++) {
+for (int frame = 0; frame < ${frames}; frame++) {
 pthread_t thread;
 FG_BEGIN("physics");
 collide(300);

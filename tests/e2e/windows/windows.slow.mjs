@@ -1,11 +1,12 @@
 // The folder that `make windows` builds, under Wine, from a path with spaces and other alphabets.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
 import { assertGpuBlocks } from "../adapters/gpu.mjs";
 import { projectOf } from "../collector/fixtures.mjs";
+import { firstOf, gameSource, guiltyLine } from "../explain/game.mjs";
 import { recordProgram } from "../probe/recording.mjs";
 import { startCollector } from "../support/collector.mjs";
 import { startDisplay } from "../support/display.mjs";
@@ -27,7 +28,7 @@ describe("on Windows", { skip }, () => {
     LC_ALL: "C.UTF-8",
     FRAMEGATE_LOCK: "",
   };
-  const options = { cwd, env, timeout: 60_000 };
+  const options = { cwd, env, timeout: 120_000 };
   const compile = (...args) => succeed(`${MINGW}-gcc`, [...STRICT, ...args], { cwd });
   let display;
 
@@ -200,6 +201,68 @@ describe("on Windows", { skip }, () => {
     const [{ machine, run_count }] = (await projectOf(collector, "game").get("/submissions"))
       .submissions;
     assert.deepEqual([machine.endsWith("wine"), run_count], [true, 2]);
+  });
+
+  async function compileWithPdb(source, program, ...flags) {
+    const libgcc = await succeed(`${MINGW}-gcc`, ["-print-libgcc-file-name"]);
+    const clang = [`--target=${MINGW}`, "-O2", "-g", "-gcodeview", "-Iprobe", "-static", ...flags];
+    const link = ["-fuse-ld=lld", "-Wl,--pdb=", `-L${dirname(libgcc.stdout)}`, "-lpthread"];
+    await succeed("clang", [...clang, source, "probe/framegate.c", "-o", program, ...link], {
+      cwd,
+    });
+  }
+
+  for (const [slow, name, thread, block] of [
+    ["inlined", "collide", "main", "physics"],
+    ["worker", "decode", "audio", null],
+    ["library", "upload", "main", null],
+  ])
+    it(`names the function and line of a slowdown: ${slow}`, async () => {
+      for (const [side, place] of [["old"], ["new", slow]]) {
+        mkdirSync(join(cwd, side), { recursive: true });
+        writeFileSync(join(cwd, side, "game.c"), gameSource(place, 200));
+        await compileWithPdb(`${side}/game.c`, `${side}/game.exe`);
+      }
+      const sides = ["--base", "old\\game.exe", "--head", "new\\game.exe"];
+      const { json } = await framegate(["ab", ...sides, "--pairs=6", "--warmup=2"]);
+      const [first] = json.functions;
+      assert.equal(firstOf(json), `${name} new/game.c:${guiltyLine(slow)}`);
+      assert.deepEqual([json.sampling.clock, first.thread, first.block], ["wall", thread, block]);
+    });
+
+  for (const level of ["-O0", "-O2"])
+    it(`unwinds through each kind of prologue, at ${level}`, async () => {
+      const out = `--out=prologues${level}`;
+      await compileWithPdb(`${programs}/prologues.c`, "prologues.exe", level);
+      await framegate(["run", "--sample", "--runs=1", out, "--", "prologues.exe"]);
+      await framegate(["export", `prologues${level}`, "--format=folded", `${out}.txt`]);
+
+      const chain = `;main;with_large_frame;with_frame_pointer;with_saved_vector;with_pushes;without_frame`;
+      const stacks = readFileSync(join(cwd, `prologues${level}.txt`), "utf8")
+        .match(/^.*;with(out)?_\w+(?= \d+$)/gm)
+        .map((stack) => stack.replace(/;\(.*?\)/g, "").replace(/^main/, ""));
+      assert.match(stacks.join("\n"), /with_pushes/);
+      assert.deepEqual(
+        stacks.filter((stack) => !chain.startsWith(stack)),
+        [],
+      );
+    });
+
+  it("records through framegate.dll, as another language would", async () => {
+    writeFileSync(
+      join(cwd, "script.c"),
+      `#include <windows.h>
+      static void call(const char *name) {
+          ((void (*)(const char *))(void *)GetProcAddress(LoadLibraryA("framegate.dll"), name))("update");
+      }
+      int main(void) {
+          for (int i = 0; i < 5; i++)
+              call("fg_begin"), call("fg_end"), call("fg_frame");
+      }`,
+    );
+    await compile("script.c", "-o", "script.exe");
+    const { json } = await framegate(["run", "--runs=1", "--warmup=0", "--out=script", "script"]);
+    assert.deepEqual([json.frames, json.blocks.map(({ path }) => path)], [5, ["update"]]);
   });
 
   it("times the GPU through Direct3D 11", async () => {
