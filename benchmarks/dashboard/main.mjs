@@ -65,6 +65,9 @@ try {
     const { prepare } = await import(`./cases/${file}`);
     for (const view of await prepare(collector)) await timeView(browser, collector, view);
   }
+} catch (error) {
+  console.error(collector.output.stderr.slice(-4000));
+  throw error;
 } finally {
   await browser.stop();
   await collector.stop();

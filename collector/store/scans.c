@@ -1,5 +1,7 @@
 #include "collector/store/scans.h"
 
+#include "core/base/table.h"
+
 bool store_scan_request(struct store *store, int64_t track, struct ids submissions,
                         struct error *err)
 {
@@ -43,22 +45,32 @@ bool store_scans_pending(struct store *store, json_t **shown, struct error *err)
     return true;
 }
 
+/* Two statements, since a join or a subquery gets a quadratic plan whenever statistics are stale.
+ */
 static bool load_queue(struct store *store, struct scan *scan, struct error *err)
 {
-    static const char sql[] =
-        "SELECT submission_id, coalesce((SELECT place FROM points WHERE project_id = $1"
-        "  AND revision = (SELECT revision FROM submissions"
-        "   WHERE project_id = $1 AND id = u.submission_id)"
-        "  AND submission_id = u.submission_id AND branch = ''), -1)"
-        " FROM unscanned u WHERE project_id = $1 AND track_id = $2";
+    static const char queued[] =
+        "SELECT submission_id FROM unscanned WHERE project_id = $1 AND track_id = $2";
+    static const char placed[] =
+        "SELECT submission_id, place FROM points"
+        " WHERE project_id = $1 AND track_id = $2 AND branch = '' AND submission_id = ANY ($3)";
+    struct arena *arena = store->arena;
     struct rows rows;
-    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(scan->track)), &rows,
-                  err))
+    if (!store_query_ids(store, queued, scan->track, &scan->queued, err) ||
+        !db_query(store->db, placed,
+                  DB_ARGS(db_i64(store->project.id), db_i64(scan->track),
+                          db_ids(arena, scan->queued.items, scan->queued.count)),
+                  &rows, err))
         return false;
-    for (size_t row = 0; row < rows.count; row++) {
-        *arena_push(store->arena, scan->queued.items, scan->queued.count) = row_i64(rows, row, 0);
-        *arena_push(store->arena, scan->places.items, scan->places.count) = row_i64(rows, row, 1);
+
+    struct table numbers = { 0 };
+    for (size_t i = 0; i < scan->queued.count; i++) {
+        table_intern(arena, &numbers, &scan->queued.items[i], sizeof(int64_t));
+        *arena_push(arena, scan->places.items, scan->places.count) = -1;
     }
+    for (size_t row = 0, number = 0; row < rows.count; row++)
+        if (table_find(&numbers, &(int64_t){ row_i64(rows, row, 0) }, sizeof(int64_t), &number))
+            scan->places.items[number] = row_i64(rows, row, 1);
     return true;
 }
 
