@@ -54,6 +54,14 @@ static bool waits(struct arena *arena, const struct side *side)
     return median_share(arena, side, run_waiting_share) > NEGLIGIBLE_SHARE;
 }
 
+/* Under heavy delays a GPU has mostly finished by the time that it is asked. The typical frame then
+ * shows no wait, but the run as a whole still does. */
+static double total_waiting_share(const struct run *run)
+{
+    double undelayed_ns = total_ns(run, run->frame_ns) - total_ns(run, run->delay_ns);
+    return 1 - total_ns(run, run->main_cpu_ns) / undelayed_ns;
+}
+
 /* What only head waits for stays in its frames, and can fail it. */
 bool analysis_can_discount_delays(const struct analysis *analysis)
 {
@@ -64,7 +72,9 @@ bool analysis_can_discount_delays(const struct analysis *analysis)
 void caveats_of_delays(const struct analysis *analysis)
 {
     const struct side *head = &analysis->input->head;
-    if (!delays_are_the_machines(analysis) || !waits(analysis->arena, head))
+    if (!delays_are_the_machines(analysis) ||
+        (!waits(analysis->arena, head) &&
+         median_share(analysis->arena, head, total_waiting_share) <= NEGLIGIBLE_SHARE))
         return;
     double share = median_share(analysis->arena, head, delay_share);
     if (share > HEAVY_DELAY_SHARE)

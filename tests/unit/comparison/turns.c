@@ -86,6 +86,7 @@ struct load {
     double delay_ms;  /* the mean, in half of the frames */
     double wait_ms;   /* of each frame's time, which a delay replaces */
     double others_ms; /* CPU time of other threads */
+    size_t frames_between_waits;
 };
 
 static void put_under(struct arena *arena, const struct side *side, struct load load, uint64_t seed)
@@ -96,8 +97,9 @@ static void put_under(struct arena *arena, const struct side *side, struct load 
         int64_t *all = arena_array(arena, int64_t, run->frame_count);
         int64_t *own = arena_array(arena, int64_t, run->frame_count);
         int64_t *delays = arena_array(arena, int64_t, run->frame_count);
-        int64_t wait_ns = llround(load.wait_ms * NS_PER_MS);
         for (size_t frame = 0; frame < run->frame_count; frame++) {
+            bool waits = frame % (load.frames_between_waits + 1) == 0;
+            int64_t wait_ns = waits ? llround(load.wait_ms * NS_PER_MS) : 0;
             double delay_ms = fmax(random_normal(&random), 0) * load.delay_ms;
             delays[frame] = llround(delay_ms * NS_PER_MS);
             own[frame] = run->frame_ns[frame] - wait_ns;
@@ -199,6 +201,14 @@ TEST(a_program_that_waits_cannot_pass_where_delays_take_the_place_of_its_waits)
 {
     const struct load quiet = { .wait_ms = 2 }, busy = { .delay_ms = 20, .wait_ms = 2 };
     CHECK_EQUAL(under_load(arena, 0, quiet, quiet).decision.verdict, VERDICT_PASS);
+    struct comparison comparison = under_load(arena, 0, busy, busy);
+    CHECK_EQUAL(comparison.decision.verdict, VERDICT_INCONCLUSIVE);
+    CHECK_CONTAINS(comparison.decision.reason, "had no core");
+}
+
+TEST(a_program_cannot_pass_where_delays_leave_a_wait_in_only_some_frames)
+{
+    const struct load busy = { .delay_ms = 20, .wait_ms = 2, .frames_between_waits = 3 };
     struct comparison comparison = under_load(arena, 0, busy, busy);
     CHECK_EQUAL(comparison.decision.verdict, VERDICT_INCONCLUSIVE);
     CHECK_CONTAINS(comparison.decision.reason, "had no core");
