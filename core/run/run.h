@@ -153,6 +153,8 @@ struct run {
     const int64_t *delay_ns;    /* how long that thread was ready to run, and had no core */
     const int64_t *checksums;   /* 32 bits of the output's checksum so far */
 
+    int64_t startup_ns;       /* from the launch to the end of the first frame */
+    int64_t shutdown_ns;      /* from the end of the last frame to the exit */
     size_t peak_memory_bytes; /* resident */
     struct profile *profile;  /* NULL unless the run was sampled */
 

@@ -15,8 +15,8 @@
 _Static_assert(sizeof(struct frame_figures) == FIGURE_COUNT * sizeof(double), "count every figure");
 
 const char *const figure_names[FIGURE_COUNT] = {
-    "mean_ms",         "median_ms", "p95_ms",    "p99_ms", "max_ms",
-    "slowest_1pct_ms", "hitch_pct", "warmup_ms", "cpu_ms", "peak_memory_mib",
+    "mean_ms",   "median_ms", "p95_ms", "p99_ms",          "max_ms",     "slowest_1pct_ms",
+    "hitch_pct", "warmup_ms", "cpu_ms", "peak_memory_mib", "startup_ms", "shutdown_ms",
 };
 
 const char *const block_measure_names[BLOCK_MEASURE_COUNT] = {
@@ -97,6 +97,8 @@ static struct frame_figures figures_of(const struct run *run, size_t warmup, siz
         .cpu_ms = cpu_ms_of(run, warmup, end),
         .peak_memory_mib =
             run->peak_memory_bytes ? (double)run->peak_memory_bytes / BYTES_PER_MIB : NAN,
+        .startup_ms = run->startup_ns ? (double)run->startup_ns / NS_PER_MS : NAN,
+        .shutdown_ms = run->shutdown_ns ? (double)run->shutdown_ns / NS_PER_MS : NAN,
     };
     arena_free(&scratch);
     return figures;

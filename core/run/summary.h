@@ -9,7 +9,7 @@
 #define WARMUP_AUTO SIZE_MAX
 
 /* The database keeps `values` as an array, so new figures go at the end. */
-#define FIGURE_COUNT 10
+#define FIGURE_COUNT 12
 extern const char *const figure_names[FIGURE_COUNT];
 
 struct frame_figures {
@@ -21,7 +21,8 @@ struct frame_figures {
             double hitch_pct;    /* the share of frames that are hitches */
             double warmup_ms;    /* all the warmup frames together */
             double cpu_ms;       /* the whole process's, per frame; NaN if unknown */
-            double peak_memory_mib; /* resident, over the whole run; likewise */
+            double peak_memory_mib;         /* resident, over the whole run; likewise */
+            double startup_ms, shutdown_ms; /* as in struct run; likewise */
         };
         double values[FIGURE_COUNT];
     };
