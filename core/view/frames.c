@@ -23,6 +23,7 @@ struct wanted_frame {
     size_t number;
     int64_t start_ns, end_ns;
     struct cell *cells; /* for each block; zero where it is absent */
+    double outside_ms;
     struct block_span *spans;
     size_t span_count, spans_seen;
     json_t *counters;
@@ -38,6 +39,11 @@ struct survey {
     double median_ms;
     size_t typical_frames[TYPICAL_FRAMES], typical_count;
     struct typical_cell *typical; /* for each block */
+    double typical_outside_ms;
+
+    /* The typical frames and then the wanted ones, each as a run of one frame. It has only their
+     * times and their blocks' totals. */
+    struct summary totals;
 };
 
 static void choose_typical_frames(struct survey *survey, size_t warmup)
@@ -79,6 +85,41 @@ static double value_in(const struct reading *readings, size_t count, size_t fram
     return found ? found->value : NAN;
 }
 
+static size_t frame_in_totals(const struct survey *survey, size_t index)
+{
+    return index < survey->typical_count ? survey->typical_frames[index]
+                                         : survey->frames[index - survey->typical_count].number;
+}
+
+static void begin_totals(struct survey *survey)
+{
+    struct summary *totals = &survey->totals;
+    totals->run_count = survey->typical_count + survey->frame_count;
+    totals->runs = arena_array(&survey->arena, struct frame_figures, totals->run_count);
+    for (size_t i = 0; i < totals->run_count; i++)
+        totals->runs[i].mean_ms =
+            (double)survey->run->frame_ns[frame_in_totals(survey, i)] / NS_PER_MS;
+}
+
+static void add_totals(struct survey *survey, const struct block *block, const struct cell *cells,
+                       size_t count)
+{
+    struct summary *totals = &survey->totals;
+    double *ms = arena_array(&survey->arena, double, totals->run_count);
+    for (size_t i = 0; i < totals->run_count; i++)
+        ms[i] = (double)cell_in(cells, count, frame_in_totals(survey, i)).total_ns / NS_PER_MS;
+    *arena_push(&survey->arena, totals->blocks, totals->block_count) =
+        (struct block_summary){ block->thread, block->path, .values[BLOCK_TOTAL_MS] = ms };
+}
+
+static void survey_outside(struct survey *survey)
+{
+    const double *ms = view_outside_ms(&survey->arena, &survey->totals);
+    survey->typical_outside_ms = sample_median(ms, survey->typical_count);
+    for (size_t i = 0; i < survey->frame_count; i++)
+        survey->frames[i].outside_ms = ms[survey->typical_count + i];
+}
+
 static void survey_cells(struct survey *survey, size_t block)
 {
     struct arena scratch = { 0 };
@@ -86,6 +127,7 @@ static void survey_cells(struct survey *survey, size_t block)
     const struct cell *cells = block_cells(&scratch, &survey->run->blocks[block], &count);
     for (size_t i = 0; i < survey->frame_count; i++)
         survey->frames[i].cells[block] = cell_in(cells, count, survey->frames[i].number);
+    add_totals(survey, &survey->run->blocks[block], cells, count);
 
     double calls[TYPICAL_FRAMES], self_ms[TYPICAL_FRAMES], total_ms[TYPICAL_FRAMES];
     for (size_t i = 0; i < survey->typical_count; i++) {
@@ -156,6 +198,14 @@ static void survey_counter(struct survey *survey, const struct counter *counter)
     arena_free(&scratch);
 }
 
+static json_t *with_typical(json_t *shown, struct typical_cell typical)
+{
+    json_object_set_new(shown, "typical_total_ms", json_figure(typical.total_ms));
+    json_object_set_new(shown, "typical_self_ms", json_figure(typical.self_ms));
+    json_object_set_new(shown, "typical_calls", json_figure(typical.calls));
+    return shown;
+}
+
 static json_t *block_to_json(const struct block *block, struct cell cell,
                              struct typical_cell typical)
 {
@@ -163,10 +213,7 @@ static json_t *block_to_json(const struct block *block, struct cell cell,
     json_object_set_new(shown, "total_ms", view_ms(cell.total_ns));
     json_object_set_new(shown, "self_ms", view_ms(cell.self_ns));
     json_object_set_new(shown, "calls", json_count(cell.calls));
-    json_object_set_new(shown, "typical_total_ms", json_figure(typical.total_ms));
-    json_object_set_new(shown, "typical_self_ms", json_figure(typical.self_ms));
-    json_object_set_new(shown, "typical_calls", json_figure(typical.calls));
-    return shown;
+    return with_typical(shown, typical);
 }
 
 /* Returns each block's place in the document's list, or SIZE_MAX if it has none. */
@@ -189,6 +236,10 @@ static size_t *add_blocks(struct arena *scratch, json_t *document, const struct 
             json_array_append_new(
                 list, block_to_json(&survey->run->blocks[i], frame->cells[i], survey->typical[i]));
     }
+    double usual_ms = survey->typical_outside_ms;
+    if (frame->outside_ms > 0 || usual_ms > 0)
+        json_array_append_new(list, with_typical(view_outside_block(frame->outside_ms),
+                                                 (struct typical_cell){ 0, usual_ms, usual_ms }));
     json_object_set_new(document, "blocks", list);
     json_object_set_new(document, "blocks_omitted", json_count(omitted));
     return places;
@@ -270,10 +321,12 @@ json_t *view_frames(const struct run *run, size_t warmup, const size_t *frames, 
         survey.frames[i] = want_frame(&survey, frames[i]);
     choose_typical_frames(&survey, warmup);
 
+    begin_totals(&survey);
     for (size_t block = 0; block < run->block_count; block++) {
         survey_cells(&survey, block);
         survey_spans(&survey, block);
     }
+    survey_outside(&survey);
     for (size_t i = 0; i < MIN(run->counter_count, limits->counters); i++)
         survey_counter(&survey, &run->counters[i]);
 

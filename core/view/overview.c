@@ -25,6 +25,9 @@ static void add_blocks(json_t *document, const struct summary *summary, size_t r
                                 json_figure(block->values[measure][run]));
         json_array_append_new(list, shown);
     }
+    double outside_ms = view_outside_ms(&scratch, summary)[run];
+    if (outside_ms > 0)
+        json_array_append_new(list, view_outside_block(outside_ms));
     json_object_set_new(document, "blocks", list);
     json_object_set_new(document, "blocks_omitted", json_count(omitted));
     arena_free(&scratch);

@@ -1,8 +1,13 @@
 #include "core/view/parts.h"
 
+#include "core/comparison/comparison.h"
 #include "core/stats/sample.h"
 
 #include <math.h>
+
+/* Less than this share of a frame is left over by rounding, since stored times have seven digits.
+ */
+#define ROUNDING_SHARE 1e-5
 
 json_t *view_ms(int64_t ns)
 {
@@ -42,6 +47,33 @@ json_t *view_block(const char *thread, const char *path, bool wait)
 {
     return json_pack("{s:o, s:o, s:b}", "thread", json_text(thread), "path", json_text(path),
                      "wait", wait);
+}
+
+double *view_outside_ms(struct arena *arena, const struct summary *summary)
+{
+    size_t count;
+    const struct block_summary **outermost = summary_outermost(arena, summary, &count);
+    double *outside_ms = arena_array(arena, double, summary->run_count);
+    for (size_t run = 0; run < summary->run_count; run++) {
+        double frame_ms = summary->runs[run].mean_ms, ms = frame_ms;
+        bool has_blocks = false;
+        for (size_t i = 0; i < count; i++) {
+            double total_ms = outermost[i]->values[BLOCK_TOTAL_MS][run];
+            has_blocks |= !isnan(total_ms);
+            ms -= isnan(total_ms) ? 0 : total_ms;
+        }
+        outside_ms[run] = has_blocks && ms > ROUNDING_SHARE * frame_ms ? ms : 0;
+    }
+    return outside_ms;
+}
+
+json_t *view_outside_block(double ms)
+{
+    json_t *shown = view_block(MAIN_THREAD, OUTSIDE_ANY_BLOCK, false);
+    json_object_update_new(shown,
+                           json_pack("{s:b, s:o, s:o, s:i}", "outside", true, "total_ms",
+                                     json_figure(ms), "self_ms", json_figure(ms), "calls", 0));
+    return shown;
 }
 
 json_t *view_log(const struct log_message *log)

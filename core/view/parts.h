@@ -3,7 +3,7 @@
 #define CORE_VIEW_PARTS_H
 
 #include "core/base/json.h"
-#include "core/run/run.h"
+#include "core/run/summary.h"
 
 json_t *view_ms(int64_t ns);
 
@@ -17,6 +17,13 @@ bool *view_choose(struct arena *arena, const double *weights, size_t count, size
 
 /* { "thread": ..., "path": ..., "wait": ... } */
 json_t *view_block(const char *thread, const char *path, bool wait);
+
+/* The main thread's time outside any block in each of the summary's runs, from its mean frame and
+ * its blocks' totals. It is zero where the blocks fill the frame, or the main thread has none. */
+double *view_outside_ms(struct arena *arena, const struct summary *summary);
+
+/* That time as an entry of "blocks". */
+json_t *view_outside_block(double ms);
 
 /* { "frame": ..., "thread": ..., "text": ... } */
 json_t *view_log(const struct log_message *log);

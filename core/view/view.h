@@ -12,7 +12,7 @@
 /* How much a document may hold. What matters least is left out, and counted. */
 struct view_limits {
     size_t points;   /* of a curve */
-    size_t blocks;   /* the longest are kept */
+    size_t blocks;   /* the longest are kept, besides the time outside any */
     size_t spans;    /* likewise */
     size_t counters; /* the first by name */
     size_t logs;     /* the earliest */

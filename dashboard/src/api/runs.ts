@@ -23,6 +23,8 @@ export interface BlockTimes {
   thread: string;
   path: string;
   wait: boolean;
+  /** The row for the main thread's time outside any block, which has no calls. */
+  outside?: boolean;
   total_ms: number;
   self_ms: number;
   calls: number;

@@ -45,12 +45,13 @@ function segment(columns) {
 
 /**
  * A .fgrun, written from docs/fgrun.md. `blocks` and `counters` map names to a value or to a
- * function of the frame; blocks are in ms, and a frame takes 1 ms more than they do together.
+ * function of the frame; blocks are in ms, and a frame takes `outsideMs` more than they do together.
  * With `spans`, each block has exact times, one after another. `cpuMs` is each frame's CPU time.
  * Other options go into the manifest.
  */
 export function fgrun(options = {}) {
-  const { frames = 60, blocks = { update: 4 }, counters = {}, spans, cpuMs, ...manifest } = options;
+  const { frames = 60, blocks = { update: 4 }, counters = {}, spans, cpuMs, ...rest } = options;
+  const { outsideMs = 1, ...manifest } = rest;
   const numbers = Array.from({ length: frames }, (_, frame) => frame);
   const column = (value) => numbers.map(typeof value === "function" ? value : () => value);
   const segments = [];
@@ -65,6 +66,7 @@ export function fgrun(options = {}) {
   const paths = Object.keys(blocks).sort();
   const selfNs = paths.map((path) => column(blocks[path]).map((ms) => Math.round(ms * 1e6)));
   const startNs = paths.map(() => []);
+  const outsideNs = column(outsideMs).map((ms) => Math.round(ms * 1e6));
   let now = 0;
   const frameNs = numbers.map((frame) => {
     const began = now;
@@ -72,7 +74,7 @@ export function fgrun(options = {}) {
       startNs[block].push(now);
       now += times[frame];
     });
-    now += 1e6;
+    now += outsideNs[frame];
     return now - began;
   });
   manifest.blocks = paths.map((path, block) => ({

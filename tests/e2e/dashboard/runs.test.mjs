@@ -149,6 +149,48 @@ describe("the comparison and run views", () => {
     }
   });
 
+  it("give the time outside any block its own row and bar, served and in a file", async () => {
+    const OUTSIDE = "(outside any block)";
+    const stalled = fgrun({
+      blocks: { update: 2, render: (frame) => (frame === 20 ? 4.5 : 4) },
+      outsideMs: (frame) => (frame === 20 ? 41 : 1),
+      spans: true,
+    });
+    await project.upload({ benchmark: MARKUP, warmup: 0, commit: "stall", pull_request: "8" }, [
+      stalled,
+    ]);
+    await check("stall", "old", "stall.html");
+    const [{ id }] = (await project.get("/submissions?commit=stall")).submissions;
+    const bar = (page, figure) =>
+      page
+        .getByRole("group", { name: "Flame graph" })
+        .getByRole("link", { name: `${OUTSIDE}: ${figure} in all` });
+    for (const url of [at(`submissions/${id}`), `${file("stall.html")}#/1/head`]) {
+      await visit(url, async (page) => {
+        await bar(page, "1.67 ms").waitFor();
+        await page.goto(`${url}?frame=20`);
+        assert.deepEqual((await tableOf(page, "What was different")).slice(0, 2), [
+          [OUTSIDE, "1.00 ms", "41.00 ms", "+40.00 ms", ""],
+          ["render", "4.00 ms", "4.50 ms", "+0.500 ms", "1"],
+        ]);
+        assert.match(await region(page, "Frame 20").innerText(), /added outside any block: \+40/);
+        await bar(page, "41.00 ms").click();
+        await page.getByRole("navigation", { name: "Drilled down to" }).first().waitFor();
+        assert.equal((await tableOf(page, "What was different")).length, 1);
+      });
+    }
+  });
+
+  it("blame no block for a slow frame that it explains little of", async () => {
+    const share = (frame) => (frame === 20 ? 2 : 1);
+    const blocks = Object.fromEntries([..."abcdefgh"].map((name) => [name, share]));
+    const { id } = await project.upload({ commit: "spread" }, [fgrun({ blocks })]);
+    await visit(at(`submissions/${id}?frame=20`), async (page) => {
+      await region(page, "Frame 20").getByText("17.00 ms").waitFor();
+      assert.doesNotMatch(await region(page, "Frame 20").innerText(), /The most was added/);
+    });
+  });
+
   it("let a file run no script but its own", () => {
     const html = readFileSync(join(folder, "check.html"), "utf8");
     writeFileSync(join(folder, "edited.html"), `${html}<script>window.ran = true</script>`);
@@ -265,6 +307,7 @@ describe("the comparison and run views", () => {
     await visit(at(`submissions/${id}?frame=20`), async (page) => {
       await page.getByText("raw frames have expired").waitFor();
       await page.getByRole("link", { name: /^draw: 4.00 ms/ }).waitFor();
+      await page.getByRole("link", { name: "(outside any block): 1.00 ms" }).waitFor();
       assert.deepEqual(await tableOf(page, "Counters"), [[CLOSING, "18"]]);
       await page.goto(`${file("aged.html")}#/1/base`);
       await page.getByText("raw frames had expired").waitFor();

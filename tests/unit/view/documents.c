@@ -74,7 +74,7 @@ TEST(a_frame_is_shown_beside_a_typical_one)
     CHECK_NEAR(json_get_figure(entry(hitch, "counters", 0), "value"), 900, 0);
     CHECK_NEAR(json_get_figure(entry(hitch, "counters", 0), "typical"), 1, 0);
     CHECK_NEAR(json_get_figure(entry(hitch, "logs", 0), "at_ms"), 4, 0);
-    CHECK(length(after, "blocks") == 1 && length(after, "spans") == 1 && !length(after, "logs"));
+    CHECK(length(after, "blocks") == 2 && length(after, "spans") == 1 && !length(after, "logs"));
     json_decref(documents);
 }
 
@@ -84,12 +84,63 @@ TEST(a_tight_frame_document_keeps_the_longest_and_counts_the_rest)
     const struct view_limits tight = { .points = 1, .blocks = 1, .spans = 1 };
     json_t *documents = view_frames(&run, 0, (size_t[]){ HITCH }, 1, &tight);
     const json_t *hitch = json_array_get(documents, 0);
-    CHECK(length(hitch, "blocks") == 1 && length(hitch, "spans") == 1);
+    CHECK(length(hitch, "blocks") == 2 && length(hitch, "spans") == 1);
+    CHECK_TEXT(json_get_text(entry(hitch, "blocks", 1), "path"), OUTSIDE_ANY_BLOCK);
     CHECK_TEXT(json_get_text(entry(hitch, "blocks", 0), "path"), "stream");
     CHECK_NEAR(json_get_figure(entry(hitch, "spans", 0), "block"), 0, 0);
     CHECK_NEAR(json_get_figure(hitch, "blocks_omitted"), 1, 0);
     CHECK_NEAR(json_get_figure(hitch, "spans_omitted"), 1, 0);
     json_decref(documents);
+}
+
+/* The time of the row for what is outside any block; 0 if there is no such row. */
+static double outside_ms(const json_t *document, const char *figure)
+{
+    const json_t *last = entry(document, "blocks", length(document, "blocks") - 1);
+    return json_is_true(json_object_get(last, "outside")) ? json_get_figure(last, figure) : 0;
+}
+
+TEST(the_time_outside_any_block_is_what_the_outermost_leave_of_the_frame)
+{
+    static const struct {
+        const char *thread, *paths[2]; /* they take 3 ms and 2 ms */
+        int64_t frame_ms;
+        double outside_ms;
+    } cases[] = {
+        { "main", { "draw", "update" }, 9, 4 },
+        { "main", { "draw", "draw/sky" }, 9, 6 },
+        { "main", { "draw", "drawn" }, 9, 4 },
+        { "main", { "draw/sea", "draw/sky" }, 9, 4 }, /* their parent was not recorded */
+        { "main", { "draw", "update" }, 5, 0 },
+        { "main", { "draw", "update" }, 4, 0 }, /* a capture's columns may overlap */
+        { "gpu", { "draw", "update" }, 9, 0 },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct builder *builder = builder_new();
+        size_t first, second;
+        CHECK(builder_block(builder, cases[i].thread, cases[i].paths[0], false, &first, err));
+        CHECK(builder_block(builder, cases[i].thread, cases[i].paths[1], false, &second, err));
+        for (uint32_t frame = 0; frame < FRAMES; frame++) {
+            CHECK(builder_frame(builder, cases[i].frame_ms * MS, -1, err));
+            CHECK(builder_cell(builder, first, cell_of_call(frame, 3 * MS), err));
+            CHECK(builder_cell(builder, second, cell_of_call(frame, 2 * MS), err));
+        }
+        struct run run = { 0 };
+        struct summary summary;
+        CHECK(builder_finish(builder, arena, &run, err));
+        builder_free(builder);
+        CHECK(summary_make(arena, &run, 1, 0, &summary, err));
+
+        json_t *overview = view_overview(&run, &summary, 1, false, &roomy);
+        json_t *frames = view_frames(&run, 0, (size_t[]){ HITCH }, 1, &roomy);
+        const json_t *frame = json_array_get(frames, 0);
+        CHECK_EQUAL(length(frame, "blocks"), cases[i].outside_ms > 0 ? 3 : 2);
+        CHECK_NEAR(outside_ms(overview, "self_ms"), cases[i].outside_ms, 1e-9);
+        CHECK_NEAR(outside_ms(frame, "self_ms"), cases[i].outside_ms, 1e-9);
+        CHECK_NEAR(outside_ms(frame, "typical_self_ms"), cases[i].outside_ms, 1e-9);
+        json_decref(overview);
+        json_decref(frames);
+    }
 }
 
 TEST(a_thinned_curve_keeps_its_hitch)

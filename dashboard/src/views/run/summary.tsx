@@ -37,7 +37,9 @@ export function MeanFlame({ run }: { run: RunOverview }): JSX.Element {
       ...block,
       selfMs: block.self_ms,
       totalMs: block.total_ms,
-      detail: `${ms(block.self_ms)} its own; calls a frame: ${amount(block.calls)}`,
+      detail: block.outside
+        ? "the part of the frame that no block covers"
+        : `${ms(block.self_ms)} its own; calls a frame: ${amount(block.calls)}`,
       tint: block.wait ? undefined : { tone: "costly", strength: block.self_ms / most },
     }));
   }, [run]);

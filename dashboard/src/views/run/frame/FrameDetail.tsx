@@ -14,6 +14,8 @@ import { tintOf } from "./excess";
 import { Timeline } from "./Timeline";
 
 const INITIAL_ROWS = 5;
+/** A block that has less of a slow frame's excess is not named as its cause. */
+const CULPRIT_SHARE = 0.25;
 
 function excessOf(block: FrameBlock): number {
   return block.self_ms - block.typical_self_ms;
@@ -26,16 +28,29 @@ function ranked(blocks: FrameBlock[]): FrameBlock[] {
 
 export function FrameSummary({ frame }: { frame: Frame }): JSX.Element {
   const [first] = ranked(frame.blocks);
-  const slow = tintOf(frame, frame.ms - frame.typical_ms)?.tone === "worse";
-  const culprit = slow && first && tintOf(frame, excessOf(first))?.tone === "worse" && first;
+  const excess = frame.ms - frame.typical_ms;
+  const slow = tintOf(frame, excess)?.tone === "worse";
+  const culprit =
+    slow &&
+    first &&
+    tintOf(frame, excessOf(first))?.tone === "worse" &&
+    excessOf(first) >= CULPRIT_SHARE * excess &&
+    first;
   return (
     <>
       <b>{ms(frame.ms)}</b>, where a typical frame takes {ms(frame.typical_ms)}.
       {culprit && (
         <>
           {" "}
-          The most was added by <BlockName {...culprit} href={focusLink(culprit)} />:{" "}
-          <span class="unbroken">{changeMs(excessOf(culprit))}</span>.
+          The most was added{" "}
+          {culprit.outside ? (
+            <b>outside any block</b>
+          ) : (
+            <>
+              by <BlockName {...culprit} href={focusLink(culprit)} />
+            </>
+          )}
+          : <span class="unbroken">{changeMs(excessOf(culprit))}</span>.
         </>
       )}
     </>
@@ -94,7 +109,7 @@ function columns(frame: Frame): Column<FrameBlock>[] {
         </b>
       ),
     },
-    { title: "Calls", class: "number optional", cell: calls },
+    { title: "Calls", class: "number optional", cell: (block) => !block.outside && calls(block) },
   ];
 }
 
@@ -111,7 +126,9 @@ export function FrameBlocks({ frame }: { frame: Frame }): JSX.Element {
         ...block,
         selfMs: block.self_ms,
         totalMs: block.total_ms,
-        detail: `${ms(block.self_ms)} its own, typically ${ms(block.typical_self_ms)}; ${plural(block.calls, "call")}`,
+        detail: block.outside
+          ? `typically ${ms(block.typical_self_ms)}`
+          : `${ms(block.self_ms)} its own, typically ${ms(block.typical_self_ms)}; ${plural(block.calls, "call")}`,
         tint: tintOf(frame, excessOf(block)),
       })),
     [frame],
