@@ -91,6 +91,15 @@ json_t *submission_to_json(const struct submission *submission);
 json_t *budgets_to_json(struct arena *arena, const struct policy *policy,
                         const struct summary *summary);
 
+/* request_json for a body that may hold results, which have a row for every block. */
+MUST_USE bool result_request_json(struct request *request, const struct field *fields, size_t count,
+                                  struct error *err);
+
+/* Reads the result that a runner gave for these submissions, and fails unless it fits them. */
+MUST_USE bool result_read(struct store *store, const json_t *document,
+                          const struct submission *base, const struct submission *head,
+                          const struct comparison **result, struct error *err);
+
 /* A command that makes the comparison again; NULL if it had no base. */
 const char *reproduce_command(struct arena *arena, const struct policy *policy,
                               const struct comparison *comparison, const char *machine);

@@ -23,18 +23,21 @@ static bool read_pairing(struct store *store, const json_t *entry, const char *c
                          struct stored_pair *pair, struct error *err)
 {
     const char *base = NULL, *head = NULL, *base_solo = NULL, *head_solo = NULL;
-    json_t *policy = NULL, *caveats = NULL, *explanation = NULL;
+    json_t *policy = NULL, *caveats = NULL, *explanation = NULL, *result = NULL;
     const struct field fields[] = {
         { "base", .text = &base, .required = true },
         { "head", .text = &head, .required = true },
         { "base_solo", .text = &base_solo, .required = true },
         { "head_solo", .text = &head_solo, .required = true },
+        { "result", .object = &result },
         { "policy", .object = &policy },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
         { "explanation", .object = &explanation },
     };
     if (!fields_read(store->arena, entry, fields, COUNT(fields), err))
         return false;
+    if (result && (policy || caveats || explanation))
+        return fail(err, ERR_INPUT, "\"result\" goes only with the ids of submissions");
     pair->input.explanation = explanation_from_json(store->arena, explanation);
     return policy_from_json(store->arena, policy, &pair->input.policy, err) &&
            notes_from_json(store->arena, caveats, &pair->input.caveats.items,
@@ -44,7 +47,8 @@ static bool read_pairing(struct store *store, const json_t *entry, const char *c
            find_submission(store, "base_solo", base_solo, commit, &pair->base_solo, err) &&
            find_submission(store, "head_solo", head_solo, commit, &pair->head_solo, err) &&
            judge_check_solo(store, &pair->base_solo, err) &&
-           judge_check_solo(store, &pair->head_solo, err);
+           judge_check_solo(store, &pair->head_solo, err) &&
+           (!result || result_read(store, result, &pair->base, &pair->head, &pair->result, err));
 }
 
 /* Holds the last pair against itself and against those before it. */
@@ -126,7 +130,7 @@ bool builds_create(struct request *request, struct error *err)
         { "policy", .object = &policy },
     };
     struct builds builds = { 0 };
-    if (!request_json(request, request->body, fields, COUNT(fields), err) ||
+    if (!result_request_json(request, fields, COUNT(fields), err) ||
         !read_times(store->arena, times, &builds, err) ||
         !policy_from_json(store->arena, policy, &query.policy, err))
         return false;

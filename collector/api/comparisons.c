@@ -26,19 +26,27 @@ static bool get_shown(struct store *store, int64_t id, json_t **shown, struct er
     return true;
 }
 
-static bool judge_and_reply(struct request *request, const struct submission *base,
-                            const struct submission *head, const struct submission *solo,
-                            struct comparison_input *input, struct error *err)
+static bool store_and_reply(struct request *request, const struct submission *base,
+                            const struct submission *head, const struct comparison_input *input,
+                            const struct comparison *result, struct error *err)
 {
     struct store *store = &request->store;
-    const struct comparison *result = judge_submissions(store, base, head, solo, input, err);
     json_t *shown = NULL;
     int64_t id = 0;
-    bool ok = result && store_comparison_find(store, base, head, &input->policy, result, &id, err);
+    bool ok = store_comparison_find(store, base, head, &input->policy, result, &id, err);
     bool known = id != 0;
     ok = ok && (known || store_comparison_insert(store, base, head, input, result, &id, err)) &&
          get_shown(store, id, &shown, err);
     return ok && reply_json(request, known ? MHD_HTTP_OK : MHD_HTTP_CREATED, shown);
+}
+
+static bool judge_and_reply(struct request *request, const struct submission *base,
+                            const struct submission *head, const struct submission *solo,
+                            struct comparison_input *input, struct error *err)
+{
+    const struct comparison *result =
+        judge_submissions(&request->store, base, head, solo, input, err);
+    return result && store_and_reply(request, base, head, input, result, err);
 }
 
 static bool read_terms(struct arena *arena, const json_t *policy, const json_t *caveats,
@@ -118,19 +126,23 @@ bool comparisons_create(struct request *request, struct error *err)
     struct store *store = &request->store;
     struct comparison_input input = { .schedule = SCHEDULE_UNPAIRED };
     const char *base_id = NULL, *head_id = NULL, *solo_id = NULL;
-    json_t *policy = NULL, *caveats = NULL, *explanation = NULL;
+    json_t *policy = NULL, *caveats = NULL, *explanation = NULL, *judged = NULL;
     const struct field fields[] = {
         { "base", .text = &base_id, .required = true },
         { "head", .text = &head_id, .required = true },
-        { "solo", .text = &solo_id },
         { "policy", .object = &policy },
+        { "result", .object = &judged },
+        { "solo", .text = &solo_id },
         { "explanation", .object = &explanation },
         { "sequential", .flag = &input.sequential },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
     };
     struct submission base, head, solo;
-    if (!request_json(request, request->body, fields, COUNT(fields), err) ||
-        !read_terms(store->arena, policy, caveats, &input, err) ||
+    if (!result_request_json(request, fields, COUNT(fields), err))
+        return false;
+    if (judged && (solo_id || explanation || input.sequential || caveats))
+        return fail(err, ERR_INPUT, "\"result\" goes only with \"base\", \"head\" and \"policy\"");
+    if (!read_terms(store->arena, policy, caveats, &input, err) ||
         !find_paired(store, "base", base_id, &base, err) ||
         !find_paired(store, "head", head_id, &head, err) ||
         (solo_id && !find_solo(store, solo_id, &head, &solo, err)))
@@ -142,7 +154,11 @@ bool comparisons_create(struct request *request, struct error *err)
     if (!text_equal(base.track.benchmark, head.track.benchmark))
         return fail(err, ERR_INPUT, "the base is of the benchmark \"%s\" but the head of \"%s\"",
                     base.track.benchmark, head.track.benchmark);
-    return judge_and_reply(request, &base, &head, solo_id ? &solo : NULL, &input, err);
+    if (!judged)
+        return judge_and_reply(request, &base, &head, solo_id ? &solo : NULL, &input, err);
+    const struct comparison *result = NULL;
+    return result_read(store, judged, &base, &head, &result, err) &&
+           store_and_reply(request, &base, &head, &input, result, err);
 }
 
 bool comparisons_list(struct request *request, struct error *err)

@@ -6,6 +6,7 @@
 
 #define JSON_BYTES (UINT64_C(1) << 20)
 #define MANIFEST_BYTES (UINT64_C(4) << 20)
+#define RESULT_BYTES (UINT64_C(64) << 20)
 #define UPLOAD_BYTES (SUBMISSION_MAX_HEADER_BYTES + (uint64_t)SUBMISSION_MAX_RUNS * RUN_MAX_BYTES)
 
 #define READS .database = DATABASE_READ
@@ -69,11 +70,12 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/live", live_list, SCOPE_READ, READS },
 
     { "POST", PROJECT "/checks", comparisons_check, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
-    { "POST", PROJECT "/comparisons", comparisons_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
+    { "POST", PROJECT "/comparisons", comparisons_create, SCOPE_PULL_REQUEST,
+      WRITES(RESULT_BYTES) },
     { "GET", PROJECT "/comparisons", comparisons_list, SCOPE_READ, READS },
     { "GET", PROJECT "/comparisons/:id", comparisons_get, SCOPE_READ, READS },
 
-    { "POST", PROJECT "/builds", builds_create, SCOPE_PULL_REQUEST, WRITES(JSON_BYTES) },
+    { "POST", PROJECT "/builds", builds_create, SCOPE_PULL_REQUEST, WRITES(RESULT_BYTES) },
     { "GET", PROJECT "/builds", builds_list, SCOPE_READ, READS },
     { "GET", PROJECT "/builds/:id", builds_get, SCOPE_READ, READS },
 

@@ -171,6 +171,20 @@ bool judge_check_solo(struct store *store, const struct submission *solo, struct
     return ok;
 }
 
+bool judge_check_schedule(struct store *store, const struct submission *submission,
+                          enum schedule schedule, struct error *err)
+{
+    struct stored_side stored = { .submission = submission };
+    struct side side = { 0 };
+    bool ok = load_side(store, &stored, false, &side, err);
+    for (size_t i = 0; ok && i < side.run_count; i++)
+        if (side.runs[i].schedule != schedule)
+            ok = fail(err, ERR_INPUT, "its schedule is %s, but the submission's is %s",
+                      schedule_names[schedule], schedule_names[side.runs[i].schedule]);
+    spool_close(&stored.spool);
+    return ok;
+}
+
 const struct comparison *judge_submissions(struct store *store, const struct submission *base,
                                            const struct submission *head,
                                            const struct submission *solo,

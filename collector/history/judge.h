@@ -16,4 +16,8 @@ judge_submissions(struct store *store, const struct submission *base, const stru
 MUST_USE bool judge_check_solo(struct store *store, const struct submission *solo,
                                struct error *err);
 
+/* Fails unless all the submission's runs were made under that schedule. */
+MUST_USE bool judge_check_schedule(struct store *store, const struct submission *submission,
+                                   enum schedule schedule, struct error *err);
+
 #endif

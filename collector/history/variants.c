@@ -89,7 +89,7 @@ bool variants_find(struct store *store, const struct variants_query *query,
         for (const struct submission *head = uploads.items; head < end; head++)
             if (head != base && text_equal(head->track.benchmark, base->track.benchmark))
                 *arena_push(store->arena, *pairs, *count) =
-                    (struct stored_pair){ *base, *head, *base, *head, input };
+                    (struct stored_pair){ *base, *head, *base, *head, input, NULL };
         if (*count > BUILDS_MAX_PAIRS)
             return fail(err, ERR_LIMIT,
                         "that makes more than the limit of %d comparisons; choose with --variant "
@@ -120,8 +120,9 @@ static bool judge_pair(struct store *store, struct stored_pair *stored, size_t c
     if (pair->reference_alone)
         pair->variant_alone = load_summary(store, &stored->head_solo, err);
     if (pair->variant_alone)
-        pair->comparison =
-            judge_submissions(store, &stored->base, &stored->head, NULL, &stored->input, err);
+        pair->comparison = stored->result ? stored->result
+                                          : judge_submissions(store, &stored->base, &stored->head,
+                                                              NULL, &stored->input, err);
     return pair->comparison || fail_within(err, "\"%s\" on \"%s\"", stored->head.track.variant,
                                            stored->head.track.benchmark);
 }

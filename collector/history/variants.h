@@ -9,6 +9,7 @@ struct stored_pair {
     struct submission base, head;
     struct submission base_solo, head_solo; /* may be the same as those */
     struct comparison_input input;          /* as judge_submissions takes it */
+    const struct comparison *result;        /* the runner's, or NULL if nobody has judged them */
 };
 
 struct variants_query {

@@ -4,7 +4,8 @@
 #include "collector/store/submissions.h"
 #include "core/comparison/compare.h"
 
-/* `base` is NULL without a baseline. */
+/* `base` is NULL without a baseline. Of the input, it keeps the policy and the baseline's distance.
+ */
 MUST_USE bool store_comparison_insert(struct store *store, const struct submission *base,
                                       const struct submission *head,
                                       const struct comparison_input *input,

@@ -7,7 +7,6 @@
 #include <math.h>
 
 #define LEAST_SHARE 0.002 /* of all time, in a node that is listed */
-#define MAX_NODES 1500
 #define MAX_NAME_LENGTH 100
 
 struct node {
@@ -37,21 +36,10 @@ static size_t enter(struct tree *tree, size_t parent, const char *name, double m
     return index + 1;
 }
 
-/* Whether a side has a probe too old to name threads. The other's names are then dropped too. */
-static bool lacks_names(const struct explain_input *input)
+static void add_charge(struct tree *tree, const struct charge *charge, enum function_status status,
+                       double ms)
 {
-    const struct profile *sides[] = { input->base->profile, input->head->profile };
-    bool has_blocks[COUNT(sides)] = { false, false };
-    for (size_t side = 0; side < COUNT(sides); side++)
-        for (size_t i = 0; i < sides[side]->stack_count; i++)
-            has_blocks[side] |= sides[side]->stacks[i].block != NULL;
-    return has_blocks[0] != has_blocks[1];
-}
-
-static void add_charge(struct tree *tree, const struct charge *charge, const char *thread,
-                       enum function_status status, double ms)
-{
-    size_t number = enter(tree, 0, thread, ms), depth = 0;
+    size_t number = enter(tree, 0, charge->stack->thread, ms), depth = 0;
     while (depth < charge->depth && !charge_place(charge, depth)->is_own)
         depth++; /* past the system's code that starts a thread */
     for (; depth <= charge->depth; depth++)
@@ -79,7 +67,7 @@ static enum function_status status_here(struct call_node call)
 
 static void list_nodes(struct tree *tree, double least_ms, struct explanation *explanation)
 {
-    while (count_above(tree, least_ms) > MAX_NODES)
+    while (count_above(tree, least_ms) > EXPLANATION_MAX_CALLS)
         least_ms *= 2;
     for (struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
         struct call_node call = node->call;
@@ -99,17 +87,13 @@ static void list_nodes(struct tree *tree, double least_ms, struct explanation *e
 void explain_calls(const struct tally *tally, struct explanation *explanation)
 {
     struct tree tree = { .arena = tally->arena };
-    bool unnamed = lacks_names(tally->input);
     double all_ms = 0;
     for (size_t i = 0; i < tally->count; i++) {
         const struct tallied_function *function = &tally->functions[i];
         for (size_t each = 0; each < function->charge_count; each++) {
             const struct charge *charge = &function->charges[each];
-            const char *thread = charge->stack->thread;
             double ms = fabs(charge_change_ms(tally, charge));
-            add_charge(&tree, charge,
-                       unnamed && !text_equal(thread, MAIN_THREAD) ? "other" : thread,
-                       function->status, ms);
+            add_charge(&tree, charge, function->status, ms);
             all_ms += ms;
         }
     }

@@ -55,6 +55,8 @@ struct function_change {
     struct source_line edit; /* the edited line nearest to the rise, here or in a caller */
 };
 
+#define EXPLANATION_MAX_CALLS 1500
+
 /* A function under one chain of callers. */
 struct call_node {
     size_t parent; /* from 1, and before this one; 0 for a thread, whose name this then is */
@@ -90,8 +92,7 @@ void explanation_fields(struct codec codec, struct explanation *explanation);
 void source_line_field(struct codec codec, const char *name, struct source_line *line);
 void functions_field(struct codec codec, struct function_change **functions, size_t *count);
 
-/* Those members alone; NULL for one that is empty. Any JSON, or NULL, can be read. */
-json_t *explanation_to_json(const struct explanation *explanation);
+/* From those members alone. Any JSON, or NULL, can be read. */
 struct explanation explanation_from_json(struct arena *arena, const json_t *object);
 
 #endif

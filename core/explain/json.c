@@ -73,15 +73,6 @@ void explanation_fields(struct codec codec, struct explanation *explanation)
     }
 }
 
-json_t *explanation_to_json(const struct explanation *explanation)
-{
-    if (!is_present(explanation))
-        return NULL;
-    struct codec writer = codec_writer();
-    explanation_fields(writer, (struct explanation *)explanation);
-    return writer.json;
-}
-
 struct explanation explanation_from_json(struct arena *arena, const json_t *object)
 {
     struct explanation explanation = { 0 };

@@ -86,7 +86,7 @@ json_t *plan_judge(const struct builds_plan *plan, struct error *err)
     for (size_t i = 0; i < plan->pair_count; i++) {
         struct comparison_input *input =
             arena_copy(plan->arena, &plan->outcomes[i].input, sizeof *input);
-        struct comparison *comparison = arena_new(plan->arena, struct comparison);
+        struct comparison *comparison = &plan->outcomes[i].comparison;
         builds_set_terms(input, plan->pair_count);
         pairs[i].comparison = comparison;
         if (!comparison_make(plan->arena, input, comparison, err) ||

@@ -48,7 +48,7 @@ MUST_USE bool plan_build(struct builds_plan *plan, struct error *err);
 
 MUST_USE bool plan_measure(struct builds_plan *plan, struct error *err);
 
-/* The table, which the caller owns. */
+/* The table, which the caller owns. Each outcome's comparison becomes the one that it shows. */
 MUST_USE json_t *plan_judge(const struct builds_plan *plan, struct error *err);
 
 #endif

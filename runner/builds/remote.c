@@ -63,11 +63,9 @@ json_t *remote_store(const struct collector *collector, const struct builds_plan
     json_t *pairings = json_array();
     for (size_t i = 0; i < plan->pair_count; i++) {
         const struct comparison_input *input = &plan->outcomes[i].input;
-        json_t *entry = json_pack("{s:o, s:o}", "policy", policy_to_json(&input->policy), "caveats",
-                                  notes_to_json(input->caveats.items, input->caveats.count));
-        struct explanation functions = input->explanation;
-        functions.call_count = 0; /* a table has no flame graph */
-        json_object_set_new(entry, "explanation", explanation_to_json(&functions));
+        struct comparison result = plan->outcomes[i].comparison;
+        result.explanation.call_count = 0; /* a table has no flame graph */
+        json_t *entry = json_pack("{s:o}", "result", comparison_to_json(&result));
         json_array_append_new(pairings, entry);
         console_progress("uploading %s on %s", input->variant, input->benchmark);
         if (!submit_pair(collector, plan, &plan->outcomes[i], entry, err)) {

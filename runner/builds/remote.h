@@ -6,7 +6,8 @@
 #include "runner/builds/plan.h"
 #include "runner/client/collector.h"
 
-/* Sends what the plan measured. The runs are stored as paired ones, so no trend sees them. */
+/* Sends what the plan measured, and what plan_judge found. The runs are stored as paired ones, so
+ * no trend sees them. */
 MUST_USE json_t *remote_store(const struct collector *collector, const struct builds_plan *plan,
                               struct error *err);
 

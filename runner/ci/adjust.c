@@ -192,8 +192,7 @@ static bool adjust(struct task *task, struct adjustment *adjustment, struct erro
 {
     struct reference_reply past;
     if (!task_ask_history(task, &past, err))
-        return err->kind == ERR_NOT_FOUND &&
-               fail(err, err->kind, "the collector is older than this runner");
+        return false;
 
     struct error why = { 0 };
     if (past.previous && text_equal(past.benchmark_version, task->benchmark->version)) {
@@ -218,7 +217,8 @@ struct adjustment *task_adjust(struct task *task)
     struct error why;
     if (adjust(task, adjustment, &why))
         return adjustment;
-    caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_NOT_ADJUSTED, "%s has only solo times: %s",
-                task->benchmark->name, why.message);
+    if (!ci->offline) /* or else the upload that follows gives the reason */
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_NOT_ADJUSTED,
+                    "%s has only solo times: %s", task->benchmark->name, why.message);
     return NULL;
 }

@@ -82,6 +82,10 @@ bool ci_adjusts(const struct ci *ci);
 /* Turns from stored baselines to A/B runs, because the job is offline. */
 void ci_forgo_stored(struct ci *ci);
 
+/* collector_reference, unless the job is offline. */
+MUST_USE bool ci_ask_history(struct ci *ci, const struct submit_request *request,
+                             struct reference_reply *reply, struct error *why);
+
 /* Sends the upload and gives the reply; or else saves it, and gives NULL and the reason. */
 MUST_USE json_t *ci_send(struct ci *ci, const struct job_upload *upload, struct error *why);
 

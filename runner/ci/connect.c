@@ -159,6 +159,18 @@ bool ci_connect(struct ci *ci, struct error *err)
     return !ci->stored || gather_ancestry(ci, revisions->base, err);
 }
 
+bool ci_ask_history(struct ci *ci, const struct submit_request *request,
+                    struct reference_reply *reply, struct error *why)
+{
+    if (ci->offline)
+        return fail(why, ERR_UNAVAILABLE, "%s", ci->offline);
+    if (collector_reference(&ci->collector, request, reply, why))
+        return true;
+    if (why->kind == ERR_UNAVAILABLE)
+        go_offline(ci, why->message);
+    return false;
+}
+
 static void keep(struct ci *ci, const struct job_upload *upload, const char *reason)
 {
     struct arena *arena = ci->cli->arena;

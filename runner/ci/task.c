@@ -115,7 +115,7 @@ static struct former_names former_names_of(const struct task *task)
 
 bool task_ask_history(const struct task *task, struct reference_reply *reply, struct error *err)
 {
-    const struct ci *ci = task->ci;
+    struct ci *ci = task->ci;
     const struct submit_request request = {
         .benchmark = task->benchmark->name,
         .variant = task->variant->name,
@@ -126,7 +126,7 @@ bool task_ask_history(const struct task *task, struct reference_reply *reply, st
         .ancestry_count = ci->ancestry_count,
         .extras.former = former_names_of(task),
     };
-    return collector_reference(&ci->collector, &request, reply, err);
+    return ci_ask_history(ci, &request, reply, err);
 }
 
 bool task_record(struct task *task, const struct job_entry *entry, const char *pinned,
@@ -138,7 +138,8 @@ bool task_record(struct task *task, const struct job_entry *entry, const char *p
                                                no_baseline.policy.warmup, &summary, err))
         return false;
 
-    /* An outage passes. A refusal would go on, unseen, until the history is of no use. */
+    /* Carry on if the collector is down, but fail if it rejects the upload, since that will not
+     * mend itself. */
     struct job_upload upload =
         upload_of(task->ci, SUBMISSION_HISTORY, input_alone(task, &no_baseline));
     upload.pinned = pinned;
@@ -259,7 +260,9 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
     ci->time_left_s += outcome.sampling_s; /* or it could cost a later benchmark its verdict */
     struct error why;
     struct job_upload upload = upload_of(ci, SUBMISSION_PAIRED, outcome.input);
+    upload.judgement = json_pack("{s:o}", "result", comparison_to_json(&outcome.comparison));
     json_t *stored = ci_send(ci, &upload, &why);
+    json_decref(upload.judgement);
     add_result(ci, baseline, &outcome.comparison, &outcome.input, stored);
     json_decref(stored);
     return true;

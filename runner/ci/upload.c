@@ -71,18 +71,18 @@ static json_t *deliver_pairs(const struct collector *collector, const struct job
     const struct comparison_input *input = &upload->input;
     struct side solo = input->head;
     solo.runs = input->solo;
-    solo.run_count = input->solo_count;
-    struct pairing_request request = {
-        .policy = input->policy,
-        .sequential = input->sequential,
-        .explanation = input->explanation,
-        .caveats = input->caveats,
-    };
-    if (!submit(collector, upload, &input->base, &request.base, err) ||
-        !submit(collector, upload, &input->head, &request.head, err) ||
-        (solo.run_count && !submit(collector, upload, &solo, &request.solo, err)))
+    bool is_judged = json_object_get(upload->judgement, "result") != NULL;
+    solo.run_count = is_judged ? 0 : input->solo_count;
+    const char *base_id = NULL, *head_id = NULL, *solo_id = NULL;
+    if (!submit(collector, upload, &input->base, &base_id, err) ||
+        !submit(collector, upload, &input->head, &head_id, err) ||
+        (solo.run_count && !submit(collector, upload, &solo, &solo_id, err)))
         return NULL;
-    return collector_compare(collector, &request, err);
+
+    json_t *fields = json_pack("{s:s?, s:s?, s:s*, s:o}", "base", base_id, "head", head_id, "solo",
+                               solo_id, "policy", policy_to_json(&input->policy));
+    json_object_update(fields, upload->judgement);
+    return collector_compare(collector, fields, err);
 }
 
 json_t *upload_deliver(const struct collector *collector, const struct job_upload *upload,

@@ -10,7 +10,7 @@
 #define SAVED_UPLOADS_FOLDER "saved"
 
 /* The kind says what the collector does with it: history is stored; a pull request's runs are
- * checked against their baseline; and paired runs are compared. */
+ * checked against their baseline; and paired runs are stored with their result. */
 struct job_upload {
     enum submission_kind kind;
     const char *branch, *pull_request, *base_branch;
@@ -19,9 +19,12 @@ struct job_upload {
     const struct commit_parents *ancestry; /* of head in history; else of the base */
     size_t ancestry_count;
 
-    /* Its names, sides, solo runs, policy, caveats and `sequential`. Only a paired base has runs.
-     */
+    /* Its names, sides, solo runs, policy and caveats. Only a paired base has runs. */
     struct comparison_input input;
+
+    /* For paired runs: { "result": ... }, as the request has it. A folder saved in format 1 has no
+     * result, and gives the members that the collector needs to judge in its place. */
+    json_t *judgement;
 };
 
 /* Gives the comparison or, for history, the submission. */

@@ -1,4 +1,4 @@
-/* A saved upload is a folder: base/, head/ and solo/ hold runs, and parcel.json all the rest. That
+/* A saved upload is a folder: base/, head/ and solo/ hold runs, and LABELS_FILE all the rest. That
  * file is written last, so a folder without one was cut short, and is passed over. */
 #include "runner/ci/upload.h"
 
@@ -13,10 +13,8 @@
 #include <sodium.h>
 #include <string.h>
 
-#define LABELS_FILE "parcel.json"
-#define SAVED_FORMAT 1
-#define MAX_LABELS_BYTES ((size_t)16 << 20)
-#define MAX_LABELS_VALUES 200000
+#define LABELS_FILE "parcel.json" /* as every release has named it */
+#define SAVED_FORMAT 2            /* the first had no result */
 #define NAME_RANDOM_BYTES 6
 
 static json_t *labels_to_json(const struct job_upload *upload)
@@ -38,10 +36,9 @@ static json_t *labels_to_json(const struct job_upload *upload)
         { "base_branch", json_text(upload->base_branch) },
         { "base_benchmark_version", json_text(input->base.benchmark_version) },
         { "pinned", json_text(upload->pinned) },
-        { "sequential", json_boolean(input->sequential) },
         { "policy", policy_to_json(&input->policy) },
         { "caveats", notes_to_json(input->caveats.items, input->caveats.count) },
-        { "explanation", explanation_to_json(&input->explanation) },
+        { "result", json_incref(json_object_get(upload->judgement, "result")) },
         { "ancestry", ancestry_to_json(upload->ancestry, upload->ancestry_count) },
     };
     json_t *labels = json_object();
@@ -138,12 +135,12 @@ static bool read_ancestry(struct arena *arena, const json_t *array, struct job_u
 static bool labels_from_json(struct arena *arena, const json_t *labels, struct job_upload *upload,
                              struct error *err)
 {
-    if (json_get_figure(labels, "format") != SAVED_FORMAT)
-        return fail(err, ERR_INPUT, "it was not saved by this release of framegate");
+    double format = json_get_figure(labels, "format");
+    if (!(format >= 1 && format <= SAVED_FORMAT))
+        return fail(err, ERR_INPUT, "it was not saved by this or an earlier release of framegate");
 
     struct comparison_input *input = &upload->input;
-    json_t *policy = NULL, *caveats = NULL, *ancestry = NULL, *explanation = NULL,
-           *adjustment = NULL;
+    json_t *policy = NULL, *caveats = NULL, *ancestry = NULL, *result = NULL, *adjustment = NULL;
     struct history_extras *extras = &upload->extras;
     int kind = 0;
     const struct field fields[] = {
@@ -166,10 +163,9 @@ static bool labels_from_json(struct arena *arena, const json_t *labels, struct j
         { "date_s", .count = &extras->details.date_s, .max = COMMIT_LAST_DATE_S },
         { "on_main_branch", .flag = &extras->on_main_branch },
         { "adjustment", .object = &adjustment },
-        { "sequential", .flag = &input->sequential },
         { "policy", .object = &policy },
         { "caveats", .array = &caveats, .max = RUN_MAX_NOTES },
-        { "explanation", .object = &explanation },
+        { "result", .object = &result },
         { "ancestry", .array = &ancestry, .max = SUBMISSION_MAX_ANCESTRY },
     };
     bool ok = fields_read_known(arena, labels, fields, COUNT(fields), err) &&
@@ -177,8 +173,11 @@ static bool labels_from_json(struct arena *arena, const json_t *labels, struct j
               notes_from_json(arena, caveats, &input->caveats.items, &input->caveats.count, err) &&
               adjustment_from_json(arena, adjustment, &extras->adjustment, err) &&
               read_ancestry(arena, ancestry, upload, err);
-    input->explanation = explanation_from_json(arena, explanation);
     upload->kind = (enum submission_kind)kind;
+    upload->judgement = result ? json_pack("{s:O}", "result", result)
+                               : json_pack("{s:O*, s:O*, s:O*}", "caveats", caveats, "sequential",
+                                           json_object_get(labels, "sequential"), "explanation",
+                                           json_object_get(labels, "explanation"));
     return ok;
 }
 
@@ -189,10 +188,10 @@ static bool load_labels(struct arena *arena, const char *path, struct job_upload
     if (!file)
         return false;
     struct bytes text;
-    bool read = file_contents(arena, file, MAX_LABELS_BYTES, &text, err);
+    bool read = file_contents(arena, file, RESULT_MAX_BYTES, &text, err);
     fclose(file);
 
-    json_t *labels = read ? json_parse(text, MAX_LABELS_VALUES, err) : NULL;
+    json_t *labels = read ? json_parse(text, RESULT_MAX_VALUES, err) : NULL;
     bool ok = labels && labels_from_json(arena, labels, upload, err);
     json_decref(labels);
     return ok || fail_within(err, "%s", path);
@@ -226,6 +225,7 @@ static json_t *deliver_saved(struct collector collector, const char *folder, str
         load_folder(&scratch, file_join(&scratch, folder, "solo"), false, &input->solo,
                     &input->solo_count, err);
     json_t *reply = loaded ? upload_deliver(&collector, &upload, err) : NULL;
+    json_decref(upload.judgement);
     arena_free(&scratch);
     return reply;
 }

@@ -5,15 +5,12 @@
 #include "core/run/file.h"
 #include "core/run/identity.h"
 #include "core/run/summary.h"
-#include "runner/console/console.h"
 #include "runner/os/system.h"
 
 #include <string.h>
 
 #define STATUS_CREATED 201
-/* Room for a result with every block that a run may have. */
-#define MAX_REPLY_BYTES ((size_t)256 << 20)
-#define MAX_REPLY_VALUES 4000000
+#define STATUS_NO_SUCH_METHOD 405
 /* The collector says nothing while it checks and stores a submission. */
 #define SILENCE_SECONDS 60
 #define BRIEF_SILENCE_SECONDS 8
@@ -51,6 +48,14 @@ bool collector_from_environment(struct arena *arena, struct collector *collector
     return http_base_url(arena, "FRAMEGATE_URL", url, &collector->url, err);
 }
 
+/* Whether it lacks a route or a field that this runner uses. Released collectors say so in these
+ * words, and have no code for it. */
+static bool is_too_old(long status, const char *message)
+{
+    return status == STATUS_NO_SUCH_METHOD || strstr(message, "unknown field \"") ||
+           text_starts_with(message, "there is nothing at /api/v1/projects/");
+}
+
 /* Only the collector's own words are passed on: a proxy's page might repeat our headers. */
 static void explain_refusal(const struct collector *collector, const struct http_reply *reply,
                             const json_t *document, struct error *err)
@@ -59,7 +64,11 @@ static void explain_refusal(const struct collector *collector, const struct http
     const char *code = json_get_text(error, "code"), *message = json_get_text(error, "message");
     const char *location = http_reply_header(reply, "Location");
 
-    if (code && message) {
+    if (code && message && is_too_old(reply->status, message)) {
+        error_set(err, ERR_UNAVAILABLE,
+                  "the collector at %s is too old for this runner; upgrade it (it answered: %s)",
+                  collector->url, message);
+    } else if (code && message) {
         error_set(err, error_kind_of(code), "%s answered: %s", collector->url, message);
         if (err->kind == ERR_UNAUTHORIZED)
             error_set(err, err->kind, "%s; %s FRAMEGATE_TOKEN", err->message,
@@ -100,7 +109,7 @@ static bool send_request(const struct collector *collector, struct http_request 
     request.headers = headers;
     request.header_count = COUNT(headers);
     request.repeatable = !request.is_unique;
-    request.max_reply_bytes = MAX_REPLY_BYTES;
+    request.max_reply_bytes = RESULT_MAX_BYTES;
     if (http_send(arena, &request, reply, err))
         return true;
     if (err->kind != ERR_SYSTEM)
@@ -119,7 +128,7 @@ static json_t *exchange(const struct collector *collector, struct http_request r
     *status = reply.status;
     if (reply.status / 100 == 2 && !expected)
         return json_object();
-    json_t *document = json_parse(reply.body, MAX_REPLY_VALUES, err);
+    json_t *document = json_parse(reply.body, RESULT_MAX_VALUES, err);
     if (reply.status / 100 == 2 && json_object_get(document, expected))
         return document;
     explain_refusal(collector, &reply, document, err);
@@ -244,6 +253,7 @@ static json_t *submission_header(const struct submit_request *request, const str
                             renames_to_json(request->renames, request->rename_count));
     if (request->warmup != WARMUP_AUTO)
         json_object_set_new(header, "warmup", json_integer((json_int_t)request->warmup));
+    history_extras_write(&request->extras, header);
     return header;
 }
 
@@ -262,17 +272,9 @@ json_t *collector_submit(const struct collector *collector, const struct submit_
         body[i + 1] = buffer_bytes(&files[i]);
     }
 
-    json_t *header = submission_header(request, files);
-    history_extras_write(&request->extras, header);
-    body[0] = json_line(collector->arena, header);
+    body[0] = json_line(collector->arena, submission_header(request, files));
     submission = post(collector, "submissions", "application/octet-stream", body,
                       request->run_count + 1, &status, err);
-    if (!submission && err->kind == ERR_INPUT && strstr(err->message, "unknown field")) {
-        console_warn("the collector is older than this runner, and stores only solo times");
-        body[0] = json_line(collector->arena, submission_header(request, files));
-        submission = post(collector, "submissions", "application/octet-stream", body,
-                          request->run_count + 1, &status, err);
-    }
     *created = status == STATUS_CREATED;
 done:
     for (size_t i = 0; i < request->run_count; i++)
@@ -338,16 +340,8 @@ json_t *collector_check(const struct collector *collector, const struct check_re
     return ask_for_comparison(collector, "checks", fields, err);
 }
 
-json_t *collector_compare(const struct collector *collector, const struct pairing_request *request,
-                          struct error *err)
+json_t *collector_compare(const struct collector *collector, json_t *fields, struct error *err)
 {
-    json_t *fields = json_pack("{s:o, s:b, s:o}", "policy", policy_to_json(&request->policy),
-                               "sequential", request->sequential, "caveats",
-                               notes_to_json(request->caveats.items, request->caveats.count));
-    json_object_set_new(fields, "explanation", explanation_to_json(&request->explanation));
-    set_text(fields, "base", request->base);
-    set_text(fields, "head", request->head);
-    set_text(fields, "solo", request->solo);
     return ask_for_comparison(collector, "comparisons", fields, err);
 }
 
@@ -395,7 +389,7 @@ static bool download_run(const struct collector *collector, const char *url, str
     if (reply.status / 100 == 2)
         return run_decode(collector->arena, reply.body, run, err);
 
-    json_t *document = json_parse(reply.body, MAX_REPLY_VALUES, err);
+    json_t *document = json_parse(reply.body, RESULT_MAX_VALUES, err);
     explain_refusal(collector, &reply, document, err);
     json_decref(document);
     return false;

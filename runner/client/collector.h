@@ -1,14 +1,18 @@
 /* The runner's side of docs/api.md. A refusal keeps the kind and message that the collector gave
- * it; a collector that is down or busy is ERR_UNAVAILABLE. Replies are the caller's to release. */
+ * it; a collector that is down, busy or too old for the request is ERR_UNAVAILABLE. Replies are the
+ * caller's to release. */
 #ifndef RUNNER_CLIENT_COLLECTOR_H
 #define RUNNER_CLIENT_COLLECTOR_H
 
 #include "core/comparison/adjustment.h"
 #include "core/comparison/caveats.h"
-#include "core/explain/explanation.h"
 #include "core/policy/policy.h"
 #include "core/run/submission.h"
 #include "runner/client/http.h"
+
+/* Room for a document that holds a result with every block that a run may have. */
+#define RESULT_MAX_BYTES ((size_t)256 << 20)
+#define RESULT_MAX_VALUES 4000000
 
 struct collector {
     struct arena *arena;
@@ -31,7 +35,7 @@ MUST_USE json_t *collector_call(const struct collector *collector, const char *r
 /* [{ "commit": ..., "parents": [...] }] */
 json_t *ancestry_to_json(const struct commit_parents *ancestry, size_t count);
 
-/* What history may bring besides its runs. A collector of the first release takes none of it. */
+/* What history may bring besides its runs. */
 struct history_extras {
     struct former_names former;
     struct commit_details details;
@@ -93,18 +97,10 @@ struct check_request {
 MUST_USE json_t *collector_check(const struct collector *collector,
                                  const struct check_request *request, struct error *err);
 
-struct pairing_request {
-    const char *base, *head; /* ids of paired submissions */
-    const char *solo;        /* of head's runs made alone, or NULL */
-    struct policy policy;
-    bool sequential;
-    struct explanation explanation;
-    struct caveats caveats;
-};
-
-/* Has the collector judge an A/B comparison and keep it. Gives what collector_check gives. */
-MUST_USE json_t *collector_compare(const struct collector *collector,
-                                   const struct pairing_request *request, struct error *err);
+/* Has the collector keep an A/B comparison, and gives what collector_check gives. Releases
+ * `fields`, which docs/api.md describes. */
+MUST_USE json_t *collector_compare(const struct collector *collector, json_t *fields,
+                                   struct error *err);
 
 /* Has the collector make a table of builds and keep it; the document is the reply's "table".
  * Releases `fields`, which docs/api.md describes. */

@@ -119,6 +119,13 @@ TEST(a_function_that_was_not_edited_points_to_the_edited_call)
                "main.c:7 main");
 }
 
+static json_t *to_json(struct explanation *explanation)
+{
+    struct codec writer = codec_writer();
+    explanation_fields(writer, explanation);
+    return writer.json;
+}
+
 TEST(the_tree_of_calls_holds_all_the_time_and_survives_json)
 {
     struct explanation found = explain(arena, 2, (struct change){ 3, 0.2, true, false }, NULL, 0);
@@ -131,9 +138,9 @@ TEST(the_tree_of_calls_holds_all_the_time_and_survives_json)
         expected_ms += 1 / (double)(function + 1);
     CHECK_NEAR(base_ms, expected_ms, 0.1);
 
-    json_t *written = explanation_to_json(&found);
+    json_t *written = to_json(&found);
     struct explanation read = explanation_from_json(arena, written);
-    json_t *again = explanation_to_json(&read);
+    json_t *again = to_json(&read);
     bool same = json_equal(written, again);
     json_decref(written);
     json_decref(again);
