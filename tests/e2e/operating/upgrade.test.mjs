@@ -1,10 +1,13 @@
 // kept/ holds what each version of each format looked like. Its files never change. All are of the
 // same four frames of the example scene, whose figures are in scene.csv, except history-8.*: a longer
-// history under schema 8, and what that release answered about it.
+// history under schema 8, and what that release answered about it. release-N/ has one pull request as
+// that release reported, stored and saved it: a regression in lockstep, with a hitch and two broken
+// rules. saved-2/ has the same pull request in the second format of saved uploads.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
+import { pathToFileURL } from "node:url";
 
 import { databaseOf, projectOf, sql } from "../collector/fixtures.mjs";
 import { settledFindings } from "../collector/histories.mjs";
@@ -115,6 +118,84 @@ describe("what was stored", () => {
     } finally {
       await restored.stop();
     }
+  });
+
+  const releases = [...kept("release-1"), ...kept("release-2")];
+  const resultIn = (release) =>
+    JSON.parse(readFileSync(join(release, "report.json"), "utf8")).benchmarks[0].result;
+
+  /** What a reader of that regression must find, in whichever form it is shown. */
+  function assertTells(text, result) {
+    const facts = [
+      result.reason,
+      ...result.rules.map(({ message }) => message),
+      ...(result.functions ?? [])
+        .filter(({ status }) => status === "slower")
+        .map(({ name }) => name),
+      `${result.frame.head_ms.toFixed(2)} ms`,
+      "6 of 6", // runs with the hitch
+      "update/physics",
+      "draw_calls",
+    ];
+    for (const fact of facts)
+      assert.ok(text.replace(/\s+/g, " ").includes(fact), `${fact}\n${text}`);
+    assert.doesNotMatch(text, /undefined|\bnan\b|\bnull\b/i);
+  }
+
+  async function assertPageTells(page, result) {
+    await page.getByRole("heading", { name: "Regression", exact: true }).waitFor();
+    await page.locator(".bar.worse").first().waitFor();
+    assert.equal((await tableOf(page, "New hitches"))[0][0], "30");
+    assertTells(await page.locator("body").innerText(), result);
+  }
+
+  it("shows each release's comparison in the dashboard, down to a frame", async () => {
+    for (const [index, release] of releases.entries()) {
+      const { restored } = await restore(join(release, "database.backup"), `release${index}`);
+      try {
+        await browser.withPage({}, async (page) => {
+          await page.goto(`${restored.url}/#/p/game/comparisons?token=${adminToken}`);
+          await page.locator(".row-link").first().click();
+          await assertPageTells(page, resultIn(release));
+          await page.getByRole("link", { name: "30", exact: true }).click();
+          assert.equal((await tableOf(page, "What was different"))[0][0], "render");
+        });
+      } finally {
+        await restored.stop();
+      }
+    }
+  });
+
+  it("shows each release's job in the terminal, as Markdown and as a page", async () => {
+    for (const release of releases) {
+      const cwd = temporaryFolder();
+      const forms = ["--markdown", "job.md", "--html", "job.html"];
+      const { code, stdout } = await framegate(["report", join(release, "report.json"), ...forms], {
+        cwd,
+      });
+      assert.equal(code, 0);
+      assertTells(stdout, resultIn(release));
+      assert.match(readFileSync(join(cwd, "job.md"), "utf8"), /update\/physics/);
+      await browser.withPage({}, async (page) => {
+        await page.goto(pathToFileURL(join(cwd, "job.html")).href);
+        await assertPageTells(page, resultIn(release));
+      });
+    }
+  });
+
+  it("is delivered: saved uploads, with a result or without", async () => {
+    const deliver = async (name) => {
+      const env = collector.environment(name);
+      const { json } = await framegateJson(["upload", "--saved", kept(name)[0]], { env });
+      const { verdict, rules } = json.stored[0].result;
+      assert.deepEqual(
+        [verdict, ...rules.map((rule) => rule.verdict)],
+        Array(3).fill("regression"),
+      );
+      return json.stored[0].result;
+    };
+    await deliver("saved-2");
+    assert.deepEqual((await deliver("release-2")).functions, resultIn(releases[1]).functions);
   });
 
   it("travels over TLS, to a runner that trusts the certificate", async () => {
