@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "runner/git/submodules.h"
 
 const char *const base_reason_names[BASE_REASON_COUNT] = {
     [BASE_GIVEN] = "given",
@@ -85,6 +86,28 @@ static bool has_left_main(const struct search *search)
     return !text_equal(shared, found->commit);
 }
 
+/* A checkout moves no submodule unless it is told to, so an agent keeps those of its last job. The
+ * base's are checked out afresh, and a change to one would be compared with itself. */
+static bool check_submodules(const struct git *git, struct error *err)
+{
+    struct stale_submodule stale;
+    if (!submodules_find_stale(git, &stale, err))
+        return false;
+    if (!stale.path)
+        return true;
+    const char *path = text_printable(git->arena, stale.path);
+    if (text_equal(stale.found, stale.wanted))
+        return fail(err, ERR_INPUT,
+                    "tracked files in submodule %s differ from the commit's; restore them with "
+                    "`git submodule update --init --recursive --checkout --force`, or give "
+                    "--allow-dirty",
+                    path);
+    return fail(err, ERR_INPUT,
+                "submodule %s is at %.12s, but the commit has it at %.12s; run "
+                "`git submodule update --init --recursive --checkout` after the checkout",
+                path, stale.found, stale.wanted);
+}
+
 static bool choose_purpose(const struct search *search, struct error *err)
 {
     const struct revisions_options *options = search->options;
@@ -113,7 +136,10 @@ static bool choose_purpose(const struct search *search, struct error *err)
     if (found->recorded && !found->commit)
         return fail(err, ERR_USAGE,
                     "there is no git repository here; name the revision with --commit");
-    if (found->history && found->dirty && !options->allow_dirty)
+    bool wrongly_dirty = found->recorded && found->dirty && !options->allow_dirty;
+    if (wrongly_dirty && !check_submodules(search->git, err))
+        return false;
+    if (wrongly_dirty && found->history)
         return fail(err, ERR_INPUT,
                     "tracked files differ from commit %s, so their times are not its history; "
                     "restore them, or give --allow-dirty",

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "runner/git/run.h"
+#include "runner/git/submodules.h"
 #include "runner/os/files.h"
 
 #include <ctype.h>
@@ -145,10 +146,10 @@ const char *git_default_branch(const struct git *git)
 /* The option overrules a submodule's `ignore = all`. */
 bool git_differs_from(const struct git *git, const char *commit, bool *dirty, struct error *err)
 {
-    const char *changes = git_ask(
-        git,
-        GIT_ARGS("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"),
-        err);
+    struct stale_submodule stale;
+    if (!submodules_find_stale(git, &stale, err))
+        return false;
+    const char *changes = stale.path ? stale.path : git_changed_files(git, err);
     if (changes && !*changes)
         changes = git_ask(
             git,

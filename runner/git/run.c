@@ -130,6 +130,13 @@ bool git_diff_files(struct arena *arena, const char *one, const char *other, str
     return git_run(&(struct git){ .arena = arena }, args, diff, err) || err->kind == ERR_NOT_FOUND;
 }
 
+const char *git_changed_files(const struct git *git, struct error *err)
+{
+    return git_ask(
+        git, GIT_ARGS("status", "--porcelain", "--untracked-files=no", "--ignore-submodules=all"),
+        err);
+}
+
 bool git_is_shallow(const struct git *git)
 {
     struct error ignored;

@@ -29,6 +29,9 @@ MUST_USE bool git_fetch(const struct git *git, const char *depth, struct words r
 MUST_USE bool git_diff_files(struct arena *arena, const char *one, const char *other,
                              struct bytes *diff, struct error *err);
 
+/* A line for each tracked file that differs from HEAD, leaving submodules out. NULL on failure. */
+MUST_USE const char *git_changed_files(const struct git *git, struct error *err);
+
 bool git_is_shallow(const struct git *git);
 
 #endif

@@ -2,13 +2,13 @@
 
 #include "core/base/text.h"
 #include "runner/git/run.h"
+#include "runner/git/submodules.h"
 #include "runner/os/files.h"
 
 #include <string.h>
 
 #define MAX_LINK_BYTES 8192
 #define LINK_LABEL "gitdir: "
-#define SUBMODULE_MODE "160000 "
 #define LFS_POINTER "version https://git-lfs"
 
 /* Read before any build can change the link, since what it names will be removed. */
@@ -75,42 +75,16 @@ static bool fill_lfs_files(const struct git *git, const struct git *inside, cons
            fail(err, ERR_UNAVAILABLE, "its LFS files cannot be had: %s", err->message);
 }
 
-struct submodule {
-    const char *commit, *path;
-};
-
-/* An entry of the index is "MODE ID STAGE", a tab, and the path. */
-static struct submodule *list_submodules(const struct git *git, size_t *count)
-{
-    struct submodule *found = NULL;
-    *count = 0;
-    if (file_kind(file_join(git->arena, git->top, ".gitmodules")) == FILE_MISSING)
-        return found;
-    struct words entries = list(git, GIT_ARGS("ls-files", "-z", "--stage"));
-    for (size_t i = 0; i < entries.count; i++) {
-        if (!text_starts_with(entries.items[i], SUBMODULE_MODE))
-            continue;
-        const char *id = entries.items[i] + strlen(SUBMODULE_MODE);
-        *arena_push(git->arena, found, *count) =
-            (struct submodule){ arena_copy(git->arena, id, strcspn(id, " ")),
-                                strchr(id, '\t') + 1 };
-    }
-    return found;
-}
-
-static bool is_checked_out(const struct git *git, const char *submodule)
-{
-    return file_kind(arena_printf(git->arena, "%s/%s/.git", git->top, submodule)) != FILE_MISSING;
-}
-
 static struct words empty_submodules(const struct git *git)
 {
     struct words empty = { 0 };
-    size_t count;
-    const struct submodule *all = list_submodules(git, &count);
-    for (size_t i = 0; i < count; i++)
-        if (!is_checked_out(git, all[i].path))
-            words_add(git->arena, &empty, all[i].path);
+    struct submodules all;
+    struct error ignored;
+    if (!submodules_list(git, &all, &ignored))
+        return empty;
+    for (size_t i = 0; i < all.count; i++)
+        if (!submodule_is_checked_out(git, all.items[i].path))
+            words_add(git->arena, &empty, all.items[i].path);
     return empty;
 }
 
@@ -141,15 +115,19 @@ static bool clone_submodule(const struct git *git, struct git inside, const char
 static bool add_submodules(const struct git *git, const struct git *inside, struct worktrees *made,
                            struct error *err)
 {
-    size_t count;
-    const struct submodule *all = list_submodules(inside, &count);
-    struct words empty = count ? empty_submodules(git) : (struct words){ 0 };
-    for (const struct submodule *each = all; each < all + count; each++) {
+    if (file_kind(file_join(git->arena, inside->top, ".gitmodules")) == FILE_MISSING)
+        return true;
+    struct submodules all;
+    if (!submodules_list(inside, &all, err))
+        return false;
+    struct words empty = all.count ? empty_submodules(git) : (struct words){ 0 };
+    for (size_t i = 0; i < all.count; i++) {
+        const struct submodule *each = &all.items[i];
         if (words_have(empty, each->path))
             continue;
         struct git own;
         bool is_here =
-            is_checked_out(git, each->path) &&
+            submodule_is_checked_out(git, each->path) &&
             git_open(git->arena, file_join(git->arena, git->top, each->path), &own, err) &&
             git_obtain(&own, each->commit, err);
         const char *folder = file_join(git->arena, inside->top, each->path);

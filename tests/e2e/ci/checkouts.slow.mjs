@@ -83,7 +83,10 @@ test("a private submodule is fetched with the checkout's credentials", async () 
 
   await inner.git("checkout", "--quiet", content.first);
   await repo.git("config", "submodule.c.ignore", "all");
-  assert.match((await ci(repo, 2, { args: ["--history"] })).error.message, /tracked files differ/);
+  assert.match(
+    (await ci(repo, 2, { args: ["--history"] })).error.message,
+    /submodule content is at/,
+  );
 });
 
 test("on Azure the job's token fetches the base, and without it the message says how", async () => {
