@@ -44,8 +44,11 @@ static void make_digest(const struct upload *upload, uint8_t *digest, size_t siz
 
 static const char *hardware_of(struct arena *arena, const struct machine *machine)
 {
-    return arena_printf(arena, "%s, %zu cores, %s, %s", text_printable(arena, machine->cpu),
-                        machine->cores, text_printable(arena, machine->gpu),
+    const char *quota = machine->cpu_quota > 0
+                            ? arena_printf(arena, " under a quota of %.3g", machine->cpu_quota)
+                            : "";
+    return arena_printf(arena, "%s, %zu cores%s, %s, %s", text_printable(arena, machine->cpu),
+                        machine->cores, quota, text_printable(arena, machine->gpu),
                         text_printable(arena, machine->os));
 }
 

@@ -94,6 +94,8 @@ json_t *machine_to_json(const struct machine *machine)
     json_object_set_new(object, "gpu", json_text(machine->gpu));
     json_object_set_new(object, "host", json_text(machine->host));
     json_object_set_new(object, "driver", json_text(machine->driver));
+    if (machine->cpu_quota > 0)
+        json_object_set_new(object, "cpu_quota", json_figure(machine->cpu_quota));
     return object;
 }
 
@@ -105,7 +107,7 @@ bool machine_from_json(struct arena *arena, const json_t *object, struct machine
         { "name", .text = &machine->name },     { "cpu", .text = &machine->cpu },
         { "cores", .count = &machine->cores },  { "os", .text = &machine->os },
         { "gpu", .text = &machine->gpu },       { "host", .text = &machine->host },
-        { "driver", .text = &machine->driver },
+        { "driver", .text = &machine->driver }, { "cpu_quota", .number = &machine->cpu_quota },
     };
     return !object || fields_read_known(arena, object, fields, COUNT(fields), err);
 }

@@ -36,6 +36,8 @@ const char *machine_class(struct arena *arena, const struct machine *machine)
     add_words(arena, &name, machine->cpu);
     if (machine->cores)
         add_words(arena, &name, arena_printf(arena, "%zuc", machine->cores));
+    if (machine->cpu_quota > 0)
+        add_words(arena, &name, arena_printf(arena, "quota %.3g", machine->cpu_quota));
     add_words(arena, &name, machine->gpu);
 
     /* Brackets hold a build number, which every update changes. */

@@ -102,6 +102,7 @@ struct machine {
     const char *cpu, *os, *gpu;
     size_t cores;
     const char *host, *driver;
+    double cpu_quota; /* in cores; 0 unless one applies that is less than `cores` */
 };
 
 struct source {

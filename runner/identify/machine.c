@@ -9,8 +9,8 @@
 struct machine machine_detect(struct arena *arena, const char *name)
 {
     struct system_facts facts = system_describe(arena);
-    struct machine machine = { NULL,        facts.cpu,  facts.os,    facts.gpu,
-                               facts.cores, facts.host, facts.driver };
+    struct machine machine = { NULL,        facts.cpu,  facts.os,     facts.gpu,
+                               facts.cores, facts.host, facts.driver, facts.cpu_quota };
     machine.name = name ? text_clean(arena, name, strlen(name)) : machine_class(arena, &machine);
     return machine;
 }

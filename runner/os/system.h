@@ -31,8 +31,10 @@ bool terminal_is_interactive(FILE *stream);
 
 #ifdef _WIN32
 #define SEARCH_PATH_SEPARATOR ";"
+#define CLOCK_NAME "qpc" /* what the probe calls the clock of clock_seconds */
 #else
 #define SEARCH_PATH_SEPARATOR ":"
+#define CLOCK_NAME "monotonic"
 #endif
 
 /* NULL when the variable is unset or empty. */
@@ -51,6 +53,7 @@ void interrupt_deliver(void);
 struct system_facts {
     const char *cpu, *os, *gpu, *host, *driver;
     size_t cores;
+    double cpu_quota; /* in cores; 0 unless one applies that is less than `cores` */
 };
 struct system_facts system_describe(struct arena *arena);
 

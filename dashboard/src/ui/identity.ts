@@ -23,6 +23,7 @@ const LABELS: Partial<Record<string, string>> = {
   name: "Machine",
   cpu: "CPU",
   cores: "Cores",
+  cpu_quota: "CPU quota in cores",
   os: "OS",
   gpu: "GPU",
   driver: "Driver",

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "runner/os/files.h"
+#include "runner/os/linux/cgroups.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -205,11 +206,14 @@ struct system_facts system_describe(struct arena *arena)
 {
     struct utsname system = { 0 };
     uname(&system);
+    size_t cores = usable_cores();
+    double quota = cgroups_cpu_quota("");
     return (struct system_facts){
         .cpu = cpu_model(arena, system.machine),
         .os = os_release(arena, system.sysname),
         .gpu = gpu_model(arena),
-        .cores = usable_cores(),
+        .cores = cores,
+        .cpu_quota = quota < (double)cores ? quota : 0,
         .host = text_clean(arena, system.nodename, strlen(system.nodename)),
         .driver = arena_printf(arena, "%s %s", system.sysname, system.release),
     };
