@@ -124,9 +124,22 @@ static bool explain_absence(struct running_pair *running, struct running_side *s
                     side->spent_s);
     return finish(running, side, err) &&
            fail(err, ERR_MEASUREMENT,
-                "%s recorded frames but took no turns; update its probe, and let it see "
+                "%s recorded frames but took no turns; let it see "
                 "the variable FRAMEGATE_LOCKSTEP and the folder that it names",
                 text_quote_command(running->arena, side->result->run.command));
+}
+
+/* Always fails. */
+static bool explain_no_freeze(struct running_pair *running, struct running_side *side,
+                              struct error *err)
+{
+    struct arena *scratch = &side->measurement.arena;
+    running->pair->obstacle = OBSTACLE_NO_FREEZE;
+    return fail(err, ERR_MEASUREMENT,
+                "%s cannot be frozen between turns: as PID 1 of its namespace it cannot stop "
+                "itself, and framegate may not signal it; start it under an init process, as "
+                "`docker run --init` does",
+                text_quote_command(scratch, workload_command(scratch, side->workload)));
 }
 
 /* Runs the side to the end of its first turn. */
@@ -135,8 +148,11 @@ static bool start(struct running_pair *running, struct running_side *side, struc
     bool second = other_side(running, side)->turn_count > 0;
     if (!launch(running, side, err))
         return fail_side(running, side, err);
-    return await_turn(running, side) == TURN_PARKED ||
-           explain_absence(running, side, second, err) || fail_side(running, side, err);
+    enum turn_result result = await_turn(running, side);
+    if (result == TURN_NOT_FROZEN)
+        return explain_no_freeze(running, side, err) || fail_side(running, side, err);
+    return result == TURN_PARKED || explain_absence(running, side, second, err) ||
+           fail_side(running, side, err);
 }
 
 /* Each core has neighbours of its own, so a turn begins on the cores where the one before it ended.

@@ -28,9 +28,10 @@ struct lockstep_options {
 /* Why a pair failed, when running the sides one at a time could still work. */
 enum lockstep_obstacle {
     OBSTACLE_NONE,
-    OBSTACLE_NO_TURNS,        /* it ran well but never took a turn: no probe, or one too old */
+    OBSTACLE_NO_TURNS,        /* it ran well but never took a turn */
     OBSTACLE_SECOND_INSTANCE, /* it did not finish its first turn while the other was alive */
     OBSTACLE_STALL,           /* it did not finish a later one in time */
+    OBSTACLE_NO_FREEZE,       /* it was to be frozen, and cannot be */
 };
 
 struct lockstep_side {

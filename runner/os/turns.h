@@ -14,7 +14,8 @@ struct turn_end {
 enum turn_result {
     TURN_PARKED,
     TURN_PROCESS_ENDED,
-    TURN_GAVE_UP, /* at the deadline, or on an interrupt */
+    TURN_GAVE_UP,    /* at the deadline, or on an interrupt */
+    TURN_NOT_FROZEN, /* it cannot stop itself, and we may not stop it */
 };
 
 /* Makes the pipes in `folder`, which the program is to be given as FRAMEGATE_LOCKSTEP. Its first

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -66,21 +67,31 @@ static pid_t probe_process(const struct turns *turns)
     return held ? MAX(lock.l_pid, 0) : 0;
 }
 
+/* The first process of a namespace, as in a container, ignores SIGSTOP unless it comes from outside
+ * the namespace. False if it belongs to another user, or is out of our sight. */
+static bool stop_from_outside(const struct turns *turns)
+{
+    pid_t process = probe_process(turns);
+    return process > 0 && kill(process, SIGSTOP) == 0;
+}
+
 /* The probe reports and then stops itself, and an order sent between the two would thaw nothing.
  * Once one thread has stopped, no other runs the program's code again. */
-static bool await_freeze(struct turns *turns, double deadline)
+static enum turn_result await_freeze(struct turns *turns, double deadline)
 {
+    if (turns->latest.process == 1 && !stop_from_outside(turns))
+        return TURN_NOT_FROZEN;
     for (;;) {
         arena_free(&turns->arena);
         pid_t process = probe_process(turns);
         turns->frozen = threads_list(&turns->arena, process);
         for (size_t i = 0; i < turns->frozen.count; i++)
             if (turns->frozen.items[i].stopped)
-                return true;
+                return TURN_PARKED;
         if (!process)
-            return true;
+            return TURN_PARKED;
         if (must_give_up(deadline))
-            return false;
+            return TURN_GAVE_UP;
         clock_sleep(FREEZE_POLL_S);
     }
 }
@@ -126,14 +137,14 @@ enum turn_result turns_await(struct turns *turns, struct process *process, doubl
             return TURN_GAVE_UP;
         poll(events, COUNT(events), wait_ms(deadline));
     }
-    if (interrupt_pending() || (turns->freeze && !await_freeze(turns, deadline)))
+    if (interrupt_pending())
         return TURN_GAVE_UP;
 
     *end = (struct turn_end){
         .parked_s = (double)report->parked_ns / 1e9,
         .parked_cpu_s = (double)report->parked_cpu_ns / 1e9,
     };
-    return TURN_PARKED;
+    return turns->freeze ? await_freeze(turns, deadline) : TURN_PARKED;
 }
 
 void turns_close(struct turns *turns)

@@ -77,6 +77,10 @@ static json_t *run_to_json(struct arena *arena, const struct run *run)
     json_t *object = json_pack("{soso}", "blocks", blocks, "counters", counters);
     json_object_set_new(object, "frames", times_to_json(run->frame_ns, run->frame_count));
     json_object_set_new(object, "cpu", times_to_json(run->cpu_ns, run->frame_count));
+    json_object_set_new(object, "main_cpu", times_to_json(run->main_cpu_ns, run->frame_count));
+    json_object_set_new(object, "delays", times_to_json(run->delay_ns, run->frame_count));
+    json_object_set_new(object, "startup", json_integer(run->startup_ns));
+    json_object_set_new(object, "shutdown", json_integer(run->shutdown_ns));
     json_object_set_new(object, "logs", logs_to_json(run));
     json_object_set_new(object, "notes", notes_to_json(run->notes, run->note_count));
     json_object_set_new(object, "checksum", json_text(run->checksum));
@@ -132,6 +136,7 @@ static json_t *run_pair(struct arena *arena, char **arguments)
         [OBSTACLE_NO_TURNS] = "no_turns",
         [OBSTACLE_SECOND_INSTANCE] = "second_instance",
         [OBSTACLE_STALL] = "stall",
+        [OBSTACLE_NO_FREEZE] = "no_freeze",
     };
     struct error err;
     struct lockstep_options options = { 0 };
