@@ -75,7 +75,7 @@ struct thread_locator {
 typedef void module_visitor(const char *path, void *context);
 
 static void thread_exited(void *exited);
-static void own_stop(void);
+static void process_exiting(void);
 
 /* Copies of the probe find each other by this name. Its number is that of struct functions. */
 #define RECORDER_NAME "framegate-recorder-1"
@@ -257,9 +257,9 @@ static int64_t os_process_cpu_ns(void)
     return os_cpu_ns(GetProcessTimes, GetCurrentProcess());
 }
 
-static int64_t os_other_threads_cpu_ns(void)
+static int64_t os_thread_cpu_ns(void)
 {
-    return os_process_cpu_ns() - os_cpu_ns(GetThreadTimes, GetCurrentThread());
+    return os_cpu_ns(GetThreadTimes, GetCurrentThread());
 }
 
 #define os_thread_times(running_ns, delayed_ns) ((void)(running_ns), (void)(delayed_ns), false)
@@ -289,7 +289,7 @@ static void WINAPI os_fiber_exited(void *thread)
 static bool os_watch_process(void)
 {
     os_exit_slot = FlsAlloc(os_fiber_exited);
-    return os_exit_slot != FLS_OUT_OF_INDEXES && atexit(own_stop) == 0;
+    return os_exit_slot != FLS_OUT_OF_INDEXES && atexit(process_exiting) == 0;
 }
 
 static void os_watch_thread(void *thread)
@@ -452,6 +452,7 @@ static void os_turns_wake(void)
 #define OS_CLOCK_NAME "monotonic"
 
 static void process_forked(void);
+static void process_ending(void);
 
 #if defined(__x86_64__) && defined(__linux__)
 #define READ_TSC() ((int64_t)__builtin_ia32_rdtsc())
@@ -574,20 +575,19 @@ static int64_t os_process_cpu_ns(void)
     return os_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-static int64_t os_other_threads_cpu_ns(void)
+static int64_t os_thread_cpu_ns(void)
 {
-    return os_process_cpu_ns() - os_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    return os_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* A virtual machine's host takes cores away too, which is in no figure that the kernel gives for a
  * thread. But a thread that has not slept since it last asked was either running or delayed. */
-static uint64_t os_whole_delay_ns(uint64_t running_ns, uint64_t queued_ns)
+static uint64_t os_whole_delay_ns(uint64_t idle_ns, uint64_t queued_ns)
 {
     static THREAD_LOCAL struct {
         uint64_t idle_ns, queued_ns, delayed_ns;
         long sleeps;
     } last;
-    uint64_t idle_ns = (uint64_t)os_now_ns() - running_ns;
     struct rusage usage;
     bool known = getrusage(1 /* RUSAGE_THREAD */, &usage) == 0;
     bool stayed_awake = known && last.idle_ns > 0 && usage.ru_nvcsw == last.sleeps;
@@ -601,18 +601,21 @@ static uint64_t os_whole_delay_ns(uint64_t running_ns, uint64_t queued_ns)
     return last.delayed_ns;
 }
 
-/* How long this thread has run, and has been ready to run with no core. Reading the process's CPU
- * time just before brings the first up to date. */
+/* How long this thread has run, and has been ready to run with no core, which includes the time for
+ * which a CPU quota held it back. */
 static bool os_thread_times(uint64_t *running_ns, uint64_t *delayed_ns)
 {
     char text[96] = { 0 }, *rest = text;
     int file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    *running_ns = read(file, text, sizeof text - 1) > 0 ? strtoull(text, &rest, 10) : 0;
-    *delayed_ns = os_whole_delay_ns(*running_ns, strtoull(rest, NULL, 10));
+    *running_ns = (uint64_t)os_thread_cpu_ns(); /* the file's own figure is up to a tick old */
+    uint64_t idle_ns = (uint64_t)os_now_ns() - *running_ns;
+    bool known = read(file, text, sizeof text - 1) > 0 && strtoull(text, &rest, 10) > 0;
+    if (known)
+        *delayed_ns = os_whole_delay_ns(idle_ns, strtoull(rest, NULL, 10));
     close(file);
-    return *running_ns > 0;
+    return known;
 }
 
 static void os_sleep_ms(long ms)
@@ -690,7 +693,20 @@ static void os_append(const char *path, const char *text)
 static bool os_watch_process(void)
 {
     return pthread_key_create(&os_exit_key, thread_exited) == 0 &&
-           pthread_atfork(NULL, NULL, process_forked) == 0 && atexit(own_stop) == 0;
+           pthread_atfork(NULL, NULL, process_forked) == 0 && atexit(process_exiting) == 0;
+}
+
+static bool os_stays_loaded; /* the library that holds this copy */
+
+/* Exit handlers that are older than ours run after it, then the program's destructors, and then its
+ * libraries'. glibc runs a handler that is registered meanwhile after all of those. */
+__attribute__((destructor(101))) static void os_process_ending(void)
+{
+#ifdef __GLIBC__
+    if (os_stays_loaded && atexit(process_ending) == 0)
+        return;
+#endif
+    process_ending();
 }
 
 static void os_watch_thread(void *thread)
@@ -857,6 +873,8 @@ static const void *os_first_offer(const void *offer)
     close(maps);
 
     Dl_info module;
+    if (published)
+        os_stays_loaded = true;
     if (published && dladdr && dlopen && dladdr(offer, &module))
         dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     return first ? first : offer;
@@ -910,6 +928,7 @@ static bool os_arrange_thaw(void)
            fcntl(orders, F_SETFL, O_ASYNC) == 0 && poll(&hangup, 1, 0) == 0;
 }
 
+/* Does nothing in the first process of a namespace, which the runner stops instead. */
 static void os_freeze(void)
 {
     raise(SIGSTOP);
@@ -1078,7 +1097,9 @@ struct thread {
     uint64_t epoch; /* while it equals the probe's, `origin` and `frame` are current */
     int64_t origin;
     uint64_t frame;
+    int64_t frame_start;
     int64_t now; /* of the latest probe call; all time before it has been charged to a node */
+    int64_t mark_ticks, mark_counted; /* of its last frame mark, and how many are in this frame */
 
     struct node *current;
     struct call *calls;
@@ -1112,8 +1133,8 @@ static struct {
     SHARED uint64_t epoch; /* advances whenever threads must look at this group again */
     uint64_t frame;
     int64_t frame_start;
-    int64_t origin; /* moves on by the length of each wait for a turn */
-    bool parked;
+    int64_t origin;  /* moves on by the time for which the clock is parked */
+    unsigned parked; /* how many threads hold the clock still */
     int64_t parked_at;
 
     /* Constant while recording. */
@@ -1123,6 +1144,7 @@ static struct {
     bool uses_tsc;
     char marker[MAX_NAME_BYTES + 1]; /* the block or named frame that ends frames, or empty */
     int64_t ticks_per_second;
+    int64_t started_ns; /* on the system's clock */
     int64_t cpu_origin_ns;
     const struct symbol *main_role, *other_role, *overflow_path, *nowhere;
 
@@ -1197,7 +1219,17 @@ static const char *clock_choose(void)
     return "tsc";
 }
 
-/* The run's time, which stands still while the process waits for a turn. Needs LOCK_QUEUE. */
+static int64_t ticks_of(double ns)
+{
+    return (int64_t)(ns * (double)probe.ticks_per_second / 1e9);
+}
+
+static int64_t ns_of(int64_t ticks)
+{
+    return (int64_t)((double)ticks * 1e9 / (double)probe.ticks_per_second);
+}
+
+/* The run's time, which stands still for every thread while it is parked. Needs LOCK_QUEUE. */
 static int64_t clock_now(void)
 {
     if (probe.parked)
@@ -1211,6 +1243,25 @@ static int64_t clock_now(void)
 static void epoch_advance(void)
 {
     (void)SWAP(probe.epoch, probe.epoch + 1);
+}
+
+static void clock_park(void)
+{
+    os_lock(LOCK_QUEUE);
+    epoch_advance();
+    probe.parked_at = clock_now();
+    probe.parked++;
+    os_unlock(LOCK_QUEUE);
+}
+
+/* `counted` is how many ticks of the pause are to be in the run's time after all. */
+static void clock_resume(int64_t counted)
+{
+    os_lock(LOCK_QUEUE);
+    probe.parked_at += counted;
+    probe.parked--;
+    probe.origin = clock_ticks() - probe.parked_at;
+    os_unlock(LOCK_QUEUE);
 }
 
 /* ---- Hashing -------------------------------------------------------------------------------- */
@@ -1338,6 +1389,13 @@ static void tell_runner(const char *stream, const char *kind, const char *text)
     os_append(path, line);
 }
 
+static void tell_runner_of_time(const char *kind, int64_t ns)
+{
+    char text[24];
+    snprintf(text, sizeof text, "%lld", (long long)ns);
+    tell_runner(queue.path, kind, text);
+}
+
 static void tell_runner_of_program(const char *stream, const char *kind)
 {
     char program[MAX_PATH_BYTES] = { 0 };
@@ -1373,6 +1431,8 @@ static void file_write(const uint8_t *data, size_t size)
         file_abandon("it holds another process's recording");
         return;
     }
+    if (!queue.claimed)
+        tell_runner_of_time("started " OS_CLOCK_NAME, probe.started_ns);
     queue.claimed = true;
     if (!os_output_write(data, size))
         file_give_up(os_error());
@@ -1937,7 +1997,7 @@ COLD bool thread_catch_up(struct thread *thread)
     bool recording = probe.state == STATE_RECORDING;
     uint64_t epoch = probe.parked ? 0 : probe.epoch; /* no epoch is 0, so it will ask again */
     uint64_t frame = probe.frame;
-    int64_t origin = probe.origin, now = clock_now();
+    int64_t origin = probe.origin, frame_start = probe.frame_start, now = clock_now();
     os_unlock(LOCK_QUEUE);
     if (!recording)
         return false;
@@ -1948,6 +2008,7 @@ COLD bool thread_catch_up(struct thread *thread)
         thread_hand_over(thread, now);
     thread->epoch = epoch;
     thread->frame = frame;
+    thread->frame_start = frame_start;
     thread->origin = origin;
     return true;
 }
@@ -2068,17 +2129,6 @@ static void thread_exited(void *exited)
     os_unlock(LOCK_THREADS);
 }
 
-#ifndef _WIN32
-/* Other threads may have held locks at the fork, so the child must never take one. */
-static void process_forked(void)
-{
-    STORE(probe.state, STATE_STOPPED);
-    STORE(probe.started, false);
-    os_output_close();
-    os_turns_close();
-}
-#endif
-
 /* ---- The checksum --------------------------------------------------------------------------- */
 
 /* A sum of hashes, because a sum does not depend on which thread came first. */
@@ -2095,6 +2145,98 @@ static uint8_t *put_checksum(uint8_t *out)
     return put_record(out, RECORD_CHECKSUM, &sum, 1);
 }
 
+/* ---- CPU times and the machine's delays ----------------------------------------------------- */
+
+static struct {
+    bool with_delays;           /* frames are to record the machine's delays */
+    SHARED uint64_t own_cpu_ns; /* the probe's, while the clock was parked; it is in no frame */
+} usage;
+
+/* One thread's totals. Only the thread that marked the first frame has any. */
+struct thread_times {
+    bool wanted, known;
+    uint64_t running_ns, delayed_ns;
+};
+
+static THREAD_LOCAL struct thread_times latest_times;
+
+static void times_read(void)
+{
+    struct thread_times *times = &latest_times;
+    times->known = times->wanted && os_thread_times(&times->running_ns, &times->delayed_ns);
+}
+
+static void own_cpu_add(int64_t ns)
+{
+    ADD(usage.own_cpu_ns, ns > 0 ? (uint64_t)ns : 0);
+}
+
+static uint64_t without_own_cpu(uint64_t total_ns)
+{
+    uint64_t own_ns = LOAD(usage.own_cpu_ns);
+    return total_ns > own_ns ? total_ns - own_ns : 0;
+}
+
+/* ---- The shut-down -------------------------------------------------------------------------- */
+
+/* The time since the last frame mark, summed over the stretches in which the program had control.
+ * It can go on after the stream has ended, so it goes to the runner as an event. */
+static struct {
+    SHARED bool timed; /* the stream is this process's, and the runner's */
+
+    /* Under LOCK_QUEUE. */
+    int64_t sum_ns;
+    int64_t since;                    /* the start of this stretch */
+    const struct thread_times *whose; /* of the thread that began it, if they are known */
+    uint64_t delayed_ns;              /* that thread's then */
+} shut_down;
+
+static void shut_down_count_from_now(int64_t sum_ns)
+{
+    os_lock(LOCK_QUEUE);
+    shut_down.sum_ns = sum_ns;
+    shut_down.since = clock_now();
+    shut_down.whose = latest_times.known ? &latest_times : NULL;
+    shut_down.delayed_ns = latest_times.delayed_ns;
+    os_unlock(LOCK_QUEUE);
+}
+
+static bool clock_is_the_programs(void)
+{
+    return probe.options.clock != os_now_ns;
+}
+
+static int64_t shut_down_so_far_ns(void)
+{
+    os_lock(LOCK_QUEUE);
+    int64_t stretch_ns = ns_of(clock_now() - shut_down.since), sum_ns = shut_down.sum_ns;
+    bool has_delay = shut_down.whose == &latest_times && !clock_is_the_programs();
+    uint64_t delayed_ns = shut_down.delayed_ns;
+    os_unlock(LOCK_QUEUE);
+
+    times_read();
+    if (has_delay && latest_times.known)
+        stretch_ns -= (int64_t)(latest_times.delayed_ns - delayed_ns);
+    return sum_ns + (stretch_ns > 0 ? stretch_ns : 0);
+}
+
+/* Each report replaces the one before, since any may be the last that the process gets to make. */
+static void shut_down_report(int64_t sum_ns)
+{
+    tell_runner_of_time("shutdown", sum_ns);
+    times_read();
+    shut_down_count_from_now(sum_ns);
+}
+
+static void shut_down_update(void)
+{
+    if (!LOAD(shut_down.timed))
+        return;
+    struct os_guard guard = os_guard_begin();
+    shut_down_report(shut_down_so_far_ns());
+    os_guard_end(guard);
+}
+
 /* ---- Lockstep ------------------------------------------------------------------------------- */
 
 /* Belongs to the thread that holds `taken`, since more than one may mark frames. */
@@ -2102,39 +2244,22 @@ static struct {
     char folder[MAX_PATH_BYTES]; /* until the first frame */
     SHARED bool wanted;
     SHARED bool ending; /* the turn, with this frame */
-    bool with_delays;   /* frames are to record the machine's delays */
     SHARED uint64_t taken;
     struct turn_order order;
     struct turn_report report;
 } turns;
 
-static void clock_park(void)
-{
-    os_lock(LOCK_QUEUE);
-    epoch_advance();
-    probe.parked_at = clock_now();
-    probe.parked = true;
-    os_unlock(LOCK_QUEUE);
-}
-
-static void clock_resume(int64_t late_ns)
-{
-    int64_t late = (int64_t)((double)late_ns * (double)probe.ticks_per_second / 1e9);
-    os_lock(LOCK_QUEUE);
-    probe.origin = clock_ticks() - late - probe.parked_at;
-    probe.parked = false;
-    os_unlock(LOCK_QUEUE);
-}
-
-/* Reports, and waits for the next order. A process that freezes has threads at work, so its clock
- * must run exactly as long as they can: up to the freeze, though the report may cost this thread
- * its core first, and from the order's sending, though this thread may be the last to get a core.
- */
-static bool turn_exchange(void)
+/* Reports, and waits for the next order. False if no more turns are to be taken.
+ *
+ * A process that freezes has threads at work, so its clock must run exactly as long as they can: up
+ * to the freeze, though the report may cost this thread its core first, and from the order's
+ * sending, though this thread may be the last to get a core. */
+static bool turn_wait(void)
 {
     bool freeze = turns.order.freeze && os_arrange_thaw();
     if (!freeze)
         clock_park();
+    int64_t start_ns = os_now_ns(), own_ns = os_thread_cpu_ns(), all_ns = os_process_cpu_ns();
     bool sent = os_turns_send(&turns.report);
     if (freeze)
         clock_park();
@@ -2145,28 +2270,27 @@ static bool turn_exchange(void)
     bool answered = sent && os_turns_receive(&turns.order);
     os_turns_wake();
 
+    all_ns = os_process_cpu_ns() - all_ns;
+    times_read(); /* in case the shut-down follows, whose delays count from here */
+    own_ns = os_thread_cpu_ns() - own_ns;
+    own_cpu_add(freeze ? 0 : own_ns);
     int64_t sent_ns = (int64_t)turns.order.sent_ns, now_ns = os_now_ns();
-    clock_resume(freeze && sent_ns > parked_ns && sent_ns < now_ns ? now_ns - sent_ns : 0);
-    return answered;
-}
-
-/* False if no more turns are to be taken. */
-static bool turn_wait(void)
-{
-    int64_t start_ns = os_now_ns(), start_cpu_ns = os_other_threads_cpu_ns();
-    bool answered = turn_exchange();
-    int64_t cpu_ns = os_other_threads_cpu_ns() - start_cpu_ns;
-    turns.report.parked_ns = (uint64_t)(os_now_ns() - start_ns);
-    turns.report.parked_cpu_ns = cpu_ns > 0 ? (uint64_t)cpu_ns : 0;
+    turns.report.parked_ns = (uint64_t)(now_ns - start_ns);
+    turns.report.parked_cpu_ns = all_ns > own_ns ? (uint64_t)(all_ns - own_ns) : 0;
+    bool ran_on = freeze && sent_ns > parked_ns && sent_ns < now_ns;
+    clock_resume(ran_on ? ticks_of((double)(now_ns - sent_ns)) : 0);
+    shut_down_count_from_now(0);
     return answered && turns.order.frames > 0;
 }
 
 /* The first order is waiting. Its frames include the one that has just ended. */
 static bool turns_connect(void)
 {
+    clock_park();
     bool connected = os_turns_open(turns.folder) && os_turns_receive(&turns.order);
     turns.folder[0] = '\0';
     turns.report.version = 2;
+    clock_resume(0);
     return connected && turns.order.frames > 0;
 }
 
@@ -2256,6 +2380,7 @@ static bool stream_begin(const char *clock)
 static void start(const char *path, bool for_runner, const fg_options *options)
 {
     struct os_guard guard = os_guard_begin();
+    probe.started_ns = os_now_ns();
     snprintf(queue.path, sizeof queue.path, "%s", path ? path : "the write function");
     queue.open = true;
     queue.for_runner = for_runner;
@@ -2318,7 +2443,7 @@ static void start_from_environment(const fg_options *options)
     if (os_variable("FRAMEGATE_STREAM", path, sizeof path) && is_wanted_program(path)) {
         turns.wanted = os_variable("FRAMEGATE_LOCKSTEP", turns.folder, sizeof turns.folder);
         turns.ending = turns.wanted;
-        turns.with_delays = turns.wanted || os_variable("FRAMEGATE_DELAYS", frames, sizeof frames);
+        usage.with_delays = turns.wanted || os_variable("FRAMEGATE_DELAYS", frames, sizeof frames);
         if (os_variable("FRAMEGATE_FRAMES", frames, sizeof frames))
             probe.last_frame = strtoull(frames, NULL, 10);
         os_variable("FRAMEGATE_FRAME_MARKER", probe.marker, sizeof probe.marker);
@@ -2375,7 +2500,8 @@ static void threads_collect(int64_t now)
     }
 }
 
-static void stop(void)
+/* True if the runner has this process's recording. */
+static bool stop(void)
 {
     set_state(STATE_STOPPED);
     os_lock(LOCK_QUEUE);
@@ -2395,11 +2521,14 @@ static void stop(void)
     if (wanted)
         queue_drain();
     os_lock(LOCK_FILE);
+    bool delivered = queue.for_runner && queue.claimed && queue.open;
     file_close();
     os_unlock(LOCK_FILE);
+    return delivered;
 }
 
-static void own_stop(void)
+/* A program that is ended at a frame of the runner's choosing has no shut-down to time. */
+static void finish(bool by_itself)
 {
     /* Busy means that a signal handler calls exit() in the middle of a probe call. */
     if (!LOAD(probe.started) || (this_thread && LOAD(this_thread->busy)))
@@ -2407,34 +2536,58 @@ static void own_stop(void)
     struct os_guard guard = os_guard_begin();
     os_lock(LOCK_THREADS);
     if (LOAD(probe.started)) {
-        stop();
+        int64_t shut_down_ns = shut_down_so_far_ns();
+        STORE(shut_down.timed, stop() && by_itself);
         os_unwatch_threads();
         STORE(probe.started, false);
+        if (LOAD(shut_down.timed))
+            shut_down_report(shut_down_ns);
     }
     os_unlock(LOCK_THREADS);
     os_guard_end(guard);
 }
 
-/* ---- Frame marks ---------------------------------------------------------------------------- */
-
-/* They are one thread's totals, so they stop if another thread marks a frame. */
-static bool read_delays(const struct thread *thread, uint64_t *running_ns, uint64_t *delayed_ns)
+static void own_stop(void)
 {
-    static THREAD_LOCAL bool marked_first_frame;
-    marked_first_frame |= thread->frame == 0;
-    if (!turns.with_delays || !marked_first_frame)
-        return false;
-    struct os_guard guard = os_guard_begin();
-    bool known = os_thread_times(running_ns, delayed_ns);
-    os_guard_end(guard);
-    return known;
+    finish(true);
 }
+
+static void process_exiting(void)
+{
+    shut_down_update(); /* after an earlier fg_stop() */
+    finish(true);
+}
+
+#ifndef _WIN32
+/* By now the program may have destroyed whatever a clock of its own reads. */
+static void process_ending(void)
+{
+    if (!clock_is_the_programs())
+        shut_down_update();
+}
+
+/* Other threads may have held locks at the fork, so the child must never take one. */
+static void process_forked(void)
+{
+    STORE(probe.state, STATE_STOPPED);
+    STORE(probe.started, false);
+    STORE(shut_down.timed, false);
+    os_output_close();
+    os_turns_close();
+}
+#endif
+
+/* ---- Frame marks ---------------------------------------------------------------------------- */
 
 /* All under one lock, so that the record precedes every record of the next frame. */
 static void frame_mark(const struct thread *thread)
 {
-    uint64_t frame[4] = { 0, (uint64_t)(os_process_cpu_ns() - probe.cpu_origin_ns), 0, 0 };
-    size_t fields = read_delays(thread, &frame[2], &frame[3]) ? 4 : 2;
+    uint64_t cpu_ns = (uint64_t)(os_process_cpu_ns() - probe.cpu_origin_ns);
+    latest_times.wanted |= usage.with_delays && thread->frame == 0;
+    times_read();
+    uint64_t frame[] = { 0, without_own_cpu(cpu_ns), without_own_cpu(latest_times.running_ns),
+                         latest_times.delayed_ns };
+    size_t fields = latest_times.known ? 4 : 2;
     uint8_t *out = queue_reserve(2 * (size_t)SMALL_RECORD_BYTES);
     if (probe.state == STATE_RECORDING) {
         epoch_advance();
@@ -2463,8 +2616,52 @@ static void program_charge(struct thread *thread)
     thread->root.self = 0;
 }
 
+/* A mark takes some microseconds, which would hide a change in frames that are not much longer, so
+ * the clock is parked for it. But a program that paces itself by a deadline waits that much less,
+ * and would then seem to run above its rate. Nothing tells us whether it does, except that such
+ * frames are long. So a mark counts in full after a frame of LONG_FRAME_NS, where it matters
+ * little, and in proportion after a shorter one, which keeps the ratio of two short frames true. */
+#define LONG_FRAME_NS 1e6
+
+struct mark {
+    double share; /* of its time that counts; below 1, the clock is parked */
+    int64_t start, start_cpu_ns;
+};
+
+/* The first mark also sets the recording up, and none of it counts. */
+static struct mark mark_begin(const struct thread *thread)
+{
+    struct mark mark = { 0, 0, 0 };
+    int64_t frame_ns = ns_of(thread->now - thread->frame_start - thread->mark_counted);
+    if (thread->frame > 0 && frame_ns > 0)
+        mark.share = (double)frame_ns / LONG_FRAME_NS;
+    if (mark.share < 1) {
+        clock_park();
+        mark.start = clock_ticks();
+        mark.start_cpu_ns = os_thread_cpu_ns();
+    }
+    return mark;
+}
+
+/* Of this mark and the one before, the shorter is the less likely to have lost its core. */
+static void mark_end(struct thread *thread, struct mark mark)
+{
+    thread->mark_counted = 0;
+    if (mark.share >= 1)
+        return;
+    int64_t cpu_ns = os_thread_cpu_ns() - mark.start_cpu_ns, ticks = clock_ticks() - mark.start;
+    ticks = ticks > 0 ? ticks : 0;
+    int64_t usual = ticks < thread->mark_ticks ? ticks : thread->mark_ticks;
+    thread->mark_ticks = ticks;
+    thread->mark_counted = (int64_t)(mark.share * (double)usual);
+    own_cpu_add(cpu_ns - ns_of(thread->mark_counted));
+    clock_resume(thread->mark_counted);
+}
+
 COLD void frame_end_and_leave(struct thread *thread)
 {
+    struct mark mark = mark_begin(thread);
+    struct os_guard guard = os_guard_begin();
     thread->role = probe.main_role;
     leaks_close(thread);
     thread->marker_ended = false;
@@ -2475,9 +2672,12 @@ COLD void frame_end_and_leave(struct thread *thread)
     thread_catch_up(thread);
     queue_drain();
     bool is_last = probe.last_frame && thread->frame >= probe.last_frame;
+    os_guard_end(guard);
+    mark_end(thread, mark);
+    shut_down_count_from_now(0);
     leave(thread);
     if (is_last) {
-        own_stop();
+        finish(false);
         if (probe.exits_fully)
             exit(0);
         os_exit(); /* the program's own clean-up expects its threads to have finished */
@@ -2797,7 +2997,7 @@ static uint64_t ticks_between(int64_t begin_ns, int64_t end_ns)
 {
     const double longest_ns = 1e12; /* drivers do give nonsense */
     double ns = end_ns > begin_ns ? (double)((uint64_t)end_ns - (uint64_t)begin_ns) : 0;
-    return ns < longest_ns ? (uint64_t)(ns * (double)probe.ticks_per_second / 1e9) : 0;
+    return ns < longest_ns ? (uint64_t)ticks_of(ns) : 0;
 }
 
 static uint64_t gpu_self_time(const fg_gpu_block *block, const fg_gpu_block *end)

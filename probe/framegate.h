@@ -59,7 +59,8 @@ typedef struct fg_options {
     /* Takes the stream in place of `output`, once a frame or more. False ends the recording. */
     bool (*write)(const void *data, size_t size, void *user);
 
-    /* A clock that all threads share and that never goes back. Give both or neither. */
+    /* A clock that all threads share and that never goes back. Give both or neither. Under the
+     * runner it is read once more at exit(), also after fg_stop(), to time the shut-down. */
     int64_t (*clock)(void);
     int64_t ticks_per_second;
 

@@ -170,6 +170,7 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         json_t *source, *build, *machine, *notes, *blocks, *counters, *logs, *profile;
         json_t *frame_ns, *cpu_ns, *main_cpu_ns, *delay_ns, *checksums;
         int schedule, side;
+        size_t startup_ns, shutdown_ns;
     } found = { 0 };
     const struct field fields[] = {
         { "command", .text = &run->command },
@@ -184,6 +185,8 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         { "pair", .count = &run->pair },
         { "first_turn_frames", .count = &run->turns.first },
         { "turn_frames", .count = &run->turns.frames, .max = RUN_MAX_FRAMES },
+        { "startup_ns", .count = &found.startup_ns, .max = (double)RUN_MAX_TIME_NS },
+        { "shutdown_ns", .count = &found.shutdown_ns, .max = (double)RUN_MAX_TIME_NS },
         { "peak_memory_bytes", .count = &run->peak_memory_bytes },
         { "notes", .array = &found.notes },
         { "frame_ns", .array = &found.frame_ns, .required = true },
@@ -204,6 +207,8 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         run->profile = arena_new(arena, struct profile);
         profile_fields(codec_reader(arena, found.profile), run->profile);
     }
+    run->startup_ns = (int64_t)found.startup_ns;
+    run->shutdown_ns = (int64_t)found.shutdown_ns;
     run->schedule = (enum schedule)found.schedule;
     run->side = (enum side_name)found.side;
     return source_from_json(arena, found.source, &run->source, reader->err) &&

@@ -232,8 +232,12 @@ static bool read_frame(struct raw_reader *reader, struct error *err)
         return fail(err, ERR_LIMIT, "more than the limit of %d frames a run", RUN_MAX_FRAMES);
 
     int64_t cpu_ns = take_growth(reader, &reader->cpu_so_far_ns);
-    keep_per_frame(reader, &reader->main_cpu_ns, take_growth(reader, &reader->main_cpu_so_far_ns));
-    keep_per_frame(reader, &reader->delay_ns, take_growth(reader, &reader->delay_so_far_ns));
+    int64_t main_cpu_ns = take_growth(reader, &reader->main_cpu_so_far_ns);
+    int64_t delay_ns = take_growth(reader, &reader->delay_so_far_ns);
+    keep_per_frame(reader, &reader->main_cpu_ns, main_cpu_ns);
+    /* The total also grows while the probe's clock is parked, which is in no frame. */
+    keep_per_frame(reader, &reader->delay_ns,
+                   MIN(delay_ns, MAX(end_ns - start_ns - main_cpu_ns, 0)));
     keep_per_frame(reader, &reader->checksums, 0);
     *arena_push(&reader->scratch, reader->frame_ends_ns, reader->frame_count) = end_ns;
     return TELL(RAW_FRAME_ENDED, .frame_ns = end_ns - start_ns, .cpu_ns = cpu_ns,

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "runner/os/files.h"
+#include "runner/os/system.h"
 
 #include <string.h>
 
@@ -16,6 +17,15 @@ static const char *path_beside(struct arena *arena, const char *stream)
 bool events_prepare(struct arena *arena, const char *stream, struct error *err)
 {
     return file_append(path_beside(arena, stream), text_bytes("\n"), err);
+}
+
+bool events_read(struct arena *arena, const char *stream, struct words *events, struct error *err)
+{
+    struct bytes text;
+    if (!file_read(arena, path_beside(arena, stream), MAX_BYTES, &text, err))
+        return false;
+    *events = text_split(arena, text_clean(arena, (const char *)text.data, text.size), "\n");
+    return true;
 }
 
 /* The text of the first event of that kind which is not `except`; NULL if there is none. */
@@ -60,14 +70,13 @@ static bool check_recorder(struct arena *arena, struct words events,
     if (workload->binary_records && !is_game)
         return fail_for_program(workload, text_printable(arena, ran.path), err);
 
-    /* Under a hook, a probe too old to join it comes second in the same process. */
     const char *other = find(arena, events, "second ", ran.path);
     if (other && !is_game)
         return fail(err, ERR_MEASUREMENT,
                     "ran two programs with the probe, and %s took the recording from %s; name the "
                     "game with --binary or \"binary\", or start the other without FRAMEGATE_STREAM",
                     text_printable(arena, ran.path), other);
-    if (!workload->hook && words_have(events, arena_printf(arena, "second %s", ran.path)))
+    if (words_have(events, arena_printf(arena, "second %s", ran.path)))
         return fail(err, ERR_MEASUREMENT,
                     "ran %s more than once, and only one process can be measured; start the "
                     "others without FRAMEGATE_STREAM",
@@ -75,15 +84,9 @@ static bool check_recorder(struct arena *arena, struct words events,
     return true;
 }
 
-bool events_check(struct arena *arena, const char *stream, const struct workload *workload,
-                  const struct run *run, struct error *err)
+bool events_check(struct arena *arena, struct words events, const char *stream,
+                  const struct workload *workload, const struct run *run, struct error *err)
 {
-    struct bytes text;
-    if (!file_read(arena, path_beside(arena, stream), MAX_BYTES, &text, err))
-        return false;
-    struct words events =
-        text_split(arena, text_clean(arena, (const char *)text.data, text.size), "\n");
-
     const char *failure = find(arena, events, "failed ", NULL);
     if (failure)
         return fail(err, ERR_MEASUREMENT, "could not write all of its recording to %s: %s", stream,
@@ -93,4 +96,27 @@ bool events_check(struct arena *arena, const char *stream, const struct workload
         return !unwanted || fail_for_program(workload, unwanted, err);
     bool ran_here = run->program.path && !run->machine.os;
     return !ran_here || check_recorder(arena, events, workload, run->program, err);
+}
+
+/* The number in the last event of that kind. */
+static bool find_number(struct words events, const char *kind, int64_t *number)
+{
+    for (size_t i = events.count; i-- > 0;)
+        if (text_starts_with(events.items[i], kind))
+            return text_to_integer(events.items[i] + strlen(kind), number);
+    return false;
+}
+
+void events_time_run(struct words events, double launched_at, struct run *run)
+{
+    /* A container may have its clock set apart from ours, and then the time is out of range. */
+    int64_t ns;
+    if (find_number(events, "started " CLOCK_NAME " ", &ns)) {
+        double started_at = (double)ns / 1e9;
+        if (started_at > launched_at && started_at < clock_seconds())
+            run->startup_ns = MIN((int64_t)((started_at - launched_at) * 1e9) + run->frame_ns[0],
+                                  RUN_MAX_TIME_NS);
+    }
+    if (find_number(events, "shutdown ", &ns) && ns >= 0 && ns <= RUN_MAX_TIME_NS)
+        run->shutdown_ns = MAX(ns, 1);
 }

@@ -38,6 +38,8 @@ static void instruct_probe(struct measurement *measurement, struct launch *launc
     inject_variable(arena, launch, "FRAMEGATE_PROGRAM",
                     workload->binary_records ? file_name(workload->program) : NULL);
     inject_variable(arena, launch, "FRAMEGATE_TRAINING", trains ? "1" : NULL);
+    if (workload->machine.cpu_quota > 0) /* which can hold a run back on a quiet machine too */
+        inject_variable(arena, launch, "FRAMEGATE_DELAYS", "1");
     const char *marker = workload->import.frame_marker;
     inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER",
                     !marker && workload->hook ? FG_HOOK_MARKER_ : marker);
@@ -168,12 +170,17 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
     if (!workload_accepts(&measurement->workload, outcome))
         return fail(err, ERR_MEASUREMENT, "%s%s", outcome_text(arena, outcome),
                     progress_made(measurement));
+    struct words events = { 0 };
+    const char *stream = measurement->stream_path;
     bool read = read_stream(arena, measurement, run, err);
-    if (!workload->capture && !events_check(&measurement->arena, measurement->stream_path, workload,
-                                            read ? run : NULL, err))
+    if (!workload->capture &&
+        (!events_read(&measurement->arena, stream, &events, err) ||
+         !events_check(&measurement->arena, events, stream, workload, read ? run : NULL, err)))
         return false;
-    if (read)
+    if (read) {
+        events_time_run(events, outcome->launched_at, run);
         return true;
+    }
 
     if (outcome->stragglers && err->kind != ERR_LIMIT)
         return fail(err, ERR_MEASUREMENT,

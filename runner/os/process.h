@@ -44,6 +44,7 @@ enum ending {
 struct outcome {
     enum ending ending;
     int code;                 /* the exit code, or the signal's number */
+    double launched_at;       /* on clock_seconds */
     size_t stragglers;        /* descendants that outlived the child and were ended */
     size_t peak_memory_bytes; /* of the largest process in the tree, or more; 0 if unknown */
     bool peak_is_exact;       /* it is that process's own resident memory */

@@ -109,6 +109,12 @@ static void write_frame(struct listing *listing)
         buffer_printf(listing->page->out,
                       "  warmup       %s ms in all, left out of the other figures\n",
                       figure(listing, frame->warmup_ms));
+    if (isfinite(frame->startup_ms))
+        buffer_printf(listing->page->out, "  start-up     %s ms, to the end of the first frame\n",
+                      figure(listing, frame->startup_ms));
+    if (isfinite(frame->shutdown_ms))
+        buffer_printf(listing->page->out, "  shut-down    %s ms, after the last frame\n",
+                      figure(listing, frame->shutdown_ms));
     if (isfinite(frame->cpu_ms))
         buffer_printf(listing->page->out, "  process CPU  %s ms a frame\n",
                       figure(listing, frame->cpu_ms));

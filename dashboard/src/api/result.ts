@@ -133,6 +133,8 @@ export interface FrameFigures {
   warmup_ms: Figure;
   cpu_ms?: Figure;
   peak_memory_mib?: Figure;
+  startup_ms?: Figure;
+  shutdown_ms?: Figure;
 }
 
 /** What is known of a build or a machine. */

@@ -170,6 +170,7 @@ struct outcome process_outcome(struct arena *arena, struct process *process)
     struct outcome outcome = {
         .ending = ENDED_BY_SIGNAL,
         .code = SIGKILL, /* what the child gets if somebody kills its supervisor */
+        .launched_at = report->launched_at,
         .stragglers = report->stragglers,
         .peak_memory_bytes = report->peak_memory_bytes,
         .peak_is_exact =

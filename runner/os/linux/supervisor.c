@@ -1,6 +1,7 @@
 #include "runner/os/linux/supervisor.h"
 
 #include "runner/os/files.h"
+#include "runner/os/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -81,6 +82,7 @@ static _Noreturn void become_child(const struct supervisor *supervisor)
 
     environ = (char **)launch->environment;
     supervisor->report->inherited_bytes = peak_memory(RUSAGE_SELF);
+    supervisor->report->launched_at = clock_seconds();
     if (!launch->folder || chdir(launch->folder) == 0)
         execvp(launch->argv[0], (char *const *)launch->argv);
     supervisor->report->start_errno = errno;

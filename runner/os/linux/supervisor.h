@@ -16,6 +16,7 @@
 struct supervisor_report {
     pid_t child;
     int start_errno; /* 0 if the child started */
+    double launched_at;
     bool finished, killed, file_is_full;
     int status; /* from waitpid */
     size_t stragglers, peak_memory_bytes;

@@ -27,6 +27,7 @@ struct process {
     uint64_t max_file_bytes;
     volatile bool file_is_full;
     DWORD code;
+    double launched_at;
     size_t stragglers, peak_memory_bytes;
 };
 
@@ -197,6 +198,7 @@ static bool create(struct arena *arena, struct process *process, const struct la
 
     process->child = child.hProcess;
     bool ok = AssignProcessToJobObject(process->job, child.hProcess);
+    process->launched_at = clock_seconds();
     if (ok)
         ResumeThread(child.hThread);
     else
@@ -341,6 +343,7 @@ struct outcome process_outcome(struct arena *arena, struct process *process)
     struct outcome outcome = {
         .ending = process->killed ? ENDED_BY_US : ENDED_BY_EXIT,
         .code = (int)process->code,
+        .launched_at = process->launched_at,
         .stragglers = process->stragglers,
         .peak_memory_bytes = process->peak_memory_bytes,
     };

@@ -45,10 +45,12 @@ export function gateTests(collector) {
     assert.match(result.reason, /draws reaches 900; the rule allows 500/);
   });
 
-  it("keeps trends of memory and CPU time", async () => {
+  it("keeps trends of memory, CPU time and start-up", async () => {
     const project = projectOf(collector, "holding");
+    const figures = { peak_memory_bytes: 206 * 2 ** 20, cpuMs: 8, startup_ns: 600e6 };
     await project.upload({ commit: "1" }, [run]);
-    await project.upload({ commit: "2" }, [fgrun({ peak_memory_bytes: 206 * 2 ** 20, cpuMs: 8 })]);
+    await project.upload({ commit: "2" }, [fgrun(figures)]);
+    assert.deepEqual((await project.trend("metric=startup_ms")).value, [null, 600]);
     assert.deepEqual((await project.trend("metric=peak_memory_mib")).value, [null, 206]);
     assert.deepEqual((await project.trend("metric=cpu_ms")).value, [null, 8]);
   });

@@ -62,6 +62,7 @@ describe("what was stored", () => {
     try {
       const project = projectOf(restored, "game");
       assert.deepEqual((await project.trend()).value, [5.4791415]);
+      assert.deepEqual((await project.trend("metric=startup_ms")).value, [null]);
       const [{ id, verdict }] = (await project.get("/comparisons")).comparisons;
       assert.deepEqual(
         [verdict, (await project.get(`/comparisons/${id}`)).base_commit],

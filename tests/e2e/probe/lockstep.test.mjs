@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { temporaryFolder } from "../support/folders.mjs";
-import { isAlive, start, succeed, until } from "../support/programs.mjs";
+import { execute, isAlive, start, succeed, until } from "../support/programs.mjs";
 import { assertFills, cases, driver, median, MS, newStream, read } from "./recording.mjs";
 
 const game = (words) => `'${cases}' ${words}`;
@@ -80,6 +80,40 @@ for (const [helper, freeze] of [
   });
 }
 
+for (const freeze of [false, true]) {
+  test(`waiting is in neither start-up nor shut-down: freeze ${freeze}`, async () => {
+    const { base, head } = await runPair(logging("a", 2), game("paced 2 600 idle"), { freeze });
+    assert.ok(base.startup > 0 && base.startup < 500 * MS && head.startup >= 600 * MS);
+    for (const { shutdown } of [base, head]) assert.ok(shutdown > 0 && shutdown < 500 * MS);
+  });
+}
+
+const AS_PID_1 = "unshare --user --map-root-user --pid --fork";
+const canUnshare = (await execute("sh", ["-c", `${AS_PID_1} true`])).code === 0;
+
+test("PID 1 of a namespace is frozen too", { skip: !canUnshare && "needs unshare" }, async () => {
+  // The leak checker cannot inspect a process from inside its namespace.
+  const command = (words) => `ASAN_OPTIONS=detect_leaks=0 ${AS_PID_1} ${game(words)}`;
+  const options = { freeze: true, timeout_s: 20 };
+  const pair = await runPair(command("paced 6 1 spin"), command("paced 6 100 idle"), options);
+  assert.equal(pair.error, undefined);
+  assert.ok(median(pair.base.frames) < 70 * MS && pair.base.parked_cpu_share < 0.3);
+});
+
+test(
+  "another user's PID 1 is an obstacle",
+  { skip: (!canUnshare || process.getuid() !== 0) && "needs root" },
+  async () => {
+    const command = `unshare --pid --fork --kill-child setpriv --reuid=1 --inh-caps=+dac_override \
+      --ambient-caps=+dac_override ${game("plain tick 5")}`;
+    const options = JSON.stringify({ freeze: true, timeout_s: 20 });
+    const args = ["--bounding-set=-kill", driver, "pair", command, command, options];
+    const pair = JSON.parse((await succeed("setpriv", args)).stdout);
+    assert.equal(pair.obstacle, "no_freeze");
+    assert.match(pair.error.message, /as PID 1 of its namespace.*--init/);
+  },
+);
+
 test("a side's time-out does not run while it is parked", async () => {
   const slow = game("paced 10 120 idle");
   const pair = await runPair(slow, slow, { timeout_s: 2.3 });
@@ -90,7 +124,7 @@ test("a side that takes no turns is an obstacle", async () => {
   const unaware = `env -u FRAMEGATE_LOCKSTEP ${logging("b", 3)}`;
   for (const [base, head, side, message] of [
     ["true", logging("b", 3), "base", /^base: `true` recorded no frames/],
-    [logging("a", 3), unaware, "head", /took no turns; update its probe/],
+    [logging("a", 3), unaware, "head", /took no turns; let it see/],
   ]) {
     const pair = await runPair(base, head);
     assert.deepEqual([pair.obstacle, pair.failed_side], ["no_turns", side]);

@@ -50,7 +50,9 @@ static struct original *random_run(struct arena *arena, struct random *random, s
     builder_free(builder);
 
     made->run.build = (struct build){ .compiler = "gcc 12", .lto = KNOWN_FALSE, .code_bytes = 9 };
-    made->run.machine = (struct machine){ .name = "ci", .cores = 2 };
+    made->run.machine = (struct machine){ .name = "ci", .cores = 2, .cpu_quota = 0.5 };
+    made->run.startup_ns = RUN_MAX_TIME_NS;
+    made->run.shutdown_ns = 1;
     made->run.schedule = SCHEDULE_LOCKSTEP;
     made->run.side = SIDE_HEAD;
     made->run.pair = 3;

@@ -42,6 +42,7 @@ const FRAME: Metrics = [
     unit: "%",
   },
   time("warmup_ms", "Warmup", "All the warmup frames together"),
+  time("startup_ms", "Start-up", "From the launch to the end of the first frame"),
   time("cpu_ms", "CPU", "The CPU time of all threads together, per frame"),
   {
     value: "peak_memory_mib",
