@@ -1,6 +1,6 @@
 # Unit tests link everything but the programs' main functions. Other folders add the programs that
 # end-to-end tests run to TESTED_PROGRAMS, and their own checks to the lint-all target.
-UNIT_SOURCES := $(call sources,tests/unit) $(CORE_SOURCES) $(ACCURACY_SOURCES) \
+UNIT_SOURCES := $(call sources,tests/unit) $(CORE_SOURCES) $(ACCURACY_SOURCES) $(VERDICT_SOURCES) \
                 collector/model/group.c collector/model/reconcile.c \
                 $(filter-out %/main.c,$(RUNNER_SOURCES))
 $(eval $(call program,unit-tests,$(UNIT_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))

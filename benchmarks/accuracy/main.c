@@ -28,7 +28,7 @@ struct trial_case {
 static const struct trial_case cases[] = {
     { "unchanged",
       { .factor = 1 },
-      LOCKSTEP = { .most_failed = 1, .least_passed = 75 },
+      LOCKSTEP = { .most_failed = 1, .least_passed = 65 },
       INTERLEAVED.most_failed = 2,
       STORED.most_failed = 2 },
     { "+3% in one block",

@@ -30,6 +30,8 @@ static bool find_policy(struct store *store, const struct submission *base,
     policy->threshold_pct = own.threshold_pct;
     policy->warmup = own.warmup;
     policy->budget_ms = own.budget_ms;
+    policy->judges_stalls = own.judges_stalls;
+    policy->stall_floor_ms = own.stall_floor_ms;
     policy->ignored = own.ignored;
     policy->ignored_count = own.ignored_count;
 

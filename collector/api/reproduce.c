@@ -26,7 +26,7 @@ static bool is_git_hash(const char *revision)
 /* `check` can say all that a policy holds but for these, which only framegate.yml has. */
 static bool needs_config(const struct policy *policy)
 {
-    return policy->rule_count || policy->accepted.reason;
+    return policy->rule_count || policy->accepted.reason || !policy->judges_stalls;
 }
 
 const char *reproduce_command(struct arena *arena, const struct policy *policy,
@@ -51,6 +51,8 @@ const char *reproduce_command(struct arena *arena, const struct policy *policy,
     put_option(&command, arena, "gate", policy->gate);
     if (policy->threshold_pct != policy_default().threshold_pct)
         buffer_printf(&command, " --threshold %g", policy->threshold_pct);
+    if (policy->stall_floor_ms != policy_default().stall_floor_ms)
+        buffer_printf(&command, " --stall-floor %g", policy->stall_floor_ms);
     if (policy->warmup != WARMUP_AUTO)
         buffer_printf(&command, " --warmup %zu", policy->warmup);
     return buffer_finish(&command, arena);

@@ -95,17 +95,14 @@ static bool compares_blocks(const struct rule *rule)
     return rule->kind == RULE_BLOCK && !isnan(rule->threshold_pct);
 }
 
-/* If frames keep to a refresh rate, the comparison takes them apart, and needs every block. */
+/* The work in a frame is made up of the blocks' self times. Only a gate or a rule needs totals. */
 static bool load_block_histories(struct store *store, int64_t track, struct line line,
                                  const struct policy *policy, struct baseline *baseline,
                                  struct error *err)
 {
-    bool capped = line.count > 0 && refresh_rate_near(baseline->history[line.count - 1].median_ms);
-    bool needed = capped || policy->gate;
+    bool needs_totals = policy->gate;
     for (size_t i = 0; i < policy->rule_count; i++)
-        needed = needed || compares_blocks(&policy->rules[i]);
-    if (!needed)
-        return true;
+        needs_totals = needs_totals || compares_blocks(&policy->rules[i]);
 
     struct stored_line stored;
     struct series_list list;
@@ -113,21 +110,20 @@ static bool load_block_histories(struct store *store, int64_t track, struct line
     struct arena *arena = store->arena;
     if (!store_line_find(store, track, NULL, &stored, err) ||
         !series_list(store, &stored, &list, err) ||
-        !series_read(store, arena, &(struct series_query){ &stored, .line = line }, list, &totals,
-                     err) ||
-        (capped &&
-         !series_read(store, arena, &(struct series_query){ &stored, line, .self_time = true },
-                      list, &selves, err)))
+        !series_read(store, arena, &(struct series_query){ &stored, line, .self_time = true }, list,
+                     &selves, err) ||
+        (needs_totals && !series_read(store, arena, &(struct series_query){ &stored, .line = line },
+                                      list, &totals, err)))
         return false;
 
     for (size_t row = 0; row < list.count; row++) {
         struct series block = list.items[row].series;
-        if (block.thread && spreads_have_value(totals[row], line.count))
+        if (block.thread && spreads_have_value(selves[row], line.count))
             *arena_push(arena, baseline->block_histories, baseline->block_history_count) =
                 (struct block_history){ block.thread, block.name,
-                                        spread_values(arena, totals[row], line.count),
-                                        selves ? spread_values(arena, selves[row], line.count)
-                                               : NULL };
+                                        totals ? spread_values(arena, totals[row], line.count)
+                                               : NULL,
+                                        spread_values(arena, selves[row], line.count) };
     }
     if (baseline->block_history_count > 0)
         qsort(baseline->block_histories, baseline->block_history_count,

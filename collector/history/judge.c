@@ -108,19 +108,30 @@ static bool has_only_counter_means(const struct summary *summary)
     return summary->counter_count > 0;
 }
 
+/* A comparison always cuts the first frame. Where that did not stand out, it changes nothing. */
+static bool shares_cut(const struct stored_side *side, size_t cut)
+{
+    return !side->submission || MAX(side->summary.warmup_frames, 1) == MAX(cut, 1);
+}
+
 /* Summaries describe all the frames after their own warmup, which need not be those compared. */
 static bool needs_detail(const struct comparison *result, const struct stored_side *base,
                          const struct stored_side *head, const struct policy *policy)
 {
     size_t cut = result->warmup_frames;
-    bool other_frames = result->shared_frames || cut != head->summary.warmup_frames ||
-                        (base->submission && cut != base->summary.warmup_frames);
+    bool other_frames = result->shared_frames || !shares_cut(head, cut) || !shares_cut(base, cut);
     bool blocks_matter = result->decision.verdict == VERDICT_REGRESSION ||
                          policy->warmup != WARMUP_AUTO || policy->rule_count > 0;
     bool lacks_counts = policy->rule_count > 0 && (has_only_counter_means(&base->summary) ||
                                                    has_only_counter_means(&head->summary));
-    return result->hitches.rate.movement == MOVEMENT_ROSE || (other_frames && blocks_matter) ||
-           lacks_counts;
+
+    /* Blocks' frames name the cause of a stall, and tell whether work was hidden by a wait. */
+    const struct metric *work = &result->metrics[METRIC_WORK];
+    bool needs_frames = result->metrics[METRIC_STALLS].movement == MOVEMENT_ROSE ||
+                        result->decision.withheld || result->work.rate_hz ||
+                        (work->measured && work->movement > MOVEMENT_HELD &&
+                         result->metrics[METRIC_MEAN].movement <= MOVEMENT_HELD);
+    return needs_frames || (other_frames && blocks_matter) || lacks_counts;
 }
 
 /* Outlines and summaries settle most checks, and they never expire. Whole runs are read to gate a

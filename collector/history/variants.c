@@ -116,10 +116,10 @@ static bool judge_pair(struct store *store, struct stored_pair *stored, size_t c
                        struct variant_pair *pair, struct error *err)
 {
     builds_set_terms(&stored->input, count);
-    pair->reference_alone = load_summary(store, &stored->base_solo, err);
-    if (pair->reference_alone)
-        pair->variant_alone = load_summary(store, &stored->head_solo, err);
-    if (pair->variant_alone)
+    pair->reference_solo = load_summary(store, &stored->base_solo, err);
+    if (pair->reference_solo)
+        pair->variant_solo = load_summary(store, &stored->head_solo, err);
+    if (pair->variant_solo)
         pair->comparison = stored->result ? stored->result
                                           : judge_submissions(store, &stored->base, &stored->head,
                                                               NULL, &stored->input, err);

@@ -69,10 +69,10 @@ static void add_variant_row(struct arena *arena, struct table_benchmark *benchma
                             const struct variant_pair *pair)
 {
     const struct comparison *comparison = pair->comparison;
-    struct variant_row *row = add_row(arena, benchmark, &comparison->head, pair->variant_alone);
+    struct variant_row *row = add_row(arena, benchmark, &comparison->head, pair->variant_solo);
     row->change = (struct variant_change){ comparison->variant, status_of(comparison),
                                            comparison->frame.percent };
-    row->more_hitches = comparison->hitches.rate.movement == MOVEMENT_ROSE;
+    row->more_hitches = comparison->metrics[METRIC_STALLS].movement == MOVEMENT_ROSE;
     row->functions = comparison->explanation.functions;
     row->function_count = comparison->explanation.function_count;
     row->schedule = comparison->schedule;
@@ -129,7 +129,7 @@ static double self_ms_alone(const struct summary *alone, struct block_name name)
 /* `numbers` gives each block's place among the benchmark's. */
 static void add_blocks(struct arena *arena, struct table_benchmark *benchmark,
                        struct table *numbers, const struct comparison *comparison,
-                       const struct summary *reference_alone)
+                       const struct summary *reference_solo)
 {
     for (size_t i = 0; i < comparison->blocks.count; i++) {
         const struct block_change *change = &comparison->blocks.items[i];
@@ -139,7 +139,7 @@ static void add_blocks(struct arena *arena, struct table_benchmark *benchmark,
             number = benchmark->block_count;
             *arena_push(arena, benchmark->blocks, benchmark->block_count) =
                 (struct table_block){ change->name, change->wait,
-                                      .self_ms = self_ms_alone(reference_alone, change->name) };
+                                      .self_ms = self_ms_alone(reference_solo, change->name) };
         }
         struct table_block *block = &benchmark->blocks[number];
         *arena_push(arena, block->changes, block->change_count) =
@@ -167,7 +167,7 @@ struct table_benchmark benchmark_of(struct arena *arena, const struct builds *bu
         .gate = first->comparison->gate,
         .threshold_pct = first->comparison->threshold_pct,
     };
-    add_row(arena, &benchmark, &first->comparison->base, first->reference_alone)->change =
+    add_row(arena, &benchmark, &first->comparison->base, first->reference_solo)->change =
         (struct variant_change){ builds->reference, BUILD_REFERENCE, { NAN, NAN, NAN } };
 
     struct table numbers = { 0 };
@@ -176,7 +176,7 @@ struct table_benchmark benchmark_of(struct arena *arena, const struct builds *bu
         if (!text_equal(pair->comparison->benchmark, benchmark.name))
             continue;
         add_variant_row(arena, &benchmark, pair);
-        add_blocks(arena, &benchmark, &numbers, pair->comparison, first->reference_alone);
+        add_blocks(arena, &benchmark, &numbers, pair->comparison, first->reference_solo);
     }
     if (benchmark.block_count)
         qsort(benchmark.blocks, benchmark.block_count, sizeof *benchmark.blocks, costliest_first);

@@ -25,10 +25,6 @@ static struct caveats caveats_of_pair(struct arena *arena, const struct comparis
         caveats_add(arena, &caveats, CAVEAT_INCOMPARABLE, "%s", why_incomparable(comparison));
     else if (output_matches(comparison) == KNOWN_NOT)
         caveats_add(arena, &caveats, CAVEAT_OUTPUT_UNCHECKED, "The output was not compared.");
-    if (comparison->frame.cpu.movement == MOVEMENT_ROSE && comparison->frame.percent.low <= 0)
-        caveats_add(arena, &caveats, CAVEAT_MORE_CPU,
-                    "It uses more CPU time than the reference, and lockstep can hide work on other "
-                    "threads.");
     return caveats;
 }
 

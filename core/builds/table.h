@@ -12,7 +12,7 @@ struct variant_pair {
     const struct comparison *comparison; /* of an input that builds_set_terms has seen */
 
     /* Of runs made alone, which give every absolute time. */
-    const struct summary *reference_alone, *variant_alone;
+    const struct summary *reference_solo, *variant_solo;
 };
 
 struct build_time {

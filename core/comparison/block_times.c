@@ -19,7 +19,7 @@ struct block_runs {
     size_t *counts;
 };
 
-static struct block_runs find_in_runs(struct arena *arena, const struct analysed_side *side,
+static struct block_runs find_in_runs(struct arena *arena, const struct selected_side *side,
                                       const struct block_summary *block)
 {
     struct block_runs found = { arena_array(arena, const struct cell *, side->count),
@@ -33,7 +33,7 @@ static struct block_runs find_in_runs(struct arena *arena, const struct analysed
 }
 
 /* Sets `least_ns` only at the frames where the block has cells, which may be few. */
-static void find_least(const struct analysed_side *side, struct block_runs block,
+static void find_least(const struct selected_side *side, struct block_runs block,
                        enum block_measure measure)
 {
     for (size_t run = 0; run < side->count; run++)
@@ -52,7 +52,7 @@ struct sums {
     double **excess_ns, **outside_ns;
 };
 
-static void add_block(const struct analysed_side *side, const struct block_summary *summary,
+static void add_block(const struct selected_side *side, const struct block_summary *summary,
                       struct sums sums)
 {
     struct arena scratch = { 0 };
@@ -68,7 +68,7 @@ static void add_block(const struct analysed_side *side, const struct block_summa
     arena_free(&scratch);
 }
 
-static void plan_frame(struct analysed_side *side, struct sums sums, size_t frame)
+static void plan_frame(struct selected_side *side, struct sums sums, size_t frame)
 {
     double least_outside_ns = INFINITY;
     for (size_t run = 0; run < side->count; run++)
@@ -90,7 +90,7 @@ static void plan_frame(struct analysed_side *side, struct sums sums, size_t fram
     }
 }
 
-void block_times_plan_removals(struct arena *arena, struct analysed_side *side)
+void block_times_plan_removals(struct arena *arena, struct selected_side *side)
 {
     struct arena scratch = { 0 };
     struct sums sums = { arena_array(&scratch, double *, side->count),
@@ -116,17 +116,18 @@ void block_times_plan_removals(struct arena *arena, struct analysed_side *side)
     arena_free(&scratch);
 }
 
-static double without_delay_ns(const struct analysed_side *side, size_t run, size_t frame,
+static double without_delay_ns(const struct selected_side *side, size_t run, size_t frame,
                                double ns)
 {
     struct removal removal = side->removals[run][frame];
     return (ns - removal.of_excess * (ns - side->least_ns[frame])) * (1 - removal.of_rest);
 }
 
-void block_times_undisturbed(const struct analysis *analysis, const struct analysed_side *side,
-                             const struct block_summary *block, enum block_measure measure,
-                             double *times_ms)
+void block_times_counted(const struct selected_side *side, const struct block_summary *block,
+                         enum block_measure measure, double *times_ms)
 {
+    if (!block)
+        return;
     struct arena scratch = { 0 };
     struct block_runs found = find_in_runs(&scratch, side, block);
     bool discounts = side->removals && text_equal(block->thread, MAIN_THREAD);
@@ -134,17 +135,17 @@ void block_times_undisturbed(const struct analysis *analysis, const struct analy
         find_least(side, found, measure);
 
     for (size_t run = 0; run < side->count; run++) {
-        const struct frame_set *undisturbed = &analysis->undisturbed[run];
-        double sum_ns = 0;
+        double sum_ns = 0, frames = 0;
+        for (size_t frame = 0; frame < side->runs[run].frame_count; frame++)
+            frames += !isnan(side->counted_ms[run][frame]);
         for (size_t i = 0; i < found.counts[run]; i++) {
             size_t frame = found.cells[run][i].frame;
             double ns = cell_measure(found.cells[run][i], measure);
-            if (frame >= analysis->warmup && frame < analysis->end &&
-                undisturbed->has[frame - analysis->warmup])
+            if (!isnan(side->counted_ms[run][frame]))
                 sum_ns += discounts ? without_delay_ns(side, run, frame, ns) : ns;
         }
         if (found.cells[run])
-            times_ms[run] = sum_ns / NS_PER_MS / (double)undisturbed->count;
+            times_ms[run] = sum_ns / NS_PER_MS / frames;
     }
     arena_free(&scratch);
 }

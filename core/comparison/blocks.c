@@ -1,9 +1,10 @@
-#include "core/comparison/members.h"
+#include "core/comparison/steps.h"
 
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/comparison/match.h"
 #include "core/run/path.h"
+#include "core/stats/sample.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,25 +25,20 @@ struct shift {
 };
 
 /* `job_noise` is how much a value varies between jobs, as a share of itself. */
-static struct shift measure_shift(const struct analysis *analysis, const double *base_values,
-                                  const double *head_values, double job_noise, size_t labels)
+static struct shift measure_shift(const struct selection *selection, const double *values,
+                                  double job_noise, size_t labels)
 {
-    struct arena scratch = { 0 };
-    const double *base = values_or_zero(&scratch, base_values, analysis->base.count);
-    const double *head = values_or_zero(&scratch, head_values, analysis->head.count);
-    struct estimate estimate = analysis_difference(analysis, base, head);
-    double base_mean = estimate_mean(base, analysis->weights, analysis->base.count).value;
-    arena_free(&scratch);
-
-    if (analysis->input->two_sided)
-        labels *= analysis->policy->job_benchmarks;
+    struct estimate estimate = values_difference(selection, values);
+    double base_mean = sample_mean(values, selection->base.count);
+    if (selection->input->two_sided)
+        labels *= selection->policy->job_benchmarks;
     if (job_noise > 0) {
         estimate.error = fmax(estimate.error, job_noise * base_mean);
-        estimate.freedom = (double)analysis->history_count - 1;
+        estimate.freedom = (double)selection->input->history_count - 1;
     }
     return (struct shift){
-        .base = base_values ? base_mean : NAN,
-        .head = head_values ? base_mean + estimate.value : NAN,
+        .base = base_mean,
+        .head = base_mean + estimate.value,
         .change = estimate.value,
         .margin =
             isnan(job_noise) ? NAN : estimate_margin(estimate, LABEL_RISK / 2 / (double)labels),
@@ -58,13 +54,13 @@ static bool count_changed(struct shift shift)
 
 /* A block that vanished from one place and appeared in one other, under the same name, has moved.
  * Joins the two, marks the new pair, and leaves the old one empty. */
-static void join_moved_blocks(const struct analysis *analysis, struct block_pair *pairs,
+static void join_moved_blocks(const struct selection *selection, struct block_pair *pairs,
                               bool *moved, size_t count)
 {
     struct namesakes {
         size_t removed_count, added_count;
         struct block_pair *removed, *added;
-    } *names = arena_array(analysis->arena, struct namesakes, count);
+    } *names = arena_array(selection->arena, struct namesakes, count);
     struct table numbers = { 0 };
 
     for (struct block_pair *pair = pairs; pair < pairs + count; pair++) {
@@ -72,7 +68,7 @@ static void join_moved_blocks(const struct analysis *analysis, struct block_pair
             continue;
         const char *leaf = path_leaf(block_pair_named(*pair)->path);
         struct namesakes *name =
-            &names[table_intern(analysis->arena, &numbers, leaf, strlen(leaf))];
+            &names[table_intern(selection->arena, &numbers, leaf, strlen(leaf))];
         if (pair->base) {
             name->removed = pair;
             name->removed_count++;
@@ -90,14 +86,13 @@ static void join_moved_blocks(const struct analysis *analysis, struct block_pair
     }
 }
 
-static enum change_status status_of(const struct analysis *analysis, struct shift time)
+static enum change_status status_of(struct shift time, double smallest_ms)
 {
     if (isnan(time.base) || isnan(time.head))
         return isnan(time.head) ? STATUS_REMOVED : STATUS_ADDED;
     if (isnan(time.margin))
         time.margin = fmin(time.base, time.head) * BEYOND_ANY_NOISE_PCT / 100;
-    double smallest = SMALLEST_SHARE_OF_FRAME * analysis->base.gated.frame.mean_ms;
-    if (fabs(time.change) > fmax(time.margin, smallest))
+    if (fabs(time.change) > fmax(time.margin, smallest_ms))
         return time.change > 0 ? STATUS_SLOWER : STATUS_FASTER;
     return STATUS_UNCLEAR;
 }
@@ -119,23 +114,19 @@ static double percent_of_base(struct shift shift)
     return isnan(shift.head) ? NAN : 100 * shift.change / fabs(shift.base);
 }
 
-static struct shift measure_block(const struct analysis *analysis, struct block_pair pair,
-                                  enum block_measure measure, double job_noise, size_t labels)
-{
-    struct arena scratch = { 0 };
-    struct shift shift = measure_shift(
-        analysis, block_values(analysis, &scratch, &analysis->base, pair.base, measure),
-        block_values(analysis, &scratch, &analysis->head, pair.head, measure), job_noise, labels);
-    arena_free(&scratch);
-    return shift;
-}
+/* What all rows share. */
+struct table_terms {
+    const struct selection *selection;
+    double job_noise, smallest_ms;
+    size_t labels;
+};
 
-static struct block_change row_of(const struct analysis *analysis, struct block_name name,
+static struct block_change row_of(struct table_terms terms, struct block_name name,
                                   struct shift time)
 {
     return (struct block_change){
         .name = name,
-        .status = status_of(analysis, time),
+        .status = status_of(time, terms.smallest_ms),
         .base_ms = time.base,
         .head_ms = time.head,
         .ms = { time.change, time.change - time.margin, time.change + time.margin },
@@ -145,15 +136,22 @@ static struct block_change row_of(const struct analysis *analysis, struct block_
     };
 }
 
-static struct block_change block_row(const struct analysis *analysis, struct block_pair pair,
-                                     double job_noise, size_t labels)
+static struct block_change block_row(struct table_terms terms, struct block_pair pair,
+                                     const double *self_ms)
 {
+    const struct selection *selection = terms.selection;
     const struct block_summary *named = block_pair_named(pair);
-    struct shift calls = measure_block(analysis, pair, BLOCK_CALLS, 0, labels);
+    struct shift time = measure_shift(selection, self_ms, terms.job_noise, terms.labels);
+    struct shift calls =
+        measure_shift(selection, block_values(selection, pair, BLOCK_CALLS), 0, terms.labels);
+    if (!pair.base)
+        time.base = calls.base = NAN;
+    if (!pair.head)
+        time.head = calls.head = NAN;
+
     struct block_change row =
-        row_of(analysis, (struct block_name){ named->thread, named->path },
-               measure_block(analysis, pair, BLOCK_SELF_MS, job_noise, labels));
-    const struct block *recorded = run_find_block(analysis->head.runs, named->thread, named->path);
+        row_of(terms, (struct block_name){ named->thread, named->path }, time);
+    const struct block *recorded = run_find_block(selection->head.runs, named->thread, named->path);
     row.source = recorded ? recorded->source : NULL;
     row.wait = named->wait;
     row.base_calls = calls.base;
@@ -162,100 +160,110 @@ static struct block_change block_row(const struct analysis *analysis, struct blo
     return row;
 }
 
-static bool has_main_blocks(const struct summary *summary)
+/* There is no row where the main thread's blocks fill the frame. */
+static void add_outside_row(struct table_terms terms, struct block_changes *blocks,
+                            const double *outside_ms)
 {
-    return summary->block_count && text_equal(summary->blocks->thread, MAIN_THREAD);
-}
-
-/* There is no row where the main thread has no blocks, or where they fill the frame. */
-static void add_outside_row(const struct analysis *analysis, struct block_changes *blocks,
-                            double job_noise, size_t labels)
-{
-    if (!has_main_blocks(&analysis->base.summary) && !has_main_blocks(&analysis->head.summary))
-        return;
-    struct shift time = measure_shift(analysis, outside_values(analysis, &analysis->base),
-                                      outside_values(analysis, &analysis->head), job_noise, labels);
-    double smallest = SMALLEST_SHARE_OF_FRAME * analysis->base.summary.frame.mean_ms;
+    struct shift time =
+        measure_shift(terms.selection, outside_ms, terms.job_noise, terms.labels + 1);
+    double smallest = SMALLEST_SHARE_OF_FRAME * terms.selection->base.summary.frame.mean_ms;
     if (fmax(time.base, time.head) < smallest || fmin(time.base, time.head) < -smallest)
         return;
 
     struct block_change *row = &blocks->items[blocks->count++];
     time.base = fmax(time.base, 0);
     time.head = fmax(time.head, 0);
-    *row = row_of(analysis, (struct block_name){ MAIN_THREAD, OUTSIDE_ANY_BLOCK }, time);
+    *row = row_of(terms, (struct block_name){ MAIN_THREAD, OUTSIDE_ANY_BLOCK }, time);
     row->outside = true;
     if (time.base < smallest)
         row->change_pct = NAN;
 }
 
-struct block_changes block_changes_of(const struct analysis *analysis)
+/* Against a stored baseline, each block is taken to vary from job to job as the frame does. */
+static double job_noise(const struct selection *selection)
 {
-    size_t count, labels = 0;
-    struct block_pair *pairs = match_blocks(analysis, &count);
-    bool *moved = arena_array(analysis->arena, bool, count);
-    for (size_t i = 0; i < count; i++)
-        labels += !pairs[i].ignored;
-    join_moved_blocks(analysis, pairs, moved, count);
-    struct estimate none = { 0 };
-    double job_noise =
-        analysis_across_jobs(analysis, none, analysis_history_log_means(analysis)).error;
+    double *ms = values_of_figure(selection, FIGURE(mean_ms));
+    for (size_t i = 0; i < selection->base.count + selection->head.count; i++)
+        ms[i] = 1;
+    return selection->schedule == SCHEDULE_STORED
+               ? values_change(selection, values_log(selection, ms)).error
+               : 0;
+}
 
-    struct block_changes blocks = {
-        .items = arena_array(analysis->arena, struct block_change, count + 1),
-        .limiting_thread = limiting_thread_of(analysis),
-    };
-    for (size_t i = 0; i < count; i++) {
-        if (pairs[i].ignored || (!pairs[i].base && !pairs[i].head))
+void block_changes_of(const struct selection *selection, struct block_changes *blocks)
+{
+    struct table_terms terms = { selection, job_noise(selection),
+                                 .smallest_ms = SMALLEST_SHARE_OF_FRAME *
+                                                figures_mean_ms(selection, &selection->base) };
+    size_t count;
+    struct block_pair *pairs = match_blocks(selection, &count);
+    bool *moved = arena_array(selection->arena, bool, count);
+    for (size_t i = 0; i < count; i++)
+        terms.labels += !pairs[i].ignored;
+    join_moved_blocks(selection, pairs, moved, count);
+
+    const double *frame_ms = frame_values(selection), *outside_ms = frame_ms;
+    blocks->items = arena_array(selection->arena, struct block_change, count + 1);
+    for (struct block_pair *pair = pairs; pair < pairs + count; pair++) {
+        if (!pair->base && !pair->head)
             continue;
-        struct block_change *row = &blocks.items[blocks.count++];
-        *row = block_row(analysis, pairs[i], job_noise, labels);
-        if (moved[i] && pairs[i].base) {
+        const double *self_ms = block_values(selection, *pair, BLOCK_SELF_MS);
+        const double *on_main = values_of(
+            selection, pair->base && text_equal(pair->base->thread, MAIN_THREAD) ? self_ms : NULL,
+            pair->head && text_equal(pair->head->thread, MAIN_THREAD)
+                ? self_ms + selection->base.count
+                : NULL,
+            NULL);
+        if (text_equal(block_pair_named(*pair)->thread, MAIN_THREAD) || moved[pair - pairs])
+            outside_ms = values_add(selection, outside_ms, -1, on_main);
+        if (pair->ignored)
+            continue;
+        struct block_change *row = &blocks->items[blocks->count++];
+        *row = block_row(terms, *pair, self_ms);
+        if (moved[pair - pairs] && pair->base) {
             row->status = STATUS_MOVED;
-            row->moved_from = pairs[i].base->path;
+            row->moved_from = pair->base->path;
         }
     }
-    add_outside_row(analysis, &blocks, job_noise, labels + 1);
-    qsort(blocks.items, blocks.count, sizeof *blocks.items, most_added_first);
-    return blocks;
+    if (outside_ms != frame_ms)
+        add_outside_row(terms, blocks, outside_ms);
+    qsort(blocks->items, blocks->count, sizeof *blocks->items, most_added_first);
 }
 
 static double mean_reading(const struct counter_summary *counter, size_t runs)
 {
-    double sum = 0, count = 0;
-    for (size_t run = 0; counter && run < runs; run++) {
-        if (!isnan(counter->values[COUNTER_MEAN][run])) {
-            sum += counter->values[COUNTER_MEAN][run];
-            count++;
-        }
-    }
-    return count > 0 ? sum / count : NAN;
+    return counter ? sample_mean_present(counter->values[COUNTER_MEAN], runs) : NAN;
 }
 
-static struct counter_change counter_change_of(const struct analysis *analysis,
+static double frames_compared(const struct selection *selection, const struct selected_side *side)
+{
+    return (double)(MIN(side->runs->frame_count, selection->range.end) - selection->range.warmup);
+}
+
+static struct counter_change counter_change_of(const struct selection *selection,
                                                struct counter_pair pair, size_t labels)
 {
-    const struct analysed_side *base = &analysis->base, *head = &analysis->head;
-    struct counter_amounts amounts = counter_amounts_of(analysis, pair);
-    struct shift shift = measure_shift(analysis, amounts.base, amounts.head, 0, labels);
+    const struct selected_side *base = &selection->base, *head = &selection->head;
+    struct shift shift = measure_shift(selection, counter_values(selection, pair), 0, labels);
     bool sparse =
         counter_is_sparse(pair.base, base->count) || counter_is_sparse(pair.head, head->count);
     return (struct counter_change){
         .name = counter_pair_name(pair),
         .base = mean_reading(pair.base, base->count),
         .head = mean_reading(pair.head, head->count),
-        .base_total = sparse ? shift.base * (double)base->timelines->count : NAN,
-        .head_total = sparse ? shift.head * (double)head->timelines->count : NAN,
+        .base_total = sparse ? shift.base * frames_compared(selection, base) : NAN,
+        .head_total = sparse ? shift.head * frames_compared(selection, head) : NAN,
         .change_pct = pair.head || sparse ? percent_of_base(shift) : NAN,
         .changed = count_changed(shift),
     };
 }
 
-struct counter_changes counter_changes_of(const struct analysis *analysis)
+struct counter_changes counter_changes_of(const struct selection *selection)
 {
     struct counter_changes counters;
-    const struct counter_pair *pairs = match_counters(analysis, &counters.count);
-    counters.items = arena_array(analysis->arena, struct counter_change, counters.count);
+    const struct counter_pair *pairs = match_counters(selection, &counters.count);
+    counters.items = arena_array(selection->arena, struct counter_change, counters.count);
     for (size_t i = 0; i < counters.count; i++)
-        counters.items[i] = counter_change_of(analysis, pairs[i], counters.count);
+        counters.items[i] = counter_change_of(selection, pairs[i], counters.count);
     return counters;
 }

@@ -4,17 +4,12 @@
 
 #include <strings.h>
 
-enum effect {
-    NOTE,
-    WITHHOLDS,
-};
-
 static const struct {
     const char *code;
-    enum effect effect;
+    enum caveat_effect effect;
     const char *advice;
 } table[] = {
-#define ROW(code, effect, advice) { #code, effect, advice },
+#define ROW(code, effect, advice) { #code, EFFECT_##effect, advice },
     CAVEATS(ROW)
 #undef ROW
 };
@@ -52,9 +47,20 @@ enum caveat caveat_of(const struct note *note)
     return caveat;
 }
 
-const char *caveat_remedy(enum caveat caveat)
+struct caveat_terms caveat_terms(enum caveat caveat)
 {
-    return caveat < CAVEAT_COUNT && table[caveat].effect == WITHHOLDS ? table[caveat].advice : NULL;
+    static const enum caveat allowed[ALLOWANCE_COUNT] = {
+        [ALLOW_WARMUP] = CAVEAT_SLOWER_WARMUP,
+        [ALLOW_FRAME_COUNT] = CAVEAT_FRAME_COUNTS_DIFFER,
+        [ALLOW_SHUTDOWN] = CAVEAT_SLOWER_SHUTDOWN,
+        [ALLOW_CAP] = CAVEAT_CAP_HIDES_CHANGE,
+    };
+    struct caveat_terms terms = { EFFECT_NOTE, "", 0 };
+    if (caveat < CAVEAT_COUNT)
+        terms = (struct caveat_terms){ table[caveat].effect, table[caveat].advice, 0 };
+    while (terms.allowance < ALLOWANCE_COUNT && allowed[terms.allowance] != caveat)
+        terms.allowance++;
+    return terms;
 }
 
 void caveats_field(struct codec codec, struct caveats *caveats)

@@ -2,13 +2,20 @@
 #ifndef CORE_COMPARISON_CAVEATS_H
 #define CORE_COMPARISON_CAVEATS_H
 
-#include "core/base/codec.h"
-#include "core/run/run.h"
+#include "core/policy/policy.h"
 
 #define UNFIT_BUILD "Such times say little about the build that ships."
 
-/* Every caveat: its code, which documents give in lower case; whether it is only a note or
- * withholds a pass; and the advice that ends its message, unless that depends on the figures. */
+/* All but the first withhold a pass. */
+enum caveat_effect {
+    EFFECT_NOTE,
+    EFFECT_NOISE,      /* the machine hid too much */
+    EFFECT_OTHER_WORK, /* head changed what is measured */
+    EFFECT_HIDES,      /* the benchmark cannot show a slowdown */
+};
+
+/* Every caveat: its code, which documents give in lower case; its effect; and the advice that ends
+ * its message, unless that depends on the figures. */
 #define CAVEATS(ROW)                                                                               \
     /* The evidence */                                                                             \
     ROW(FEW_RUNS, NOTE, "")                                                                        \
@@ -16,14 +23,13 @@
     ROW(SHORT_HISTORY, NOTE, "")                                                                   \
     ROW(DISTANT_BASELINE, NOTE, "")                                                                \
     ROW(CONTENDED, NOTE, "")                                                                       \
-    ROW(DELAYS_HIDE_WAITS, WITHHOLDS, "Measure it on a quieter machine.")                          \
+    ROW(DELAYS_HIDE_WAITS, NOISE, "Measure it on a quieter machine.")                              \
     ROW(FIXED_DURATION, NOTE, "")                                                                  \
-    ROW(FRAME_COUNTS_DIFFER, WITHHOLDS,                                                            \
-        "Make both sides play the same frames to the end, or accept it with --allow frame_count.") \
-    ROW(SLOWER_WARMUP, WITHHOLDS,                                                                  \
-        "Find what slowed those frames, or accept it with --allow warmup.")                        \
-    ROW(CAP_HIDES_CHANGE, WITHHOLDS,                                                               \
-        "Turn vsync or the limiter off for the benchmark, or judge a block with --gate.")          \
+    ROW(FRAME_COUNTS_DIFFER, OTHER_WORK, "Make both sides play the same frames to the end.")       \
+    ROW(SLOWER_WARMUP, OTHER_WORK, "Find what slowed those frames.")                               \
+    ROW(SLOWER_SHUTDOWN, OTHER_WORK, "Wait for a frame's work within a few frames of it.")         \
+    ROW(CAP_HIDES_CHANGE, HIDES,                                                                   \
+        "Turn vsync or the limiter off, or mark its wait with FG_BEGIN_WAIT.")                     \
     ROW(FRAME_RATE_CAPPED, NOTE, "")                                                               \
     ROW(CODE_LAYOUT, NOTE, "")                                                                     \
     ROW(RULE_UNMATCHED, NOTE, "")                                                                  \
@@ -48,16 +54,14 @@
     ROW(SANITIZED_BUILD, NOTE, UNFIT_BUILD)                                                        \
     /* Scheduling */                                                                               \
     ROW(LOCKSTEP_FALLBACK, NOTE, "")                                                               \
-    ROW(LOCKSTEP_DISTORTS, NOTE, "")                                                               \
+    ROW(LOCKSTEP_DISTORTS, HIDES, "Let framegate choose the schedule.")                            \
     ROW(BUSY_WHILE_PARKED, NOTE, "")                                                               \
-    ROW(CPU_UNCONFIRMED, NOTE, "")                                                                 \
     ROW(LAYOUTS_ALIKE, NOTE, "")                                                                   \
     ROW(LAYOUTS_UNEVEN, NOTE, "")                                                                  \
     ROW(SHORT_OF_TIME, NOTE, "")                                                                   \
     /* Tables of builds */                                                                         \
     ROW(INCOMPARABLE, NOTE, "")                                                                    \
     ROW(OUTPUT_UNCHECKED, NOTE, "That takes an FG_CHECKSUM which is the same in every run.")       \
-    ROW(MORE_CPU, NOTE, "Check with --schedule interleaved.")                                      \
     ROW(TRAINED_ON_ALL, NOTE, "")                                                                  \
     ROW(GATE_EXPIRED, NOTE, "")                                                                    \
     /* Jobs */                                                                                     \
@@ -102,8 +106,12 @@ void caveats_append(struct arena *arena, struct caveats *caveats, const struct n
 /* CAVEAT_COUNT for a code that the table lacks. */
 enum caveat caveat_of(const struct note *note);
 
-/* What the user can do about a caveat that withholds a pass; NULL for one that is only a note. */
-const char *caveat_remedy(enum caveat caveat);
+struct caveat_terms {
+    enum caveat_effect effect;
+    const char *advice;
+    enum allowance allowance; /* that lets it through; ALLOWANCE_COUNT for none */
+};
+struct caveat_terms caveat_terms(enum caveat caveat);
 
 /* The member "caveats". */
 void caveats_field(struct codec codec, struct caveats *caveats);

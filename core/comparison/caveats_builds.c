@@ -1,5 +1,5 @@
 /* Caveats about how the two sides were built. */
-#include "core/comparison/members.h"
+#include "core/comparison/steps.h"
 
 #include "core/base/buffer.h"
 #include "core/base/table.h"
@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-static void check_tool(const struct analysis *analysis, const char *what, const char *base,
+static void check_tool(const struct selection *selection, const char *what, const char *base,
                        const char *head)
 {
     if (base && head && !text_equal(base, head))
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_TOOLCHAIN_CHANGED,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_TOOLCHAIN_CHANGED,
                     "%s changed from \"%.300s\" to \"%.300s\".", what, base, head);
 }
 
@@ -43,16 +43,16 @@ static const char *flags_only_in(struct arena *arena, const char *these, const c
 }
 
 /* An engine has dozens of flags, so only those that differ are named. */
-static void check_flags(const struct analysis *analysis, const char *base, const char *head)
+static void check_flags(const struct selection *selection, const char *base, const char *head)
 {
     if (!base || !head)
         return;
-    const char *removed = flags_only_in(analysis->arena, base, head);
-    const char *added = flags_only_in(analysis->arena, head, base);
+    const char *removed = flags_only_in(selection->arena, base, head);
+    const char *added = flags_only_in(selection->arena, head, base);
     if (*removed && *added)
-        check_tool(analysis, "The flags", removed, added);
+        check_tool(selection, "The flags", removed, added);
     else if (*removed || *added)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_TOOLCHAIN_CHANGED,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_TOOLCHAIN_CHANGED,
                     "Only %s was built with %.300s.", *added ? "head" : "base",
                     *added ? added : removed);
 }
@@ -73,22 +73,22 @@ static const char *profile_words(struct arena *arena, const struct build *build)
     return buffer_finish(&text, arena);
 }
 
-static void check_profiles(const struct analysis *analysis, const struct build *base,
+static void check_profiles(const struct selection *selection, const struct build *base,
                            const struct build *head)
 {
     if (base->profile_sha256 && head->profile_sha256 &&
         !text_equal(base->profile_sha256, head->profile_sha256))
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_PROFILE_CHANGED,
-                    "The PGO profile changed from %s to %s.", profile_words(analysis->arena, base),
-                    profile_words(analysis->arena, head));
+        caveats_add(selection->arena, selection->caveats, CAVEAT_PROFILE_CHANGED,
+                    "The PGO profile changed from %s to %s.", profile_words(selection->arena, base),
+                    profile_words(selection->arena, head));
 }
 
-static void check_profile_age(const struct analysis *analysis, const struct build *build,
+static void check_profile_age(const struct selection *selection, const struct build *build,
                               const char *side)
 {
     size_t age = build->training.age_commits;
     if (age)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_STALE_PROFILE,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_STALE_PROFILE,
                     "The PGO profile of %s is %zu commit%s old. Code edited since then is "
                     "optimised without it, and can look slower than it will after retraining.",
                     side, age, text_plural(age));
@@ -101,25 +101,25 @@ static const char *who_was(bool base, bool head)
     return subjects[base + 2 * head];
 }
 
-static void check_fitness(const struct analysis *analysis, const struct build *base,
+static void check_fitness(const struct selection *selection, const struct build *base,
                           const struct build *head)
 {
     const char *who = who_was(base->optimised == KNOWN_FALSE, head->optimised == KNOWN_FALSE);
     if (who)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_UNOPTIMISED_BUILD,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_UNOPTIMISED_BUILD,
                     "%s built without optimisation.", who);
 
     who = who_was(base->instrumented == KNOWN_TRUE, head->instrumented == KNOWN_TRUE);
     if (who)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_INSTRUMENTED_BUILD,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_INSTRUMENTED_BUILD,
                     "%s built with counters for PGO training or coverage.", who);
 
     who = who_was(base->sanitizers.count > 0, head->sanitizers.count > 0);
     struct words names = head->sanitizers.count ? head->sanitizers : base->sanitizers;
     if (who)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_SANITIZED_BUILD,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_SANITIZED_BUILD,
                     "%s built with sanitizers (%.300s).", who,
-                    text_join(analysis->arena, names, ", "));
+                    text_join(selection->arena, names, ", "));
 }
 
 static bool was_retrained(const struct build *build, const char *commit)
@@ -132,20 +132,20 @@ static bool was_retrained(const struct build *build, const char *commit)
 
 /* Only what is proposed as a commit is excused. Two programs that are compared for their own sake,
  * in ab or in a table of builds, are judged as they are. */
-static bool check_retraining(const struct analysis *analysis)
+static bool check_retraining(const struct selection *selection)
 {
-    const struct comparison_input *input = analysis->input;
-    if (!analysis->base.count || !input->head.commit || input->head.in_history || input->two_sided)
+    const struct comparison_input *input = selection->input;
+    if (!selection->base.count || !input->head.commit || input->head.in_history || input->two_sided)
         return false;
 
-    const struct build *base = &analysis->base.runs->build;
-    const struct build *head = &analysis->head.runs->build;
+    const struct build *base = &selection->base.runs->build;
+    const struct build *head = &selection->head.runs->build;
     if (base->pgo != KNOWN_TRUE || head->pgo != KNOWN_TRUE)
         return false;
     const char *who = who_was(!was_retrained(base, input->base.commit),
                               !was_retrained(head, input->head.commit) && !input->policy.retrains);
     if (who)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_NOT_RETRAINED,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_NOT_RETRAINED,
                     "%s built with a PGO profile that is not known to be of the same commit. A "
                     "stale one penalises edited code, so this variant only reports until both "
                     "sides are retrained.",
@@ -153,21 +153,21 @@ static bool check_retraining(const struct analysis *analysis)
     return who != NULL;
 }
 
-bool caveats_of_builds(const struct analysis *analysis)
+bool caveats_of_builds(const struct selection *selection)
 {
     static const struct build unknown;
-    const struct build *base = analysis->base.count ? &analysis->base.runs->build : &unknown;
-    const struct build *head = &analysis->head.runs->build;
+    const struct build *base = selection->base.count ? &selection->base.runs->build : &unknown;
+    const struct build *head = &selection->head.runs->build;
 
-    check_fitness(analysis, base, head);
-    check_tool(analysis, "The compiler", base->compiler, head->compiler);
+    check_fitness(selection, base, head);
+    check_tool(selection, "The compiler", base->compiler, head->compiler);
     if (!text_equal(head->linker, head->compiler))
-        check_tool(analysis, "The linker", base->linker, head->linker);
-    check_flags(analysis, base->flags, head->flags);
-    check_tool(analysis, "LTO", on_or_off(base->lto), on_or_off(head->lto));
-    check_tool(analysis, "PGO", on_or_off(base->pgo), on_or_off(head->pgo));
-    check_profiles(analysis, base, head);
-    check_profile_age(analysis, base, "base");
-    check_profile_age(analysis, head, "head");
-    return check_retraining(analysis);
+        check_tool(selection, "The linker", base->linker, head->linker);
+    check_flags(selection, base->flags, head->flags);
+    check_tool(selection, "LTO", on_or_off(base->lto), on_or_off(head->lto));
+    check_tool(selection, "PGO", on_or_off(base->pgo), on_or_off(head->pgo));
+    check_profiles(selection, base, head);
+    check_profile_age(selection, base, "base");
+    check_profile_age(selection, head, "head");
+    return check_retraining(selection);
 }

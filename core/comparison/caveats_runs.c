@@ -1,8 +1,7 @@
-#include "core/comparison/members.h"
+#include "core/comparison/steps.h"
 
 #include "core/base/table.h"
 #include "core/base/text.h"
-#include "core/comparison/metric.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,24 +19,25 @@ static const char *or_none(const char *text)
     return text ? text : "none";
 }
 
-static const char *machine_of(const struct analysed_side *side)
+static const char *machine_of(const struct selected_side *side)
 {
     return side->given->machine ? side->given->machine : side->runs->machine.name;
 }
 
-struct mismatch sides_mismatch(const struct analysis *analysis)
+struct mismatch sides_mismatch(const struct selection *selection)
 {
-    struct arena *arena = analysis->arena;
-    const struct run *base = analysis->base.runs;
-    const struct run *head = analysis->head.runs;
-    const char *base_version = analysis->base.given->benchmark_version;
-    const char *head_version = analysis->head.given->benchmark_version;
+    struct arena *arena = selection->arena;
+    const struct run *base = selection->base.runs;
+    const struct run *head = selection->head.runs;
+    const char *base_version = selection->base.given->benchmark_version;
+    const char *head_version = selection->head.given->benchmark_version;
 
-    if (both_known_and_differ(machine_of(&analysis->base), machine_of(&analysis->head)))
+    if (both_known_and_differ(machine_of(&selection->base), machine_of(&selection->head)))
         return (struct mismatch){
             arena_printf(arena, "Base ran on machine \"%s\" and head on \"%s\".",
-                         machine_of(&analysis->base), machine_of(&analysis->head)),
-            "Measure both on one machine, or give machines that are alike one name with --machine."
+                         machine_of(&selection->base), machine_of(&selection->head)),
+            "Measure both on one machine, or give machines that are alike one name, as with "
+            "`framegate run --machine NAME`."
         };
     if (!text_equal(base_version, head_version))
         return (struct mismatch){ arena_printf(arena,
@@ -52,17 +52,19 @@ struct mismatch sides_mismatch(const struct analysis *analysis)
     if ((base->schedule == SCHEDULE_LOCKSTEP) != (head->schedule == SCHEDULE_LOCKSTEP))
         return (struct mismatch){
             "Only one side ran in lockstep, which makes frames longer than they are alone.",
-            "Compare runs that were all made alone, or the two sides of one `framegate ab`."
+            "Compare solo runs, or the two sides of one `framegate ab`."
         };
-    if (!analysis_has_gated_time(analysis))
-        return (struct mismatch){ arena_printf(arena, "Only one side has the gated block %s.",
-                                               analysis->policy->gate),
-                                  "If it was renamed, say so under \"renames\" in framegate.yml." };
+    if (!side_has_gate(selection->base.given, selection->policy) ||
+        !side_has_gate(selection->head.given, selection->policy))
+        return (struct mismatch){
+            arena_printf(arena, "Only one side has the gated block %s.", selection->policy->gate),
+            "If it was renamed, say so under \"renames\" in framegate.yml, for `framegate ci`."
+        };
     return (struct mismatch){ 0 };
 }
 
 /* Runs repeat each other's notes, often with other figures in them. */
-static void pass_on_notes(const struct analysis *analysis, const struct analysed_side *side,
+static void pass_on_notes(const struct selection *selection, const struct selected_side *side,
                           const char *name)
 {
     struct table messages = { 0 };
@@ -74,17 +76,17 @@ static void pass_on_notes(const struct analysis *analysis, const struct analysed
         for (size_t i = 0; i < run->note_count; i++) {
             const struct note *note = &run->notes[i];
             size_t known = messages.count;
-            if (table_intern(analysis->arena, &messages, note->message, strlen(note->message)) <
+            if (table_intern(selection->arena, &messages, note->message, strlen(note->message)) <
                 known)
                 continue;
-            size_t code = table_intern(analysis->arena, &codes, note->code, strlen(note->code));
+            size_t code = table_intern(selection->arena, &codes, note->code, strlen(note->code));
             if (code == code_count)
-                *arena_push(analysis->arena, counts, code_count) = 0;
+                *arena_push(selection->arena, counts, code_count) = 0;
             if (code < code_count && counts[code]++ <= MAX_NOTES_PER_CODE)
                 caveats_append(
-                    analysis->arena, analysis->caveats,
+                    selection->arena, selection->caveats,
                     &(struct note){ note->code,
-                                    arena_printf(analysis->arena, "In %s: %s", name,
+                                    arena_printf(selection->arena, "In %s: %s", name,
                                                  counts[code] > MAX_NOTES_PER_CODE
                                                      ? "more notes of that kind are left out."
                                                      : note->message) },
@@ -93,54 +95,57 @@ static void pass_on_notes(const struct analysis *analysis, const struct analysed
     }
 }
 
-void caveats_of_notes(const struct analysis *analysis)
+void caveats_of_notes(const struct selection *selection)
 {
-    if (analysis->base.count)
-        pass_on_notes(analysis, &analysis->base, "base");
-    pass_on_notes(analysis, &analysis->head, "head");
-    if (analysis->base.summary.is_partial || analysis->head.summary.is_partial)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_TOO_MANY_NAMES,
+    if (selection->base.count)
+        pass_on_notes(selection, &selection->base, "base");
+    pass_on_notes(selection, &selection->head, "head");
+    if (selection->base.summary.is_partial || selection->head.summary.is_partial)
+        caveats_add(selection->arena, selection->caveats, CAVEAT_TOO_MANY_NAMES,
                     "A side's runs together have more than %d blocks or %d counters, so those "
                     "that only later runs have are left out.",
                     RUN_MAX_BLOCKS, RUN_MAX_COUNTERS);
 }
 
-static void check_evidence(const struct analysis *analysis)
+static void check_evidence(const struct selection *selection)
 {
-    const struct comparison_input *input = analysis->input;
-    size_t runs = MIN(analysis->base.count, analysis->head.count);
-    bool stored = analysis->schedule == SCHEDULE_STORED;
+    const struct comparison_input *input = selection->input;
+    size_t runs = MIN(selection->base.count, selection->head.count);
+    bool stored = selection->schedule == SCHEDULE_STORED;
 
-    if (!stored && MAX(analysis->base.count, analysis->head.count) == 1)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_FEW_RUNS,
+    if (!stored && MAX(selection->base.count, selection->head.count) == 1)
+        caveats_add(selection->arena, selection->caveats, CAVEAT_FEW_RUNS,
                     "One run a side cannot show how much runs vary, so only a tripled frame time "
                     "fails. Measure each side %d times or more.",
                     FEW_RUNS);
     else if (!stored && runs < FEW_RUNS)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_FEW_RUNS,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_FEW_RUNS,
                     "With %zu run%s a side, only large changes show.", runs, text_plural(runs));
 
-    if (analysis->schedule == SCHEDULE_UNPAIRED)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_UNKNOWN_DRIFT,
+    if (selection->schedule == SCHEDULE_UNPAIRED)
+        caveats_add(selection->arena, selection->caveats, CAVEAT_UNKNOWN_DRIFT,
                     "The sides were measured at different times, and how the machine drifted "
                     "between them is unknown.");
-    if (stored && analysis->history_count < MIN_HISTORY)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_SHORT_HISTORY,
+    size_t jobs = 0;
+    for (size_t job = 0; job < input->history_count; job++)
+        jobs += !selection->history_ms || !isnan(selection->history_ms[job]);
+    if (stored && jobs < MIN_HISTORY)
+        caveats_add(selection->arena, selection->caveats, CAVEAT_SHORT_HISTORY,
                     "The series has %zu job%s of history, and %d are needed to learn how much "
                     "jobs vary. Until then only a tripled frame time fails.",
-                    analysis->history_count, text_plural(analysis->history_count), MIN_HISTORY);
+                    jobs, text_plural(jobs), MIN_HISTORY);
     if (input->baseline_distance)
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_DISTANT_BASELINE,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_DISTANT_BASELINE,
                     "The base commit was not measured. The baseline is %zu commit%s before it, so "
                     "a change may come from those.",
                     input->baseline_distance, text_plural(input->baseline_distance));
 }
 
-static void check_text(const struct analysis *analysis, enum caveat caveat, const char *what,
+static void check_text(const struct selection *selection, enum caveat caveat, const char *what,
                        const char *base, const char *head)
 {
     if (both_known_and_differ(base, head))
-        caveats_add(analysis->arena, analysis->caveats, caveat,
+        caveats_add(selection->arena, selection->caveats, caveat,
                     "%s changed from \"%.300s\" to \"%.300s\".", what, base, head);
 }
 
@@ -175,24 +180,24 @@ static bool should_be_rebuilt(const struct run *run)
     return run->build.code_bytes > 0 && (has_folder || strstr(run->command, "FRAMEGATE_BINARY"));
 }
 
-static void check_identity(const struct analysis *analysis)
+static void check_identity(const struct selection *selection)
 {
-    const struct run *base = analysis->base.runs;
-    const struct run *head = analysis->head.runs;
-    check_text(analysis, CAVEAT_ARGUMENTS_CHANGED, "The arguments", arguments_of(base),
+    const struct run *base = selection->base.runs;
+    const struct run *head = selection->head.runs;
+    check_text(selection, CAVEAT_ARGUMENTS_CHANGED, "The arguments", arguments_of(base),
                arguments_of(head));
-    check_text(analysis, CAVEAT_HOST_CHANGED, "The host", base->machine.host, head->machine.host);
-    check_text(analysis, CAVEAT_HOST_CHANGED, "The CPU", base->machine.cpu, head->machine.cpu);
-    check_text(analysis, CAVEAT_DRIVER_CHANGED, "The driver", base->machine.driver,
+    check_text(selection, CAVEAT_HOST_CHANGED, "The host", base->machine.host, head->machine.host);
+    check_text(selection, CAVEAT_HOST_CHANGED, "The CPU", base->machine.cpu, head->machine.cpu);
+    check_text(selection, CAVEAT_DRIVER_CHANGED, "The driver", base->machine.driver,
                head->machine.driver);
 
     if (base->build.sha256 && builds_have_same_code(&base->build, &head->build) &&
         should_be_rebuilt(head) && text_equal(arguments_of(base), arguments_of(head)))
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_IDENTICAL_BINARIES,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_IDENTICAL_BINARIES,
                     "Both sides ran the same binary with the same arguments.");
 }
 
-static bool output_is_steady(const struct analysed_side *side)
+static bool output_is_steady(const struct selected_side *side)
 {
     return side_checksum(side) || !side->runs->checksum;
 }
@@ -211,26 +216,26 @@ static const char *divergence(struct arena *arena, const struct run *first, cons
     return earliest == SIZE_MAX ? "" : arena_printf(arena, " from frame %zu", earliest);
 }
 
-static void check_output(const struct analysis *analysis)
+static void check_output(const struct selection *selection)
 {
-    const struct analysed_side *side =
-        output_is_steady(&analysis->base) ? &analysis->head : &analysis->base;
+    const struct selected_side *side =
+        output_is_steady(&selection->base) ? &selection->head : &selection->base;
     if (!output_is_steady(side))
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_CHECKSUM_UNSTABLE,
+        caveats_add(selection->arena, selection->caveats, CAVEAT_CHECKSUM_UNSTABLE,
                     "The output differs between runs of one side%s, so the workload is not "
                     "deterministic.",
-                    divergence(analysis->arena, side->runs, side->runs, side->count));
-    else if (both_known_and_differ(analysis->base.runs->checksum, analysis->head.runs->checksum))
-        caveats_add(analysis->arena, analysis->caveats, CAVEAT_CHECKSUM_DIFFERS,
+                    divergence(selection->arena, side->runs, side->runs, side->count));
+    else if (both_known_and_differ(selection->base.runs->checksum, selection->head.runs->checksum))
+        caveats_add(selection->arena, selection->caveats, CAVEAT_CHECKSUM_DIFFERS,
                     "The sides' output checksums differ%s, so they may not do the same work.",
-                    divergence(analysis->arena, analysis->base.runs, analysis->head.runs, 1));
+                    divergence(selection->arena, selection->base.runs, selection->head.runs, 1));
 }
 
-void caveats_of_runs(const struct analysis *analysis)
+void caveats_of_runs(const struct selection *selection)
 {
-    check_evidence(analysis);
-    check_identity(analysis);
-    check_output(analysis);
+    check_evidence(selection);
+    check_identity(selection);
+    check_output(selection);
 }
 
 static bool is_aligned(const struct build *build)
@@ -238,15 +243,15 @@ static bool is_aligned(const struct build *build)
     return build->flags && strstr(build->flags, "-falign-functions=64");
 }
 
-void caveats_of_layout(const struct analysis *analysis, double change_pct)
+void caveats_of_layout(const struct selection *selection, double change_pct)
 {
-    const struct build *base = &analysis->base.runs->build;
-    const struct build *head = &analysis->head.runs->build;
+    const struct build *base = &selection->base.runs->build;
+    const struct build *head = &selection->head.runs->build;
     bool same_binary = base->sha256 && builds_have_same_code(base, head);
-    if (change_pct > LAYOUT_REACH_PCT || same_binary || metric_layout_count(analysis) > 1 ||
+    if (change_pct > LAYOUT_REACH_PCT || same_binary || metric_layout_count(selection) > 1 ||
         (is_aligned(base) && is_aligned(head)))
         return;
-    caveats_add(analysis->arena, analysis->caveats, CAVEAT_CODE_LAYOUT,
+    caveats_add(selection->arena, selection->caveats, CAVEAT_CODE_LAYOUT,
                 "A change this small can come from code layout alone, unless both sides are built "
                 "with -falign-functions=64 -falign-loops=64 or measured as several differently "
                 "linked binaries.");

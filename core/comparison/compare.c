@@ -1,25 +1,25 @@
 #include "core/comparison/compare.h"
 
-#include "core/comparison/members.h"
+#include "core/comparison/steps.h"
 
 #include <math.h>
 
-static double over_budget_pct(const struct analysis *analysis, const struct analysed_side *side)
+static double over_budget_pct(const struct selection *selection, const struct selected_side *side)
 {
-    if (analysis->policy->budget_ms == 0)
-        return NAN;
-    double over = 0;
-    double all = 0;
-    for (const struct run *run = side->runs; run < side->runs + side->count; run++) {
-        for (size_t frame = analysis->warmup; frame < run->frame_count; frame++)
-            over += (double)run->frame_ns[frame] / NS_PER_MS > analysis->policy->budget_ms;
-        all += (double)(run->frame_count - analysis->warmup);
+    double over = 0, all = 0;
+    struct frame_range whole = { selection->range.warmup, SIZE_MAX, selection->range.refill };
+    for (size_t i = 0; selection->policy->budget_ms > 0 && i < side->count; i++) {
+        const double *ms = run_counted_ms(selection->arena, &side->runs[i], whole);
+        for (size_t frame = 0; frame < side->runs[i].frame_count; frame++) {
+            over += ms[frame] > selection->policy->budget_ms;
+            all += !isnan(ms[frame]);
+        }
     }
-    return 100 * over / all;
+    return all > 0 ? 100 * over / all : NAN;
 }
 
-static struct side_figures side_figures_of(const struct analysis *analysis,
-                                           const struct analysed_side *side)
+static struct side_figures side_figures_of(const struct selection *selection,
+                                           const struct selected_side *side)
 {
     if (side->count == 0)
         return (struct side_figures){ 0 };
@@ -32,71 +32,107 @@ static struct side_figures side_figures_of(const struct analysis *analysis,
         .build = side->runs->build,
         .machine = side->runs->machine,
         .frame = side->whole.frame,
-        .over_budget_pct = over_budget_pct(analysis, side),
+        .over_budget_pct = over_budget_pct(selection, side),
     };
 }
 
-static void compare_sides(struct analysis *analysis, struct comparison *comparison)
+/* A filter never passes a change, so its sharper estimate is shown only for a rise or where no
+ * pass is asked for, and only if the mean agrees with it. */
+static bool shows_filtered(const struct selection *selection, const struct metric *metrics)
 {
-    const struct frame_change *frame = &comparison->frame;
-    comparison->frame = frame_change_of(analysis);
-    comparison->hitches = hitch_changes_of(analysis);
-    caveats_of_runs(analysis);
-    caveats_of_delays(analysis);
+    bool rose = metrics[METRIC_FILTERED].movement == MOVEMENT_ROSE ||
+                metrics[METRIC_TYPICAL].movement == MOVEMENT_ROSE;
+    return metrics[METRIC_FILTERED].measured && metrics[METRIC_FILTERED].against_mean == 0 &&
+           (rose || selection->input->two_sided);
+}
 
-    /* If head hitches more, the frames that were set aside may be the program's own doing. */
-    if (comparison->hitches.rate.movement == MOVEMENT_ROSE)
-        analysis->undisturbed = NULL;
-    else if (frame->typical.movement == MOVEMENT_ROSE || frame->mean.movement == MOVEMENT_ROSE)
-        caveats_of_layout(analysis,
-                          fmax(frame->mean.percent.change, frame->typical.percent.change));
+static struct frame_change frame_change_of(const struct selection *shown,
+                                           const struct metric *metrics)
+{
+    struct frame_change frame = {
+        .base_ms = figures_mean_ms(shown, &shown->base),
+        .percent = metrics[shown->is_filtered ? METRIC_FILTERED : METRIC_MEAN].percent,
+        .undisturbed = shown->is_filtered,
+        .detectable_pct =
+            fmin(metrics[METRIC_TYPICAL].detectable_pct, metrics[METRIC_MEAN].detectable_pct),
+    };
+    frame.head_ms = frame.base_ms > 0 ? frame.base_ms * (1 + frame.percent.change / 100)
+                                      : figures_mean_ms(shown, &shown->head);
+    if (frame.base_ms == 0 && frame.percent.change != 0)
+        frame.percent = (struct interval){ NAN, NAN, NAN };
+    return frame;
+}
 
-    comparison->cap = cap_change_of(analysis, &comparison->frame.cpu);
-    comparison->memory = memory_change_of(analysis);
-    comparison->warmup = warmup_change_of(analysis);
-    comparison->blocks = block_changes_of(analysis);
-    comparison->counters = counter_changes_of(analysis);
+static void compare_sides(const struct selection *selection, struct comparison *comparison)
+{
+    struct metric *metrics = comparison->metrics;
+    bool can_filter = schedule_is_paired(selection->schedule) && selection->aligned;
+    const struct selection filtered = can_filter ? figures_filter(selection) : *selection;
+    double **times_ms = arena_array(selection->arena, double *, values_count(selection));
+    for (size_t i = 0, run = 0; i < selection->base.count + selection->head.count; run = ++i) {
+        const struct selected_side *side = values_side(selection, &run);
+        times_ms[i] = side->ms[run];
+    }
+
+    figures_of_frames(selection, can_filter ? &filtered : NULL, metrics);
+    metrics[METRIC_STALLS] = stalls_of(selection, times_ms, 0, 0.75, &comparison->stalls);
+    work_of(selection, comparison);
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++)
+        comparison->figures[figure] = figures_change(selection, figure, selection->threshold_pct,
+                                                     metric_risk(selection, RISK_WITHHOLD));
+    metrics[METRIC_CPU] = comparison->figures[FIGURE(cpu_ms)];
+    decide_metrics(selection, metrics);
+
+    const struct selection *shown = shows_filtered(selection, metrics) ? &filtered : selection;
+    comparison->frame = frame_change_of(shown, metrics);
+    comparison->warmup = warmup_change_of(selection, comparison->figures[FIGURE(warmup_ms)]);
+    comparison->counters = counter_changes_of(selection);
+    block_changes_of(shown, &comparison->blocks);
+    stalls_find_blocks(selection, &comparison->stalls, &comparison->blocks);
+    caveats_of_runs(selection);
+    if (metrics[METRIC_STALLS].movement != MOVEMENT_ROSE &&
+        (metrics[METRIC_TYPICAL].movement == MOVEMENT_ROSE ||
+         metrics[METRIC_MEAN].movement == MOVEMENT_ROSE))
+        caveats_of_layout(selection, fmax(comparison->frame.percent.change,
+                                          metrics[METRIC_TYPICAL].percent.change));
 }
 
 bool comparison_make(struct arena *arena, const struct comparison_input *input,
                      struct comparison *comparison, struct error *err)
 {
-    struct analysis analysis;
+    struct selection selection;
     struct caveats caveats = { 0 };
-    if (!analysis_open(&analysis, arena, input, &caveats, err))
+    if (!selection_make(&selection, arena, input, &caveats, err))
         return false;
 
     const struct policy *policy = &input->policy;
     struct mismatch mismatch =
-        analysis.base.count ? sides_mismatch(&analysis) : (struct mismatch){ 0 };
+        selection.base.count ? sides_mismatch(&selection) : (struct mismatch){ 0 };
     *comparison = (struct comparison){
         .engine = COMPARISON_ENGINE,
         .benchmark = input->benchmark,
         .variant = input->variant,
-        .schedule = analysis.schedule,
-        .threshold_pct = analysis.threshold_pct,
+        .schedule = selection.schedule,
+        .threshold_pct = selection.threshold_pct,
         .budget_ms = policy->budget_ms > 0 ? policy->budget_ms : NAN,
         .gate = policy->gate,
-        .explanation = input->explanation,
-        .warmup_frames = analysis.warmup,
-        .shared_frames = analysis.end == SIZE_MAX ? 0 : analysis.end,
-        .base = side_figures_of(&analysis, &analysis.base),
-        .head = side_figures_of(&analysis, &analysis.head),
-        .compared = analysis.base.count && !mismatch.reason,
-        .frame = { .base_ms = NAN,
-                   .head_ms = NAN,
-                   .percent = { NAN, NAN, NAN },
-                   .detectable_pct = NAN },
+        .warmup_frames = selection.range.warmup,
+        .shared_frames = selection.range.end == SIZE_MAX ? 0 : selection.range.end,
+        .base = side_figures_of(&selection, &selection.base),
+        .head = side_figures_of(&selection, &selection.head),
+        .compared = selection.base.count && !mismatch.reason,
+        .frame = { NAN, NAN, { NAN, NAN, NAN }, .detectable_pct = NAN },
     };
     caveats_append(arena, &caveats, input->caveats.items, input->caveats.count);
-    caveats_of_notes(&analysis);
-    comparison->profile_is_stale = caveats_of_builds(&analysis);
+    caveats_of_notes(&selection);
+    comparison->profile_is_stale = caveats_of_builds(&selection);
     if (comparison->compared)
-        compare_sides(&analysis, comparison);
+        compare_sides(&selection, comparison);
     else
-        comparison->largest_blocks = largest_blocks_of(&analysis);
-    comparison->rules = rule_results_of(&analysis, comparison->compared);
+        comparison->largest_blocks = largest_blocks_of(&selection);
+    comparison->rules = rule_results_of(&selection, comparison->compared);
     comparison->caveats = caveats;
-    decide(arena, comparison, input, mismatch);
+    decide(&selection, comparison, mismatch);
+    comparison_explain(comparison, input->explanation);
     return true;
 }

@@ -22,8 +22,8 @@ struct side {
 /* A block's time in each job of the input's history; NaN where the job lacks it. */
 struct block_history {
     const char *thread, *path;
-    const double *total_ms;
-    const double *self_ms; /* may be NULL unless frames keep to a refresh rate */
+    const double *total_ms,
+        *self_ms; /* the first may be NULL unless a gate or rule names a block */
 };
 
 /* block_order, for qsort and bsearch. */
@@ -35,7 +35,7 @@ struct comparison_input {
     enum schedule schedule; /* paired ones match the i-th runs */
     struct policy policy;
 
-    /* Head's runs made alone. Absolute limits cannot use lockstep's times, and are undecided
+    /* Head's solo runs. Absolute limits cannot use lockstep's times, and are undecided
      * without these. */
     const struct run *solo;
     size_t solo_count;
@@ -55,12 +55,12 @@ struct comparison_input {
     size_t history_count;
     size_t baseline_distance;
 
-    /* Likewise for the blocks, in the order of block_history_compare. They are needed if a gate or
-     * a rule names one, or if the history ends near a refresh rate. */
+    /* Likewise for the blocks, in the order of block_history_compare. */
     const struct block_history *block_histories;
     size_t block_history_count;
 
-    struct explanation explanation; /* from other runs; it has no part in the verdict */
+    struct explanation explanation; /* for comparison_explain, if it is known beforehand */
+    bool ran_own_code;              /* the caller has checked that each side did */
     struct caveats caveats;         /* what the caller knows, such as why lockstep was given up */
 };
 
@@ -70,14 +70,8 @@ struct comparison_input {
 MUST_USE bool comparison_make(struct arena *arena, const struct comparison_input *input,
                               struct comparison *comparison, struct error *err);
 
-/* How many frames at the start of a turn the switch disturbs, in one side's runs. */
-size_t turns_refill_frames(const struct run *runs, size_t count);
-
 /* Whether pairs of such runs in lockstep can fail a gross regression before the first look. */
 bool compare_runs_are_long(const struct run *run);
-
-/* The refresh rate that frames of this length keep to; 0 if there is none near. */
-size_t refresh_rate_near(double frame_ms);
 
 /* The next number of pairs, above `pairs`, at which a sequential comparison is judged. It is even,
  * so that orders stay balanced. The last look is at SUBMISSION_MAX_RUNS; after it comes 0. */

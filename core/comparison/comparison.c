@@ -8,18 +8,10 @@ const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_INCOMPARABLE] = "incomparable", [VERDICT_REGRESSION] = "regression",
 };
 
-const char *const metric_names[METRIC_COUNT] = { "typical", "mean", "hitches",
-                                                 "cpu",     "work", "threads" };
-
-const struct metric *comparison_metric(const struct comparison *comparison, enum metric_name name)
-{
-    const struct frame_change *frame = &comparison->frame;
-    const struct metric *metrics[METRIC_COUNT] = {
-        &frame->typical, &frame->mean,          &comparison->hitches.rate,
-        &frame->cpu,     &comparison->cap.work, &comparison->cap.threads
-    };
-    return metrics[name];
-}
+const char *const metric_names[METRIC_COUNT] = {
+    "typical", "mean",     "hitches",     "cpu",         "work",
+    "threads", "filtered", "with_delays", "with_warmup", "with_shutdown",
+};
 
 enum verdict decision_enforced(const struct decision *decision)
 {

@@ -9,7 +9,7 @@
 #include "core/run/summary.h"
 
 /* Raised whenever the same input can get another verdict. */
-#define COMPARISON_ENGINE 2
+#define COMPARISON_ENGINE 3
 
 /* From best to worst. A job's verdict is the worst of its benchmarks'. */
 enum verdict {
@@ -42,34 +42,45 @@ struct metric {
     struct interval percent;
     double threshold_pct;
     enum movement movement;
-    double detectable_pct; /* the rise that would show four times in five; not in the JSON */
+
+    /* Not in the JSON. */
+    bool suspected;        /* it looks to have risen by the threshold, though that may be chance */
+    int against_mean;      /* -1, 0 or 1: it changed less than the mean did, alike, or more */
+    double detectable_pct; /* the rise that would show four times in five */
 };
 
-/* The frame's time, or the gated block's. Typical frames show a change to every frame most sharply,
- * and miss a slow stretch; the mean sees both. */
+/* What is judged, in the order that documents list it. docs/verdict.md describes each. */
+enum metric_name {
+    METRIC_TYPICAL,
+    METRIC_MEAN,
+    METRIC_STALLS, /* in percentage points of frames */
+    METRIC_CPU,    /* only reported */
+    METRIC_WORK,
+    METRIC_THREADS, /* only reported: work that rose on a resource with slack */
+    METRIC_FILTERED,
+    METRIC_WITH_DELAYS,
+    METRIC_WITH_WARMUP,
+    METRIC_WITH_SHUTDOWN,
+    METRIC_COUNT,
+};
+extern const char *const metric_names[METRIC_COUNT];
+
+/* The best estimate of the mean time of the frame, or of the gated block. */
 struct frame_change {
-    struct metric typical, mean;
-    struct metric cpu;       /* of the whole process, in lockstep and under a cap */
-    double base_ms, head_ms; /* the means that `mean` leads from and to */
-    struct interval percent; /* the mean's, but unknown if it rose from zero */
-    bool undisturbed;        /* those means leave out the frames that something disturbed */
+    double base_ms, head_ms;
+    struct interval percent; /* unknown if it rose from zero */
+    bool undisturbed;        /* it leaves out the frames that something disturbed */
     double detectable_pct;
 };
 
-/* Frames that keep to a refresh rate cannot show a slowdown, so the work in them is judged too. */
-struct cap_change {
-    size_t rate_hz;          /* 0 unless one of the metrics was measured */
-    struct metric work;      /* the frame without its waits */
-    double base_ms, head_ms; /* of that */
-    struct metric threads;   /* the worst of the other threads and the GPU */
-    const char *thread;
-};
+/* In place of a role, for the threads that have no blocks. */
+#define UNNAMED_THREADS "other threads"
 
-/* Peak resident memory. */
-struct memory_change {
-    bool measured;
-    double base_mib, head_mib;
-    struct interval percent;
+/* What METRIC_WORK and METRIC_THREADS are about. */
+struct work_change {
+    const char *thread, *slack_thread;
+    double base_ms, head_ms;
+    size_t rate_hz; /* that frames are held to; 0 if nothing shows that they are */
 };
 
 /* Both are NULL for no block. */
@@ -77,19 +88,21 @@ struct block_name {
     const char *thread, *path;
 };
 
-/* A frame where head hitches and base does not. */
-struct hitch {
-    size_t frame, runs; /* from 0, warmup included; and how many of head's runs hitched there */
+/* A frame where head stalls and base does not. */
+struct stall {
+    size_t frame, runs; /* from 0, warmup included; and how many of head's runs stalled there */
     double base_ms, head_ms;
     struct block_name block; /* that took the time */
 };
 
-struct hitch_changes {
-    struct metric rate;     /* in percentage points of frames */
-    size_t recurring;       /* new hitches that keep to their frames; not in the JSON */
-    struct hitch *examples; /* none unless the rate rose */
+struct stall_changes {
+    struct stall *examples; /* none unless stalls rose */
     size_t example_count;
     size_t frame_count; /* that those were chosen from */
+
+    /* Not in the JSON: they keep to their frames; their times are of the frame without its waits.
+     */
+    bool recur, in_work;
 };
 
 enum change_status {
@@ -196,23 +209,27 @@ struct culprit {
     double added_ms; /* to a frame, on average */
 };
 
-/* What could still change an undecided verdict. */
-enum remedy {
-    REMEDY_NONE,
-    REMEDY_MORE_RUNS,
-    REMEDY_WHOLE_RUNS, /* in place of lockstep */
+/* What a pass needs. */
+enum condition {
+    CONDITION_OWN_CODE,   /* both sides ran their own */
+    CONDITION_SAME_WORK,  /* they played the same work to its end */
+    CONDITION_FREE,       /* they were free to show a slowdown */
+    CONDITION_NOT_SLOWER, /* they showed none */
+    CONDITION_COUNT,
 };
 
 struct decision {
     enum verdict verdict;
     const char *reason;    /* sentences */
-    const char *next_step; /* likewise, for an undecided verdict */
+    const char *next_step; /* likewise, for an undecided verdict or a broken rule */
     struct headline headline;
     struct culprit culprit;
     struct source_line suspect; /* where a regression most likely comes from, if it was sampled */
     struct acceptance accepted; /* if the pass needed it */
     bool report_only;           /* the verdict does not reach the exit code */
-    enum remedy remedy;         /* not in the JSON */
+    bool withheld;              /* it is undecided for a cause that more runs cannot cure */
+    bool wants_more_runs;       /* they could still change it; not in the JSON */
+    enum known conditions[CONDITION_COUNT];
 };
 
 struct comparison {
@@ -225,11 +242,12 @@ struct comparison {
     size_t shared_frames; /* if longer runs were compared only up to here; otherwise 0 */
     struct side_figures base, head;
 
-    bool compared; /* if not, the next seven members are empty */
+    bool compared; /* if not, the next eight members are empty */
+    struct metric metrics[METRIC_COUNT];
+    struct metric figures[FIGURE_COUNT]; /* the changes in the sides' `frame` */
     struct frame_change frame;
-    struct cap_change cap;
-    struct memory_change memory;
-    struct hitch_changes hitches;
+    struct work_change work;
+    struct stall_changes stalls;
     struct warmup_change warmup;
     struct block_changes blocks;
     struct counter_changes counters;
@@ -242,18 +260,8 @@ struct comparison {
     struct decision decision;
 };
 
-/* The metrics by name, in the order that documents list them. */
-enum metric_name {
-    METRIC_TYPICAL,
-    METRIC_MEAN,
-    METRIC_HITCHES,
-    METRIC_CPU,
-    METRIC_WORK,
-    METRIC_THREADS,
-    METRIC_COUNT,
-};
-extern const char *const metric_names[METRIC_COUNT];
-const struct metric *comparison_metric(const struct comparison *comparison, enum metric_name name);
+/* Attaches what sampling found in other runs. It has no part in the verdict. */
+void comparison_explain(struct comparison *comparison, struct explanation explanation);
 
 /* What the decision asks of the exit code: a pass when it is report-only. */
 enum verdict decision_enforced(const struct decision *decision);

@@ -1,6 +1,6 @@
 /* Which block to blame. One is named only if its rise is clear and is at least half of the whole.
  */
-#include "core/comparison/members.h"
+#include "core/comparison/steps.h"
 
 #include "core/base/text.h"
 #include "core/run/path.h"

@@ -8,12 +8,12 @@
 static const char *const status_names[STATUS_COUNT] = { "unclear", "slower",  "faster",
                                                         "added",   "removed", "moved" };
 
-/* The document gives each metric and rule the verdict that it would have on its own. CPU time and
- * other threads fail nothing, and CPU time objects only to a rise that it has seen. */
+/* The document gives each metric and rule the verdict that it would have on its own. */
 static const char *const movement_names[] = { "improvement", "pass", "inconclusive", "regression" };
-static const char *const cpu_movement_names[] = { "pass", "pass", "pass", "inconclusive" };
-static const char *const thread_movement_names[] = { "pass", "pass", "inconclusive",
-                                                     "inconclusive" };
+static const char *const reported_names[] = { "pass", "pass", "pass", "pass" };
+static const char *const figure_movement_names[] = { "fell", "held", "unclear", "rose" };
+static const char *const condition_names[] = { "own_code", "same_work", "free", "not_slower" };
+static const char *const known_names[] = { "unknown", "no", "yes" };
 static const char *const rule_verdict_names[] = { "inconclusive", "regression" };
 
 void interval_fields(struct codec codec, struct interval *percent)
@@ -35,49 +35,60 @@ static void block_name_fields(struct codec codec, struct block_name *name)
     codec_text(codec, "path", &name->path);
 }
 
-/* The entry of that name: a new one when writing. Its `json` is NULL if it was not measured. */
-static struct codec metric_entry(struct codec list, const char *name, bool measured)
+/* The entry of that name, with its interval: a new one when writing. Its `json` is NULL if it was
+ * not measured. */
+static struct codec metric_entry(struct codec list, const char *name, struct metric *metric)
 {
-    if (!list.arena && measured)
+    struct codec entry = { NULL, list.arena };
+    if (!list.arena && metric->measured)
         json_array_append_new(list.json, json_pack("{s:s}", "name", name));
     for (size_t i = 0; i < json_array_size(list.json); i++)
         if (text_equal(json_get_text(json_array_get(list.json, i), "name"), name))
-            return (struct codec){ json_array_get(list.json, i), list.arena };
-    return (struct codec){ NULL, list.arena };
+            entry.json = json_array_get(list.json, i);
+    if (list.arena)
+        metric->measured = entry.json != NULL;
+    interval_fields(entry, &metric->percent);
+    return entry;
 }
 
-static void metrics_field(struct codec codec, struct comparison *comparison)
+static struct codec metric_list(struct codec codec, const char *name)
 {
     if (!codec.arena)
-        json_object_set_new(codec.json, "metrics", json_array());
-    struct codec list = { json_object_get(codec.json, "metrics"), codec.arena };
+        json_object_set_new(codec.json, name, json_array());
+    return (struct codec){ json_object_get(codec.json, name), codec.arena };
+}
+
+static void metrics_fields(struct codec codec, struct comparison *comparison)
+{
+    struct codec list = metric_list(codec, "metrics");
     for (enum metric_name name = 0; name < METRIC_COUNT; name++) {
-        struct metric *metric = (struct metric *)comparison_metric(comparison, name);
-        struct codec entry = metric_entry(list, metric_names[name], metric->measured);
-        if (codec.arena)
-            metric->measured = entry.json != NULL;
-        if (name == METRIC_CPU)
-            CODEC_ENUM(entry, "verdict", &metric->movement, cpu_movement_names, MOVEMENT_HELD);
-        else if (name == METRIC_THREADS)
-            CODEC_ENUM(entry, "verdict", &metric->movement, thread_movement_names, MOVEMENT_HELD);
+        struct metric *metric = &comparison->metrics[name];
+        struct codec entry = metric_entry(list, metric_names[name], metric);
+        if (name == METRIC_CPU || name == METRIC_THREADS)
+            CODEC_ENUM(entry, "verdict", &metric->movement, reported_names, MOVEMENT_HELD);
         else
             CODEC_ENUM(entry, "verdict", &metric->movement, movement_names, MOVEMENT_UNCLEAR);
-        interval_fields(entry, &metric->percent);
         codec_figure(entry, "threshold_pct", &metric->threshold_pct);
+    }
+    list = metric_list(codec, "figures");
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+        struct metric *metric = &comparison->figures[figure];
+        CODEC_ENUM(metric_entry(list, figure_names[figure], metric), "status", &metric->movement,
+                   figure_movement_names, MOVEMENT_UNCLEAR);
     }
 }
 
-static void hitches_field(struct codec codec, struct hitch_changes *hitches)
+static void stalls_fields(struct codec codec, struct stall_changes *stalls)
 {
-    codec_count(codec, "hitch_frames", &hitches->frame_count);
-    struct codec list = CODEC_LIST(codec, "hitches", hitches->examples, hitches->example_count);
-    for (size_t i = 0; i < hitches->example_count; i++) {
-        struct hitch *hitch = &hitches->examples[i];
+    codec_count(codec, "hitch_frames", &stalls->frame_count);
+    struct codec list = CODEC_LIST(codec, "hitches", stalls->examples, stalls->example_count);
+    for (size_t i = 0; i < stalls->example_count; i++) {
+        struct stall *stall = &stalls->examples[i];
         struct codec item = codec_item(list, i);
-        codec_count(item, "frame", &hitch->frame);
-        times_fields(item, &hitch->base_ms, &hitch->head_ms);
-        codec_count(item, "runs", &hitch->runs);
-        block_name_fields(item, &hitch->block);
+        codec_count(item, "frame", &stall->frame);
+        times_fields(item, &stall->base_ms, &stall->head_ms);
+        codec_count(item, "runs", &stall->runs);
+        block_name_fields(item, &stall->block);
     }
 }
 
@@ -170,20 +181,30 @@ static void largest_blocks_field(struct codec codec, struct largest_blocks *bloc
     }
 }
 
-static void cap_field(struct codec codec, struct cap_change *cap)
+static void work_fields(struct codec codec, struct comparison *comparison)
 {
-    struct codec object = codec_optional(codec, "cap", &(bool){ cap->rate_hz > 0 });
-    codec_count(object, "rate_hz", &cap->rate_hz);
-    times_fields(object, &cap->base_ms, &cap->head_ms);
-    codec_text(object, "thread", &cap->thread);
+    struct work_change *work = &comparison->work;
+    struct codec cap = codec_optional(codec, "cap", &(bool){ work->rate_hz > 0 });
+    codec_count(cap, "rate_hz", &work->rate_hz);
+    times_fields(cap, &work->base_ms, &work->head_ms);
+    codec_text(cap, "thread", &work->slack_thread);
+
+    bool measured = comparison->metrics[METRIC_WORK].measured;
+    struct codec object = codec_optional(codec, "work", &measured);
+    if (!object.json) /* a result of an earlier engine has only the cap */
+        return;
+    codec_text(object, "thread", &work->thread);
+    times_fields(object, &work->base_ms, &work->head_ms);
+    codec_text(object, "slack_thread", &work->slack_thread);
 }
 
-static void memory_field(struct codec codec, struct memory_change *memory)
+static void memory_field(struct codec codec, struct comparison *comparison)
 {
-    struct codec object = codec_optional(codec, "memory", &memory->measured);
-    codec_figure(object, "base_mib", &memory->base_mib);
-    codec_figure(object, "head_mib", &memory->head_mib);
-    interval_fields(object, &memory->percent);
+    struct metric *change = &comparison->figures[FIGURE(peak_memory_mib)];
+    struct codec object = codec_optional(codec, "memory", &change->measured);
+    codec_figure(object, "base_mib", &(double){ comparison->base.frame.peak_memory_mib });
+    codec_figure(object, "head_mib", &(double){ comparison->head.frame.peak_memory_mib });
+    interval_fields(object, &change->percent);
 }
 
 static void headline_field(struct codec codec, struct headline *headline)
@@ -199,6 +220,11 @@ static void decision_fields(struct codec codec, struct decision *decision)
     CODEC_ENUM(codec, "verdict", &decision->verdict, verdict_names, VERDICT_INCONCLUSIVE);
     codec_text(codec, "reason", &decision->reason);
     codec_text(codec, "next_step", &decision->next_step);
+    codec_flag(codec, "withheld", &decision->withheld);
+    struct codec conditions = codec_object(codec, "conditions");
+    for (enum condition i = 0; i < CONDITION_COUNT; i++)
+        CODEC_ENUM(conditions, condition_names[i], &decision->conditions[i], known_names,
+                   KNOWN_NOT);
     headline_field(codec, &decision->headline);
     struct codec culprit =
         codec_optional(codec, "culprit", &(bool){ decision->culprit.block.path });
@@ -226,12 +252,12 @@ static void comparison_fields(struct codec codec, struct comparison *comparison)
     times_fields(frame, &comparison->frame.base_ms, &comparison->frame.head_ms);
     interval_fields(frame, &comparison->frame.percent);
     codec_flag(frame, "undisturbed", &comparison->frame.undisturbed);
-    metrics_field(codec, comparison);
-    cap_field(codec, &comparison->cap);
+    metrics_fields(codec, comparison);
+    work_fields(codec, comparison);
     if (!comparison->compared)
         largest_blocks_field(codec, &comparison->largest_blocks);
-    memory_field(codec, &comparison->memory);
-    hitches_field(codec, &comparison->hitches);
+    memory_field(codec, comparison);
+    stalls_fields(codec, &comparison->stalls);
     warmup_field(codec, &comparison->warmup);
     blocks_fields(codec, &comparison->blocks);
     explanation_fields(codec, &comparison->explanation);

@@ -1,5 +1,4 @@
-#include "core/comparison/match.h"
-#include "core/comparison/members.h"
+#include "core/comparison/steps.h"
 
 #include "core/stats/sample.h"
 
@@ -13,18 +12,18 @@ static int largest_first(const void *a, const void *b)
     return (first->self_ms < second->self_ms) - (first->self_ms > second->self_ms);
 }
 
-struct largest_blocks largest_blocks_of(const struct analysis *analysis)
+struct largest_blocks largest_blocks_of(const struct selection *selection)
 {
-    const struct summary *summary = &analysis->head.summary;
+    const struct summary *summary = &selection->head.summary;
     struct largest_blocks largest = { 0 };
     for (size_t i = 0; i < summary->block_count; i++) {
         const struct block_summary *block = &summary->blocks[i];
-        const double *times =
-            block_values(analysis, analysis->arena, &analysis->head, block, BLOCK_SELF_MS);
-        if (!policy_ignores(analysis->policy, block->thread, block->path))
-            *arena_push(analysis->arena, largest.items, largest.count) =
+        const double *times = values_of(selection, NULL, block->values[BLOCK_SELF_MS], NULL);
+        if (!policy_ignores(selection->policy, block->thread, block->path))
+            *arena_push(selection->arena, largest.items, largest.count) =
                 (struct block_time){ { block->thread, block->path },
-                                     sample_mean(times, summary->run_count) };
+                                     sample_mean(times + selection->base.count,
+                                                 summary->run_count) };
     }
     if (largest.count)
         qsort(largest.items, largest.count, sizeof *largest.items, largest_first);

@@ -12,31 +12,31 @@
 /* A counter that has a reading in fewer of its frames than this is taken to count events. */
 #define SPARSE_SHARE 0.9
 
-static struct bytes renamed_identity(const struct analysis *analysis,
+static struct bytes renamed_identity(const struct selection *selection,
                                      const struct block_summary *block)
 {
-    const struct policy *policy = analysis->policy;
+    const struct policy *policy = selection->policy;
     return block_identity(
-        analysis->arena, block->thread,
-        renames_apply(analysis->arena, policy->renames, policy->rename_count, block->path));
+        selection->arena, block->thread,
+        renames_apply(selection->arena, policy->renames, policy->rename_count, block->path));
 }
 
 /* Moves each block that only base has into the pair of the block that it became. */
-static void join_renamed(const struct analysis *analysis, struct block_pair *pairs, size_t count)
+static void join_renamed(const struct selection *selection, struct block_pair *pairs, size_t count)
 {
     struct table numbers = { 0 };
-    struct block_pair **removed = arena_array(analysis->arena, struct block_pair *, count);
+    struct block_pair **removed = arena_array(selection->arena, struct block_pair *, count);
     for (struct block_pair *pair = pairs; pair < pairs + count; pair++) {
         if (pair->head || !pair->base)
             continue;
-        struct bytes key = renamed_identity(analysis, pair->base);
-        removed[table_intern(analysis->arena, &numbers, key.data, key.size)] = pair;
+        struct bytes key = renamed_identity(selection, pair->base);
+        removed[table_intern(selection->arena, &numbers, key.data, key.size)] = pair;
     }
     for (struct block_pair *pair = pairs; pair < pairs + count; pair++) {
         if (pair->base || !pair->head)
             continue;
         size_t number;
-        struct bytes key = renamed_identity(analysis, pair->head);
+        struct bytes key = renamed_identity(selection, pair->head);
         if (table_find(&numbers, key.data, key.size, &number)) {
             pair->base = removed[number]->base;
             removed[number]->base = NULL;
@@ -44,12 +44,12 @@ static void join_renamed(const struct analysis *analysis, struct block_pair *pai
     }
 }
 
-struct block_pair *match_blocks(const struct analysis *analysis, size_t *count)
+struct block_pair *match_blocks(const struct selection *selection, size_t *count)
 {
-    const struct summary *base = &analysis->base.summary;
-    const struct summary *head = &analysis->head.summary;
+    const struct summary *base = &selection->base.summary;
+    const struct summary *head = &selection->head.summary;
     struct block_pair *pairs =
-        arena_array(analysis->arena, struct block_pair, base->block_count + head->block_count);
+        arena_array(selection->arena, struct block_pair, base->block_count + head->block_count);
     size_t all = 0;
     for (size_t b = 0, h = 0; b < base->block_count || h < head->block_count; all++) {
         int order = (b == base->block_count) - (h == head->block_count);
@@ -58,25 +58,25 @@ struct block_pair *match_blocks(const struct analysis *analysis, size_t *count)
         pairs[all].base = order <= 0 ? &base->blocks[b++] : NULL;
         pairs[all].head = order >= 0 ? &head->blocks[h++] : NULL;
     }
-    if (analysis->policy->rename_count)
-        join_renamed(analysis, pairs, all);
+    if (selection->policy->rename_count)
+        join_renamed(selection, pairs, all);
 
     *count = 0;
     for (size_t i = 0; i < all; i++) {
         const struct block_summary *first = pairs[i].base ? pairs[i].base : pairs[i].head;
         if (first)
-            pairs[(*count)++] =
-                (struct block_pair){ pairs[i].base, pairs[i].head,
-                                     policy_ignores(analysis->policy, first->thread, first->path) };
+            pairs[(*count)++] = (struct block_pair){ pairs[i].base, pairs[i].head,
+                                                     policy_ignores(selection->policy,
+                                                                    first->thread, first->path) };
     }
     return pairs;
 }
 
-struct counter_pair *match_counters(const struct analysis *analysis, size_t *count)
+struct counter_pair *match_counters(const struct selection *selection, size_t *count)
 {
-    const struct summary *base = &analysis->base.summary;
-    const struct summary *head = &analysis->head.summary;
-    struct counter_pair *pairs = arena_array(analysis->arena, struct counter_pair,
+    const struct summary *base = &selection->base.summary;
+    const struct summary *head = &selection->head.summary;
+    struct counter_pair *pairs = arena_array(selection->arena, struct counter_pair,
                                              base->counter_count + head->counter_count);
     *count = 0;
     for (size_t b = 0, h = 0; b < base->counter_count || h < head->counter_count; ++*count) {
@@ -89,50 +89,49 @@ struct counter_pair *match_counters(const struct analysis *analysis, size_t *cou
     return pairs;
 }
 
-const double *block_values(const struct analysis *analysis, struct arena *arena,
-                           const struct analysed_side *side, const struct block_summary *block,
-                           enum block_measure measure)
+/* A job that lacks a block spent no time of its own there. It has no total, though, which would
+ * read as a block that varies without bound. */
+static const double *history_of(const struct selection *selection, struct block_pair pair,
+                                enum block_measure measure)
 {
-    if (!block)
-        return NULL;
-    double *times = values_or_zero(arena, block->values[measure], side->count);
-    if (analysis->undisturbed && measure != BLOCK_CALLS)
-        block_times_undisturbed(analysis, side, block, measure, times);
-    return times;
+    const struct block_summary *first = pair.base ? pair.base : pair.head;
+    const struct block_history *block =
+        selection_block_history(selection, (struct block_name){ first->thread, first->path });
+    if (measure != BLOCK_SELF_MS || selection->input->block_history_count == 0)
+        return block && measure == BLOCK_TOTAL_MS ? block->total_ms : NULL;
+    double *ms = values_new(selection);
+    for (size_t job = 0; block && job < selection->input->history_count; job++)
+        ms[job] = fmax(block->self_ms[job], 0);
+    return ms;
 }
 
-double *frame_values(const struct analysis *analysis, const struct analysed_side *side)
+double *block_values(const struct selection *selection, struct block_pair pair,
+                     enum block_measure measure)
 {
-    double *times =
-        figures_column(analysis->arena, side->block_frames, side->count, FIGURE(mean_ms));
-    for (size_t run = 0; analysis->undisturbed && run < side->count && side->runs[run].block_count;
-         run++) {
-        const struct frame_set *undisturbed = &analysis->undisturbed[run];
-        double sum_ms = 0;
-        for (size_t i = 0; i < side->timelines[run].count; i++) {
-            double ms = side->removals
-                            ? side->timelines[run].ms[i]
-                            : (double)side->runs[run].frame_ns[analysis->warmup + i] / NS_PER_MS;
-            sum_ms += undisturbed->has[i] ? ms : 0;
-        }
-        times[run] = sum_ms / (double)undisturbed->count;
+    double *values = values_of(selection, pair.base ? pair.base->values[measure] : NULL,
+                               pair.head ? pair.head->values[measure] : NULL,
+                               history_of(selection, pair, measure));
+    if ((selection->is_filtered || selection->discounts_delays) && measure <= BLOCK_SELF_MS) {
+        block_times_counted(&selection->base, pair.base, measure, values);
+        block_times_counted(&selection->head, pair.head, measure, values + selection->base.count);
     }
-    return times;
+    return values;
 }
 
-double *outside_values(const struct analysis *analysis, const struct analysed_side *side)
+double *frame_values(const struct selection *selection)
 {
-    size_t count;
-    const struct block_summary **outermost =
-        summary_outermost(analysis->arena, &side->summary, &count);
-    double *times = frame_values(analysis, side);
-    for (size_t i = 0; i < count; i++) {
-        const double *totals =
-            block_values(analysis, analysis->arena, side, outermost[i], BLOCK_TOTAL_MS);
-        for (size_t run = 0; run < side->count; run++)
-            times[run] -= totals[run];
+    double *values = values_of_figure(selection, FIGURE(mean_ms));
+    for (size_t i = 0, at = 0; i < selection->base.count + selection->head.count; at = ++i) {
+        const struct selected_side *side = values_side(selection, &at);
+        const struct run *run = &side->runs[at];
+        if (selection->discounts_delays)
+            values[i] = sample_mean_present(side->counted_ms[at], run->frame_count);
+        else if (run->block_count)
+            values[i] = run_counted_mean_ms(run, run->frame_ns, side->counted_ms[at]);
+        else
+            values[i] = side->block_frames[at].mean_ms;
     }
-    return times;
+    return values;
 }
 
 static bool has_only_means(const struct counter_summary *counter, size_t runs)
@@ -141,17 +140,15 @@ static bool has_only_means(const struct counter_summary *counter, size_t runs)
            !isnan(sample_median(counter->values[COUNTER_MEAN], runs));
 }
 
-struct counter_amounts counter_amounts_of(const struct analysis *analysis, struct counter_pair pair)
+double *counter_values(const struct selection *selection, struct counter_pair pair)
 {
-    size_t base_runs = analysis->base.count, head_runs = analysis->head.count;
+    size_t base_runs = selection->base.count, head_runs = selection->head.count;
     enum counter_measure measure =
         has_only_means(pair.base, base_runs) || has_only_means(pair.head, head_runs)
             ? COUNTER_MEAN
             : COUNTER_PER_FRAME;
-    return (struct counter_amounts){
-        values_or_zero(analysis->arena, pair.base ? pair.base->values[measure] : NULL, base_runs),
-        values_or_zero(analysis->arena, pair.head ? pair.head->values[measure] : NULL, head_runs),
-    };
+    return values_of(selection, pair.base ? pair.base->values[measure] : NULL,
+                     pair.head ? pair.head->values[measure] : NULL, NULL);
 }
 
 bool counter_is_sparse(const struct counter_summary *counter, size_t runs)
@@ -162,14 +159,6 @@ bool counter_is_sparse(const struct counter_summary *counter, size_t runs)
                 SPARSE_SHARE * fabs(counter->values[COUNTER_MEAN][run]))
             return true;
     return false;
-}
-
-double *values_or_zero(struct arena *arena, const double *values, size_t count)
-{
-    double *filled = arena_array(arena, double, count);
-    for (size_t i = 0; values && i < count; i++)
-        filled[i] = isnan(values[i]) ? 0 : values[i];
-    return filled;
 }
 
 const struct block_summary *block_pair_named(struct block_pair pair)

@@ -1,25 +1,25 @@
 /* The policy's rules: limits on the frame's figures, on blocks, on counters and on the output. */
-#include "core/comparison/members.h"
+#include "core/comparison/steps.h"
 
 #include "core/base/text.h"
 #include "core/comparison/match.h"
-#include "core/comparison/metric.h"
 #include "core/stats/sample.h"
 
 #include <math.h>
 
-#define IF_RENAMED "If it was renamed, say so under \"renames\" in framegate.yml. "
-#define IF_MEANT "If that is meant, change the rule and accept this change with --allow rules."
+#define CHANGE_THE_RULE "Change the rule in framegate.yml."
 
 struct rule_check {
-    const struct analysis *analysis;
+    const struct selection *selection;
     struct arena *arena;
     bool compared;
     struct block_pair *blocks;
     struct counter_pair *counters;
     size_t block_count, counter_count;
 
-    const struct summary *alone; /* head with the machine to itself; NULL if it never was */
+    /* Head with the machine to itself; NULL if it never was. */
+    const struct summary *solo;
+    const struct run *solo_runs;
 
     const struct rule *rule; /* the one being checked */
     struct rule_results results;
@@ -52,20 +52,21 @@ static const char *value_text(struct arena *arena, double value, double limit)
     return arena_printf(arena, "%.*g", digits, value);
 }
 
-/* `verb` is "is" or "reaches". */
+/* `verb` is "is" or "reaches". `where` has a clause for a value that is too low, and for one that
+ * is too high. */
 static void hold_to_limits(struct rule_check *check, const char *name, const char *verb,
-                           double lowest, double highest)
+                           double lowest, double highest, const char *const where[2])
 {
     const struct rule *rule = check->rule;
     if (highest > rule->max) {
         const char *value = value_text(check->arena, highest, rule->max);
-        BROKEN(check, name, value, "%s %s %s; the rule allows %.15g.", name, verb, value,
-               rule->max);
+        BROKEN(check, name, value, "%s %s %s%s; the rule allows %.15g.", name, verb, value,
+               where[1], rule->max);
     }
     if (lowest < rule->min) {
         const char *value = value_text(check->arena, lowest, rule->min);
-        BROKEN(check, name, value, "%s %s %s; the rule asks for %.15g or more.", name, verb, value,
-               rule->min);
+        BROKEN(check, name, value, "%s %s %s%s; the rule asks for %.15g or more.", name, verb,
+               value, where[0], rule->min);
     }
 }
 
@@ -94,58 +95,110 @@ static const struct summary *head_on_its_own(struct rule_check *check)
     if (isnan(check->rule->max) && isnan(check->rule->min))
         return NULL;
     if (!rule_needs_solo_runs(check->rule))
-        return &check->analysis->head.whole;
-    if (!check->alone)
-        UNDECIDED(check, "Use `framegate ci`, which makes them, or --schedule interleaved.",
-                  "The limit on %s needs runs made alone; lockstep's frames are longer.",
+        return &check->selection->head.whole;
+    if (!check->solo)
+        UNDECIDED(check, "Use `framegate ci`, which makes them.",
+                  "The limit on %s needs solo runs; lockstep's frames are longer.",
                   check->rule->subject);
-    return check->alone;
+    return check->solo;
 }
 
-/* The rules share one metric's risk of a false failure, and each rule's subjects share its part. */
-static double risk_per_subject(const struct rule_check *check, size_t subjects)
+/* Each rule has an equal part of the rules' risk of a false failure, which its subjects share. */
+static double risk_per_subject(struct rule_check *check, size_t subjects)
 {
-    if (subjects == 0)
-        caveats_add(check->arena, check->analysis->caveats, CAVEAT_RULE_UNMATCHED,
-                    "The rule on \"%s\" matches nothing in head.", check->rule->subject);
-    return check->analysis->fail_risk /
-           (double)(check->analysis->policy->rule_count * MAX(subjects, 1));
+    if (subjects == 0) {
+        UNDECIDED(check, CHANGE_THE_RULE, "The rule on \"%s\" matches nothing in head.",
+                  check->rule->subject);
+        caveats_add(check->arena, check->selection->caveats, CAVEAT_RULE_UNMATCHED, "%s",
+                    check->results.items[check->results.count - 1].message);
+    }
+    return metric_risk(check->selection, RISK_RULES) /
+           (double)(check->selection->policy->rule_count * MAX(subjects, 1));
+}
+
+/* Counts are exact unless their runs show otherwise, and a rule allows a change of its very size.
+ */
+static void compare_count(struct rule_check *check, const char *name, const double *values,
+                          bool fall, double fail_risk)
+{
+    const struct selection *selection = check->selection;
+    struct estimate estimate = values_difference(selection, values);
+    estimate.value *= fall ? -1 : 1;
+    estimate.error = fmax(estimate.error, 0);
+
+    struct interval change = metric_interval(selection, estimate, fail_risk);
+    double size = fabs(sample_mean(values, selection->base.count));
+    double allowed =
+        size * ((fall ? check->rule->max_fall_pct : check->rule->threshold_pct) / 100 + 1e-9);
+    enum movement movement = change.high <= allowed ? MOVEMENT_HELD : MOVEMENT_UNCLEAR;
+    if (change.low > 0 && change.change > allowed)
+        movement = MOVEMENT_ROSE;
+    hold_to_threshold(check, name, fall, movement, 100 * change.change / size);
+}
+
+static void compare_time(struct rule_check *check, const char *name, const double *values,
+                         double fail_risk)
+{
+    const struct selection *selection = check->selection;
+    struct metric metric =
+        metric_of(selection, values_log(selection, values), check->rule->threshold_pct, fail_risk);
+    bool from_zero = sample_mean(values, selection->base.count) == 0;
+    hold_to_threshold(check, name, false, metric.movement,
+                      from_zero ? INFINITY : metric.percent.change);
+}
+
+/* As a clause, for the figures that a run's slowest frames make: the slowest in the median run. */
+static const char *slowest_frame(const struct rule_check *check, const double *values,
+                                 double median)
+{
+    size_t figure = rule_figure_place(check->rule), middle = 0,
+           slowest = check->solo->warmup_frames;
+    if (figure < FIGURE(p95_ms) || figure > FIGURE(hitch_pct))
+        return "";
+    for (size_t run = 0; run < check->solo->run_count; run++)
+        middle = fabs(values[run] - median) < fabs(values[middle] - median) ? run : middle;
+    const struct run *run = &check->solo_runs[middle];
+    for (size_t frame = slowest; frame < run->frame_count; frame++)
+        slowest = run->frame_ns[frame] > run->frame_ns[slowest] ? frame : slowest;
+    return arena_printf(check->arena, ", with frame %zu the slowest", slowest);
 }
 
 /* The median run decides, so that one disturbed run breaks no budget. */
 static void check_frame_rule(struct rule_check *check)
 {
     const struct rule *rule = check->rule;
-    const char *name = arena_printf(check->arena, "The frame's %s", rule->subject);
-    struct analysis analysis = *check->analysis;
     const struct summary *own = head_on_its_own(check);
+    size_t figure = rule_figure_place(rule);
     bool measured = true;
     if (own) {
         double *values = arena_array(check->arena, double, own->run_count);
         for (size_t run = 0; run < own->run_count; run++)
             values[run] = rule_figure(rule, &own->runs[run]);
         double value = sample_median(values, own->run_count);
-        hold_to_limits(check, name, "is", value, value);
+        const char *where = own == check->solo ? slowest_frame(check, values, value) : "";
+        hold_to_limits(check, arena_printf(check->arena, "The frame's %s", rule->subject), "is",
+                       value, value, (const char *[]){ where, where });
         measured = !isnan(value);
     }
     if (check->compared && !isnan(rule->threshold_pct)) {
-        analysis.threshold_pct = rule->threshold_pct;
-        struct metric metric = metric_of_figure(
-            &analysis,
-            text_equal(rule->subject, "cpu_ms") ? FIGURE(cpu_ms) : FIGURE(peak_memory_mib),
-            risk_per_subject(check, 1));
-        hold_to_threshold(check, rule->subject, false, metric.movement, metric.percent.change);
-        measured &= metric.measured;
+        const double *values = values_of_figure(check->selection, figure);
+        bool is_rate = figure == FIGURE(slowest_1pct_ms);
+        if (values && figure == FIGURE(hitch_pct))
+            compare_count(check, rule->subject, values, false, risk_per_subject(check, 1));
+        else if (values)
+            compare_time(check, is_rate ? "The time of the slowest 1% of frames" : rule->subject,
+                         values, risk_per_subject(check, 1));
+        measured &= values != NULL;
     }
     if (!measured)
-        UNDECIDED(check, "Measure both sides again, with this release's probe.",
+        UNDECIDED(check, "Measure both sides with this release's probe.",
                   "The rule on %s cannot be checked, since some runs do not have that figure.",
                   rule->subject);
 }
 
 static bool names_block(const struct rule_check *check, struct block_pair pair)
 {
-    const struct policy *policy = check->analysis->policy;
+    const struct policy *policy = check->selection->policy;
     const char *pattern = check->rule->subject;
     return !pair.ignored &&
            ((pair.base &&
@@ -170,29 +223,7 @@ static void limit_block(struct rule_check *check, const struct summary *own,
     double ms = found ? sample_median(found->values[BLOCK_TOTAL_MS], own->run_count) : NAN;
     hold_to_limits(
         check, arena_printf(check->arena, "The time in %s, in ms,", name_of(check->arena, block)),
-        "is", ms, ms);
-}
-
-static void compare_block(struct rule_check *check, struct block_pair pair, double fail_risk)
-{
-    struct arena scratch = { 0 };
-    struct analysis analysis = *check->analysis;
-    analysis.arena = &scratch;
-    analysis.threshold_pct = check->rule->threshold_pct;
-    analysis_use_history_of(&analysis,
-                            analysis_block_history(&analysis, pair.base->thread, pair.base->path));
-
-    const double *base =
-        block_values(&analysis, &scratch, &analysis.base, pair.base, BLOCK_TOTAL_MS);
-    const double *head =
-        block_values(&analysis, &scratch, &analysis.head, pair.head, BLOCK_TOTAL_MS);
-    struct metric metric = metric_of_time(&analysis, log_times(&scratch, base, analysis.base.count),
-                                          log_times(&scratch, head, analysis.head.count),
-                                          analysis_history_log_means(&analysis), fail_risk);
-    bool from_zero = sample_mean(base, analysis.base.count) == 0;
-    hold_to_threshold(check, name_of(check->arena, pair.head), false, metric.movement,
-                      from_zero ? INFINITY : metric.percent.change);
-    arena_free(&scratch);
+        "is", ms, ms, (const char *[]){ "", "" });
 }
 
 static void check_block_rule(struct rule_check *check)
@@ -208,46 +239,48 @@ static void check_block_rule(struct rule_check *check)
         if (!names_block(check, pair))
             continue;
         if (!pair.head && check->compared &&
-            is_in_every_run(pair.base->values[BLOCK_CALLS], check->analysis->base.count))
-            UNDECIDED(check, IF_RENAMED IF_MEANT,
+            is_in_every_run(pair.base->values[BLOCK_CALLS], check->selection->base.count))
+            UNDECIDED(check, "If it was renamed, say so under \"renames\" in framegate.yml.",
                       "A rule names the block %s, which head does not have.",
                       name_of(check->arena, pair.base));
         if (pair.head && own)
             limit_block(check, own, pair.head);
         if (pair.head && pair.base && check->compared && !isnan(check->rule->threshold_pct))
-            compare_block(check, pair, fail_risk);
+            compare_time(check, name_of(check->arena, pair.head),
+                         block_values(check->selection, pair, BLOCK_TOTAL_MS), fail_risk);
     }
 }
 
-/* Counts are exact unless their runs show otherwise, and a rule allows a change of its very size.
- */
-static void compare_counter(struct rule_check *check, struct counter_pair pair, bool fall,
-                            double fail_risk)
+/* As a clause: the first frame of head's that has that reading. Outlines do not tell. */
+static const char *frame_reading(const struct rule_check *check, const char *name, double value)
 {
-    const struct analysis *analysis = check->analysis;
-    struct counter_amounts amounts = counter_amounts_of(analysis, pair);
-    struct estimate estimate = analysis_difference(analysis, amounts.base, amounts.head);
-    estimate.value *= fall ? -1 : 1;
-    if (isnan(estimate.error))
-        estimate.error = 0;
-
-    struct interval change = analysis_interval(analysis, estimate, fail_risk);
-    double size = fabs(sample_mean(amounts.base, analysis->base.count));
-    double allowed =
-        size * ((fall ? check->rule->max_fall_pct : check->rule->threshold_pct) / 100 + 1e-9);
-    enum movement movement = change.high <= allowed ? MOVEMENT_HELD : MOVEMENT_UNCLEAR;
-    if (change.low > 0 && change.change > allowed)
-        movement = MOVEMENT_ROSE;
-    hold_to_threshold(check, counter_pair_name(pair), fall, movement, 100 * change.change / size);
+    const struct selected_side *head = &check->selection->head;
+    for (const struct run *run = head->runs; run < head->runs + head->count; run++) {
+        for (const struct counter *of = run->counters; of < run->counters + run->counter_count;
+             of++) {
+            size_t count = 0;
+            const struct reading *readings =
+                text_equal(of->name, name) ? counter_readings(check->arena, of, &count) : NULL;
+            for (size_t i = 0; i < count; i++)
+                if (readings[i].value == value && readings[i].frame >= head->whole.warmup_frames)
+                    return arena_printf(check->arena, " in frame %u", (unsigned)readings[i].frame);
+        }
+    }
+    return "";
 }
 
 /* Counts do not suffer from a noisy machine, so any frame of any run can break a limit. */
 static void limit_counter(struct rule_check *check, const struct counter_summary *counter)
 {
-    size_t runs = check->analysis->head.count;
+    size_t runs = check->selection->head.count;
     double lowest = sample_quantile(counter->values[COUNTER_MIN], runs, 0);
     double highest = sample_quantile(counter->values[COUNTER_MAX], runs, 1);
-    hold_to_limits(check, counter->name, lowest == highest ? "is" : "reaches", lowest, highest);
+    bool varies = lowest != highest;
+    const char *where[] = {
+        varies && lowest < check->rule->min ? frame_reading(check, counter->name, lowest) : "",
+        varies && highest > check->rule->max ? frame_reading(check, counter->name, highest) : "",
+    };
+    hold_to_limits(check, counter->name, varies ? "reaches" : "is", lowest, highest, where);
     if (isnan(highest) && !isnan(sample_median(counter->values[COUNTER_MEAN], runs)))
         UNDECIDED(check, "Measure head again.",
                   "Only the mean of %s was stored, so its limits cannot be checked.",
@@ -258,7 +291,7 @@ static void limit_counter(struct rule_check *check, const struct counter_summary
  * and so was perhaps that one, if head has a counter that is new. */
 static bool is_gone(const struct rule_check *check, struct counter_pair pair, bool has_new_counter)
 {
-    size_t runs = check->analysis->base.count;
+    size_t runs = check->selection->base.count;
     bool wants_readings = !isnan(check->rule->min) || !isnan(check->rule->max_fall_pct);
     return !pair.head && is_in_every_run(pair.base->values[COUNTER_MEAN], runs) &&
            (!counter_is_sparse(pair.base, runs) || has_new_counter || wants_readings);
@@ -285,14 +318,16 @@ static void check_counter_rule(struct rule_check *check)
         if (!text_matches(rule->subject, counter_pair_name(pair)))
             continue;
         if (is_gone(check, pair, has_new_counter)) {
-            UNDECIDED(check, IF_MEANT, "A rule names the counter %s, which head does not have.",
+            UNDECIDED(check, CHANGE_THE_RULE,
+                      "A rule names the counter %s, which head does not have.",
                       counter_pair_name(pair));
             continue;
         }
+        const double *values = counter_values(check->selection, pair);
         if (!isnan(rule->threshold_pct))
-            compare_counter(check, pair, false, fail_risk);
+            compare_count(check, counter_pair_name(pair), values, false, fail_risk);
         if (!isnan(rule->max_fall_pct))
-            compare_counter(check, pair, true, fail_risk);
+            compare_count(check, counter_pair_name(pair), values, true, fail_risk);
     }
 }
 
@@ -300,29 +335,32 @@ static void check_checksum_rule(struct rule_check *check)
 {
     if (!check->compared)
         return;
-    const char *base = side_checksum(&check->analysis->base);
+    const char *base = side_checksum(&check->selection->base);
     if (!base)
         UNDECIDED(check, "Give FG_CHECKSUM output that is the same in every run.",
                   "Base has no steady checksum to hold head's output to.");
-    else if (!text_equal(base, side_checksum(&check->analysis->head)))
+    else if (!text_equal(base, side_checksum(&check->selection->head)))
         BROKEN(check, "Output", "differs",
                "Head's output differs from base's; the rule forbids it.");
 }
 
-static const struct summary *head_alone(const struct analysis *analysis)
+static void find_solo_runs(struct rule_check *check)
 {
-    const struct comparison_input *input = analysis->input;
-    if (input->schedule != SCHEDULE_LOCKSTEP && analysis->head.runs->schedule != SCHEDULE_LOCKSTEP)
-        return &analysis->head.whole;
-
-    struct summary *summary = arena_new(analysis->arena, struct summary);
+    const struct selection *selection = check->selection;
+    const struct comparison_input *input = selection->input;
+    struct summary *summary = arena_new(selection->arena, struct summary);
     struct error too_short;
-    bool usable = input->solo_count && summary_make(analysis->arena, input->solo, input->solo_count,
-                                                    analysis->warmup, summary, &too_short);
-    return usable ? summary : NULL;
+    if (input->schedule != SCHEDULE_LOCKSTEP && input->head.runs->schedule != SCHEDULE_LOCKSTEP) {
+        check->solo = &selection->head.whole;
+        check->solo_runs = input->head.runs;
+    } else if (input->solo_count && summary_make(selection->arena, input->solo, input->solo_count,
+                                                 selection->range.warmup, summary, &too_short)) {
+        check->solo = summary;
+        check->solo_runs = input->solo;
+    }
 }
 
-struct rule_results rule_results_of(const struct analysis *analysis, bool compared)
+struct rule_results rule_results_of(const struct selection *selection, bool compared)
 {
     static void (*const checks[])(struct rule_check *) = {
         [RULE_FRAME] = check_frame_rule,
@@ -330,17 +368,17 @@ struct rule_results rule_results_of(const struct analysis *analysis, bool compar
         [RULE_COUNTER] = check_counter_rule,
         [RULE_CHECKSUM] = check_checksum_rule,
     };
-    struct rule_check check = { .analysis = analysis,
-                                .arena = analysis->arena,
+    struct rule_check check = { .selection = selection,
+                                .arena = selection->arena,
                                 .compared = compared };
-    if (analysis->policy->rule_count == 0)
+    if (selection->policy->rule_count == 0)
         return check.results;
 
-    check.blocks = match_blocks(analysis, &check.block_count);
-    check.counters = match_counters(analysis, &check.counter_count);
-    check.alone = head_alone(analysis);
-    for (size_t i = 0; i < analysis->policy->rule_count; i++) {
-        check.rule = &analysis->policy->rules[i];
+    check.blocks = match_blocks(selection, &check.block_count);
+    check.counters = match_counters(selection, &check.counter_count);
+    find_solo_runs(&check);
+    for (size_t i = 0; i < selection->policy->rule_count; i++) {
+        check.rule = &selection->policy->rules[i];
         checks[check.rule->kind](&check);
     }
     return check.results;

@@ -3,8 +3,9 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 
-const char *const allowance_names[ALLOWANCE_COUNT] = { "hitches", "checksum", "rules", "warmup",
-                                                       "frame_count" };
+const char *const allowance_names[ALLOWANCE_COUNT] = { "hitches", "checksum",    "rules",
+                                                       "warmup",  "frame_count", "shutdown",
+                                                       "cap",     "incomparable" };
 
 bool acceptance_allow(struct acceptance *accepted, const char *name, struct error *err)
 {
@@ -37,7 +38,6 @@ bool acceptance_read_allow(const json_t *array, struct acceptance *accepted, str
     return true;
 }
 
-/* An empty "allow" is left out, so that an older collector refuses only what it would get wrong. */
 void acceptance_fields(struct codec codec, struct acceptance *accepted)
 {
     struct arena scratch = { 0 };

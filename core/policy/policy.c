@@ -10,7 +10,13 @@
 
 struct policy policy_default(void)
 {
-    return (struct policy){ .threshold_pct = 2, .warmup = WARMUP_AUTO, .job_benchmarks = 1 };
+    return (struct policy){
+        .threshold_pct = 2,
+        .warmup = WARMUP_AUTO,
+        .judges_stalls = true,
+        .stall_floor_ms = 2,
+        .job_benchmarks = 1,
+    };
 }
 
 static json_t *rules_to_json(const struct policy *policy)
@@ -37,11 +43,14 @@ json_t *policy_to_json(const struct policy *policy)
     json_object_set_new(object, "warmup",
                         policy->warmup == WARMUP_AUTO ? json_string("auto")
                                                       : json_count(policy->warmup));
-    /* Defaults are left out, so that an older collector refuses only what it would get wrong. */
     if (policy->budget_ms > 0)
         json_object_set_new(object, "budget_ms", json_figure(policy->budget_ms));
     if (policy->gate)
         json_object_set_new(object, "gate", json_text(policy->gate));
+    if (!policy->judges_stalls)
+        json_object_set_new(object, "stalls", json_false());
+    if (policy->stall_floor_ms != policy_default().stall_floor_ms)
+        json_object_set_new(object, "stall_floor_ms", json_figure(policy->stall_floor_ms));
     if (policy->job_benchmarks > 1)
         json_object_set_new(object, "job_benchmarks", json_count(policy->job_benchmarks));
     if (policy->rule_count)
@@ -144,6 +153,8 @@ bool policy_from_json(struct arena *arena, const json_t *object, struct policy *
         { "warmup", .any = &found.warmup },
         { "budget_ms", .number = &policy->budget_ms },
         { "gate", .text = &policy->gate, .max = POLICY_MAX_TEXT_BYTES },
+        { "stalls", .flag = &policy->judges_stalls },
+        { "stall_floor_ms", .number = &policy->stall_floor_ms },
         { "job_benchmarks", .count = &policy->job_benchmarks, .max = MAX_JOB_BENCHMARKS },
         { "rules", .array = &found.rules, .max = POLICY_MAX_ENTRIES },
         { "ignore", .array = &found.ignore, .max = POLICY_MAX_ENTRIES },

@@ -43,6 +43,9 @@ enum allowance {
     ALLOW_RULES,
     ALLOW_WARMUP,
     ALLOW_FRAME_COUNT,
+    ALLOW_SHUTDOWN,
+    ALLOW_CAP,
+    ALLOW_INCOMPARABLE,
     ALLOWANCE_COUNT,
 };
 extern const char *const allowance_names[ALLOWANCE_COUNT];
@@ -55,11 +58,13 @@ struct acceptance {
 };
 
 struct policy {
-    double threshold_pct;  /* above zero */
-    size_t warmup;         /* frames, or WARMUP_AUTO */
-    double budget_ms;      /* frames slower than this are counted; 0 for no count */
-    const char *gate;      /* a block whose total time is judged in place of the frame's, written
-                              `path` or `thread:path`; NULL for the frame */
+    double threshold_pct; /* above zero */
+    size_t warmup;        /* frames, or WARMUP_AUTO */
+    double budget_ms;     /* frames slower than this are counted; 0 for no count */
+    const char *gate;     /* a block whose total time is judged in place of the frame's, written
+                             `path` or `thread:path`; NULL for the frame */
+    bool judges_stalls;
+    double stall_floor_ms; /* a frame that loses less is no stall, however short frames are */
     size_t job_benchmarks; /* how many comparisons share the job's risk of a false failure */
 
     struct rule *rules;
@@ -96,7 +101,8 @@ MUST_USE bool rule_from_json(struct arena *arena, const json_t *object, struct r
                              struct error *err);
 json_t *rule_to_json(const struct rule *rule);
 
-/* The figure that a RULE_FRAME names. */
+/* The place among the frame's figures of the one that a RULE_FRAME names, and its value. */
+size_t rule_figure_place(const struct rule *rule);
 double rule_figure(const struct rule *rule, const struct frame_figures *figures);
 
 /* Whether it limits a time of head's own, which lockstep's runs cannot give. */

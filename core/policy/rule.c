@@ -30,10 +30,16 @@ static size_t figure_named(const char *name)
     return figure;
 }
 
-double rule_figure(const struct rule *rule, const struct frame_figures *figures)
+size_t rule_figure_place(const struct rule *rule)
 {
     size_t figure = figure_named(rule->subject);
     assert(rule->kind == RULE_FRAME && figure < FIGURE_COUNT);
+    return figure;
+}
+
+double rule_figure(const struct rule *rule, const struct frame_figures *figures)
+{
+    size_t figure = rule_figure_place(rule);
     return figure == FIGURE(slowest_1pct_ms) ? 1000 / figures->values[figure]
                                              : figures->values[figure];
 }
@@ -52,14 +58,9 @@ static bool check_figure(struct arena *arena, const struct rule *rule, struct er
     struct words names = { 0 };
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         words_add(arena, &names, figure_name(i));
-    if (figure == FIGURE_COUNT)
-        return fail(err, ERR_INPUT, "\"frame\" is \"%.200s\"; it must be one of: %s", rule->subject,
-                    text_join(arena, names, ", "));
-    return isnan(rule->threshold_pct) || figure == FIGURE(cpu_ms) ||
-           figure == FIGURE(peak_memory_mib) ||
-           fail(err, ERR_INPUT,
-                "a frame rule takes \"max\" or \"min\"; only cpu_ms and peak_memory_mib take a "
-                "threshold");
+    return figure < FIGURE_COUNT ||
+           fail(err, ERR_INPUT, "\"frame\" is \"%.200s\"; it must be one of: %s", rule->subject,
+                text_join(arena, names, ", "));
 }
 
 static bool check_limits(struct arena *arena, const struct rule *rule, struct error *err)

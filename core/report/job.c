@@ -23,7 +23,9 @@ enum job_state job_entry_state(const struct job_entry *entry)
         return JOB_BROKEN;
     if (!entry->comparison)
         return entry->measured_runs ? JOB_PASSED : JOB_UNDECIDED;
-    return job_state_of(decision_enforced(&entry->comparison->decision));
+    const struct decision *decision = &entry->comparison->decision;
+    enum job_state state = job_state_of(decision_enforced(decision));
+    return state == JOB_UNDECIDED && decision->withheld ? JOB_WITHHELD : state;
 }
 
 enum job_state job_state(const struct job *job)
@@ -46,7 +48,9 @@ static double change_pct(const struct job_entry *entry)
 
 static int worst_first(const void *first, const void *second)
 {
-    static const int urgency[] = { [JOB_UNDECIDED] = 1, [JOB_BROKEN] = 2, [JOB_REGRESSED] = 3 };
+    static const int urgency[] = {
+        [JOB_UNDECIDED] = 1, [JOB_WITHHELD] = 2, [JOB_BROKEN] = 3, [JOB_REGRESSED] = 4
+    };
     const struct job_entry *a = *(const struct job_entry *const *)first;
     const struct job_entry *b = *(const struct job_entry *const *)second;
     if (job_entry_state(a) != job_entry_state(b))

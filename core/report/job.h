@@ -56,6 +56,7 @@ void job_add(struct arena *arena, struct job *job, const struct job_entry *entry
 enum job_state {
     JOB_PASSED,
     JOB_UNDECIDED,
+    JOB_WITHHELD, /* undecided, for a cause that more runs cannot cure */
     JOB_REGRESSED,
     JOB_BROKEN, /* something could not be measured */
 };

@@ -21,10 +21,8 @@
 #define TIGHT_ROWS 3
 
 static const char *const marks[] = {
-    [JOB_PASSED] = "✅",
-    [JOB_UNDECIDED] = "⚠️",
-    [JOB_REGRESSED] = "❌",
-    [JOB_BROKEN] = "❌",
+    [JOB_PASSED] = "✅",    [JOB_UNDECIDED] = "⚠️", [JOB_WITHHELD] = "⛔",
+    [JOB_REGRESSED] = "❌", [JOB_BROKEN] = "❌",
 };
 
 struct comment {
@@ -83,7 +81,7 @@ static void put_title(const struct comment *comment, const struct job *job)
         buffer_truncate(comment->out, comment->out->size - 1);
         buffer_puts(comment->out, "\n\n");
     }
-    if (state == JOB_UNDECIDED)
+    if (state == JOB_UNDECIDED || state == JOB_WITHHELD)
         buffer_puts(comment->out,
                     "**This is not a pass:** a regression has not been ruled out.\n\n");
 }

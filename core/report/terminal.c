@@ -12,7 +12,7 @@ static const char *marked(const struct page *page, enum job_state state, const c
 {
     if (state == JOB_PASSED)
         return page_toned(page, arena_printf(page->arena, "✓ %s", text), TONE_GOOD);
-    if (state == JOB_UNDECIDED)
+    if (state == JOB_UNDECIDED || state == JOB_WITHHELD)
         return page_toned(page, arena_printf(page->arena, "? %s", text), TONE_WARNING);
     return page_toned(page, arena_printf(page->arena, "✗ %s", text), TONE_BAD);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_HITCHES 5
+#define MAX_STALLS 5
 #define MAX_COUNTERS 8
 #define MAX_RULES 10
 
@@ -107,24 +107,30 @@ static void add_times(struct findings *findings, const struct comparison *compar
 {
     struct arena *arena = findings->arena;
     const struct frame_change *frame = &comparison->frame;
+    const struct metric *metrics = comparison->metrics;
     if (comparison->gate)
         add(findings, "gated block", "%s", text_printable(arena, comparison->gate));
     add(findings, comparison->gate ? "its time" : "frame time", "%s    %s    threshold %g%%",
         from_to(arena, frame->base_ms, frame->head_ms), words_change(arena, frame->percent),
         comparison->threshold_pct);
     if (frame->base_ms > 0)
-        add(findings, "typical frame", "%s", words_change(arena, frame->typical.percent));
-    if (frame->cpu.measured)
-        add(findings, "process CPU", "%s", words_change(arena, frame->cpu.percent));
+        add(findings, "typical frame", "%s", words_change(arena, metrics[METRIC_TYPICAL].percent));
+    if (metrics[METRIC_CPU].measured)
+        add(findings, "process CPU", "%s", words_change(arena, metrics[METRIC_CPU].percent));
 
-    const struct cap_change *cap = &comparison->cap;
-    if (cap->work.measured)
-        add(findings, "without waits", "%s    %s    under a cap of %zu Hz",
-            from_to(arena, cap->base_ms, cap->head_ms), words_change(arena, cap->work.percent),
-            cap->rate_hz);
-    if (cap->threads.measured)
-        add(findings, "other threads", "%s at worst, on %s",
-            words_change(arena, cap->threads.percent), text_printable(arena, cap->thread));
+    const struct work_change *work = &comparison->work;
+    bool on_main = !work->thread || text_equal(work->thread, MAIN_THREAD);
+    if (metrics[METRIC_WORK].measured &&
+        (work->rate_hz || metrics[METRIC_WORK].movement > MOVEMENT_HELD))
+        add(findings, on_main ? "without waits" : "work", "%s    %s%s%s%s",
+            from_to(arena, work->base_ms, work->head_ms),
+            words_change(arena, metrics[METRIC_WORK].percent), on_main ? "" : "    on ",
+            on_main ? "" : text_printable(arena, work->thread),
+            work->rate_hz ? arena_printf(arena, "    under a cap of %zu Hz", work->rate_hz) : "");
+    if (metrics[METRIC_THREADS].measured && comparison->decision.verdict != VERDICT_REGRESSION)
+        add(findings, "with slack", "%s on %s",
+            words_change(arena, metrics[METRIC_THREADS].percent),
+            text_printable(arena, work->slack_thread));
 }
 
 /* "base → head", or head's alone when there is no base. */
@@ -138,23 +144,51 @@ static const char *both_sides(struct arena *arena, const struct comparison *comp
     return arena_printf(arena, "%.*f → %.*f", decimals_for(base), base, decimals_for(head), head);
 }
 
-static void add_tails(struct findings *findings, const struct comparison *comparison)
+/* Two sides' percentiles differ by chance far more than their means do. So a figure is shown only
+ * if it clearly changed, and by more than the frame time explains. */
+static void add_figures(struct findings *findings, const struct comparison *comparison)
+{
+    static const struct {
+        size_t figure;
+        const char *label;
+        double least; /* change that is worth a line */
+    } rows[] = {
+        { FIGURE(p95_ms), "p95", 0 },
+        { FIGURE(p99_ms), "p99", 0 },
+        { FIGURE(slowest_1pct_ms), "slowest 1%", 0 },
+        { FIGURE(startup_ms), "start-up", 5 },
+        { FIGURE(shutdown_ms), "shut-down", 5 },
+    };
+    struct arena *arena = findings->arena;
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        const struct metric *change = &comparison->figures[rows[i].figure];
+        double base = comparison->base.frame.values[rows[i].figure];
+        double head = base * (1 + change->percent.change / 100);
+        double frame_pct = comparison->frame.percent.change;
+        bool is_clear = change->movement == MOVEMENT_ROSE || change->movement == MOVEMENT_FELL;
+        if (change->measured && is_clear && fabs(head - base) >= rows[i].least &&
+            (change->percent.low > frame_pct + comparison->threshold_pct ||
+             change->percent.high < frame_pct - comparison->threshold_pct))
+            add(findings, rows[i].label, "%s    %s", from_to(arena, base, head),
+                words_change(arena, change->percent));
+    }
+}
+
+static void add_own_figures(struct findings *findings, const struct comparison *comparison)
 {
     struct arena *arena = findings->arena;
     const struct frame_figures *base = &comparison->base.frame, *head = &comparison->head.frame;
-    const char *scope = comparison->shared_frames ? ", of whole runs" : "";
-    add(findings, "percentiles", "p50 %s   p95 %s   p99 %s ms%s",
-        both_sides(arena, comparison, base->median_ms, head->median_ms),
-        both_sides(arena, comparison, base->p95_ms, head->p95_ms),
-        both_sides(arena, comparison, base->p99_ms, head->p99_ms), scope);
-    add(findings, "1% low", "%s fps%s",
-        both_sides(arena, comparison, 1000 / base->slowest_1pct_ms, 1000 / head->slowest_1pct_ms),
-        scope);
-    const struct memory_change *memory = &comparison->memory;
+    const struct metric *memory = &comparison->figures[FIGURE(peak_memory_mib)];
+    if (!comparison->compared)
+        add(findings, "percentiles", "p50 %s   p95 %s   p99 %s in head",
+            words_ms(arena, head->median_ms), words_ms(arena, head->p95_ms),
+            words_ms(arena, head->p99_ms));
     if (memory->measured)
         add(findings, "peak memory", "%s MiB    %s",
-            both_sides(arena, comparison, memory->base_mib, memory->head_mib),
-            percent(arena, memory->percent.change));
+            both_sides(arena, comparison, base->peak_memory_mib, head->peak_memory_mib),
+            memory->percent.low > 0 || memory->movement == MOVEMENT_FELL
+                ? words_change(arena, memory->percent)
+                : "");
     else if (isfinite(head->peak_memory_mib))
         add(findings, "peak memory", "%s MiB in head",
             both_sides(arena, comparison, NAN, head->peak_memory_mib));
@@ -165,28 +199,44 @@ static void add_tails(struct findings *findings, const struct comparison *compar
             comparison->budget_ms);
 }
 
-static void add_hitches(struct findings *findings, const struct comparison *comparison)
+static void add_stalls(struct findings *findings, const struct comparison *comparison)
 {
+    static const char *const states[] = { "none new", "none new", "unclear" };
     struct arena *arena = findings->arena;
-    const struct hitch_changes *hitches = &comparison->hitches;
-    if (hitches->rate.movement == MOVEMENT_HELD)
-        add(findings, "hitches", "no increase");
+    const struct stall_changes *stalls = &comparison->stalls;
+    const struct metric *metric = &comparison->metrics[METRIC_STALLS];
+    size_t all = MAX(stalls->frame_count, stalls->example_count);
+    size_t shown = MIN(stalls->example_count, MAX_STALLS);
+    if (!metric->measured)
+        add(findings, "stalls", "not judged");
+    else if (metric->movement == MOVEMENT_ROSE)
+        add(findings, "stalls", "new at %zu frame%s", all, text_plural(all));
     else
-        add(findings, "hitches", "%s: %s of frames",
-            hitches->rate.movement == MOVEMENT_ROSE ? "more" : "unclear",
-            words_change(arena, hitches->rate.percent));
+        add(findings, "stalls", "%s", states[metric->movement]);
 
-    for (size_t i = 0; i < MIN(hitches->example_count, MAX_HITCHES); i++) {
-        const struct hitch *hitch = &hitches->examples[i];
-        const char *block = words_block(arena, hitch->block);
-        add(findings, "", "frame %zu: %s%s%s (%zu of %zu runs)", hitch->frame,
-            from_to(arena, hitch->base_ms, hitch->head_ms), *block ? " in " : "", block,
-            hitch->runs, comparison->head.runs);
+    for (const struct stall *stall = stalls->examples; stall < stalls->examples + shown; stall++) {
+        const char *block = words_block(arena, stall->block);
+        add(findings, "", "frame %zu: %s%s%s (%zu of %zu runs)", stall->frame,
+            from_to(arena, stall->base_ms, stall->head_ms), *block ? " in " : "",
+            text_equal(block, OUTSIDE_ANY_BLOCK) ? "no block" : block, stall->runs,
+            comparison->head.runs);
     }
-    size_t all = MAX(hitches->frame_count, hitches->example_count),
-           shown = MIN(hitches->example_count, MAX_HITCHES);
     if (all > shown)
         add(findings, "", "and %zu more frame%s", all - shown, text_plural(all - shown));
+}
+
+/* A result of an earlier engine has none. */
+static void add_conditions(struct findings *findings, const struct decision *decision)
+{
+    static const char *const marks[] = {
+        [KNOWN_NOT] = "?", [KNOWN_FALSE] = "✗", [KNOWN_TRUE] = "✓"
+    };
+    const enum known *met = decision->conditions;
+    if (met[CONDITION_SAME_WORK] != KNOWN_NOT && decision->verdict != VERDICT_REGRESSION)
+        add(findings, "a pass needs",
+            "%s own code   %s same work   %s free to slow   %s not slower",
+            marks[met[CONDITION_OWN_CODE]], marks[met[CONDITION_SAME_WORK]],
+            marks[met[CONDITION_FREE]], marks[met[CONDITION_NOT_SLOWER]]);
 }
 
 static void add_warmup(struct findings *findings, const struct comparison *comparison)
@@ -276,9 +326,10 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
     struct findings findings = { .arena = arena };
     if (comparison->compared)
         add_times(&findings, comparison);
-    add_tails(&findings, comparison);
+    add_figures(&findings, comparison);
+    add_own_figures(&findings, comparison);
     if (comparison->compared)
-        add_hitches(&findings, comparison);
+        add_stalls(&findings, comparison);
     add_warmup(&findings, comparison);
     add_counters(&findings, &comparison->counters);
     add_rules(&findings, comparison);
@@ -292,8 +343,9 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
     if (comparison->decision.culprit.block.path && comparison->blocks.count && first->source)
         add(&findings, "block begins", "%s", text_printable(arena, first->source));
     const char *limiting = comparison->blocks.limiting_thread;
-    if (limiting && !text_equal(limiting, MAIN_THREAD))
+    if (limiting && !text_equal(limiting, MAIN_THREAD) && !text_equal(limiting, UNNAMED_THREADS))
         add(&findings, "limited by", "the %s thread", text_printable(arena, limiting));
+    add_conditions(&findings, &comparison->decision);
     *count = findings.count;
     return findings.items;
 }

@@ -51,7 +51,7 @@ const char *words_conclusion(struct arena *arena, const struct job *job)
     struct buffer out = { 0 };
     add_tally(&out, states[JOB_REGRESSED], "regressed");
     add_tally(&out, states[JOB_BROKEN], "could not be measured");
-    add_tally(&out, states[JOB_UNDECIDED], "undecided");
+    add_tally(&out, states[JOB_UNDECIDED] + states[JOB_WITHHELD], "undecided");
     add_tally(&out, excused, "only reported");
     add_tally(&out, states[JOB_PASSED], "passed");
     add_tally(&out, measured, "measured");

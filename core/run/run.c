@@ -2,9 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/run/path.h"
-#include "core/stats/sample.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,24 +62,6 @@ double run_undelayed_ms(const struct run *run, size_t frame)
     if (run->delay_ns && run->main_cpu_ns)
         ns = MIN(ns, MAX(ns - run->delay_ns[frame], run->main_cpu_ns[frame]));
     return (double)ns / NS_PER_MS;
-}
-
-double run_waiting_share(const struct run *run)
-{
-    if (!run->delay_ns || !run->main_cpu_ns)
-        return NAN;
-    struct arena scratch = { 0 };
-    double *shares = arena_array(&scratch, double, run->frame_count);
-    for (size_t frame = 0; frame < run->frame_count; frame++)
-        shares[frame] = (double)run->delay_ns[frame];
-    double little_ns = sample_quantile(shares, run->frame_count, 0.25);
-    for (size_t frame = 0; frame < run->frame_count; frame++) {
-        double running = (double)run->main_cpu_ns[frame] / NS_PER_MS / run_undelayed_ms(run, frame);
-        shares[frame] = (double)run->delay_ns[frame] <= little_ns ? fmax(1 - running, 0) : NAN;
-    }
-    double share = sample_median(shares, run->frame_count);
-    arena_free(&scratch);
-    return share;
 }
 
 struct run run_outline(const struct run *run)

@@ -208,10 +208,6 @@ void run_log(struct arena *arena, struct run *run, struct log_message message);
 /* The frame's time without the machine's delay, and so never less than its thread's CPU time. */
 double run_undelayed_ms(const struct run *run, size_t frame);
 
-/* The share of that time in which a frame's thread sleeps or waits; NaN if unknown. A delay
- * shortens a wait, so it is the median over the quarter of the frames that were delayed least. */
-double run_waiting_share(const struct run *run);
-
 /* The run without its profile, blocks, counters, log messages, delays and frames' checksums: what
  * is kept when raw data expires. */
 struct run run_outline(const struct run *run);

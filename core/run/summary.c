@@ -64,20 +64,26 @@ size_t summary_detect_warmup(const struct run *runs, size_t run_count)
     return warmup;
 }
 
-static double cpu_ms_of(const struct run *run, size_t warmup, size_t end)
+double run_counted_mean_ms(const struct run *run, const int64_t *times_ns, const double *counted_ms)
 {
-    double sum_ns = run->cpu_ns ? 0 : NAN;
-    for (size_t frame = warmup; run->cpu_ns && frame < end; frame++)
-        sum_ns += (double)run->cpu_ns[frame];
-    return sum_ns / NS_PER_MS / (double)(end - warmup);
+    double sum_ns = 0, count = 0;
+    for (size_t frame = 0; times_ns && frame < run->frame_count; frame++) {
+        sum_ns += isnan(counted_ms[frame]) ? 0 : (double)times_ns[frame];
+        count += !isnan(counted_ms[frame]);
+    }
+    return times_ns ? sum_ns / NS_PER_MS / count : NAN;
 }
 
-static struct frame_figures figures_of(const struct run *run, size_t warmup, size_t end)
+static struct frame_figures figures_of(const struct run *run, struct frame_range range)
 {
     struct arena scratch = { 0 };
     const double *all = run_frames_ms(&scratch, run);
-    const double *measured = all + warmup;
-    size_t count = end - warmup;
+    const double *counted = run_counted_ms(&scratch, run, range);
+    double *measured = arena_array(&scratch, double, run->frame_count);
+    size_t count = 0, warmup = range.warmup;
+    for (size_t frame = 0; frame < run->frame_count; frame++)
+        if (!isnan(counted[frame]))
+            measured[count++] = counted[frame];
 
     size_t hitches = 0;
     for (size_t frame = 0; frame < count; frame++)
@@ -94,7 +100,7 @@ static struct frame_figures figures_of(const struct run *run, size_t warmup, siz
         .slowest_1pct_ms = sample_mean(sorted + count - slowest, slowest),
         .hitch_pct = 100.0 * (double)hitches / (double)count,
         .warmup_ms = warmup ? sample_mean(all, warmup) * (double)warmup : 0,
-        .cpu_ms = cpu_ms_of(run, warmup, end),
+        .cpu_ms = run_counted_mean_ms(run, run->cpu_ns, counted),
         .peak_memory_mib =
             run->peak_memory_bytes ? (double)run->peak_memory_bytes / BYTES_PER_MIB : NAN,
         .startup_ms = run->startup_ns ? (double)run->startup_ns / NS_PER_MS : NAN,
@@ -132,21 +138,37 @@ static double *absent_in_every_run(struct arena *arena, const struct summary *su
     return values;
 }
 
+/* The frames of one run that count, as run_counted_ms gives them. */
+struct counted {
+    const double *ms;
+    size_t frames, warmup, count;
+};
+
+static struct counted counted_of(struct arena *arena, const struct run *run,
+                                 struct frame_range range)
+{
+    struct counted counted = { run_counted_ms(arena, run, range), run->frame_count, range.warmup,
+                               0 };
+    for (size_t frame = 0; frame < run->frame_count; frame++)
+        counted.count += !isnan(counted.ms[frame]);
+    return counted;
+}
+
 static bool summarise_block(struct block_summary *summary, size_t run_number,
-                            const struct block *block, size_t warmup, size_t frames, size_t end,
-                            struct error *err)
+                            const struct block *block, struct counted counted, struct error *err)
 {
     struct arena scratch = { 0 };
     struct row *rows = NULL;
-    size_t count = 0, measured = MIN(frames, end) - warmup;
-    bool ok = series_decode(&scratch, &series_cells, block->cells, frames, &rows, &count, err);
+    size_t count = 0;
+    bool ok =
+        series_decode(&scratch, &series_cells, block->cells, counted.frames, &rows, &count, err);
 
     double sums[BLOCK_MEASURE_COUNT] = { 0 };
     for (size_t i = 0; ok && i < count; i++) {
         struct cell cell = row_to_cell(rows[i]);
-        if (cell.frame < warmup) {
+        if (cell.frame < counted.warmup) {
             sums[BLOCK_WARMUP_SELF_MS] += cell_measure(cell, BLOCK_WARMUP_SELF_MS);
-        } else if (cell.frame < end) {
+        } else if (!isnan(counted.ms[cell.frame])) {
 #pragma GCC unroll 8 /* which keeps the sums in registers */
             for (enum block_measure measure = 0; measure < BLOCK_WARMUP_SELF_MS; measure++)
                 sums[measure] += cell_measure(cell, measure);
@@ -158,7 +180,7 @@ static bool summarise_block(struct block_summary *summary, size_t run_number,
     for (enum block_measure measure = 0; measure < BLOCK_MEASURE_COUNT; measure++)
         summary->values[measure][run_number] =
             sums[measure] / cell_units(measure) /
-            (measure < BLOCK_WARMUP_SELF_MS ? (double)measured : 1);
+            (measure < BLOCK_WARMUP_SELF_MS ? (double)counted.count : 1);
     return ok || fail_within(err, "run %zu: block %.200s", run_number + 1, block->path);
 }
 
@@ -223,24 +245,26 @@ static struct block_summary *block_entry(struct arena *arena, struct table *numb
     return &summary->blocks[number];
 }
 
-static bool summarise_blocks(struct arena *arena, const struct run *runs, size_t end,
+static bool summarise_blocks(struct arena *arena, const struct run *runs, struct frame_range range,
                              struct summary *summary, struct error *err)
 {
     struct table numbers = { 0 };
-    size_t warmup = summary->warmup_frames;
-    for (size_t i = 0; i < summary->run_count; i++) {
-        for (size_t b = 0; b < runs[i].block_count; b++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < summary->run_count; i++) {
+        struct arena scratch = { 0 };
+        struct counted counted = counted_of(&scratch, &runs[i], range);
+        for (size_t b = 0; ok && b < runs[i].block_count; b++) {
             const struct block *block = &runs[i].blocks[b];
             struct block_summary *entry = block_entry(arena, &numbers, summary, block);
             summary->is_partial |= !entry;
-            if (entry && !summarise_block(entry, i, block, warmup, runs[i].frame_count, end, err))
-                return false;
+            ok = !entry || summarise_block(entry, i, block, counted, err);
         }
+        arena_free(&scratch);
     }
     if (summary->blocks)
         qsort(summary->blocks, summary->block_count, sizeof *summary->blocks,
               block_summary_compare);
-    return true;
+    return ok;
 }
 
 static void summarise_counter(struct counter_summary *summary, size_t run_number,
@@ -309,13 +333,15 @@ bool summary_make(struct arena *arena, const struct run *runs, size_t run_count,
 {
     if (warmup == WARMUP_AUTO)
         warmup = summary_detect_warmup(runs, run_count);
-    return summary_make_until(arena, runs, run_count, warmup, SIZE_MAX, summary, err);
+    struct frame_range range = { warmup, SIZE_MAX, turns_refill_frames(runs, run_count) };
+    return summary_of_range(arena, runs, run_count, range, summary, err);
 }
 
-bool summary_make_until(struct arena *arena, const struct run *runs, size_t run_count,
-                        size_t warmup, size_t end, struct summary *summary, struct error *err)
+bool summary_of_range(struct arena *arena, const struct run *runs, size_t run_count,
+                      struct frame_range range, struct summary *summary, struct error *err)
 {
-    assert(warmup < end);
+    size_t warmup = range.warmup;
+    assert(warmup < range.end);
     *summary = (struct summary){
         .run_count = run_count,
         .warmup_frames = warmup,
@@ -329,11 +355,11 @@ bool summary_make_until(struct arena *arena, const struct run *runs, size_t run_
                 "run %zu has %zu frame%s, so a warmup of %zu leaves none; record for longer "
                 "or lower --warmup",
                 i + 1, runs[i].frame_count, text_plural(runs[i].frame_count), warmup);
-        summary->runs[i] = figures_of(&runs[i], warmup, MIN(runs[i].frame_count, end));
+        summary->runs[i] = figures_of(&runs[i], range);
     }
     summary->frame = figures_over_runs(summary->runs, run_count);
-    summarise_counters(arena, runs, end, summary);
-    return summarise_blocks(arena, runs, end, summary, err);
+    summarise_counters(arena, runs, range.end, summary);
+    return summarise_blocks(arena, runs, range, summary, err);
 }
 
 /* Documents give the slowest frames as a rate, as players' tools do. */

@@ -1,10 +1,11 @@
-/* What repeated runs come to once warmup is set apart. Summaries outlive raw block data. */
+/* What repeated runs come to once warmup and the ends of turns are set apart. Summaries outlive raw
+ * block data. */
 #ifndef CORE_RUN_SUMMARY_H
 #define CORE_RUN_SUMMARY_H
 
 #include "core/base/codec.h"
 #include "core/base/error.h"
-#include "core/run/run.h"
+#include "core/run/turns.h"
 
 #define WARMUP_AUTO SIZE_MAX
 
@@ -95,16 +96,20 @@ struct summary {
 MUST_USE bool summary_make(struct arena *arena, const struct run *runs, size_t run_count,
                            size_t warmup, struct summary *summary, struct error *err);
 
-/* The same, as if no run had more than `end` frames. */
-MUST_USE bool summary_make_until(struct arena *arena, const struct run *runs, size_t run_count,
-                                 size_t warmup, size_t end, struct summary *summary,
-                                 struct error *err);
+/* The same, of the frames in that range. */
+MUST_USE bool summary_of_range(struct arena *arena, const struct run *runs, size_t run_count,
+                               struct frame_range range, struct summary *summary,
+                               struct error *err);
 
 /* The one cut that suits all these runs of a program. */
 size_t summary_detect_warmup(const struct run *runs, size_t run_count);
 
 /* The frame times of a run in milliseconds, warmup included. */
 double *run_frames_ms(struct arena *arena, const struct run *run);
+
+/* The mean of one of a run's times over the frames that count; NaN if it has no such times. */
+double run_counted_mean_ms(const struct run *run, const int64_t *times_ns,
+                           const double *counted_ms);
 
 /* block_order, for qsort and bsearch over block summaries. */
 int block_summary_compare(const void *a, const void *b);

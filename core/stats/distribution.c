@@ -84,3 +84,17 @@ double binomial_tail(size_t successes, size_t trials, double chance)
         return successes == 0;
     return incomplete_beta(chance, (double)successes, (double)(trials - successes + 1));
 }
+
+static double log_choose(size_t all, size_t some)
+{
+    return -log((double)all + 1) - log_beta((double)(all - some) + 1, (double)some + 1);
+}
+
+double fisher_tail(size_t successes, size_t trials, size_t other_successes, size_t other_trials)
+{
+    size_t both = successes + other_successes;
+    double tail = 0, log_ways = log_choose(trials + other_trials, both);
+    for (size_t own = successes; own <= MIN(trials, both); own++)
+        tail += exp(log_choose(trials, own) + log_choose(other_trials, both - own) - log_ways);
+    return tail;
+}

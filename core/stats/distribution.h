@@ -13,4 +13,8 @@ double student_critical(double tail, double freedom);
 /* The chance of `successes` or more in `trials`. */
 double binomial_tail(size_t successes, size_t trials, double chance);
 
+/* Fisher's exact test: the chance that the first group has so many of the successes of both, or
+ * more, if the groups are alike. */
+double fisher_tail(size_t successes, size_t trials, size_t other_successes, size_t other_trials);
+
 #endif

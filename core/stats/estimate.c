@@ -8,36 +8,22 @@
 /* A difference this many deviations out is a step, not noise. */
 #define STEP_DEVIATIONS 5.0
 
-/* The error comes from the residuals, each enlarged by the pull that its own value had on the mean.
- * With equal weights this is the textbook formula. */
-struct estimate estimate_mean(const double *values, const double *weights, size_t count)
+struct estimate estimate_mean(const double *values, size_t count)
 {
-    double total = 0;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        total += weights ? weights[i] : 1;
-        sum += values[i] * (weights ? weights[i] : 1);
-    }
+    double mean = sample_mean(values, count), squares = 0;
     if (count < 2)
-        return (struct estimate){ count ? values[0] : NAN, NAN, NAN };
-
-    double mean = sum / total;
-    double variance = 0;
-    double concentration = 0;
-    for (size_t i = 0; i < count; i++) {
-        double share = (weights ? weights[i] : 1) / total;
-        double pull = share * (values[i] - mean);
-        variance += pull * pull / (1 - share);
-        concentration += share * share;
-    }
-    return (struct estimate){ mean, sqrt(variance), fmax(1 / concentration - 1, 1) };
+        return (struct estimate){ mean, NAN, NAN };
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    double freedom = (double)count - 1;
+    return (struct estimate){ mean, sqrt(squares / freedom / (double)count), freedom };
 }
 
 struct estimate estimate_difference(const double *from, size_t from_count, const double *to,
                                     size_t to_count)
 {
-    struct estimate a = estimate_mean(from, NULL, from_count);
-    struct estimate b = estimate_mean(to, NULL, to_count);
+    struct estimate a = estimate_mean(from, from_count);
+    struct estimate b = estimate_mean(to, to_count);
     double difference = b.value - a.value;
     if (from_count == 1 || to_count == 1) {
         struct estimate many = from_count == 1 ? b : a;

@@ -10,8 +10,8 @@ struct estimate {
     double freedom;
 };
 
-/* The mean of independent values. `weights` may be NULL; they need not be right, only fair. */
-struct estimate estimate_mean(const double *values, const double *weights, size_t count);
+/* The mean of independent values. */
+struct estimate estimate_mean(const double *values, size_t count);
 
 /* The mean of `to` less the mean of `from`, by Welch's method. A single value is taken to vary as
  * the other sample does. */

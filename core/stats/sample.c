@@ -14,6 +14,16 @@ double sample_mean(const double *values, size_t count)
     return count ? sum / (double)count : NAN;
 }
 
+double sample_mean_present(const double *values, size_t count)
+{
+    double sum = 0, present = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += isnan(values[i]) ? 0 : values[i];
+        present += !isnan(values[i]);
+    }
+    return present > 0 ? sum / present : NAN;
+}
+
 static int ascending(const void *a, const void *b)
 {
     double first = *(const double *)a;

@@ -7,9 +7,13 @@
 /* The median absolute deviation of a normal distribution, in standard deviations. */
 #define NORMAL_MAD 0.6744897501960817
 
+/* The standard error of a median, over that of a mean. */
+#define MEDIAN_ERROR 1.2533
+
 double sample_mean(const double *values, size_t count);
 
 /* These skip NaN, which stands for an absent value. */
+double sample_mean_present(const double *values, size_t count);
 double sample_median(const double *values, size_t count);
 double sample_quantile(const double *values, size_t count, double share);
 /* The median absolute deviation from the median, scaled to estimate a normal deviation. */

@@ -1,5 +1,6 @@
 #include "core/view/view.h"
 
+#include "core/run/turns.h"
 #include "core/stats/frames.h"
 #include "core/stats/sample.h"
 #include "core/view/parts.h"
@@ -17,8 +18,14 @@ struct curve {
     const struct run *runs;
     size_t run_count, first;
     size_t frame_count; /* of the longest run */
-    size_t warmup;
+    size_t warmup, refill;
 };
+
+/* The frames at the ends of a lockstep turn have other times than the program's. */
+static bool is_own(const struct curve *curve, const struct run *run, size_t frame)
+{
+    return frame < run->frame_count && turns_spare_frame(run->turns, curve->refill, frame);
+}
 
 /* One frame across the runs that have it. The median is a time that some run really took. */
 struct point {
@@ -31,6 +38,9 @@ static struct point point_at(const struct curve *curve, size_t frame)
     double times[SUBMISSION_MAX_RUNS] = { 0 };
     size_t count = 0;
     for (size_t i = 0; i < curve->run_count; i++)
+        if (is_own(curve, &curve->runs[i], frame))
+            times[count++] = (double)curve->runs[i].frame_ns[frame];
+    for (size_t i = 0, own = count; own == 0 && i < curve->run_count; i++)
         if (frame < curve->runs[i].frame_count)
             times[count++] = (double)curve->runs[i].frame_ns[frame];
     sample_sort(times, count);
@@ -95,7 +105,8 @@ static json_t *histogram(struct arena *scratch, const struct curve *curve)
     size_t *counts = arena_array(scratch, size_t, BIN_COUNT);
     for (const struct run *run = curve->runs; run < curve->runs + curve->run_count; run++)
         for (size_t frame = curve->warmup; frame < run->frame_count; frame++)
-            counts[(size_t)(log2((double)MAX(run->frame_ns[frame], 1)) * BINS_PER_DOUBLING)]++;
+            counts[(size_t)(log2((double)MAX(run->frame_ns[frame], 1)) * BINS_PER_DOUBLING)] +=
+                is_own(curve, run, frame);
 
     json_t *middles = json_array(), *frames = json_array();
     for (size_t bin = 0; bin < BIN_COUNT; bin++) {
@@ -121,8 +132,8 @@ static void note_hitches(struct slow_frame *hitches, const struct curve *curve, 
     const double *times = run_frames_ms(&scratch, run);
     size_t warmup = curve->warmup;
     for (size_t frame = warmup; frame < run->frame_count; frame++) {
-        if (frames_excess(times + warmup, run->frame_count - warmup, frame - warmup) <=
-            HITCH_FACTOR)
+        if (!is_own(curve, run, frame) || frames_excess(times + warmup, run->frame_count - warmup,
+                                                        frame - warmup) <= HITCH_FACTOR)
             continue;
         struct slow_frame *hitch = &hitches[frame];
         hitch->runs++;
@@ -175,6 +186,8 @@ json_t *view_curve(const struct run *runs, size_t run_count, size_t first, size_
             break;
         curve.frame_count = MAX(curve.frame_count, runs[curve.run_count].frame_count);
     }
+
+    curve.refill = turns_refill_frames(runs, curve.run_count);
 
     struct arena scratch = { 0 };
     size_t step = view_step(curve.frame_count, max_points);

@@ -34,8 +34,8 @@ static void add_frame(struct frame_set *set, size_t frame)
 static struct frame_set frames_named_by(const struct comparison *comparison)
 {
     struct frame_set set = { 0 };
-    for (size_t i = 0; i < MIN(comparison->hitches.example_count, MAX_NAMED_FRAMES); i++)
-        add_frame(&set, comparison->hitches.examples[i].frame);
+    for (size_t i = 0; i < MIN(comparison->stalls.example_count, MAX_NAMED_FRAMES); i++)
+        add_frame(&set, comparison->stalls.examples[i].frame);
     return set;
 }
 

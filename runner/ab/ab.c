@@ -29,38 +29,22 @@ bool ab_is_precise(const struct ab_request *request, const struct comparison *co
            request->precision_pct;
 }
 
-/* Gives the verdict, and what could still change it. */
-static bool look(const struct session *session, const struct pairs *pairs,
-                 struct decision *decision, struct error *err)
+/* Gives the verdict, and whether more runs could change it. */
+static bool look(const struct session *session, const struct pairs *pairs, enum verdict *verdict,
+                 bool *is_open, struct error *err)
 {
     struct comparison_input input = session_input(session, pairs);
     struct arena scratch = { 0 };
     struct comparison comparison;
     bool ok = comparison_make(&scratch, &input, &comparison, err);
     if (ok && session->request.precision_pct > 0) {
-        bool is_open = comparison.compared && !ab_is_precise(&session->request, &comparison);
-        *decision = (struct decision){ VERDICT_INCONCLUSIVE,
-                                       .remedy = is_open ? REMEDY_MORE_RUNS : REMEDY_NONE };
+        *is_open = comparison.compared && !ab_is_precise(&session->request, &comparison);
     } else if (ok) {
-        *decision =
-            (struct decision){ comparison.decision.verdict, .remedy = comparison.decision.remedy };
+        *verdict = comparison.decision.verdict;
+        *is_open = comparison.decision.wants_more_runs;
     }
     arena_free(&scratch);
     return ok;
-}
-
-/* More lockstep cannot tell whether added CPU time lengthens frames when the program has the
- * machine to itself. Whole runs can, if the machine is quiet enough; otherwise the doubt stands. */
-static void follow_decision(struct session *session, struct decision decision)
-{
-    bool in_lockstep = session_growing(session) == &session->lockstep;
-    if (session->doubts_cpu && decision.verdict != VERDICT_INCONCLUSIVE)
-        session->fallback = "frame time held but head used more CPU time, and lockstep can hide "
-                            "work on other threads";
-    if (decision.remedy == REMEDY_WHOLE_RUNS && in_lockstep && session->request.schedule == AB_AUTO)
-        session->doubts_cpu = true;
-    else
-        session->done = decision.remedy != REMEDY_MORE_RUNS;
 }
 
 /* Before the first look, long runs are judged too, but can only fail. */
@@ -71,19 +55,21 @@ static bool look_if_due(struct session *session, const struct pairs *pairs, stru
     bool due = compare_next_look(pairs->count - 1) == pairs->count;
     bool early = pairs == &session->lockstep && pairs->count < compare_next_look(0) &&
                  compare_runs_are_long(pairs->runs[SIDE_BASE]);
-    struct decision decision = { .verdict = VERDICT_INCONCLUSIVE };
-    if ((due || early) && !look(session, pairs, &decision, err))
+    enum verdict verdict = VERDICT_INCONCLUSIVE;
+    bool is_open = true;
+    if ((due || early) && !look(session, pairs, &verdict, &is_open, err))
         return false;
-    if (due || decision.verdict == VERDICT_REGRESSION)
-        follow_decision(session, decision);
+    session->done = !is_open && (due || verdict == VERDICT_REGRESSION);
     return true;
 }
 
 /* The look decides nothing. It finds a policy that does not fit the runs, without delay. */
 static bool begin(struct session *session, struct error *err)
 {
-    struct decision decision;
-    return session_add_whole_pair(session, err) && look(session, &session->whole, &decision, err) &&
+    enum verdict verdict;
+    bool is_open;
+    return session_add_solo_pair(session, err) &&
+           look(session, &session->solo, &verdict, &is_open, err) &&
            (session->request.schedule == AB_INTERLEAVED || lockstep_pairs_begin(session, err));
 }
 
@@ -91,26 +77,26 @@ static bool begin(struct session *session, struct error *err)
  * pairs start again, or lockstep is given up. */
 static bool advance(struct session *session, struct error *err)
 {
-    const struct pairs *pairs = session_growing(session);
+    const struct pairs *pairs = session_chosen(session);
     size_t most = session->request.pairs ? session->request.pairs : SUBMISSION_MAX_RUNS;
     while (pairs->count < most) {
         size_t before = pairs->count;
         if (!(pairs == &session->lockstep ? lockstep_pairs_add(session, err)
-                                          : session_add_whole_pair(session, err)))
+                                          : session_add_solo_pair(session, err)))
             return false;
-        if (pairs != session_growing(session) || pairs->count <= before)
+        if (pairs != session_chosen(session) || pairs->count <= before)
             return true;
         if (pairs->count % 2 == 0)
             break;
     }
 
     while (session->request.more_solo_runs &&
-           session->whole.count <= session->lockstep.count / PAIRS_PER_SOLO_PAIR)
-        if (!session_add_whole_pair(session, err))
+           session->solo.count <= session->lockstep.count / PAIRS_PER_SOLO_PAIR)
+        if (!session_add_solo_pair(session, err))
             return false;
     if (!look_if_due(session, pairs, err))
         return false;
-    session->done |= pairs == session_growing(session) && pairs->count >= most;
+    session->done |= pairs == session_chosen(session) && pairs->count >= most;
     return true;
 }
 
@@ -177,11 +163,6 @@ static void note_schedule(struct session *session)
         caveats_add(session->arena, &session->caveats, CAVEAT_LOCKSTEP_FALLBACK,
                     "Whole runs were interleaved, which sees less than lockstep, because %s.",
                     session->fallback);
-    else if (session->doubts_cpu)
-        caveats_add(session->arena, &session->caveats, CAVEAT_CPU_UNCONFIRMED,
-                    "%zu interleaved pairs could not tell whether the added CPU time lengthens "
-                    "frames.",
-                    session->whole.count);
     if (!session->done && pairs < wanted)
         caveats_add(session->arena, &session->caveats, CAVEAT_SHORT_OF_TIME,
                     "The time allowed only %zu pairs. Raise --max-time until there are %zu or "
@@ -191,9 +172,9 @@ static void note_schedule(struct session *session)
 
 static const struct run *as_unpaired(const struct session *session, enum side_name side)
 {
-    struct run *runs = arena_array(session->arena, struct run, session->whole.count);
-    for (size_t i = 0; i < session->whole.count; i++) {
-        runs[i] = session->whole.runs[side][i];
+    struct run *runs = arena_array(session->arena, struct run, session->solo.count);
+    for (size_t i = 0; i < session->solo.count; i++) {
+        runs[i] = session->solo.runs[side][i];
         runs[i].schedule = SCHEDULE_UNPAIRED;
         runs[i].side = SIDE_NONE;
         runs[i].pair = 0;
@@ -207,9 +188,9 @@ static struct ab_outcome conclude(struct session *session)
     note_schedule(session);
     return (struct ab_outcome){
         .input = session_input(session, chosen),
-        .base_alone = as_unpaired(session, SIDE_BASE),
-        .head_alone = as_unpaired(session, SIDE_HEAD),
-        .alone_count = session->whole.count,
+        .base_solo = as_unpaired(session, SIDE_BASE),
+        .head_solo = as_unpaired(session, SIDE_HEAD),
+        .solo_count = session->solo.count,
         .elapsed_s = clock_seconds() - session->started,
         .pair_s = pairs_seconds_each(chosen),
         .seed = session->request.seed,
@@ -239,10 +220,8 @@ bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab
     if (!ab_measure(arena, request, 1, outcome, err) ||
         !comparison_make(arena, &outcome->input, &outcome->comparison, err))
         return false;
-    ab_explain(arena, request, &outcome->comparison, outcome);
-    const struct explanation *explanation = &outcome->input.explanation;
-    return (!explanation->pairs && !explanation->note) ||
-           comparison_make(arena, &outcome->input, &outcome->comparison, err);
+    ab_explain(arena, request, outcome);
+    return true;
 }
 
 double ab_default_timeout_s(double max_time_s)

@@ -85,9 +85,9 @@ struct ab_outcome {
     /* As it was judged. Its sides hold the runs, each with its schedule, side and pair. */
     struct comparison_input input;
 
-    /* Each side's runs with nothing beside them, unpaired; at least one. */
-    const struct run *base_alone, *head_alone;
-    size_t alone_count;
+    /* Each side's solo runs; at least one. */
+    const struct run *base_solo, *head_solo;
+    size_t solo_count;
 
     double elapsed_s, pair_s; /* in all but sampling, and the mean of a pair */
     double sampling_s;
@@ -106,10 +106,9 @@ struct ab_outcome {
 MUST_USE bool ab_measure(struct arena *arena, const struct ab_request *requests, size_t count,
                          struct ab_outcome *outcomes, struct error *err);
 
-/* Samples more pairs if the request asks for that, and sets `outcome->input.explanation`. What goes
- * wrong is only a note there. `comparison` is the outcome's. */
-void ab_explain(struct arena *arena, const struct ab_request *request,
-                const struct comparison *comparison, struct ab_outcome *outcome);
+/* Samples more pairs if the request asks for that, and attaches what they show to the outcome's
+ * comparison. What goes wrong is only a note there. */
+void ab_explain(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome);
 
 /* ab_measure for one request, its comparison, and ab_explain. */
 MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,

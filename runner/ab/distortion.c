@@ -11,9 +11,9 @@
  * the delays that are known. */
 #define QUICK_QUANTILE 0.1
 
-/* Shares of the median frame that tell a thread that waits from one that does not. */
-#define WAITING_SHARE 0.01
-#define NO_WAITING_SHARE 0.003
+/* Of a run's time. Lockstep may hide no more waiting than this, in all or in one frame. */
+#define HIDDEN_SHARE 0.01
+#define HIDDEN_STALL_MS 2.0
 
 /* Sharing caches only lengthens frames. Two sides that sleep to a deadline share one frame period,
  * so one of them gets half of it at most. */
@@ -43,20 +43,88 @@ static double quantile_ms(const struct run *run, double share)
     return value;
 }
 
-bool distortion_hides_waiting(const struct run *lockstep, const struct run *solo)
+/* Each is a way to see a run wait: asleep, in blocks that are marked as waits, and at its end. */
+enum waiting {
+    WAITING_ASLEEP,
+    WAITING_MARKED,
+    WAITING_AT_END,
+    WAITING_COUNT,
+};
+
+/* In each frame, but for the machine's delays. */
+static double *waits_ms(struct arena *arena, const struct run *run, enum waiting how)
 {
-    return run_waiting_share(solo) > WAITING_SHARE &&
-           run_waiting_share(lockstep) < NO_WAITING_SHARE;
+    double *ms = arena_array(arena, double, run->frame_count);
+    for (size_t f = 0; how == WAITING_ASLEEP && run->main_cpu_ns && f < run->frame_count; f++)
+        ms[f] = fmax(run_undelayed_ms(run, f) - (double)run->main_cpu_ns[f] / NS_PER_MS, 0);
+    for (const struct block *block = run->blocks; block < run->blocks + run->block_count; block++) {
+        bool is_wanted =
+            how == WAITING_MARKED && block->wait && text_equal(block->thread, MAIN_THREAD);
+        size_t count = 0;
+        const struct cell *cells = is_wanted ? block_cells(arena, block, &count) : NULL;
+        for (size_t i = 0; i < count; i++)
+            ms[cells[i].frame] += (double)cells[i].self_ns / NS_PER_MS;
+    }
+    return ms;
+}
+
+/* Of the frames that the verdict counts. A pipeline that is drained as a turn ends waits there. */
+static double waiting_share(const struct run *run, enum waiting how)
+{
+    struct arena scratch = { 0 };
+    const double *waits = waits_ms(&scratch, run, how);
+    size_t refill = turns_refill_frames(run, 1);
+    double waiting_ms = 0, all_ms = 0;
+    for (size_t frame = 1; frame < run->frame_count; frame++) {
+        bool counts = how == WAITING_AT_END || turns_spare_frame(run->turns, refill, frame);
+        waiting_ms += counts ? waits[frame] : 0;
+        all_ms += counts ? run_undelayed_ms(run, frame) : 0;
+    }
+    arena_free(&scratch);
+    double end_ms = how == WAITING_AT_END ? (double)run->shutdown_ns / NS_PER_MS : 0;
+    return (waiting_ms + end_ms) / (all_ms + end_ms);
+}
+
+bool distortion_ends_waiting(const struct run *lockstep, const struct run *solo)
+{
+    double alone = waiting_share(solo, WAITING_ASLEEP);
+    return alone > 2 * HIDDEN_SHARE && waiting_share(lockstep, WAITING_ASLEEP) < alone / 4;
+}
+
+/* Whether all solo runs wait for several frames' time at one frame, and the lockstep run not. */
+static bool hides_stall(const struct run *lockstep, const struct run *solo, size_t solo_count,
+                        enum waiting how)
+{
+    struct arena scratch = { 0 };
+    double *least = waits_ms(&scratch, solo, how), least_stall_ms = quantile_ms(solo, 0.5);
+    size_t frames = MIN(lockstep->frame_count, solo->frame_count);
+    for (const struct run *run = solo + 1; run < solo + solo_count; run++) {
+        const double *ms = waits_ms(&scratch, run, how);
+        frames = MIN(frames, run->frame_count);
+        for (size_t frame = 0; frame < frames; frame++)
+            least[frame] = fmin(least[frame], ms[frame]);
+    }
+    const double *in_lockstep = waits_ms(&scratch, lockstep, how);
+    bool hides = false;
+    for (size_t frame = 1; frame < frames; frame++)
+        hides |= least[frame] > 2 * in_lockstep[frame] + fmax(least_stall_ms, HIDDEN_STALL_MS);
+    arena_free(&scratch);
+    return hides;
 }
 
 static const char *waiting_differs(const struct run *lockstep, const struct run *solo,
                                    size_t solo_count)
 {
-    for (size_t i = 0; i < solo_count; i++)
-        if (!distortion_hides_waiting(lockstep, &solo[i]))
-            return NULL;
-    return "waits in most frames alone and not in lockstep, so it paces itself by the wall clock, "
-           "or a device catches up between turns";
+    for (enum waiting how = 0; how < WAITING_COUNT; how++) {
+        double alone = INFINITY;
+        for (size_t i = 0; i < solo_count; i++)
+            alone = fmin(alone, waiting_share(&solo[i], how));
+        if (waiting_share(lockstep, how) < alone - HIDDEN_SHARE ||
+            hides_stall(lockstep, solo, solo_count, how))
+            return "waits less in lockstep than alone, so something that it waits for, such as a "
+                   "disk, a GPU or the clock, goes on in the other side's turn";
+    }
+    return NULL;
 }
 
 static const char *frames_differ(struct arena *arena, const struct run *lockstep,
@@ -139,13 +207,17 @@ static const char *output_differs(const struct run *lockstep, const struct run *
     return "has another output checksum in lockstep than alone, so its work follows the wall clock";
 }
 
-const char *distortion_find(struct arena *arena, const struct run *lockstep, const struct run *solo,
-                            size_t solo_count)
+const char *distortion_find(struct arena *arena, const struct run *lockstep, size_t lockstep_count,
+                            const struct run *solo, size_t solo_count)
 {
-    const char *sign = calls_differ(arena, lockstep, solo, solo_count);
-    if (!sign)
-        sign = frames_differ(arena, lockstep, solo, solo_count);
-    if (!sign)
-        sign = waiting_differs(lockstep, solo, solo_count);
-    return sign ? sign : output_differs(lockstep, solo, solo_count);
+    const char *sign = NULL;
+    for (const struct run *run = lockstep; run < lockstep + lockstep_count; run++) {
+        sign = calls_differ(arena, run, solo, solo_count);
+        sign = sign ? sign : frames_differ(arena, run, solo, solo_count);
+        sign = sign ? sign : waiting_differs(run, solo, solo_count);
+        sign = sign ? sign : output_differs(run, solo, solo_count);
+        if (!sign)
+            break;
+    }
+    return sign;
 }

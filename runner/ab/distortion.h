@@ -5,13 +5,17 @@
 
 #include "core/run/run.h"
 
-/* What sets the lockstep run apart from every one of the same side's solo runs, as a clause about
- * that side; or NULL. Noise can do that once, so ask again with fresh runs before believing it. */
-const char *distortion_find(struct arena *arena, const struct run *lockstep, const struct run *solo,
-                            size_t solo_count);
+/* On a shared machine the same program takes twice as long from one moment to the next. So a
+ * distortion is believed only when this many pairs show it, with solo runs in between. */
+#define DISTORTED_PAIRS 3
 
-/* Whether the program waits for something alone that it does not wait for in lockstep, such as a
- * GPU whose queue takes longer than a turn to fill. */
-bool distortion_hides_waiting(const struct run *lockstep, const struct run *solo);
+/* What sets every one of a side's lockstep runs apart from every one of its solo runs, as a clause
+ * about that side; or NULL. */
+const char *distortion_find(struct arena *arena, const struct run *lockstep, size_t lockstep_count,
+                            const struct run *solo, size_t solo_count);
+
+/* Whether the program waits for something alone that it hardly waits for in lockstep, such as a GPU
+ * whose queue takes longer than a turn to fill. */
+bool distortion_ends_waiting(const struct run *lockstep, const struct run *solo);
 
 #endif

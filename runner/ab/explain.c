@@ -147,7 +147,8 @@ static bool sample(struct sampled_pairs *pairs, double time_s, struct error *err
 static bool time_rose(const struct comparison *comparison)
 {
     for (enum metric_name name = 0; name < METRIC_COUNT; name++)
-        if (comparison_metric(comparison, name)->movement == MOVEMENT_ROSE)
+        if (name != METRIC_CPU && name != METRIC_THREADS &&
+            comparison->metrics[name].movement == MOVEMENT_ROSE)
             return true;
     return comparison->decision.culprit.block.path != NULL;
 }
@@ -156,8 +157,9 @@ static bool time_rose(const struct comparison *comparison)
 static bool only_waits_more(const struct comparison *comparison)
 {
     const struct frame_change *frame = &comparison->frame;
-    return frame->cpu.measured && frame->cpu.percent.high / 100 * comparison->base.frame.cpu_ms <
-                                      (frame->head_ms - frame->base_ms) / 2;
+    const struct metric *cpu = &comparison->metrics[METRIC_CPU];
+    return cpu->measured && cpu->percent.high / 100 * comparison->base.frame.cpu_ms <
+                                (frame->head_ms - frame->base_ms) / 2;
 }
 
 static const char *note_on(struct arena *arena, const struct explanation *explanation)
@@ -194,7 +196,7 @@ static struct explanation explain(struct sampled_pairs *pairs, double limit_s)
     pairs->deadline = pairs->started + fmin(limit_s, TIME_S + SLOWDOWN_ALLOWED * fewest_s);
     pairs->sampling = (struct sampling){
         .period_ns = samples_period_ns(
-            fmax(cpu_seconds(outcome->base_alone), cpu_seconds(outcome->head_alone))),
+            fmax(cpu_seconds(outcome->base_solo), cpu_seconds(outcome->head_solo))),
         .first_frame = comparison->warmup_frames,
         .end_frame = comparison->shared_frames,
     };
@@ -214,9 +216,9 @@ static struct explanation explain(struct sampled_pairs *pairs, double limit_s)
     return explanation;
 }
 
-void ab_explain(struct arena *arena, const struct ab_request *request,
-                const struct comparison *comparison, struct ab_outcome *outcome)
+void ab_explain(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome)
 {
+    struct comparison *comparison = &outcome->comparison;
     struct error why;
     bool is_auto = request->explain == AB_EXPLAIN_AUTO;
     bool is_possible =
@@ -227,18 +229,18 @@ void ab_explain(struct arena *arena, const struct ab_request *request,
                      !time_rose(comparison))))
         return;
 
-    struct explanation *explanation = &outcome->input.explanation;
+    struct explanation explanation = { 0 };
     struct sampled_pairs *pairs = arena_new(arena, struct sampled_pairs);
     *pairs =
         (struct sampled_pairs){ arena, request, comparison, outcome, .started = clock_seconds() };
     bool is_limited = request->limit_holds_sampling && request->limit_s > 0 && !request->pairs;
     if (!is_possible)
-        explanation->note = arena_printf(arena, "Functions could not be sampled: %s.", why.message);
+        explanation.note = arena_printf(arena, "Functions could not be sampled: %s.", why.message);
     else if (is_auto && only_waits_more(comparison))
-        explanation->note = "Functions were not sampled, since head waits longer and does little "
-                            "more work.";
+        explanation.note = "Functions were not sampled, since head waits longer and does little "
+                           "more work.";
     else
-        *explanation =
-            explain(pairs, is_limited ? request->limit_s - outcome->elapsed_s : INFINITY);
+        explanation = explain(pairs, is_limited ? request->limit_s - outcome->elapsed_s : INFINITY);
+    comparison_explain(comparison, explanation);
     outcome->sampling_s = clock_seconds() - pairs->started;
 }

@@ -12,22 +12,12 @@
 /* A sleeping thread pool uses about 1% of a core while parked; a render thread 40%. */
 #define BUSY_SHARE 0.05
 
-/* On a shared machine the same program takes twice as long from one moment to the next. So a
- * distortion is believed only when this many pairs show it, with solo runs in between. */
-#define DISTORTED_PAIRS 3
-
 /* A turn has stalled when it takes this long, and this many times what it could take alone. */
 #define STALL_S 3.0
 #define STALL_FACTOR 10.0
 
-/* The lengths of turns are primes, which fall in with few rhythms of a game. A run needs a few
- * turns to show what their ends disturb. */
+/* The lengths of turns are primes, which fall in with few rhythms of a game. */
 static const size_t turn_lengths[] = { 11, 23, 47 };
-#define FEWEST_TURNS 3
-
-/* Each pair's turns end this share of a turn later than the last pair's. That is the golden ratio,
- * which spreads any number of pairs evenly. */
-#define SHIFT_SHARE 0.382
 
 static bool is_forced(const struct session *session)
 {
@@ -52,7 +42,7 @@ static bool give_up(struct session *session, struct error *err, const char *form
 
 static const struct run *first_solo(const struct session *session, enum side_name side)
 {
-    return session->whole.runs[side];
+    return session->solo.runs[side];
 }
 
 /* A forecast, and so not held against a user who asks for lockstep: pages that the two sides share
@@ -119,36 +109,26 @@ static bool explain_failure(struct session *session, const struct lockstep_pair 
     return give_up(session, err, "%s", cause);
 }
 
-static const char *find_distortion(const struct session *session, size_t pair)
+/* NULL unless all of a side's pairs so far show one. */
+static const char *find_distortion(const struct session *session)
 {
     for (enum side_name side = SIDE_BASE; side <= SIDE_HEAD; side++) {
-        const char *sign = distortion_find(session->arena, &session->lockstep.runs[side][pair],
-                                           session->whole.runs[side], session->whole.count);
+        const char *sign =
+            distortion_find(session->arena, session->lockstep.runs[side], session->lockstep.count,
+                            session->solo.runs[side], session->solo.count);
         if (sign)
             return arena_printf(session->arena, "%s %s", side_names[side], sign);
     }
     return NULL;
 }
 
-/* NULL unless all the pairs so far show one. */
-static const char *find_lasting_distortion(const struct session *session)
-{
-    const char *sign = NULL;
-    for (size_t pair = 0; pair < session->lockstep.count; pair++) {
-        sign = find_distortion(session, pair);
-        if (!sign)
-            break;
-    }
-    return sign;
-}
-
 static bool check_against_solo_runs(struct session *session, struct error *err)
 {
-    const char *sign = find_lasting_distortion(session);
+    const char *sign = find_distortion(session);
     if (sign) {
-        if (!session_add_whole_pair(session, err))
+        if (!session_add_solo_pair(session, err))
             return false;
-        sign = find_lasting_distortion(session);
+        sign = find_distortion(session);
         size_t wanted = session->request.pairs ? session->request.pairs : DISTORTED_PAIRS;
         if (sign && session->lockstep.count < MIN(wanted, DISTORTED_PAIRS))
             return true;
@@ -193,13 +173,6 @@ static size_t fewest_frames(const struct session *session)
                first_solo(session, SIDE_HEAD)->frame_count);
 }
 
-static struct turn_plan next_turns(const struct session *session)
-{
-    size_t frames = session->turn_frames;
-    size_t shift = (size_t)round(SHIFT_SHARE * (double)frames) * session->lockstep.count % frames;
-    return (struct turn_plan){ frames == 1 ? 1 : MIN(2 + shift, fewest_frames(session)), frames };
-}
-
 /* Only the first pair is held to it. A later stall is no matter of schedule, but a hang. */
 static double longest_turn_s(const struct session *session)
 {
@@ -226,8 +199,8 @@ static bool check_turn_length(struct session *session, const struct lockstep_pai
         return true;
     size_t refill = MAX(turns_refill_frames(base, 1), turns_refill_frames(head, 1));
     if (3 * refill <= session->turn_frames &&
-        !distortion_hides_waiting(base, first_solo(session, SIDE_BASE)) &&
-        !distortion_hides_waiting(head, first_solo(session, SIDE_HEAD)))
+        !distortion_ends_waiting(base, first_solo(session, SIDE_BASE)) &&
+        !distortion_ends_waiting(head, first_solo(session, SIDE_HEAD)))
         return true;
 
     for (size_t i = 0; i < COUNT(turn_lengths); i++) {
@@ -243,10 +216,12 @@ static bool check_turn_length(struct session *session, const struct lockstep_pai
 bool lockstep_pairs_add(struct session *session, struct error *err)
 {
     struct order order = session_begin_pair(session, &session->lockstep);
+    struct turn_plan turns = order_turns(session->turn_frames, session->lockstep.count);
+    turns.first = MIN(turns.first, fewest_frames(session));
     const struct lockstep_options options = {
         .starts_first = order.starts_first,
         .goes_first = order.goes_first,
-        .turns = next_turns(session),
+        .turns = turns,
         .freeze = session->frozen,
         .longest_turn_s = longest_turn_s(session),
         .deadline = session->deadline,

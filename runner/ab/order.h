@@ -14,6 +14,9 @@ struct order {
  * same layout, so no layout is favoured by an order. */
 struct order order_of_pair(uint64_t seed, size_t pair, size_t layout_count);
 
+/* Turns of that many frames, whose ends fall on other frames in each pair. */
+struct turn_plan order_turns(size_t frames, size_t pair);
+
 enum side_name side_opposite(enum side_name side);
 
 #endif

@@ -57,7 +57,7 @@ void session_open(struct session *session, struct arena *arena, const struct ab_
     if (request->seed == 0)
         session->request.seed = 1 + randombytes_uniform(AB_MAX_SEED);
 
-    pairs_open(&session->whole, arena, SCHEDULE_INTERLEAVED);
+    pairs_open(&session->solo, arena, SCHEDULE_INTERLEAVED);
     pairs_open(&session->lockstep, arena, SCHEDULE_LOCKSTEP);
     caveats_append(arena, &session->caveats, request->caveats.items, request->caveats.count);
 }
@@ -69,20 +69,15 @@ void session_set_deadline(struct session *session, double seconds)
 
 const struct pairs *session_chosen(const struct session *session)
 {
-    bool whole = session->request.schedule == AB_INTERLEAVED || session->fallback;
-    return whole ? &session->whole : &session->lockstep;
-}
-
-const struct pairs *session_growing(const struct session *session)
-{
-    return session->doubts_cpu ? &session->whole : session_chosen(session);
+    bool interleaves = session->request.schedule == AB_INTERLEAVED || session->fallback;
+    return interleaves ? &session->solo : &session->lockstep;
 }
 
 struct order session_begin_pair(struct session *session, const struct pairs *pairs)
 {
     session->pair_started = clock_seconds();
     const struct ab_request *request = &session->request;
-    bool solo = pairs == &session->whole && request->schedule != AB_INTERLEAVED &&
+    bool solo = pairs == &session->solo && request->schedule != AB_INTERLEAVED &&
                 !session->checked && !session->fallback;
     const char *name = solo ? "solo" : schedule_names[pairs->schedule];
     if (request->progress && request->pairs && !solo)
@@ -133,9 +128,9 @@ static bool run_alone(struct session *session, enum side_name side, struct order
     return true;
 }
 
-bool session_add_whole_pair(struct session *session, struct error *err)
+bool session_add_solo_pair(struct session *session, struct error *err)
 {
-    struct order order = session_begin_pair(session, &session->whole);
+    struct order order = session_begin_pair(session, &session->solo);
     enum side_name first = order.starts_first;
     enum side_name second = side_opposite(first);
 
@@ -143,7 +138,7 @@ bool session_add_whole_pair(struct session *session, struct error *err)
     if (!run_alone(session, first, order, &runs[first], err) ||
         !run_alone(session, second, order, &runs[second], err))
         return false;
-    return session_add_pair(session, &session->whole, &runs[SIDE_BASE], &runs[SIDE_HEAD], err);
+    return session_add_pair(session, &session->solo, &runs[SIDE_BASE], &runs[SIDE_HEAD], err);
 }
 
 static struct side side_of(const struct ab_side *side, const struct run *runs, size_t count)
@@ -171,6 +166,8 @@ struct comparison_input session_input(const struct session *session, const struc
         .solo_count = request->solo_count,
         .sequential = !request->pairs && request->precision_pct == 0,
         .two_sided = request->precision_pct > 0,
+        .ran_own_code =
+            count && pairs->runs[SIDE_BASE]->program.path && pairs->runs[SIDE_HEAD]->program.path,
         .caveats = session->caveats,
     };
 }

@@ -20,9 +20,9 @@ struct session {
     double started, pair_started; /* on clock_seconds */
     double deadline;              /* at which any run is ended */
 
-    /* Whole runs are the solo runs that lockstep is checked against, and the first pairs of the
+    /* Lockstep is checked against the solo runs, and they are the first pairs of the
      * comparison should lockstep be given up. */
-    struct pairs whole, lockstep;
+    struct pairs solo, lockstep;
     double longest_start_s; /* of a solo run, all but its frames after the first */
     size_t peak_memory_bytes[SIDE_COUNT];
 
@@ -31,7 +31,6 @@ struct session {
     double parked_cpu_share; /* the most seen without freezing; NaN before */
     bool checked;            /* lockstep has been held against the solo runs */
     const char *fallback;    /* why lockstep was given up */
-    bool doubts_cpu;         /* lockstep is over, and whole runs are to settle its doubt */
     bool done;               /* more pairs would change nothing */
 
     struct loaded_files loaded;
@@ -43,9 +42,8 @@ void session_open(struct session *session, struct arena *arena, const struct ab_
 /* Runs are ended a little after this many seconds from the start. */
 void session_set_deadline(struct session *session, double seconds);
 
-/* The pairs that count, and those that are being added to. */
+/* The pairs that count. */
 const struct pairs *session_chosen(const struct session *session);
-const struct pairs *session_growing(const struct session *session);
 
 /* Announces the next pair, and gives its order. */
 struct order session_begin_pair(struct session *session, const struct pairs *pairs);
@@ -53,8 +51,8 @@ struct order session_begin_pair(struct session *session, const struct pairs *pai
 const struct workload *session_workload(const struct session *session, enum side_name side,
                                         struct order order);
 
-/* Runs one side and then the other, and adds them to `whole`. */
-MUST_USE bool session_add_whole_pair(struct session *session, struct error *err);
+/* Runs one side and then the other, and adds them to `solo`. */
+MUST_USE bool session_add_solo_pair(struct session *session, struct error *err);
 
 struct comparison_input session_input(const struct session *session, const struct pairs *pairs);
 

@@ -23,9 +23,9 @@
 
 static double next_pair_s(const struct session *session)
 {
-    const struct pairs *pairs = session_growing(session);
+    const struct pairs *pairs = session_chosen(session);
     if (pairs->count == 0)
-        pairs = &session->whole;
+        pairs = &session->solo;
     size_t recent = MIN(pairs->count, RECENT_PAIRS);
     double sum_s = 0;
     for (size_t i = pairs->count - recent; i < pairs->count; i++)

@@ -118,7 +118,7 @@ static enum mark counter_mark(const struct bisection *bisection, enum step_role 
 
 static double failing_change_pct(const struct comparison *result, enum metric_name name)
 {
-    const struct metric *metric = comparison_metric(result, name);
+    const struct metric *metric = &result->metrics[name];
     return metric->movement == MOVEMENT_ROSE ? metric->percent.change : 0;
 }
 
@@ -127,18 +127,19 @@ static double failing_change_pct(const struct comparison *result, enum metric_na
 static enum metric_name choose_metric(const struct comparison *result)
 {
     double typical_pct = failing_change_pct(result, METRIC_TYPICAL);
-    double mean_pct = failing_change_pct(result, METRIC_MEAN);
+    enum metric_name mean = result->frame.undisturbed ? METRIC_FILTERED : METRIC_MEAN;
+    double mean_pct = failing_change_pct(result, mean);
     if (typical_pct > 0 && typical_pct >= mean_pct / 2)
         return METRIC_TYPICAL;
     if (mean_pct == 0 && failing_change_pct(result, METRIC_WORK) > 0)
         return METRIC_WORK;
-    return mean_pct > 0 ? METRIC_MEAN : METRIC_HITCHES;
+    return mean_pct > 0 ? mean : METRIC_STALLS;
 }
 
 /* Half way in ratios, as the engine judges. Hitches and counters have no such size. */
 static double halfway_pct(const struct bisection *bisection)
 {
-    if (bisection->counter || bisection->metric == METRIC_HITCHES)
+    if (bisection->counter || bisection->metric == METRIC_STALLS)
         return bisection->benchmark.policy.threshold_pct;
     double ratio = 1 + failing_change_pct(bisection->overall, bisection->metric) / 100;
     return fmin(100 * (sqrt(ratio) - 1), POLICY_MAX_THRESHOLD_PCT);
@@ -148,8 +149,8 @@ static enum mark mark_of(const struct bisection *bisection, const struct compari
 {
     if (bisection->metric == METRIC_COUNT)
         return result->decision.verdict <= VERDICT_PASS ? MARK_GOOD : MARK_UNDECIDED;
-    enum movement movement = comparison_metric(result, bisection->metric)->movement;
-    if (!comparison_metric(result, bisection->metric)->measured || movement == MOVEMENT_UNCLEAR)
+    enum movement movement = result->metrics[bisection->metric].movement;
+    if (!result->metrics[bisection->metric].measured || movement == MOVEMENT_UNCLEAR)
         return MARK_UNDECIDED;
     return movement == MOVEMENT_ROSE ? MARK_BAD : MARK_GOOD;
 }
@@ -168,7 +169,7 @@ static enum mark record(struct bisection *bisection, struct step step,
         step.percent = result->frame.percent;
         step.mark = mark_of(bisection, result);
         if (bisection->metric != METRIC_COUNT)
-            step.percent = comparison_metric(result, bisection->metric)->percent;
+            step.percent = result->metrics[bisection->metric].percent;
         step.reason = step.mark == MARK_UNDECIDED ? result->decision.reason : NULL;
     } else {
         step.percent = (struct interval){ NAN, NAN, NAN };

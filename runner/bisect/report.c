@@ -64,7 +64,7 @@ void bisect_print_step(const struct bisection *bisection, const struct step *ste
         buffer_printf(&line, "  [%+.1f, %+.1f]", step->percent.low, step->percent.high);
     if (step->counter)
         buffer_printf(&line, "  %g → %g", step->counter->base, step->counter->head);
-    if (bisection->metric == METRIC_HITCHES && isfinite(step->percent.change))
+    if (bisection->metric == METRIC_STALLS && isfinite(step->percent.change))
         buffer_puts(&line, " of frames hitch");
     if (step->mark == MARK_SKIPPED) {
         const char *first_line = arena_copy(arena, step->reason, strcspn(step->reason, "\n"));

@@ -54,44 +54,40 @@ bool plan_measure(struct builds_plan *plan, struct error *err)
 
     plan->outcomes = arena_array(plan->arena, struct ab_outcome, plan->pair_count);
     bool ok = ab_measure(plan->arena, requests, plan->pair_count, plan->outcomes, err);
-    for (size_t i = 0; i < plan->pair_count; i++)
-        plan->outcomes[i].input.sequential = false; /* they are judged once */
-    for (size_t i = 0; ok && requests->explain == AB_EXPLAIN_ALWAYS && i < plan->pair_count; i++) {
+    for (size_t i = 0; ok && i < plan->pair_count; i++) {
         struct ab_outcome *outcome = &plan->outcomes[i];
-        ok = comparison_make(plan->arena, &outcome->input, &outcome->comparison, err);
+        outcome->input.sequential = false;
+        struct comparison_input *input = arena_copy(plan->arena, &outcome->input, sizeof *input);
+        builds_set_terms(input, plan->pair_count);
+        ok = comparison_make(plan->arena, input, &outcome->comparison, err) ||
+             fail_within(err, "benchmark \"%s\"", input->benchmark);
         if (ok)
-            ab_explain(plan->arena, &requests[i], &outcome->comparison, outcome);
-        if (outcome->input.explanation.note)
-            console_note(outcome->input.explanation.note);
+            ab_explain(plan->arena, &requests[i], outcome);
+        if (ok && outcome->comparison.explanation.note)
+            console_note(outcome->comparison.explanation.note);
     }
     return ok;
 }
 
-static bool summarise_alone(struct arena *arena, const struct ab_outcome *outcome,
-                            struct variant_pair *pair, struct error *err)
+static bool summarise_solo(struct arena *arena, const struct ab_outcome *outcome,
+                           struct variant_pair *pair, struct error *err)
 {
     struct summary *summaries = arena_array(arena, struct summary, 2);
     size_t warmup = outcome->input.policy.warmup;
-    pair->reference_alone = &summaries[0];
-    pair->variant_alone = &summaries[1];
-    return summary_make(arena, outcome->base_alone, outcome->alone_count, warmup, &summaries[0],
+    pair->reference_solo = &summaries[0];
+    pair->variant_solo = &summaries[1];
+    return summary_make(arena, outcome->base_solo, outcome->solo_count, warmup, &summaries[0],
                         err) &&
-           summary_make(arena, outcome->head_alone, outcome->alone_count, warmup, &summaries[1],
-                        err);
+           summary_make(arena, outcome->head_solo, outcome->solo_count, warmup, &summaries[1], err);
 }
 
 json_t *plan_judge(const struct builds_plan *plan, struct error *err)
 {
     struct variant_pair *pairs = arena_array(plan->arena, struct variant_pair, plan->pair_count);
     for (size_t i = 0; i < plan->pair_count; i++) {
-        struct comparison_input *input =
-            arena_copy(plan->arena, &plan->outcomes[i].input, sizeof *input);
-        struct comparison *comparison = &plan->outcomes[i].comparison;
-        builds_set_terms(input, plan->pair_count);
-        pairs[i].comparison = comparison;
-        if (!comparison_make(plan->arena, input, comparison, err) ||
-            !summarise_alone(plan->arena, &plan->outcomes[i], &pairs[i], err)) {
-            fail_within(err, "benchmark \"%s\"", input->benchmark);
+        pairs[i].comparison = &plan->outcomes[i].comparison;
+        if (!summarise_solo(plan->arena, &plan->outcomes[i], &pairs[i], err)) {
+            fail_within(err, "benchmark \"%s\"", pairs[i].comparison->benchmark);
             return NULL;
         }
     }

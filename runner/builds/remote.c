@@ -33,8 +33,8 @@ static bool submit_pair(const struct collector *collector, const struct builds_p
     } parts[] = {
         { "base", reference, input->base.runs, input->base.run_count },
         { "head", input->variant, input->head.runs, input->head.run_count },
-        { "base_solo", reference, outcome->base_alone, outcome->alone_count },
-        { "head_solo", input->variant, outcome->head_alone, outcome->alone_count },
+        { "base_solo", reference, outcome->base_solo, outcome->solo_count },
+        { "head_solo", input->variant, outcome->head_solo, outcome->solo_count },
     };
     for (size_t i = 0; i < COUNT(parts); i++) {
         const struct submit_request request = {

@@ -20,7 +20,8 @@ struct ci_options {
     double max_time_s;
     bool no_build;
     bool backfills; /* the commit is not checked out, and may have its history already */
-    int explain;    /* an enum ab_explain, or EXPLAIN_OF_FILE */
+    struct acceptance allowed;
+    int explain; /* an enum ab_explain, or EXPLAIN_OF_FILE */
 };
 
 struct ci {

@@ -1,6 +1,7 @@
 /* The order of a job's work. Variants may build over each other's files, so each is built and then
  * measured in all its benchmarks. */
 #include "runner/ci/task.h"
+#include "runner/cli/groups.h"
 
 #include "core/base/text.h"
 #include "runner/config/gate.h"
@@ -84,6 +85,7 @@ static struct ci_baseline baseline_of(const struct variant_builds *builds, const
     baseline.policy.job_benchmarks = MAX(ci->comparisons_in_gate, 1);
     baseline.policy.retrains = builds->base.variant->retrains && !builds->head.variant->retrains;
     baseline.policy.accepted = acceptances_find(&ci->acceptances, benchmark);
+    cli_add_allowances(&baseline.policy.accepted, &ci->options.allowed);
     return baseline;
 }
 

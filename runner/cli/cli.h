@@ -40,6 +40,7 @@ struct cli_option {
     size_t *count;      /* from `min` to `max` */
     double *number;     /* above `min`, up to `max` */
     int *choice;        /* an index into `choices` */
+    bool *chosen;       /* one for each of `choices`; the option may be repeated */
 
     const char *const *choices; /* `max` of them; NULL entries cannot be chosen */
     double min, max;

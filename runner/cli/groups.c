@@ -1,5 +1,6 @@
 #include "runner/cli/groups.h"
 
+#include "core/base/text.h"
 #include "core/run/summary.h"
 #include "runner/ab/ab.h"
 #include "runner/cli/job.h"
@@ -26,6 +27,30 @@ void cli_gate_option(struct cli *cli, const char **gate)
     cli_options(cli, options, COUNT(options));
 }
 
+void cli_allow_option(struct cli *cli, struct acceptance *accepted)
+{
+    struct words names = { (const char **)allowance_names, ALLOWANCE_COUNT };
+    const struct cli_option option = {
+        "allow",
+        "WHAT",
+        arena_printf(cli->arena, "Let a change through, and may be repeated: %s",
+                     text_join(cli->arena, names, ", ")),
+        .chosen = accepted->allows,
+        .choices = allowance_names,
+        .max = ALLOWANCE_COUNT,
+    };
+    cli_options(cli, &option, 1);
+}
+
+void cli_add_allowances(struct acceptance *accepted, const struct acceptance *given)
+{
+    for (enum allowance allowance = 0; allowance < ALLOWANCE_COUNT; allowance++) {
+        accepted->allows[allowance] |= given->allows[allowance];
+        if (given->allows[allowance] && !accepted->reason)
+            accepted->reason = "given on the command line";
+    }
+}
+
 void cli_policy_options(struct cli *cli, struct policy *policy)
 {
     const struct cli_option options[] = {
@@ -35,11 +60,17 @@ void cli_policy_options(struct cli *cli, struct policy *policy)
           .number = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
         { "budget", "MS", "Report the share of frames slower than this",
           .number = &policy->budget_ms, .max = MAX_BUDGET_MS },
+        { "stall-floor", "MS",
+          arena_printf(cli->arena, "The least that a frame must lose to be a stall (default: %g)",
+                       policy->stall_floor_ms),
+          .number = &policy->stall_floor_ms, .max = MAX_BUDGET_MS },
     };
-    const struct cli_option strict = { "strict", NULL, "Exit with 3 when the verdict is undecided",
+    const struct cli_option strict = { "strict", NULL,
+                                       "Exit with 3 also when noise leaves the verdict undecided",
                                        .flag = &cli->strict };
     cli_options(cli, options, COUNT(options));
     cli_gate_option(cli, &policy->gate);
+    cli_allow_option(cli, &policy->accepted);
     cli_options(cli, &strict, 1);
     cli_warmup_option(cli, &policy->warmup);
     cli_report_options(cli);

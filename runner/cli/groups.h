@@ -13,8 +13,13 @@ void cli_warmup_option(struct cli *cli, size_t *warmup);
 /* --gate. */
 void cli_gate_option(struct cli *cli, const char **gate);
 
-/* --threshold, --warmup, --budget and --gate, for a policy that holds its defaults; and --strict,
- * which sets cli->strict; and the reports' options, for cli_print_result. */
+/* --allow. Once it is parsed, cli_add_allowances makes an acceptance of it, or adds it to one. */
+void cli_allow_option(struct cli *cli, struct acceptance *accepted);
+void cli_add_allowances(struct acceptance *accepted, const struct acceptance *given);
+
+/* --threshold, --warmup, --budget, --stall-floor, --gate and --allow, for a policy that holds its
+ * defaults; and --strict, which sets cli->strict; and the reports' options, for cli_print_result.
+ */
 void cli_policy_options(struct cli *cli, struct policy *policy);
 
 /* --compiler, --flags, --lto, --pgo, --compile-commands, and --profile with its training. */

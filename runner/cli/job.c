@@ -85,6 +85,7 @@ void cli_finish_job(struct cli *cli, const struct job *job)
 {
     static const enum exit_code codes[] = {
         [JOB_UNDECIDED] = EXIT_UNDECIDED,
+        [JOB_WITHHELD] = EXIT_UNDECIDED,
         [JOB_REGRESSED] = EXIT_REGRESSED,
         [JOB_BROKEN] = EXIT_TROUBLE,
     };

@@ -51,7 +51,10 @@ static bool set_choice(struct arena *arena, const struct cli_option *option, con
     for (int i = 0; i < option->max; i++) {
         const char *choice = option->choices[i];
         if (text_equal(choice, value)) {
-            *option->choice = i;
+            if (option->chosen)
+                option->chosen[i] = true;
+            else
+                *option->choice = i;
             return true;
         }
         if (choice)
@@ -67,7 +70,7 @@ static bool set_value(struct arena *arena, const struct cli_option *option, cons
         return set_count(option, value, err);
     if (option->number)
         return set_number(arena, option, value, err);
-    if (option->choice)
+    if (option->choices)
         return set_choice(arena, option, value, err);
     if (option->list)
         *arena_push(arena, option->list->items, option->list->count) = value;
@@ -131,7 +134,7 @@ static bool read_option(struct parser *parser, const char *word, struct error *e
         *option->flag = true;
         return !equals || fail(err, ERR_USAGE, "--%s takes no value", option->name);
     }
-    if (repeated && !option->list)
+    if (repeated && !option->list && !option->chosen)
         return fail(err, ERR_USAGE, "--%s is given twice", option->name);
 
     const char *value = equals ? equals + 1 : take_value(parser);

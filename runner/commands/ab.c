@@ -86,6 +86,7 @@ static bool read_options(struct cli *cli, struct settings *settings, struct erro
     if (!cli_parse(cli, err))
         return false;
 
+    cli_add_allowances(&request->policy.accepted, &request->policy.accepted);
     request->schedule = (enum ab_schedule)schedule;
     request->freeze = (enum ab_freeze)freeze;
     request->explain = (enum ab_explain)explain;

@@ -3,24 +3,15 @@
 #include "core/base/text.h"
 #include "runner/ci/acceptance.h"
 #include "runner/cli/cli.h"
+#include "runner/cli/groups.h"
 #include "runner/client/collector.h"
 
 #include <string.h>
-
-static bool read_allowances(struct words allowed, struct acceptance *terms, struct error *err)
-{
-    for (size_t i = 0; i < allowed.count; i++)
-        if (!acceptance_allow(terms, allowed.items[i], err))
-            return fail(err, ERR_USAGE, "--allow: %s", err->message);
-    return allowed.count > 0 || terms->up_to_pct > 0 ||
-           fail(err, ERR_USAGE, "give --up-to, --allow or both");
-}
 
 static bool record_acceptance(struct cli *cli, struct error *err)
 {
     const char *pull_request = NULL, *benchmark = NULL;
     struct acceptance terms = { 0 };
-    struct words allowed = { 0 };
     const struct cli_option options[] = {
         { "pull-request", "NUMBER", "The pull request that may be slower", .text = &pull_request,
           .required = true },
@@ -28,16 +19,19 @@ static bool record_acceptance(struct cli *cli, struct error *err)
           .required = true },
         { "up-to", "PERCENT", "The largest rise in frame time that passes",
           .number = &terms.up_to_pct, .max = ACCEPTANCE_MAX_PCT },
-        { "allow", "WHAT",
-          "Also let hitches, checksum, rules, warmup or frame_count change; may be repeated",
-          .list = &allowed },
         { "reason", "TEXT", "Why it is worth it", .text = &terms.reason, .required = true },
     };
     cli_options(cli, options, COUNT(options));
+    cli_allow_option(cli, &terms);
+
+    if (!cli_parse(cli, err))
+        return false;
+    struct words allowed = acceptance_allowances(cli->arena, &terms);
+    if (allowed.count == 0 && terms.up_to_pct == 0)
+        return fail(err, ERR_USAGE, "give --up-to, --allow or both");
 
     struct collector collector;
-    if (!cli_parse(cli, err) || !read_allowances(allowed, &terms, err) ||
-        !collector_from_environment(cli->arena, &collector, err))
+    if (!collector_from_environment(cli->arena, &collector, err))
         return false;
     pull_request += strspn(pull_request, "#!"); /* as GitHub and GitLab write them */
     json_t *record = collector_accept(&collector, pull_request, benchmark, &terms, err);
@@ -55,8 +49,7 @@ static bool record_acceptance(struct cli *cli, struct error *err)
         buffer_printf(&out, "slow %s by up to %g%%%s", text_printable(cli->arena, benchmark),
                       terms.up_to_pct, allowed.count ? ", and " : "");
     if (allowed.count)
-        buffer_printf(&out, "change the %s of %s",
-                      text_list(cli->arena, acceptance_allowances(cli->arena, &terms)),
+        buffer_printf(&out, "change the %s of %s", text_list(cli->arena, allowed),
                       text_printable(cli->arena, benchmark));
     buffer_puts(&out, ". Run its job again.\n");
     console_print(&out);

@@ -27,6 +27,7 @@ static bool check(struct cli *cli, struct error *err)
         !cli_settle_revision(cli, &request.base, err) ||
         !collector_from_environment(cli->arena, &collector, err))
         return false;
+    cli_add_allowances(&request.policy.accepted, &request.policy.accepted);
     json_t *comparison = collector_check(&collector, &request, err);
     if (!comparison)
         return false;

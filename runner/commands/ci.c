@@ -42,11 +42,13 @@ static bool read_options(struct ci *ci, bool *dry_run, struct error *err)
           .text = &given->out },
         { "max-time", "SECONDS", "For all the comparisons together", .number = &given->max_time_s,
           .max = MEASURE_MAX_TIMEOUT_S },
-        { "strict", NULL, "Exit with 3 when a verdict is undecided", .flag = &ci->cli->strict },
+        { "strict", NULL, "Exit with 3 also when noise leaves a verdict undecided",
+          .flag = &ci->cli->strict },
         { "no-build", NULL, "The working tree is built already", .flag = &given->no_build },
         { "dry-run", NULL, "Say what would be compared, and stop", .flag = dry_run },
     };
     cli_options(ci->cli, options, COUNT(options));
+    cli_allow_option(ci->cli, &given->allowed);
     revisions_options(ci->cli, &given->revisions);
     cli_machine_option(ci->cli, &given->machine);
     cli_explain_option(ci->cli, &given->explain, "as the file says");

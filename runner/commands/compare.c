@@ -75,6 +75,7 @@ static bool compare(struct cli *cli, struct error *err)
         !load_side(cli->arena, head_path, import, SIDE_HEAD, &head, err))
         return false;
 
+    cli_add_allowances(&input.policy.accepted, &input.policy.accepted);
     input.base = (struct side){ .runs = base.runs, .run_count = base.count };
     input.head = (struct side){ .runs = head.runs, .run_count = head.count };
     input.schedule = paired != SCHEDULE_UNPAIRED ? (enum schedule)paired

@@ -102,6 +102,7 @@ static json_t *benchmark_settings(const struct config_benchmark *benchmark)
     json_t *settings = policy_to_json(&benchmark->policy);
     rename_member(settings, "threshold_pct", "threshold");
     rename_member(settings, "budget_ms", "budget");
+    rename_member(settings, "stall_floor_ms", "stall_floor");
     for (size_t i = 0; i < benchmark->policy.rule_count; i++) {
         json_t *rule = json_array_get(json_object_get(settings, "rules"), i);
         rename_member(rule, "threshold_pct", "threshold");

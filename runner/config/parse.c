@@ -84,6 +84,8 @@ static void add_inherited_keys(struct arena *arena, struct keys *keys, struct dr
         { "threshold", .percent = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT,
           .positive = true },
         { "budget", .number = &policy->budget_ms },
+        { "stalls", .flag = &policy->judges_stalls },
+        { "stall_floor", .number = &policy->stall_floor_ms },
         { "gate", .text = &policy->gate },
         { "rules", .node = &draft->lists.rules },
         { "ignore", .node = &draft->lists.ignore },

@@ -166,6 +166,15 @@ export interface Acceptance {
   reason: string;
 }
 
+/** How one of the sides' figures changed. `status` is rose or fell only where that is clear. */
+export interface FigureChange {
+  name: string;
+  status: string;
+  change_pct: Figure;
+  low_pct: Figure;
+  high_pct: Figure;
+}
+
 export interface Result {
   verdict: string;
   reason: string;
@@ -182,7 +191,9 @@ export interface Result {
   warmup_frames: number;
   detectable_pct: Figure;
   frame: FrameChange | null;
+  conditions?: Partial<Record<string, string>>;
   metrics: Metric[];
+  figures?: FigureChange[];
   hitches: Hitch[];
   hitch_frames?: number;
   warmup: Warmup | null;

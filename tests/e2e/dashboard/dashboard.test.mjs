@@ -55,7 +55,7 @@ describe("the dashboard", () => {
 
   it("shows the rest of a result: caveats, hitches, counters and builds", () =>
     visit(results.regression.link, async (page) => {
-      const [hitch] = await tableOf(page, "New hitches");
+      const [hitch] = await tableOf(page, "New stalls");
       assert.deepEqual([hitch[0], hitch[1], hitch.at(-1)], ["40", "streaming", "3 of 3"]);
       const counters = await tableOf(page, "Counters");
       assert.deepEqual(counters, [["draw_calls changed", "400", "1,200", "+200%"]]);

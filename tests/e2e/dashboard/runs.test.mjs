@@ -50,9 +50,9 @@ describe("the comparison and run views", () => {
   const uploadMade = (labels, hitchMs) =>
     project.upload({ benchmark: MARKUP, warmup: 0, ...labels }, Array(3).fill(madeRun(hitchMs)));
 
-  const check = (commit, base, html) =>
+  const check = (commit, base, html, ...more) =>
     framegateJson(
-      ["check", "--benchmark", MARKUP, "--commit", commit, "--base", base, "--html", html],
+      ["check", "--benchmark", MARKUP, "--commit", commit, "--base", base, "--html", html, ...more],
       { cwd: folder, env: collector.environment("game") },
     );
 
@@ -92,7 +92,7 @@ describe("the comparison and run views", () => {
     await region(page, "Frame by frame").locator(".distribution path").nth(1).waitFor();
     await page.locator(`.bar.worse[aria-label^="${CULPRIT}:"]`).waitFor();
 
-    await region(page, "New hitches").getByRole("link", { name: "45", exact: true }).click();
+    await region(page, "New stalls").getByRole("link", { name: "45", exact: true }).click();
     const frame = region(page, "Frame 45");
     await frame.getByText("the street's texture was evicted").waitFor();
     const [first] = await tableOf(page, "What was different");
@@ -139,7 +139,7 @@ describe("the comparison and run views", () => {
     for (const url of [checked.link, file("check.html")]) {
       await visit(url, async (page) => {
         await heading(page, `${MARKUP} · default`);
-        await region(page, "New hitches").getByRole("link", { name: "20" }).click();
+        await region(page, "New stalls").getByRole("link", { name: "20" }).click();
         const [first] = await tableOf(page, "What was different");
         assert.deepEqual(first, [MARKUP, "1.00 ms", "601 ms", "+600 ms", "1"]);
         assert.deepEqual(await tableOf(page, "Counters"), [[CLOSING, "", "3", "900"]]);
@@ -159,7 +159,7 @@ describe("the comparison and run views", () => {
     await project.upload({ benchmark: MARKUP, warmup: 0, commit: "stall", pull_request: "8" }, [
       stalled,
     ]);
-    await check("stall", "old", "stall.html");
+    await check("stall", "old", "stall.html", "--warmup", "0");
     const [{ id }] = (await project.get("/submissions?commit=stall")).submissions;
     const bar = (page, figure) =>
       page
@@ -329,7 +329,7 @@ describe("the comparison and run views", () => {
       await heading(page, "frames");
       assert.deepEqual(await page.locator(".badge").allInnerTexts(), ["Regression", "Error"]);
       await page.getByRole("link", { name: "city" }).click();
-      assert.equal((await tableOf(page, "New hitches")).length, 2);
+      assert.equal((await tableOf(page, "New stalls")).length, 2);
       assert.equal(await page.getByRole("link", { name: "Open in the dashboard" }).count(), 0);
       await page.getByRole("link", { name: "All benchmarks" }).click();
       await page.getByRole("link", { name: "menu" }).click();

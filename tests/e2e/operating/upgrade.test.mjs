@@ -146,7 +146,7 @@ describe("what was stored", () => {
   async function assertPageTells(page, result) {
     await page.getByRole("heading", { name: "Regression", exact: true }).waitFor();
     await page.locator(".bar.worse").first().waitFor();
-    assert.equal((await tableOf(page, "New hitches"))[0][0], "30");
+    assert.equal((await tableOf(page, "New stalls"))[0][0], "30");
     assertTells(await page.locator("body").innerText(), result);
   }
 

@@ -48,14 +48,33 @@ test("the policy and the pairing reach the engine", async () => {
   assert.equal((await framegate(against(runs(5, 3), "--paired", "runs"))).code, 2);
 });
 
-test("an undecided verdict warns, or exits with 3 under --strict", async () => {
-  const presents = temporaryFolder({ "a.csv": `MsBetweenPresents\n${"10\n".repeat(100)}` });
-  const lenient = await framegateJson(against(presents));
-  assert.deepEqual([lenient.code, lenient.json.verdict], [0, "incomparable"]);
+test("a verdict that noise leaves undecided warns, or exits with 3 under --strict", async () => {
+  const args = ["compare", "--base", runs(5, 1), "--head", runs(5, 1)];
+  const lenient = await framegateJson(args);
+  assert.deepEqual([lenient.code, lenient.json.verdict], [0, "inconclusive"]);
   assert.match(lenient.stderr, /WARNING.*NOT a pass/);
 
-  const strict = await framegate(against(presents, "--strict"));
+  const strict = await framegate([...args, "--strict"]);
   assert.deepEqual([strict.code, strict.stderr], [3, ""]);
+});
+
+test("a pass that more runs cannot earn exits with 3, and its advice can be followed", async () => {
+  const files = (text) =>
+    temporaryFolder(Object.fromEntries([1, 2, 3, 4, 5, 6].map((run) => [`${run}.csv`, text])));
+  const frames = (ms, count = 100) => files(`frame_ms\n${`${ms}\n`.repeat(count)}`);
+  const cases = {
+    frame_count: [frames(5), frames(5, 60)],
+    cap: [frames(16.667), frames(16.667)],
+    incomparable: [frames(5), files(`MsBetweenPresents\n${"5\n".repeat(100)}`)],
+  };
+  for (const [allowance, [base, head]] of Object.entries(cases)) {
+    const args = ["compare", "--base", base, "--head", head];
+    const { code, json } = await framegateJson(args);
+    assert.deepEqual([code, json.withheld], [3, true], allowance);
+    const advised = json.next_step.match(/--allow \w+/)[0].split(" ");
+    assert.deepEqual(advised, ["--allow", allowance]);
+    assert.equal((await framegate([...args, ...advised])).code, 0);
+  }
 });
 
 test("files that were passed over become a caveat of a pass", async () => {

@@ -36,7 +36,7 @@ static const char *find(struct arena *arena, struct sketch lockstep, struct sket
 {
     struct run solo[] = { make_run(arena, first_solo), make_run(arena, second_solo) };
     struct run run = make_run(arena, lockstep);
-    return distortion_find(arena, &run, solo, COUNT(solo));
+    return distortion_find(arena, &run, 1, solo, COUNT(solo));
 }
 
 static struct sketch frames_of(double ms)
@@ -85,4 +85,32 @@ TEST(other_output_in_lockstep_matters_only_if_solo_runs_agree)
     CHECK_CONTAINS(find(arena, c, a, a), "checksum");
     CHECK(!find(arena, c, a, b));
     CHECK(!find(arena, a, a, a));
+}
+
+/* A run that sleeps for `ms` in every `step`-th frame, and otherwise works for 2 ms. */
+static struct run sleeping(struct arena *arena, size_t step, double ms)
+{
+    enum {
+        LENGTH = 1000
+    };
+    int64_t *frame_ns = arena_array(arena, int64_t, LENGTH),
+            *cpu_ns = arena_array(arena, int64_t, LENGTH);
+    for (size_t frame = 0; frame < LENGTH; frame++) {
+        cpu_ns[frame] = 2000000;
+        frame_ns[frame] =
+            cpu_ns[frame] + (frame % step == step - 1 ? (int64_t)(ms * NS_PER_MS) : 0);
+    }
+    return (struct run){ .frame_count = LENGTH, .frame_ns = frame_ns, .main_cpu_ns = cpu_ns };
+}
+
+TEST(lockstep_may_hide_neither_waiting_in_total_nor_a_single_stall_nor_a_queue)
+{
+    struct run never = sleeping(arena, 1, 0), queued = never;
+    queued.shutdown_ns = 100000000;
+    const struct run solos[] = { sleeping(arena, 25, 1.5), sleeping(arena, 700, 10), queued };
+    for (const struct run *solo = solos; solo < solos + COUNT(solos); solo++) {
+        CHECK_CONTAINS(distortion_find(arena, &never, 1, solo, 1), "waits less in lockstep");
+        CHECK(!distortion_find(arena, solo, 1, solo, 1));
+        CHECK(!distortion_find(arena, &never, 1, (struct run[]){ *solo, never }, 2));
+    }
 }

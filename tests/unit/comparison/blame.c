@@ -3,6 +3,8 @@
 #include "core/report/terminal.h"
 #include "tests/unit/comparison/game.h"
 
+#include <string.h>
+
 static const char *printed(struct arena *arena, const json_t *result)
 {
     struct buffer out = { 0 };
@@ -60,17 +62,47 @@ TEST(a_wait_is_blamed_unless_work_explains_it)
 
 TEST(the_headline_is_the_figure_that_decided)
 {
-    struct game *base = game_new(arena), *head = game_new(arena);
-    game_add(base, RENDER, 500, 600, 4);
+    struct game *base = game_new(arena);
+    base->cap_ms = 16.68;
+    struct game *head = game_copy(arena, base);
     game_add(head, PHYSICS, 0, GAME_MAX_FRAMES, 0.35);
-    const json_t *result = game_judged(arena, base, head, "{}");
-    CHECK(figure_at(result, "frame.change_pct") < -2);
-    CHECK_TEXT(text_at(result, "headline.label"), "Typical frame time");
-    CHECK_CONTAINS(printed(arena, result),
-                   "regression | 7.67 ms | 7.35 ms | Typical frame time +5.0%");
+    CHECK_CONTAINS(printed(arena, game_judged(arena, base, head, "{}")),
+                   "regression | 16.7 ms | 16.7 ms | Frame time without waits +5.0%");
 }
 
-TEST(a_list_of_hitches_that_is_cut_says_so)
+TEST(a_culprit_never_costs_more_than_the_frame_rose)
+{
+    struct game *head = game_new(arena);
+    game_add(head, PHYSICS, 0, GAME_MAX_FRAMES, 2);
+    game_add(head, RENDER, 0, GAME_MAX_FRAMES, -1.5);
+    const json_t *result = game_judged(arena, game_new(arena), head, "{}");
+    CHECK_NEAR(figure_at(result, "culprit.change_ms"), 0.5, 0.01);
+    CHECK_NEAR(figure_at(result, "blocks.0.change_ms"), 2, 0.01);
+}
+
+TEST(a_stall_outside_any_block_is_not_blamed_on_one)
+{
+    struct game *head = game_new(arena);
+    game_add(head, EXTRA, 300, 301, 40);
+    game_add(head, RENDER, 300, 301, 0.5);
+    const json_t *result = game_judged(arena, game_new(arena), head, "{}");
+    CHECK_TEXT(text_at(result, "hitches.0.path"), OUTSIDE_ANY_BLOCK);
+    CHECK_CONTAINS(text_at(result, "reason"), "in place of 7.0, outside any block.");
+}
+
+TEST(percentiles_are_shown_only_where_they_clearly_changed)
+{
+    struct fixture *fixture = fixture_new(arena, 10, busy_machine);
+    fixture_slow(fixture, 0, FIXTURE_FRAMES, 1.1);
+    CHECK(!strstr(printed(arena, judged(fixture_input(fixture, SCHEDULE_LOCKSTEP))), "slowest 1%"));
+
+    struct game *head = game_new(arena);
+    game_add(head, RENDER, 300, 320, 3.5);
+    CHECK_CONTAINS(printed(arena, game_judged(arena, game_new(arena), head, "{}")),
+                   "p99            7.03 ms → 10.5 ms    +49%  [");
+}
+
+TEST(a_list_of_stalls_that_is_cut_says_so)
 {
     struct game *head = game_new(arena);
     for (size_t hitch = 1; hitch <= 12; hitch++)
@@ -80,7 +112,7 @@ TEST(a_list_of_hitches_that_is_cut_says_so)
                    "Frame 480 takes 29.0 ms in place of 7.0, in render.");
     CHECK_NEAR(figure_at(result, "hitch_frames"), 12, 0);
     CHECK_CONTAINS(printed(arena, result), "and 7 more frames");
-    CHECK_CONTAINS(printed(arena, result), "| New hitches 12 |");
+    CHECK_CONTAINS(printed(arena, result), "| New stalls 12 |");
 }
 
 TEST(an_undecided_result_names_what_is_missing_and_the_next_step)

@@ -1,4 +1,4 @@
-/* Frames that are held to a refresh rate. */
+/* Frames whose work can grow while they do not. */
 #include "tests/unit/comparison/game.h"
 
 #include <math.h>
@@ -44,14 +44,14 @@ TEST(an_ordinary_block_that_shrinks_as_others_grow_withholds_a_pass)
     const json_t *result = game_judged(arena, base, grown(arena, base, PHYSICS, 0.7), "{}");
     CHECK_VERDICT(result, "inconclusive");
     CHECK_CONTAINS(text_at(result, "reason"), "grown by 10.0%, but only if present is a wait");
-    CHECK(caveat(result, "frame_rate_capped"));
+    CHECK(json_is_true(value_at(result, "withheld")));
 }
 
 TEST(frames_that_overrun_the_cap_do_not_hide_the_growth_of_the_others)
 {
     struct game *base = capped(arena, NULL, false), *head = grown(arena, base, PHYSICS, 0.21);
     game_add(head, EXTRA, 100, 200, 11);
-    CHECK_VERDICT(game_judged(arena, base, head, "{}"), "inconclusive");
+    CHECK_VERDICT(game_judged(arena, base, head, "{}"), "regression");
 }
 
 TEST(a_capped_frame_passes_only_if_the_gpu_held_too)
@@ -60,8 +60,8 @@ TEST(a_capped_frame_passes_only_if_the_gpu_held_too)
         struct game *base = grown(arena, capped(arena, marked ? "vsync" : NULL, marked), GPU, 10);
         CHECK_VERDICT(game_judged(arena, base, base, "{}"), "pass");
         const json_t *result = game_judged(arena, base, grown(arena, base, GPU, 2), "{}");
-        CHECK_VERDICT(result, "inconclusive");
-        CHECK_CONTAINS(text_at(result, "reason"), "The work of the gpu thread grew by 20.0%.");
+        CHECK_VERDICT(result, "regression");
+        CHECK_CONTAINS(text_at(result, "reason"), "Work on gpu rose by 20.0%");
     }
 
     struct game *idle = grown(arena, capped(arena, "vsync", true), GPU, 0.05);
@@ -91,9 +91,69 @@ TEST(head_does_not_choose_what_counts_as_waiting)
 
     head = game_copy(arena, base);
     head->cap_block = "flip";
-    CHECK_CONTAINS(text_at(game_judged(arena, base, head, "{}"), "reason"), "wait blocks differ");
-    CHECK_VERDICT(game_judged(arena, base, head, "{'renames': [{'from': 'vsync', 'to': 'flip'}]}"),
+    CHECK_VERDICT(game_judged(arena, base, head, "{}"), "pass");
+    head->cap_is_marked = false;
+    CHECK_CONTAINS(text_at(game_judged(arena, base, head, "{}"), "reason"), "lacks a wait block");
+}
+
+TEST(marking_the_wait_as_advised_passes)
+{
+    CHECK_VERDICT(
+        game_judged(arena, capped(arena, NULL, false), capped(arena, "vsync", true), "{}"), "pass");
+}
+
+TEST(a_cap_at_any_rate_hides_neither_work_nor_a_stall)
+{
+    const double rates_hz[] = { 20, 23.7, 64, 128 };
+    for (size_t i = 0; i < 2 * COUNT(rates_hz); i++) {
+        struct game *base = capped(arena, i % 2 ? "sleep" : NULL, i % 2);
+        base->cap_ms = 1000 / rates_hz[i / 2];
+        game_add(base, PHYSICS, 0, GAME_MAX_FRAMES, -2.5);
+        game_add(base, RENDER, 0, GAME_MAX_FRAMES, -2.5);
+        CHECK_VERDICT(game_judged(arena, base, base, "{}"), "pass");
+        CHECK_VERDICT(game_judged(arena, base, grown(arena, base, PHYSICS, 4), "{}"), "regression");
+
+        struct game *head = game_copy(arena, base);
+        game_add(head, RENDER, 300, 301, 5);
+        CHECK_CONTAINS(text_at(game_judged(arena, base, head, "{}"), "reason"),
+                       "The work of frame 300 takes 7.0 ms in place of 2.0, in render.");
+    }
+}
+
+TEST(frame_times_alone_at_a_displays_rate_never_pass)
+{
+    struct game *base = capped(arena, NULL, false);
+    base->blocks[PHYSICS].path = base->blocks[RENDER].path = NULL;
+    const json_t *result = game_judged(arena, base, base, "{}");
+    CHECK_CONTAINS(text_at(result, "reason"), "Every run averages 60 frames a second");
+    CHECK_TEXT(text_at(result, "conditions.free"), "no");
+    CHECK_VERDICT(game_judged(arena, base, base,
+                              "{'accepted': {'up_to_pct': 0, 'allow': ['cap'], 'reason': 'x'}}"),
                   "pass");
+}
+
+TEST(work_that_rises_on_a_resource_with_slack_passes_and_is_said_first)
+{
+    struct game *base = grown(arena, game_new(arena), GPU, 3);
+    CHECK_TEXT(text_at(game_judged(arena, base, grown(arena, base, GPU, 1.5), "{}"), "reason"),
+               "Work on gpu rose by 50.0% without lengthening frames here; other hardware may feel "
+               "it. A 2% regression is ruled out.");
+}
+
+TEST(work_that_only_moves_between_threads_or_into_a_block_passes)
+{
+    struct game *base = game_new(arena);
+    base->blocks[EXTRA] = (struct game_block){ MAIN_THREAD, "join", .wait = true };
+    base->blocks[GPU].thread = "worker";
+    base = grown(arena, grown(arena, base, EXTRA, 5), GPU, 5);
+    struct game *head =
+        grown(arena, grown(arena, grown(arena, base, EXTRA, -2), GPU, -2), PHYSICS, 2);
+    CHECK_VERDICT(game_judged(arena, base, head, "{}"), "pass");
+    CHECK_VERDICT(game_judged(arena, head, base, "{}"), "pass");
+
+    base = grown(arena, game_new(arena), EXTRA, 5);
+    head = grown(arena, grown(arena, base, EXTRA, -2), PHYSICS, 2);
+    CHECK_VERDICT(game_judged(arena, base, head, "{}"), "pass");
 }
 
 /* The frame's own history is flat under a cap, however much the work in it varies. */

@@ -10,7 +10,6 @@ TEST(calm_frames_show_a_regression_that_contention_buries)
     struct fixture *fixture = fixture_new(arena, 20, crowded_machine);
     fixture_slow(fixture, 0, FIXTURE_FRAMES, 1.04);
     const json_t *result = judged(fixture_input(fixture, SCHEDULE_LOCKSTEP));
-    CHECK(caveat(result, "contended"));
     CHECK_TEXT(text_at(result, "verdict"), "regression");
     CHECK_NEAR(figure_at(result, "frame.change_pct"), 4, 0.5);
     CHECK_TEXT(text_at(result, "blocks.0.path"), "raster");
@@ -33,10 +32,4 @@ TEST(contention_leaves_clean_changes_undecided)
     }
     CHECK(failures <= 1);
     CHECK(passes <= 25);
-}
-
-TEST(an_ordinarily_busy_machine_is_not_contended)
-{
-    struct fixture *fixture = fixture_new(arena, 10, busy_machine);
-    CHECK(!caveat(judged(fixture_input(fixture, SCHEDULE_LOCKSTEP)), "contended"));
 }

@@ -229,7 +229,7 @@ TEST(a_stored_summary_stands_in_for_expired_blocks)
     double with_blocks = figure_at(judged(input), "blocks.0.change_ms");
 
     struct summary summary;
-    CHECK(summary_make(arena, fixture->base_runs, 3, WARMUP_AUTO, &summary, err));
+    CHECK(summary_make(arena, fixture->base_runs, 3, 1, &summary, err));
     input->base.summary = &summary;
     for (size_t run = 0; run < fixture->count; run++)
         fixture->base_runs[run] = run_outline(&fixture->base_runs[run]);

@@ -25,7 +25,9 @@ TEST(three_percent_fails_in_lockstep_and_its_block_comes_first)
 TEST(no_change_and_a_change_below_the_threshold_pass)
 {
     CHECK_TEXT(text_at(slowed_by(arena, 1, SCHEDULE_LOCKSTEP), "verdict"), "pass");
-    CHECK_TEXT(text_at(slowed_by(arena, 1.01, SCHEDULE_LOCKSTEP), "verdict"), "pass");
+    struct fixture *fixture = fixture_new(arena, 10, (struct noise){ .frame_deviation = 0.02 });
+    fixture_slow(fixture, 0, FIXTURE_FRAMES, 1.015);
+    CHECK_TEXT(text_at(judged(fixture_input(fixture, SCHEDULE_LOCKSTEP)), "verdict"), "pass");
 }
 
 TEST(a_clear_gain_is_an_improvement)
@@ -44,8 +46,8 @@ TEST(noise_wider_than_the_threshold_is_inconclusive_and_says_what_would_show)
     CHECK_CONTAINS(text_at(result, "reason"), "would have caught");
 
     /* With 23 degrees of freedom, t is 2.98 to fail and 0.86 more to do so four times in five. */
-    double change = log1p(figure_at(result, "frame.change_pct") / 100);
-    double error = (change - log1p(figure_at(result, "frame.low_pct") / 100)) / 2.98;
+    double change = log1p(figure_at(result, "metrics.0.change_pct") / 100);
+    double error = (change - log1p(figure_at(result, "metrics.0.low_pct") / 100)) / 2.98;
     CHECK_NEAR(figure_at(result, "detectable_pct"), 100 * expm1(3.84 * error), 0.05);
 }
 
@@ -81,7 +83,7 @@ TEST(one_new_hitch_fails_with_its_frame_and_block_in_every_schedule)
 
         const json_t *result = judged(&fixture->input);
         CHECK_CONTAINS(text_at(result, "reason"),
-                       "Head has 1 new hitch, at the same frame run after run. Frame 77 takes 4.");
+                       "Head has 1 new stall, at the same frame run after run. Frame 77 takes 4.");
         CHECK_CONTAINS(text_at(result, "reason"), " ms in place of 1.8, in raster.");
         CHECK_EQUAL(json_array_size(value_at(result, "hitches")), 1);
         CHECK(figure_at(result, "metrics.2.low_pct") > 0);
@@ -179,27 +181,6 @@ TEST(layouts_count_once_each_however_many_pairs_ran_them)
     CHECK(!caveat(result, "code_layout"));
 }
 
-static void use_cpu(struct arena *arena, struct run *run, int64_t ns)
-{
-    int64_t *cpu_ns = arena_array(arena, int64_t, run->frame_count);
-    for (size_t frame = 0; frame < run->frame_count; frame++)
-        cpu_ns[frame] = ns;
-    run->cpu_ns = cpu_ns;
-}
-
-TEST(more_cpu_time_withholds_a_lockstep_pass_and_fails_nothing)
-{
-    struct fixture *fixture = fixture_new(arena, 10, no_noise);
-    fixture_input(fixture, SCHEDULE_LOCKSTEP);
-    for (size_t run = 0; run < fixture->count; run++) {
-        use_cpu(arena, &fixture->base_runs[run], 1000);
-        use_cpu(arena, &fixture->head_runs[run], 1100);
-    }
-    const json_t *result = judged(&fixture->input);
-    CHECK_TEXT(text_at(result, "verdict"), "inconclusive");
-    CHECK_CONTAINS(text_at(result, "reason"), "10.0% more CPU time");
-}
-
 TEST(more_looks_and_more_benchmarks_ask_for_more_evidence)
 {
     struct comparison_input *input =
@@ -228,9 +209,9 @@ TEST(swapping_the_sides_mirrors_the_estimate)
         struct fixture *fixture = fixture_new(arena, 7, busy_machine);
         fixture_slow(fixture, 50, 90, 1.3);
         struct comparison_input *input = fixture_input(fixture, schedule);
-        double forward = log1p(figure_at(judged(input), "frame.change_pct") / 100);
+        double forward = log1p(figure_at(judged(input), "metrics.1.change_pct") / 100);
         input->base.runs = fixture->head_runs;
         input->head.runs = fixture->base_runs;
-        CHECK_NEAR(log1p(figure_at(judged(input), "frame.change_pct") / 100), -forward, 1e-9);
+        CHECK_NEAR(log1p(figure_at(judged(input), "metrics.1.change_pct") / 100), -forward, 1e-9);
     }
 }

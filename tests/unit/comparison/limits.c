@@ -101,10 +101,10 @@ TEST(the_limits_of_a_counter_hold_in_every_frame)
     CHECK_VERDICT(game_judged(arena, base, head, rule), "pass");
     head->readings[400] = 4e8;
     CHECK_REASON(game_judged(arena, base, head, rule),
-                 "n reaches 400000000; the rule allows 100000000.");
+                 "n reaches 400000000 in frame 400; the rule allows 100000000.");
     head->readings[400] = 12;
     CHECK_REASON(game_judged(arena, base, head, rule),
-                 "n reaches 12; the rule asks for 40000000 or more.");
+                 "n reaches 12 in frame 400; the rule asks for 40000000 or more.");
 }
 
 TEST(rare_events_are_judged_by_their_whole_amount)
@@ -165,4 +165,23 @@ TEST(memory_is_reported_and_gates_only_by_a_rule)
     struct comparison_input *input = game_input(arena, base, head, SCHEDULE_LOCKSTEP);
     input->policy = policy_of(arena, "{'rules': [{'frame': 'peak_memory_mib', 'max': 100}]}");
     CHECK_REASON(judged(input), "The frame's peak_memory_mib is 206; the rule allows 100.");
+}
+
+TEST(any_figure_takes_a_threshold_and_a_limit_names_its_frame)
+{
+    struct game *base = game_new(arena), *head = game_new(arena);
+    game_add(head, RENDER, 300, 308, 3);
+    game_add(head, RENDER, 304, 305, 1);
+    CHECK_VERDICT(game_judged(arena, base, head, "{}"), "pass");
+    const char *figures[] = { "p99_ms", "max_ms", "low_1pct_fps" };
+    for (size_t i = 0; i < COUNT(figures); i++) {
+        const char *rule =
+            arena_printf(arena, "{'rules': [{'frame': '%s', 'threshold_pct': 10}]}", figures[i]);
+        CHECK_VERDICT(game_judged(arena, base, head, rule), "regression");
+        CHECK_VERDICT(game_judged(arena, base, base, rule), "pass");
+    }
+    CHECK_CONTAINS(
+        text_at(game_judged(arena, base, head, "{'rules': [{'frame': 'max_ms', 'max': 9}]}"),
+                "reason"),
+        ", with frame 304 the slowest; the rule allows 9.");
 }

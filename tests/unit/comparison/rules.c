@@ -32,7 +32,7 @@ TEST(a_block_gates_only_when_a_rule_names_it)
 
     result = judged_by(fixture,
                        "{'rules': [{'block': 'r*', 'threshold_pct': 5}], 'ignore': ['raster']}");
-    CHECK_TEXT(text_at(result, "verdict"), "pass");
+    CHECK(json_is_true(value_at(result, "withheld")));
     CHECK_EQUAL(json_array_size(value_at(result, "blocks")), SHEET_BLOCKS - 1);
     CHECK_CONTAINS(caveat(result, "rule_unmatched"), "\"r*\"");
 }
@@ -43,7 +43,7 @@ TEST(budgets_never_use_lockstep_times)
     struct fixture *fixture = slowed(arena, 1, SCHEDULE_LOCKSTEP);
     const json_t *result = judged_by(fixture, tight);
     CHECK_TEXT(text_at(result, "verdict"), "inconclusive");
-    CHECK_CONTAINS(text_at(result, "reason"), "needs runs made alone");
+    CHECK_CONTAINS(text_at(result, "reason"), "needs solo runs");
 
     struct run solo =
         sheet_to_run(arena, sheet_simulate(arena, &fixture->random, 120, 0.8, no_noise));
@@ -54,7 +54,7 @@ TEST(budgets_never_use_lockstep_times)
     fixture_input(fixture, SCHEDULE_STORED)->base = (struct side){ 0 };
     result = judged_by(fixture, tight);
     CHECK_TEXT(text_at(result, "verdict"), "regression");
-    CHECK_TEXT(text_at(result, "reason"), "The frame's p99_ms is 2.2; the rule allows 2.");
+    CHECK_CONTAINS(text_at(result, "reason"), "The frame's p99_ms is 2.2, with frame ");
     CHECK_CONTAINS(text_at(result, "rules.1.message"), "blur");
 }
 
@@ -153,8 +153,6 @@ TEST(a_wrong_policy_names_its_mistake)
         { "{'rules': [{'block': 'a', 'max_fall_pct': 5}]}",
           "only a counter takes a limit on its fall" },
         { "{'rules': [{'counter': 'a', 'min': 5, 'max': 4}]}", "\"min\" is above \"max\"" },
-        { "{'rules': [{'frame': 'p99_ms', 'threshold_pct': 5}]}",
-          "only cpu_ms and peak_memory_mib" },
         { "{'accepted': {'up_to_pct': 5, 'reason': 'x', 'allow': ['all']}}",
           "\"all\" cannot be allowed; choose from: hitches" },
         { "{'accepted': {'up_to_pct': 5}}", "\"reason\" is missing" },
@@ -190,6 +188,7 @@ TEST(a_policy_survives_the_wire_and_fuzzing)
         "'rules': [{'frame': 'p99_ms', 'max': 9}, {'block': '*', 'threshold_pct': 5},"
         "{'counter': 'hits', 'min': 1, 'max_fall_pct': 5}],"
         "'renames': [{'from': 'a', 'to': 'b'}],"
+        "'stalls': false, 'stall_floor_ms': 4,"
         "'retrains': true, 'accepted': {'up_to_pct': 5, 'allow': ['hitches'], 'reason': "
         "'shadows'}}";
     CHECK(fuzz(survives_the_wire, quoted(arena, full), 2000) > 0);

@@ -67,7 +67,7 @@ TEST(a_hitch_fails_at_any_place_in_a_turn)
         add_at_place(&input->head, 0, 10);
         struct comparison comparison = compared(arena, input);
         CHECK_EQUAL(comparison.decision.verdict, VERDICT_REGRESSION);
-        CHECK_EQUAL(comparison.hitches.examples->frame, frame);
+        CHECK_EQUAL(comparison.stalls.examples->frame, frame);
     }
 }
 
@@ -129,7 +129,7 @@ TEST(delays_by_neighbours_are_taken_off_a_program_of_one_thread)
     CHECK_EQUAL(under_load(arena, 0, busy, busy).decision.verdict, VERDICT_PASS);
     struct comparison slower = under_load(arena, 0.21, busy, busy);
     CHECK_EQUAL(slower.decision.verdict, VERDICT_REGRESSION);
-    CHECK_NEAR(slower.frame.typical.percent.change, 3, 0.1);
+    CHECK_NEAR(slower.metrics[METRIC_TYPICAL].percent.change, 3, 0.1);
 }
 
 /* Half of the frames lose their core in one of the blocks. */
@@ -232,4 +232,28 @@ TEST(two_pairs_fail_only_a_gross_regression_in_long_runs)
     CHECK_EQUAL(after_two_pairs(arena, 18, 0.10), VERDICT_REGRESSION);
     CHECK_EQUAL(after_two_pairs(arena, 18, 0.05), VERDICT_INCONCLUSIVE);
     CHECK_EQUAL(after_two_pairs(arena, 7, 0.10), VERDICT_INCONCLUSIVE);
+}
+
+TEST(the_ends_of_turns_are_in_none_of_a_sides_figures)
+{
+    struct game *game = game_new(arena);
+    struct comparison_input *input = in_turns(arena, game, game);
+    add_at_place(&input->base, TURN_FRAMES - 1, 9);
+    add_at_place(&input->head, TURN_FRAMES - 1, 9);
+    struct summary shown;
+    CHECK(summary_make(arena, input->head.runs, GAME_RUNS, 1, &shown, err));
+    const struct frame_figures figures[] = { compared(arena, input).head.frame, shown.frame };
+    for (size_t i = 0; i < COUNT(figures); i++) {
+        CHECK_NEAR(figures[i].max_ms, 7, 0.1);
+        CHECK_NEAR(figures[i].hitch_pct, 0, 0);
+    }
+}
+
+TEST(an_overloaded_machine_is_named_where_its_delays_cannot_be_taken_off)
+{
+    const struct load busy = { .delay_ms = 20, .others_ms = 7 }, quiet = { .others_ms = 7 };
+    struct comparison comparison = under_load(arena, 0, busy, busy);
+    CHECK_CONTAINS(comparison.caveats.items->message, "The machine is overloaded");
+    CHECK(!comparison.decision.withheld);
+    CHECK_EQUAL(under_load(arena, 0, quiet, quiet).caveats.count, 0);
 }

@@ -52,11 +52,20 @@ TEST(binomial_tails_match_scipy)
     CHECK_NEAR(binomial_tail(4, 3, 0.5), 0, 0);
 }
 
+TEST(fisher_tails_count_the_ways_to_deal_the_successes)
+{
+    CHECK_NEAR(fisher_tail(6, 6, 0, 6), 1.0 / 924, 1e-12);
+    CHECK_NEAR(fisher_tail(3, 4, 1, 4), (4 * 4 + 1) / 70.0, 1e-12);
+    CHECK_NEAR(fisher_tail(2, 2, 0, 3), 1 / 10.0, 1e-12);
+    CHECK_NEAR(fisher_tail(0, 5, 3, 7), 1, 1e-12);
+    CHECK_NEAR(fisher_tail(200, 200, 200, 200), 1, 1e-9);
+}
+
 TEST(means_and_welch_differences_match_scipy)
 {
     const double from[] = { 8.1, 8.4, 7.9, 8.3, 8.0 };
     const double to[] = { 8.9, 8.2, 9.6, 8.8 };
-    struct estimate mean = estimate_mean(from, NULL, COUNT(from));
+    struct estimate mean = estimate_mean(from, COUNT(from));
     CHECK_NEAR(mean.error, 0.0927361849549571, 1e-12);
     CHECK_NEAR(mean.freedom, 4, 1e-12);
 

@@ -4,18 +4,17 @@
 
 #include <math.h>
 
-TEST(weighted_intervals_miss_no_more_often_than_they_claim)
+TEST(intervals_miss_no_more_often_than_they_claim)
 {
     struct random random = { 1 };
     size_t misses = 0;
     for (int trial = 0; trial < 4000; trial++) {
-        double values[8], weights[8];
+        double values[8];
         for (size_t i = 0; i < COUNT(values); i++) {
             double noise = exp(random_normal(&random));
             values[i] = noise * random_normal(&random);
-            weights[i] = fmin(1 / noise, 1);
         }
-        struct estimate mean = estimate_mean(values, weights, COUNT(values));
+        struct estimate mean = estimate_mean(values, COUNT(values));
         misses += mean.value > estimate_margin(mean, 0.05);
     }
     CHECK(misses > 100 && misses <= 200);

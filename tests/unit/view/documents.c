@@ -194,9 +194,9 @@ TEST(an_excerpt_holds_the_run_that_has_the_results_hitch)
     int64_t *level = arena_copy(arena, runs[0].frame_ns, FRAMES * sizeof *level);
     level[HITCH] = 5 * MS;
     runs[0].frame_ns = runs[2].frame_ns = level;
-    struct hitch hitches[] = { { .frame = HITCH }, { .frame = FRAMES } };
+    struct stall hitches[] = { { .frame = HITCH }, { .frame = FRAMES } };
     struct comparison comparison = {
-        .warmup_frames = 10, .hitches = { .examples = hitches, .example_count = COUNT(hitches) }
+        .warmup_frames = 10, .stalls = { .examples = hitches, .example_count = COUNT(hitches) }
     };
 
     json_t *excerpt = view_excerpt(runs, COUNT(runs), &comparison);

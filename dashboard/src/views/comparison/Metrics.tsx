@@ -8,10 +8,14 @@ import { VerdictBadge, verdictLook } from "../../ui/verdict";
 const WORDS: Partial<Record<string, { label: string; hint: string }>> = {
   typical: { label: "Typical frames", hint: "what most frames take" },
   mean: { label: "Mean frame time", hint: "slow stretches raise it" },
-  hitches: { label: "Hitches", hint: "in percentage points of frames" },
-  cpu: { label: "Process CPU", hint: "all threads together" },
-  work: { label: "Frame without waits", hint: "since frames keep to a refresh rate" },
-  threads: { label: "Other threads", hint: "the worst of them, and the GPU" },
+  hitches: { label: "Stalls", hint: "in percentage points of frames" },
+  cpu: { label: "Process CPU", hint: "all threads together; only reported" },
+  work: { label: "Work", hint: "of the busiest thread or the GPU, without waits" },
+  threads: { label: "Work with slack", hint: "on a thread or the GPU" },
+  filtered: { label: "Mean of undisturbed frames", hint: "can fail a change, and not pass it" },
+  with_delays: { label: "Mean with delays", hint: "the time without a core is put back" },
+  with_warmup: { label: "Mean with warmup", hint: "all frames but the first" },
+  with_shutdown: { label: "Mean with the shut-down", hint: "where queued work ends up" },
 };
 
 /** In multiples of the metric's threshold, so that rows in different units line up. */

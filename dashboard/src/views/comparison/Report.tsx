@@ -68,6 +68,22 @@ export function Report({ result, recordings, blockLink, reproduce }: Props): JSX
   );
 }
 
+const CONDITIONS = {
+  own_code: "own code",
+  same_work: "same work",
+  free: "free to slow",
+  not_slower: "not slower",
+};
+const MARKS: Partial<Record<string, string>> = { yes: "✓", no: "✗" };
+
+function Conditions({ result: { conditions } }: Props): JSX.Element | null {
+  if (!conditions || conditions.same_work === "unknown") return null;
+  const states = Object.entries(CONDITIONS).map(
+    ([name, words]) => `${MARKS[conditions[name] ?? ""] ?? "?"} ${words}`,
+  );
+  return <p class="muted">A pass needs: {states.join(" · ")}</p>;
+}
+
 function Headline({ result, blockLink }: Props): JSX.Element {
   const { label, tone, icon } = outcomeLook(result);
   const { frame, culprit, suspect, headline } = result;
@@ -86,6 +102,8 @@ function Headline({ result, blockLink }: Props): JSX.Element {
             <b>This is not a pass.</b> {result.next_step}
           </p>
         )}
+        {result.verdict === "regression" && result.next_step && <p>{result.next_step}</p>}
+        {result.verdict !== "regression" && <Conditions result={result} />}
         {result.report_only && <p class="muted">Report only: this verdict fails no job.</p>}
         {culprit && (
           <p>

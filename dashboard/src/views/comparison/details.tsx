@@ -48,7 +48,7 @@ export function Hitches({ result, hitchLink }: HitchProps): JSX.Element {
   const all = result.hitch_frames ?? 0;
   const cut = all > result.hitches.length ? ` These are ${result.hitches.length} of ${all}.` : "";
   return (
-    <Card title="New hitches" note={`Frames where head hitches and base does not.${cut}`}>
+    <Card title="New stalls" note={`Frames where head stalls and base does not.${cut}`}>
       <Table columns={columns} rows={result.hitches} initialRows={INITIAL_ROWS} />
     </Card>
   );

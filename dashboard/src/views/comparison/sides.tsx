@@ -2,26 +2,37 @@
 import type { JSX } from "preact";
 import type { Identity, Result, Side } from "../../api/result";
 import { Card } from "../../ui/Card";
-import { amount, mib, ms, percent, withUnit } from "../../ui/format";
+import { amount, changePercent, mib, ms, percent, range } from "../../ui/format";
 import { type Fact, sideBySide } from "../../ui/identity";
 import { type Column, Table } from "../../ui/Table";
 import { Facts, Words } from "./Facts";
 
 interface Row {
   label: string;
+  /** Its name among the result's `figures`. */
+  name?: string;
   read: (side: Side) => string;
 }
 
 const ROWS: Row[] = [
-  { label: "Mean of all frames", read: ({ frame }) => ms(frame.mean_ms) },
-  { label: "Median", read: ({ frame }) => ms(frame.median_ms) },
-  { label: "95th percentile", read: ({ frame }) => ms(frame.p95_ms) },
-  { label: "99th percentile", read: ({ frame }) => ms(frame.p99_ms) },
-  { label: "Slowest frame", read: ({ frame }) => ms(frame.max_ms) },
-  { label: "1% low", read: ({ frame }) => withUnit(frame.low_1pct_fps, " fps") },
+  { label: "Mean of all frames", name: "mean_ms", read: ({ frame }) => ms(frame.mean_ms) },
+  { label: "Median", name: "median_ms", read: ({ frame }) => ms(frame.median_ms) },
+  { label: "95th percentile", name: "p95_ms", read: ({ frame }) => ms(frame.p95_ms) },
+  { label: "99th percentile", name: "p99_ms", read: ({ frame }) => ms(frame.p99_ms) },
+  { label: "Slowest frame", name: "max_ms", read: ({ frame }) => ms(frame.max_ms) },
+  {
+    label: "Slowest 1%",
+    name: "slowest_1pct_ms",
+    read: ({ frame }) => ms(frame.low_1pct_fps && 1000 / frame.low_1pct_fps),
+  },
   { label: "Hitches", read: ({ frame }) => percent(frame.hitch_pct) },
-  { label: "Process CPU", read: ({ frame }) => ms(frame.cpu_ms ?? null) },
-  { label: "Peak memory", read: ({ frame }) => mib(frame.peak_memory_mib) },
+  { label: "Process CPU", name: "cpu_ms", read: ({ frame }) => ms(frame.cpu_ms ?? null) },
+  {
+    label: "Peak memory",
+    name: "peak_memory_mib",
+    read: ({ frame }) => mib(frame.peak_memory_mib),
+  },
+  { label: "Start-up", name: "startup_ms", read: ({ frame }) => ms(frame.startup_ms ?? null) },
   { label: "Runs × frames", read: (side) => `${side.runs} × ${amount(side.frames)}` },
 ];
 
@@ -29,11 +40,31 @@ function budgetRow(budgetMs: number): Row {
   return { label: `Over ${ms(budgetMs)}`, read: (side) => percent(side.over_budget_pct) };
 }
 
+function changeOf({ figures }: Result, row: Row): JSX.Element | string {
+  const change = figures?.find(({ name }) => name === row.name);
+  if (!change) return "";
+  if (change.status !== "rose" && change.status !== "fell") return <small>not clear</small>;
+  return (
+    <>
+      {changePercent(change.change_pct)}
+      <br />
+      <small>{range(change.low_pct, change.high_pct, changePercent)}</small>
+    </>
+  );
+}
+
 export function Figures({ result }: { result: Result }): JSX.Element {
   const { base, head } = result;
   const columns: Column<Row>[] = [{ title: "Figure", cell: (row) => row.label }];
   if (base) columns.push({ title: "Base", class: "number", cell: (row) => row.read(base) });
   columns.push({ title: "Head", class: "number", cell: (row) => row.read(head) });
+  if (result.figures?.length) {
+    columns.push({
+      title: "Change",
+      class: "number optional",
+      cell: (row) => changeOf(result, row),
+    });
+  }
   const note =
     result.schedule === "lockstep"
       ? "Each side's median run. In lockstep, frames take longer than they would alone."

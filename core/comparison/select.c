@@ -1,0 +1,259 @@
+#include "core/comparison/selection.h"
+
+#include "core/base/text.h"
+#include "core/comparison/block_times.h"
+#include "core/run/path.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Whether the gate, written `path` or `thread:path`, means the block after that many renames. */
+static bool is_gate(const struct policy *policy, size_t renames, struct block_name block)
+{
+    struct arena scratch = { 0 };
+    const char *prefix = arena_printf(&scratch, "%s:", block.thread);
+    const char *gate = policy->gate;
+    if (text_starts_with(gate, prefix) && !text_equal(gate, block.path))
+        gate += strlen(prefix);
+    bool same = text_equal(renames_apply(&scratch, policy->renames, renames, gate),
+                           renames_apply(&scratch, policy->renames, renames, block.path));
+    arena_free(&scratch);
+    return same;
+}
+
+struct gated_block {
+    struct block_name name; /* NULL if there is none */
+    size_t index;
+};
+
+/* The first block of the gate's name or, if there is none, of a name that it was renamed from or
+ * to. An outline has no blocks, so its side's summary is searched. */
+static struct gated_block find_gate(const struct side *side, const struct run *run,
+                                    const struct policy *policy)
+{
+    const struct summary *summary = run->block_count ? NULL : side->summary;
+    const size_t renames[] = { 0, policy->rename_count };
+    for (size_t pass = 0; pass < COUNT(renames); pass++) {
+        for (size_t i = 0; i < (summary ? summary->block_count : run->block_count); i++) {
+            struct block_name name =
+                summary ? (struct block_name){ summary->blocks[i].thread, summary->blocks[i].path }
+                        : (struct block_name){ run->blocks[i].thread, run->blocks[i].path };
+            if (is_gate(policy, renames[pass], name))
+                return (struct gated_block){ name, i };
+        }
+    }
+    return (struct gated_block){ 0 };
+}
+
+bool side_has_gate(const struct side *side, const struct policy *policy)
+{
+    for (size_t i = 0; policy->gate && i < side->run_count; i++)
+        if (find_gate(side, &side->runs[i], policy).name.path)
+            return true;
+    return !policy->gate;
+}
+
+/* In an outline, every frame gets the block's mean over the run. */
+static const int64_t *gated_times(const struct selection *selection, const struct side *side,
+                                  size_t number)
+{
+    const struct run *run = &side->runs[number];
+    int64_t *times_ns = arena_array(selection->arena, int64_t, run->frame_count);
+    struct gated_block gate = find_gate(side, run, selection->policy);
+    size_t count = 0;
+    if (gate.name.path && run->block_count == 0) {
+        double ms = fmax(side->summary->blocks[gate.index].values[BLOCK_TOTAL_MS][number], 0);
+        for (size_t frame = 0; frame < run->frame_count; frame++)
+            times_ns[frame] = llround(ms * NS_PER_MS);
+    } else if (gate.name.path) {
+        struct arena scratch = { 0 };
+        const struct cell *cells = block_cells(&scratch, &run->blocks[gate.index], &count);
+        for (size_t i = 0; i < count; i++)
+            times_ns[cells[i].frame] = cells[i].total_ns;
+        arena_free(&scratch);
+    }
+    return times_ns;
+}
+
+static struct run *gated_runs(const struct selection *selection, const struct side *side)
+{
+    const char *gate = selection->policy->gate;
+    struct run *runs = arena_array(selection->arena, struct run, side->run_count);
+    for (size_t i = 0; i < side->run_count; i++) {
+        const struct run *run = &side->runs[i];
+        runs[i] = run_outline(run);
+        if (gate)
+            runs[i].frame_ns = gated_times(selection, side, i);
+    }
+    return runs;
+}
+
+static size_t shortest_run(const struct side *side)
+{
+    size_t shortest = SIZE_MAX;
+    for (size_t i = 0; i < side->run_count; i++)
+        shortest = MIN(shortest, side->runs[i].frame_count);
+    return shortest;
+}
+
+/* Base alone says how long the warmup is, or head could have its slow frames cut. The first frame
+ * is always cut, since it belongs to the start-up. */
+static size_t choose_warmup(const struct selection *selection)
+{
+    const struct comparison_input *input = selection->input;
+    if (input->policy.warmup != WARMUP_AUTO)
+        return input->policy.warmup;
+    const struct selected_side *side = input->base.run_count ? &selection->base : &selection->head;
+    size_t warmup = side->given->summary && !input->policy.gate
+                        ? side->given->summary->warmup_frames
+                        : summary_detect_warmup(side->gated, side->count);
+    return MIN(MAX(warmup, 1), MIN(shortest_run(&input->base), shortest_run(&input->head)) - 1);
+}
+
+/* Outlines have lost their blocks, but the stored summary has what they came to. */
+static void borrow_blocks(struct summary *summary, const struct summary *stored)
+{
+    summary->blocks = stored->blocks;
+    summary->block_count = stored->block_count;
+    summary->counters = stored->counters;
+    summary->counter_count = stored->counter_count;
+}
+
+static bool summarise_side(const struct selection *selection, struct selected_side *side,
+                           struct error *err)
+{
+    struct arena *arena = selection->arena;
+    struct frame_range range = selection->range, whole = { range.warmup, SIZE_MAX, range.refill };
+    if (!summary_of_range(arena, side->runs, side->count, whole, &side->whole, err))
+        return false;
+    side->summary = side->whole;
+    if (range.end != SIZE_MAX &&
+        !summary_of_range(arena, side->runs, side->count, range, &side->summary, err))
+        return false;
+
+    const struct summary *stored = side->given->summary;
+    side->block_frames = side->summary.runs;
+    if (stored && side->summary.block_count + side->summary.counter_count == 0) {
+        borrow_blocks(&side->whole, stored);
+        borrow_blocks(&side->summary, stored);
+        side->block_frames = stored->runs;
+    }
+    return true;
+}
+
+static void fill_times(const struct selection *selection, struct selected_side *side)
+{
+    struct arena *arena = selection->arena;
+    side->ms = arena_array(arena, double *, side->count);
+    side->counted_ms = arena_array(arena, double *, side->count);
+    for (size_t i = 0; i < side->count; i++) {
+        double *ms = side->ms[i] = run_frames_ms(arena, &side->gated[i]);
+        double *counted = side->counted_ms[i] =
+            run_counted_ms(arena, &side->gated[i], selection->range);
+        for (size_t f = 0; selection->discounts_delays && f < side->runs[i].frame_count; f++) {
+            ms[f] = run_undelayed_ms(&side->runs[i], f);
+            counted[f] = isnan(counted[f]) ? NAN : ms[f];
+        }
+    }
+    if (selection->discounts_delays)
+        block_times_plan_removals(arena, side);
+}
+
+int block_history_compare(const void *first, const void *second)
+{
+    const struct block_history *a = first, *b = second;
+    return block_order(a->thread, a->path, b->thread, b->path);
+}
+
+const struct block_history *selection_block_history(const struct selection *selection,
+                                                    struct block_name name)
+{
+    const struct comparison_input *input = selection->input;
+    const struct block_history *found = NULL;
+    for (size_t i = 0; i < 2 && !found && name.path && input->block_history_count; i++) {
+        const char *path = renames_apply(selection->arena, input->policy.renames,
+                                         i * input->policy.rename_count, name.path);
+        found = bsearch(&(struct block_history){ .thread = name.thread, .path = path },
+                        input->block_histories, input->block_history_count, sizeof *found,
+                        block_history_compare);
+    }
+    return found;
+}
+
+/* A block varies from job to job in its own way. */
+static const double *history_of_gate(const struct selection *selection)
+{
+    const struct comparison_input *input = selection->input;
+    const struct side *side = input->base.run_count ? &input->base : &input->head;
+    const struct block_history *block =
+        selection_block_history(selection, find_gate(side, side->runs, &input->policy).name);
+    double *ms = arena_array(selection->arena, double, input->history_count);
+    for (size_t job = 0; job < input->history_count; job++)
+        ms[job] = block && isgreater(block->total_ms[job], 0) ? block->total_ms[job] : NAN;
+    return ms;
+}
+
+static bool check_sides(const struct comparison_input *input, struct error *err)
+{
+    const struct side *base = &input->base, *head = &input->head;
+    if (head->run_count == 0)
+        return fail(err, ERR_INPUT, "head has no runs");
+    if (schedule_is_paired(input->schedule) && base->run_count &&
+        base->run_count != head->run_count)
+        return fail(err, ERR_INPUT, "paired runs must match, but base has %zu and head has %zu",
+                    base->run_count, head->run_count);
+    return side_has_gate(base, &input->policy) || side_has_gate(head, &input->policy) ||
+           fail(err, ERR_INPUT, "there is no block \"%.200s\" to gate; `framegate show` lists them",
+                input->policy.gate);
+}
+
+bool selection_make(struct selection *selection, struct arena *arena,
+                    const struct comparison_input *input, struct caveats *caveats,
+                    struct error *err)
+{
+    const struct side *base = &input->base, *head = &input->head;
+    *selection = (struct selection){
+        .arena = arena,
+        .input = input,
+        .policy = &input->policy,
+        .caveats = caveats,
+        .base = { base, base->runs, base->run_count },
+        .head = { head, head->runs, head->run_count },
+        .schedule = input->schedule,
+        .threshold_pct = fmax(input->policy.threshold_pct, input->policy.accepted.up_to_pct),
+    };
+    if (!check_sides(input, err))
+        return false;
+    selection->base.gated = gated_runs(selection, base);
+    selection->head.gated = gated_runs(selection, head);
+    selection->history_ms = input->policy.gate ? history_of_gate(selection) : NULL;
+
+    /* A switch may disturb head for longer than base. That hides none of its frames, since the ends
+     * of turns fall on other frames in each pair. */
+    selection->range = (struct frame_range){
+        .warmup = choose_warmup(selection),
+        .end = SIZE_MAX,
+        .refill = MAX(turns_refill_frames(base->runs, base->run_count),
+                      turns_refill_frames(head->runs, head->run_count)),
+    };
+    if (base->run_count) {
+        select_lengths(selection);
+        if (!summarise_side(selection, &selection->base, err))
+            return fail_within(err, "base");
+        selection->discounts_delays = select_delays(selection);
+        fill_times(selection, &selection->base);
+    }
+    if (!summarise_side(selection, &selection->head, err))
+        return fail_within(err, "head");
+    fill_times(selection, &selection->head);
+    return true;
+}
+
+const char *side_checksum(const struct selected_side *side)
+{
+    for (size_t i = 1; i < side->count; i++)
+        if (!text_equal(side->runs[i].checksum, side->runs[0].checksum))
+            return NULL;
+    return side->runs[0].checksum;
+}
