@@ -426,7 +426,7 @@ paths:
     parameters:
       - { $ref: "#/components/parameters/project" }
     post:
-      summary: Compare two paired submissions
+      summary: Store the result of two paired submissions, or compare them
       x-scope: pull_request
       requestBody: { $ref: "#/components/requestBodies/Json" }
       responses:
