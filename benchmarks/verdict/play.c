@@ -281,7 +281,7 @@ struct true_speed play_true_speed(struct arena *arena, const struct program *pro
     struct true_speed speed = { arena_array(arena, double, shared), .frame_count = shared };
     double sum_ms = 0, queued_ms = 0, frames = 0;
     for (uint64_t seed = 0; seed < TRUTH_RUNS; seed++) {
-        struct host quiet = { HOST_QUIET };
+        struct host quiet = { .kind = HOST_QUIET };
         struct player player = player_new(arena, &quiet, &uncapped, seed, 0);
         play_turn(&player, player.count);
         for (size_t frame = 0; frame < shared; frame++)

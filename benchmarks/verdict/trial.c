@@ -131,8 +131,8 @@ struct comparison trial_judge(struct arena *arena, struct trial trial,
                        trial.host.now_ms > 1000 * AB_DEFAULT_MAX_TIME_S);
         }
         *input = (struct comparison_input){
-            .base = { pairs->base, pairs->count },
-            .head = { pairs->head, pairs->count },
+            .base = { .runs = pairs->base, .run_count = pairs->count },
+            .head = { .runs = pairs->head, .run_count = pairs->count },
             .schedule = in_lockstep ? SCHEDULE_LOCKSTEP : SCHEDULE_INTERLEAVED,
             .policy = policy_default(),
             .sequential = true,

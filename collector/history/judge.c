@@ -153,7 +153,7 @@ static const struct comparison *judge_cheaply(struct store *store, struct stored
     return judge(store, base, head, true, input, err);
 }
 
-static bool check_alone(const struct side *side, struct error *err)
+static bool check_solo(const struct side *side, struct error *err)
 {
     for (size_t i = 0; i < side->run_count; i++)
         if (side->runs[i].schedule == SCHEDULE_LOCKSTEP)
@@ -166,7 +166,7 @@ static bool load_solo(struct store *store, struct stored_side *solo, struct comp
 {
     struct side side = { 0 };
     if (!open_side(store, solo, err) || !load_side(store, solo, !solo->expired, &side, err) ||
-        !check_alone(&side, err))
+        !check_solo(&side, err))
         return false;
     input->solo = side.runs;
     input->solo_count = side.run_count;
@@ -177,7 +177,7 @@ bool judge_check_solo(struct store *store, const struct submission *solo, struct
 {
     struct stored_side stored = { .submission = solo };
     struct side side = { 0 };
-    bool ok = load_side(store, &stored, false, &side, err) && check_alone(&side, err);
+    bool ok = load_side(store, &stored, false, &side, err) && check_solo(&side, err);
     spool_close(&stored.spool);
     return ok;
 }

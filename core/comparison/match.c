@@ -95,6 +95,7 @@ static const double *history_of(const struct selection *selection, struct block_
                                 enum block_measure measure)
 {
     const struct block_summary *first = pair.base ? pair.base : pair.head;
+    assert(first);
     const struct block_history *block =
         selection_block_history(selection, (struct block_name){ first->thread, first->path });
     if (measure != BLOCK_SELF_MS || selection->input->block_history_count == 0)

@@ -17,6 +17,8 @@ struct rule_check {
     struct counter_pair *counters;
     size_t block_count, counter_count;
 
+    const struct summary *whole; /* of head's runs, however they were made */
+
     /* Head with the machine to itself; NULL if it never was. */
     const struct summary *solo;
     const struct run *solo_runs;
@@ -95,7 +97,7 @@ static const struct summary *head_on_its_own(struct rule_check *check)
     if (isnan(check->rule->max) && isnan(check->rule->min))
         return NULL;
     if (!rule_needs_solo_runs(check->rule))
-        return &check->selection->head.whole;
+        return check->whole;
     if (!check->solo)
         UNDECIDED(check, "Use `framegate ci`, which makes them.",
                   "The limit on %s needs solo runs; lockstep's frames are longer.",
@@ -106,14 +108,15 @@ static const struct summary *head_on_its_own(struct rule_check *check)
 /* Each rule has an equal part of the rules' risk of a false failure, which its subjects share. */
 static double risk_per_subject(struct rule_check *check, size_t subjects)
 {
+    double risk = metric_risk(check->selection, RISK_RULES) /
+                  (double)(check->selection->policy->rule_count * MAX(subjects, 1));
     if (subjects == 0) {
         UNDECIDED(check, CHANGE_THE_RULE, "The rule on \"%s\" matches nothing in head.",
                   check->rule->subject);
         caveats_add(check->arena, check->selection->caveats, CAVEAT_RULE_UNMATCHED, "%s",
                     check->results.items[check->results.count - 1].message);
     }
-    return metric_risk(check->selection, RISK_RULES) /
-           (double)(check->selection->policy->rule_count * MAX(subjects, 1));
+    return risk;
 }
 
 /* Counts are exact unless their runs show otherwise, and a rule allows a change of its very size.
@@ -376,6 +379,7 @@ struct rule_results rule_results_of(const struct selection *selection, bool comp
 
     check.blocks = match_blocks(selection, &check.block_count);
     check.counters = match_counters(selection, &check.counter_count);
+    check.whole = &selection->head.whole;
     find_solo_runs(&check);
     for (size_t i = 0; i < selection->policy->rule_count; i++) {
         check.rule = &selection->policy->rules[i];

@@ -25,7 +25,7 @@ struct ways_to_wait {
     double display_hz; /* the display's rate that base keeps to; 0 if none */
 };
 
-struct ways_to_wait waits_find(const struct resources *resources);
+struct ways_to_wait waits_find(const struct resources *of);
 
 /* The work in each frame of one run, without the delays that are discounted. */
 double *waits_work_frames(const struct resources *resources, struct arena *arena,

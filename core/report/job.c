@@ -98,7 +98,7 @@ static void entry_fields(struct codec codec, struct job_entry *entry)
     codec_text(codec, "benchmark", &entry->benchmark);
     codec_text(codec, "variant", &entry->variant);
     CODEC_ENUM(codec, "against", &entry->against, against_names, AGAINST_NOTHING);
-    codec_text(codec, "reference", &entry->reference);
+    codec_text(codec, "reference", &entry->revision);
     codec_text(codec, "reproduce", &entry->reproduce);
     codec_text(codec, "link", &entry->link);
 

@@ -23,7 +23,7 @@ struct change_from {
 struct job_entry {
     const char *benchmark, *variant;
     enum job_against against;
-    const char *reference;        /* the revision or the pin's name */
+    const char *revision;         /* that it is held against, or the pin's name */
     const char *reproduce, *link; /* a command, and the dashboard's page */
 
     /* At most one of these three. */

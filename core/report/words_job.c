@@ -65,7 +65,7 @@ const char *words_entry_name(struct arena *arena, const struct job_entry *entry)
         subject = "comparison";
     if (entry->against != AGAINST_PIN)
         return subject;
-    const char *pin = words_revision(arena, entry->reference);
+    const char *pin = words_revision(arena, entry->revision);
     return arena_printf(arena, "%s against %s", subject, *pin ? pin : "its pin");
 }
 
@@ -90,9 +90,9 @@ const char *words_against(struct arena *arena, const struct job_entry *entry)
         [AGAINST_STORED] = "the stored baseline",
         [AGAINST_PIN] = "the pinned release",
     };
-    const char *reference = words_revision(arena, entry->reference);
+    const char *revision = words_revision(arena, entry->revision);
     const char *kind = kinds[entry->against];
-    return kind && *reference ? arena_printf(arena, "%s, %s", kind, reference) : NULL;
+    return kind && *revision ? arena_printf(arena, "%s, %s", kind, revision) : NULL;
 }
 
 static const char *change_sentence(struct arena *arena, const char *label,

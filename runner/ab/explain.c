@@ -55,8 +55,8 @@ static struct workload sampled(const struct sampled_pairs *pairs, enum side_name
     return workload;
 }
 
-static bool run_alone(const struct sampled_pairs *pairs, struct workload workload, struct run *run,
-                      struct error *err)
+static bool run_solo(const struct sampled_pairs *pairs, struct workload workload, struct run *run,
+                     struct error *err)
 {
     workload.timeout_s = fmin(workload.timeout_s, fmax(pairs->deadline - clock_seconds(), 0.01));
     return measure_once(pairs->arena, &workload, run, err);
@@ -74,8 +74,8 @@ static bool add_pair(struct sampled_pairs *pairs, struct error *err)
     struct run *base_run = &pairs->base[pairs->count], *head_run = &pairs->head[pairs->count];
     if (judged->schedule != SCHEDULE_LOCKSTEP)
         return order.starts_first == SIDE_HEAD
-                   ? run_alone(pairs, head, head_run, err) && run_alone(pairs, base, base_run, err)
-                   : run_alone(pairs, base, base_run, err) && run_alone(pairs, head, head_run, err);
+                   ? run_solo(pairs, head, head_run, err) && run_solo(pairs, base, base_run, err)
+                   : run_solo(pairs, base, base_run, err) && run_solo(pairs, head, head_run, err);
 
     const struct lockstep_options options = {
         .starts_first = order.starts_first,

@@ -105,8 +105,8 @@ static double seconds_after_first_frame(const struct run *run)
     return sum_ns / 1e9;
 }
 
-static bool run_alone(struct session *session, enum side_name side, struct order order,
-                      struct run *run, struct error *err)
+static bool run_solo(struct session *session, enum side_name side, struct order order,
+                     struct run *run, struct error *err)
 {
     double started = clock_seconds();
     struct measurement measurement;
@@ -135,8 +135,8 @@ bool session_add_solo_pair(struct session *session, struct error *err)
     enum side_name second = side_opposite(first);
 
     struct run runs[SIDE_COUNT];
-    if (!run_alone(session, first, order, &runs[first], err) ||
-        !run_alone(session, second, order, &runs[second], err))
+    if (!run_solo(session, first, order, &runs[first], err) ||
+        !run_solo(session, second, order, &runs[second], err))
         return false;
     return session_add_pair(session, &session->solo, &runs[SIDE_BASE], &runs[SIDE_HEAD], err);
 }

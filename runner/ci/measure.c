@@ -73,12 +73,12 @@ static const char *reproduce_command(const struct ci *ci, const char *benchmark,
 }
 
 static struct ci_baseline baseline_of(const struct variant_builds *builds, const struct task *task,
-                                      enum job_against against, const char *reference)
+                                      enum job_against against, const char *revision)
 {
     const struct ci *ci = builds->ci;
     const char *benchmark = task->benchmark->name, *variant = task->variant->name;
     struct ci_baseline baseline = {
-        .entry = { benchmark, variant, against, reference,
+        .entry = { benchmark, variant, against, revision,
                    .reproduce = reproduce_command(ci, benchmark, variant) },
         .policy = task->benchmark->policy,
     };

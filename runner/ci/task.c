@@ -12,7 +12,7 @@
 /* The least that ab_compare can be given: zero would ask for its default. */
 #define NO_TIME_S 1e-3
 
-static bool run_alone(struct task *task, struct error *err)
+static bool run_solo(struct task *task, struct error *err)
 {
     size_t wanted = task->benchmark->runs;
     while (task->solo_count < wanted) {
@@ -26,8 +26,8 @@ static bool run_alone(struct task *task, struct error *err)
     return true;
 }
 
-static struct comparison_input input_alone(const struct task *task,
-                                           const struct ci_baseline *baseline)
+static struct comparison_input input_solo(const struct task *task,
+                                          const struct ci_baseline *baseline)
 {
     return (struct comparison_input){
         .benchmark = baseline->entry.benchmark,
@@ -134,14 +134,14 @@ bool task_record(struct task *task, const struct job_entry *entry, const char *p
 {
     const struct ci_baseline no_baseline = { .entry = *entry, .policy = task->benchmark->policy };
     struct summary summary;
-    if (!run_alone(task, err) || !summary_make(task->arena, task->solo, task->solo_count,
-                                               no_baseline.policy.warmup, &summary, err))
+    if (!run_solo(task, err) || !summary_make(task->arena, task->solo, task->solo_count,
+                                              no_baseline.policy.warmup, &summary, err))
         return false;
 
     /* Carry on if the collector is down, but fail if it rejects the upload, since that will not
      * mend itself. */
     struct job_upload upload =
-        upload_of(task->ci, SUBMISSION_HISTORY, input_alone(task, &no_baseline));
+        upload_of(task->ci, SUBMISSION_HISTORY, input_solo(task, &no_baseline));
     upload.pinned = pinned;
     upload.extras =
         (struct history_extras){ former_names_of(task), task->ci->details,
@@ -169,10 +169,10 @@ bool task_record(struct task *task, const struct job_entry *entry, const char *p
 bool task_check(struct task *task, const struct ci_baseline *baseline, const char **unfit,
                 struct error *err)
 {
-    if (!run_alone(task, err))
+    if (!run_solo(task, err))
         return false;
     struct job_upload upload =
-        upload_of(task->ci, SUBMISSION_PULL_REQUEST, input_alone(task, baseline));
+        upload_of(task->ci, SUBMISSION_PULL_REQUEST, input_solo(task, baseline));
     json_t *stored = ci_send(task->ci, &upload, err);
     if (!stored)
         return fail_within(err, "the stored baseline cannot be had");
@@ -190,9 +190,9 @@ bool task_check(struct task *task, const struct ci_baseline *baseline, const cha
 bool task_measure_head_only(struct task *task, const struct ci_baseline *baseline,
                             struct error *err)
 {
-    if (!run_alone(task, err))
+    if (!run_solo(task, err))
         return false;
-    struct comparison_input input = input_alone(task, baseline);
+    struct comparison_input input = input_solo(task, baseline);
     input.schedule = SCHEDULE_UNPAIRED;
     input.policy.report_only = true;
     struct comparison comparison;
@@ -227,7 +227,7 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
     struct ci *ci = task->ci;
     double started = clock_seconds();
     bool budgets = limits_time(&baseline->policy) && ci->gate.schedule != AB_INTERLEAVED;
-    if (budgets && !run_alone(task, err))
+    if (budgets && !run_solo(task, err))
         return false;
 
     double spent_s = clock_seconds() - started;

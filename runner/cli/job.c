@@ -113,7 +113,7 @@ void cli_print_result(struct cli *cli, const struct comparison *comparison, json
         .benchmark = comparison->benchmark,
         .variant = comparison->variant,
         .against = comparison->schedule == SCHEDULE_STORED ? AGAINST_STORED : AGAINST_BASE,
-        .reference = comparison->base.commit,
+        .revision = comparison->base.commit,
         .reproduce = reproduce,
         .link = link,
         .comparison = comparison,

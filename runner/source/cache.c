@@ -157,8 +157,8 @@ static void evict(struct arena *arena, const char *cache, size_t limit)
 }
 
 /* Fails with ERR_CONFLICT if another job has a claim, and may find that it has made the entry. */
-static bool make_alone(struct arena *arena, const struct cache_request *request,
-                       const struct place *place, struct error *err)
+static bool make_solo(struct arena *arena, const struct cache_request *request,
+                      const struct place *place, struct error *err)
 {
     struct claim *claim = claim_try(place->claim, CLAIM_ALONE, err);
     if (!claim)
@@ -194,7 +194,7 @@ bool cache_get(struct arena *arena, const struct cache_request *request, struct 
             return true;
         }
         claim_release(claim);
-        if (make_alone(arena, request, &place, err))
+        if (make_solo(arena, request, &place, err))
             continue;
         if (err->kind != ERR_CONFLICT)
             return false;

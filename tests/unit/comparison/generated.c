@@ -55,7 +55,7 @@ static struct run never_slower(struct arena *arena, const struct run *base, stru
 {
     struct run head = *base;
     size_t way = random_below(&lots, 4), first = random_below(&lots, base->frame_count);
-    double share = random_unit(&lots), level_ns = (double)base->frame_ns[base->frame_count / 2];
+    double share = random_unit(&lots), level_ns = (double)base->frame_ns[first];
     int64_t *ns = arena_array(arena, int64_t, base->frame_count);
     for (size_t frame = 0; frame < base->frame_count; frame++) {
         double own = (double)base->frame_ns[frame];
