@@ -12,6 +12,7 @@
 enum part {
     PART_UPDATE,
     PART_DRAW,
+    PART_TICK,
     PART_STREAM,
     PART_COLLECT,
     PART_JOIN,
@@ -70,8 +71,10 @@ static void work(struct player *player, enum part part, double ms)
 static void wait_until(struct player *player, enum part part, double time_ms, bool spins)
 {
     double ms = fmax(time_ms - player->host->now_ms, 0);
+    double delay_ms = spins ? fmin(host_delay_ms(player->host, ms), ms) : 0;
     player->frame->parts_ms[part] += ms;
-    player->frame->main_cpu_ms += spins ? ms : 0;
+    player->frame->main_cpu_ms += spins ? ms - delay_ms : 0;
+    player->frame->delay_ms += delay_ms;
     player->host->now_ms += ms;
 }
 
@@ -102,15 +105,22 @@ static void use_helper(struct player *player, size_t number, double ms, double s
         wait_until(player, PART_JOIN, player->helper_done_ms, false);
 }
 
-/* A late frame waits for the next tick of a schedule that stays, or else starts a new schedule. */
+/* A late frame waits for a later refresh, hurries to catch up, or starts a new schedule. */
 static void keep_to_cap(struct player *player, double jitter_ms)
 {
     const struct program *program = player->program;
     player->cap_due_ms += program->cap_ms;
+    while (program->cap_skips && player->cap_due_ms < player->host->now_ms)
+        player->cap_due_ms += program->cap_ms;
     if (player->host->now_ms > player->cap_due_ms && !program->cap_catches_up)
         player->cap_due_ms = player->host->now_ms;
     else
         wait_until(player, PART_PRESENT, player->cap_due_ms + jitter_ms, program->cap_spins);
+}
+
+static double tick_ms(const struct program *program, size_t number)
+{
+    return fmod((double)number, program->tick_frames) < 1 ? program->tick_ms : 0;
 }
 
 static double stall_ms(const struct player *player, size_t number)
@@ -137,11 +147,13 @@ static void play_frame(struct player *player)
         player->cap_due_ms = start_ms;
 
     work(player, PART_UPDATE, 0.6 * program->main_ms * scene * slowness * noise(player));
+    work(player, PART_TICK, tick_ms(program, number) * player->luck * slowness * noise(player));
     work(player, PART_STREAM, stall_ms(player, number) * noise(player));
     double pause_ms = program->pause_ms * (0.7 + 0.6 * random_unit(&player->random));
     work(player, PART_COLLECT, random_unit(&player->random) < program->pause_chance ? pause_ms : 0);
     work(player, PART_DRAW, 0.4 * program->main_ms * scene * slowness * noise(player));
     work(player, PART_OUTSIDE, program->outside_ms * slowness * noise(player));
+    scene *= number >= program->step_frame ? program->helper_step : 1;
     use_helper(player, number, program->helper_ms * scene * noise(player), slowness);
     double jitter_ms = program->cap_jitter_ms * M_SQRT1_2 * random_normal(&player->random);
     if (program->cap_ms > 0)
@@ -176,8 +188,8 @@ static int64_t to_ns(double ms)
 /* NULL if the recording has no block for it. */
 static const char *path_of(const struct program *program, enum part part)
 {
-    static const char *const paths[PART_COUNT] = { "update", "draw",    "stream", "collect",
-                                                   "join",   "present", "work" };
+    static const char *const paths[PART_COUNT] = { "update",  "draw", "tick",    "stream",
+                                                   "collect", "join", "present", "work" };
     bool is_wait = part == PART_JOIN || part == PART_PRESENT;
     bool hidden = program->record == RECORD_FRAMES ||
                   (is_wait && program->waits == WAITS_OUTSIDE) ||

@@ -49,8 +49,9 @@ double program_stalls_ms(const struct program *program)
 /* About the longest frame without a stall. */
 static double heavy_frame_ms(const struct program *program)
 {
-    return (program->main_ms + program->helper_ms) * (1 + program->wave) * fmax(program->step, 1) +
-           program->outside_ms;
+    return (program->main_ms + program->helper_ms * fmax(program->helper_step, 1)) *
+               (1 + program->wave) * fmax(program->step, 1) +
+           program->outside_ms + program->tick_ms;
 }
 
 /* A frame after the warmup that every run plays, with room for `length` more. */
@@ -75,11 +76,20 @@ static void draw_helper(struct random *random, struct program *program)
 {
     program->helper = (enum helper)(1 + random_below(random, HELPER_COUNT - 1));
     program->helper_ms = program->main_ms * log_between(random, 0.4, 2.5);
+    program->helper_step = one_in(random, 3) ? log_between(random, 0.3, 3) : 1;
     program->hides_helper = program->helper != HELPER_GPU && one_in(random, 4);
 
     /* Nothing but the shut-down shows what a queue holds, and only the probe records that. */
     if (program->helper == HELPER_QUEUE)
         program->record = RECORD_ALL;
+}
+
+static void scale_work(struct program *program, double factor)
+{
+    program->main_ms *= factor;
+    program->helper_ms *= factor;
+    program->outside_ms *= factor;
+    program->tick_ms *= factor;
 }
 
 /* Frame times alone can tell a cap from steady work only by its rate, so those caps are a
@@ -92,21 +102,23 @@ static void draw_cap(struct random *random, struct program *program)
                                          : log_between(random, 15, 250));
     program->cap_spins = one_in(random, 3);
     program->cap_catches_up = one_in(random, 2);
+    program->cap_skips = is_display && one_in(random, 2);
     if (is_display || !program->cap_spins)
         program->cap_jitter_ms = program->cap_ms * log_between(random, 0.001, 0.03);
 
     /* Under a cap, a disk or a GPU that has slack and no blocks leaves no trace at all. */
     program->hides_helper &= program->helper == HELPER_POOL || program->helper == HELPER_RENDER;
 
-    double scale = program->cap_ms * log_between(random, 0.1, 0.8) / heavy_frame_ms(program);
-    program->main_ms *= scale;
-    program->helper_ms *= scale;
-    program->outside_ms *= scale;
+    /* The frames with a fixed step may overrun the cap. */
+    double load_ms = heavy_frame_ms(program) - program->tick_ms;
+    scale_work(program, program->cap_ms * log_between(random, 0.1, 0.8) / load_ms);
 }
 
 struct program program_draw(struct random *random, enum change change)
 {
-    struct program program = { .frames = 300 + random_below(random, 600), .step = 1 };
+    struct program program = { .frames = 300 + random_below(random, 600),
+                               .step = 1,
+                               .helper_step = 1 };
     program.length_spread = one_in(random, 10) ? between(random, 0.02, 0.15) : 0;
     program.main_ms = log_between(random, 0.2, 16);
     program.outside_ms = program.main_ms * (one_in(random, 2) ? between(random, 0.05, 0.4) : 0);
@@ -121,6 +133,11 @@ struct program program_draw(struct random *random, enum change change)
     program.waits = (enum waits)random_below(random, WAITS_COUNT);
     program.record = one_in(random, 3) ? (enum record)(1 + random_below(random, 2)) : RECORD_ALL;
 
+    if (one_in(random, 6)) {
+        program.tick_frames = log_between(random, 1.5, 12);
+        program.tick_frames = one_in(random, 2) ? round(program.tick_frames) : program.tick_frames;
+        program.tick_ms = program.main_ms * log_between(random, 0.3, 4);
+    }
     if (change == CHANGE_FIXED_COST_GONE)
         program.outside_ms = program.main_ms * between(random, 0.2, 3);
     if (change == CHANGE_WORK_MOVED || change == CHANGE_HELPER_WORK || one_in(random, 3))
@@ -137,13 +154,6 @@ struct program program_draw(struct random *random, enum change change)
         program.pause_ms = heavy_frame_ms(&program) * between(random, 0.5, 5);
     }
     return program;
-}
-
-static void scale_work(struct program *program, double factor)
-{
-    program->main_ms *= factor;
-    program->helper_ms *= factor;
-    program->outside_ms *= factor;
 }
 
 /* Some of the time of the stalls and pauses is spread over all frames, and the rest is saved. */
@@ -188,6 +198,8 @@ struct program program_change(struct random *random, struct program base, enum c
         break;
     case CHANGE_LESS_WORK:
         scale_work(&head, between(random, 0.4, 0.99));
+        head.tick_frames *= base.main_ms / head.main_ms;
+        head.tick_ms = base.tick_ms;
         break;
     case CHANGE_FIXED_COST_GONE:
         head.outside_ms = 0;

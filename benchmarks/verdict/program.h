@@ -47,7 +47,7 @@ struct program {
     double main_ms, helper_ms, outside_ms;
     double wave, wave_frames;
     size_t step_frame;
-    double step; /* a factor from that frame on */
+    double step, helper_step; /* factors from that frame on; the second only on the helper */
     size_t warmup_frames;
     double warmup; /* a factor on the first frame, which fades over the others */
     size_t stretch_first, stretch_end;
@@ -57,11 +57,12 @@ struct program {
     struct planted_stall stalls[PROGRAM_MAX_STALLS];
     size_t stall_count;
     double pause_chance, pause_ms; /* in any frame */
+    double tick_frames, tick_ms;   /* a fixed step, which comes once in that many frames */
 
     enum helper helper;
     enum waits waits;
     double cap_ms, cap_jitter_ms; /* 0 without a cap */
-    bool cap_spins, cap_catches_up;
+    bool cap_spins, cap_catches_up, cap_skips;
 
     enum record record;
     bool hides_helper, hides_update; /* these have no blocks */

@@ -31,11 +31,12 @@ struct trial trial_draw(uint64_t seed, const struct noise_sets *noise)
     return trial;
 }
 
-/* A change can bring a stall about, as when quicker frames catch up with a loader. */
-static bool has_far_longer_frame(struct true_speed base, struct true_speed head)
+/* A change can bring a stall about, as when quicker frames catch up with a loader. A fixed
+ * step that falls on other frames is none. */
+static bool has_far_longer_frame(struct true_speed base, struct true_speed head, double tick_ms)
 {
     for (size_t frame = 1; frame < MIN(base.frame_count, head.frame_count); frame++) {
-        double near_ms = 0;
+        double near_ms = base.frames_ms[frame] + tick_ms;
         for (size_t shift = 0; shift <= MIN(MOST_SHIFT, frame - 1); shift++)
             near_ms = fmax(near_ms, base.frames_ms[frame - shift]);
         if (head.frames_ms[frame] > 1.3 * near_ms + 1)
@@ -54,7 +55,8 @@ void trial_find_truth(struct trial *trial)
     double most_pct = fmax(trial->true_pct, 100 * (head.mean_ms / base.mean_ms - 1));
 
     /* Longer pauses that add little to the mean may or may not count as new stalls. */
-    bool is_little = most_pct <= threshold_pct / 2 && !has_far_longer_frame(base, head) &&
+    bool is_little = most_pct <= threshold_pct / 2 &&
+                     !has_far_longer_frame(base, head, trial->base.tick_ms) &&
                      trial->change != CHANGE_LONGER_PAUSES;
 
     /* A planted stall is none if it only takes the place of a wait, as for a loader. */

@@ -29,7 +29,7 @@ enum caveat_effect {
     ROW(SLOWER_WARMUP, OTHER_WORK, "Find what slowed those frames.")                               \
     ROW(SLOWER_SHUTDOWN, OTHER_WORK, "Wait for a frame's work within a few frames of it.")         \
     ROW(CAP_HIDES_CHANGE, HIDES,                                                                   \
-        "Turn vsync or the limiter off, or mark its wait with FG_BEGIN_WAIT.")                     \
+        "Turn vsync or the limiter off, or have both sides put each wait in a wait block.")        \
     ROW(FRAME_RATE_CAPPED, NOTE, "")                                                               \
     ROW(CODE_LAYOUT, NOTE, "")                                                                     \
     ROW(RULE_UNMATCHED, NOTE, "")                                                                  \

@@ -41,7 +41,8 @@ static double mean_ms(const struct selection *selection, const struct selected_s
                       size_t run)
 {
     (void)selection;
-    return sample_mean_present(side->counted_ms[run], side->runs[run].frame_count);
+    return side->turns_factor[run] *
+           sample_mean_present(side->counted_ms[run], side->runs[run].frame_count);
 }
 
 /* A busy neighbour only ever adds time, so a run's quicker frames say most about the program.
@@ -59,7 +60,8 @@ static double with_delays_ms(const struct selection *selection, const struct sel
 {
     const struct run *of = &side->runs[run];
     return selection->discounts_delays
-               ? run_counted_mean_ms(of, of->frame_ns, side->counted_ms[run])
+               ? side->turns_factor[run] *
+                     run_counted_mean_ms(of, of->frame_ns, side->counted_ms[run])
                : NAN;
 }
 

@@ -119,6 +119,16 @@ double *block_values(const struct selection *selection, struct block_pair pair,
     return values;
 }
 
+const struct cell *block_pair_cells(const struct selection *selection, struct arena *arena,
+                                    struct block_pair pair, size_t index, size_t *count)
+{
+    const struct block_summary *own = index < selection->base.count ? pair.base : pair.head;
+    const struct block *raw =
+        own ? run_find_block(values_run(selection, index), own->thread, own->path) : NULL;
+    *count = 0;
+    return raw ? block_cells(arena, raw, count) : NULL;
+}
+
 double *frame_values(const struct selection *selection)
 {
     double *values = values_of_figure(selection, FIGURE(mean_ms));

@@ -26,6 +26,10 @@ const char *counter_pair_name(struct counter_pair pair);
 double *block_values(const struct selection *selection, struct block_pair pair,
                      enum block_measure measure);
 
+/* The block's cells in one run; none if the run lacks it, or is an outline. */
+const struct cell *block_pair_cells(const struct selection *selection, struct arena *arena,
+                                    struct block_pair pair, size_t index, size_t *count);
+
 /* The frame's time over those same frames. */
 double *frame_values(const struct selection *selection);
 

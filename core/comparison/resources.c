@@ -153,7 +153,47 @@ static void divide_among_timed_frames(const struct selection *selection, double 
     }
 }
 
-/* `cpu` is the most CPU time that the role can have had. Gives what its blocks account for. */
+void resources_spread(const struct selection *selection, size_t index, const double *frames_ms,
+                      double ms, struct scenes *busiest)
+{
+    const struct selected_side *side = values_side(selection, &index);
+    const double *counted = side->counted_ms[index];
+    size_t count = side->runs[index].frame_count;
+    double work[SCENES] = { 0 }, frame[SCENES] = { 0 }, sum = 0, frames = 0;
+    for (size_t f = 0; f < count; f++) {
+        if (isnan(counted[f]))
+            continue;
+        work[f * SCENES / count] += frames_ms[f];
+        frame[f * SCENES / count] += counted[f];
+        sum += frames_ms[f];
+        frames++;
+    }
+    for (size_t i = 0; sum > 0 && i < SCENES; i++)
+        busiest->ms[i] = fmax(busiest->ms[i], fmin(ms * work[i] / sum, frame[i] / frames));
+}
+
+static bool is_work(const struct block_pair *pair)
+{
+    return !pair->ignored && !(pair->base ? pair->base : pair->head)->wait;
+}
+
+static void add_scenes(struct resources *resources, const double *work,
+                       const struct block_pair *first, const struct block_pair *end)
+{
+    const struct selection *selection = resources->selection;
+    for (size_t i = 0; i < selection->base.count + selection->head.count; i++) {
+        struct arena scratch = { 0 };
+        double *frames_ms = arena_array(&scratch, double, values_run(selection, i)->frame_count);
+        for (const struct block_pair *pair = first; pair < end; pair++)
+            if (is_work(pair))
+                resources_add_block_frames(resources, pair, i, frames_ms);
+        resources_spread(selection, i, frames_ms, work[i], &resources->others.scenes[i]);
+        arena_free(&scratch);
+    }
+}
+
+/* `cpu` is the most CPU time that the role can have had. Gives what its blocks account for. Base
+ * cannot say which blocks of a new role are waits, so its time off the CPU is taken for one. */
 static const double *add_role(struct resources *resources, const struct block_pair *first,
                               const struct block_pair *end, const double *cpu)
 {
@@ -163,13 +203,17 @@ static const double *add_role(struct resources *resources, const struct block_pa
     for (const struct block_pair *pair = first; pair < end; pair++) {
         const double *self = block_values(selection, *pair, BLOCK_SELF_MS);
         busy = values_add(selection, busy, 1, self);
-        if (!pair->ignored && !(pair->base ? pair->base : pair->head)->wait)
+        if (is_work(pair))
             work = values_add(selection, work, 1, self);
     }
     bool is_gpu = text_equal(thread, GPU_THREAD);
     if (is_gpu)
         divide_among_timed_frames(selection, work, first, end);
+    bool is_new = !is_gpu && values_base(selection, busy) == 0;
+    for (size_t i = 0; is_new && i < values_count(selection); i++)
+        work[i] = fmin(work[i], cpu[i]);
     add_resource(resources, thread, work, busy, count_lanes(selection, first, end), cpu);
+    add_scenes(resources, work, first, end);
     return is_gpu ? values_new(selection) : busy;
 }
 
@@ -182,7 +226,9 @@ struct resources resources_of(const struct selection *selection)
         .others = { .sum = values_new(selection),
                     .on_cpu = values_new(selection),
                     .running = values_new(selection),
-                    .busiest = values_new(selection) },
+                    .busiest = values_new(selection),
+                    .scenes =
+                        arena_array(selection->arena, struct scenes, values_count(selection)) },
     };
     resources.pairs = match_blocks(selection, &resources.pair_count);
     add_frame_thread(&resources);
@@ -219,13 +265,10 @@ const char *resources_busiest_in_head(const struct resources *resources, const d
 void resources_add_block_frames(const struct resources *resources, const struct block_pair *pair,
                                 size_t index, double *sums_ms)
 {
-    const struct selection *selection = resources->selection;
-    const struct block_summary *own = index < selection->base.count ? pair->base : pair->head;
-    const struct block *raw =
-        own ? run_find_block(values_run(selection, index), own->thread, own->path) : NULL;
     struct arena scratch = { 0 };
-    size_t count = 0;
-    const struct cell *cells = raw ? block_cells(&scratch, raw, &count) : NULL;
+    size_t count;
+    const struct cell *cells =
+        block_pair_cells(resources->selection, &scratch, *pair, index, &count);
     for (size_t i = 0; i < count; i++)
         sums_ms[cells[i].frame] += (double)cells[i].self_ns / NS_PER_MS;
     arena_free(&scratch);

@@ -14,12 +14,20 @@ struct resource {
     const double *ms;
 };
 
+/* Another resource may be the busiest in each scene. Equal parts of a run stand for its scenes, and
+ * these are what the busiest in each adds to the run's mean. */
+#define SCENES 16
+struct scenes {
+    double ms[SCENES];
+};
+
 /* All but the frame's thread. */
 struct other_resources {
     struct resource *items;
     size_t count;
     double *sum, *on_cpu;      /* the second is without the GPU */
     double *busiest, *running; /* the second is less any time off the CPU */
+    struct scenes *scenes;     /* of each run */
     double running_ms, gpu_ms; /* in base */
 };
 
@@ -49,6 +57,11 @@ struct resources resources_of(const struct selection *selection);
 
 /* `main_ms` is the work of the frame's thread. */
 const char *resources_busiest_in_head(const struct resources *resources, const double *main_ms);
+
+/* Adds a resource to one run's scenes. It works for `ms` on average, in the proportions of
+ * `frames_ms`, and for no longer than a scene lasts. */
+void resources_spread(const struct selection *selection, size_t index, const double *frames_ms,
+                      double ms, struct scenes *busiest);
 
 /* The same times of the frame's thread in each frame of one run, and one block's. */
 struct thread_frames resources_frames(const struct resources *resources, size_t index);

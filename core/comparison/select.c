@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/comparison/block_times.h"
 #include "core/run/path.h"
+#include "core/stats/sample.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -142,6 +143,36 @@ static bool summarise_side(const struct selection *selection, struct selected_si
     return true;
 }
 
+/* Noise only adds time, so a frame's quickest run says most about it. NaN if too few runs count it
+ * to trust that. */
+static double quickest_ms(const struct selected_side *side, size_t frame)
+{
+    double ms = NAN;
+    size_t runs = 0;
+    for (size_t run = 0; run < side->count; run++) {
+        ms = fmin(ms, side->counted_ms[run][frame]);
+        runs += !isnan(side->counted_ms[run][frame]);
+    }
+    return runs < 3 ? NAN : ms;
+}
+
+static void weigh_turns(const struct selection *selection, struct selected_side *side)
+{
+    bool has_turns = selection->schedule == SCHEDULE_LOCKSTEP && selection->aligned;
+    size_t frames = has_turns ? MIN(selection->range.end, shortest_run(side->given)) : 0;
+    double *all = arena_array(selection->arena, double, frames);
+    double *own = arena_array(selection->arena, double, frames);
+    for (size_t frame = 0; frame < frames; frame++)
+        all[frame] = quickest_ms(side, frame);
+    side->turns_factor = arena_array(selection->arena, double, side->count);
+    for (size_t run = 0; run < side->count; run++) {
+        for (size_t frame = 0; frame < frames; frame++)
+            own[frame] = isnan(side->counted_ms[run][frame]) ? NAN : all[frame];
+        double factor = sample_mean_present(all, frames) / sample_mean_present(own, frames);
+        side->turns_factor[run] = isfinite(factor) ? factor : 1;
+    }
+}
+
 static void fill_times(const struct selection *selection, struct selected_side *side)
 {
     struct arena *arena = selection->arena;
@@ -156,6 +187,7 @@ static void fill_times(const struct selection *selection, struct selected_side *
             counted[f] = isnan(counted[f]) ? NAN : ms[f];
         }
     }
+    weigh_turns(selection, side);
     if (selection->discounts_delays)
         block_times_plan_removals(arena, side);
 }

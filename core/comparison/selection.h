@@ -23,6 +23,10 @@ struct selected_side {
      * the same with NaN for the frames that do not count. */
     double **ms, **counted_ms;
 
+    /* For each run, the mean of all the side's frames over that of those that count in this run. It
+     * is far from 1 where a long frame falls on the end of a turn. */
+    double *turns_factor;
+
     /* If delays are discounted; block_times.c has their meaning. */
     struct removal **removals;
     double *least_ns;

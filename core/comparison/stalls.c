@@ -11,8 +11,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A scene that is heavy for more frames than this is no stall. */
+/* What a quarter of the frames around it take is no stall, but a heavy scene or a fixed step. */
 #define NEIGHBOURS_EACH_SIDE 10
+#define USUAL_QUANTILE 0.75
 
 /* A stall is one that base has too, unless it loses this many times as long. */
 #define GROWTH 1.5
@@ -38,6 +39,7 @@ struct search {
     double *const *times_ms; /* of base's runs and then head's */
     size_t first, end;       /* the frames that every run has */
     struct side_losses base, head;
+    bool *is_common; /* for each frame: most runs of both sides have a like stall there */
 };
 
 static size_t run_end(const struct selection *selection, size_t index)
@@ -45,10 +47,11 @@ static size_t run_end(const struct selection *selection, size_t index)
     return MIN(values_run(selection, index)->frame_count, selection->range.end);
 }
 
-static double median_around(const double *ms, size_t first, size_t end, size_t frame)
+static double usual_around(const double *ms, size_t first, size_t end, size_t frame)
 {
     size_t from = MAX(frame, first + NEIGHBOURS_EACH_SIDE) - NEIGHBOURS_EACH_SIDE;
-    return sample_median(ms + from, MIN(frame + NEIGHBOURS_EACH_SIDE + 1, end) - from);
+    return sample_quantile(ms + from, MIN(frame + NEIGHBOURS_EACH_SIDE + 1, end) - from,
+                           USUAL_QUANTILE);
 }
 
 static double *usual_ms(const struct search *search)
@@ -63,7 +66,7 @@ static double *usual_ms(const struct search *search)
         medians[frame] = sample_median(across, search->base.count);
     }
     for (size_t frame = search->first; frame < search->end; frame++)
-        usual[frame] = median_around(medians, search->first, search->end, frame);
+        usual[frame] = usual_around(medians, search->first, search->end, frame);
     return usual;
 }
 
@@ -106,10 +109,11 @@ static struct losses losses_of(const struct search *search, size_t index, const 
 
     for (size_t frame = first; frame < end; frame++) {
         double level = usual[MIN(frame, search->end - 1)];
-        if (!selection->aligned)
-            level = fmax(level, median_around(ms, first, end, frame) / slowness);
+        double own = selection->aligned
+                         ? level
+                         : fmax(level, usual_around(ms, first, end, frame) / slowness);
         losses.ms[frame] = ms[frame] / slowness - level;
-        losses.limit_ms[frame] = fmax(fmax(level, GROWTH * median_ms - level), least_ms);
+        losses.limit_ms[frame] = fmax(own + fmax(own, least_ms), GROWTH * median_ms) - level;
     }
     allow_for_turns(search, values_run(selection, index)->turns, losses);
     return losses;
@@ -194,14 +198,16 @@ static struct candidates find_candidates(const struct search *search, struct sid
     return found;
 }
 
-/* Whether those that recur, with less than that risk, outdo the other side's in all or in the
- * longest. A stall that only moved to another frame is not a new one. */
+/* Whether head's that recur outdo base's, in all or in the longest: a stall that only moved to
+ * another frame is not a new one. `risk` is that of a false failure. Where it is infinite, as for a
+ * suspicion, it is base's that must be beyond chance, unless head never has them. */
 static bool outdo(struct candidates in_head, double risk, struct candidates in_base)
 {
     double sums_ms[2] = { 0 }, longest_ms[2] = { 0 };
     for (size_t i = 0; i < in_head.count; i++) {
         struct candidate head = in_head.items[i], base = in_base.items[i];
-        const double ms[] = { base.recurs ? base.ms : 0,
+        bool offsets = isfinite(risk) || !base.in_other || base.risk < SUSPICION_RISK;
+        const double ms[] = { base.recurs && offsets ? base.ms : 0,
                               head.recurs && head.risk < risk ? head.ms : 0 };
         for (size_t side = 0; side < 2; side++) {
             sums_ms[side] += ms[side];
@@ -217,9 +223,9 @@ struct totals {
     double *share_pct, *ms, *longest_ms; /* values; the second is per frame */
 };
 
-/* Base's losses are multiplied by `growth`, so that head has to outdo them by as much. The stalls
- * that most runs of both sides have are left out, or a long one would hide all others. */
-static struct totals totals_of(const struct search *search, struct candidates found, double growth)
+/* Base's losses are multiplied by `growth`, so that head has to outdo them by as much. Common
+ * stalls are left out, or a long one would hide all others. */
+static struct totals totals_of(const struct search *search, double growth)
 {
     const struct selection *selection = search->selection;
     struct totals totals = { values_of_figure(selection, FIGURE(hitch_pct)),
@@ -228,16 +234,18 @@ static struct totals totals_of(const struct search *search, struct candidates fo
     for (size_t i = 0; i < search->base.count + search->head.count; i++) {
         struct losses losses = search->base.runs[i];
         double frames = (double)(losses.end - search->first);
-        totals.share_pct[i] = totals.longest_ms[i] = 0;
+        totals.share_pct[i] = 0;
+        totals.longest_ms[i] =
+            sample_median(losses.limit_ms + search->first, losses.end - search->first);
         for (size_t frame = search->first; frame < losses.end; frame++) {
-            const struct candidate *one = &found.items[MIN(frame, search->end - 1) - search->first];
-            if (one->frame == frame && 2 * one->runs > search->head.count &&
-                2 * one->in_other > search->base.count)
+            if (frame < search->end && search->is_common[frame])
                 continue;
             double ms = losses.ms[frame] * (i < search->base.count ? growth : 1);
-            totals.share_pct[i] += ms > losses.limit_ms[frame] ? 100 / frames : 0;
-            totals.ms[i] += ms > losses.limit_ms[frame] ? ms / frames : 0;
-            totals.longest_ms[i] = fmax(totals.longest_ms[i], fmax(ms, losses.limit_ms[frame]));
+            if (ms > losses.limit_ms[frame]) {
+                totals.share_pct[i] += 100 / frames;
+                totals.ms[i] += ms / frames;
+                totals.longest_ms[i] = fmax(totals.longest_ms[i], ms);
+            }
         }
     }
     return totals;
@@ -269,12 +277,11 @@ static enum movement total_movement(struct estimate change, double least, double
 /* Twice as many stalls fail, but at least one more a run. A stall wastes a frame or more, so a
  * share of frames that reaches the threshold fails too. Neither does if head loses less time to
  * them. */
-static struct metric scattered_metric(const struct search *search, struct candidates found,
-                                      double risk)
+static struct metric scattered_metric(const struct search *search, double risk)
 {
     const struct selection *selection = search->selection;
     double frames = (double)(search->end - search->first), one_pct = 100 / frames;
-    struct totals plain = totals_of(search, found, 1), grown = totals_of(search, found, GROWTH);
+    struct totals plain = totals_of(search, 1), grown = totals_of(search, GROWTH);
     double usual_pct = sample_mean(plain.share_pct, search->base.count);
     struct metric metric = {
         .measured = true,
@@ -360,9 +367,13 @@ struct metric stalls_of(const struct selection *selection, double *const *times_
         losses[i] = losses_of(&search, i, usual, fmax(least_ms, selection->policy->stall_floor_ms));
 
     struct candidates found = find_candidates(&search, search.head, search.base);
-    struct metric metric =
-        scattered_metric(&search, found, share * metric_risk(selection, RISK_SCATTERED_STALLS) / 3);
     struct candidates in_base = find_candidates(&search, search.base, search.head);
+    search.is_common = arena_array(selection->arena, bool, search.end);
+    for (size_t i = 0; i < found.count; i++)
+        search.is_common[search.first + i] = 2 * found.items[i].in_other > search.base.count &&
+                                             2 * in_base.items[i].in_other > search.head.count;
+    struct metric metric =
+        scattered_metric(&search, share * metric_risk(selection, RISK_SCATTERED_STALLS) / 3);
     stalls->recur = outdo(found, INFINITY, in_base);
     if (outdo(found, share * metric_risk(selection, RISK_RECURRING_STALLS), in_base))
         metric.movement = MOVEMENT_ROSE;

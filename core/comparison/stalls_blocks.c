@@ -2,60 +2,72 @@
 #include "core/comparison/steps.h"
 
 #include "core/base/text.h"
+#include "core/comparison/match.h"
 
-/* For one stall, in ms over the runs of head that have it. */
+/* For one stall. */
 struct blame {
     struct stall *stall;
-    double added_ms, outside_ms, most_ms;
-    bool *in_run;
+    double outside_ms, most_ms;
+    double *weights; /* values that give a mean over head's runs that have it, less one of base's */
 };
 
 /* A block is named if it took at least half of what the stall added. Waiting is often a symptom, so
  * a wait block comes after any other that did. */
 static void weigh(struct blame *blame, struct block_name name, bool wait, double excess_ms)
 {
-    double ms = wait ? blame->added_ms / 4 : excess_ms;
-    if (excess_ms >= blame->added_ms / 2 && ms > blame->most_ms) {
+    double added_ms = blame->stall->head_ms - blame->stall->base_ms;
+    double ms = wait ? added_ms / 4 : excess_ms;
+    if (excess_ms >= added_ms / 2 && ms > blame->most_ms) {
         blame->most_ms = ms;
         blame->stall->block = name;
     }
 }
 
+/* Of an outline, only the means over the run are known. */
 static struct blame blame_of(const struct selection *selection, struct stall *stall)
 {
-    const struct selected_side *head = &selection->head;
-    struct blame blame = { stall, .in_run = arena_array(selection->arena, bool, head->count) };
-    for (size_t run = 0; run < head->count; run++) {
-        const struct run *of = &head->runs[run];
-        blame.in_run[run] = stall->frame < of->frame_count && of->block_count &&
-                            head->ms[run][stall->frame] >= (stall->base_ms + stall->head_ms) / 2;
-        if (!blame.in_run[run])
+    struct blame blame = { stall, .weights = values_new(selection) };
+    size_t runs = selection->base.count + selection->head.count;
+    double middle_ms = (stall->base_ms + stall->head_ms) / 2, counts[2] = { 0 };
+    for (size_t i = 0, run = 0; i < runs; run = ++i) {
+        const struct selected_side *side = values_side(selection, &run);
+        bool is_head = side == &selection->head;
+        blame.weights[i] = stall->frame < side->runs[run].frame_count &&
+                           (!is_head || side->ms[run][stall->frame] >= middle_ms);
+        counts[is_head] += blame.weights[i];
+    }
+    const double *mean_ms = frame_values(selection);
+    for (size_t i = 0; i < runs; i++) {
+        const struct run *run = values_run(selection, i);
+        if (blame.weights[i] == 0)
             continue;
-        blame.added_ms += stall->head_ms - stall->base_ms;
+        blame.weights[i] /= i < selection->base.count ? -counts[0] : counts[1];
         blame.outside_ms +=
-            (double)of->frame_ns[stall->frame] / NS_PER_MS - head->summary.runs[run].mean_ms;
+            blame.weights[i] *
+            (run->block_count ? (double)run->frame_ns[stall->frame] / NS_PER_MS : mean_ms[i]);
     }
     return blame;
 }
 
-/* Weighs the self time that the block took beyond its mean in each stall's frame. */
-static void weigh_block(const struct selection *selection, const struct block_summary *block,
+/* Weighs the self time that the block took in each stall's frame, beyond what it takes in base. */
+static void weigh_block(const struct selection *selection, struct block_pair pair,
                         struct blame *blames, size_t count)
 {
     struct arena scratch = { 0 };
+    const double *mean_ms = block_values(selection, pair, BLOCK_SELF_MS);
     double *excess_ms = arena_array(&scratch, double, count);
-    for (size_t run = 0; run < selection->head.count; run++) {
-        const struct block *raw =
-            run_find_block(&selection->head.runs[run], block->thread, block->path);
+    for (size_t run = 0; run < selection->base.count + selection->head.count; run++) {
         size_t cell_count = 0;
-        const struct cell *cells = raw ? block_cells(&scratch, raw, &cell_count) : NULL;
-        for (size_t i = 0; raw && i < count; i++) {
-            for (size_t c = 0; blames[i].in_run[run] && c < cell_count; c++)
+        const struct cell *cells = block_pair_cells(selection, &scratch, pair, run, &cell_count);
+        for (size_t i = 0; i < count; i++) {
+            double ms = values_run(selection, run)->block_count ? 0 : mean_ms[run];
+            for (size_t c = 0; c < cell_count; c++)
                 if (cells[c].frame == blames[i].stall->frame)
-                    excess_ms[i] += (double)cells[c].self_ns / NS_PER_MS;
-            excess_ms[i] -= blames[i].in_run[run] ? block->values[BLOCK_SELF_MS][run] : 0;
+                    ms = (double)cells[c].self_ns / NS_PER_MS;
+            excess_ms[i] += blames[i].weights[run] * ms;
         }
     }
+    const struct block_summary *block = block_pair_named(pair);
     for (size_t i = 0; i < count; i++) {
         blames[i].outside_ms -= text_equal(block->thread, MAIN_THREAD) ? excess_ms[i] : 0;
         weigh(&blames[i], (struct block_name){ block->thread, block->path }, block->wait,
@@ -77,13 +89,13 @@ static void mark_slower(struct block_changes *blocks, struct block_name name)
 void stalls_find_blocks(const struct selection *selection, struct stall_changes *stalls,
                         struct block_changes *blocks)
 {
-    const struct summary *summary = &selection->head.summary;
-    size_t count = stalls->example_count;
+    size_t count = selection->head.runs->block_count ? stalls->example_count : 0, pair_count = 0;
+    const struct block_pair *pairs = count ? match_blocks(selection, &pair_count) : NULL;
     struct blame *blames = arena_array(selection->arena, struct blame, count);
     for (size_t i = 0; i < count; i++)
         blames[i] = blame_of(selection, &stalls->examples[i]);
-    for (size_t b = 0; count && b < summary->block_count; b++)
-        weigh_block(selection, &summary->blocks[b], blames, count);
+    for (size_t b = 0; b < pair_count; b++)
+        weigh_block(selection, pairs[b], blames, count);
     for (size_t i = 0; i < count; i++)
         weigh(&blames[i], (struct block_name){ MAIN_THREAD, OUTSIDE_ANY_BLOCK }, false,
               blames[i].outside_ms);

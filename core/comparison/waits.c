@@ -55,24 +55,30 @@ double *waits_work_frames(const struct resources *resources, struct arena *arena
     return work;
 }
 
-/* The median time in the heavier half of the frames, less that in the lighter half. */
-static double step_to_heavy(struct arena *arena, const double *ms, const double *work, size_t count)
+/* The median time in the heavier half of the frames, or in the lighter half. */
+static double median_of_half(struct arena *arena, const double *ms, const double *work,
+                             size_t count, bool heavier)
 {
-    double middle = sample_median(work, count);
-    double *light = arena_array(arena, double, count), *heavy = arena_array(arena, double, count);
-    for (size_t f = 0; f < count; f++) {
-        light[f] = work[f] <= middle ? ms[f] : NAN;
-        heavy[f] = work[f] > middle ? ms[f] : NAN;
-    }
-    return sample_median(heavy, count) - sample_median(light, count);
+    double middle = sample_median(work, count), *half = arena_array(arena, double, count);
+    for (size_t f = 0; f < count; f++)
+        half[f] = !isnan(work[f]) && (work[f] > middle) == heavier ? ms[f] : NAN;
+    return sample_median(half, count);
+}
+
+/* How many refreshes of a display a frame takes; 1 without a display. */
+static double refreshes(double ms, double rate_hz)
+{
+    return fmax(round(ms * rate_hz / 1000), 1);
 }
 
 /* How much of a difference in work between base's own frames reaches the frame time: all of it
- * without a cap, and none under one. Unknown for outlines, and where the work never varies. */
-static struct estimate frame_follows(const struct resources *resources, const struct waits *waits)
+ * without a cap, and none under one. A wait can give way only until it is gone, and a frame that
+ * misses a refresh starts another. Unknown for outlines, and where the work never varies. */
+static struct estimate frame_follows(const struct resources *resources, const struct waits *waits,
+                                     double display_hz)
 {
     const struct selected_side *base = &resources->selection->base;
-    double runs = (double)base->count;
+    double runs = (double)base->count, refresh_ms = display_hz > 0 ? 1000 / display_hz : 0;
     struct estimate follows = { 0 };
     for (size_t run = 0; run < base->count; run++) {
         struct arena scratch = { 0 };
@@ -80,12 +86,15 @@ static struct estimate frame_follows(const struct resources *resources, const st
         double *work = waits_work_frames(resources, &scratch, waits, run), frames = 0;
         double *rest = arena_array(&scratch, double, count);
         for (size_t f = 0; f < count; f++) {
-            rest[f] = base->counted_ms[run][f] - work[f];
-            work[f] = isnan(rest[f]) ? NAN : work[f];
-            frames += !isnan(rest[f]);
+            double ms = base->counted_ms[run][f];
+            rest[f] = ms - (refreshes(ms, display_hz) - 1) * refresh_ms - work[f];
+            work[f] = isnan(ms) ? NAN : work[f];
+            frames += !isnan(ms);
         }
-        double step = step_to_heavy(&scratch, work, work, count);
-        double share = 1 + step_to_heavy(&scratch, rest, work, count) / step;
+        double light_rest = median_of_half(&scratch, rest, work, count, false);
+        double step = MIN(light_rest, median_of_half(&scratch, work, work, count, true) -
+                                          median_of_half(&scratch, work, work, count, false));
+        double share = 1 + (median_of_half(&scratch, rest, work, count, true) - light_rest) / step;
         double error = 2 * MEDIAN_ERROR * sample_spread(rest, count) / sqrt(frames) / step;
         follows.value += (base->runs[run].block_count ? MIN(1, share) : NAN) / runs;
         follows.error = hypot(follows.error, error / runs);
@@ -95,8 +104,21 @@ static struct estimate frame_follows(const struct resources *resources, const st
     return follows;
 }
 
+/* Whether the frames add up to a whole number of refreshes, and many take just one. */
+static bool keeps_to_rate(const double ms[STRETCH_FRAMES], double jitter, double rate_hz)
+{
+    double count = 0, sum_ms = 0;
+    for (size_t f = 0; f < STRETCH_FRAMES; f++) {
+        count += isnan(ms[f]) ? 0 : refreshes(ms[f], rate_hz);
+        sum_ms += isnan(ms[f]) ? 0 : ms[f];
+    }
+    return fabs(sum_ms / count * rate_hz / 1000.5 - 1) <
+               DISPLAY_TOLERANCE + jitter / STRETCH_FRAMES &&
+           refreshes(sample_quantile(ms, STRETCH_FRAMES, 0.25), rate_hz) == 1;
+}
+
 /* The display's rate that base keeps to, if there is one. Presents jitter, but a late one makes the
- * next frame short. So a stretch of frames without a stall averages the rate far more exactly.
+ * next frame short. So a stretch of frames averages the rate far more exactly.
  * Timers give frames of 10 or 20 ms too, so those rates count only where that zigzag is seen. */
 static double display_rate_hz(const struct selected_side *base)
 {
@@ -109,8 +131,7 @@ static double display_rate_hz(const struct selected_side *base)
             double jitter = fmin(sample_spread(ms, STRETCH_FRAMES) / mean_ms, MOST_JITTER);
             stretches += !isnan(mean_ms);
             for (size_t i = 0; i < COUNT(rates_hz); i++)
-                keeping[i] += fabs(mean_ms * rates_hz[i] / 1000.5 - 1) <
-                              DISPLAY_TOLERANCE + jitter / STRETCH_FRAMES;
+                keeping[i] += keeps_to_rate(ms, jitter, rates_hz[i]);
             for (size_t f = 1; f < STRETCH_FRAMES; f++)
                 zigzag += (ms[f - 1] - mean_ms) * (ms[f] - mean_ms) < 0;
         }
@@ -141,7 +162,7 @@ static void add_way(const struct resources *of, struct ways_to_wait *ways, struc
         return;
 
     if (!waits.is_free) {
-        struct estimate follows = frame_follows(of, &waits);
+        struct estimate follows = frame_follows(of, &waits, ways->display_hz);
         double margin = estimate_margin(follows, FREE_RISK);
         waits.is_free = follows.value - margin > 0.5;
         waits.is_paced =

@@ -4,6 +4,7 @@
 #include "core/comparison/steps.h"
 
 #include "core/comparison/waits.h"
+#include "core/stats/sample.h"
 
 #include <math.h>
 
@@ -85,6 +86,25 @@ static void judge(const struct check *check, const struct waits *waits, struct w
     }
 }
 
+/* Scene by scene, where the runs have their blocks; a stored baseline has only their means. */
+static const double *busiest_values(const struct check *check, const struct waits *waits)
+{
+    const struct selection *selection = check->selection;
+    const struct other_resources *others = &check->resources->others;
+    double *busiest = values_larger(selection, waits->work, others->busiest);
+    for (size_t i = 0; selection->schedule != SCHEDULE_STORED &&
+                       i < selection->base.count + selection->head.count;
+         i++) {
+        struct arena scratch = { 0 };
+        struct scenes scenes = others->scenes[i];
+        resources_spread(selection, i, waits_work_frames(check->resources, &scratch, waits, i),
+                         waits->work[i], &scenes);
+        busiest[i] = fmax(busiest[i], SCENES * sample_mean(scenes.ms, SCENES));
+        arena_free(&scratch);
+    }
+    return busiest;
+}
+
 /* The busiest resource's rise fails. Where all together leave the frame idle, it is capped. Without
  * the cap it would take as long as the busiest of them if they overlap, and as long as all threads
  * together if they do not. A rise in only one of the two is in doubt. */
@@ -94,7 +114,7 @@ static void judge_all_resources(const struct check *check, const struct waits *w
     const struct other_resources *others = &check->resources->others;
     const char *thread = resources_busiest_in_head(check->resources, waits->work);
     const double *total = values_add(selection, waits->work, 1, others->sum);
-    const double *busiest = values_larger(selection, waits->work, others->busiest);
+    const double *busiest = busiest_values(check, waits);
     double least_ms = LEAST_WORK_SHARE * check->frame_ms;
     judge(check, waits, (struct work){ thread, busiest, total, least_ms, waits->doubt });
     if (values_base(selection, total) >= FILLING_SHARE * check->frame_ms)
@@ -173,8 +193,9 @@ static void note_slack(const struct check *check)
         struct metric metric = metric_of(selection, values_log(selection, one.ms),
                                          selection->threshold_pct, check->risk);
         double rise_ms = values_change(selection, one.ms).value;
-        if (metric.movement == MOVEMENT_ROSE && rise_ms > most_ms &&
-            values_base(selection, one.ms) < FILLING_SHARE * check->frame_ms) {
+        double base_ms = values_base(selection, one.ms);
+        if (metric.movement == MOVEMENT_ROSE && rise_ms > most_ms && base_ms > 0 &&
+            base_ms < FILLING_SHARE * check->frame_ms) {
             most_ms = rise_ms;
             check->comparison->metrics[METRIC_THREADS] = metric;
             check->comparison->work.slack_thread = one.thread;
@@ -197,9 +218,10 @@ static void note_cap(const struct check *check)
                     display_hz);
 
     size_t *rate_hz = &check->comparison->work.rate_hz;
+    double usual_ms = values_base(selection, values_of_figure(selection, FIGURE(median_ms)));
     if (metrics[METRIC_WORK].measured &&
         (display_hz > 0 || metrics[METRIC_WORK].movement == MOVEMENT_ROSE))
-        *rate_hz = (size_t)fmin(fmax(round(1000 / check->frame_ms), 1), 1e9);
+        *rate_hz = (size_t)fmin(fmax(round(1000 / usual_ms), 1), 1e9);
     if (*rate_hz && metrics[METRIC_WORK].movement > MOVEMENT_HELD)
         caveats_add(selection->arena, selection->caveats, CAVEAT_FRAME_RATE_CAPPED,
                     "Frames look held to %zu Hz, as by vsync, a limiter or a queue, which hides "

@@ -29,28 +29,23 @@ double frames_excess(const double *times, size_t count, size_t frame)
     return usual > 0 ? times[frame] / usual : 1;
 }
 
-/* How slow one frame, and the median of a window of frames, can be and still be like `times`. A
- * window varies less, so it shows a warmup that is lost in the noise of single frames. */
+/* How slow the slowest frame of a streak, and the median of a window, can be and still be like
+ * `times`. A window varies less, so it shows a warmup that is lost in the noise of single frames.
+ */
 struct ceilings {
     double frame, window;
 };
 
-static struct ceilings ceilings_of(const double *times, size_t count)
+static double ceiling_of(const double *times, size_t count, size_t width, double quantile)
 {
     struct arena scratch = { 0 };
-    size_t windows = count - WARM_WINDOW + 1;
-    double *medians = arena_array(&scratch, double, windows);
-    for (size_t i = 0; i < windows; i++)
-        medians[i] = sample_median(times + i, WARM_WINDOW);
-
-    double level = sample_median(times, count);
-    double tolerance = WARM_TOLERANCE * level;
-    struct ceilings ceilings = {
-        .frame = level + fmax(WARM_DEVIATIONS * sample_spread(times, count), tolerance),
-        .window = level + fmax(WARM_DEVIATIONS * sample_spread(medians, windows), tolerance),
-    };
+    size_t places = count - width + 1;
+    double *levels = arena_array(&scratch, double, places);
+    for (size_t i = 0; i < places; i++)
+        levels[i] = sample_quantile(times + i, width, quantile);
+    double level = sample_median(levels, places), spread = sample_spread(levels, places);
     arena_free(&scratch);
-    return ceilings;
+    return level + fmax(WARM_DEVIATIONS * spread, WARM_TOLERANCE * level);
 }
 
 static bool starts_warm(const double *times, struct ceilings ceilings, bool cutting)
@@ -77,7 +72,8 @@ size_t frames_warmup(const double *times, size_t count)
     size_t limit = count / 3;
     size_t cut = 0;
     for (int pass = 0; pass < 8; pass++) {
-        struct ceilings ceilings = ceilings_of(times + cut, following);
+        struct ceilings ceilings = { ceiling_of(times + cut, following, WARM_STREAK, 1),
+                                     ceiling_of(times + cut, following, WARM_WINDOW, 0.5) };
         size_t before = cut;
         while (cut < limit && !starts_warm(times + cut, ceilings, cut > before))
             cut++;

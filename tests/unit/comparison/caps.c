@@ -2,6 +2,7 @@
 #include "tests/unit/comparison/game.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static struct game *capped(struct arena *arena, const char *block, bool marked)
 {
@@ -52,6 +53,36 @@ TEST(frames_that_overrun_the_cap_do_not_hide_the_growth_of_the_others)
     struct game *base = capped(arena, NULL, false), *head = grown(arena, base, PHYSICS, 0.21);
     game_add(head, EXTRA, 100, 200, 11);
     CHECK_VERDICT(game_judged(arena, base, head, "{}"), "regression");
+}
+
+TEST(a_cap_that_many_of_bases_frames_miss_still_hides_no_work)
+{
+    for (int skips = 0; skips <= 1; skips++) {
+        struct game *base = capped(arena, NULL, false);
+        base->cap_skips = skips;
+        game_add(base, EXTRA, 330, 600, skips ? 16 : 600);
+        struct game *head = game_copy(arena, base);
+        game_add(head, PHYSICS, 0, 330, 6);
+        CHECK_VERDICT(game_judged(arena, base, head, "{'threshold_pct': 1}"), "regression");
+    }
+
+    struct game *bare = capped(arena, NULL, false);
+    bare->cap_skips = true;
+    for (size_t frame = 0; frame < GAME_MAX_FRAMES; frame += 10)
+        game_add(bare, PHYSICS, frame, frame + 1, 16);
+    bare->blocks[PHYSICS].path = bare->blocks[RENDER].path = NULL;
+    CHECK(caveat(game_judged(arena, bare, bare, "{}"), "cap_hides_change"));
+}
+
+TEST(a_gpu_that_is_the_busiest_in_one_scene_counts_there)
+{
+    struct game *base = grown(arena, capped(arena, "vsync", true), GPU, 2);
+    game_add(base, GPU, 400, 600, 4);
+    struct game *head = game_copy(arena, base);
+    game_add(head, GPU, 400, 600, 6);
+    const json_t *result = game_judged(arena, base, head, "{}");
+    CHECK_VERDICT(result, "regression");
+    CHECK_NEAR(strtod(text_at(result, "headline.figure"), NULL), 100 * 5.0 / 3 / 7, 2);
 }
 
 TEST(a_capped_frame_passes_only_if_the_gpu_held_too)

@@ -58,9 +58,9 @@ static void add_frame(struct builder *builder, const struct game *game, uint32_t
         add_cell(builder, block->thread, block->path, block->wait, frame, ms);
         frame_ms += text_equal(block->thread, MAIN_THREAD) ? ms : 0;
     }
-    add_cell(builder, MAIN_THREAD, game->cap_block, game->cap_is_marked, frame,
-             game->cap_ms - frame_ms);
-    CHECK(builder_frame(builder, llround(fmax(frame_ms, game->cap_ms) * NS_PER_MS), -1, &err));
+    double cap_ms = game->cap_ms * (game->cap_skips ? ceil(frame_ms / game->cap_ms) : 1);
+    add_cell(builder, MAIN_THREAD, game->cap_block, game->cap_is_marked, frame, cap_ms - frame_ms);
+    CHECK(builder_frame(builder, llround(fmax(frame_ms, cap_ms) * NS_PER_MS), -1, &err));
 
     size_t counter;
     if (game->counter && !isnan(game->readings[frame]))

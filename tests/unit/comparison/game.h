@@ -21,6 +21,7 @@ struct game {
     double cap_ms;
     const char *cap_block; /* that holds the rest of a capped frame; NULL for none */
     bool cap_is_marked;    /* as a wait */
+    bool cap_skips;        /* a late frame takes a multiple of `cap_ms` */
 
     const char *counter;
     double readings[GAME_MAX_FRAMES]; /* NaN for none */

@@ -52,6 +52,34 @@ TEST(a_spike_that_just_crosses_the_limit_is_not_new)
         "pass");
 }
 
+static struct game *with_fixed_step(struct arena *arena, size_t period)
+{
+    struct game *game = game_new(arena);
+    for (size_t frame = 0; frame < GAME_MAX_FRAMES; frame += period)
+        game_add(game, PHYSICS, frame, frame + 1, 14);
+    return game;
+}
+
+TEST(a_fixed_step_is_neither_a_warmup_nor_a_new_stall_nor_to_blame_for_one)
+{
+    for (size_t period = 2; period < 8; period++) {
+        struct game *base = with_fixed_step(arena, period), *head = game_copy(arena, base);
+        const json_t *result = game_judged(arena, base, with_fixed_step(arena, period + 1), "{}");
+        CHECK_VERDICT(result, "improvement");
+        CHECK(figure_at(result, "warmup_frames") <= 2);
+
+        game_add(head, RENDER, 30 * period, 30 * period + 1, 25);
+        CHECK_TEXT(text_at(game_judged(arena, base, head, "{}"), "hitches.0.path"), "render");
+    }
+}
+
+TEST(a_stall_that_is_spread_over_several_frames_passes)
+{
+    CHECK_VERDICT(
+        game_judged(arena, with_stall(arena, 300, 1, 430), with_stall(arena, 300, 10, 40), "{}"),
+        "pass");
+}
+
 TEST(the_policy_sets_a_floor_for_stalls_or_turns_them_off)
 {
     struct game *base = game_new(arena), *head = with_stall(arena, 300, 1, 12);

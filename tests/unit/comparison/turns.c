@@ -71,6 +71,18 @@ TEST(a_hitch_fails_at_any_place_in_a_turn)
     }
 }
 
+TEST(a_long_frame_weighs_the_same_whether_or_not_it_ends_a_turn)
+{
+    for (size_t frame = 300; frame < 300 + TURN_FRAMES; frame++) {
+        struct game *base = game_new(arena), *head = game_new(arena);
+        game_add(base, RENDER, frame, frame + 1, 800);
+        game_add(head, RENDER, frame + 1, frame + 2, 850);
+        struct metric mean = compared(arena, in_turns(arena, base, head)).metrics[METRIC_MEAN];
+        CHECK_NEAR(mean.percent.change, 1, 0.1);
+        CHECK(mean.percent.high < 1.5);
+    }
+}
+
 TEST(work_in_the_rhythm_of_the_turns_does_not_pass)
 {
     struct game *base = game_new(arena);
