@@ -13,6 +13,9 @@
  * independent frames and the two thirds of jittering presents. */
 #define ZIGZAG_SHARE 0.6
 
+/* Of the frame. Whether frames follow less work than this is lost in a busy machine's delays. */
+#define LEAST_SEEN_SHARE 0.03
+
 /* The chance of taking capped frames for free ones. */
 #define FREE_RISK 1e-5
 
@@ -167,8 +170,9 @@ static void add_way(const struct resources *of, struct ways_to_wait *ways, struc
         waits.is_free = follows.value - margin > 0.5;
         waits.is_paced =
             follows.value + margin < 0.5 || (ways->display_hz > 0 && follows.value - margin <= 0.5);
+        bool is_unseen = isnan(follows.value) || ms < LEAST_SEEN_SHARE * frame_ms;
         if ((is_guess && waits.is_free) ||
-            (of_ordinary_block && isnan(follows.value) && ways->display_hz == 0))
+            (of_ordinary_block && is_unseen && ways->display_hz == 0))
             return;
     }
     if (of_ordinary_block)
