@@ -27,7 +27,7 @@ for (const [build, name = "collide"] of [
 ]) {
   test(`an inlined function's line is found after: ${build}`, async () => {
     const { json } = await compareSides(await builtSides("inlined", build));
-    assert.equal(firstOf(json), `${name} ${PLACE}`);
+    assert.equal(firstOf(json), `${name} ${PLACE}`, json.reason);
   });
 }
 
