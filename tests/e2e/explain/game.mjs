@@ -74,7 +74,7 @@ export const builtSides = (slow, build = "cc -O2 -g game.c $PROBE -o game") =>
     `for side in old new; do (cd $side; ${build}); done`,
   );
 
-export const SIDES = ["--base", "old/game", "--head", "new/game", "--pairs=6", "--warmup=2"];
+export const SIDES = ["--base", "old/game", "--head", "new/game", "--pairs=10", "--warmup=2"];
 
 export const compareSides = (cwd, args = [], env = {}) =>
   framegateJson(["ab", ...SIDES, ...args], { cwd, env });
