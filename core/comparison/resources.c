@@ -213,7 +213,8 @@ static const double *add_role(struct resources *resources, const struct block_pa
     for (size_t i = 0; is_new && i < values_count(selection); i++)
         work[i] = fmin(work[i], cpu[i]);
     add_resource(resources, thread, work, busy, count_lanes(selection, first, end), cpu);
-    add_scenes(resources, work, first, end);
+    if (selection->schedule != SCHEDULE_STORED)
+        add_scenes(resources, work, first, end);
     return is_gpu ? values_new(selection) : busy;
 }
 

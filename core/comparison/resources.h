@@ -27,7 +27,7 @@ struct other_resources {
     size_t count;
     double *sum, *on_cpu;      /* the second is without the GPU */
     double *busiest, *running; /* the second is less any time off the CPU */
-    struct scenes *scenes;     /* of each run */
+    struct scenes *scenes;     /* of each run; zero against a stored baseline */
     double running_ms, gpu_ms; /* in base */
 };
 

@@ -24,7 +24,8 @@ static void weigh(struct blame *blame, struct block_name name, bool wait, double
 }
 
 /* Of an outline, only the means over the run are known. */
-static struct blame blame_of(const struct selection *selection, struct stall *stall)
+static struct blame blame_of(const struct selection *selection, const double *mean_ms,
+                             struct stall *stall)
 {
     struct blame blame = { stall, .weights = values_new(selection) };
     size_t runs = selection->base.count + selection->head.count;
@@ -36,7 +37,6 @@ static struct blame blame_of(const struct selection *selection, struct stall *st
                            (!is_head || side->ms[run][stall->frame] >= middle_ms);
         counts[is_head] += blame.weights[i];
     }
-    const double *mean_ms = frame_values(selection);
     for (size_t i = 0; i < runs; i++) {
         const struct run *run = values_run(selection, i);
         if (blame.weights[i] == 0)
@@ -91,9 +91,10 @@ void stalls_find_blocks(const struct selection *selection, struct stall_changes 
 {
     size_t count = selection->head.runs->block_count ? stalls->example_count : 0, pair_count = 0;
     const struct block_pair *pairs = count ? match_blocks(selection, &pair_count) : NULL;
+    const double *mean_ms = count ? frame_values(selection) : NULL;
     struct blame *blames = arena_array(selection->arena, struct blame, count);
     for (size_t i = 0; i < count; i++)
-        blames[i] = blame_of(selection, &stalls->examples[i]);
+        blames[i] = blame_of(selection, mean_ms, &stalls->examples[i]);
     for (size_t b = 0; b < pair_count; b++)
         weigh_block(selection, pairs[b], blames, count);
     for (size_t i = 0; i < count; i++)
