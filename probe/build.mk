@@ -32,3 +32,17 @@ build/libframegate.so: $(LIBRARY_SOURCES) $(wildcard probe/*.h probe/compat/*.h 
 
 all: build/libframegate.so
 TESTED_PROGRAMS += build/libframegate.so
+
+# The two files that users copy are committed, so that they need no build. They are written only on
+# request, so that a lint can tell whether they are current.
+.PHONY: probe-files lint-probe-files
+probe-files:
+	@probe/source/join.sh api.h >probe/framegate.h
+	@probe/source/join.sh framegate.c >probe/framegate.c
+
+lint-all: lint-probe-files
+lint-probe-files:
+	@echo "probe/framegate.[ch] are current"
+	@probe/source/join.sh api.h | cmp - probe/framegate.h && \
+	    probe/source/join.sh framegate.c | cmp - probe/framegate.c || \
+	    { echo "They are made from probe/source: edit that, and run \`make format\`"; exit 1; }

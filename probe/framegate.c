@@ -1,3 +1,4 @@
+/* Made from probe/source by `make format`; edit the files there. */
 /* The probe. framegate.h is its manual, and docs/raw-stream.md describes what it writes.
  *
  * Each thread sums its own call tree, with no lock and no shared write. A frame mark only advances
@@ -6,10 +7,10 @@
  * covers. So a thread can sleep through any number of frames, and nothing here grows meanwhile.
  *
  * A process may hold several copies of this file, one in each library that links it. The first to
- * record does so for all: the last section sends every call there.
+ * record does so for all: copies.h sends every call there.
  *
- * The file is C11 and also C++11. Everything that depends on the compiler or the operating system
- * is in its first section.
+ * It is C11 and also C++11, and one translation unit: each part holds static functions, and
+ * includes the parts that it uses. Only compiler.h and the os parts differ between systems.
  */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -22,65 +23,47 @@
 
 #ifndef FRAMEGATE_DISABLE
 
-#include <errno.h>
+/* The public functions. Each goes to the copy of the probe that records. */
+#ifndef PROBE_SOURCE_COPIES_H
+#define PROBE_SOURCE_COPIES_H
+
+/* What the macros call: blocks, counters, messages and the rest. */
+#ifndef PROBE_SOURCE_BLOCKS_H
+#define PROBE_SOURCE_BLOCKS_H
+
+/* Frame marks. */
+#ifndef PROBE_SOURCE_MARKS_H
+#define PROBE_SOURCE_MARKS_H
+
+/* Starts and stops the recording. */
+#ifndef PROBE_SOURCE_RECORDING_H
+#define PROBE_SOURCE_RECORDING_H
+
+/* The checksum of the program's output. */
+#ifndef PROBE_SOURCE_CHECKSUM_H
+#define PROBE_SOURCE_CHECKSUM_H
+
+/* Writes the stream's records into memory. */
+#ifndef PROBE_SOURCE_RECORDS_H
+#define PROBE_SOURCE_RECORDS_H
+
+/* What the probe keeps, for the process and for each thread, and the memory that holds it. */
+#ifndef PROBE_SOURCE_STATE_H
+#define PROBE_SOURCE_STATE_H
+
+/* Chooses the operating-system layer. */
+#ifndef PROBE_SOURCE_OS_H
+#define PROBE_SOURCE_OS_H
+
+/* The probe's limits, and what its operating-system layer needs from the rest. */
+#ifndef PROBE_SOURCE_BASE_H
+#define PROBE_SOURCE_BASE_H
+
+/* What differs between compilers. */
+#ifndef PROBE_SOURCE_COMPILER_H
+#define PROBE_SOURCE_COMPILER_H
+
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum {
-    MAX_NAME_BYTES = 4096,
-    MAX_PATH_DEPTH = 256,
-    MAX_OPEN_CALLS = 16384, /* on one thread; recursion counts here but not in a path's depth */
-    MAX_EDGES = 1 << 18,    /* on one thread */
-    SPAN_LEVELS = 3,        /* of a thread's outer blocks keep exact spans: */
-    OUTERMOST_SPANS = 64,   /* this many a frame, and half as many at each level below */
-    LEAK_PILE = 16,         /* more open calls than inlined recursion puts in one stack frame */
-    MAX_MODULES = 1024,
-    MAX_LOGS = 10000,
-    MAX_LOG_BYTES = 512,
-    MAX_FACT_BYTES = 200,
-    MAX_PATH_BYTES = 4096, /* of a file */
-};
-
-/* In the order they may be taken. */
-enum lock {
-    LOCK_THREADS,
-    LOCK_SYMBOLS,
-    LOCK_FILE,
-    LOCK_QUEUE,
-    LOCK_COUNT,
-};
-
-/* The two messages of lockstep. They are the same size for ever, and spare fields are zero. */
-struct turn_report {
-    uint64_t version, parked_ns, parked_cpu_ns, process, thread, cpu, spare[2];
-};
-
-struct turn_order {
-    uint64_t frames; /* until the next report; 0 to finish alone */
-    uint64_t freeze, sent_ns, spare[5];
-};
-
-struct host {
-    char name[MAX_FACT_BYTES], system[MAX_FACT_BYTES];
-};
-
-/* Where the runner's sampler finds a thread's role and block. It mirrors sampler/format.h. */
-struct thread_locator {
-    const void *role, *current, *program; /* the addresses of those members of struct thread */
-    size_t role_id_offset, path_id_offset;
-};
-
-typedef void module_visitor(const char *path, void *context);
-
-static void thread_exited(void *exited);
-static void process_exiting(void);
-
-/* Copies of the probe find each other by this name. Its number is that of struct functions. */
-#define RECORDER_NAME "framegate-recorder-1"
-
-/* ---- The compiler and the operating system -------------------------------------------------- */
 
 #if defined(__GNUC__) || defined(__clang__)
 
@@ -121,9 +104,127 @@ static void process_exiting(void);
 
 /* Whatever goes through LOAD and STORE is SHARED, and for ADD and SWAP it is a uint64_t too. */
 
+#endif
+
+/* What the probe and the runner say to each other. docs/raw-stream.md describes it. The two may
+ * come from different releases, so nothing here changes; new things go at the end. */
+#ifndef PROBE_SOURCE_WIRE_H
+#define PROBE_SOURCE_WIRE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RAW_MAGIC "\211FGRAW\r\n"
+
+enum {
+    RAW_MAGIC_BYTES = 8,
+    RAW_VERSION = 1,
+};
+
+enum raw_type {
+    RAW_NONE,
+    RAW_HEADER,
+    RAW_ROLE,
+    RAW_PATH,
+    RAW_COUNTER,
+    RAW_FRAME,
+    RAW_THREAD,
+    RAW_CELL,
+    RAW_SPAN,
+    RAW_HOLD,
+    RAW_READING,
+    RAW_CHECKSUM,
+    RAW_PROBLEM,
+    RAW_END,
+    RAW_PROGRAM,
+    RAW_LOG,
+    RAW_MACHINE,
+    RAW_HOST,
+    RAW_MODULE,
+    RAW_TYPE_COUNT,
+};
+
+enum problem {
+    PROBLEM_STRAY_END = 1,
+    PROBLEM_LEFT_OPEN,
+    PROBLEM_TOO_MANY_BLOCKS,
+    PROBLEM_TOO_DEEP,
+    PROBLEM_DROPPED,
+    PROBLEM_LONG_NAME,
+    PROBLEM_NOT_FINITE,
+};
+
+/* The two messages of lockstep. They are the same size for ever, and spare fields are zero. */
+struct turn_report {
+    uint64_t version, parked_ns, parked_cpu_ns, process, thread, cpu, spare[2];
+};
+
+struct turn_order {
+    uint64_t frames; /* until the next report; 0 to finish alone */
+    uint64_t freeze, sent_ns, spare[5];
+};
+
+/* Where the runner's sampler finds a thread's role and block. The first three are addresses of
+ * pointers, to what holds an id at those offsets. They are NULL for a thread that is not recorded.
+ */
+struct thread_locator {
+    const void *role;
+    const void *current, *program; /* the second stands in if the first is in no block */
+    size_t role_id_offset, path_id_offset;
+};
+
+#endif
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_NAME_BYTES = 4096,
+    MAX_PATH_DEPTH = 256,
+    MAX_OPEN_CALLS = 16384, /* on one thread; recursion counts here but not in a path's depth */
+    MAX_EDGES = 1 << 18,    /* on one thread */
+    SPAN_LEVELS = 3,        /* of a thread's outer blocks keep exact spans: */
+    OUTERMOST_SPANS = 64,   /* this many a frame, and half as many at each level below */
+    LEAK_PILE = 16,         /* more open calls than inlined recursion puts in one stack frame */
+    MAX_MODULES = 1024,
+    MAX_LOGS = 10000,
+    MAX_LOG_BYTES = 512,
+    MAX_FACT_BYTES = 200,
+    MAX_PATH_BYTES = 4096, /* of a file */
+};
+
+/* In the order they may be taken. */
+enum lock {
+    LOCK_THREADS,
+    LOCK_SYMBOLS,
+    LOCK_FILE,
+    LOCK_QUEUE,
+    LOCK_COUNT,
+};
+
+struct host {
+    char name[MAX_FACT_BYTES], system[MAX_FACT_BYTES];
+};
+
+typedef void module_visitor(const char *path, void *context);
+
+static void thread_exited(void *exited);
+static void process_exiting(void);
+
+/* Copies of the probe find each other by this name. Its number is that of struct functions. */
+#define RECORDER_NAME "framegate-recorder-1"
+
 static THREAD_LOCAL struct thread *this_thread;
 
+#endif
+
 #ifdef _WIN32
+/* The operating system, on Windows. */
+#ifndef PROBE_SOURCE_OS_WINDOWS_H
+#define PROBE_SOURCE_OS_WINDOWS_H
 
 #ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
@@ -435,7 +536,12 @@ static void os_turns_wake(void)
         SetThreadAffinityMask(GetCurrentThread(), os_cpus);
 }
 
-#else /* POSIX */
+#endif
+
+#else
+/* The operating system, wherever it is POSIX. */
+#ifndef PROBE_SOURCE_OS_POSIX_H
+#define PROBE_SOURCE_OS_POSIX_H
 
 #include <fcntl.h>
 #include <poll.h>
@@ -763,7 +869,12 @@ static void os_output_close(void)
     os_file_close(&os_output);
 }
 
+#endif
+
 #ifdef __linux__
+/* What only Linux adds: the modules of a process, other copies of the probe, and turns. */
+#ifndef PROBE_SOURCE_OS_LINUX_H
+#define PROBE_SOURCE_OS_LINUX_H
 
 #include <dlfcn.h>
 #include <link.h>
@@ -950,6 +1061,8 @@ static void os_turns_wake(void)
         sched_setaffinity(0, sizeof os_cpus, &os_cpus);
 }
 
+#endif
+
 #else /* Other systems record, but take no turns and know of no other module. */
 
 #define os_each_module(visit, context) ((void)(visit), (void)(context))
@@ -965,47 +1078,15 @@ static void os_turns_wake(void)
 #define os_turns_close() ((void)0)
 
 #endif
-#endif /* POSIX */
+#endif
 
-/* ---- State ---------------------------------------------------------------------------------- */
+#endif
 
 enum state {
     STATE_UNASKED, /* the environment has not been read yet */
     STATE_RECORDING,
     STATE_IDLE,
     STATE_STOPPED,
-};
-
-enum record_type {
-    RECORD_NONE,
-    RECORD_HEADER,
-    RECORD_ROLE,
-    RECORD_PATH,
-    RECORD_COUNTER,
-    RECORD_FRAME,
-    RECORD_THREAD,
-    RECORD_CELL,
-    RECORD_SPAN,
-    RECORD_HOLD,
-    RECORD_READING,
-    RECORD_CHECKSUM,
-    RECORD_PROBLEM,
-    RECORD_END,
-    RECORD_PROGRAM,
-    RECORD_LOG,
-    RECORD_MACHINE,
-    RECORD_HOST,
-    RECORD_MODULE,
-};
-
-enum problem {
-    PROBLEM_STRAY_END = 1,
-    PROBLEM_LEFT_OPEN,
-    PROBLEM_TOO_MANY_BLOCKS,
-    PROBLEM_TOO_DEEP,
-    PROBLEM_DROPPED,
-    PROBLEM_LONG_NAME,
-    PROBLEM_NOT_FINITE,
 };
 
 enum symbol_kind {  /* parent   label    number    text  */
@@ -1153,8 +1234,6 @@ static struct {
     struct thread *threads; /* ordered by lane */
 } probe;
 
-/* ---- Memory --------------------------------------------------------------------------------- */
-
 /* Zeroed, or NULL. */
 static void *memory_new(size_t size)
 {
@@ -1172,7 +1251,145 @@ static void memory_free(void *memory)
         probe.options.release(memory, probe.options.user);
 }
 
-/* ---- The clock ------------------------------------------------------------------------------ */
+#endif
+
+HOT uint8_t *put_number(uint8_t *out, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *out++ = (uint8_t)(number | 0x80);
+    *out++ = (uint8_t)number;
+    return out;
+}
+
+/* A record of up to four numbers, whose size therefore fits one byte. */
+HOT uint8_t *put_record(uint8_t *out, enum raw_type type, const uint64_t *numbers, size_t count)
+{
+    uint8_t *end = out + 2;
+    for (size_t i = 0; i < count; i++)
+        end = put_number(end, numbers[i]);
+    out[0] = (uint8_t)type;
+    out[1] = (uint8_t)(end - out - 2);
+    return end;
+}
+
+static uint8_t *put_text(uint8_t *out, const char *text)
+{
+    size_t size = strlen(text);
+    out = put_number(out, size);
+    memcpy(out, text, size); /* NOLINT(bugprone-not-null-terminated-result): the size precedes it */
+    return out + size;
+}
+
+/* A record of numbers followed by one or two texts. */
+static uint8_t *put_text_record(uint8_t *out, enum raw_type type, const uint64_t *numbers,
+                                size_t count, const char *text, const char *second_text)
+{
+    uint8_t *body = out + 1 + MAX_NUMBER_BYTES;
+    uint8_t *end = body;
+    for (size_t i = 0; i < count; i++)
+        end = put_number(end, numbers[i]);
+    end = put_text(end, text);
+    if (second_text)
+        end = put_text(end, second_text);
+
+    size_t size = (size_t)(end - body);
+    out = put_number(put_number(out, type), size);
+    memmove(out, body, size);
+    return out + size;
+}
+
+#endif
+
+/* A sum of hashes, because a sum does not depend on which thread came first. */
+static struct {
+    SHARED uint64_t sum;
+    SHARED bool used;
+} checksum;
+
+static uint8_t *put_checksum(uint8_t *out)
+{
+    if (!LOAD(checksum.used))
+        return out;
+    const uint64_t sum = LOAD(checksum.sum);
+    return put_record(out, RAW_CHECKSUM, &sum, 1);
+}
+
+#endif
+
+/* Threads coming and going, and the way into every probe call. */
+#ifndef PROBE_SOURCE_THREADS_H
+#define PROBE_SOURCE_THREADS_H
+
+/* How a thread hands over what it summed in a frame. */
+#ifndef PROBE_SOURCE_SUMS_H
+#define PROBE_SOURCE_SUMS_H
+
+/* A thread's open calls, and the mistakes that leave them open. */
+#ifndef PROBE_SOURCE_CALLS_H
+#define PROBE_SOURCE_CALLS_H
+
+/* A thread's tree of blocks. */
+#ifndef PROBE_SOURCE_TREE_H
+#define PROBE_SOURCE_TREE_H
+
+/* Names, paths and whatever else all threads must agree on. */
+#ifndef PROBE_SOURCE_SYMBOLS_H
+#define PROBE_SOURCE_SYMBOLS_H
+
+/* Hashes of names and of the program's output. */
+#ifndef PROBE_SOURCE_HASH_H
+#define PROBE_SOURCE_HASH_H
+
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+/* One to one in each argument, so changing a single word always changes the result. */
+static uint64_t hash_step(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * HASH_MULTIPLIER;
+    hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
+    return hash ^ hash >> 29;
+}
+
+HOT uint64_t little_endian_word(const uint8_t *bytes)
+{
+    return (uint64_t)bytes[0] | (uint64_t)bytes[1] << 8 | (uint64_t)bytes[2] << 16 |
+           (uint64_t)bytes[3] << 24 | (uint64_t)bytes[4] << 32 | (uint64_t)bytes[5] << 40 |
+           (uint64_t)bytes[6] << 48 | (uint64_t)bytes[7] << 56;
+}
+
+/* Stored checksums depend on this, so it must never change. Four chains keep the multiplier busy.
+ */
+static uint64_t hash_bytes(const void *data, size_t size)
+{
+    const uint8_t *bytes = (const uint8_t *)data;
+    uint64_t hash = hash_step(1, size);
+    if (size >= 32) {
+        uint64_t second = 2, third = 3, fourth = 4;
+        for (; size >= 32; bytes += 32, size -= 32) {
+            hash = hash_step(hash, little_endian_word(bytes));
+            second = hash_step(second, little_endian_word(bytes + 8));
+            third = hash_step(third, little_endian_word(bytes + 16));
+            fourth = hash_step(fourth, little_endian_word(bytes + 24));
+        }
+        hash = hash_step(hash_step(hash_step(hash_step(hash, 0), second), third), fourth);
+    }
+    for (; size >= 8; bytes += 8, size -= 8)
+        hash = hash_step(hash, little_endian_word(bytes));
+    uint64_t tail = 0;
+    for (size_t i = 0; i < size; i++)
+        tail |= (uint64_t)bytes[i] << 8 * i;
+    return hash_step(hash, tail);
+}
+
+#endif
+
+/* The way of records to the file, and of events to the runner. */
+#ifndef PROBE_SOURCE_OUTPUT_H
+#define PROBE_SOURCE_OUTPUT_H
+
+/* The run's clock, which can be parked. */
+#ifndef PROBE_SOURCE_CLOCK_H
+#define PROBE_SOURCE_CLOCK_H
 
 HOT int64_t clock_ticks(void)
 {
@@ -1264,97 +1481,7 @@ static void clock_resume(int64_t counted)
     os_unlock(LOCK_QUEUE);
 }
 
-/* ---- Hashing -------------------------------------------------------------------------------- */
-
-#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
-
-/* One to one in each argument, so changing a single word always changes the result. */
-static uint64_t hash_step(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * HASH_MULTIPLIER;
-    hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
-    return hash ^ hash >> 29;
-}
-
-HOT uint64_t little_endian_word(const uint8_t *bytes)
-{
-    return (uint64_t)bytes[0] | (uint64_t)bytes[1] << 8 | (uint64_t)bytes[2] << 16 |
-           (uint64_t)bytes[3] << 24 | (uint64_t)bytes[4] << 32 | (uint64_t)bytes[5] << 40 |
-           (uint64_t)bytes[6] << 48 | (uint64_t)bytes[7] << 56;
-}
-
-/* Stored checksums depend on this, so it must never change. Four chains keep the multiplier busy.
- */
-static uint64_t hash_bytes(const void *data, size_t size)
-{
-    const uint8_t *bytes = (const uint8_t *)data;
-    uint64_t hash = hash_step(1, size);
-    if (size >= 32) {
-        uint64_t second = 2, third = 3, fourth = 4;
-        for (; size >= 32; bytes += 32, size -= 32) {
-            hash = hash_step(hash, little_endian_word(bytes));
-            second = hash_step(second, little_endian_word(bytes + 8));
-            third = hash_step(third, little_endian_word(bytes + 16));
-            fourth = hash_step(fourth, little_endian_word(bytes + 24));
-        }
-        hash = hash_step(hash_step(hash_step(hash_step(hash, 0), second), third), fourth);
-    }
-    for (; size >= 8; bytes += 8, size -= 8)
-        hash = hash_step(hash, little_endian_word(bytes));
-    uint64_t tail = 0;
-    for (size_t i = 0; i < size; i++)
-        tail |= (uint64_t)bytes[i] << 8 * i;
-    return hash_step(hash, tail);
-}
-
-/* ---- Records -------------------------------------------------------------------------------- */
-
-HOT uint8_t *put_number(uint8_t *out, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        *out++ = (uint8_t)(number | 0x80);
-    *out++ = (uint8_t)number;
-    return out;
-}
-
-/* A record of up to four numbers, whose size therefore fits one byte. */
-HOT uint8_t *put_record(uint8_t *out, enum record_type type, const uint64_t *numbers, size_t count)
-{
-    uint8_t *end = out + 2;
-    for (size_t i = 0; i < count; i++)
-        end = put_number(end, numbers[i]);
-    out[0] = (uint8_t)type;
-    out[1] = (uint8_t)(end - out - 2);
-    return end;
-}
-
-static uint8_t *put_text(uint8_t *out, const char *text)
-{
-    size_t size = strlen(text);
-    out = put_number(out, size);
-    memcpy(out, text, size); /* NOLINT(bugprone-not-null-terminated-result): the size precedes it */
-    return out + size;
-}
-
-/* A record of numbers followed by one or two texts. */
-static uint8_t *put_text_record(uint8_t *out, enum record_type type, const uint64_t *numbers,
-                                size_t count, const char *text, const char *second_text)
-{
-    uint8_t *body = out + 1 + MAX_NUMBER_BYTES;
-    uint8_t *end = body;
-    for (size_t i = 0; i < count; i++)
-        end = put_number(end, numbers[i]);
-    end = put_text(end, text);
-    if (second_text)
-        end = put_text(end, second_text);
-
-    size_t size = (size_t)(end - body);
-    out = put_number(put_number(out, type), size);
-    memmove(out, body, size);
-    return out + size;
-}
-
-/* ---- The queue and the file ----------------------------------------------------------------- */
+#endif
 
 /* Records collect in one buffer while the other is written, so no thread waits for the disk except
  * the one that marks frames. */
@@ -1482,14 +1609,13 @@ static void batch_submit(struct thread *thread)
         return;
     const uint64_t heading[] = { thread->role->id, thread->lane, thread->frame };
     uint8_t *out = queue_reserve(SMALL_RECORD_BYTES + thread->batch_size);
-    out = put_record(out, RECORD_THREAD, heading, 3);
+    out = put_record(out, RAW_THREAD, heading, 3);
     memcpy(out, thread->batch, thread->batch_size);
     queue_commit(out + thread->batch_size);
     thread->batch_size = 0;
 }
 
-HOT void batch_add(struct thread *thread, enum record_type type, const uint64_t *numbers,
-                   size_t count)
+HOT void batch_add(struct thread *thread, enum raw_type type, const uint64_t *numbers, size_t count)
 {
     if (thread->batch_size + SMALL_RECORD_BYTES > BATCH_BYTES)
         batch_submit(thread);
@@ -1497,7 +1623,7 @@ HOT void batch_add(struct thread *thread, enum record_type type, const uint64_t 
     thread->batch_size = (size_t)(end - thread->batch);
 }
 
-/* ---- Symbols -------------------------------------------------------------------------------- */
+#endif
 
 enum {
     SYMBOL_BUCKETS = 1 << 14
@@ -1548,17 +1674,17 @@ static void symbol_announce(const struct symbol *symbol)
         size_t size = strlen(place->text);
         snprintf(source, sizeof source, "%s:%d",
                  place->text + (size > MAX_FACT_BYTES ? size - MAX_FACT_BYTES : 0), place->number);
-        out = put_text_record(out, RECORD_PATH, numbers, 3, label->text, size ? source : NULL);
+        out = put_text_record(out, RAW_PATH, numbers, 3, label->text, size ? source : NULL);
     } else if (symbol->kind == SYMBOL_PROBLEM) {
         const struct symbol *place = label->parent;
         const uint64_t numbers[] = { (uint64_t)symbol->number, (uint64_t)place->number };
-        out = put_text_record(out, RECORD_PROBLEM, numbers, 2, place->text, label->text);
+        out = put_text_record(out, RAW_PROBLEM, numbers, 2, place->text, label->text);
     } else if (symbol->kind == SYMBOL_ROLE || symbol->kind == SYMBOL_COUNTER) {
         const uint64_t id = symbol->id;
-        enum record_type type = symbol->kind == SYMBOL_ROLE ? RECORD_ROLE : RECORD_COUNTER;
+        enum raw_type type = symbol->kind == SYMBOL_ROLE ? RAW_ROLE : RAW_COUNTER;
         out = put_text_record(out, type, &id, 1, symbol->text, NULL);
     } else if (symbol->kind == SYMBOL_MODULE) {
-        out = put_text_record(out, RECORD_MODULE, NULL, 0, symbol->text, NULL);
+        out = put_text_record(out, RAW_MODULE, NULL, 0, symbol->text, NULL);
     }
     queue_commit(out);
 }
@@ -1660,7 +1786,7 @@ HOT const struct symbol *label_of(struct fg_site *site, const char *name)
     return label && (site->flags & FG_LITERAL_) ? label : label_intern(site, name);
 }
 
-/* ---- A thread's tree ------------------------------------------------------------------------ */
+#endif
 
 /* The edge, or the empty slot where it belongs. Counters have edges from no node. */
 HOT struct edge *edge_slot(const struct thread *thread, const struct node *from,
@@ -1760,7 +1886,7 @@ HOT void node_touch(struct thread *thread, struct node *node)
     thread->touched = node;
 }
 
-/* ---- A thread's open calls ------------------------------------------------------------------ */
+#endif
 
 COLD bool calls_grow(struct thread *thread)
 {
@@ -1782,7 +1908,7 @@ COLD void span_add(struct thread *thread, const struct call *call)
 {
     const uint64_t span[] = { call->node->path_id, (uint64_t)call->start,
                               (uint64_t)(thread->now - call->start) };
-    batch_add(thread, RECORD_SPAN, span, 3);
+    batch_add(thread, RAW_SPAN, span, 3);
 }
 
 /* Only the outermost call of a recursion adds to the total. */
@@ -1928,7 +2054,7 @@ HOT bool call_end(struct thread *thread, const void *owner)
     return true;
 }
 
-/* ---- A thread's frames ---------------------------------------------------------------------- */
+#endif
 
 static uint64_t bits_of(double value)
 {
@@ -1941,7 +2067,7 @@ static void node_hand_over(struct thread *thread, struct node *node)
 {
     if (!node->path_id) {
         const uint64_t reading[] = { node->symbol->id, bits_of(node->value) };
-        batch_add(thread, RECORD_READING, reading, 2);
+        batch_add(thread, RAW_READING, reading, 2);
         node->value = 0;
     } else {
         if (node->open)
@@ -1949,7 +2075,7 @@ static void node_hand_over(struct thread *thread, struct node *node)
         const uint64_t cell[] = { node->path_id, node->calls, (uint64_t)node->self,
                                   (uint64_t)node->total };
         if (node->calls || node->total)
-            batch_add(thread, RECORD_CELL, cell, 4);
+            batch_add(thread, RAW_CELL, cell, 4);
         node->calls = 0;
         node->self = node->total = 0;
     }
@@ -1971,7 +2097,7 @@ static void thread_hand_over(struct thread *thread, int64_t now)
             continue;
         const uint64_t hold[] = { node->path_id, (uint64_t)thread->now,
                                   (uint64_t)(now - thread->now), node == thread->current };
-        batch_add(thread, RECORD_HOLD, hold, 4);
+        batch_add(thread, RAW_HOLD, hold, 4);
         node->entered = now;
         node_touch(thread, node);
     }
@@ -2013,7 +2139,7 @@ COLD bool thread_catch_up(struct thread *thread)
     return true;
 }
 
-/* ---- Threads coming and going --------------------------------------------------------------- */
+#endif
 
 static void start_from_environment(const fg_options *options);
 
@@ -2129,23 +2255,19 @@ static void thread_exited(void *exited)
     os_unlock(LOCK_THREADS);
 }
 
-/* ---- The checksum --------------------------------------------------------------------------- */
+#endif
 
-/* A sum of hashes, because a sum does not depend on which thread came first. */
-static struct {
-    SHARED uint64_t sum;
-    SHARED bool used;
-} checksum;
+/* Takes turns with another program, in lockstep. */
+#ifndef PROBE_SOURCE_TURNS_H
+#define PROBE_SOURCE_TURNS_H
 
-static uint8_t *put_checksum(uint8_t *out)
-{
-    if (!LOAD(checksum.used))
-        return out;
-    const uint64_t sum = LOAD(checksum.sum);
-    return put_record(out, RECORD_CHECKSUM, &sum, 1);
-}
+/* Times the program's shut-down. */
+#ifndef PROBE_SOURCE_SHUT_DOWN_H
+#define PROBE_SOURCE_SHUT_DOWN_H
 
-/* ---- CPU times and the machine's delays ----------------------------------------------------- */
+/* CPU times, and the machine's delays. */
+#ifndef PROBE_SOURCE_USAGE_H
+#define PROBE_SOURCE_USAGE_H
 
 static struct {
     bool with_delays;           /* frames are to record the machine's delays */
@@ -2177,7 +2299,7 @@ static uint64_t without_own_cpu(uint64_t total_ns)
     return total_ns > own_ns ? total_ns - own_ns : 0;
 }
 
-/* ---- The shut-down -------------------------------------------------------------------------- */
+#endif
 
 /* The time since the last frame mark, summed over the stretches in which the program had control.
  * It can go on after the stream has ended, so it goes to the runner as an event. */
@@ -2237,7 +2359,7 @@ static void shut_down_update(void)
     os_guard_end(guard);
 }
 
-/* ---- Lockstep ------------------------------------------------------------------------------- */
+#endif
 
 /* Belongs to the thread that holds `taken`, since more than one may mark frames. */
 static struct {
@@ -2308,7 +2430,7 @@ static void turns_count_frame(void)
     os_guard_end(guard);
 }
 
-/* ---- Starting and stopping ------------------------------------------------------------------ */
+#endif
 
 /* Lets the runner identify the build behind a launcher. */
 static void report_program(void)
@@ -2316,8 +2438,8 @@ static void report_program(void)
     char path[MAX_NAME_BYTES] = { 0 };
     const uint64_t size = os_program(path, sizeof path);
     if (size)
-        queue_commit(put_text_record(queue_reserve(LARGE_RECORD_BYTES), RECORD_PROGRAM, &size, 1,
-                                     path, NULL));
+        queue_commit(
+            put_text_record(queue_reserve(LARGE_RECORD_BYTES), RAW_PROGRAM, &size, 1, path, NULL));
 }
 
 static void report_module(const char *path, void *unused)
@@ -2339,7 +2461,7 @@ static void report_modules(bool always)
     os_guard_end(guard);
 }
 
-static void report_texts(enum record_type type, const char *text, const char *second_text)
+static void report_texts(enum raw_type type, const char *text, const char *second_text)
 {
     queue_commit(
         put_text_record(queue_reserve(LARGE_RECORD_BYTES), type, NULL, 0, text, second_text));
@@ -2351,21 +2473,20 @@ static void report_host(const char *machine)
     struct host host;
     memset(&host, 0, sizeof host);
     os_describe(&host);
-    report_texts(RECORD_HOST, host.name, host.system);
+    report_texts(RAW_HOST, host.name, host.system);
     if (machine && *machine) {
         char kept[MAX_FACT_BYTES + 1] = { 0 };
         memcpy(kept, machine, kept_size(machine, MAX_FACT_BYTES));
-        report_texts(RECORD_MACHINE, kept, NULL);
+        report_texts(RAW_MACHINE, kept, NULL);
     }
 }
 
 static bool stream_begin(const char *clock)
 {
-    static const uint8_t magic[] = { 0x89, 'F', 'G', 'R', 'A', 'W', '\r', '\n' };
-    const uint64_t header[] = { 1 /* the format's version */, (uint64_t)probe.ticks_per_second };
+    const uint64_t header[] = { RAW_VERSION, (uint64_t)probe.ticks_per_second };
     uint8_t *out = queue_reserve(LARGE_RECORD_BYTES);
-    memcpy(out, magic, sizeof magic);
-    queue_commit(put_text_record(out + sizeof magic, RECORD_HEADER, header, 2, clock, NULL));
+    memcpy(out, RAW_MAGIC, RAW_MAGIC_BYTES); /* NOLINT(bugprone-not-null-terminated-result) */
+    queue_commit(put_text_record(out + RAW_MAGIC_BYTES, RAW_HEADER, header, 2, clock, NULL));
     report_program();
 
     probe.nowhere = intern(SYMBOL_PLACE, NULL, NULL, 0, "");
@@ -2513,7 +2634,7 @@ static bool stop(void)
     report_modules(true);
     uint64_t peak_bytes = (uint64_t)os_peak_memory();
     uint8_t *out = put_checksum(queue_reserve(2 * (size_t)SMALL_RECORD_BYTES));
-    queue_commit(put_record(out, RECORD_END, &peak_bytes, 1));
+    queue_commit(put_record(out, RAW_END, &peak_bytes, 1));
 
     os_lock(LOCK_FILE);
     bool wanted = has_frames || queue.claimed;
@@ -2577,7 +2698,7 @@ static void process_forked(void)
 }
 #endif
 
-/* ---- Frame marks ---------------------------------------------------------------------------- */
+#endif
 
 /* All under one lock, so that the record precedes every record of the next frame. */
 static void frame_mark(const struct thread *thread)
@@ -2594,7 +2715,7 @@ static void frame_mark(const struct thread *thread)
         int64_t now = clock_now();
         probe.frame_start = now > probe.frame_start ? now : probe.frame_start;
         frame[0] = (uint64_t)probe.frame_start;
-        out = put_checksum(put_record(out, RECORD_FRAME, frame, fields));
+        out = put_checksum(put_record(out, RAW_FRAME, frame, fields));
         probe.frame++;
     }
     queue_commit(out);
@@ -2702,7 +2823,7 @@ HOT void leave_after_end(struct thread *thread)
         leave(thread);
 }
 
-/* ---- What the macros call ------------------------------------------------------------------- */
+#endif
 
 static void own_begin(struct fg_site *site, const char *name, const char *function)
 {
@@ -2790,7 +2911,7 @@ static void log_add(struct thread *thread, const char *text)
         batch_submit(thread);
     const uint64_t time = (uint64_t)thread->now;
     uint8_t *out = thread->batch + thread->batch_size;
-    thread->batch_size += (size_t)(put_text_record(out, RECORD_LOG, &time, 1, kept, NULL) - out);
+    thread->batch_size += (size_t)(put_text_record(out, RAW_LOG, &time, 1, kept, NULL) - out);
 }
 
 static void own_log(const char *text)
@@ -2836,7 +2957,11 @@ double fg_peak_memory(void)
     return bytes;
 }
 
-/* ---- Scripts and fibers --------------------------------------------------------------------- */
+#endif
+
+/* Blocks of scripts and fibers. */
+#ifndef PROBE_SOURCE_CONTEXTS_H
+#define PROBE_SOURCE_CONTEXTS_H
 
 static const fg_name *own_intern(const char *text, const char *file, int line)
 {
@@ -2979,7 +3104,11 @@ static void own_context_free(fg_context *context)
     memory_free(context);
 }
 
-/* ---- The GPU -------------------------------------------------------------------------------- */
+#endif
+
+/* Blocks that the program timed on the GPU. */
+#ifndef PROBE_SOURCE_GPU_H
+#define PROBE_SOURCE_GPU_H
 
 static fg_moment own_now(void)
 {
@@ -3035,8 +3164,8 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
         const uint64_t cell[] = { id, 1, gpu_self_time(block, blocks + count), total };
         const uint64_t span[] = { id, start, total };
         uint8_t *out = queue_reserve(3 * (size_t)SMALL_RECORD_BYTES);
-        out = put_record(put_record(out, RECORD_THREAD, heading, 3), RECORD_CELL, cell, 4);
-        queue_commit(depth <= SPAN_LEVELS ? put_record(out, RECORD_SPAN, span, 3) : out);
+        out = put_record(put_record(out, RAW_THREAD, heading, 3), RAW_CELL, cell, 4);
+        queue_commit(depth <= SPAN_LEVELS ? put_record(out, RAW_SPAN, span, 3) : out);
     }
 }
 
@@ -3056,7 +3185,7 @@ static bool own_in_lockstep(void)
     return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
 }
 
-/* ---- The copy that records ------------------------------------------------------------------ */
+#endif
 
 /* clang-format off */
 #define FUNCTIONS(ROW) \
@@ -3175,4 +3304,6 @@ void fg_gauge(const char *name, double value)
     fg_counter_(&site, name, value);
 }
 
-#endif /* FRAMEGATE_DISABLE */
+#endif
+
+#endif

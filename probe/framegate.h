@@ -1,3 +1,4 @@
+/* Made from probe/source by `make format`; edit the files there. */
 /* framegate's probe: times the blocks of every frame, on every thread.
  *
  *     #include "framegate.h"          // cc game.c probe/framegate.c -Iprobe -pthread
@@ -169,6 +170,10 @@ FG_API_ void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t 
  * before FG_FRAME(), or the other is charged for this one's work. */
 FG_API_ bool fg_in_lockstep(void);
 
+#ifdef __cplusplus
+}
+#endif
+
 #define FG_BEGIN(name) FG_AT_SITE_(FG_FLAGS_(name), fg_begin_(&fg_site_, (name), __func__))
 #define FG_BEGIN_WAIT(name)                                                                        \
     FG_AT_SITE_(FG_FLAGS_(name) | FG_WAIT_, fg_begin_(&fg_site_, (name), __func__))
@@ -181,7 +186,9 @@ FG_API_ bool fg_in_lockstep(void);
 #define FG_THREAD(role) fg_thread(role)
 #define FG_CHECKSUM(data, size) fg_checksum((data), (size))
 
-/* ---- Names that end in an underscore serve the macros, and may change. ---- */
+/* What serves the macros of framegate.h. Names that end in an underscore may change. */
+#ifndef PROBE_SOURCE_MACROS_H
+#define PROBE_SOURCE_MACROS_H
 
 enum {
     FG_LITERAL_ = 1,
@@ -198,6 +205,10 @@ struct fg_site {
     int line, flags;
     void *volatile known; /* what the probe made of it the first time */
 };
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* The calling function, or the scope's variable, pairs an end with its begin. */
 FG_API_ void fg_begin_(struct fg_site *site, const char *name, const char *function);
@@ -257,7 +268,12 @@ struct fg_guard_ {
 #define FG_NULL_ NULL
 #endif
 
-#else /* FRAMEGATE_DISABLE */
+#endif
+
+#else
+/* The probe, compiled out. */
+#ifndef PROBE_SOURCE_DISABLED_H
+#define PROBE_SOURCE_DISABLED_H
 
 /* clang-format off */
 static inline bool fg_start(const fg_options *options) { (void)options; return false; }
@@ -300,6 +316,8 @@ static inline bool fg_in_lockstep(void) { return false; }
 #define FG_LOG(text) FG_IGNORE_(text)
 #define FG_THREAD(role) FG_IGNORE_(role)
 #define FG_CHECKSUM(data, size) FG_IGNORE_(((void)(data), (size)))
+
+#endif
 
 #endif
 #endif

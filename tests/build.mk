@@ -22,7 +22,7 @@ test-slow:
 test-programs: build/sanitized/unit-tests $(TESTED_PROGRAMS)
 
 FOLDERS := $(wildcard benchmarks collector core probe runner tests)
-C_FILES := $(sort $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.[ch]pp'))
+C_FILES := $(filter-out probe/framegate.%,$(sort $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.[ch]pp')))
 SHELL_FILES := .ci/run .ci/install-packages $(shell find $(FOLDERS) -name '*.sh' -o -name '*.bash')
 
 lint:
@@ -52,6 +52,8 @@ build/tidy/tests/e2e/windows/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
 
 build/tidy/tests/e2e/compat/%: TIDY_FLAGS += -Iprobe/compat
 
+build/tidy/probe/source/framegate.c.ok: $(wildcard probe/source/*.h)
+
 build/tidy/%.ok: % .clang-tidy
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
@@ -61,6 +63,7 @@ build/tidy/%.ok: % .clang-tidy
 
 format:
 	@clang-format -i $(C_FILES)
+	@$(MAKE) --no-print-directory probe-files
 
 .PHONY: test-faults test-threads
 

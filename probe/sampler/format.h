@@ -3,8 +3,7 @@
 #ifndef PROBE_SAMPLER_FORMAT_H
 #define PROBE_SAMPLER_FORMAT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "probe/source/wire.h"
 
 /* The folder in which each process makes a file, and the CPU time between a thread's samples. */
 #define SAMPLES_FOLDER_VARIABLE "FRAMEGATE_SAMPLES"
@@ -15,15 +14,7 @@
 #define SAMPLE_MAX_STACK_BYTES 16384
 #define SAMPLE_REGISTERS 17 /* by DWARF's numbers for x86-64; the last is the program counter */
 
-/* From the probe, which has its own copy of this. The first three are addresses of pointers, to
- * what holds an id at those offsets. They are NULL for a thread that is not recorded. */
-struct thread_locator {
-    const void *role;
-    const void *current, *program; /* the second stands in if the first is in no block */
-    size_t role_id_offset, path_id_offset;
-};
-
-/* On Windows the probe leaves it in the folder, in a file of this name and the thread's id. */
+/* On Windows the probe leaves its thread_locator in a file of this name and the thread's id. */
 #define LOCATOR_FILE_PREFIX "thread-"
 
 enum sample_clock {

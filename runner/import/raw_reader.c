@@ -12,7 +12,6 @@
 #include <string.h>
 
 enum {
-    VERSION = 1,
     MAX_NAMES = RUN_MAX_BLOCKS, /* of each kind */
     MAX_PROBLEMS = 100,
     MAX_MODULES = 1024,
@@ -139,11 +138,11 @@ static bool read_header(struct raw_reader *reader, struct error *err)
     if (reader->ns_per_tick > 0)
         return damaged(err, "there is a second header");
     uint64_t version = raw_number(&reader->record);
-    if (version != VERSION)
+    if (version != RAW_VERSION)
         return fail(err, ERR_INPUT,
                     "the probe wrote version %" PRIu64 " of the raw stream, and this framegate "
                     "reads version %d; upgrade framegate",
-                    version, VERSION);
+                    version, RAW_VERSION);
 
     uint64_t ticks_per_second = raw_number(&reader->record);
     if (ticks_per_second == 0)

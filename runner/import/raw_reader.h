@@ -5,11 +5,9 @@
 
 #include "core/base/error.h"
 #include "core/run/run.h"
+#include "probe/source/wire.h"
 
 #include <stdio.h>
-
-#define RAW_MAGIC "\211FGRAW\r\n"
-#define RAW_MAGIC_BYTES 8
 
 struct raw_event {
     enum {

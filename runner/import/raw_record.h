@@ -3,30 +3,9 @@
 #define RUNNER_IMPORT_RAW_RECORD_H
 
 #include "core/base/arena.h"
+#include "probe/source/wire.h"
 
 #include <stdio.h>
-
-enum raw_type {
-    RAW_HEADER = 1,
-    RAW_ROLE,
-    RAW_PATH,
-    RAW_COUNTER,
-    RAW_FRAME,
-    RAW_THREAD,
-    RAW_CELL,
-    RAW_SPAN,
-    RAW_HOLD,
-    RAW_READING,
-    RAW_CHECKSUM,
-    RAW_PROBLEM,
-    RAW_END,
-    RAW_PROGRAM,
-    RAW_LOG,
-    RAW_MACHINE,
-    RAW_HOST,
-    RAW_MODULE,
-    RAW_TYPE_COUNT,
-};
 
 struct raw_record {
     uint64_t type;

@@ -60,13 +60,4 @@ struct ring {
 void outcome_add_output(struct arena *arena, struct outcome *outcome, const struct ring *tail,
                         const struct ring *captured);
 
-/* These two mirror the probe's. */
-struct turn_report {
-    uint64_t version, parked_ns, parked_cpu_ns, process, thread, cpu, spare[2];
-};
-
-struct turn_order {
-    uint64_t frames, freeze, sent_ns, spare[5];
-};
-
 #endif

@@ -1,5 +1,6 @@
 #include "runner/os/turns.h"
 
+#include "probe/source/wire.h"
 #include "runner/os/files.h"
 #include "runner/os/linux/supervisor.h"
 #include "runner/os/linux/threads.h"

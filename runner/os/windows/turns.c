@@ -2,6 +2,7 @@
  * freezes it as soon as it has reported. */
 #include "runner/os/turns.h"
 
+#include "probe/source/wire.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/os/windows/win32.h"

@@ -1,0 +1,126 @@
+/* The public functions. Each goes to the copy of the probe that records. */
+#ifndef PROBE_SOURCE_COPIES_H
+#define PROBE_SOURCE_COPIES_H
+
+#include "blocks.h"
+#include "contexts.h"
+#include "gpu.h"
+
+/* clang-format off */
+#define FUNCTIONS(ROW) \
+    ROW(void, , fg_stop, own_stop, (void), ()) \
+    ROW(void, , fg_begin_, own_begin, \
+        (struct fg_site *site, const char *name, const char *function), (site, name, function)) \
+    ROW(void, , fg_end_, own_end, \
+        (struct fg_site *site, const char *function), (site, function)) \
+    ROW(char, return, fg_begin_scope_, own_begin_scope, \
+        (struct fg_site *site, const char *name, void *variable), (site, name, variable)) \
+    ROW(void, , fg_end_scope_, own_end_scope, (void *variable), (variable)) \
+    ROW(void, , fg_frame_named, own_frame_named, (const char *name), (name)) \
+    ROW(void, , fg_counter_, own_counter, \
+        (struct fg_site *site, const char *name, double value), (site, name, value)) \
+    ROW(void, , fg_log, own_log, (const char *text), (text)) \
+    ROW(void, , fg_thread, own_thread, (const char *role), (role)) \
+    ROW(void, , fg_checksum, own_checksum, (const void *data, size_t size), (data, size)) \
+    ROW(size_t, return, fg_push, own_push, (const fg_name *name), (name)) \
+    ROW(void, , fg_unwind, own_unwind, (size_t depth), (depth)) \
+    ROW(fg_context *, return, fg_context_new, own_context_new, (void), ()) \
+    ROW(void, , fg_resume, own_resume, (fg_context *context), (context)) \
+    ROW(void, , fg_suspend, own_suspend, (fg_context *context), (context)) \
+    ROW(void, , fg_switch, own_switch, (const char *fiber), (fiber)) \
+    ROW(void, , fg_context_free, own_context_free, (fg_context *context), (context)) \
+    ROW(fg_moment, return, fg_now, own_now, (void), ()) \
+    ROW(void, , fg_gpu_submit, own_gpu_submit, \
+        (fg_moment issued, const fg_gpu_block *blocks, size_t count), (issued, blocks, count)) \
+    ROW(bool, return, fg_in_lockstep, own_in_lockstep, (void), ())
+/* clang-format on */
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and lists of parameters */
+#define MEMBER(type, give, name, own, parameters, arguments) type(*own) parameters;
+#define ADDRESS(type, give, name, own, parameters, arguments) own,
+#define DEFINITION(type, give, name, own, parameters, arguments)                                   \
+    type name parameters                                                                           \
+    {                                                                                              \
+        give recorder()->own arguments;                                                            \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+struct functions {
+    bool (*own_start)(const fg_options *options);
+    const fg_name *(*own_intern)(const char *text, const char *file, int line);
+    FUNCTIONS(MEMBER)
+};
+
+static const struct functions this_copy = { own_start, own_intern, FUNCTIONS(ADDRESS) };
+static const struct functions *SHARED chosen_copy;
+
+/* A copy offers itself only if it is going to record, because its library can then never be
+ * unloaded. */
+COLD const struct functions *choose_copy(bool starts)
+{
+    char path[MAX_PATH_BYTES];
+    struct os_guard guard = os_guard_begin();
+    bool records = starts || os_variable("FRAMEGATE_STREAM", path, sizeof path);
+    const void *first = os_first_offer(records ? &this_copy : NULL);
+    os_guard_end(guard);
+    const struct functions *chosen = first ? (const struct functions *)first : &this_copy;
+    STORE(chosen_copy, chosen);
+    return chosen;
+}
+
+HOT const struct functions *recorder(void)
+{
+    const struct functions *chosen = LOAD(chosen_copy);
+    return chosen ? chosen : choose_copy(false);
+}
+
+FUNCTIONS(DEFINITION)
+
+bool fg_start(const fg_options *options)
+{
+    return choose_copy(options && (options->output || options->write))->own_start(options);
+}
+
+const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text, const char *file,
+                            int line)
+{
+    const fg_name *name = LOAD(*known);
+    if (!name && (name = recorder()->own_intern(text, file, line)) != NULL)
+        STORE(*known, name);
+    return name;
+}
+
+const fg_name *fg_intern(const char *text)
+{
+    return recorder()->own_intern(text, NULL, 0);
+}
+
+void fg_begin(const char *name)
+{
+    fg_push(fg_intern(name));
+}
+
+void fg_end(void)
+{
+    static struct fg_site site = { "", 0, FG_LITERAL_, NULL };
+    fg_end_(&site, NULL);
+}
+
+void fg_frame(void)
+{
+    fg_frame_named(NULL);
+}
+
+void fg_counter(const char *name, double value)
+{
+    static struct fg_site site = { "", 0, 0, NULL };
+    fg_counter_(&site, name, value);
+}
+
+void fg_gauge(const char *name, double value)
+{
+    static struct fg_site site = { "", 0, FG_REPLACES_, NULL };
+    fg_counter_(&site, name, value);
+}
+
+#endif

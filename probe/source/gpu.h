@@ -1,0 +1,83 @@
+/* Blocks that the program timed on the GPU. */
+#ifndef PROBE_SOURCE_GPU_H
+#define PROBE_SOURCE_GPU_H
+
+#include "threads.h"
+#include "turns.h"
+
+static fg_moment own_now(void)
+{
+    fg_moment moment = { UINT64_MAX, 0 };
+    struct thread *thread = enter();
+    if (!thread)
+        return moment;
+    moment.frame_ = thread->frame;
+    moment.time_ = thread->now;
+    leave(thread);
+    return moment;
+}
+
+static uint64_t ticks_between(int64_t begin_ns, int64_t end_ns)
+{
+    const double longest_ns = 1e12; /* drivers do give nonsense */
+    double ns = end_ns > begin_ns ? (double)((uint64_t)end_ns - (uint64_t)begin_ns) : 0;
+    return ns < longest_ns ? (uint64_t)ticks_of(ns) : 0;
+}
+
+static uint64_t gpu_self_time(const fg_gpu_block *block, const fg_gpu_block *end)
+{
+    uint64_t self = ticks_between(block->begin_ns, block->end_ns);
+    for (const fg_gpu_block *inner = block + 1; inner < end && inner->depth > block->depth;
+         inner++) {
+        uint64_t ticks = ticks_between(inner->begin_ns, inner->end_ns);
+        if (inner->depth == block->depth + 1)
+            self -= ticks < self ? ticks : self;
+    }
+    return self;
+}
+
+/* The clocks are not related, so the lane starts where its first block was issued. */
+static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_block *blocks,
+                      size_t count)
+{
+    const struct symbol *paths[MAX_PATH_DEPTH];
+    size_t depth = 0;
+    for (const fg_gpu_block *block = blocks; block < blocks + count; block++) {
+        if (block->depth > depth || block->depth >= MAX_PATH_DEPTH)
+            continue;
+        depth = block->depth;
+        const struct symbol *label = label_at(block->name, NULL, 0);
+        paths[depth] = intern(SYMBOL_PATH, depth ? paths[depth - 1] : NULL, label, 0, "");
+        if (!paths[depth]) {
+            report(PROBLEM_TOO_MANY_BLOCKS, label);
+            continue;
+        }
+
+        uint64_t id = paths[depth++]->id, total = ticks_between(block->begin_ns, block->end_ns);
+        uint64_t start = (uint64_t)issued.time_ + ticks_between(blocks->begin_ns, block->begin_ns);
+        const uint64_t heading[] = { role->id, 0, issued.frame_ };
+        const uint64_t cell[] = { id, 1, gpu_self_time(block, blocks + count), total };
+        const uint64_t span[] = { id, start, total };
+        uint8_t *out = queue_reserve(3 * (size_t)SMALL_RECORD_BYTES);
+        out = put_record(put_record(out, RAW_THREAD, heading, 3), RAW_CELL, cell, 4);
+        queue_commit(depth <= SPAN_LEVELS ? put_record(out, RAW_SPAN, span, 3) : out);
+    }
+}
+
+static void own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    const struct symbol *role = intern(SYMBOL_ROLE, NULL, NULL, 0, "gpu");
+    if (role && issued.frame_ <= thread->frame)
+        gpu_write(role, issued, blocks, count);
+    leave(thread);
+}
+
+static bool own_in_lockstep(void)
+{
+    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
+}
+
+#endif
