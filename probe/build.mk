@@ -1,15 +1,32 @@
-# The library that `--hook` preloads, or adds as a Vulkan layer. The runner looks for it beside
-# itself. It is never sanitized, because the programs that load it are not.
-HOOK_SOURCES := $(call sources,probe/hook) probe/framegate.c
+# The hook is two libraries, which the runner looks for beside itself. It preloads the first, which
+# loads the second into programs that use the GPU. The second is also the Vulkan layer. Neither is
+# ever sanitized, because the programs that load them are not.
+HOOK_FLAGS = $(LANGUAGE) -I. -Iprobe $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden
+HOOK_LIBRARIES := libframegate-hook.so libframegate-gpu.so
+GPU_OBJECTS := $(patsubst %.c,build/obj/%.pic.o,\
+    $(filter-out probe/hook/preload.c,$(call sources,probe/hook)) probe/framegate.c)
 
-build/libframegate-hook.so build/sanitized/libframegate-hook.so: $(HOOK_SOURCES) $(wildcard probe/*.h probe/*/*.h)
+build/libframegate-hook.so: probe/hook/preload.c probe/hook/preload.map probe/hook/preload.h \
+                            probe/source/observer.h
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(CC) $(LANGUAGE) -I. -Iprobe $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -O2 -foptimize-sibling-calls \
-	    -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic-functions $(LDFLAGS) $(HOOK_SOURCES) -ldl -o $@
+	@$(CC) $(HOOK_FLAGS) -O2 -foptimize-sibling-calls -fno-stack-protector -shared -nostdlib \
+	    -Wl,--version-script=probe/hook/preload.map $(LDFLAGS) $< -o $@
 
-build/framegate: | build/libframegate-hook.so
-TESTED_PROGRAMS += build/sanitized/libframegate-hook.so
+build/obj/%.pic.o: %.c
+	@mkdir -p $(@D)
+	@echo "cc   $< (for the hook)"
+	@$(CC) $(HOOK_FLAGS) -MMD -MP -c $< -o $@
+
+build/libframegate-gpu.so: $(GPU_OBJECTS)
+	@echo "link $@"
+	@$(CC) $(CFLAGS) -shared -pthread -Wl,-z,nodelete,-z,defs $(LDFLAGS) $^ -ldl -o $@
+
+$(addprefix build/sanitized/,$(HOOK_LIBRARIES)): build/sanitized/%: build/%
+	@install -D $< $@
+
+build/framegate: | $(addprefix build/,$(HOOK_LIBRARIES))
+TESTED_PROGRAMS += $(addprefix build/sanitized/,$(HOOK_LIBRARIES))
 
 # Likewise the library that samples a program.
 build/libframegate-sampler.so build/sanitized/libframegate-sampler.so: $(wildcard probe/sampler/*)

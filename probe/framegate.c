@@ -51,6 +51,94 @@
 #ifndef PROBE_SOURCE_STATE_H
 #define PROBE_SOURCE_STATE_H
 
+/* How the probe works with the runner's hook, which observes the GPU from outside the program's
+ * code. The two may come from different releases, so any change here needs a new OBSERVER name. */
+#ifndef PROBE_SOURCE_OBSERVER_H
+#define PROBE_SOURCE_OBSERVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The hook exports one struct observer under this name. */
+#define OBSERVER framegate_observer_1
+#define OBSERVER_NAME "framegate_observer_1"
+
+/* The name that the hook gives the frames that it finds. */
+#define HOOK_MARKER "(hook)"
+
+/* compat/framegate_calls.h gives these numbers too. */
+enum gpu_api {
+    GPU_API_NONE,
+    GPU_API_GL,
+    GPU_API_VULKAN,
+    GPU_API_CUDA,
+};
+
+/* A label's text, which lasts for ever. */
+struct gpu_name {
+    const char *text;
+    const void *volatile known; /* what the probe made of it the first time */
+};
+
+/* Only the time from GPU_STARTS to GPU_STOPS counts. A label may stay open over any number of
+ * stops, and of frames. */
+enum gpu_mark_kind {
+    GPU_STARTS,
+    GPU_STOPS,
+    GPU_LABEL_BEGINS,
+    GPU_LABEL_ENDS,
+};
+
+struct gpu_mark {
+    enum gpu_mark_kind kind;
+    uint32_t stamp; /* the hook's own: which timestamp gives `ns` */
+    struct gpu_name *name;
+    int64_t ns; /* on the GPU's clock; one that goes back counts as the one before */
+};
+
+/* A point in the recording. */
+struct moment {
+    uint64_t frame;
+    int64_t ticks;
+};
+
+/* What the probe keeps for one of the GPU's queues. One thread at a time may use it. */
+struct gpu_lane;
+
+/* The probe that records. */
+struct recorder {
+    struct moment (*now)(void);
+    bool (*program_times_gpu)(void); /* by itself, as with an adapter */
+    void (*name_gpu)(const char *name, const char *driver);
+    void (*note_gpu_memory)(uint64_t peak_bytes);
+
+    struct gpu_lane *(*lane_new)(const char *role); /* NULL if that failed */
+    void (*lane_free)(struct gpu_lane *lane);
+
+    /* Adds finished work to the frame in which it was issued. Work that could not be timed leaves
+     * that frame without any time. */
+    void (*lane_add)(struct gpu_lane *lane, struct moment issued, const struct gpu_mark *marks,
+                     size_t count, bool timed);
+
+    /* The frames before this one will get no more work. */
+    void (*lane_advance)(struct gpu_lane *lane, uint64_t frame);
+};
+
+/* The last three are NULL until the program has loaded a library for the GPU. `frame_ending` is
+ * set last. */
+struct observer {
+    const struct recorder *volatile recorder; /* set by the probe when it starts */
+    bool finds_frames; /* set by the hook before it starts a probe of its own */
+
+    void (*libraries_changed)(void);            /* NULL unless the hook was preloaded */
+    void (*volatile frame_ending)(bool drains); /* before each mark, on its thread */
+    void (*last_frame_ended)(void);             /* before the probe ends the process */
+    void (*label)(int api, const void *where, const char *name); /* NULL ends one */
+};
+
+#endif
+
 /* Chooses the operating-system layer. */
 #ifndef PROBE_SOURCE_OS_H
 #define PROBE_SOURCE_OS_H
@@ -121,6 +209,9 @@ enum {
     RAW_VERSION = 1,
 };
 
+/* The counters that say which calls an inferred frame is made of have names that start so. */
+#define INFERRED_COUNTERS "inferred frame: "
+
 enum raw_type {
     RAW_NONE,
     RAW_HEADER,
@@ -141,6 +232,9 @@ enum raw_type {
     RAW_MACHINE,
     RAW_HOST,
     RAW_MODULE,
+    RAW_GPU,
+    RAW_GPU_FRAME,
+    RAW_GPU_MEMORY,
     RAW_TYPE_COUNT,
 };
 
@@ -481,6 +575,8 @@ static const void *os_first_offer(const void *offer)
         CloseHandle(shared);
     return first ? first : offer;
 }
+
+#define os_find_export(name) NULL /* nothing is preloaded */
 
 /* Here the sampler is in the runner, and looks for a file that is named after the thread. */
 static void os_tell_sampler(const struct thread_locator *locator)
@@ -886,13 +982,17 @@ static void os_output_close(void)
 #pragma weak dlopen
 #pragma weak dlsym
 
+/* Something that a library which the runner preloaded exports; NULL if there is none. */
+static void *os_find_export(const char *name)
+{
+    return dlsym ? dlsym(RTLD_DEFAULT, name) : NULL;
+}
+
 /* Lets the runner's sampler, if it is loaded, ask which block this thread is in. */
 static void os_tell_sampler(const struct thread_locator *locator)
 {
     void (*follow)(const struct thread_locator *) = NULL;
-    void *found = dlsym && getenv("FRAMEGATE_SAMPLES")
-                      ? dlsym(RTLD_DEFAULT, "framegate_sampler_follow")
-                      : NULL;
+    void *found = getenv("FRAMEGATE_SAMPLES") ? os_find_export("framegate_sampler_follow") : NULL;
     memcpy((void *)&follow, (const void *)&found, sizeof found);
     if (follow)
         follow(locator);
@@ -1067,6 +1167,7 @@ static void os_turns_wake(void)
 
 #define os_each_module(visit, context) ((void)(visit), (void)(context))
 #define os_module_count() 1
+#define os_find_export(name) NULL
 #define os_tell_sampler(locator) ((void)(locator))
 #define os_first_offer(offer) (offer)
 #define os_turns_open(folder) false
@@ -1227,6 +1328,7 @@ static struct {
     int64_t ticks_per_second;
     int64_t started_ns; /* on the system's clock */
     int64_t cpu_origin_ns;
+    struct observer *observer; /* NULL without the hook */
     const struct symbol *main_role, *other_role, *overflow_path, *nowhere;
 
     /* Changed under LOCK_THREADS. */
@@ -1315,6 +1417,15 @@ static uint8_t *put_checksum(uint8_t *out)
 }
 
 #endif
+
+/* What the probe does for the hook. A queue of the GPU is summed like a thread, whose clock runs
+ * only while the queue works. */
+#ifndef PROBE_SOURCE_LANES_H
+#define PROBE_SOURCE_LANES_H
+
+/* Blocks that the program timed on the GPU. */
+#ifndef PROBE_SOURCE_GPU_H
+#define PROBE_SOURCE_GPU_H
 
 /* Threads coming and going, and the way into every probe call. */
 #ifndef PROBE_SOURCE_THREADS_H
@@ -1600,6 +1711,13 @@ static void queue_commit(const uint8_t *end)
 {
     queue.size = (size_t)(end - queue.buffers[queue.filling]);
     os_unlock(LOCK_QUEUE);
+}
+
+/* `second_text` may be NULL. */
+static void queue_texts(enum raw_type type, const char *text, const char *second_text)
+{
+    queue_commit(
+        put_text_record(queue_reserve(LARGE_RECORD_BYTES), type, NULL, 0, text, second_text));
 }
 
 /* A thread's records gather in its batch, and are queued together under its role and frame. */
@@ -2170,10 +2288,10 @@ static void thread_tell_sampler(const struct thread *thread)
     os_tell_sampler(&locator);
 }
 
-/* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
-static struct thread *thread_add(void)
+/* It stands at the start of `size` zeroed bytes. */
+static struct thread *thread_new(size_t size, const struct symbol *role)
 {
-    struct thread *thread = (struct thread *)memory_new(sizeof *thread);
+    struct thread *thread = (struct thread *)memory_new(size);
     if (!thread || !edges_make_room(thread)) {
         memory_free(thread);
         report(PROBLEM_DROPPED, probe.overflow_path->label);
@@ -2183,7 +2301,16 @@ static struct thread *thread_add(void)
     thread->overflow.symbol = probe.overflow_path;
     thread->overflow.path_id = probe.overflow_path->id;
     thread->overflow.label = probe.overflow_path->label;
-    thread->role = probe.other_role;
+    thread->role = role;
+    return thread;
+}
+
+/* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
+static struct thread *thread_add(void)
+{
+    struct thread *thread = thread_new(sizeof *thread, probe.other_role);
+    if (!thread)
+        return NULL;
 
     struct thread **link = &probe.threads;
     for (; *link && (*link)->lane == thread->lane; link = &(*link)->next)
@@ -2432,6 +2559,265 @@ static void turns_count_frame(void)
 
 #endif
 
+static SHARED bool program_times_gpu;
+
+static fg_moment own_now(void)
+{
+    STORE(program_times_gpu, true);
+    fg_moment moment = { UINT64_MAX, 0 };
+    struct thread *thread = enter();
+    if (!thread)
+        return moment;
+    moment.frame_ = thread->frame;
+    moment.time_ = thread->now;
+    leave(thread);
+    return moment;
+}
+
+static double gpu_ns(int64_t begin_ns, int64_t end_ns)
+{
+    const double longest_ns = 1e12; /* drivers do give nonsense */
+    double ns = end_ns > begin_ns ? (double)((uint64_t)end_ns - (uint64_t)begin_ns) : 0;
+    return ns < longest_ns ? ns : 0;
+}
+
+static uint64_t ticks_between(int64_t begin_ns, int64_t end_ns)
+{
+    return (uint64_t)ticks_of(gpu_ns(begin_ns, end_ns));
+}
+
+static uint64_t gpu_self_time(const fg_gpu_block *block, const fg_gpu_block *end)
+{
+    uint64_t self = ticks_between(block->begin_ns, block->end_ns);
+    for (const fg_gpu_block *inner = block + 1; inner < end && inner->depth > block->depth;
+         inner++) {
+        uint64_t ticks = ticks_between(inner->begin_ns, inner->end_ns);
+        if (inner->depth == block->depth + 1)
+            self -= ticks < self ? ticks : self;
+    }
+    return self;
+}
+
+/* The clocks are not related, so the lane starts where its first block was issued. */
+static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_block *blocks,
+                      size_t count)
+{
+    const struct symbol *paths[MAX_PATH_DEPTH];
+    size_t depth = 0;
+    for (const fg_gpu_block *block = blocks; block < blocks + count; block++) {
+        if (block->depth > depth || block->depth >= MAX_PATH_DEPTH)
+            continue;
+        depth = block->depth;
+        const struct symbol *label = label_at(block->name, NULL, 0);
+        paths[depth] = intern(SYMBOL_PATH, depth ? paths[depth - 1] : NULL, label, 0, "");
+        if (!paths[depth]) {
+            report(PROBLEM_TOO_MANY_BLOCKS, label);
+            continue;
+        }
+
+        uint64_t id = paths[depth++]->id, total = ticks_between(block->begin_ns, block->end_ns);
+        uint64_t start = (uint64_t)issued.time_ + ticks_between(blocks->begin_ns, block->begin_ns);
+        const uint64_t heading[] = { role->id, 0, issued.frame_ };
+        const uint64_t cell[] = { id, 1, gpu_self_time(block, blocks + count), total };
+        const uint64_t span[] = { id, start, total };
+        uint8_t *out = queue_reserve(3 * (size_t)SMALL_RECORD_BYTES);
+        out = put_record(put_record(out, RAW_THREAD, heading, 3), RAW_CELL, cell, 4);
+        queue_commit(depth <= SPAN_LEVELS ? put_record(out, RAW_SPAN, span, 3) : out);
+    }
+}
+
+static void own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    const struct symbol *role = intern(SYMBOL_ROLE, NULL, NULL, 0, "gpu");
+    if (role && issued.frame_ <= thread->frame)
+        gpu_write(role, issued, blocks, count);
+    leave(thread);
+}
+
+/* Each copy of the probe asks the hook by itself. Without one, the runner is told of the loss. */
+static void gpu_label(int api, const void *where, const char *name)
+{
+    static struct observer *SHARED observer;
+    static SHARED uint64_t asked;
+    struct observer *found = LOAD(observer);
+    if (!found && !LOAD(asked)) {
+        char stream[MAX_PATH_BYTES];
+        struct os_guard guard = os_guard_begin();
+        found = (struct observer *)os_find_export(OBSERVER_NAME);
+        STORE(observer, found);
+        if (!SWAP(asked, 1) && !found && os_variable("FRAMEGATE_STREAM", stream, sizeof stream))
+            tell_runner(stream, "zones", "dropped");
+        os_guard_end(guard);
+    }
+    if (found && LOAD(found->frame_ending))
+        found->label(api, where, name);
+}
+
+static bool own_in_lockstep(void)
+{
+    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
+}
+
+#endif
+
+struct gpu_lane {
+    struct thread thread;
+    int64_t start; /* of its frame's work */
+    bool has_work, had_work, untimed;
+};
+
+static struct moment recorder_now(void)
+{
+    struct moment moment = { UINT64_MAX, 0 };
+    struct thread *thread = enter();
+    if (!thread)
+        return moment;
+    moment.frame = thread->frame;
+    moment.ticks = thread->now;
+    leave(thread);
+    return moment;
+}
+
+static bool recorder_program_times_gpu(void)
+{
+    return LOAD(program_times_gpu);
+}
+
+static void recorder_name_gpu(const char *name, const char *driver)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    queue_texts(RAW_GPU, name, driver);
+    leave(thread);
+}
+
+static void recorder_note_gpu_memory(uint64_t peak_bytes)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    queue_commit(put_record(queue_reserve(SMALL_RECORD_BYTES), RAW_GPU_MEMORY, &peak_bytes, 1));
+    leave(thread);
+}
+
+static struct gpu_lane *lane_new(const char *role)
+{
+    struct thread *caller = enter();
+    if (!caller)
+        return NULL;
+    const struct symbol *named = intern(SYMBOL_ROLE, NULL, NULL, 0, role);
+    struct thread *thread = named ? thread_new(sizeof(struct gpu_lane), named) : NULL;
+    leave(caller);
+    return (struct gpu_lane *)thread;
+}
+
+static void lane_free(struct gpu_lane *lane)
+{
+    thread_free(&lane->thread);
+}
+
+static void lane_forget_sums(struct thread *thread)
+{
+    for (struct node *node = thread->touched; node; node = node->next_touched) {
+        node->calls = 0;
+        node->self = node->total = 0;
+        node->entered = thread->now;
+    }
+    thread->batch_size = 0;
+}
+
+/* A frame without work has a time of zero. But beside work that could not be timed, such frames
+ * would be all that the queue's mean is made of, so there they are not timed either. */
+static void lane_end_frames(struct gpu_lane *lane, uint64_t end)
+{
+    for (struct thread *thread = &lane->thread; thread->frame < end; thread->frame++) {
+        const uint64_t whole[] = { (uint64_t)lane->start, (uint64_t)(thread->now - lane->start),
+                                   !lane->untimed };
+        if (lane->untimed)
+            lane_forget_sums(thread);
+        batch_add(thread, RAW_GPU_FRAME, whole, 3);
+        thread_hand_over(thread, thread->now);
+        lane->start = thread->now;
+        lane->has_work = false;
+    }
+}
+
+static void lane_advance(struct gpu_lane *lane, uint64_t frame)
+{
+    struct thread *caller = enter();
+    if (!caller)
+        return;
+    lane_end_frames(lane, frame);
+    leave(caller);
+}
+
+/* The clocks are not related, so a frame's work starts where it was issued, if the queue is free.
+ */
+static void lane_begin_frame(struct gpu_lane *lane, struct moment issued)
+{
+    struct thread *thread = &lane->thread;
+    lane->start = thread->now = issued.ticks > thread->now ? issued.ticks : thread->now;
+    lane->has_work = lane->had_work = true;
+    lane->untimed = false;
+    for (size_t level = 0; level < thread->depth; level++)
+        thread->calls[level].start = thread->calls[level].node->entered = thread->now;
+}
+
+static void lane_play(struct thread *thread, const struct gpu_mark *marks, size_t count)
+{
+    const double ticks_per_ns = (double)probe.ticks_per_second / 1e9;
+    bool runs = false;
+    int64_t latest_ns = 0;
+    for (const struct gpu_mark *mark = marks; mark < marks + count; mark++) {
+        if (runs && mark->ns > latest_ns) {
+            thread_charge(thread,
+                          thread->now + (int64_t)(gpu_ns(latest_ns, mark->ns) * ticks_per_ns));
+            latest_ns = mark->ns;
+        }
+        if (mark->kind == GPU_LABEL_BEGINS) {
+            const struct symbol *label = (const struct symbol *)LOAD(mark->name->known);
+            if (!label) {
+                label = label_at(mark->name->text, NULL, 0);
+                STORE(mark->name->known, (const void *)label);
+            }
+            call_begin(thread, label, NULL, true, 0);
+        } else if (mark->kind == GPU_LABEL_ENDS) {
+            call_end(thread, NULL);
+        } else {
+            runs = mark->kind == GPU_STARTS;
+            latest_ns = mark->ns;
+        }
+    }
+}
+
+static void lane_add(struct gpu_lane *lane, struct moment issued, const struct gpu_mark *marks,
+                     size_t count, bool timed)
+{
+    struct thread *caller = enter();
+    if (!caller)
+        return;
+    lane->untimed |= !lane->had_work && !timed;
+    lane_end_frames(lane, issued.frame);
+    if (!lane->has_work)
+        lane_begin_frame(lane, issued);
+    lane->untimed |= !timed;
+    lane_play(&lane->thread, marks, count);
+    leave(caller);
+}
+
+static const struct recorder recorder_for_hook = {
+    recorder_now,      recorder_program_times_gpu,
+    recorder_name_gpu, recorder_note_gpu_memory,
+    lane_new,          lane_free,
+    lane_add,          lane_advance,
+};
+
+#endif
+
 /* Lets the runner identify the build behind a launcher. */
 static void report_program(void)
 {
@@ -2448,7 +2834,7 @@ static void report_module(const char *path, void *unused)
     intern(SYMBOL_MODULE, NULL, NULL, 0, path);
 }
 
-/* Lets the runner check whose code ran. */
+/* Lets the runner check whose code ran, and the hook look for a library that uses the GPU. */
 static void report_modules(bool always)
 {
     static SHARED uint64_t listed;
@@ -2458,13 +2844,9 @@ static void report_modules(bool always)
     STORE(listed, count);
     struct os_guard guard = os_guard_begin();
     os_each_module(report_module, NULL);
+    if (!always && probe.observer && probe.observer->libraries_changed)
+        probe.observer->libraries_changed();
     os_guard_end(guard);
-}
-
-static void report_texts(enum raw_type type, const char *text, const char *second_text)
-{
-    queue_commit(
-        put_text_record(queue_reserve(LARGE_RECORD_BYTES), type, NULL, 0, text, second_text));
 }
 
 /* Lets the runner tell a device's recording from one made on its own machine. */
@@ -2473,11 +2855,11 @@ static void report_host(const char *machine)
     struct host host;
     memset(&host, 0, sizeof host);
     os_describe(&host);
-    report_texts(RAW_HOST, host.name, host.system);
+    queue_texts(RAW_HOST, host.name, host.system);
     if (machine && *machine) {
         char kept[MAX_FACT_BYTES + 1] = { 0 };
         memcpy(kept, machine, kept_size(machine, MAX_FACT_BYTES));
-        report_texts(RAW_MACHINE, kept, NULL);
+        queue_texts(RAW_MACHINE, kept, NULL);
     }
 }
 
@@ -2569,7 +2951,12 @@ static void start_from_environment(const fg_options *options)
             probe.last_frame = strtoull(frames, NULL, 10);
         os_variable("FRAMEGATE_FRAME_MARKER", probe.marker, sizeof probe.marker);
         probe.exits_fully = os_variable("FRAMEGATE_TRAINING", frames, sizeof frames);
+        probe.observer = (struct observer *)os_find_export(OBSERVER_NAME);
+        if (probe.observer && probe.observer->finds_frames && !probe.marker[0])
+            snprintf(probe.marker, sizeof probe.marker, HOOK_MARKER);
         start(path, true, options ? options : &defaults);
+        if (probe.observer)
+            STORE(probe.observer->recorder, &recorder_for_hook);
     }
     os_guard_end(guard);
     if (LOAD(probe.state) == STATE_UNASKED)
@@ -2779,14 +3166,41 @@ static void mark_end(struct thread *thread, struct mark mark)
     clock_resume(thread->mark_counted);
 }
 
+/* The hook may wait for the GPU, which belongs to the frame that ends. It calls the probe itself,
+ * so the thread leaves meanwhile. False if recording has stopped by then. */
+static bool frame_await_gpu(struct thread *thread)
+{
+    void (*frame_ending)(bool) = probe.observer ? LOAD(probe.observer->frame_ending) : NULL;
+    thread->marker_ended = false;
+    if (!frame_ending)
+        return true;
+    leave(thread);
+    struct os_guard guard = os_guard_begin();
+    frame_ending(LOAD(turns.ending));
+    os_guard_end(guard);
+    return enter() != NULL;
+}
+
+static void process_end_at_last_frame(void)
+{
+    if (probe.observer && LOAD(probe.observer->frame_ending))
+        probe.observer->last_frame_ended();
+    finish(false);
+    if (probe.exits_fully)
+        exit(0);
+    os_exit(); /* the program's own clean-up expects its threads to have finished */
+}
+
 COLD void frame_end_and_leave(struct thread *thread)
 {
+    if (!frame_await_gpu(thread))
+        return;
     struct mark mark = mark_begin(thread);
     struct os_guard guard = os_guard_begin();
     thread->role = probe.main_role;
     leaks_close(thread);
     thread->marker_ended = false;
-    if (strcmp(probe.marker, FG_HOOK_MARKER_) == 0)
+    if (strcmp(probe.marker, HOOK_MARKER) == 0)
         program_charge(thread);
     report_modules(false);
     frame_mark(thread);
@@ -2797,12 +3211,8 @@ COLD void frame_end_and_leave(struct thread *thread)
     mark_end(thread, mark);
     shut_down_count_from_now(0);
     leave(thread);
-    if (is_last) {
-        finish(false);
-        if (probe.exits_fully)
-            exit(0);
-        os_exit(); /* the program's own clean-up expects its threads to have finished */
-    }
+    if (is_last)
+        process_end_at_last_frame();
     turns_count_frame();
 }
 
@@ -3106,87 +3516,6 @@ static void own_context_free(fg_context *context)
 
 #endif
 
-/* Blocks that the program timed on the GPU. */
-#ifndef PROBE_SOURCE_GPU_H
-#define PROBE_SOURCE_GPU_H
-
-static fg_moment own_now(void)
-{
-    fg_moment moment = { UINT64_MAX, 0 };
-    struct thread *thread = enter();
-    if (!thread)
-        return moment;
-    moment.frame_ = thread->frame;
-    moment.time_ = thread->now;
-    leave(thread);
-    return moment;
-}
-
-static uint64_t ticks_between(int64_t begin_ns, int64_t end_ns)
-{
-    const double longest_ns = 1e12; /* drivers do give nonsense */
-    double ns = end_ns > begin_ns ? (double)((uint64_t)end_ns - (uint64_t)begin_ns) : 0;
-    return ns < longest_ns ? (uint64_t)ticks_of(ns) : 0;
-}
-
-static uint64_t gpu_self_time(const fg_gpu_block *block, const fg_gpu_block *end)
-{
-    uint64_t self = ticks_between(block->begin_ns, block->end_ns);
-    for (const fg_gpu_block *inner = block + 1; inner < end && inner->depth > block->depth;
-         inner++) {
-        uint64_t ticks = ticks_between(inner->begin_ns, inner->end_ns);
-        if (inner->depth == block->depth + 1)
-            self -= ticks < self ? ticks : self;
-    }
-    return self;
-}
-
-/* The clocks are not related, so the lane starts where its first block was issued. */
-static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_block *blocks,
-                      size_t count)
-{
-    const struct symbol *paths[MAX_PATH_DEPTH];
-    size_t depth = 0;
-    for (const fg_gpu_block *block = blocks; block < blocks + count; block++) {
-        if (block->depth > depth || block->depth >= MAX_PATH_DEPTH)
-            continue;
-        depth = block->depth;
-        const struct symbol *label = label_at(block->name, NULL, 0);
-        paths[depth] = intern(SYMBOL_PATH, depth ? paths[depth - 1] : NULL, label, 0, "");
-        if (!paths[depth]) {
-            report(PROBLEM_TOO_MANY_BLOCKS, label);
-            continue;
-        }
-
-        uint64_t id = paths[depth++]->id, total = ticks_between(block->begin_ns, block->end_ns);
-        uint64_t start = (uint64_t)issued.time_ + ticks_between(blocks->begin_ns, block->begin_ns);
-        const uint64_t heading[] = { role->id, 0, issued.frame_ };
-        const uint64_t cell[] = { id, 1, gpu_self_time(block, blocks + count), total };
-        const uint64_t span[] = { id, start, total };
-        uint8_t *out = queue_reserve(3 * (size_t)SMALL_RECORD_BYTES);
-        out = put_record(put_record(out, RAW_THREAD, heading, 3), RAW_CELL, cell, 4);
-        queue_commit(depth <= SPAN_LEVELS ? put_record(out, RAW_SPAN, span, 3) : out);
-    }
-}
-
-static void own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
-{
-    struct thread *thread = enter();
-    if (!thread)
-        return;
-    const struct symbol *role = intern(SYMBOL_ROLE, NULL, NULL, 0, "gpu");
-    if (role && issued.frame_ <= thread->frame)
-        gpu_write(role, issued, blocks, count);
-    leave(thread);
-}
-
-static bool own_in_lockstep(void)
-{
-    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
-}
-
-#endif
-
 /* clang-format off */
 #define FUNCTIONS(ROW) \
     ROW(void, , fg_stop, own_stop, (void), ()) \
@@ -3222,7 +3551,7 @@ static bool own_in_lockstep(void)
 #define DEFINITION(type, give, name, own, parameters, arguments)                                   \
     type name parameters                                                                           \
     {                                                                                              \
-        give recorder()->own arguments;                                                            \
+        give recording_copy()->own arguments;                                                      \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -3249,7 +3578,7 @@ COLD const struct functions *choose_copy(bool starts)
     return chosen;
 }
 
-HOT const struct functions *recorder(void)
+HOT const struct functions *recording_copy(void)
 {
     const struct functions *chosen = LOAD(chosen_copy);
     return chosen ? chosen : choose_copy(false);
@@ -3266,14 +3595,14 @@ const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text, co
                             int line)
 {
     const fg_name *name = LOAD(*known);
-    if (!name && (name = recorder()->own_intern(text, file, line)) != NULL)
+    if (!name && (name = recording_copy()->own_intern(text, file, line)) != NULL)
         STORE(*known, name);
     return name;
 }
 
 const fg_name *fg_intern(const char *text)
 {
-    return recorder()->own_intern(text, NULL, 0);
+    return recording_copy()->own_intern(text, NULL, 0);
 }
 
 void fg_begin(const char *name)
@@ -3285,6 +3614,16 @@ void fg_end(void)
 {
     static struct fg_site site = { "", 0, FG_LITERAL_, NULL };
     fg_end_(&site, NULL);
+}
+
+void fg_gpu_label_begin_(int api, const void *where, const char *name)
+{
+    gpu_label(api, where, name_or_placeholder(name));
+}
+
+void fg_gpu_label_end_(int api, const void *where)
+{
+    gpu_label(api, where, NULL);
 }
 
 void fg_frame(void)

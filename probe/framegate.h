@@ -196,9 +196,6 @@ enum {
     FG_REPLACES_ = 4
 };
 
-/* The name that hooks give their frames. */
-#define FG_HOOK_MARKER_ "(hook)"
-
 /* One use of a macro. */
 struct fg_site {
     const char *file;
@@ -216,6 +213,11 @@ FG_API_ void fg_end_(struct fg_site *site, const char *function);
 FG_API_ char fg_begin_scope_(struct fg_site *site, const char *name, void *variable);
 FG_API_ void fg_end_scope_(void *variable);
 FG_API_ void fg_counter_(struct fg_site *site, const char *name, double value);
+
+/* For other profilers' GPU zones, which the hook times as it does labels. `api` is an enum gpu_api
+ * of observer.h, and `where` a command buffer or a stream. */
+FG_API_ void fg_gpu_label_begin_(int api, const void *where, const char *name);
+FG_API_ void fg_gpu_label_end_(int api, const void *where);
 
 #ifdef __cplusplus
 }
@@ -301,6 +303,9 @@ static inline void fg_context_free(fg_context *context) { (void)context; }
 static inline fg_moment fg_now(void) { fg_moment none = { 0, 0 }; return none; }
 static inline void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
 { (void)issued, (void)blocks, (void)count; }
+static inline void fg_gpu_label_begin_(int api, const void *where, const char *name)
+{ (void)api, (void)where, (void)name; }
+static inline void fg_gpu_label_end_(int api, const void *where) { (void)api, (void)where; }
 static inline bool fg_in_lockstep(void) { return false; }
 /* clang-format on */
 

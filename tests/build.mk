@@ -5,7 +5,7 @@ UNIT_SOURCES := $(call sources,tests/unit) $(CORE_SOURCES) $(ACCURACY_SOURCES) $
                 $(filter-out %/main.c,$(RUNNER_SOURCES))
 $(eval $(call program,unit-tests,$(UNIT_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
 
-include tests/e2e/probe/build.mk
+include tests/e2e/probe/build.mk tests/e2e/gpu/build.mk
 
 .PHONY: test test-slow test-programs lint lint-all lint-format lint-shell lint-folders format
 

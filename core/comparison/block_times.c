@@ -5,6 +5,7 @@
 #include "core/comparison/block_times.h"
 
 #include "core/base/text.h"
+#include "core/run/gpu.h"
 
 #include <math.h>
 
@@ -116,6 +117,27 @@ void block_times_plan_removals(struct arena *arena, struct selected_side *side)
     arena_free(&scratch);
 }
 
+void block_times_find_timed(struct arena *arena, struct selected_side *side)
+{
+    for (size_t i = 0; i < side->summary.block_count; i++) {
+        const char *role = side->summary.blocks[i].thread;
+        if (!role_is_gpu(role) || (i > 0 && text_equal(role, side->summary.blocks[i - 1].thread)))
+            continue;
+        const bool **frames = arena_array(arena, const bool *, side->count);
+        for (size_t run = 0; run < side->count; run++)
+            frames[run] = run_timed_frames(arena, &side->runs[run], role);
+        *arena_push(arena, side->gpus, side->gpu_count) = (struct timed_role){ role, frames };
+    }
+}
+
+static size_t frames_of_role(const struct selected_side *side, const char *role, size_t run)
+{
+    const bool *timed = NULL;
+    for (size_t i = 0; i < side->gpu_count; i++)
+        timed = text_equal(side->gpus[i].role, role) ? side->gpus[i].frames[run] : timed;
+    return frames_counted_and_timed(&side->runs[run], side->counted_ms[run], timed);
+}
+
 static double without_delay_ns(const struct selected_side *side, size_t run, size_t frame,
                                double ns)
 {
@@ -135,16 +157,14 @@ void block_times_counted(const struct selected_side *side, const struct block_su
         find_least(side, found, measure);
 
     for (size_t run = 0; run < side->count; run++) {
-        double sum_ns = 0, frames = 0;
-        for (size_t frame = 0; frame < side->runs[run].frame_count; frame++)
-            frames += !isnan(side->counted_ms[run][frame]);
+        double sum_ns = 0, frames = (double)frames_of_role(side, block->thread, run);
         for (size_t i = 0; i < found.counts[run]; i++) {
             size_t frame = found.cells[run][i].frame;
             double ns = cell_measure(found.cells[run][i], measure);
             if (!isnan(side->counted_ms[run][frame]))
                 sum_ns += discounts ? without_delay_ns(side, run, frame, ns) : ns;
         }
-        if (found.cells[run])
+        if (found.cells[run] && frames > 0)
             times_ms[run] = sum_ns / NS_PER_MS / frames;
     }
     arena_free(&scratch);

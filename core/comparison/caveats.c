@@ -49,17 +49,22 @@ enum caveat caveat_of(const struct note *note)
 
 struct caveat_terms caveat_terms(enum caveat caveat)
 {
-    static const enum caveat allowed[ALLOWANCE_COUNT] = {
-        [ALLOW_WARMUP] = CAVEAT_SLOWER_WARMUP,
-        [ALLOW_FRAME_COUNT] = CAVEAT_FRAME_COUNTS_DIFFER,
-        [ALLOW_SHUTDOWN] = CAVEAT_SLOWER_SHUTDOWN,
-        [ALLOW_CAP] = CAVEAT_CAP_HIDES_CHANGE,
+    static const struct {
+        enum caveat caveat;
+        enum allowance allowance;
+    } allowed[] = {
+        { CAVEAT_SLOWER_WARMUP, ALLOW_WARMUP },
+        { CAVEAT_FRAME_COUNTS_DIFFER, ALLOW_FRAME_COUNT },
+        { CAVEAT_FRAMES_MADE_DIFFERENTLY, ALLOW_FRAME_COUNT },
+        { CAVEAT_SLOWER_SHUTDOWN, ALLOW_SHUTDOWN },
+        { CAVEAT_CAP_HIDES_CHANGE, ALLOW_CAP },
     };
-    struct caveat_terms terms = { EFFECT_NOTE, "", 0 };
+    struct caveat_terms terms = { EFFECT_NOTE, "", ALLOWANCE_COUNT };
     if (caveat < CAVEAT_COUNT)
-        terms = (struct caveat_terms){ table[caveat].effect, table[caveat].advice, 0 };
-    while (terms.allowance < ALLOWANCE_COUNT && allowed[terms.allowance] != caveat)
-        terms.allowance++;
+        terms =
+            (struct caveat_terms){ table[caveat].effect, table[caveat].advice, ALLOWANCE_COUNT };
+    for (size_t i = 0; i < COUNT(allowed); i++)
+        terms.allowance = allowed[i].caveat == caveat ? allowed[i].allowance : terms.allowance;
     return terms;
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/base/table.h"
 #include "core/base/text.h"
+#include "core/run/gpu.h"
+#include "probe/source/wire.h"
 
 #include <math.h>
 #include <string.h>
@@ -61,6 +63,30 @@ struct mismatch sides_mismatch(const struct selection *selection)
             "If it was renamed, say so under \"renames\" in framegate.yml, for `framegate ci`."
         };
     return (struct mismatch){ 0 };
+}
+
+static bool has_gpu_blocks(const struct selected_side *side)
+{
+    for (size_t i = 0; i < side->summary.block_count; i++)
+        if (role_is_gpu(side->summary.blocks[i].thread))
+            return true;
+    return false;
+}
+
+struct mismatch gpus_mismatch(const struct selection *selection)
+{
+    const struct machine *base = &selection->base.runs->machine;
+    const struct machine *head = &selection->head.runs->machine;
+    if (schedule_is_paired(selection->schedule) || !has_gpu_blocks(&selection->head) ||
+        !head->gpu || (text_equal(base->gpu, head->gpu) && text_equal(base->driver, head->driver)))
+        return (struct mismatch){ 0 };
+    return (struct mismatch){
+        arena_printf(selection->arena,
+                     "Head is slower, but its GPU is \"%.200s\" with the driver \"%.300s\", and "
+                     "base's was \"%.200s\" with \"%.300s\".",
+                     head->gpu, or_none(head->driver), or_none(base->gpu), or_none(base->driver)),
+        "Measure the base again, or run the two against each other."
+    };
 }
 
 /* Runs repeat each other's notes, often with other figures in them. */
@@ -188,6 +214,7 @@ static void check_identity(const struct selection *selection)
                arguments_of(head));
     check_text(selection, CAVEAT_HOST_CHANGED, "The host", base->machine.host, head->machine.host);
     check_text(selection, CAVEAT_HOST_CHANGED, "The CPU", base->machine.cpu, head->machine.cpu);
+    check_text(selection, CAVEAT_HOST_CHANGED, "The GPU", base->machine.gpu, head->machine.gpu);
     check_text(selection, CAVEAT_DRIVER_CHANGED, "The driver", base->machine.driver,
                head->machine.driver);
 
@@ -236,6 +263,22 @@ void caveats_of_runs(const struct selection *selection)
     check_evidence(selection);
     check_identity(selection);
     check_output(selection);
+}
+
+/* One more wait would split each inferred frame in two, and make head look faster. */
+void caveats_of_inferred_frames(const struct selection *selection,
+                                const struct counter_changes *counters)
+{
+    for (const struct counter_change *it = counters->items; it < counters->items + counters->count;
+         it++) {
+        if (!it->changed || !text_starts_with(it->name, INFERRED_COUNTERS))
+            continue;
+        caveats_add(selection->arena, selection->caveats, CAVEAT_FRAMES_MADE_DIFFERENTLY,
+                    "The program presents nothing, so its frames are inferred from its waits. The "
+                    "sides' frames are made of different calls, as the counter \"%.200s\" shows.",
+                    it->name);
+        return;
+    }
 }
 
 static bool is_aligned(const struct build *build)

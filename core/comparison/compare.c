@@ -90,6 +90,7 @@ static void compare_sides(const struct selection *selection, struct comparison *
     block_changes_of(shown, &comparison->blocks);
     stalls_find_blocks(selection, &comparison->stalls, &comparison->blocks);
     caveats_of_runs(selection);
+    caveats_of_inferred_frames(selection, &comparison->counters);
     if (metrics[METRIC_STALLS].movement != MOVEMENT_ROSE &&
         (metrics[METRIC_TYPICAL].movement == MOVEMENT_ROSE ||
          metrics[METRIC_MEAN].movement == MOVEMENT_ROSE))

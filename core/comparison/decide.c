@@ -303,19 +303,24 @@ static struct decision pass(const struct facts *facts)
         decision.reason = SAY("%s fell by %s%%.", decision.headline.label,
                               percent_text(facts->arena, -comparison->frame.percent.change, 0));
     }
-    if (slack->measured)
-        decision.reason =
-            SAY("Work on %.200s rose by %s%% without lengthening frames here; "
-                "other hardware may feel it. %s",
-                comparison->work.slack_thread, percent_text(facts->arena, slack->percent.change, 0),
-                decision.reason);
+    if (!slack->measured)
+        return decision;
+    const struct block_change *riser = decide_riser(comparison, comparison->work.slack_thread);
+    decision.reason =
+        SAY("Work on %.200s rose by %s%%%s without lengthening frames here; "
+            "other hardware may feel it. %s",
+            comparison->work.slack_thread, percent_text(facts->arena, slack->percent.change, 0),
+            riser ? SAY(", most of all in %.200s,", riser->name.path) : "", decision.reason);
     return decision;
 }
 
 static struct decision decision_of(const struct facts *facts, struct mismatch mismatch)
 {
     struct decision decision, doubt;
-    if (find_failure(facts, &decision))
+    bool fails = find_failure(facts, &decision);
+    if (fails && facts->comparison->compared && !find_rule(facts, true, false))
+        mismatch = gpus_mismatch(facts->selection);
+    if (fails && (!mismatch.reason || !facts->comparison->compared))
         return decision;
     if (mismatch.reason) {
         bool withheld = !facts->accepted->allows[ALLOW_INCOMPARABLE];

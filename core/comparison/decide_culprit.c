@@ -3,6 +3,7 @@
 #include "core/comparison/steps.h"
 
 #include "core/base/text.h"
+#include "core/run/gpu.h"
 #include "core/run/path.h"
 
 /* Each new block costs a pass over all the others, so only those that added most are considered. */
@@ -48,15 +49,34 @@ static int rank_of(const struct block_change *row)
     return is_on_main(row) ? 1 : 2;
 }
 
+/* What the GPU's blocks added together, which may be spread too thinly to name one. */
+static double gpu_rise_ms(const struct block_changes *blocks)
+{
+    double ms = 0;
+    for (const struct block_change *row = blocks->items; row < blocks->items + blocks->count; row++)
+        ms += role_is_gpu(row->name.thread) && !row->wait ? row->ms.change : 0;
+    return ms;
+}
+
+const struct block_change *decide_riser(const struct comparison *comparison, const char *thread)
+{
+    const struct block_changes *blocks = &comparison->blocks;
+    for (const struct block_change *row = blocks->items; row < blocks->items + blocks->count; row++)
+        if (text_equal(row->name.thread, thread) && !row->wait && rose_clearly(row))
+            return row;
+    return NULL;
+}
+
 struct block_change *decide_culprit(struct arena *arena, const struct comparison *comparison,
                                     double rise_ms)
 {
     const struct block_changes *blocks = &comparison->blocks;
     struct block_change *culprit = NULL;
     size_t new_blocks = 0;
+    bool waits_for_gpu = gpu_rise_ms(blocks) >= rise_ms / 2;
     for (struct block_change *row = blocks->items; row < blocks->items + blocks->count; row++) {
         if (!rose_clearly(row) || !rank_of(row) || row->ms.change < rise_ms / 2 ||
-            !is_within_gate(arena, comparison->gate, row->name))
+            (row->wait && waits_for_gpu) || !is_within_gate(arena, comparison->gate, row->name))
             continue;
         if (row->status == STATUS_ADDED &&
             (++new_blocks > MAX_NEW_BLOCKS ||

@@ -198,12 +198,13 @@ static void work_fields(struct codec codec, struct comparison *comparison)
     codec_text(object, "slack_thread", &work->slack_thread);
 }
 
-static void memory_field(struct codec codec, struct comparison *comparison)
+static void memory_field(struct codec codec, const char *name, struct comparison *comparison,
+                         size_t figure)
 {
-    struct metric *change = &comparison->figures[FIGURE(peak_memory_mib)];
-    struct codec object = codec_optional(codec, "memory", &change->measured);
-    codec_figure(object, "base_mib", &(double){ comparison->base.frame.peak_memory_mib });
-    codec_figure(object, "head_mib", &(double){ comparison->head.frame.peak_memory_mib });
+    struct metric *change = &comparison->figures[figure];
+    struct codec object = codec_optional(codec, name, &change->measured);
+    codec_figure(object, "base_mib", &(double){ comparison->base.frame.values[figure] });
+    codec_figure(object, "head_mib", &(double){ comparison->head.frame.values[figure] });
     interval_fields(object, &change->percent);
 }
 
@@ -256,7 +257,8 @@ static void comparison_fields(struct codec codec, struct comparison *comparison)
     work_fields(codec, comparison);
     if (!comparison->compared)
         largest_blocks_field(codec, &comparison->largest_blocks);
-    memory_field(codec, comparison);
+    memory_field(codec, "memory", comparison, FIGURE(peak_memory_mib));
+    memory_field(codec, "gpu_memory", comparison, FIGURE(gpu_memory_mib));
     stalls_fields(codec, &comparison->stalls);
     warmup_field(codec, &comparison->warmup);
     blocks_fields(codec, &comparison->blocks);

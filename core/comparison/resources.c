@@ -2,11 +2,10 @@
 
 #include "core/base/table.h"
 #include "core/base/text.h"
+#include "core/run/gpu.h"
 #include "core/stats/sample.h"
 
 #include <math.h>
-
-#define GPU_THREAD "gpu"
 
 /* Of the frame. Below it, CPU time that no block accounts for is not taken for a resource. */
 #define LEAST_UNNAMED_SHARE 0.05
@@ -118,7 +117,7 @@ static void add_resource(struct resources *resources, const char *thread, double
 {
     const struct selection *selection = resources->selection;
     struct other_resources *others = &resources->others;
-    bool is_gpu = text_equal(thread, GPU_THREAD);
+    bool is_gpu = role_is_gpu(thread);
     double needed = values_base(selection, busy) / values_base(selection, resources->frame);
     double threads = is_gpu ? 1 : fmax(fmax(ceil(needed - LEAST_UNNAMED_SHARE), (double)lanes), 1);
     for (size_t i = 0; i < values_count(selection); i++) {
@@ -131,26 +130,9 @@ static void add_resource(struct resources *resources, const char *thread, double
         others->on_cpu[i] += is_gpu ? 0 : work[i];
     }
     others->busiest = values_larger(selection, others->busiest, work);
-    others->gpu_ms = is_gpu ? values_base(selection, work) : others->gpu_ms;
+    others->gpu_ms = fmax(others->gpu_ms, is_gpu ? values_base(selection, work) : 0);
     others->running_ms = values_base(selection, others->running);
     *arena_push(selection->arena, others->items, others->count) = (struct resource){ thread, work };
-}
-
-/* A frame that could not be timed has no GPU time, which is not a time of zero. */
-static void divide_among_timed_frames(const struct selection *selection, double *work,
-                                      const struct block_pair *first, const struct block_pair *end)
-{
-    double *timed = values_new(selection);
-    size_t runs = selection->base.count + selection->head.count;
-    for (const struct block_pair *pair = first; pair < end; pair++) {
-        const double *calls = block_values(selection, *pair, BLOCK_CALLS);
-        for (size_t i = 0; i < runs; i++)
-            timed[i] = fmin(fmax(timed[i], calls[i]), 1);
-    }
-    for (size_t i = 0; i < values_count(selection); i++) {
-        double share = i < runs ? timed[i] : values_base(selection, timed);
-        work[i] /= share > 0 ? share : 1;
-    }
 }
 
 void resources_spread(const struct selection *selection, size_t index, const double *frames_ms,
@@ -206,9 +188,7 @@ static const double *add_role(struct resources *resources, const struct block_pa
         if (is_work(pair))
             work = values_add(selection, work, 1, self);
     }
-    bool is_gpu = text_equal(thread, GPU_THREAD);
-    if (is_gpu)
-        divide_among_timed_frames(selection, work, first, end);
+    bool is_gpu = role_is_gpu(thread);
     bool is_new = !is_gpu && values_base(selection, busy) == 0;
     for (size_t i = 0; is_new && i < values_count(selection); i++)
         work[i] = fmin(work[i], cpu[i]);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/comparison/block_times.h"
+#include "core/run/gpu.h"
 #include "core/run/path.h"
 #include "core/stats/sample.h"
 
@@ -55,6 +56,19 @@ bool side_has_gate(const struct side *side, const struct policy *policy)
     return !policy->gate;
 }
 
+/* A frame in which the GPU could not be timed gets the time of the latest in which it could, or
+ * else of the first. */
+static void fill_untimed(int64_t *times_ns, const bool *timed, size_t count)
+{
+    size_t known = 0;
+    while (timed && known + 1 < count && !timed[known])
+        known++;
+    for (size_t frame = 0; timed && frame < count; frame++) {
+        known = timed[frame] ? frame : known;
+        times_ns[frame] = times_ns[known];
+    }
+}
+
 /* In an outline, every frame gets the block's mean over the run. */
 static const int64_t *gated_times(const struct selection *selection, const struct side *side,
                                   size_t number)
@@ -72,6 +86,7 @@ static const int64_t *gated_times(const struct selection *selection, const struc
         const struct cell *cells = block_cells(&scratch, &run->blocks[gate.index], &count);
         for (size_t i = 0; i < count; i++)
             times_ns[cells[i].frame] = cells[i].total_ns;
+        fill_untimed(times_ns, run_timed_frames(&scratch, run, gate.name.thread), run->frame_count);
         arena_free(&scratch);
     }
     return times_ns;
@@ -188,6 +203,7 @@ static void fill_times(const struct selection *selection, struct selected_side *
         }
     }
     weigh_turns(selection, side);
+    block_times_find_timed(arena, side);
     if (selection->discounts_delays)
         block_times_plan_removals(arena, side);
 }

@@ -27,6 +27,13 @@ struct selected_side {
      * is far from 1 where a long frame falls on the end of a turn. */
     double *turns_factor;
 
+    /* The roles of the GPU, with the frames of each run in which they were timed. */
+    struct timed_role {
+        const char *role;
+        const bool **frames;
+    } * gpus;
+    size_t gpu_count;
+
     /* If delays are discounted; block_times.c has their meaning. */
     struct removal **removals;
     double *least_ns;

@@ -11,6 +11,10 @@ struct mismatch {
 };
 struct mismatch sides_mismatch(const struct selection *selection);
 
+/* For a head that looks slower: whether another GPU or driver may be the cause, or the start of
+ * observing them. */
+struct mismatch gpus_mismatch(const struct selection *selection);
+
 /* ---- What is judged -------------------------------------------------------------------------- */
 
 /* For aligned pairs: a copy in which the frames that something disturbed do not count. */
@@ -56,6 +60,8 @@ bool caveats_of_builds(const struct selection *selection);
 
 /* How the sides differ besides the change under test, and where the evidence is thin. */
 void caveats_of_runs(const struct selection *selection);
+void caveats_of_inferred_frames(const struct selection *selection,
+                                const struct counter_changes *counters);
 
 /* For a rise of `change_pct`: says so if code layout alone could do that. */
 void caveats_of_layout(const struct selection *selection, double change_pct);
@@ -83,5 +89,8 @@ void decide(const struct selection *selection, struct comparison *comparison,
  * does. */
 struct block_change *decide_culprit(struct arena *arena, const struct comparison *comparison,
                                     double rise_ms);
+
+/* Likewise: the block of that role which clearly added the most; NULL if none did. */
+const struct block_change *decide_riser(const struct comparison *comparison, const char *thread);
 
 #endif

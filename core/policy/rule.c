@@ -46,9 +46,8 @@ double rule_figure(const struct rule *rule, const struct frame_figures *figures)
 
 bool rule_needs_solo_runs(const struct rule *rule)
 {
-    bool is_time =
-        rule->kind == RULE_BLOCK ||
-        (rule->kind == RULE_FRAME && figure_named(rule->subject) != FIGURE(peak_memory_mib));
+    bool is_time = rule->kind == RULE_BLOCK ||
+                   (rule->kind == RULE_FRAME && !text_ends_with(rule->subject, "_mib"));
     return is_time && !(isnan(rule->max) && isnan(rule->min));
 }
 

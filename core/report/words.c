@@ -174,24 +174,32 @@ static void add_figures(struct findings *findings, const struct comparison *comp
     }
 }
 
+static void add_memory(struct findings *findings, const struct comparison *comparison,
+                       const char *label, size_t figure)
+{
+    struct arena *arena = findings->arena;
+    const struct metric *memory = &comparison->figures[figure];
+    double base = comparison->base.frame.values[figure],
+           head = comparison->head.frame.values[figure];
+    if (memory->measured)
+        add(findings, label, "%s MiB    %s", both_sides(arena, comparison, base, head),
+            memory->percent.low > 0 || memory->movement == MOVEMENT_FELL
+                ? words_change(arena, memory->percent)
+                : "");
+    else if (isfinite(head))
+        add(findings, label, "%s MiB in head", both_sides(arena, comparison, NAN, head));
+}
+
 static void add_own_figures(struct findings *findings, const struct comparison *comparison)
 {
     struct arena *arena = findings->arena;
-    const struct frame_figures *base = &comparison->base.frame, *head = &comparison->head.frame;
-    const struct metric *memory = &comparison->figures[FIGURE(peak_memory_mib)];
+    const struct frame_figures *head = &comparison->head.frame;
     if (!comparison->compared)
         add(findings, "percentiles", "p50 %s   p95 %s   p99 %s in head",
             words_ms(arena, head->median_ms), words_ms(arena, head->p95_ms),
             words_ms(arena, head->p99_ms));
-    if (memory->measured)
-        add(findings, "peak memory", "%s MiB    %s",
-            both_sides(arena, comparison, base->peak_memory_mib, head->peak_memory_mib),
-            memory->percent.low > 0 || memory->movement == MOVEMENT_FELL
-                ? words_change(arena, memory->percent)
-                : "");
-    else if (isfinite(head->peak_memory_mib))
-        add(findings, "peak memory", "%s MiB in head",
-            both_sides(arena, comparison, NAN, head->peak_memory_mib));
+    add_memory(findings, comparison, "peak memory", FIGURE(peak_memory_mib));
+    add_memory(findings, comparison, "GPU memory", FIGURE(gpu_memory_mib));
     if (comparison->budget_ms > 0)
         add(findings, "over budget", "%s%% of frames over %g ms",
             both_sides(arena, comparison, comparison->base.over_budget_pct,

@@ -188,6 +188,7 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         { "startup_ns", .count = &found.startup_ns, .max = (double)RUN_MAX_TIME_NS },
         { "shutdown_ns", .count = &found.shutdown_ns, .max = (double)RUN_MAX_TIME_NS },
         { "peak_memory_bytes", .count = &run->peak_memory_bytes },
+        { "gpu_memory_bytes", .count = &run->gpu_memory_bytes },
         { "notes", .array = &found.notes },
         { "frame_ns", .array = &found.frame_ns, .required = true },
         { "cpu_ns", .array = &found.cpu_ns },

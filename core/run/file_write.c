@@ -101,6 +101,8 @@ static json_t *put_run(struct writer *writer, const struct run *run)
         json_object_set_new(manifest, "shutdown_ns", json_integer(run->shutdown_ns));
     if (run->peak_memory_bytes)
         json_object_set_new(manifest, "peak_memory_bytes", json_count(run->peak_memory_bytes));
+    if (run->gpu_memory_bytes)
+        json_object_set_new(manifest, "gpu_memory_bytes", json_count(run->gpu_memory_bytes));
 
     put_times(writer, manifest, "frame_ns", run->frame_ns, run->frame_count);
     put_times(writer, manifest, "cpu_ns", run->cpu_ns, run->frame_count);

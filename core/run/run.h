@@ -157,6 +157,7 @@ struct run {
     int64_t startup_ns;       /* from the launch to the end of the first frame */
     int64_t shutdown_ns;      /* from the end of the last frame to the exit */
     size_t peak_memory_bytes; /* resident */
+    size_t gpu_memory_bytes;  /* the most that the program had allocated */
     struct profile *profile;  /* NULL unless the run was sampled */
 
     struct block *blocks; /* ordered by block_order */

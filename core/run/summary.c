@@ -2,6 +2,7 @@
 
 #include "core/base/table.h"
 #include "core/base/text.h"
+#include "core/run/gpu.h"
 #include "core/run/path.h"
 #include "core/run/series.h"
 #include "core/stats/frames.h"
@@ -15,8 +16,9 @@
 _Static_assert(sizeof(struct frame_figures) == FIGURE_COUNT * sizeof(double), "count every figure");
 
 const char *const figure_names[FIGURE_COUNT] = {
-    "mean_ms",   "median_ms", "p95_ms", "p99_ms",          "max_ms",     "slowest_1pct_ms",
-    "hitch_pct", "warmup_ms", "cpu_ms", "peak_memory_mib", "startup_ms", "shutdown_ms",
+    "mean_ms",         "median_ms",   "p95_ms",         "p99_ms", "max_ms",
+    "slowest_1pct_ms", "hitch_pct",   "warmup_ms",      "cpu_ms", "peak_memory_mib",
+    "startup_ms",      "shutdown_ms", "gpu_memory_mib",
 };
 
 const char *const block_measure_names[BLOCK_MEASURE_COUNT] = {
@@ -105,6 +107,8 @@ static struct frame_figures figures_of(const struct run *run, struct frame_range
             run->peak_memory_bytes ? (double)run->peak_memory_bytes / BYTES_PER_MIB : NAN,
         .startup_ms = run->startup_ns ? (double)run->startup_ns / NS_PER_MS : NAN,
         .shutdown_ms = run->shutdown_ns ? (double)run->shutdown_ns / NS_PER_MS : NAN,
+        .gpu_memory_mib =
+            run->gpu_memory_bytes ? (double)run->gpu_memory_bytes / BYTES_PER_MIB : NAN,
     };
     arena_free(&scratch);
     return figures;
@@ -141,18 +145,9 @@ static double *absent_in_every_run(struct arena *arena, const struct summary *su
 /* The frames of one run that count, as run_counted_ms gives them. */
 struct counted {
     const double *ms;
-    size_t frames, warmup, count;
+    size_t frames, warmup;
+    size_t count; /* of those, the ones in which a role was timed */
 };
-
-static struct counted counted_of(struct arena *arena, const struct run *run,
-                                 struct frame_range range)
-{
-    struct counted counted = { run_counted_ms(arena, run, range), run->frame_count, range.warmup,
-                               0 };
-    for (size_t frame = 0; frame < run->frame_count; frame++)
-        counted.count += !isnan(counted.ms[frame]);
-    return counted;
-}
 
 static bool summarise_block(struct block_summary *summary, size_t run_number,
                             const struct block *block, struct counted counted, struct error *err)
@@ -180,7 +175,7 @@ static bool summarise_block(struct block_summary *summary, size_t run_number,
     for (enum block_measure measure = 0; measure < BLOCK_MEASURE_COUNT; measure++)
         summary->values[measure][run_number] =
             sums[measure] / cell_units(measure) /
-            (measure < BLOCK_WARMUP_SELF_MS ? (double)counted.count : 1);
+            (measure < BLOCK_WARMUP_SELF_MS ? (double)MAX(counted.count, 1) : 1);
     return ok || fail_within(err, "run %zu: block %.200s", run_number + 1, block->path);
 }
 
@@ -252,9 +247,13 @@ static bool summarise_blocks(struct arena *arena, const struct run *runs, struct
     bool ok = true;
     for (size_t i = 0; ok && i < summary->run_count; i++) {
         struct arena scratch = { 0 };
-        struct counted counted = counted_of(&scratch, &runs[i], range);
+        struct counted counted = { run_counted_ms(&scratch, &runs[i], range), runs[i].frame_count,
+                                   range.warmup, 0 };
         for (size_t b = 0; ok && b < runs[i].block_count; b++) {
             const struct block *block = &runs[i].blocks[b];
+            if (b == 0 || !text_equal(block->thread, block[-1].thread))
+                counted.count = frames_counted_and_timed(
+                    &runs[i], counted.ms, run_timed_frames(&scratch, &runs[i], block->thread));
             struct block_summary *entry = block_entry(arena, &numbers, summary, block);
             summary->is_partial |= !entry;
             ok = !entry || summarise_block(entry, i, block, counted, err);

@@ -10,7 +10,7 @@
 #define WARMUP_AUTO SIZE_MAX
 
 /* The database keeps `values` as an array, so new figures go at the end. */
-#define FIGURE_COUNT 12
+#define FIGURE_COUNT 13
 extern const char *const figure_names[FIGURE_COUNT];
 
 struct frame_figures {
@@ -24,6 +24,7 @@ struct frame_figures {
             double cpu_ms;       /* the whole process's, per frame; NaN if unknown */
             double peak_memory_mib;         /* resident, over the whole run; likewise */
             double startup_ms, shutdown_ms; /* as in struct run; likewise */
+            double gpu_memory_mib;          /* likewise */
         };
         double values[FIGURE_COUNT];
     };

@@ -31,13 +31,15 @@ enum {
     FG_GL_VERSION_ = 0x1f02,
     FG_GL_QUERY_RESULT_ = 0x8866,
     FG_GL_QUERY_RESULT_AVAILABLE_ = 0x8867,
-    FG_GL_TIMESTAMP_ = 0x8e28
+    FG_GL_TIMESTAMP_ = 0x8e28,
+    FG_GL_QUERY_BUFFER_ = 0x9192,
+    FG_GL_QUERY_BUFFER_BINDING_ = 0x9193
 };
 
 /* Its members may change. */
 typedef struct fg_gl {
     struct fg_gpu_ gpu;
-    bool timing;
+    bool timing, has_query_buffers;
     unsigned queries[FG_GPU_QUERIES_];
     const unsigned char *(FG_GL_CALL_ *get_string)(unsigned name);
     void(FG_GL_CALL_ *finish)(void);
@@ -45,6 +47,8 @@ typedef struct fg_gl {
     void(FG_GL_CALL_ *remove)(int count, const unsigned *queries);
     void(FG_GL_CALL_ *stamp)(unsigned query, unsigned target);
     void(FG_GL_CALL_ *result)(unsigned query, unsigned which, uint64_t *result);
+    void(FG_GL_CALL_ *get)(unsigned name, int *value);
+    void(FG_GL_CALL_ *bind)(unsigned target, unsigned buffer);
 } fg_gl;
 
 /* A loader gives either an object's pointer, as SDL2's does, or a function's, as those of SDL3,
@@ -78,6 +82,9 @@ static inline bool fg_gl_open_(fg_gl *gl, struct fg_gl_loader_ load)
                  fg_gl_load_(load, "glDeleteQueries", &gl->remove) &&
                  fg_gl_load_(load, "glQueryCounter", &gl->stamp) &&
                  fg_gl_load_(load, "glGetQueryObjectui64v", &gl->result);
+    gl->has_query_buffers = gl->timing && strncmp((const char *)version, "4.4", 3) >= 0 &&
+                            fg_gl_load_(load, "glGetIntegerv", &gl->get) &&
+                            fg_gl_load_(load, "glBindBuffer", &gl->bind);
     if (gl->timing)
         gl->generate(FG_GPU_QUERIES_, gl->queries);
     return gl->timing;
@@ -145,7 +152,16 @@ static inline void fg_gl_close_frame_(fg_gl *gl, bool wait)
         gl->finish();
         FG_END();
     }
+
+    /* With a buffer bound for them, results would be written into that. */
+    int bound = 0;
+    if (gl->has_query_buffers)
+        gl->get(FG_GL_QUERY_BUFFER_BINDING_, &bound);
+    if (bound)
+        gl->bind(FG_GL_QUERY_BUFFER_, 0);
     fg_gl_collect_(gl);
+    if (bound)
+        gl->bind(FG_GL_QUERY_BUFFER_, (unsigned)bound);
 }
 
 /* Once a frame, after the last block. It waits for the GPU only if a turn ends. */

@@ -97,6 +97,42 @@ struct rmt_EndCPUSampleOnScopeExit {
     rmt_BeginCPUSample(name, flags) FG_RMT_(rmt_EndCPUSampleOnScopeExit fg_scope_##name;)
 #endif
 
+/* ---- Samples of OpenGL and CUDA, which the hook times ---------------------------------------- */
+
+#if defined(RMT_USE_OPENGL) && !RMT_USE_OPENGL
+#define FG_RMT_GL_(...)
+#else
+#define FG_RMT_GL_(...) FG_RMT_(__VA_ARGS__)
+#endif
+#if defined(RMT_USE_CUDA) && !RMT_USE_CUDA
+#define FG_RMT_CUDA_(...)
+#else
+#define FG_RMT_CUDA_(...) FG_RMT_(__VA_ARGS__)
+#endif
+
+#define rmt_BeginOpenGLSample(name) rmt_BeginOpenGLSampleDynamic(#name)
+#define rmt_BeginOpenGLSampleDynamic(name) FG_RMT_GL_({ fg_gpu_label_begin_(FG_GL_, NULL, name); })
+#define rmt_EndOpenGLSample() FG_RMT_GL_(fg_gpu_label_end_(FG_GL_, NULL))
+#define rmt_BeginCUDASample(name, stream)                                                          \
+    FG_RMT_CUDA_({ fg_gpu_label_begin_(FG_CUDA_, stream, #name); })
+#define rmt_EndCUDASample(stream) FG_RMT_CUDA_(fg_gpu_label_end_(FG_CUDA_, stream))
+
+#ifdef __cplusplus
+struct fg_rmt_gpu_scope_ {
+    ~fg_rmt_gpu_scope_()
+    {
+        FG_RMT_(fg_gpu_label_end_(api, where));
+    }
+    int api;
+    const void *where;
+};
+#define rmt_ScopedOpenGLSample(name)                                                               \
+    rmt_BeginOpenGLSample(name) FG_RMT_GL_(fg_rmt_gpu_scope_ fg_gl_scope_##name = { FG_GL_, NULL };)
+#define rmt_ScopedCUDASample(name, stream)                                                         \
+    rmt_BeginCUDASample(name, stream)                                                              \
+        FG_RMT_CUDA_(fg_rmt_gpu_scope_ fg_cuda_scope_##name = { FG_CUDA_, stream };)
+#endif
+
 /* ---- Properties, which are counters --------------------------------------------------------- */
 
 typedef enum {
@@ -313,9 +349,6 @@ static inline rmtPropertyValue fg_rmt_no_value_(void)
 #define rmt_UnbindOpenGL(...)
 #define rmt_UnbindMetal(...)
 #define rmt_UnbindVulkan(...)
-#define rmt_BeginCUDASample(...)
-#define rmt_EndCUDASample(...)
-#define rmt_ScopedCUDASample(...)
 #define rmt_BeginD3D11Sample(...)
 #define rmt_BeginD3D11SampleDynamic(...)
 #define rmt_EndD3D11Sample(...)
@@ -324,10 +357,6 @@ static inline rmtPropertyValue fg_rmt_no_value_(void)
 #define rmt_BeginD3D12SampleDynamic(...)
 #define rmt_EndD3D12Sample(...)
 #define rmt_ScopedD3D12Sample(...)
-#define rmt_BeginOpenGLSample(...)
-#define rmt_BeginOpenGLSampleDynamic(...)
-#define rmt_EndOpenGLSample(...)
-#define rmt_ScopedOpenGLSample(...)
 #define rmt_BeginMetalSample(...)
 #define rmt_BeginMetalSampleDynamic(...)
 #define rmt_EndMetalSample(...)

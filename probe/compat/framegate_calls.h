@@ -28,10 +28,19 @@ void fg_gauge(const char *name, double value);
 void fg_log(const char *text);
 void fg_thread(const char *role);
 void fg_switch(const char *fiber);
+void fg_gpu_label_begin_(int api, const void *where, const char *name);
+void fg_gpu_label_end_(int api, const void *where);
 #ifdef __cplusplus
 }
 #endif
 #endif
+
+/* For those last two. */
+enum {
+    FG_GL_ = 1,
+    FG_VULKAN_,
+    FG_CUDA_
+};
 
 #define FG_JOIN_(first, second) FG_JOIN_EXPANDED_(first, second)
 #define FG_JOIN_EXPANDED_(first, second) first##second

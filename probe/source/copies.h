@@ -41,7 +41,7 @@
 #define DEFINITION(type, give, name, own, parameters, arguments)                                   \
     type name parameters                                                                           \
     {                                                                                              \
-        give recorder()->own arguments;                                                            \
+        give recording_copy()->own arguments;                                                      \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -68,7 +68,7 @@ COLD const struct functions *choose_copy(bool starts)
     return chosen;
 }
 
-HOT const struct functions *recorder(void)
+HOT const struct functions *recording_copy(void)
 {
     const struct functions *chosen = LOAD(chosen_copy);
     return chosen ? chosen : choose_copy(false);
@@ -85,14 +85,14 @@ const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text, co
                             int line)
 {
     const fg_name *name = LOAD(*known);
-    if (!name && (name = recorder()->own_intern(text, file, line)) != NULL)
+    if (!name && (name = recording_copy()->own_intern(text, file, line)) != NULL)
         STORE(*known, name);
     return name;
 }
 
 const fg_name *fg_intern(const char *text)
 {
-    return recorder()->own_intern(text, NULL, 0);
+    return recording_copy()->own_intern(text, NULL, 0);
 }
 
 void fg_begin(const char *name)
@@ -104,6 +104,16 @@ void fg_end(void)
 {
     static struct fg_site site = { "", 0, FG_LITERAL_, NULL };
     fg_end_(&site, NULL);
+}
+
+void fg_gpu_label_begin_(int api, const void *where, const char *name)
+{
+    gpu_label(api, where, name_or_placeholder(name));
+}
+
+void fg_gpu_label_end_(int api, const void *where)
+{
+    gpu_label(api, where, NULL);
 }
 
 void fg_frame(void)

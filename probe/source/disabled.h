@@ -28,6 +28,9 @@ static inline void fg_context_free(fg_context *context) { (void)context; }
 static inline fg_moment fg_now(void) { fg_moment none = { 0, 0 }; return none; }
 static inline void fg_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
 { (void)issued, (void)blocks, (void)count; }
+static inline void fg_gpu_label_begin_(int api, const void *where, const char *name)
+{ (void)api, (void)where, (void)name; }
+static inline void fg_gpu_label_end_(int api, const void *where) { (void)api, (void)where; }
 static inline bool fg_in_lockstep(void) { return false; }
 /* clang-format on */
 

@@ -5,8 +5,11 @@
 #include "threads.h"
 #include "turns.h"
 
+static SHARED bool program_times_gpu;
+
 static fg_moment own_now(void)
 {
+    STORE(program_times_gpu, true);
     fg_moment moment = { UINT64_MAX, 0 };
     struct thread *thread = enter();
     if (!thread)
@@ -17,11 +20,16 @@ static fg_moment own_now(void)
     return moment;
 }
 
-static uint64_t ticks_between(int64_t begin_ns, int64_t end_ns)
+static double gpu_ns(int64_t begin_ns, int64_t end_ns)
 {
     const double longest_ns = 1e12; /* drivers do give nonsense */
     double ns = end_ns > begin_ns ? (double)((uint64_t)end_ns - (uint64_t)begin_ns) : 0;
-    return ns < longest_ns ? (uint64_t)ticks_of(ns) : 0;
+    return ns < longest_ns ? ns : 0;
+}
+
+static uint64_t ticks_between(int64_t begin_ns, int64_t end_ns)
+{
+    return (uint64_t)ticks_of(gpu_ns(begin_ns, end_ns));
 }
 
 static uint64_t gpu_self_time(const fg_gpu_block *block, const fg_gpu_block *end)
@@ -73,6 +81,25 @@ static void own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t 
     if (role && issued.frame_ <= thread->frame)
         gpu_write(role, issued, blocks, count);
     leave(thread);
+}
+
+/* Each copy of the probe asks the hook by itself. Without one, the runner is told of the loss. */
+static void gpu_label(int api, const void *where, const char *name)
+{
+    static struct observer *SHARED observer;
+    static SHARED uint64_t asked;
+    struct observer *found = LOAD(observer);
+    if (!found && !LOAD(asked)) {
+        char stream[MAX_PATH_BYTES];
+        struct os_guard guard = os_guard_begin();
+        found = (struct observer *)os_find_export(OBSERVER_NAME);
+        STORE(observer, found);
+        if (!SWAP(asked, 1) && !found && os_variable("FRAMEGATE_STREAM", stream, sizeof stream))
+            tell_runner(stream, "zones", "dropped");
+        os_guard_end(guard);
+    }
+    if (found && LOAD(found->frame_ending))
+        found->label(api, where, name);
 }
 
 static bool own_in_lockstep(void)

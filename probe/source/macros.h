@@ -8,9 +8,6 @@ enum {
     FG_REPLACES_ = 4
 };
 
-/* The name that hooks give their frames. */
-#define FG_HOOK_MARKER_ "(hook)"
-
 /* One use of a macro. */
 struct fg_site {
     const char *file;
@@ -28,6 +25,11 @@ FG_API_ void fg_end_(struct fg_site *site, const char *function);
 FG_API_ char fg_begin_scope_(struct fg_site *site, const char *name, void *variable);
 FG_API_ void fg_end_scope_(void *variable);
 FG_API_ void fg_counter_(struct fg_site *site, const char *name, double value);
+
+/* For other profilers' GPU zones, which the hook times as it does labels. `api` is an enum gpu_api
+ * of observer.h, and `where` a command buffer or a stream. */
+FG_API_ void fg_gpu_label_begin_(int api, const void *where, const char *name);
+FG_API_ void fg_gpu_label_end_(int api, const void *where);
 
 #ifdef __cplusplus
 }

@@ -83,14 +83,41 @@ static void mark_end(struct thread *thread, struct mark mark)
     clock_resume(thread->mark_counted);
 }
 
+/* The hook may wait for the GPU, which belongs to the frame that ends. It calls the probe itself,
+ * so the thread leaves meanwhile. False if recording has stopped by then. */
+static bool frame_await_gpu(struct thread *thread)
+{
+    void (*frame_ending)(bool) = probe.observer ? LOAD(probe.observer->frame_ending) : NULL;
+    thread->marker_ended = false;
+    if (!frame_ending)
+        return true;
+    leave(thread);
+    struct os_guard guard = os_guard_begin();
+    frame_ending(LOAD(turns.ending));
+    os_guard_end(guard);
+    return enter() != NULL;
+}
+
+static void process_end_at_last_frame(void)
+{
+    if (probe.observer && LOAD(probe.observer->frame_ending))
+        probe.observer->last_frame_ended();
+    finish(false);
+    if (probe.exits_fully)
+        exit(0);
+    os_exit(); /* the program's own clean-up expects its threads to have finished */
+}
+
 COLD void frame_end_and_leave(struct thread *thread)
 {
+    if (!frame_await_gpu(thread))
+        return;
     struct mark mark = mark_begin(thread);
     struct os_guard guard = os_guard_begin();
     thread->role = probe.main_role;
     leaks_close(thread);
     thread->marker_ended = false;
-    if (strcmp(probe.marker, FG_HOOK_MARKER_) == 0)
+    if (strcmp(probe.marker, HOOK_MARKER) == 0)
         program_charge(thread);
     report_modules(false);
     frame_mark(thread);
@@ -101,12 +128,8 @@ COLD void frame_end_and_leave(struct thread *thread)
     mark_end(thread, mark);
     shut_down_count_from_now(0);
     leave(thread);
-    if (is_last) {
-        finish(false);
-        if (probe.exits_fully)
-            exit(0);
-        os_exit(); /* the program's own clean-up expects its threads to have finished */
-    }
+    if (is_last)
+        process_end_at_last_frame();
     turns_count_frame();
 }
 

@@ -14,6 +14,7 @@
 
 #define os_each_module(visit, context) ((void)(visit), (void)(context))
 #define os_module_count() 1
+#define os_find_export(name) NULL
 #define os_tell_sampler(locator) ((void)(locator))
 #define os_first_offer(offer) (offer)
 #define os_turns_open(folder) false

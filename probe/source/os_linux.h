@@ -14,13 +14,17 @@
 #pragma weak dlopen
 #pragma weak dlsym
 
+/* Something that a library which the runner preloaded exports; NULL if there is none. */
+static void *os_find_export(const char *name)
+{
+    return dlsym ? dlsym(RTLD_DEFAULT, name) : NULL;
+}
+
 /* Lets the runner's sampler, if it is loaded, ask which block this thread is in. */
 static void os_tell_sampler(const struct thread_locator *locator)
 {
     void (*follow)(const struct thread_locator *) = NULL;
-    void *found = dlsym && getenv("FRAMEGATE_SAMPLES")
-                      ? dlsym(RTLD_DEFAULT, "framegate_sampler_follow")
-                      : NULL;
+    void *found = getenv("FRAMEGATE_SAMPLES") ? os_find_export("framegate_sampler_follow") : NULL;
     memcpy((void *)&follow, (const void *)&found, sizeof found);
     if (follow)
         follow(locator);

@@ -260,6 +260,8 @@ static const void *os_first_offer(const void *offer)
     return first ? first : offer;
 }
 
+#define os_find_export(name) NULL /* nothing is preloaded */
+
 /* Here the sampler is in the runner, and looks for a file that is named after the thread. */
 static void os_tell_sampler(const struct thread_locator *locator)
 {

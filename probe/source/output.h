@@ -124,6 +124,13 @@ static void queue_commit(const uint8_t *end)
     os_unlock(LOCK_QUEUE);
 }
 
+/* `second_text` may be NULL. */
+static void queue_texts(enum raw_type type, const char *text, const char *second_text)
+{
+    queue_commit(
+        put_text_record(queue_reserve(LARGE_RECORD_BYTES), type, NULL, 0, text, second_text));
+}
+
 /* A thread's records gather in its batch, and are queued together under its role and frame. */
 static void batch_submit(struct thread *thread)
 {

@@ -3,6 +3,7 @@
 #define PROBE_SOURCE_RECORDING_H
 
 #include "checksum.h"
+#include "lanes.h"
 #include "threads.h"
 #include "turns.h"
 
@@ -22,7 +23,7 @@ static void report_module(const char *path, void *unused)
     intern(SYMBOL_MODULE, NULL, NULL, 0, path);
 }
 
-/* Lets the runner check whose code ran. */
+/* Lets the runner check whose code ran, and the hook look for a library that uses the GPU. */
 static void report_modules(bool always)
 {
     static SHARED uint64_t listed;
@@ -32,13 +33,9 @@ static void report_modules(bool always)
     STORE(listed, count);
     struct os_guard guard = os_guard_begin();
     os_each_module(report_module, NULL);
+    if (!always && probe.observer && probe.observer->libraries_changed)
+        probe.observer->libraries_changed();
     os_guard_end(guard);
-}
-
-static void report_texts(enum raw_type type, const char *text, const char *second_text)
-{
-    queue_commit(
-        put_text_record(queue_reserve(LARGE_RECORD_BYTES), type, NULL, 0, text, second_text));
 }
 
 /* Lets the runner tell a device's recording from one made on its own machine. */
@@ -47,11 +44,11 @@ static void report_host(const char *machine)
     struct host host;
     memset(&host, 0, sizeof host);
     os_describe(&host);
-    report_texts(RAW_HOST, host.name, host.system);
+    queue_texts(RAW_HOST, host.name, host.system);
     if (machine && *machine) {
         char kept[MAX_FACT_BYTES + 1] = { 0 };
         memcpy(kept, machine, kept_size(machine, MAX_FACT_BYTES));
-        report_texts(RAW_MACHINE, kept, NULL);
+        queue_texts(RAW_MACHINE, kept, NULL);
     }
 }
 
@@ -143,7 +140,12 @@ static void start_from_environment(const fg_options *options)
             probe.last_frame = strtoull(frames, NULL, 10);
         os_variable("FRAMEGATE_FRAME_MARKER", probe.marker, sizeof probe.marker);
         probe.exits_fully = os_variable("FRAMEGATE_TRAINING", frames, sizeof frames);
+        probe.observer = (struct observer *)os_find_export(OBSERVER_NAME);
+        if (probe.observer && probe.observer->finds_frames && !probe.marker[0])
+            snprintf(probe.marker, sizeof probe.marker, HOOK_MARKER);
         start(path, true, options ? options : &defaults);
+        if (probe.observer)
+            STORE(probe.observer->recorder, &recorder_for_hook);
     }
     os_guard_end(guard);
     if (LOAD(probe.state) == STATE_UNASKED)

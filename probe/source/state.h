@@ -3,6 +3,7 @@
 #define PROBE_SOURCE_STATE_H
 
 #include "../framegate.h"
+#include "observer.h"
 #include "os.h"
 
 enum state {
@@ -150,6 +151,7 @@ static struct {
     int64_t ticks_per_second;
     int64_t started_ns; /* on the system's clock */
     int64_t cpu_origin_ns;
+    struct observer *observer; /* NULL without the hook */
     const struct symbol *main_role, *other_role, *overflow_path, *nowhere;
 
     /* Changed under LOCK_THREADS. */

@@ -33,10 +33,10 @@ static void thread_tell_sampler(const struct thread *thread)
     os_tell_sampler(&locator);
 }
 
-/* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
-static struct thread *thread_add(void)
+/* It stands at the start of `size` zeroed bytes. */
+static struct thread *thread_new(size_t size, const struct symbol *role)
 {
-    struct thread *thread = (struct thread *)memory_new(sizeof *thread);
+    struct thread *thread = (struct thread *)memory_new(size);
     if (!thread || !edges_make_room(thread)) {
         memory_free(thread);
         report(PROBLEM_DROPPED, probe.overflow_path->label);
@@ -46,7 +46,16 @@ static struct thread *thread_add(void)
     thread->overflow.symbol = probe.overflow_path;
     thread->overflow.path_id = probe.overflow_path->id;
     thread->overflow.label = probe.overflow_path->label;
-    thread->role = probe.other_role;
+    thread->role = role;
+    return thread;
+}
+
+/* It takes the lowest free lane, so that short-lived threads do not each widen the timeline. */
+static struct thread *thread_add(void)
+{
+    struct thread *thread = thread_new(sizeof *thread, probe.other_role);
+    if (!thread)
+        return NULL;
 
     struct thread **link = &probe.threads;
     for (; *link && (*link)->lane == thread->lane; link = &(*link)->next)

@@ -13,6 +13,9 @@ enum {
     RAW_VERSION = 1,
 };
 
+/* The counters that say which calls an inferred frame is made of have names that start so. */
+#define INFERRED_COUNTERS "inferred frame: "
+
 enum raw_type {
     RAW_NONE,
     RAW_HEADER,
@@ -33,6 +36,9 @@ enum raw_type {
     RAW_MACHINE,
     RAW_HOST,
     RAW_MODULE,
+    RAW_GPU,
+    RAW_GPU_FRAME,
+    RAW_GPU_MEMORY,
     RAW_TYPE_COUNT,
 };
 

@@ -1,6 +1,7 @@
 #include "runner/ab/session.h"
 
 #include "core/stats/sample.h"
+#include "runner/measure/inject.h"
 #include "runner/os/system.h"
 
 #include <math.h>
@@ -105,26 +106,35 @@ static double seconds_after_first_frame(const struct run *run)
     return sum_ns / 1e9;
 }
 
+struct solo_run {
+    double deadline, started;
+    size_t peak_memory_bytes;
+};
+
+static void watch_solo(struct measurement *measurement, void *context)
+{
+    struct solo_run *solo = context;
+    solo->started = clock_seconds();
+    measurement->deadline = fmin(measurement->deadline, solo->deadline);
+    process_wait(measurement->process, measurement->deadline);
+    solo->peak_memory_bytes =
+        process_outcome(&measurement->arena, measurement->process).peak_memory_bytes;
+}
+
 static bool run_solo(struct session *session, enum side_name side, struct order order,
                      struct run *run, struct error *err)
 {
-    double started = clock_seconds();
-    struct measurement measurement;
-    if (!measure_prepare(session_workload(session, side, order), &measurement, err) ||
-        !measure_launch(&measurement, "FRAMEGATE_DELAYS=1", err)) {
-        measure_abandon(&measurement);
-        return fail_within(err, "%s", side_names[side]);
-    }
-
-    measurement.deadline = fmin(measurement.deadline, session->deadline);
-    process_wait(measurement.process, measurement.deadline);
-    size_t bytes = process_outcome(&measurement.arena, measurement.process).peak_memory_bytes;
-    if (!measure_collect(session->arena, &measurement, run, err))
+    struct solo_run solo = { .deadline = session->deadline };
+    struct workload workload = *session_workload(session, side, order);
+    inject_change(session->arena, &workload.launch, "FRAMEGATE_DELAYS=1");
+    if (!measure_watched(session->arena, &workload, (struct watcher){ watch_solo, &solo }, run,
+                         err))
         return !interrupt_pending() && fail_within(err, "%s", side_names[side]);
 
-    double start_s = clock_seconds() - started - seconds_after_first_frame(run);
+    double start_s = clock_seconds() - solo.started - seconds_after_first_frame(run);
     session->longest_start_s = fmax(session->longest_start_s, start_s);
-    session->peak_memory_bytes[side] = MAX(session->peak_memory_bytes[side], bytes);
+    session->peak_memory_bytes[side] =
+        MAX(session->peak_memory_bytes[side], solo.peak_memory_bytes);
     return true;
 }
 

@@ -19,8 +19,9 @@ void cli_workload_options(struct cli *cli, struct workload_options *options,
           "For a program without the probe: the capture that each run writes; * in its name stands "
           "for any text",
           .text = &options->capture },
-        { "hook", "auto|gl|vulkan",
-          "For a program without the probe: time its OpenGL or Vulkan calls",
+        { "hook", "none|auto|gl|vulkan",
+          "Do not observe the GPU; or take the frames from OpenGL or Vulkan, whatever the program "
+          "marks",
           .choice = &options->hook, .choices = hook_names, .max = HOOK_COUNT },
         { "frames", "N", "End the program after this many frames", .count = &options->frames,
           .min = 1, .max = RUN_MAX_FRAMES },

@@ -118,10 +118,10 @@ static void plan_frames(struct arena *arena, const struct survey *survey, struct
     plan->settings = "    # Ends a program that does not exit by itself.\n    #frames: 600\n";
     if (kind == INSTRUMENTATION_GRAPHICS) {
         plan->settings = "    # Finds frames in its OpenGL or Vulkan calls, and ends it after so "
-                         "many.\n    hook: auto\n    frames: 600\n";
+                         "many.\n    frames: 600\n";
     } else if (kind == INSTRUMENTATION_NONE) {
         words_add(arena, &plan->left,
-                  "Mark frames with the probe, or set \"hook\" or \"capture\"; see docs/probe.md.");
+                  "Mark frames with the probe, or set \"capture\"; see docs/probe.md.");
     } else if (!survey->marks_frames) {
         plan->settings = arena_printf(
             arena, "    # The block that runs once a frame.\n    #frame_marker: update\n%s",

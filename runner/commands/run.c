@@ -84,8 +84,10 @@ static void show_progress(const struct session *session, double run_started)
 }
 
 /* Until the program has ended or is out of time. */
-static void watch(struct session *session, const struct measurement *measurement, double started)
+static void watch(struct measurement *measurement, void *context)
 {
+    struct session *session = context;
+    double started = clock_seconds();
     struct tail *tail = session->is_live ? tail_new(measurement->stream_path) : NULL;
     double interval_s = tail ? LIVE_INTERVAL_S : PROGRESS_INTERVAL_S;
     for (bool over = false; !over;) {
@@ -125,16 +127,9 @@ static bool prepare_sampling(struct arena *arena, struct session *session, struc
 
 static bool record_next(struct arena *arena, struct session *session, struct error *err)
 {
-    struct measurement measurement;
-    double started = clock_seconds();
-    if (!measure_start(&session->workload, &measurement, err))
-        return false;
-
-    watch(session, &measurement, started);
-
     struct run_set *done = &session->done;
     struct run *run = &done->runs[done->count];
-    if (!measure_collect(arena, &measurement, run, err))
+    if (!measure_watched(arena, &session->workload, (struct watcher){ watch, session }, run, err))
         return false;
     if (session->is_sampled)
         run_note(arena, run, "sampled", "the run was sampled, which makes its frames longer");

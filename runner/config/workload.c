@@ -88,6 +88,7 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
         };
         if (!workload_identify(arena, &workloads[i], &stated, err))
             return fail(err, ERR_MEASUREMENT, "variant \"%s\": %s", variant->name, err->message);
+        workloads[i].frames_from = workloads->frames_from;
     }
     side->checkout = checkout;
     side->workloads = workloads;

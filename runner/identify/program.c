@@ -69,17 +69,23 @@ static bool holds_text(struct bytes contents, const char *text)
     return false;
 }
 
-bool program_has_probe(const char *path)
+bool program_file_has_probe(const char *path)
 {
     struct error ignored;
     struct bytes contents;
-    const struct binary *binary = path ? program_identify(path, &ignored) : NULL;
-    if (!binary || !binary->has_code || strstr(file_name(path), ".so") ||
-        text_ends_with(path, ".dll") || !file_map(path, &contents, &ignored))
+    if (!file_map(path, &contents, &ignored))
         return false;
     bool found = holds_text(contents, "FRAMEGATE_STREAM") || holds_text(contents, "fg_frame");
     file_unmap(contents);
     return found;
+}
+
+bool program_has_probe(const char *path)
+{
+    struct error ignored;
+    const struct binary *binary = path ? program_identify(path, &ignored) : NULL;
+    return binary && binary->has_code && !strstr(file_name(path), ".so") &&
+           !text_ends_with(path, ".dll") && program_file_has_probe(path);
 }
 
 bool program_is_system_library(struct arena *arena, const char *path)
@@ -92,6 +98,11 @@ bool program_is_system_library(struct arena *arena, const char *path)
     return false;
 }
 
+bool program_is_injected(const char *path)
+{
+    return text_starts_with(file_name(path), "libframegate-");
+}
+
 struct words program_own_modules(struct arena *arena, struct program_file program)
 {
     struct words own = { 0 };
@@ -99,7 +110,8 @@ struct words program_own_modules(struct arena *arena, struct program_file progra
     for (size_t i = 0; program.path && i <= program.modules.count; i++) {
         const char *path = i ? program.modules.items[i - 1] : program.path;
         path = file_kind(path) == FILE_REGULAR ? file_absolute(arena, path, &ignored) : NULL;
-        if (path && !program_is_system_library(arena, path) && !words_have(own, path))
+        if (path && !program_is_system_library(arena, path) && !program_is_injected(path) &&
+            !words_have(own, path))
             words_add(arena, &own, path);
     }
     return own;

@@ -14,13 +14,17 @@ MUST_USE bool program_read(struct arena *arena, const char *path, struct binary 
  * until it changes. The answer lasts as long as the process; NULL on failure. */
 MUST_USE const struct binary *program_identify(const char *path, struct error *err);
 
-/* Whether it is an executable that holds the probe or calls it. */
+/* Whether any file of code holds the probe or calls it; and whether an executable does. */
+bool program_file_has_probe(const char *path);
 bool program_has_probe(const char *path);
 
 bool program_is_system_library(struct arena *arena, const char *path);
 
-/* The files of code that a run loaded, as absolute paths: those that exist here, and are not the
- * system's libraries. */
+/* Whether it is one of the libraries that the runner puts into a program. */
+bool program_is_injected(const char *path);
+
+/* The files of code that a run loaded, as absolute paths: those that exist here, and are neither
+ * the system's libraries nor ours. */
 struct words program_own_modules(struct arena *arena, struct program_file program);
 
 /* One hash of those, without `binary`, which may be NULL. NULL if there are none. */

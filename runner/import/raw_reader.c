@@ -175,8 +175,6 @@ static bool read_path(struct raw_reader *reader, struct error *err)
     path.name = raw_text(&reader->scratch, &reader->record);
     if (reader->record.rest.size > 0)
         path.source = raw_text(&reader->scratch, &reader->record);
-    if (path.source && text_starts_with(path.source, "probe/hook/")) /* ours, not the program's */
-        path.source = NULL;
 
     if (path.parent > reader->path_count)
         return damaged(err, "a block's parent was never defined");
@@ -418,6 +416,33 @@ static bool read_host(struct raw_reader *reader, struct error *err)
     return true;
 }
 
+static bool read_gpu(struct raw_reader *reader, struct error *err)
+{
+    (void)err;
+    if (!reader->run->machine.gpu) {
+        reader->run->machine.gpu = take_fact(reader);
+        reader->run->machine.driver = take_fact(reader);
+    }
+    return true;
+}
+
+static bool read_gpu_frame(struct raw_reader *reader, struct error *err)
+{
+    struct span span = { .start_ns = take_time(reader) };
+    span.duration_ns = take_time(reader);
+    struct cell cell = { reader->frame, .calls = raw_number(&reader->record) & 1 };
+    return TELL(RAW_QUEUE_FRAME, .thread = reader->roles[reader->role - 1], .cell = cell,
+                .span = span);
+}
+
+static bool read_gpu_memory(struct raw_reader *reader, struct error *err)
+{
+    (void)err;
+    uint64_t bytes = raw_number(&reader->record);
+    reader->run->gpu_memory_bytes = (size_t)MIN(bytes, MAX_MEMORY_BYTES);
+    return true;
+}
+
 static bool read_end(struct raw_reader *reader, struct error *err)
 {
     (void)err;
@@ -453,6 +478,9 @@ static bool read_record(struct raw_reader *reader, struct error *err)
         [RAW_MACHINE] = { read_machine, false },
         [RAW_HOST] = { read_host, false },
         [RAW_MODULE] = { read_module, false },
+        [RAW_GPU] = { read_gpu, false },
+        [RAW_GPU_FRAME] = { read_gpu_frame, true },
+        [RAW_GPU_MEMORY] = { read_gpu_memory, false },
     };
     uint64_t type = reader->record.type;
     if (type != RAW_HEADER && reader->ns_per_tick == 0)

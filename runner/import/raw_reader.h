@@ -17,6 +17,7 @@ struct raw_event {
         RAW_BLOCK_CELL,
         RAW_BLOCK_SPAN,
         RAW_COUNTER_READING,
+        RAW_QUEUE_FRAME, /* thread and span; the cell has its frame, and one call if it was timed */
     } kind;
     size_t number; /* of the block or counter: each kind counts from 0, in the order they are new */
     const char *thread, *name, *source;

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/run/builder.h"
-#include "runner/import/raw_reader.h"
+#include "runner/import/raw_gpu.h"
 
 #include <assert.h>
 #include <string.h>
@@ -20,6 +20,7 @@ struct collected {
     struct arena scratch;
     struct place *blocks;
     size_t *counters; /* the builder's numbers */
+    struct raw_gpu gpu;
     bool overflowed;
     size_t block_count, counter_count, frame_count;
 };
@@ -55,7 +56,10 @@ static bool add_cell(struct collected *all, struct place place, struct cell cell
 static bool collect(void *context, const struct raw_event *event, struct error *err)
 {
     struct collected *all = context;
+    raw_gpu_take(&all->gpu, event);
     switch (event->kind) {
+    case RAW_QUEUE_FRAME:
+        return true;
     case RAW_NEW_BLOCK:
         return add_block(all, event, err);
     case RAW_NEW_COUNTER:
@@ -96,10 +100,12 @@ bool raw_stream_read(struct arena *arena, FILE *file, struct run *run, struct er
 {
     *run = (struct run){ 0 };
     struct collected all = { .builder = builder_new() };
+    all.gpu.arena = &all.scratch;
     struct raw_reader *reader = raw_reader_new(arena, run, collect, &all);
     bool ok = read_records(reader, file, err) &&
               (all.frame_count ||
                fail(err, ERR_INPUT, "no frame was recorded; call FG_FRAME() at the end of each")) &&
+              raw_gpu_finish(&all.gpu, all.builder, err) &&
               builder_finish(all.builder, arena, run, err);
     if (ok)
         raw_reader_finish(reader);

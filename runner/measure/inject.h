@@ -11,9 +11,14 @@ void inject_change(struct arena *arena, struct launch *launch, const char *chang
 void inject_variable(struct arena *arena, struct launch *launch, const char *name,
                      const char *value);
 
-/* Both keep their files in the launch's scratch folder. */
-MUST_USE bool inject_hook(struct arena *arena, struct launch *launch, enum hook hook,
-                          struct error *err);
+/* As the program would get it; NULL if it is not set. */
+const char *inject_value_of(const struct launch *launch, const char *name);
+
+/* Preloads one of the runner's own libraries. */
+MUST_USE bool inject_library(struct arena *arena, struct launch *launch, const char *name,
+                             struct error *err);
+
+/* It keeps its files in the launch's scratch folder. */
 MUST_USE bool inject_sampler(struct arena *arena, struct launch *launch,
                              const struct sampling *sampling, struct error *err);
 

@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/run/machine.h"
-#include "probe/framegate.h"
 #include "runner/import/formats.h"
 #include "runner/measure/events.h"
+#include "runner/measure/hook.h"
 #include "runner/measure/inject.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
@@ -40,9 +40,7 @@ static void instruct_probe(struct measurement *measurement, struct launch *launc
     inject_variable(arena, launch, "FRAMEGATE_TRAINING", trains ? "1" : NULL);
     if (workload->machine.cpu_quota > 0) /* which can hold a run back on a quiet machine too */
         inject_variable(arena, launch, "FRAMEGATE_DELAYS", "1");
-    const char *marker = workload->import.frame_marker;
-    inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER",
-                    !marker && workload->hook ? FG_HOOK_MARKER_ : marker);
+    inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER", workload->import.frame_marker);
 }
 
 bool measure_launch(struct measurement *measurement, const char *variable, struct error *err)
@@ -62,7 +60,7 @@ bool measure_launch(struct measurement *measurement, const char *variable, struc
     launch.max_file_bytes = workload->capture ? MAX_CAPTURE_BYTES : MAX_STREAM_BYTES;
 
     if ((workload->capture || events_prepare(arena, measurement->stream_path, err)) &&
-        (!workload->hook || inject_hook(arena, &launch, workload->hook, err)) &&
+        hook_inject(arena, workload, &launch, err) &&
         (!workload->sampling.period_ns ||
          inject_sampler(arena, &launch, &workload->sampling, err))) {
         measurement->started_at = clock_timestamp(arena);
@@ -73,13 +71,6 @@ bool measure_launch(struct measurement *measurement, const char *variable, struc
         return true;
     measure_abandon(measurement);
     return false;
-}
-
-bool measure_start(const struct workload *workload, struct measurement *measurement,
-                   struct error *err)
-{
-    return measure_prepare(workload, measurement, err) &&
-           measure_launch(measurement, "FRAMEGATE_LOCKSTEP", err);
 }
 
 void measure_abandon(struct measurement *measurement)
@@ -141,21 +132,24 @@ static bool no_frames(struct arena *arena, const struct workload *workload, stru
             err, ERR_NO_FRAMES,
             "recorded no frames; no block or frame named \"%s\" ended, as --frame-marker asks",
             text_printable(arena, workload->import.frame_marker));
-    if (workload->hook)
+    if (programs[workload->hook])
         return fail(err, ERR_NO_FRAMES,
                     "recorded no frames; --hook %s needs a dynamically linked 64-bit program that "
                     "draws with %s",
                     hook_names[workload->hook], programs[workload->hook]);
-    return fail(err, ERR_NO_FRAMES,
-                "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
-                "call FG_FRAME() once a frame or name a block with --frame-marker; or name the "
-                "file it writes "
-                "with --capture, or try --hook auto");
+    return fail(
+        err, ERR_NO_FRAMES,
+        "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
+        "call FG_FRAME() once a frame or name a block with --frame-marker; or name the "
+        "file it writes "
+        "with --capture. On Linux, a program that draws with OpenGL or Vulkan needs none of "
+        "these, if it is dynamically linked and --hook is not \"none\"");
 }
 
 /* The message continues a sentence that begins with the command. */
 static bool read_result(struct arena *arena, struct measurement *measurement,
-                        const struct outcome *outcome, struct run *run, struct error *err)
+                        const struct outcome *outcome, struct run *run, bool *again,
+                        struct error *err)
 {
     const struct workload *workload = &measurement->workload;
     if (outcome->ending == ENDED_BY_FILE_SIZE)
@@ -172,12 +166,15 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
                     progress_made(measurement));
     struct words events = { 0 };
     const char *stream = measurement->stream_path;
+    if (!workload->capture && !events_read(&measurement->arena, stream, &events, err))
+        return false;
     bool read = read_stream(arena, measurement, run, err);
+    *again = hook_learn(workload, events, read ? run : NULL);
     if (!workload->capture &&
-        (!events_read(&measurement->arena, stream, &events, err) ||
-         !events_check(&measurement->arena, events, stream, workload, read ? run : NULL, err)))
+        !events_check(&measurement->arena, events, stream, workload, read ? run : NULL, err))
         return false;
     if (read) {
+        hook_note_losses(arena, workload, events, run);
         events_time_run(events, outcome->launched_at, run);
         return true;
     }
@@ -214,6 +211,20 @@ static bool is_from_device(const struct machine *here, const struct run *run)
             (there->name || (there->host && !text_equal(there->host, here->host))));
 }
 
+/* The class of machine keeps its name, so a new GPU or driver is a break in history and not a new
+ * track. */
+static struct machine with_observed_gpu(struct arena *arena, struct machine here,
+                                        const struct run *run)
+{
+    if (text_equal(run->source.format, "probe") && run->machine.gpu) {
+        here.gpu = run->machine.gpu;
+        here.driver = run->machine.driver && here.driver
+                          ? arena_printf(arena, "%s, on %s", run->machine.driver, here.driver)
+                          : here.driver;
+    }
+    return here;
+}
+
 /* Other tools' captures describe this same machine in their own words, which would split its
  * history. */
 static struct machine machine_that_ran(struct arena *arena, const struct machine *here,
@@ -221,7 +232,7 @@ static struct machine machine_that_ran(struct arena *arena, const struct machine
 {
     struct machine there = run->machine;
     if (!is_from_device(here, run))
-        return *here;
+        return with_observed_gpu(arena, *here, run);
     if (!text_equal(here->name, machine_class(arena, here)))
         there.name = here->name;
     else if (!there.name)
@@ -252,8 +263,8 @@ static void label(struct arena *arena, const struct measurement *measurement,
                  "benchmark, this run is cut short: a launcher must wait for it.");
 }
 
-bool measure_collect(struct arena *arena, struct measurement *measurement, struct run *run,
-                     struct error *err)
+static bool collect(struct arena *arena, struct measurement *measurement, struct run *run,
+                    bool *again, struct error *err)
 {
     process_wait(measurement->process, measurement->deadline);
     struct outcome outcome = process_outcome(&measurement->arena, measurement->process);
@@ -261,7 +272,7 @@ bool measure_collect(struct arena *arena, struct measurement *measurement, struc
     bool ok = false;
     if (interrupt_pending()) {
         fail(err, ERR_MEASUREMENT, "interrupted");
-    } else if (read_result(arena, measurement, &outcome, run, err)) {
+    } else if (read_result(arena, measurement, &outcome, run, again, err)) {
         label(arena, measurement, &outcome, run);
         const struct sampling *sampling = &measurement->workload.sampling;
         ok = !sampling->period_ns || samples_read(arena, measurement->scratch,
@@ -273,10 +284,31 @@ bool measure_collect(struct arena *arena, struct measurement *measurement, struc
     return ok;
 }
 
+bool measure_collect(struct arena *arena, struct measurement *measurement, struct run *run,
+                     struct error *err)
+{
+    return collect(arena, measurement, run, &(bool){ false }, err);
+}
+
+bool measure_watched(struct arena *arena, const struct workload *workload, struct watcher watcher,
+                     struct run *run, struct error *err)
+{
+    bool ok, again;
+    do {
+        struct measurement measurement;
+        again = false;
+        if (!measure_prepare(workload, &measurement, err) ||
+            !measure_launch(&measurement, "FRAMEGATE_LOCKSTEP", err))
+            return false;
+        if (watcher.watch)
+            watcher.watch(&measurement, watcher.context);
+        ok = collect(arena, &measurement, run, &again, err);
+    } while (again);
+    return ok;
+}
+
 bool measure_once(struct arena *arena, const struct workload *workload, struct run *run,
                   struct error *err)
 {
-    struct measurement measurement;
-    return measure_start(workload, &measurement, err) &&
-           measure_collect(arena, &measurement, run, err);
+    return measure_watched(arena, workload, (struct watcher){ 0 }, run, err);
 }

@@ -19,12 +19,9 @@ struct measurement {
     struct capture capture;
 };
 
-/* Starts the program. On success, end with exactly one of measure_collect and measure_abandon. */
-MUST_USE bool measure_start(const struct workload *workload, struct measurement *measurement,
-                            struct error *err);
-
-/* measure_start in two steps, for a caller that puts files in `scratch` between them. `variable` is
- * one more change to the environment, as in struct launch. */
+/* These start the program in two steps, so that a caller can put files in `scratch` between them.
+ * `variable` is one more change to the environment, as in struct launch. On success, end with
+ * exactly one of measure_collect and measure_abandon. */
 MUST_USE bool measure_prepare(const struct workload *workload, struct measurement *measurement,
                               struct error *err);
 MUST_USE bool measure_launch(struct measurement *measurement, const char *variable,
@@ -39,7 +36,16 @@ MUST_USE bool measure_collect(struct arena *arena, struct measurement *measureme
 /* Kills the program and forgets what it recorded. Harmless on one that is zeroed or has ended. */
 void measure_abandon(struct measurement *measurement);
 
-/* measure_start, then measure_collect. */
+/* Is called once the program has started, and may wait for it or bring its deadline forward. */
+struct watcher {
+    void (*watch)(struct measurement *measurement, void *context);
+    void *context;
+};
+
+/* All the steps, for a program that runs alone. A workload's first run must be one of these, since
+ * it is repeated if it shows that the frames are to be found in another way. */
+MUST_USE bool measure_watched(struct arena *arena, const struct workload *workload,
+                              struct watcher watcher, struct run *run, struct error *err);
 MUST_USE bool measure_once(struct arena *arena, const struct workload *workload, struct run *run,
                            struct error *err);
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 const char *const hook_names[HOOK_COUNT] = {
-    [HOOK_GL] = "gl", [HOOK_VULKAN] = "vulkan", [HOOK_AUTO] = "auto"
+    [HOOK_GL] = "gl", [HOOK_VULKAN] = "vulkan", [HOOK_AUTO] = "auto", [HOOK_NONE] = "none"
 };
 
 const char *workload_command(struct arena *arena, const struct workload *workload)
@@ -79,7 +79,10 @@ bool workload_identify(struct arena *arena, struct workload *workload,
     workload->program = program ? file_absolute(arena, program, &ignored) : NULL;
     if (!options->binary)
         identify_beneath(workload->program, &workload->stated, &workload->build);
-    workload->binary_records = options->binary && program_has_probe(workload->program);
+    bool has_probe = program_has_probe(workload->program);
+    workload->binary_records = options->binary && has_probe;
+    workload->frames_from = arena_new(arena, enum frames_from);
+    *workload->frames_from = has_probe ? FRAMES_FROM_PROBE : FRAMES_FROM_EITHER;
     return true;
 }
 

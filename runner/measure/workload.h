@@ -8,15 +8,25 @@
 #include "runner/os/process.h"
 #include "runner/sample/samples.h"
 
-/* How frames are found in a program without the probe. */
+/* By default the hook observes the GPU, and finds frames only in a program that marks none. Asked
+ * for by name, it always finds them. */
 enum hook {
-    HOOK_NONE,
+    HOOK_DEFAULT,
     HOOK_GL,
     HOOK_VULKAN,
     HOOK_AUTO, /* both */
+    HOOK_NONE,
     HOOK_COUNT,
 };
 extern const char *const hook_names[HOOK_COUNT];
+
+/* What is known of where a program's frames come from. It only ever moves down this list. */
+enum frames_from {
+    FRAMES_FROM_EITHER,
+    FRAMES_FROM_PROBE, /* if that turns out to mark any */
+    FRAMES_FROM_MARKS,
+    FRAMES_FROM_HOOK,
+};
 
 /* To give one run more variables or descriptors, change a copy. */
 struct workload {
@@ -32,8 +42,9 @@ struct workload {
     bool trains;         /* it must exit in the ordinary way, to write its profile for PGO */
     struct machine machine;
     struct sampling sampling;
-    int hook;      /* an enum hook */
-    size_t frames; /* after which the program is ended; 0 lets it finish */
+    int hook;                      /* an enum hook */
+    enum frames_from *frames_from; /* shared by its copies; NULL leaves out the default hook */
+    size_t frames;                 /* after which the program is ended; 0 lets it finish */
 
     /* A file that the program writes anew in each run, in any format we read; a relative path is
      * from launch.folder. If NULL, the file is the one that FRAMEGATE_STREAM names to it. */
@@ -44,7 +55,7 @@ struct workload {
 /* The command as it could be typed into a shell. */
 const char *workload_command(struct arena *arena, const struct workload *workload);
 
-/* Sets `stated`, `build`, `program` and `binary_records`, once the launch is set. */
+/* Sets `stated`, `build`, `program`, `binary_records` and `frames_from`, once the launch is set. */
 MUST_USE bool workload_identify(struct arena *arena, struct workload *workload,
                                 const struct build_options *options, struct error *err);
 

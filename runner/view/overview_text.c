@@ -121,6 +121,9 @@ static void write_frame(struct listing *listing)
     if (isfinite(frame->peak_memory_mib))
         buffer_printf(listing->page->out, "  peak memory  %s MiB\n",
                       figure(listing, frame->peak_memory_mib));
+    if (isfinite(frame->gpu_memory_mib))
+        buffer_printf(listing->page->out, "  GPU memory   %s MiB\n",
+                      figure(listing, frame->gpu_memory_mib));
     write_spread(listing);
 }
 

@@ -133,6 +133,7 @@ export interface FrameFigures {
   warmup_ms: Figure;
   cpu_ms?: Figure;
   peak_memory_mib?: Figure;
+  gpu_memory_mib?: Figure;
   startup_ms?: Figure;
   shutdown_ms?: Figure;
 }

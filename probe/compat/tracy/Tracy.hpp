@@ -112,6 +112,36 @@ class ScopedZone
 
 } // namespace tracy
 
+/* A text that comes with its size, as a string. */
+struct fg_text_ {
+    fg_text_(const char *text, size_t size)
+    {
+        fg_string_(room, text, size);
+    }
+    char room[FG_TEXT_ROOM_];
+};
+
+/* What the zones of OpenGL and Vulkan share. */
+class fg_gpu_zone_
+{
+  public:
+    fg_gpu_zone_(int api, const void *where, const char *name, bool active)
+        : api(active ? api : 0), where(where)
+    {
+        FG_TRACY_(if (active) fg_gpu_label_begin_(api, where, name));
+    }
+    fg_gpu_zone_(const fg_gpu_zone_ &) = delete;
+    fg_gpu_zone_ &operator=(const fg_gpu_zone_ &) = delete;
+    ~fg_gpu_zone_()
+    {
+        FG_TRACY_(if (api) fg_gpu_label_end_(api, where));
+    }
+
+  private:
+    int api;
+    const void *where;
+};
+
 static inline TracyCZoneCtx fg_tracy_transient_(const char *name, const char *function,
                                                 const char *file, uint32_t line, bool active)
 {
@@ -253,5 +283,12 @@ static inline void fg_tracy_log_(size_t size, const char *text)
 #define TracyMemoryDiscardS(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracySecureMemoryDiscard(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracySecureMemoryDiscardS(...) FG_TRACY_SKIP_(__VA_ARGS__)
+
+/* Forcing this file in must hide a copy's headers for the GPU too, since they need Tracy's insides.
+ */
+#include "TracyD3D11.hpp"
+#include "TracyD3D12.hpp"
+#include "TracyOpenGL.hpp"
+#include "TracyVulkan.hpp"
 
 #endif

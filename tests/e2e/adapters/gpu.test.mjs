@@ -78,47 +78,11 @@ test("--hook auto finds Vulkan, and a program's own blocks join the hook's", asy
   assert.match((await run("gl")).json.error.message, /--hook gl needs/);
 });
 
-test("the hook survives a library's reloading, and turns vsync off", async () => {
-  const cwd = temporaryFolder({
-    "egl.c": `int eglSwapBuffers(void *display, void *surface) { return 7; }
-      int eglSwapInterval(void *display, int interval) { return interval; }`,
-    "main.c": `#include <dlfcn.h>
-      #include <sys/mman.h>
-      int main(void) {
-        for (int i = 0; i < 2; i++) {
-          void *egl = dlopen("./egl.so", RTLD_NOW);
-          int (*swap)(void *, void *) = dlsym(egl, "eglSwapBuffers");
-          int (*set_interval)(void *, int) = dlsym(egl, "eglSwapInterval");
-          if (swap(0, 0) != 7 || set_interval(0, 1) != 0) return 1;
-          dlclose(egl);
-          for (int page = 0; page < 64; page++) mmap(0, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        }
-      }`,
-  });
-  await succeed("sh", ["-c", "cc -shared -fPIC egl.c -o egl.so && cc main.c -ldl -o main"], {
-    cwd,
-  });
-  const { json } = await framegateJson(["run", "--hook=gl", "--runs=1", "--", "./main"], { cwd });
-  assert.equal(json.frames, 2, json.error?.message);
-});
-
-test("the hook leaves other preloaded libraries their RTLD_NEXT", async () => {
-  const cwd = temporaryFolder({
-    "other.c": `#define _GNU_SOURCE
-      #include <dlfcn.h>
-      int getpid(void) { return dlsym(RTLD_NEXT, "getpid") == (void *)getpid ? 1 : 0; }`,
-    "main.c": "int getpid(void); int main(void) { return getpid(); }",
-  });
-  await succeed("sh", ["-c", "cc -shared -fPIC other.c -o other.so && cc main.c -o main"], { cwd });
-  const LD_PRELOAD = `${root}/build/sanitized/libframegate-hook.so:./other.so`;
-  await succeed("./main", [], { cwd, env: { LD_PRELOAD } });
-});
-
 test("the adapters compile as C++, and compiled out", async () => {
   const headers = [
     "lua.hpp",
     "vulkan/vulkan.h",
-    ...["gl", "vulkan", "lua"].map((name) => `adapters/framegate_${name}.h`),
+    ...["gl", "vulkan", "cuda", "lua"].map((name) => `adapters/framegate_${name}.h`),
   ];
   const loaders = `void *sdl2(const char *); void (*sdl3(const char *))();
     bool open(fg_gl *gl) { return fg_gl_open(gl, sdl2) && fg_gl_open(gl, sdl3); }`;

@@ -43,7 +43,12 @@ const PROJECTS = {
       add_library(Tracy::TracyClient ALIAS TracyClient)`,
       "their/TracyClient.cpp": "#error their copy was compiled",
       "their/Tracy.hpp": theirs("__TRACY_HPP__"),
-      "game.cpp": game("their/Tracy.hpp"),
+      "their/TracyOpenGL.hpp": theirs("__TRACYOPENGL_HPP__"),
+      "their/TracyVulkan.hpp": theirs("__TRACYVULKAN_HPP__"),
+      "game.cpp": `#include "their/TracyOpenGL.hpp"
+      #include "their/TracyVulkan.hpp"
+      inline void draw(TracyVkCtx context) { TracyGpuZone("gl"); { TracyVkZone(context, nullptr, "vk"); } }
+      ${game("their/Tracy.hpp")}`,
     },
   ],
   "has a copy of Remotery": [

@@ -42,7 +42,7 @@ test("init never overwrites", async () => {
 });
 
 for (const [source, found, setting] of [
-  ["glfwSwapBuffers(window);", "OpenGL or Vulkan", /^ {4}hook: auto$/m],
+  ["glfwSwapBuffers(window);", "OpenGL or Vulkan", /^ {4}frames: 600$/m],
   [
     "#include <tracy/Tracy.hpp>",
     "Tracy",

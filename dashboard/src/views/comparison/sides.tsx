@@ -32,6 +32,7 @@ const ROWS: Row[] = [
     name: "peak_memory_mib",
     read: ({ frame }) => mib(frame.peak_memory_mib),
   },
+  { label: "GPU memory", name: "gpu_memory_mib", read: ({ frame }) => mib(frame.gpu_memory_mib) },
   { label: "Start-up", name: "startup_ms", read: ({ frame }) => ms(frame.startup_ms ?? null) },
   { label: "Runs × frames", read: (side) => `${side.runs} × ${amount(side.frames)}` },
 ];
@@ -69,11 +70,12 @@ export function Figures({ result }: { result: Result }): JSX.Element {
     result.schedule === "lockstep"
       ? "Each side's median run. In lockstep, frames take longer than they would alone."
       : "Each side's median run, without warmup.";
+  const rows = ROWS.filter(({ name }) => name !== "gpu_memory_mib" || head.frame.gpu_memory_mib);
   return (
     <Card title="Frame times" note={note}>
       <Table
         columns={columns}
-        rows={result.budget_ms ? [...ROWS, budgetRow(result.budget_ms)] : ROWS}
+        rows={result.budget_ms ? [...rows, budgetRow(result.budget_ms)] : rows}
       />
     </Card>
   );

@@ -51,6 +51,13 @@ const FRAME: Metrics = [
     format: mib,
     unit: " MiB",
   },
+  {
+    value: "gpu_memory_mib",
+    label: "GPU memory",
+    description: "The most memory that the program had allocated for the GPU",
+    format: mib,
+    unit: " MiB",
+  },
 ];
 
 const BLOCK: Metrics = [

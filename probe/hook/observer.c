@@ -1,0 +1,174 @@
+#include "probe/hook/observer.h"
+
+#include "framegate.h"
+#include "probe/hook/preload.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* The preloaded library's comes first. This one serves where a launcher has dropped that. */
+EXPORTED struct observer OBSERVER;
+
+static atomic_bool has_graphics;
+static FAST_THREAD_LOCAL struct {
+    unsigned depth;
+    bool has_block;
+} calls;
+
+static bool mode_is(const char *mode)
+{
+    const char *given = getenv(HOOK_MODE_VARIABLE);
+    return strcmp(given ? given : HOOK_MODE_MARKS, mode) == 0;
+}
+
+bool observer_hooks_gl(void)
+{
+    return !mode_is("vulkan");
+}
+
+static void tell_runner(const char *line)
+{
+    char path[PATH_MAX];
+    const char *stream = getenv("FRAMEGATE_STREAM");
+    snprintf(path, sizeof path, "%s.events", stream ? stream : "");
+    FILE *events = stream ? fopen(path, "ae") : NULL;
+    if (events) {
+        fprintf(events, "%s\n", line);
+        fclose(events);
+    }
+}
+
+static void decide(void)
+{
+    OBSERVER.finds_frames =
+        mode_is(HOOK_MODE_EITHER) ? !OBSERVER.recorder : !mode_is(HOOK_MODE_MARKS);
+    has_graphics = true;
+    tell_runner(HOOK_GRAPHICS_EVENT);
+}
+
+void observer_note_graphics(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!has_graphics)
+        pthread_once(&once, decide);
+}
+
+bool observer_has_graphics(void)
+{
+    return has_graphics;
+}
+
+bool observer_leads(void)
+{
+    return has_graphics && OBSERVER.finds_frames;
+}
+
+const struct recorder *observer_recorder(void)
+{
+    return __atomic_load_n(&OBSERVER.recorder, __ATOMIC_ACQUIRE);
+}
+
+struct moment observer_now(void)
+{
+    const struct recorder *recorder = observer_recorder();
+    return recorder ? recorder->now() : (struct moment){ UINT64_MAX, 0 };
+}
+
+/* Our copy of the probe passes calls on to the one that records, and else starts to record. */
+bool observer_turn_ends(void)
+{
+    return (observer_leads() || observer_recorder()) && fg_in_lockstep();
+}
+
+bool observer_enter(void)
+{
+    return calls.depth++ == 0;
+}
+
+void observer_leave(void)
+{
+    calls.depth--;
+}
+
+bool observer_is_inside(void)
+{
+    return calls.depth > 0;
+}
+
+void observer_begin(enum hook_block block)
+{
+    static struct {
+        const char *name;
+        struct fg_site site;
+    } blocks[] = {
+        [BLOCK_DRAW] = { "draw", { "", .flags = FG_LITERAL_ } },
+        [BLOCK_UPLOAD] = { "upload", { "", .flags = FG_LITERAL_ } },
+        [BLOCK_SUBMIT] = { "submit", { "", .flags = FG_LITERAL_ } },
+        [BLOCK_SWAP] = { "swap", { "", .flags = FG_LITERAL_ | FG_WAIT_ } },
+        [BLOCK_SYNC] = { "sync", { "", .flags = FG_LITERAL_ | FG_WAIT_ } },
+        [BLOCK_GPU_WAIT] = { "gpu wait", { "", .flags = FG_LITERAL_ | FG_WAIT_ } },
+    };
+    if (!observer_enter())
+        return;
+    calls.has_block = observer_leads() || (block >= BLOCK_SWAP && observer_recorder());
+    if (calls.has_block)
+        fg_begin_scope_(&blocks[block].site, blocks[block].name, &calls);
+}
+
+void observer_end(void)
+{
+    observer_leave();
+    if (!observer_is_inside() && calls.has_block)
+        fg_end_scope_(&calls);
+}
+
+static struct {
+    atomic_flag is_taken;
+    atomic_bool is_unreported;
+    char name[200], driver[200];
+} gpu;
+
+static struct {
+    _Atomic int64_t bytes, peak_bytes, reported_bytes;
+} memory;
+
+void observer_name_gpu(const char *name, const char *driver)
+{
+    if (atomic_flag_test_and_set(&gpu.is_taken))
+        return;
+    snprintf(gpu.name, sizeof gpu.name, "%s", name);
+    snprintf(gpu.driver, sizeof gpu.driver, "%s", driver);
+    gpu.is_unreported = true;
+}
+
+void observer_add_memory(int64_t bytes)
+{
+    int64_t now = memory.bytes += bytes, peak = memory.peak_bytes;
+    while (now > peak && !atomic_compare_exchange_weak(&memory.peak_bytes, &peak, now))
+        continue;
+}
+
+void observer_report(void)
+{
+    const struct recorder *recorder = observer_recorder();
+    static atomic_flag has_reported;
+    int64_t peak = memory.peak_bytes;
+    if (has_graphics && !atomic_flag_test_and_set(&has_reported))
+        tell_runner(HOOK_OBSERVED_EVENT);
+    if (atomic_exchange(&gpu.is_unreported, false))
+        recorder->name_gpu(gpu.name, gpu.driver);
+    if (atomic_exchange(&memory.reported_bytes, peak) != peak)
+        recorder->note_gpu_memory((uint64_t)peak);
+}
+
+int64_t observer_clock_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}

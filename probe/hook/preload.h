@@ -1,0 +1,52 @@
+/* What the runner, the preloaded library and the library for the GPU agree on. */
+#ifndef PROBE_HOOK_PRELOAD_H
+#define PROBE_HOOK_PRELOAD_H
+
+#include <stdbool.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* The path of the library for the GPU. */
+#define HOOK_LIBRARY_VARIABLE "FRAMEGATE_HOOK_LIBRARY"
+
+/* Where frames come from. With one of --hook's words, the hook finds them. */
+#define HOOK_MODE_VARIABLE "FRAMEGATE_HOOK"
+#define HOOK_MODE_MARKS "marks"   /* the program's probe */
+#define HOOK_MODE_EITHER "either" /* that, if it has started when graphics are first used */
+
+/* The hook tells the runner that a process uses OpenGL or Vulkan, and that its probe lets the hook
+ * observe that. */
+#define HOOK_GRAPHICS_EVENT "graphics used"
+#define HOOK_OBSERVED_EVENT "graphics observed"
+
+/* The library for the GPU exports one of these as `framegate_interceptor`. */
+struct interceptor {
+    void (*redirect_imports)(void); /* whenever libraries have been loaded */
+    bool (*wraps)(const char *name);
+    void *(*wrap)(const char *name, void *function);
+};
+
+/* From the preloaded library: a function of any library that the whole process can see. The program
+ * itself is passed over, since it may only stand in for one. */
+EXPORTED void *framegate_find_next(const char *name);
+
+/* Whether this is the path of a library whose calls the hook wraps, or of a part of one. It uses no
+ * libc, for the sake of preload.c. */
+static inline bool is_gpu_library(const char *path)
+{
+    static const char starts[][14] = { "libGL.", "libGLX",     "libGLES", "libGLdispatch",
+                                       "libEGL", "libOpenGL.", "libcuda." };
+    const char *name = path;
+    for (; *path; path++)
+        name = *path == '/' ? path + 1 : name;
+    for (unsigned i = 0; i < sizeof starts / sizeof *starts; i++) {
+        unsigned size = 0;
+        while (starts[i][size] && starts[i][size] == name[size])
+            size++;
+        if (!starts[i][size])
+            return true;
+    }
+    return false;
+}
+
+#endif

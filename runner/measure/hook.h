@@ -1,0 +1,20 @@
+/* Puts the hook into a program, and learns from its first runs where its frames come from. */
+#ifndef RUNNER_MEASURE_HOOK_H
+#define RUNNER_MEASURE_HOOK_H
+
+#include "runner/measure/workload.h"
+
+/* It keeps its files in the launch's scratch folder. Unless the workload asks for the hook by name,
+ * a system without one is no failure. */
+MUST_USE bool hook_inject(struct arena *arena, const struct workload *workload,
+                          struct launch *launch, struct error *err);
+
+/* After a program has exited properly; `run` is NULL if it recorded no frames. True if its frames
+ * were looked for in the wrong place, so that it must be run again. */
+bool hook_learn(const struct workload *workload, struct words events, const struct run *run);
+
+/* Notes what could not be seen of the run's GPU. */
+void hook_note_losses(struct arena *arena, const struct workload *workload, struct words events,
+                      struct run *run);
+
+#endif
