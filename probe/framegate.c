@@ -680,7 +680,7 @@ struct os_file {
 };
 
 static struct os_file os_output;
-static uint64_t os_output_room;
+static uint64_t os_output_room, os_output_size;
 
 static void os_lock(enum lock lock)
 {
@@ -941,6 +941,15 @@ static bool os_output_claim(bool replace)
     return status.st_size == 0 || (replace && ftruncate(file, 0) == 0);
 }
 
+/* To ask for a file's status has the next write change its times on the disk, which costs as much
+ * as the write. A descriptor that stands just where we stopped writing is ours. */
+static int os_output_descriptor(void)
+{
+    bool is_ours = os_output.open && os_output_size > 0 &&
+                   lseek(os_output.descriptor, 0, SEEK_CUR) == (off_t)os_output_size;
+    return is_ours ? os_output.descriptor : os_descriptor(&os_output);
+}
+
 static bool os_output_write(const uint8_t *data, size_t size)
 {
     if (size > os_output_room) {
@@ -949,11 +958,12 @@ static bool os_output_write(const uint8_t *data, size_t size)
     }
     os_output_room -= size;
     while (size > 0) {
-        ssize_t written = write(os_descriptor(&os_output), data, size);
+        ssize_t written = write(os_output_descriptor(), data, size);
         if (written < 0 && errno == EINTR)
             continue;
         if (written <= 0)
             return false;
+        os_output_size += (uint64_t)written;
         data += written;
         size -= (size_t)written;
     }
@@ -1289,7 +1299,7 @@ struct thread {
     size_t dropped_calls;       /* open above `calls`, which had no room for them */
     struct fg_context *context; /* the innermost that is running */
     struct fg_context *fiber;   /* the one that fg_switch last chose */
-    bool marker_ended;
+    bool marker_ended, marks_quickly;
     struct edge *edges;
     size_t edge_count, edge_mask;
     struct node *touched, *allocated;
@@ -3134,19 +3144,29 @@ static void program_charge(struct thread *thread)
 struct mark {
     double share; /* of its time that counts; below 1, the clock is parked */
     int64_t start, start_cpu_ns;
+    bool is_quick;
 };
+
+/* To read a thread's CPU time twice takes longer than most marks do. One that is this quick has
+ * kept its core, so the wall clock gives the same. */
+#define QUICK_MARK_NS 20000
+
+static int64_t mark_cpu_ns(struct mark mark)
+{
+    return mark.is_quick ? os_now_ns() : os_thread_cpu_ns();
+}
 
 /* The first mark also sets the recording up, and none of it counts. */
 static struct mark mark_begin(const struct thread *thread)
 {
-    struct mark mark = { 0, 0, 0 };
+    struct mark mark = { 0, 0, 0, thread->marks_quickly };
     int64_t frame_ns = ns_of(thread->now - thread->frame_start - thread->mark_counted);
     if (thread->frame > 0 && frame_ns > 0)
         mark.share = (double)frame_ns / LONG_FRAME_NS;
     if (mark.share < 1) {
         clock_park();
         mark.start = clock_ticks();
-        mark.start_cpu_ns = os_thread_cpu_ns();
+        mark.start_cpu_ns = mark_cpu_ns(mark);
     }
     return mark;
 }
@@ -3157,7 +3177,10 @@ static void mark_end(struct thread *thread, struct mark mark)
     thread->mark_counted = 0;
     if (mark.share >= 1)
         return;
-    int64_t cpu_ns = os_thread_cpu_ns() - mark.start_cpu_ns, ticks = clock_ticks() - mark.start;
+    int64_t cpu_ns = mark_cpu_ns(mark) - mark.start_cpu_ns, ticks = clock_ticks() - mark.start;
+    thread->marks_quickly = cpu_ns < QUICK_MARK_NS;
+    if (mark.is_quick && !thread->marks_quickly)
+        cpu_ns = QUICK_MARK_NS;
     ticks = ticks > 0 ? ticks : 0;
     int64_t usual = ticks < thread->mark_ticks ? ticks : thread->mark_ticks;
     thread->mark_ticks = ticks;

@@ -3,6 +3,7 @@
 #include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "core/report/functions.h"
+#include "core/run/gpu.h"
 
 #include <math.h>
 #include <string.h>
@@ -351,7 +352,13 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
     if (comparison->decision.culprit.block.path && comparison->blocks.count && first->source)
         add(&findings, "block begins", "%s", text_printable(arena, first->source));
     const char *limiting = comparison->blocks.limiting_thread;
-    if (limiting && !text_equal(limiting, MAIN_THREAD) && !text_equal(limiting, UNNAMED_THREADS))
+    if (limiting && role_is_gpu(limiting))
+        add(&findings, "limited by", "the GPU%s",
+            text_equal(limiting, GPU_ROLE)
+                ? ""
+                : arena_printf(arena, ", on %s", text_printable(arena, limiting)));
+    else if (limiting && !text_equal(limiting, MAIN_THREAD) &&
+             !text_equal(limiting, UNNAMED_THREADS))
         add(&findings, "limited by", "the %s thread", text_printable(arena, limiting));
     add_conditions(&findings, &comparison->decision);
     *count = findings.count;

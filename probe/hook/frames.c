@@ -15,9 +15,14 @@ void frames_note_window(void)
     has_window = true;
 }
 
+bool frames_are_inferred(void)
+{
+    return !has_window && observer_leads();
+}
+
 void frames_note_work(unsigned submissions, unsigned commands)
 {
-    if (has_window || !observer_leads())
+    if (!frames_are_inferred())
         return;
     submissions_made += submissions;
     commands_given += commands;

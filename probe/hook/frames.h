@@ -7,6 +7,7 @@
 #include "probe/hook/observer.h"
 
 void frames_note_window(void);
+bool frames_are_inferred(void);
 void frames_note_work(unsigned submissions, unsigned commands);
 
 /* Both are true if the other side of a comparison ran meanwhile. `call` names the wait. */

@@ -15,14 +15,9 @@
 
 _Static_assert(sizeof(size_t) == 8, "wrappers need a 64-bit calling convention");
 
-enum {
-    NAMED_ARGUMENTS = 6,
-    WRAPPER_COUNT = 01000,
-};
+#define WRAPPER_COUNT 01000
 
 #pragma weak framegate_find_next
-
-typedef size_t any_function(size_t, size_t, size_t, size_t, size_t, size_t, double, ...);
 
 static struct slot {
     void *_Atomic function; /* NULL until it has been looked up, by the last two */
@@ -32,33 +27,22 @@ static struct slot {
 static size_t slot_count;
 static pthread_mutex_t slots_lock = PTHREAD_MUTEX_INITIALIZER;
 
-size_t call_through(const struct call *call)
+size_t call_through(struct call *call)
 {
     const size_t *a = call->arguments;
+    size_t b[10];
+    va_list later;
+    va_copy(later, call->later_arguments);
+    for (size_t i = 0; i < COUNT(b); i++)
+        b[i] = va_arg(later, size_t);
+    va_end(later);
     return ((any_function *)call->function)(a[0], a[1], a[2], a[3], a[4], a[5], call->real_argument,
-                                            a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13],
-                                            a[14], a[15]);
+                                            b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8],
+                                            b[9]);
 }
 
-/* The later arguments are variable so that they are only read: they may be the caller's own stack.
- */
-#define DEFINE_WRAPPER(number)                                                                     \
-    static size_t wrapper_##number(size_t a, size_t b, size_t c, size_t d, size_t e, size_t f,     \
-                                   double real, ...)                                               \
-    {                                                                                              \
-        struct call call;                                                                          \
-        va_list rest;                                                                              \
-        va_start(rest, real);                                                                      \
-        size_t *to = call.arguments;                                                               \
-        to[0] = a, to[1] = b, to[2] = c, to[3] = d, to[4] = e, to[5] = f;                          \
-        call.real_argument = real;                                                                 \
-        size_t result = handle(&slots[number], &call, rest);                                       \
-        va_end(rest);                                                                              \
-        return result;                                                                             \
-    }
-
 /* As the loader would: among the process's libraries, and then among the module's own. */
-static void *look_up(const struct slot *slot)
+__attribute__((noinline)) static void *look_up(struct slot *slot)
 {
     observer_enter();
     void *function = framegate_find_next ? framegate_find_next(slot->name) : NULL;
@@ -69,19 +53,26 @@ static void *look_up(const struct slot *slot)
         fprintf(stderr, "symbol lookup error: undefined symbol: %s\n", slot->name);
         _Exit(127);
     }
-    return function;
+    return slot->function = function;
 }
 
-__attribute__((noinline)) static size_t handle(struct slot *slot, struct call *call, va_list rest)
-{
-#pragma GCC unroll 16
-    for (size_t i = NAMED_ARGUMENTS; i < WRAPPED_ARGUMENTS; i++)
-        call->arguments[i] = va_arg(rest, size_t);
-    call->function = slot->function;
-    if (!call->function)
-        call->function = slot->function = look_up(slot);
-    return slot->handle(call);
-}
+/* The later arguments are variable so that they are only read: they may be the caller's own stack.
+ */
+#define DEFINE_WRAPPER(number)                                                                     \
+    static size_t wrapper_##number(size_t a, size_t b, size_t c, size_t d, size_t e, size_t f,     \
+                                   double real, ...)                                               \
+    {                                                                                              \
+        struct call call;                                                                          \
+        size_t *to = call.arguments;                                                               \
+        to[0] = a, to[1] = b, to[2] = c, to[3] = d, to[4] = e, to[5] = f;                          \
+        call.real_argument = real;                                                                 \
+        va_start(call.later_arguments, real);                                                      \
+        call.function = slots[number].function;                                                    \
+        call.function = call.function ? call.function : look_up(&slots[number]);                   \
+        size_t result = slots[number].handle(&call);                                               \
+        va_end(call.later_arguments);                                                              \
+        return result;                                                                             \
+    }
 
 /* The numbers from 0000 to 0777, in octal. */
 #define TIMES_8(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)

@@ -2,21 +2,31 @@
 #ifndef PROBE_HOOK_WRAPPERS_H
 #define PROBE_HOOK_WRAPPERS_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A wrapped function may have this many integers or pointers, and one float. */
-#define WRAPPED_ARGUMENTS 16
-
-/* A call on its way. An argument narrower than size_t has anything in its upper bits. */
+/* A call on its way. Its function may have 16 integers or pointers, and one float. An argument that
+ * is narrower than size_t has anything in its upper bits. */
 struct call {
-    size_t arguments[WRAPPED_ARGUMENTS];
+    size_t arguments[6];
     double real_argument;
+    va_list later_arguments;
     void *function;
 };
 
+typedef size_t any_function(size_t, size_t, size_t, size_t, size_t, size_t, double, ...);
+
 /* Makes the call, with its arguments as they now are, and gives its result. */
-size_t call_through(const struct call *call);
+size_t call_through(struct call *call);
+
+/* Quicker, for a function with no later arguments. */
+static inline size_t call_through_short(const struct call *call)
+{
+    const size_t *a = call->arguments;
+    return ((any_function *)call->function)(a[0], a[1], a[2], a[3], a[4], a[5],
+                                            call->real_argument);
+}
 
 /* What is done in place of the functions with a name, or with a start of one that ends in '*'. The
  * first row that fits counts; if it has no handler, the function is left alone. A row without a

@@ -51,19 +51,29 @@ static void program_charge(struct thread *thread)
 struct mark {
     double share; /* of its time that counts; below 1, the clock is parked */
     int64_t start, start_cpu_ns;
+    bool is_quick;
 };
+
+/* To read a thread's CPU time twice takes longer than most marks do. One that is this quick has
+ * kept its core, so the wall clock gives the same. */
+#define QUICK_MARK_NS 20000
+
+static int64_t mark_cpu_ns(struct mark mark)
+{
+    return mark.is_quick ? os_now_ns() : os_thread_cpu_ns();
+}
 
 /* The first mark also sets the recording up, and none of it counts. */
 static struct mark mark_begin(const struct thread *thread)
 {
-    struct mark mark = { 0, 0, 0 };
+    struct mark mark = { 0, 0, 0, thread->marks_quickly };
     int64_t frame_ns = ns_of(thread->now - thread->frame_start - thread->mark_counted);
     if (thread->frame > 0 && frame_ns > 0)
         mark.share = (double)frame_ns / LONG_FRAME_NS;
     if (mark.share < 1) {
         clock_park();
         mark.start = clock_ticks();
-        mark.start_cpu_ns = os_thread_cpu_ns();
+        mark.start_cpu_ns = mark_cpu_ns(mark);
     }
     return mark;
 }
@@ -74,7 +84,10 @@ static void mark_end(struct thread *thread, struct mark mark)
     thread->mark_counted = 0;
     if (mark.share >= 1)
         return;
-    int64_t cpu_ns = os_thread_cpu_ns() - mark.start_cpu_ns, ticks = clock_ticks() - mark.start;
+    int64_t cpu_ns = mark_cpu_ns(mark) - mark.start_cpu_ns, ticks = clock_ticks() - mark.start;
+    thread->marks_quickly = cpu_ns < QUICK_MARK_NS;
+    if (mark.is_quick && !thread->marks_quickly)
+        cpu_ns = QUICK_MARK_NS;
     ticks = ticks > 0 ? ticks : 0;
     int64_t usual = ticks < thread->mark_ticks ? ticks : thread->mark_ticks;
     thread->mark_ticks = ticks;

@@ -45,7 +45,7 @@ struct os_file {
 };
 
 static struct os_file os_output;
-static uint64_t os_output_room;
+static uint64_t os_output_room, os_output_size;
 
 static void os_lock(enum lock lock)
 {
@@ -306,6 +306,15 @@ static bool os_output_claim(bool replace)
     return status.st_size == 0 || (replace && ftruncate(file, 0) == 0);
 }
 
+/* To ask for a file's status has the next write change its times on the disk, which costs as much
+ * as the write. A descriptor that stands just where we stopped writing is ours. */
+static int os_output_descriptor(void)
+{
+    bool is_ours = os_output.open && os_output_size > 0 &&
+                   lseek(os_output.descriptor, 0, SEEK_CUR) == (off_t)os_output_size;
+    return is_ours ? os_output.descriptor : os_descriptor(&os_output);
+}
+
 static bool os_output_write(const uint8_t *data, size_t size)
 {
     if (size > os_output_room) {
@@ -314,11 +323,12 @@ static bool os_output_write(const uint8_t *data, size_t size)
     }
     os_output_room -= size;
     while (size > 0) {
-        ssize_t written = write(os_descriptor(&os_output), data, size);
+        ssize_t written = write(os_output_descriptor(), data, size);
         if (written < 0 && errno == EINTR)
             continue;
         if (written <= 0)
             return false;
+        os_output_size += (uint64_t)written;
         data += written;
         size -= (size_t)written;
     }

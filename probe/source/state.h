@@ -112,7 +112,7 @@ struct thread {
     size_t dropped_calls;       /* open above `calls`, which had no room for them */
     struct fg_context *context; /* the innermost that is running */
     struct fg_context *fiber;   /* the one that fg_switch last chose */
-    bool marker_ended;
+    bool marker_ended, marks_quickly;
     struct edge *edges;
     size_t edge_count, edge_mask;
     struct node *touched, *allocated;

@@ -2,6 +2,7 @@
 #include "runner/ab/ab.h"
 
 #include "core/base/text.h"
+#include "core/run/gpu.h"
 #include "runner/ab/order.h"
 #include "runner/measure/lockstep.h"
 #include "runner/os/code.h"
@@ -146,6 +147,9 @@ static bool sample(struct sampled_pairs *pairs, double time_s, struct error *err
 
 static bool time_rose(const struct comparison *comparison)
 {
+    const char *blamed = comparison->decision.culprit.block.thread;
+    if (blamed && role_is_gpu(blamed)) /* samples of the CPU would show only the driver */
+        return false;
     for (enum metric_name name = 0; name < METRIC_COUNT; name++)
         if (name != METRIC_CPU && name != METRIC_THREADS &&
             comparison->metrics[name].movement == MOVEMENT_ROSE)

@@ -22,7 +22,7 @@ static struct {
     pthread_mutex_t lock; /* held while we call the driver, so that no capture begins meanwhile */
     const struct cuda_driver *cuda;
     int captures;
-    void *handle, *programs_own;
+    void *_Atomic handle, *programs_own;
     struct queue queue;
     struct batch *batch; /* that runs */
     atomic_bool needs_no_start;
@@ -228,7 +228,9 @@ static void stop_frame(void)
 
 void cuda_end_frame(enum queue_wait wait)
 {
-    if (!cuda_driver())
+    const struct cuda_driver *cuda = cuda_driver();
+    void *current = NULL;
+    if (!cuda || (!the.handle && (cuda->CtxGetCurrent(&current) != 0 || !current)))
         return;
     observer_begin(BLOCK_GPU_WAIT);
     if (enter()) {

@@ -3,7 +3,7 @@
 #include "probe/hook/gl/context.h"
 #include "probe/hook/wrappers.h"
 
-static size_t in_block(enum hook_block block, const struct call *call)
+static size_t in_block(enum hook_block block, struct call *call)
 {
     observer_begin(block);
     size_t result = call_through(call);
@@ -18,22 +18,26 @@ static bool is_programs(void)
     return !observer_is_inside();
 }
 
-__attribute__((noinline)) static size_t timed_draw(struct call *call)
+__attribute__((noinline)) static size_t draw(struct call *call)
 {
     if (!is_programs())
         return call_through(call);
     observer_begin(BLOCK_DRAW); /* first, since it may be what starts the recording */
-    gl_before_work();
+    bool is_skipped = gl_can_skip_call();
+    if (!is_skipped)
+        gl_before_work();
     frames_note_work(0, 1);
     size_t result = call_through(call);
-    gl_after_work();
+    if (!is_skipped)
+        gl_after_work();
     observer_end();
     return result;
 }
 
-static size_t draw(struct call *call)
+/* For the functions that a frame calls by the thousand. */
+static size_t short_draw(struct call *call)
 {
-    return gl_can_skip_call() ? call_through(call) : timed_draw(call);
+    return gl_shortcut.needs_no_block && gl_can_skip_call() ? call_through_short(call) : draw(call);
 }
 
 static size_t upload(struct call *call)
@@ -43,7 +47,7 @@ static size_t upload(struct call *call)
 
 static size_t begin_primitives(struct call *call)
 {
-    size_t result = draw(call);
+    size_t result = short_draw(call);
     gl_forbid_calls(true);
     return result;
 }
@@ -91,7 +95,7 @@ static size_t pop_label(struct call *call)
 
 /* ---- Waits and frames ----------------------------------------------------------------------- */
 
-static size_t send_work(enum hook_block block, const struct call *call)
+static size_t send_work(enum hook_block block, struct call *call)
 {
     if (!is_programs())
         return call_through(call);
@@ -165,7 +169,7 @@ static size_t swap(struct call *call)
 
 /* ---- Contexts, vsync and looking functions up ----------------------------------------------- */
 
-static size_t unobserved(const struct call *call)
+static size_t unobserved(struct call *call)
 {
     observer_enter();
     size_t result = call_through(call);
@@ -242,6 +246,10 @@ const struct wrapping gl_wrappings[] = {
     { "glDrawBuffer*", NULL },
     { "glDrawTex*", NULL },
     { "glDrawVkImage*", NULL },
+    { "glDrawArrays*", short_draw },
+    { "glDrawElementsInstancedBaseVertexBaseInstance*", draw },
+    { "glDrawElements*", short_draw },
+    { "glDrawRangeElements", short_draw },
     { "glDraw*", draw },
     { "glMultiDraw*", draw },
     { "glClear", draw },

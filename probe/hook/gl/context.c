@@ -312,7 +312,8 @@ void gl_after_work(void)
     if (!context || !context->runs)
         return;
     context->last_call_ns = observer_clock_ns();
-    if (++context->calls >= FIRST_CALLS && !observer_leads())
+    gl_shortcut.needs_no_block = !observer_leads();
+    if (++context->calls >= FIRST_CALLS)
         gl_shortcut.calls_left = CALLS_SKIPPED;
 }
 

@@ -15,6 +15,7 @@
  * batch, until one does. */
 struct gl_shortcut {
     unsigned calls_left, marks_seen;
+    bool needs_no_block;
 };
 extern FAST_THREAD_LOCAL struct gl_shortcut gl_shortcut;
 extern atomic_uint gl_marks_made;

@@ -1,4 +1,5 @@
 /* How the hook joins the loader's chain of layers, and follows instances and devices. */
+#include "probe/hook/frames.h"
 #include "probe/hook/preload.h"
 #include "probe/hook/vulkan/stamps.h"
 
@@ -239,7 +240,7 @@ static PFN_vkVoidFunction substitute(const struct instance *instance, const char
         { queue_calls, next },          { command_calls, next },
         { pass_calls, next },           { memory_calls, next },
         { label_calls, true },          { queue_label_calls, true },
-        { unused_marker_calls, !next }, { counted_calls, next && observer_leads() },
+        { unused_marker_calls, !next }, { counted_calls, next && frames_are_inferred() },
     };
     PFN_vkVoidFunction ours = NULL;
     for (size_t i = 0; !ours && i < COUNT(lists); i++)
