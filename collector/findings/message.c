@@ -71,9 +71,13 @@ static void write_figures(struct message *message, const json_t *finding)
     }
 
     const json_t *changed = json_object_get(finding, "changed");
-    for (size_t i = 0; i < json_array_size(changed); i++)
-        buffer_printf(&message->text, "%s%s",
-                      i ? ", " : "; also changed: ", json_string_value(json_array_get(changed, i)));
+    bool is_elsewhere = false;
+    for (size_t i = 0; i < json_array_size(changed); i++) {
+        const char *what = json_string_value(json_array_get(changed, i));
+        buffer_printf(&message->text, "%s%s", i ? ", " : "; also changed: ", what);
+        is_elsewhere |= text_equal(what, "driver") || text_equal(what, "machine");
+    }
+    buffer_puts(&message->text, is_elsewhere ? ", so the commits need not be the cause" : "");
 }
 
 static void write_link(struct message *message, const char *id)

@@ -111,7 +111,7 @@ static inline void fg_cuda_end(fg_cuda *cuda, void *stream)
 static inline bool fg_cuda_retire_(fg_cuda *cuda, int count)
 {
     int first = fg_gpu_first_query_(cuda->gpu.oldest);
-    uint64_t ns[FG_GPU_FRAME_QUERIES_];
+    uint64_t ns[FG_GPU_FRAME_QUERIES_] = { 0 };
     bool timed = true;
     for (int i = 0; i < count; i++) {
         float ms = 0;

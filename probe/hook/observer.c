@@ -148,7 +148,7 @@ void observer_name_gpu(const char *name, const char *driver)
 
 void observer_add_memory(int64_t bytes)
 {
-    int64_t now = memory.bytes += bytes, peak = memory.peak_bytes;
+    int64_t now = atomic_fetch_add(&memory.bytes, bytes) + bytes, peak = memory.peak_bytes;
     while (now > peak && !atomic_compare_exchange_weak(&memory.peak_bytes, &peak, now))
         continue;
 }

@@ -53,7 +53,8 @@ __attribute__((noinline)) static void *look_up(struct slot *slot)
         fprintf(stderr, "symbol lookup error: undefined symbol: %s\n", slot->name);
         _Exit(127);
     }
-    return slot->function = function;
+    slot->function = function;
+    return function;
 }
 
 /* The later arguments are variable so that they are only read: they may be the caller's own stack.

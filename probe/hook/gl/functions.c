@@ -15,9 +15,9 @@ static struct system {
     const char *library, *current_name, *lookup_name;
     void *(*_Atomic current)(void);
 } systems[] = {
-    { "libGLX.so.0", "glXGetCurrentContext", "glXGetProcAddressARB", NULL },
-    { "libEGL.so.1", "eglGetCurrentContext", "eglGetProcAddress", NULL },
-    { "libGL.so.1", "glXGetCurrentContext", "glXGetProcAddressARB", NULL },
+    { "libGLX.so.0", "glXGetCurrentContext", .lookup_name = "glXGetProcAddressARB" },
+    { "libEGL.so.1", "eglGetCurrentContext", .lookup_name = "eglGetProcAddress" },
+    { "libGL.so.1", "glXGetCurrentContext", .lookup_name = "glXGetProcAddressARB" },
 };
 
 /* The library stays loaded from now on. */

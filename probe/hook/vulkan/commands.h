@@ -26,7 +26,7 @@ struct recording {
 struct recording *recording_of(VkCommandBuffer commands);
 
 /* Gives a timestamp to the marks that wait for one, if that is allowed by now. */
-void recording_stamp(struct recording *recording);
+void recording_stamp(struct recording *it);
 
 /* From passes.c: how many queries a timestamp may take in a secondary buffer's pass. */
 uint32_t passes_inherited_views(struct device *device, const VkCommandBufferInheritanceInfo *pass);

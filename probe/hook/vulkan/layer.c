@@ -214,8 +214,8 @@ static PFN_vkVoidFunction listed(const struct layer_function *list, const char *
     return NULL;
 }
 
-static PFN_vkVoidFunction find_for_instance(VkInstance instance, const char *name);
-static PFN_vkVoidFunction find_for_device(VkDevice device, const char *name);
+static PFN_vkVoidFunction find_for_instance(VkInstance handle, const char *name);
+static PFN_vkVoidFunction find_for_device(VkDevice handle, const char *name);
 
 static const struct layer_function chain_calls[] = {
     LAYER_FUNCTION(GetInstanceProcAddr, find_for_instance),

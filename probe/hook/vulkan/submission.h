@@ -48,13 +48,13 @@ struct submission {
 struct submission *submission_begin(struct device_queue *queue);
 
 /* Adds a batch to `list`. Its command buffers are `stride` bytes apart. False without memory. */
-bool submission_add_batch(struct submission *submission, const VkCommandBuffer *first,
-                          size_t stride, uint32_t count, bool takes_more);
+bool submission_add_batch(struct submission *it, const VkCommandBuffer *first, size_t stride,
+                          uint32_t count, bool takes_more);
 
 /* For queue_open and queue_close. */
 bool submission_finish(struct queue *queue, struct work *work, int64_t patience_ns);
 void submission_release(struct queue *queue, struct work *work);
 
-void submission_free_queue(struct device_queue *queue);
+void submission_free_queue(struct device_queue *it);
 
 #endif

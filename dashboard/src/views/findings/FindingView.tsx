@@ -87,12 +87,21 @@ function Headline(props: Props): JSX.Element {
       </div>
       <div class="headline-words">
         <h2>{label}</h2>
-        <p>
-          After <Commit id={finding.base_commit} />, {finding.kind === "drift" ? "up to" : "by"}{" "}
-          <Commit id={finding.commit} />.
-          {changed.length > 0 && ` Also changed there: ${changesInWords(changed)}.`}
-        </p>
-        <CommitSubject {...props} />
+        {changed.includes("driver") || changed.includes("machine") ? (
+          <p>
+            With a new {changesInWords(changed)}, between <Commit id={finding.base_commit} /> and{" "}
+            <Commit id={finding.commit} />. The commits need not be the cause.
+          </p>
+        ) : (
+          <>
+            <p>
+              After <Commit id={finding.base_commit} />, {finding.kind === "drift" ? "up to" : "by"}{" "}
+              <Commit id={finding.commit} />.
+              {changed.length > 0 && ` Also changed there: ${changesInWords(changed)}.`}
+            </p>
+            <CommitSubject {...props} />
+          </>
+        )}
         {culprit && (
           <p>
             Likeliest culprit: <BlockName {...culprit} href={trendAt(props, selfTimeOf(culprit))} />
