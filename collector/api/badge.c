@@ -1,7 +1,7 @@
 /* A picture for a README: a track's latest mean frame time, and whether it keeps its budgets. */
 #include "collector/api/api.h"
 
-#include "collector/store/lines.h"
+#include "collector/history/series.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -62,7 +62,7 @@ static struct panel label_of(struct arena *arena, const struct track *track)
     return (struct panel){ text_tail(arena, name, MAX_LABEL_CHARACTERS), "#454c59" };
 }
 
-static struct panel state_of(struct arena *arena, const struct submission *latest)
+static struct panel state_of(struct arena *arena, const struct submission *latest, double mean_ms)
 {
     json_t *budgets = json_loads(latest->budgets_json, 0, NULL);
     size_t count = json_array_size(budgets);
@@ -71,7 +71,7 @@ static struct panel state_of(struct arena *arena, const struct submission *lates
         over |= json_is_true(json_object_get(json_array_get(budgets, i), "over"));
     json_decref(budgets);
 
-    const char *time = arena_printf(arena, "%.2f ms", latest->frame.mean_ms);
+    const char *time = arena_printf(arena, "%.2f ms", mean_ms);
     if (over)
         return (struct panel){ arena_printf(arena, "%s, over budget", time), "#b83a06" };
     if (count > 0)
@@ -83,18 +83,19 @@ bool badge_get(struct request *request, struct error *err)
 {
     struct store *store = &request->store;
     struct stored_line stored;
-    struct line line;
+    struct series_query query = { .stored = &stored };
     if (!store_line_find(store, request->id, NULL, &stored, err) ||
-        !store_line_last(store, &stored, 1, &line, err))
+        !store_line_last(store, &stored, 1, &query.line, err))
         return false;
 
     struct panel label = { "frame time", "#454c59" }, state = { "no history", "#5b6474" };
-    if (line.count > 0) {
+    if (query.line.count > 0) {
         struct submission latest;
-        if (!store_submission_get(store, line.points[0]->submission, &latest, err))
+        if (!store_submission_get(store, query.line.points[0]->submission, &latest, err) ||
+            !series_query_frames(store, &query, err))
             return false;
         label = label_of(store->arena, &latest.track);
-        state = state_of(store->arena, &latest);
+        state = state_of(store->arena, &latest, query.adjusted->points[0].ms.value);
     }
     struct buffer picture = { 0 };
     draw(&picture, label, state);

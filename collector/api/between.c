@@ -2,12 +2,19 @@
 #include "collector/api/api.h"
 
 #include "collector/history/baseline.h"
+#include "collector/history/between.h"
 #include "collector/history/judge.h"
-#include "collector/store/lines.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
+
+enum {
+    TIMES_ADJUSTED,
+    TIMES_SOLO,
+    TIMES_COUNT
+};
+static const char *const times_names[TIMES_COUNT] = { "adjusted", "solo" };
 
 static bool find_side(struct store *store, int64_t id, struct submission *side, struct error *err)
 {
@@ -20,8 +27,9 @@ static bool find_side(struct store *store, int64_t id, struct submission *side, 
 }
 
 /* The question is how frames changed, so of the head's policy only what describes that is kept. */
-static bool find_policy(struct store *store, const struct submission *base,
-                        const struct submission *head, struct policy *policy, struct error *err)
+static bool find_policy(struct store *store, const struct stored_line *stored,
+                        const struct submission *base, const struct submission *head,
+                        struct policy *policy, struct error *err)
 {
     struct policy own;
     if (!store_submission_policy(store, head->id, &own, err))
@@ -35,12 +43,10 @@ static bool find_policy(struct store *store, const struct submission *base,
     policy->ignored = own.ignored;
     policy->ignored_count = own.ignored_count;
 
-    struct stored_line stored;
     size_t place = 0;
-    if (!store_line_find(store, head->track.id, head->branch, &stored, err) ||
-        !store_line_place(store, &stored, base->revision, &place, err))
+    if (!store_line_place(store, stored, base->revision, &place, err))
         return false;
-    policy->renames = line_renames_after(&stored.renames, place, &policy->rename_count);
+    policy->renames = line_renames_after(&stored->renames, place, &policy->rename_count);
     return true;
 }
 
@@ -48,7 +54,11 @@ bool between_get(struct request *request, struct error *err)
 {
     struct store *store = &request->store;
     const char *base_text = NULL;
-    const struct field fields[] = { { "base", .text = &base_text, .required = true } };
+    int times = TIMES_ADJUSTED;
+    const struct field fields[] = {
+        { "base", .text = &base_text, .required = true },
+        { "times", .choice = &times, .choices = times_names, .max = TIMES_COUNT },
+    };
     int64_t base_id = 0;
     struct submission base, head;
     if (!request_query(request, fields, COUNT(fields), err) ||
@@ -60,15 +70,23 @@ bool between_get(struct request *request, struct error *err)
                     "the two must be different commits of one benchmark, variant and machine");
 
     struct comparison_input input = { .schedule = SCHEDULE_STORED };
-    if (!find_policy(store, &base, &head, &input.policy, err) ||
+    struct stored_line stored;
+    if (!store_line_find(store, head.track.id, head.branch, &stored, err) ||
+        !find_policy(store, &stored, &base, &head, &input.policy, err) ||
         !baseline_history(store, &base, &input, err))
         return false;
-    const struct comparison *result = judge_submissions(store, &base, &head, NULL, &input, err);
-    return result &&
-           reply_json(request, MHD_HTTP_OK,
-                      json_pack("{s:o, s:o, s:o, s:o}", "reproduce",
-                                json_text(reproduce_command(store->arena, &input.policy, result,
-                                                            head.track.machine)),
-                                "base", submission_to_json(&base), "head",
-                                submission_to_json(&head), "result", comparison_to_json(result)));
+    const struct comparison *solo = judge_submissions(store, &base, &head, NULL, &input, err);
+    const struct comparison *adjusted = NULL;
+    if (!solo || (times == TIMES_ADJUSTED &&
+                  !between_adjusted(store, &stored, &base, &head, solo, &adjusted, err)))
+        return false;
+
+    const char *reproduce =
+        adjusted ? NULL : reproduce_command(store->arena, &input.policy, solo, head.track.machine);
+    return reply_json(request, MHD_HTTP_OK,
+                      json_pack("{s:s, s:o, s:o, s:o, s:o}", "times",
+                                times_names[adjusted ? TIMES_ADJUSTED : TIMES_SOLO], "reproduce",
+                                json_text(reproduce), "base", submission_to_json(&base), "head",
+                                submission_to_json(&head), "result",
+                                comparison_to_json(adjusted ? adjusted : solo)));
 }

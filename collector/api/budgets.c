@@ -1,6 +1,6 @@
 /* How a submission stands against the limits of its policy. As in the engine, the median run
- * decides for a time, and the largest value for a counter. A pattern is represented by the block or
- * counter that comes closest to its limit. */
+ * decides for a time, and any frame for a counter. A pattern is represented by the block or counter
+ * that comes closest to its limit. */
 #include "collector/api/api.h"
 
 #include "core/base/json.h"
@@ -8,6 +8,11 @@
 #include "core/stats/sample.h"
 
 #include <math.h>
+
+struct limit {
+    double value;
+    bool is_min;
+};
 
 struct budget_usage {
     struct series series; /* without a name for the frame */
@@ -26,51 +31,71 @@ static struct budget_usage frame_usage(struct arena *arena, const char *figure,
                                   .value = sample_median(values, summary->run_count) };
 }
 
-static void keep_higher(struct budget_usage *usage, struct series series, double value)
+static bool is_beyond(double value, struct limit limit)
 {
-    if (isnan(usage->value) || value > usage->value) {
+    return limit.is_min ? value < limit.value : value > limit.value;
+}
+
+static void keep_worse(struct budget_usage *usage, bool is_min, struct series series, double value)
+{
+    if (isnan(usage->value) || is_beyond(value, (struct limit){ usage->value, is_min })) {
         usage->series = series;
         usage->value = value;
     }
 }
 
 static struct budget_usage block_usage(const struct policy *policy, const char *pattern,
-                                       const struct summary *summary)
+                                       bool is_min, const struct summary *summary)
 {
     struct budget_usage usage = { .metric = "total_ms", .value = NAN };
     for (size_t i = 0; i < summary->block_count; i++) {
         const struct block_summary *block = &summary->blocks[i];
         if (policy_names_block(policy, pattern, block->thread, block->path) &&
             !policy_ignores(policy, block->thread, block->path))
-            keep_higher(&usage, (struct series){ block->thread, block->path },
-                        sample_median(block->values[BLOCK_TOTAL_MS], summary->run_count));
+            keep_worse(&usage, is_min, (struct series){ block->thread, block->path },
+                       sample_median(block->values[BLOCK_TOTAL_MS], summary->run_count));
     }
     return usage;
 }
 
-static struct budget_usage counter_usage(const char *pattern, const struct summary *summary)
+static struct budget_usage counter_usage(const char *pattern, bool is_min,
+                                         const struct summary *summary)
 {
-    struct budget_usage usage = { .metric = "max", .value = NAN };
+    struct budget_usage usage = { .metric = is_min ? "min" : "max", .value = NAN };
     for (size_t i = 0; i < summary->counter_count; i++) {
         const struct counter_summary *counter = &summary->counters[i];
         if (text_matches(pattern, counter->name))
-            keep_higher(&usage, (struct series){ NULL, counter->name },
-                        sample_quantile(counter->values[COUNTER_MAX], summary->run_count, 1));
+            keep_worse(&usage, is_min, (struct series){ NULL, counter->name },
+                       sample_quantile(counter->values[is_min ? COUNTER_MIN : COUNTER_MAX],
+                                       summary->run_count, is_min ? 0 : 1));
     }
     return usage;
 }
 
-static void add_budget(json_t *budgets, struct budget_usage usage, double max)
+static void add_budget(json_t *budgets, struct budget_usage usage, struct limit limit)
 {
     if (isnan(usage.value))
         return;
     struct series series = usage.series;
     json_t *block = series.thread ? series_to_json(series) : NULL;
     json_t *counter = series.name && !series.thread ? series_to_json(series) : NULL;
-    json_array_append_new(budgets, json_pack("{s:o?, s:o?, s:s, s:o, s:o, s:b}", "block", block,
-                                             "counter", counter, "metric", usage.metric, "value",
-                                             json_figure(usage.value), "max", json_figure(max),
-                                             "over", usage.value > max));
+    json_array_append_new(budgets, json_pack("{s:o?, s:o?, s:s, s:o, s:o, s:o, s:b}", "block",
+                                             block, "counter", counter, "metric", usage.metric,
+                                             "value", json_figure(usage.value), "max",
+                                             json_figure(limit.is_min ? NAN : limit.value), "min",
+                                             json_figure(limit.is_min ? limit.value : NAN), "over",
+                                             is_beyond(usage.value, limit)));
+}
+
+static struct budget_usage usage_of(struct arena *arena, const struct policy *policy,
+                                    const struct rule *rule, bool is_min,
+                                    const struct summary *summary)
+{
+    if (rule->kind == RULE_BLOCK)
+        return block_usage(policy, rule->subject, is_min, summary);
+    if (rule->kind == RULE_COUNTER)
+        return counter_usage(rule->subject, is_min, summary);
+    return frame_usage(arena, rule->subject, summary);
 }
 
 json_t *budgets_to_json(struct arena *arena, const struct policy *policy,
@@ -80,18 +105,15 @@ json_t *budgets_to_json(struct arena *arena, const struct policy *policy,
     bool mean_is_limited = false;
     for (size_t i = 0; i < policy->rule_count; i++) {
         const struct rule *rule = &policy->rules[i];
-        if (isnan(rule->max))
-            continue;
-        if (rule->kind == RULE_BLOCK) {
-            add_budget(budgets, block_usage(policy, rule->subject, summary), rule->max);
-        } else if (rule->kind == RULE_COUNTER) {
-            add_budget(budgets, counter_usage(rule->subject, summary), rule->max);
-        } else {
-            add_budget(budgets, frame_usage(arena, rule->subject, summary), rule->max);
-            mean_is_limited |= text_equal(rule->subject, "mean_ms");
-        }
+        const struct limit limits[] = { { rule->max, false }, { rule->min, true } };
+        for (const struct limit *limit = limits; limit < limits + COUNT(limits); limit++)
+            if (!isnan(limit->value))
+                add_budget(budgets, usage_of(arena, policy, rule, limit->is_min, summary), *limit);
+        mean_is_limited |=
+            rule->kind == RULE_FRAME && text_equal(rule->subject, "mean_ms") && !isnan(rule->max);
     }
     if (policy->budget_ms > 0 && !mean_is_limited)
-        add_budget(budgets, frame_usage(arena, "mean_ms", summary), policy->budget_ms);
+        add_budget(budgets, frame_usage(arena, "mean_ms", summary),
+                   (struct limit){ policy->budget_ms, false });
     return budgets;
 }

@@ -1,6 +1,6 @@
 #include "collector/api/api.h"
 
-#include "collector/store/findings.h"
+#include "collector/findings/shown.h"
 #include "collector/store/scans.h"
 
 #include <inttypes.h>
@@ -34,7 +34,7 @@ bool findings_list(struct request *request, struct error *err)
     /* In this order, a scan that ends in between cannot make an old list look up to date. */
     if (!read_filter(request, &filter, err) ||
         !store_scans_pending(&request->store, &pending, err) ||
-        !store_findings_list(&request->store, &filter, &rows, err)) {
+        !findings_show(&request->store, &filter, &rows, err)) {
         json_decref(pending);
         return false;
     }
@@ -47,7 +47,7 @@ bool findings_get(struct request *request, struct error *err)
 {
     json_t *rows = NULL;
     struct finding_filter filter = { .id = request->id };
-    if (filter.id && !store_findings_list(&request->store, &filter, &rows, err))
+    if (filter.id && !findings_show(&request->store, &filter, &rows, err))
         return false;
     json_t *finding = json_incref(json_array_get(rows, 0));
     json_decref(rows);

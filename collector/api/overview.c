@@ -19,9 +19,8 @@ static bool add_recent(struct store *store, const struct stored_line *stored, st
     struct series_query query = { stored, .line = line };
     struct spread *solo = NULL, *adjusted = NULL;
     if (!series_read_frames(store, &query, FIGURE(mean_ms), &solo, err) ||
-        (stored->adjusted &&
-         !(series_query_choose(store, &query, BLOCK_METRIC_ADJUSTED_TOTAL, err) &&
-           series_read_frames(store, &query, FIGURE(mean_ms), &adjusted, err))))
+        (stored->adjusted && !(series_query_frames(store, &query, err) &&
+                               series_read_frames(store, &query, FIGURE(mean_ms), &adjusted, err))))
         return false;
     json_object_set_new(shown, "recent_mean_ms", spreads_to_json(solo, line.count));
     json_object_set_new(shown, "recent_adjusted_mean_ms",

@@ -15,7 +15,7 @@ struct trend {
 
     const char *block, *counter; /* with neither, it is the frame's */
     int64_t series;
-    size_t figure;
+    size_t figure; /* FIGURE_COUNT for the adjusted mean */
     enum block_metric block_metric;
 };
 
@@ -50,8 +50,6 @@ static bool read_subject(struct request *request, struct trend *trend, struct er
     memcpy(frame_metrics, figure_names, sizeof figure_names);
     bool ok = read_metric(request, frame_metrics, COUNT(frame_metrics), trend, &choice, err);
     trend->figure = (size_t)choice;
-    if (choice == FIGURE_COUNT)
-        trend->block_metric = BLOCK_METRIC_ADJUSTED_TOTAL;
     return ok;
 }
 
@@ -75,15 +73,16 @@ static bool read_query(struct request *request, struct trend *trend, struct erro
     return ok;
 }
 
-static bool read_spreads(struct store *store, const struct trend *trend,
-                         const struct series_query *query, struct spread **spreads,
-                         struct error *err)
+static bool read_spreads(struct store *store, const struct trend *trend, struct series_query *query,
+                         struct spread **spreads, struct error *err)
 {
     if (!trend->block && !trend->counter)
-        return series_read_frames(store, query, trend->figure, spreads, err);
+        return (trend->figure < FIGURE_COUNT || series_query_frames(store, query, err)) &&
+               series_read_frames(store, query, trend->figure, spreads, err);
     struct series_list one;
     struct spread **rows = NULL;
-    if (!series_find(store, query->stored, trend->series, trend->block, &one, err) ||
+    if (!series_query_choose(store, query, trend->block_metric, err) ||
+        !series_find(store, query->stored, trend->series, trend->block, &one, err) ||
         !series_read(store, store->arena, query, one, &rows, err))
         return false;
     *spreads = rows[0];
@@ -110,17 +109,27 @@ static json_t *marks_along(struct line line)
     return marks;
 }
 
-static json_t *breaks_along(struct arena *arena, const struct adjusted_line *adjusted)
+static json_t *breaks_along(const struct adjusted_line *adjusted)
 {
     json_t *list = json_array();
-    const struct adjusted_break *breaks = adjusted ? adjusted_breaks(arena, adjusted) : NULL;
-    for (size_t i = 0; breaks && i < adjusted->count; i++)
-        if (breaks[i].marks)
+    for (size_t i = 1; adjusted && i < adjusted->count; i++) {
+        const struct adjusted_point *point = &adjusted->points[i];
+        if (point->break_marks)
             json_array_append_new(list,
                                   json_pack("{s:o, s:o, s:o}", "index", json_count(i), "changed",
-                                            marks_to_json(breaks[i].marks), "solo_change_pct",
-                                            json_figure(breaks[i].solo_change_pct)));
+                                            marks_to_json(point->break_marks), "solo_change_pct",
+                                            json_figure(point->solo_change_pct)));
+    }
     return list;
+}
+
+static json_t *solo_along(const struct adjusted_line *adjusted)
+{
+    json_t *indices = json_array();
+    for (size_t i = 0; adjusted && i < adjusted->count; i++)
+        if (adjusted->points[i].is_solo)
+            json_array_append_new(indices, json_count(i));
+    return indices;
 }
 
 enum column {
@@ -187,16 +196,15 @@ bool trend_get(struct request *request, struct error *err)
         !store_line_find(store, request->id, trend.branch, &stored, err) ||
         !store_line_window(store, &stored, trend.around, trend.limit, &start, err) ||
         !store_line_part(store, &stored, start, start + trend.limit, &query.line, err) ||
-        !series_query_choose(store, &query, trend.block_metric, err) ||
         !read_spreads(store, &trend, &query, &spreads, err))
         return false;
 
     json_t *document =
-        json_pack("{s:s, s:o, s:b, s:o, s:o, s:o, s:o}", "metric", trend.metric, "branch",
+        json_pack("{s:s, s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "metric", trend.metric, "branch",
                   json_text(trend.branch), "ordered", stored.ordered, "marks",
                   marks_along(query.line), "gaps", indices_with(query.line, MARK_GAP),
                   "same_binary", indices_with(query.line, MARK_SAME_BINARY), "breaks",
-                  breaks_along(store->arena, query.adjusted));
+                  breaks_along(query.adjusted), "solo", solo_along(query.adjusted));
     bool ok = (!trend.details || store_line_details(store, query.line, document, err)) &&
               reply_trend(request, document, query.line, spreads);
     json_decref(document);

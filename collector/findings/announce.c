@@ -2,7 +2,7 @@
 
 #include "collector/base/log.h"
 #include "collector/findings/message.h"
-#include "collector/store/findings.h"
+#include "collector/findings/shown.h"
 #include "collector/store/webhooks.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
@@ -108,7 +108,7 @@ bool announce_next(struct store *store, bool *worked, struct error *err)
 
     json_t *findings = NULL;
     struct finding_filter filter = { .due = true, .page.rows = MAX_FINDINGS };
-    if (!store_findings_list(store, &filter, &findings, err))
+    if (!findings_show(store, &filter, &findings, err))
         return false;
     struct delivery delivery = { .store = store, .findings = ids_of(store->arena, findings) };
     if (delivery.findings.count > 0)

@@ -1,5 +1,6 @@
 #include "collector/findings/evidence.h"
 
+#include "collector/history/adjusted.h"
 #include "collector/store/summaries.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
@@ -74,9 +75,8 @@ static json_t *changed_to_json(const struct change_point *lead, struct line line
 }
 
 const char *evidence_json(struct arena *arena, const struct finding *finding, struct line line,
-                          const struct traits *traits, const char *earlier_json)
+                          const struct traits *traits, double commit_ms, const json_t *earlier)
 {
-    json_t *earlier = earlier_json ? json_loads(earlier_json, 0, NULL) : NULL;
     const json_t *earlier_changes = json_object_get(earlier, "changes");
     double before_ms = earlier ? json_get_figure(json_object_get(earlier, "frame"), "before_ms")
                                : finding->before_ms;
@@ -91,10 +91,34 @@ const char *evidence_json(struct arena *arena, const struct finding *finding, st
                                  culprit_to_json(finding->culprit, earlier_changes), "changed",
                                  changed_to_json(&finding->lead, line, traits), "change_count",
                                  json_count(finding->shift_count), "changes", changes);
+    if (finding->adjusted)
+        json_object_set_new(evidence, EVIDENCE_COMMIT_MS, json_figure(commit_ms));
 
     struct buffer text = { 0 };
     json_write(&text, evidence, false);
     json_decref(evidence);
-    json_decref(earlier);
     return buffer_finish(&text, arena);
+}
+
+static void scale(json_t *object, const char *name, double factor)
+{
+    if (json_is_object(object) && isfinite(factor))
+        json_object_set_new(object, name, json_figure(json_get_figure(object, name) * factor));
+}
+
+void evidence_level(json_t *evidence, double commit_ms)
+{
+    double factor = commit_ms / json_get_figure(evidence, EVIDENCE_COMMIT_MS);
+    json_object_del(evidence, EVIDENCE_COMMIT_MS);
+    scale(json_object_get(evidence, "frame"), "before_ms", factor);
+    scale(json_object_get(evidence, "frame"), "after_ms", factor);
+    scale(json_object_get(evidence, "culprit"), "change_ms", factor);
+    const json_t *changes = json_object_get(evidence, "changes");
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        json_t *change = json_array_get(changes, i);
+        if (text_starts_with(json_get_text(change, "metric"), ADJUSTED_PREFIX)) {
+            scale(change, "before", factor);
+            scale(change, "after", factor);
+        }
+    }
 }

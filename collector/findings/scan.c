@@ -11,11 +11,12 @@
 #include "collector/findings/announce.h"
 #include "collector/findings/evidence.h"
 #include "collector/findings/search.h"
+#include "collector/history/series.h"
 #include "collector/store/findings.h"
-#include "collector/store/lines.h"
 #include "collector/store/scans.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #define MARGIN ((size_t)CHANGE_REACH)
@@ -27,7 +28,8 @@ struct job {
     struct scan scan;
     struct stored_line stored; /* the main line */
     struct line window;
-    struct line onward; /* the window, and as far beyond as drift is followed */
+    struct line onward;                   /* the window, and as far beyond as drift is followed */
+    const struct adjusted_line *adjusted; /* of the window; NULL if the line has no such times */
 };
 
 /* Places count from the start of the window. A commit that the line lacks comes before it. */
@@ -35,11 +37,7 @@ static struct known_finding *locate(const struct job *job, const struct finding_
                                     size_t count)
 {
     struct arena *arena = job->store->arena;
-    struct line line = job->onward;
-    struct table places = { 0 };
-    for (size_t i = 0; i < line.count; i++)
-        table_intern(arena, &places, line.points[i]->revision, strlen(line.points[i]->revision));
-
+    struct table places = line_revisions(arena, job->onward);
     struct known_finding *known = arena_array(arena, struct known_finding, count);
     for (size_t i = 0, place = 0; i < count; i++) {
         const char *base = records[i].base.revision, *head = records[i].head.revision;
@@ -53,20 +51,32 @@ static struct known_finding *locate(const struct job *job, const struct finding_
     return known;
 }
 
-/* `earlier` is the record that is revised, or NULL. */
+static double adjusted_ms(const struct job *job, ptrdiff_t place)
+{
+    bool is_there = job->adjusted && place >= 0 && (size_t)place < job->window.count;
+    return is_there ? job->adjusted->points[place].ms.value : NAN;
+}
+
+/* `earlier` is the record that is revised, or NULL; and `extended` its places, if it is extended.
+ */
 static bool save(const struct job *job, const struct finding *finding, const struct traits *traits,
-                 const struct finding_record *earlier, bool extends, struct error *err)
+                 const struct finding_record *earlier, const struct known_finding *extended,
+                 struct error *err)
 {
     struct line window = job->window;
+    json_t *so_far = earlier && extended ? json_loads(earlier->evidence_json, 0, NULL) : NULL;
+    if (so_far)
+        evidence_level(so_far, adjusted_ms(job, extended->to));
     struct finding_record record = {
         .id = earlier ? earlier->id : 0,
         .kind = finding->lead.kind,
         .direction = finding->direction,
-        .base = earlier && extends ? earlier->base : *window.points[finding->lead.from],
+        .base = so_far ? earlier->base : *window.points[finding->lead.from],
         .head = *window.points[finding->lead.to],
         .evidence_json = evidence_json(job->store->arena, finding, window, traits,
-                                       earlier && extends ? earlier->evidence_json : NULL),
+                                       adjusted_ms(job, (ptrdiff_t)finding->lead.to), so_far),
     };
+    json_decref(so_far);
     return store_finding_put(job->store, job->scan.track, &record, err);
 }
 
@@ -78,20 +88,21 @@ static bool revise_findings(const struct job *job, struct judged judged, struct 
     struct traits *traits = NULL;
     struct finding_record *records = NULL;
     size_t record_count = 0, count = 0;
-    if (!search_window(store, &job->stored, window, &found, err) ||
+    if (!search_window(store, &job->stored, window, job->adjusted, &found, err) ||
         !store_line_traits(store, window, &traits, err) ||
         !store_findings_on(store, job->scan.track, job->onward, &records, &record_count, err))
         return false;
 
-    const struct revision *revisions = findings_reconcile(
-        store->arena, found, locate(job, records, record_count), record_count, judged, &count);
+    const struct known_finding *known = locate(job, records, record_count);
+    const struct revision *revisions =
+        findings_reconcile(store->arena, found, known, record_count, judged, &count);
     for (const struct revision *next = revisions; next < revisions + count; next++) {
         const struct finding_record *earlier =
             next->action == REVISION_ADD ? NULL : &records[next->known];
         bool ok = next->action == REVISION_WITHDRAW
                       ? store_finding_withdraw(store, earlier->id, err)
                       : save(job, &found.items[next->found], traits, earlier,
-                             next->action == REVISION_EXTEND, err);
+                             next->action == REVISION_EXTEND ? &known[next->known] : NULL, err);
         if (!ok)
             return false;
     }
@@ -117,6 +128,19 @@ static size_t oldest_queued(const struct job *job)
     return oldest;
 }
 
+/* Findings are brought to the chart's level when they are read, so any level will do here, and
+ * the line beyond the window need not be read. */
+static bool adjust_window(struct job *job, size_t end, struct error *err)
+{
+    struct stored_line so_far = job->stored;
+    struct series_query query = { &so_far, .line = job->window };
+    so_far.length = end;
+    bool ok = !so_far.adjusted ||
+              series_query_choose(job->store, &query, BLOCK_METRIC_ADJUSTED_SELF, err);
+    job->adjusted = query.adjusted;
+    return ok;
+}
+
 static bool scan_track(struct job *job, struct error *err)
 {
     struct store *store = job->store;
@@ -132,10 +156,12 @@ static bool scan_track(struct job *job, struct error *err)
         if (!store_line_part(store, &job->stored, start, end + DRIFT_POINTS, &job->onward, err))
             return false;
         job->window = line_part(job->onward, 0, end - start);
-        if (!revise_findings(job, judged, err) || !announce_hold(store, &job->stored, err))
+        if (!adjust_window(job, end, err) || !revise_findings(job, judged, err) ||
+            !announce_hold(store, &job->stored, err))
             return false;
     }
-    return store_scan_finish(store, job->scan.track,
+    return store_findings_withdraw_dropped(store, job->scan.track, err) &&
+           store_scan_finish(store, job->scan.track,
                              queued_before(job, end == length ? length : end - 2 * MARGIN), err);
 }
 

@@ -1,8 +1,9 @@
 #include "collector/findings/search.h"
 
-#include "collector/findings/confirmed.h"
+#include "collector/findings/steps.h"
 #include "collector/history/series.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define BATCH_VALUES 200000
@@ -14,13 +15,15 @@ struct search {
     struct series_query query;
     struct window window;
     struct shifts shifts;
+    struct steps steps;
 };
 
-static void search_series(struct search *search, struct subject subject, double *values)
+static const struct subject *search_series(struct search *search, struct subject subject,
+                                           double *values)
 {
-    struct arena *arena = search->store->arena;
-    shifts_find(arena, arena_copy(arena, &subject, sizeof subject), values, search->window,
-                &search->shifts);
+    const struct subject *kept = arena_copy(search->store->arena, &subject, sizeof subject);
+    shifts_find(search->store->arena, kept, values, search->window, &search->shifts);
+    return kept;
 }
 
 static struct subject subject_of(const struct named_series *named, bool adjusted)
@@ -30,6 +33,14 @@ static struct subject subject_of(const struct named_series *named, bool adjusted
     return (struct subject){ named->wait ? SUBJECT_WAIT_BLOCK : SUBJECT_BLOCK,
                              adjusted ? ADJUSTED_PREFIX "self_ms" : "self_ms", named->series.thread,
                              named->series.name };
+}
+
+static double *values_of(struct arena *arena, const struct spread *spreads, struct window window)
+{
+    double *values = spread_values(arena, spreads, window.count);
+    for (size_t i = 0; window.skipped && i < window.count; i++)
+        values[i] = window.skipped[i] ? NAN : values[i];
+    return values;
 }
 
 /* The frame has been searched. */
@@ -44,9 +55,12 @@ static bool finish(struct search *search, const double *frame_ms, struct finding
         struct arena scratch = { 0 };
         struct spread **rows = NULL;
         ok = series_read(search->store, &scratch, &search->query, batch, &rows, err);
-        for (size_t i = 0; ok && i < batch.count; i++)
-            search_series(search, subject_of(&batch.items[i], search->query.adjusted),
-                          spread_values(&scratch, rows[i], search->window.count));
+        for (size_t i = 0; ok && i < batch.count; i++) {
+            const struct subject *subject =
+                search_series(search, subject_of(&batch.items[i], search->query.adjusted),
+                              values_of(&scratch, rows[i], search->window));
+            steps_explain(search->store->arena, search->steps, subject, rows[i]);
+        }
         arena_free(&scratch);
     }
     *findings = findings_group(search->store->arena, search->shifts, frame_ms, search->window);
@@ -70,88 +84,92 @@ static bool search_solo(struct search search, struct findings *findings, struct 
     return finish(&search, figures_column(arena, frames, count, FIGURE(mean_ms)), findings, err);
 }
 
-/* The confirmed steps, and whatever the stretches between them show. */
+/* The steps that are findings at once, and whatever the stretches between them show. */
 static bool search_adjusted(struct search search, const struct adjusted_line *adjusted,
-                            const struct adjusted_break *breaks, struct findings *findings,
-                            struct error *err)
+                            struct findings *findings, struct error *err)
 {
     struct arena *arena = search.store->arena;
     size_t count = search.window.count;
-    struct findings confirmed = confirmed_findings(arena, adjusted);
+    struct spread *frames = NULL;
+    search.query.adjusted = adjusted;
+    if (!steps_find(search.store, adjusted, &search.steps, err) ||
+        !series_read_frames(search.store, &search.query, FIGURE(mean_ms), &frames, err))
+        return false;
+
     bool *cuts = arena_array(arena, bool, count), *skipped = arena_array(arena, bool, count);
     for (size_t i = 0; i < count; i++) {
-        cuts[i] = search.window.cuts[i] || breaks[i].marks;
-        skipped[i] = !adjusted->points[i].stored.adjusted;
+        cuts[i] = search.window.cuts[i] || adjusted->points[i].break_marks;
+        skipped[i] = adjusted->points[i].is_solo;
     }
-    for (size_t i = 0; i < confirmed.count; i++)
-        cuts[confirmed.items[i].lead.to] = true;
+    for (size_t i = 0; i < search.steps.count; i++)
+        cuts[search.steps.items[i].to] = true;
     search.window = (struct window){ count, cuts, skipped };
-    search.query.adjusted = adjusted;
 
-    double *frame_ms = spread_values(arena, adjusted_frames(arena, adjusted), count);
+    double *frame_ms = values_of(arena, frames, search.window);
     search_series(&search,
                   (struct subject){ SUBJECT_FRAME_TIME, .metric = ADJUSTED_PREFIX "mean_ms" },
                   frame_ms);
-    if (!finish(&search, frame_ms, findings, err))
+    struct findings searched;
+    if (!finish(&search, frame_ms, &searched, err))
         return false;
 
-    /* Counters have values where times were not adjusted. Those are the solo search's to find. */
-    for (size_t i = 0; i < findings->count; i++)
-        if (!skipped[findings->items[i].lead.from] && !skipped[findings->items[i].lead.to])
-            *arena_push(arena, confirmed.items, confirmed.count) = findings->items[i];
-    *findings = confirmed;
+    *findings = (struct findings){ 0 };
+    for (size_t i = 0; i < search.steps.count + searched.count; i++) {
+        struct finding finding =
+            i < searched.count ? searched.items[i]
+                               : finding_of_shifts(search.steps.items[i - searched.count].shifts);
+        finding.adjusted = true;
+        *arena_push(arena, findings->items, findings->count) = finding;
+    }
     return true;
 }
 
 /* A change in solo times counts only where adjusted ones could not have shown it. */
-static bool is_unseen(const struct change_point *solo, const struct adjusted_line *adjusted,
-                      const struct adjusted_break *breaks, struct findings seen)
+static bool is_unseen(const struct change_point *solo, const struct adjusted_point *points,
+                      struct findings seen)
 {
-    bool unseen = !adjusted->points[solo->from].stored.adjusted ||
-                  !adjusted->points[solo->to].stored.adjusted;
+    bool unseen = points[solo->from].is_solo || points[solo->to].is_solo;
     for (size_t at = solo->earliest + 1; solo->kind == CHANGE_STEP && at <= solo->latest; at++)
-        unseen |= breaks[at].marks != 0;
+        unseen |= points[at].break_marks != 0;
     for (size_t i = 0; i < seen.count; i++)
-        unseen &= seen.items[i].lead.to != solo->to;
+        unseen &= !seen.items[i].adjusted || seen.items[i].lead.to <= solo->from ||
+                  seen.items[i].lead.from >= solo->to;
     return unseen;
 }
 
 bool search_window(struct store *store, const struct stored_line *stored, struct line line,
-                   struct findings *findings, struct error *err)
+                   const struct adjusted_line *adjusted, struct findings *findings,
+                   struct error *err)
 {
     bool *cuts = arena_array(store->arena, bool, line.count);
     for (size_t i = 0; i < line.count; i++)
         cuts[i] = has_mark(line.points[i]->marks, MARK_GAP);
     struct search search = { store, .query = { stored, line, .self_time = true },
                              .window = { line.count, .cuts = cuts } };
-    if (line.count >= (size_t)2 * CHANGE_MIN_POINTS &&
+    if ((adjusted || line.count >= (size_t)2 * CHANGE_MIN_POINTS) &&
         !series_list(store, stored, &search.list, err))
         return false;
-    if (!stored->adjusted)
+    if (!adjusted)
         return search_solo(search, findings, err);
 
-    struct adjusted_line adjusted;
-    if (!adjusted_line_load(store, stored->track, line, &adjusted, err))
-        return false;
-    const struct adjusted_break *breaks = adjusted_breaks(store->arena, &adjusted);
     bool needs_solo = false;
     for (size_t i = 0; i < line.count; i++)
-        needs_solo |= breaks[i].marks || !adjusted.points[i].stored.adjusted;
+        needs_solo |= adjusted->points[i].break_marks || adjusted->points[i].is_solo;
 
     /* History from before any was adjusted keeps the findings that it had by itself. */
     size_t first = 0;
-    while (first < line.count && !adjusted.points[first].stored.adjusted)
+    while (first < line.count && adjusted->points[first].is_solo)
         first++;
     if (first < line.count)
         cuts[first] = true;
 
     struct findings solo = { 0 };
-    if (!search_adjusted(search, &adjusted, breaks, findings, err) ||
+    if (!search_adjusted(search, adjusted, findings, err) ||
         (needs_solo && !search_solo(search, &solo, err)))
         return false;
 
     for (size_t i = 0; i < solo.count; i++)
-        if (is_unseen(&solo.items[i].lead, &adjusted, breaks, *findings))
+        if (is_unseen(&solo.items[i].lead, adjusted->points, *findings))
             *arena_push(store->arena, findings->items, findings->count) = solo.items[i];
     if (findings->items)
         qsort(findings->items, findings->count, sizeof *findings->items, finding_compare);

@@ -1,48 +1,49 @@
-/* Adjusted times. Only ratios to references are stored, and levels are worked out here on reading,
- * so that a withdrawn or repeated submission corrects all that rests on it. */
+/* A commit's figures, as every page shows them. Only ratios are stored, and times are worked out
+ * here on reading, so that a withdrawn or repeated submission corrects all that rests on it:
+ *
+ *     time = cost in the tree of ratios × level
+ *
+ * Points that ratios connect form a stretch, whose level comes from the solo times of its last
+ * commits. A point with only solo times is a stretch by itself. The result never depends on which
+ * points were asked for. */
 #ifndef COLLECTOR_HISTORY_ADJUSTED_H
 #define COLLECTOR_HISTORY_ADJUSTED_H
 
-#include "collector/store/adjustments.h"
-
-#define NO_POINT SIZE_MAX
+#include "collector/history/references.h"
+#include "collector/store/lines.h"
 
 /* Before the name of a metric. */
 #define ADJUSTED_PREFIX "adjusted_"
 
 struct adjusted_point {
-    struct stored_adjustment stored;
-    size_t reference; /* NO_POINT if it is its own, or if that was withdrawn */
-    size_t root;      /* the point whose solo time its level comes from */
-    double reference_ms, ms;
-};
+    const struct ratio_node *node;
+    bool is_solo;
+    size_t stretch; /* the same for points that can be compared */
+    double level_ms;
+    struct spread ms; /* the mean frame, with the interval of its own ratio */
 
-struct adjusted_line {
-    struct line all; /* the line's points, and then their references from elsewhere */
-    size_t count;    /* of the line's own */
-    struct adjusted_point *points;
-    size_t *order;       /* each point after its reference */
-    struct line anchors; /* those whose level is their solo time */
-};
-
-MUST_USE bool adjusted_line_load(struct store *store, int64_t track, struct line line,
-                                 struct adjusted_line *adjusted, struct error *err);
-
-/* The mean frame time at each of the line's points, with its ratio's interval. */
-struct spread *adjusted_frames(struct arena *arena, const struct adjusted_line *adjusted);
-
-/* One block, at each point of `all`. On entry, `times` has its solo times at the anchors and
- * `shares` what READING_SELF_SHARE or READING_TOTAL_SHARE gives. */
-void adjusted_block(const struct adjusted_line *adjusted, const struct spread *shares,
-                    struct spread *times);
-
-/* Where something changed that no ratio can see. */
-struct adjusted_break {
-    unsigned marks; /* 0 where there is no break */
+    /* What changed that no ratio can see, since the adjusted point before. 0 for nothing. */
+    unsigned break_marks;
     double solo_change_pct;
 };
 
-/* An entry for each of the line's points, against the adjusted point before it. */
-struct adjusted_break *adjusted_breaks(struct arena *arena, const struct adjusted_line *adjusted);
+struct adjusted_line {
+    struct adjusted_point *points;
+    size_t count;
+};
+
+/* `line` has any of the stored line's points, in order. The cost grows with the distance from the
+ * first of them to the end, and `with_blocks` with the number of references before it too. */
+MUST_USE bool adjusted_line_load(struct store *store, const struct stored_line *stored,
+                                 struct line line, bool with_blocks, struct adjusted_line *adjusted,
+                                 struct error *err);
+
+/* Whether a block or a counter differs between two points by more than their noise explains. */
+bool adjusted_block_moved(const struct frame_change *frame, double base_ms, double head_ms);
+bool adjusted_counter_moved(struct spread base, struct spread head);
+
+/* False if no ratios connect the two. */
+bool adjusted_change(const struct adjusted_point *base, const struct adjusted_point *head,
+                     struct frame_change *change);
 
 #endif

@@ -48,9 +48,14 @@ bool head_find(struct store *store, const struct head_query *query, struct submi
     if (!store_submissions_list(store, &filter, &candidates, &count, err))
         return false;
 
+    /* A commit that has landed is what its history says, which a pull request cannot write. */
+    bool has_landed = false;
+    for (size_t i = 0; i < count; i++)
+        has_landed |= candidates[i].kind == SUBMISSION_HISTORY && answers(query, &candidates[i]);
+
     const struct submission *newest = NULL;
     for (const struct submission *next = candidates; next < candidates + count; next++) {
-        if (!answers(query, next))
+        if (!answers(query, next) || (has_landed && next->kind != SUBMISSION_HISTORY))
             continue;
         if (!newest)
             newest = next;

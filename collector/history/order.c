@@ -179,12 +179,17 @@ static bool follow(struct store *store, const struct stored_line *stored,
                       submission->branch ? submission->branch : store->project.main_branch,
                       *stored->branch ? NULL : submission->revision);
 
-    /* A merge also reaches older points. On a line with other tips, it might join one of those. */
+    /* A merge also reaches older points. It might join another tip of the line, or bring back
+     * commits that a force-push dropped. */
     bool follows = line.ordered && line.count >= 2 && (stored->ordered || line.count == 2) &&
                    line.points[0]->submission == tip->submission &&
                    line.points[line.count - 1]->submission == submission->id;
-    for (size_t i = 1; i + 1 < line.count; i++)
-        follows = follows && line.points[i]->depth < tip->depth;
+    for (size_t i = 1; follows && i + 1 < line.count; i++) {
+        size_t place = SIZE_MAX;
+        if (!store_line_place(store, stored, line.points[i]->revision, &place, err))
+            return false;
+        follows = place < tip->place;
+    }
     if (follows) {
         line.points[1] = line.points[line.count - 1];
         *pair = line_part(line, 0, 2);

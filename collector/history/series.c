@@ -1,5 +1,6 @@
 #include "collector/history/series.h"
 
+#include "collector/history/adjusted_blocks.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
 
@@ -87,15 +88,24 @@ bool series_find(struct store *store, const struct stored_line *stored, int64_t 
     return true;
 }
 
+static bool adjust(struct store *store, struct series_query *query, bool with_blocks,
+                   struct error *err)
+{
+    struct adjusted_line *adjusted = arena_new(store->arena, struct adjusted_line);
+    query->adjusted = adjusted;
+    return adjusted_line_load(store, query->stored, query->line, with_blocks, adjusted, err);
+}
+
 bool series_query_choose(struct store *store, struct series_query *query, enum block_metric metric,
                          struct error *err)
 {
     query->self_time = metric == BLOCK_METRIC_SELF || metric == BLOCK_METRIC_ADJUSTED_SELF;
-    if (metric < BLOCK_METRIC_ADJUSTED_TOTAL)
-        return true;
-    struct adjusted_line *adjusted = arena_new(store->arena, struct adjusted_line);
-    query->adjusted = adjusted;
-    return adjusted_line_load(store, query->stored->track, query->line, adjusted, err);
+    return metric < BLOCK_METRIC_ADJUSTED_TOTAL || adjust(store, query, true, err);
+}
+
+bool series_query_frames(struct store *store, struct series_query *query, struct error *err)
+{
+    return adjust(store, query, false, err);
 }
 
 bool series_read_frames(struct store *store, const struct series_query *query, size_t figure,
@@ -103,7 +113,9 @@ bool series_read_frames(struct store *store, const struct series_query *query, s
 {
     if (!query->adjusted)
         return store_line_figure(store, query->line, figure, spreads, err);
-    *spreads = adjusted_frames(store->arena, query->adjusted);
+    *spreads = arena_array(store->arena, struct spread, query->line.count);
+    for (size_t i = 0; i < query->line.count; i++)
+        (*spreads)[i] = query->adjusted->points[i].ms;
     return true;
 }
 
@@ -179,8 +191,10 @@ bool series_read(struct store *store, struct arena *arena, const struct series_q
                  struct series_list list, struct spread ***rows, struct error *err)
 {
     const struct adjusted_line *adjusted = query->adjusted;
-    struct gathering gathering = { store, arena, query->stored,
-                                   .line = adjusted ? adjusted->all : query->line };
+    struct block_plan plan = { .all = query->line, .roots = query->line };
+    if (adjusted && !block_plan_make(store, query->stored->track, adjusted, &plan, err))
+        return false;
+    struct gathering gathering = { store, arena, query->stored, .line = plan.all };
     gathering.points = line_numbers(arena, gathering.line);
     for (size_t i = 0; i < list.count; i++) {
         const struct named_series *named = &list.items[i];
@@ -192,19 +206,19 @@ bool series_read(struct store *store, struct arena *arena, const struct series_q
 
     *rows = absent_rows(&gathering);
     if (!gather(&gathering, query->line, READING_COUNTER, *rows, err) ||
-        !gather(&gathering, adjusted ? adjusted->anchors : query->line,
-                query->self_time ? READING_SELF_MS : READING_TOTAL_MS, *rows, err))
+        !gather(&gathering, plan.roots, query->self_time ? READING_SELF_MS : READING_TOTAL_MS,
+                *rows, err))
         return false;
     if (!adjusted)
         return true;
 
     struct spread **shares = absent_rows(&gathering);
-    if (!gather(&gathering, adjusted->all,
-                query->self_time ? READING_SELF_SHARE : READING_TOTAL_SHARE, shares, err))
+    if (!gather(&gathering, plan.all, query->self_time ? READING_SELF_SHARE : READING_TOTAL_SHARE,
+                shares, err))
         return false;
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i].series.thread)
-            adjusted_block(adjusted, shares[i], (*rows)[i]);
+            block_plan_apply(&plan, shares[i], (*rows)[i]);
     return true;
 }
 

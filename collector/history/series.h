@@ -48,6 +48,10 @@ extern const char *const block_metric_names[BLOCK_METRIC_COUNT];
 MUST_USE bool series_query_choose(struct store *store, struct series_query *query,
                                   enum block_metric metric, struct error *err);
 
+/* Likewise for the adjusted mean frame time, which costs less than blocks do. */
+MUST_USE bool series_query_frames(struct store *store, struct series_query *query,
+                                  struct error *err);
+
 /* One of figure_names at each point. Only the mean has adjusted values. */
 MUST_USE bool series_read_frames(struct store *store, const struct series_query *query,
                                  size_t figure, struct spread **spreads, struct error *err);

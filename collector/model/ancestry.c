@@ -24,6 +24,7 @@ struct node {
     size_t next_parent;
     size_t depth;     /* the longest way to a root; for a search, the way from its start */
     const char *root; /* where first parents lead */
+    int64_t date;     /* the latest among the measurements of it and its ancestors */
 };
 
 /* The ancestry as one question sees it. */
@@ -147,8 +148,10 @@ static void leave(struct walk *walk, struct node *node)
     node->depth = MAX(node->depth, node->commit->least_depth);
     struct node *parent = parent_of(walk, node, 0);
     node->root = parent && parent->root ? parent->root : node->commit->revision;
+    node->date = node->measurement ? node->measurement->date : 0;
     for (size_t i = 0; (parent = parent_of(walk, node, i)); i++) {
         parent->has_child = true;
+        node->date = MAX(node->date, parent->date);
         node->depth = MAX(node->depth, parent->depth + 1);
     }
     walk->order[walk->order_count++] = node;
@@ -223,8 +226,7 @@ struct line line_last(struct line line, size_t count)
 }
 
 /* Tips come first, so that each brings its whole history along. Histories that do not meet go by
- * name; of tips that share a root the longest goes last, which leaves commits that a force-push
- * abandoned where they branched off. */
+ * name; of tips that share a root the newest goes last, or else the longest. */
 static int by_precedence(const void *left, const void *right)
 {
     const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
@@ -232,9 +234,34 @@ static int by_precedence(const void *left, const void *right)
         return a->has_child ? 1 : -1;
     if (a->root != b->root)
         return strverscmp(a->root, b->root);
+    if (a->date != b->date)
+        return a->date < b->date ? -1 : 1;
     if (a->depth != b->depth)
         return a->depth < b->depth ? -1 : 1;
     return strverscmp(a->commit->revision, b->commit->revision);
+}
+
+/* `starts` are in order of precedence. */
+static void visit_branch(struct walk *walk, struct node **starts, size_t count)
+{
+    size_t tips = 0;
+    while (tips < count && !starts[tips]->has_child)
+        tips++;
+    for (size_t i = 0, newest = 0; i < tips; i++) {
+        newest = MAX(newest, i);
+        while (newest + 1 < tips && starts[newest + 1]->root == starts[i]->root)
+            newest++;
+        if (!starts[i]->measurement->date || starts[i]->date == starts[newest]->date)
+            visit(walk, starts[i]);
+    }
+
+    size_t kept = walk->order_count;
+    for (size_t i = 0; i < tips; i++)
+        visit(walk, starts[i]);
+    walk->order_count = kept;
+
+    for (size_t i = tips; i < count; i++) /* those that no tip leads to are in a cycle */
+        visit(walk, starts[i]);
 }
 
 struct line ancestry_line(struct ancestry *ancestry, struct measurements all, const char *branch,
@@ -267,8 +294,7 @@ struct line ancestry_line(struct ancestry *ancestry, struct measurements all, co
         visit(&walk, starts[i]);
     forget_visits(&walk);
     qsort(starts, start_count, sizeof *starts, by_precedence);
-    for (size_t i = 0; i < start_count; i++)
-        visit(&walk, starts[i]);
+    visit_branch(&walk, starts, start_count);
     return walk_end(&walk, ancestry->arena);
 }
 

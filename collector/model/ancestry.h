@@ -39,6 +39,7 @@ enum mark_bit {
 struct measurement {
     int64_t submission;
     const char *revision, *branch, *benchmark_version;
+    int64_t date; /* of the commit, in seconds; 0 if it is not known */
 
     /* As a point of a line. */
     size_t place;
@@ -71,6 +72,9 @@ struct line line_last(struct line line, size_t count);
 struct line line_part(struct line line, size_t start, size_t end);
 
 /* The measurements of one branch, a commit each, with their places, depths and gaps.
+ *
+ * A branch has one tip. Where it forks, it was force-pushed: the side with the newest commit is the
+ * branch, and the commits that only the others have are left out. Without dates, all sides stay.
  *
  * The main branch may have had other names. So with `main_tip`, any revision that is known to be on
  * it, the line also takes what was measured at its first parents under whatever name. */

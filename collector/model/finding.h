@@ -59,6 +59,7 @@ struct finding {
     enum direction direction;
     const struct shift *culprit; /* or NULL */
     double before_ms, after_ms;  /* the mean frame time */
+    bool adjusted;               /* its times are */
 };
 
 struct findings {

@@ -9,8 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MIN_CHANGE 0.01         /* of the series' own level */
-#define MIN_BLOCK_CHANGE 0.001  /* of the frame time */
 #define SHARP_CLARITY 6         /* from here on, noise does not misplace a step */
 #define BLURRED_SLACK 2         /* points */
 #define BLURRED_STEP_POINTS 32  /* drift this short may be a step that is seen through noise */
@@ -105,9 +103,9 @@ void shifts_find(struct arena *arena, const struct subject *subject, double *val
 static bool can_lead(const struct shift *shift, size_t series_count, const double *frame_ms)
 {
     double share = shift->subject->kind == SUBJECT_FRAME_TIME ? 0.5 : 0.5 / (double)series_count;
-    double least = MIN_CHANGE * fabs(shift->change.before);
+    double least = CHANGE_LEAST * fabs(shift->change.before);
     if (is_block(shift->subject))
-        least = fmax(least, MIN_BLOCK_CHANGE * frame_ms[shift->change.from]);
+        least = fmax(least, CHANGE_LEAST_OF_FRAME * frame_ms[shift->change.from]);
     return shift->change.chance <= share * CHANGE_RISK && fabs(size_of(shift)) >= least &&
            !shift->comes_or_goes;
 }

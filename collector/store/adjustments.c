@@ -43,9 +43,10 @@ bool store_adjustment_insert(struct store *store, int64_t track, int64_t submiss
     const double percent[] = { reference->percent.change, reference->percent.low,
                                reference->percent.high };
     struct db_arg step = db_text(NULL);
-    if (adjustment->step.base) {
+    if (adjustment->step.base || adjustment->no_step) {
         struct codec codec = codec_writer();
-        ratios_fields(codec, (struct ratios *)&adjustment->step);
+        struct ratios none = { adjustment->no_step, .percent = { NAN, NAN, NAN } };
+        ratios_fields(codec, adjustment->step.base ? (struct ratios *)&adjustment->step : &none);
         step = db_document(store->arena, codec.json);
     }
     return db_query(store->db, sql,
@@ -61,7 +62,8 @@ bool store_line_adjustments(struct store *store, struct line line,
                             struct stored_adjustment **adjustments, struct error *err)
 {
     static const char columns[] = "adjusted, is_reference, reference, reference_output,"
-                                  " change_pct[1], change_pct[2], change_pct[3], step, frame[1]";
+                                  " change_pct[1], change_pct[2], change_pct[3], frame[1],"
+                                  " step ->> 'base', step ->> 'change_pct' IS NOT NULL";
     struct rows rows;
     size_t *matches = NULL;
     if (!store_line_rows(store, columns, line, &rows, &matches, err))
@@ -76,34 +78,64 @@ bool store_line_adjustments(struct store *store, struct line line,
             .reference_output = row_text(rows, row, 4),
             .percent = { row_figure(rows, row, 5), row_figure(rows, row, 6),
                          row_figure(rows, row, 7) },
-            .step_json = row_text(rows, row, 8),
-            .solo_ms = row_figure(rows, row, 9),
+            .solo_ms = row_figure(rows, row, 8),
+            .compared_with = row_text(rows, row, 9),
+            .is_step = row_bool(rows, row, 10),
         };
     }
     return true;
 }
 
-bool store_reference_find(struct store *store, int64_t track, const char *revision,
-                          struct measurement *found, bool *withdrawn, struct error *err)
+#define SELECT_FOUND                                                                               \
+    " SELECT coalesce(id, 0), revision, (SELECT place FROM points WHERE project_id = $1"           \
+    "  AND revision = found.revision AND track_id + 0 = $2 AND branch = '')"
+
+static bool query_found(struct store *store, const char *sql, struct db_args args,
+                        struct line *found, struct error *err)
 {
-    static const char sql[] =
-        "SELECT id, revision, withdrawn, (SELECT place FROM points WHERE project_id = $1"
-        "  AND revision = s.revision AND track_id + 0 = $2 AND branch = '') FROM ("
-        " (SELECT id, revision, false AS withdrawn FROM submissions WHERE project_id = $1"
-        "  AND revision = $3 AND track_id + 0 = $2 AND kind = 'history'"
-        "  ORDER BY adjusted DESC, id DESC LIMIT 1)"
-        " UNION ALL (SELECT id, revision, true FROM submissions"
-        "  WHERE project_id = $1 AND track_id = $2 AND reference = $3 ORDER BY id LIMIT 1)"
-        ") AS s ORDER BY withdrawn LIMIT 1";
     struct rows rows;
-    if (!db_query(store->db, sql,
-                  DB_ARGS(db_i64(store->project.id), db_i64(track), db_text(revision)), &rows, err))
+    if (!db_query(store->db, sql, args, &rows, err))
         return false;
-    if (rows.count == 0)
-        return fail(err, ERR_UNAVAILABLE, "a submission was removed while it was being read");
-    *found = (struct measurement){ .submission = row_i64(rows, 0, 0),
-                                   .revision = row_text(rows, 0, 1),
-                                   .place = (size_t)row_i64(rows, 0, 3) };
-    *withdrawn = row_bool(rows, 0, 2);
+    *found = (struct line){ 0 };
+    for (size_t row = 0; row < rows.count; row++) {
+        const struct measurement point = { .submission = row_i64(rows, row, 0),
+                                           .revision = row_text(rows, row, 1),
+                                           .place = (size_t)row_i64(rows, row, 2) };
+        *arena_push(store->arena, found->points, found->count) =
+            arena_copy(store->arena, &point, sizeof point);
+    }
     return true;
+}
+
+bool store_references_find(struct store *store, int64_t track, struct words revisions, size_t hops,
+                           struct line *found, struct error *err)
+{
+    /* OFFSET keeps each step a look-up by revision, whatever the statistics say. */
+    static const char sql[] =
+        "WITH RECURSIVE chain (id, revision, reference, hops) AS ("
+        "  SELECT 0::bigint, '' COLLATE \"C\", json_array_elements_text($3) COLLATE \"C\", 0"
+        "  UNION ALL SELECT best.*, hops + 1 FROM chain, LATERAL (SELECT id, revision, reference"
+        "   FROM (SELECT * FROM submissions"
+        "    WHERE project_id = $1 AND revision = chain.reference OFFSET 0) AS named"
+        "   WHERE track_id = $2 AND kind = 'history' ORDER BY adjusted DESC, id DESC LIMIT 1)"
+        "  AS best WHERE hops < $4::bigint)" SELECT_FOUND
+        " FROM (SELECT DISTINCT id, revision FROM chain WHERE hops > 0) AS found";
+    return query_found(store, sql,
+                       DB_ARGS(db_i64(store->project.id), db_i64(track),
+                               db_words(store->arena, revisions), db_i64((int64_t)hops)),
+                       found, err);
+}
+
+bool store_references_first_use(struct store *store, int64_t track, struct line references,
+                                struct line *found, struct error *err)
+{
+    static const char sql[] = SELECT_FOUND
+        " FROM json_array_elements_text($3) WITH ORDINALITY AS named (name, number)"
+        " LEFT JOIN LATERAL (SELECT id, revision FROM submissions WHERE project_id = $1"
+        "  AND track_id = $2 AND reference = name COLLATE \"C\" ORDER BY id LIMIT 1)"
+        " AS found ON true ORDER BY number";
+    return query_found(store, sql,
+                       DB_ARGS(db_i64(store->project.id), db_i64(track),
+                               db_line_revisions(store->arena, references)),
+                       found, err);
 }

@@ -13,7 +13,8 @@ struct stored_adjustment {
     bool adjusted, is_reference;
     const char *reference, *reference_output;
     struct interval percent;
-    const char *step_json; /* struct ratios; NULL for none */
+    const char *compared_with; /* the commit before, if new runs held it against that one */
+    bool is_step;              /* what those showed */
     double solo_ms;
 };
 
@@ -21,10 +22,14 @@ struct stored_adjustment {
 MUST_USE bool store_line_adjustments(struct store *store, struct line line,
                                      struct stored_adjustment **adjustments, struct error *err);
 
-/* The submission that stands for a reference: the commit's newest, and an adjusted one if it has
- * any. If all were withdrawn, `*withdrawn` is set and it is the first that was measured against the
- * commit. It has its place on the main line, or 0. */
-MUST_USE bool store_reference_find(struct store *store, int64_t track, const char *revision,
-                                   struct measurement *found, bool *withdrawn, struct error *err);
+/* The submissions that stand for some references, and for theirs up to `hops` away: a commit's
+ * newest, and an adjusted one if it has any. Each has its place on the main line, or 0. */
+MUST_USE bool store_references_find(struct store *store, int64_t track, struct words revisions,
+                                    size_t hops, struct line *found, struct error *err);
+
+/* For each of the line's commits, the first submission that was measured against it; or one with
+ * the id 0. Places are as above. */
+MUST_USE bool store_references_first_use(struct store *store, int64_t track, struct line references,
+                                         struct line *found, struct error *err);
 
 #endif

@@ -127,11 +127,11 @@ bool store_history_near(struct store *store, int64_t track, const json_t *starts
         " ORDER BY position, parent";
     static const char measured[] =
         "SELECT " MEASUREMENT_COLUMNS " FROM ("
-        "  SELECT id, revision, branch, benchmark_version"
+        "  SELECT id, revision, branch, benchmark_version, committed_at"
         "  FROM (SELECT json_array_elements_text($4) AS name) AS near, LATERAL (SELECT * FROM"
         "   submissions WHERE project_id = $1 AND revision = near.name COLLATE \"C\" OFFSET 0) AS s"
         "  WHERE track_id = $2 AND kind = 'history'"
-        "  UNION (SELECT id, revision, branch, benchmark_version FROM submissions"
+        "  UNION (SELECT id, revision, branch, benchmark_version, committed_at FROM submissions"
         "   WHERE project_id = $1 AND track_id = $2 AND kind = 'history'"
         "   AND revision_number(revision) <= (SELECT max(revision_number(name))"
         "    FROM json_array_elements_text($4) AS name)"

@@ -78,6 +78,16 @@ bool store_finding_withdraw(struct store *store, int64_t id, struct error *err)
     return db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(id)), NULL, err);
 }
 
+bool store_findings_withdraw_dropped(struct store *store, int64_t track, struct error *err)
+{
+    static const char sql[] =
+        "UPDATE findings f SET withdrawn = true"
+        " WHERE project_id = $1 AND track_id = $2 AND NOT withdrawn AND NOT EXISTS (SELECT FROM"
+        "  points WHERE project_id = $1 AND revision = f.revision AND track_id + 0 = $2"
+        "  AND branch = '' OFFSET 0)";
+    return db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64(track)), NULL, err);
+}
+
 bool store_findings_move(struct store *store, int64_t track, const char *revision,
                          const struct measurement *before, const struct measurement *after,
                          struct error *err)
@@ -146,7 +156,7 @@ bool store_findings_list(struct store *store, const struct finding_filter *filte
         " AND (f.id = $2 OR ($2::bigint IS NULL AND (NOT withdrawn OR marked_at IS NOT NULL)))"
         " AND ($3::bigint IS NULL OR track_id = $3)"
         " AND ($4::bigint IS NULL OR f.id < $4)"
-        " AND ($5::text IS NULL OR state = $5)"
+        " AND ($5::text IS NULL OR (state = $5 AND NOT (withdrawn AND state = 'open')))"
         " AND ($6::text IS NULL OR direction = $6)"
         " AND (NOT $7 OR (" FINDING_IS_WAITING " AND announce_at <= now()))"
         " ORDER BY f.id DESC LIMIT $8";

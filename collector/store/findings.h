@@ -29,6 +29,10 @@ MUST_USE bool store_finding_put(struct store *store, int64_t track,
                                 const struct finding_record *record, struct error *err);
 MUST_USE bool store_finding_withdraw(struct store *store, int64_t id, struct error *err);
 
+/* Withdraws those whose commit has left the main line. */
+MUST_USE bool store_findings_withdraw_dropped(struct store *store, int64_t track,
+                                              struct error *err);
+
 /* For a commit that has left the line: findings that began or ended there take its neighbours.
  * Either may be NULL. */
 MUST_USE bool store_findings_move(struct store *store, int64_t track, const char *revision,

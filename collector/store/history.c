@@ -4,6 +4,8 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 
+#include <string.h>
+
 const char *const mark_names[MARK_BIT_COUNT] = {
     [MARK_BENCHMARK_VERSION] = "benchmark_version",
     [MARK_COMMAND] = "command",
@@ -30,8 +32,8 @@ struct measurements rows_measurements(struct arena *arena, struct rows rows)
     struct measurement *items = arena_array(arena, struct measurement, rows.count);
     for (size_t row = 0; row < rows.count; row++)
         items[row] = (struct measurement){ row_i64(rows, row, 0), row_text(rows, row, 1),
-                                           row_text(rows, row, 2),
-                                           .benchmark_version = row_text(rows, row, 3) };
+                                           row_text(rows, row, 2), row_text(rows, row, 3),
+                                           .date = row_i64(rows, row, 4) };
     return (struct measurements){ items, rows.count };
 }
 
@@ -59,12 +61,28 @@ struct db_arg db_line_ids(struct arena *arena, struct line line)
     return db_ids(arena, ids, line.count);
 }
 
+struct db_arg db_words(struct arena *arena, struct words words)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < words.count; i++)
+        json_array_append_new(array, json_text(words.items[i]));
+    return db_document(arena, array);
+}
+
 struct db_arg db_line_revisions(struct arena *arena, struct line line)
 {
-    json_t *revisions = json_array();
+    struct words revisions = { 0 };
     for (size_t i = 0; i < line.count; i++)
-        json_array_append_new(revisions, json_text(line.points[i]->revision));
-    return db_document(arena, revisions);
+        words_add(arena, &revisions, line.points[i]->revision);
+    return db_words(arena, revisions);
+}
+
+struct table line_revisions(struct arena *arena, struct line line)
+{
+    struct table numbers = { 0 };
+    for (size_t i = 0; i < line.count; i++)
+        table_intern(arena, &numbers, line.points[i]->revision, strlen(line.points[i]->revision));
+    return numbers;
 }
 
 struct table line_numbers(struct arena *arena, struct line line)

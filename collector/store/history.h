@@ -11,13 +11,17 @@ MUST_USE bool store_measurements(struct store *store, const int64_t *tracks, siz
                                  struct measurements *measurements, struct error *err);
 
 /* For other queries of history. MEASUREMENT_COLUMNS takes the main branch as $3. */
-#define MEASUREMENT_COLUMNS "id, revision, coalesce(branch, $3), benchmark_version"
+#define MEASUREMENT_COLUMNS                                                                        \
+    "id, revision, coalesce(branch, $3), benchmark_version, extract(epoch FROM "                   \
+    "committed_at)::bigint"
 struct measurements rows_measurements(struct arena *arena, struct rows rows);
 struct db_arg db_line_ids(struct arena *arena, struct line line);
 struct db_arg db_line_revisions(struct arena *arena, struct line line);
+struct db_arg db_words(struct arena *arena, struct words words); /* as a JSON array */
 
-/* Numbers the line's submissions by their points. */
+/* Number the line's submissions, or its revisions, by their points. */
 struct table line_numbers(struct arena *arena, struct line line);
+struct table line_revisions(struct arena *arena, struct line line);
 
 /* Selects `columns`, which come after the id, from each point's submission. `*matches` has the row
  * of each point. */

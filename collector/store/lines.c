@@ -122,6 +122,17 @@ bool store_line_sample(struct store *store, const struct stored_line *stored, st
                         line, err);
 }
 
+bool store_line_named(struct store *store, const struct stored_line *stored, struct words revisions,
+                      struct line *line, struct error *err)
+{
+    static const char sql[] = SELECT_POINTS
+        " WHERE project_id = $1 AND track_id + 0 = $2 AND branch = $3"
+        " AND revision = ANY (ARRAY(SELECT json_array_elements_text($4))) ORDER BY place";
+    line->ordered = stored->ordered;
+    return query_points(store, sql, LINE_ARGS(store, stored, db_words(store->arena, revisions)),
+                        line, err);
+}
+
 bool store_line_place(struct store *store, const struct stored_line *stored, const char *revision,
                       size_t *place, struct error *err)
 {

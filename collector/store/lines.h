@@ -38,6 +38,10 @@ MUST_USE bool store_line_last(struct store *store, const struct stored_line *sto
 MUST_USE bool store_line_sample(struct store *store, const struct stored_line *stored,
                                 struct ids places, struct line *line, struct error *err);
 
+/* Those of some revisions, as far as the line has them, in its order. */
+MUST_USE bool store_line_named(struct store *store, const struct stored_line *stored,
+                               struct words revisions, struct line *line, struct error *err);
+
 /* Leaves `*place` as it is if the revision is NULL or not on the line. */
 MUST_USE bool store_line_place(struct store *store, const struct stored_line *stored,
                                const char *revision, size_t *place, struct error *err);

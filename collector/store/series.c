@@ -40,15 +40,16 @@ int series_compare(const void *left, const void *right)
 bool store_series_list(struct store *store, int64_t track, int64_t latest,
                        struct listed_series **listed, size_t *count, struct error *err)
 {
-    /* The inner LIMIT keeps a name a look-up, however stale the statistics are. */
+    /* However stale the statistics are, OFFSET keeps a name a look-up by its key. */
     static const char sql[] =
         "WITH latest AS (SELECT series_id, wait FROM ("
         "   SELECT series_id, wait, total_ms FROM block_summaries"
         "    WHERE project_id = $1 AND submission_id = $3"
         "   UNION ALL SELECT series_id, false, 'Infinity' FROM counter_summaries"
         "    WHERE project_id = $1 AND submission_id = $3) AS held ORDER BY total_ms DESC LIMIT $4)"
-        " SELECT thread, name, true, wait FROM latest, LATERAL (SELECT thread, name FROM series"
-        "  WHERE project_id = $1 AND track_id = $2 AND history AND id = series_id LIMIT 1) AS named"
+        " SELECT thread, name, true, wait FROM latest, LATERAL (SELECT * FROM series"
+        "  WHERE project_id = $1 AND track_id = $2 AND id = series_id OFFSET 0) AS named"
+        "  WHERE history"
         " UNION ALL (SELECT thread, name, false, false FROM series"
         "  WHERE project_id = $1 AND track_id = $2 AND history"
         "  AND id NOT IN (SELECT series_id FROM latest)"

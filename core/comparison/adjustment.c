@@ -127,6 +127,12 @@ static void adjustment_fields(struct codec codec, struct adjustment *adjustment)
     codec_text(codec, "reference_output", &adjustment->reference_output);
     codec_flag(codec, "is_reference", &adjustment->is_reference);
     ratios_fields(codec_optional(codec, "step", &has_step), &adjustment->step);
+    codec_text(codec, "no_step", &adjustment->no_step);
+}
+
+bool adjustment_shows_step(double size_pct, double least_pct, double threshold_pct)
+{
+    return size_pct >= threshold_pct && least_pct >= threshold_pct / 2;
 }
 
 json_t *adjustment_to_json(const struct adjustment *adjustment)
@@ -185,6 +191,7 @@ bool adjustment_from_json(struct arena *arena, const json_t *object, struct adju
     adjustment_fields(codec_reader(arena, object), *adjustment);
     return (check_ratios(arena, &(*adjustment)->reference, err) &&
             check_ratios(arena, &(*adjustment)->step, err) &&
+            label_check("no_step", (*adjustment)->no_step, err) &&
             label_check("output", (*adjustment)->reference_output, err)) ||
            fail_within(err, "\"adjustment\"");
 }

@@ -29,7 +29,11 @@ struct adjustment {
     const char *reference_output; /* its checksum, if it has a steady one */
     bool is_reference;            /* later commits are to be measured against this one */
     struct ratios step;           /* without a base unless a step was confirmed */
+    const char *no_step;          /* the commit before, if new runs showed no step from it */
 };
+
+/* Whether a change of that size, which is surely `least_pct`, is a finding at once. */
+bool adjustment_shows_step(double size_pct, double least_pct, double threshold_pct);
 
 /* The comparison's sides were compared, and it ignores no block. Text is borrowed from it. */
 struct ratios ratios_of(struct arena *arena, const struct comparison *comparison);

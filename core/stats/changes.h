@@ -13,6 +13,11 @@
 /* A risk that suits someone who watches one series. Divide it among several. */
 #define CHANGE_RISK 1e-4
 
+/* The least change that matters, as a share of the series' own level; and of the frame's, for a
+ * block. */
+#define CHANGE_LEAST 0.01
+#define CHANGE_LEAST_OF_FRAME 0.001
+
 enum change_kind {
     CHANGE_STEP,
     CHANGE_DRIFT,

@@ -54,8 +54,8 @@ export const api = {
   finding: (project: string, id: string): Endpoint<Finding> => inProject(project, ["findings", id]),
   mark: (project: string, id: string): Endpoint<Finding> =>
     inProject(project, ["findings", id, "mark"]),
-  between: (project: string, base: string, head: string): Endpoint<Api.Between> =>
-    inProject(project, ["submissions", head, "comparison"], { base }),
+  between: (project: string, base: string, head: string, times?: string): Endpoint<Api.Between> =>
+    inProject(project, ["submissions", head, "comparison"], { base, times }),
   liveRuns: (project: string): Endpoint<{ live: LiveRun[] }> => inProject(project, ["live"]),
   live: (project: string, id: string): Endpoint<Snapshot> => inProject(project, ["live", id]),
   buildsList: (project: string, query: Query): Endpoint<BuildsPage> =>

@@ -51,7 +51,9 @@ export interface Measure {
 
 export interface Budget extends Measure {
   value: number;
-  max: number;
+  /** One of the two is null. Only the first is there in what older releases stored. */
+  max: Figure;
+  min?: Figure;
   over: boolean;
 }
 
@@ -138,6 +140,8 @@ export interface Trend {
   breaks: { index: number; changed: string[]; solo_change_pct: Figure }[];
   gaps: number[];
   same_binary: number[];
+  /** In adjusted times: the points that have only solo ones. */
+  solo: number[];
   /** These come only when they are asked for. */
   subject?: (string | null)[];
   author?: (string | null)[];
@@ -180,6 +184,7 @@ export interface Comparison extends ListedComparison {
 }
 
 export interface Between {
+  times: "adjusted" | "solo";
   base: ListedSubmission;
   head: ListedSubmission;
   result: Result;

@@ -17,7 +17,7 @@ export type ProjectRoute =
   | { view: "overview"; project: string }
   | { view: "settings"; project: string }
   | { view: "trend"; project: string; track: string; choice: TrendChoice }
-  | { view: "between"; project: string; base: string; head: string }
+  | { view: "between"; project: string; base: string; head: string; times?: string }
   | { view: "findings"; project: string; choice: FindingsChoice }
   | { view: "finding"; project: string; id: string }
   | { view: "live"; project: string; id: string }
@@ -41,8 +41,11 @@ export const links = {
   settings: (project: string) => link(["p", project, "settings"]),
   trend: (project: string, track: string, choice?: TrendChoice) =>
     link(["p", project, "tracks", track], choice),
-  between: (project: string, base: string, head: string) =>
-    link(["p", project, "submissions", head], { base }),
+  between: (project: string, base: string, head: string, times?: string) =>
+    link(["p", project, "submissions", head], {
+      base,
+      times: times === "solo" ? times : undefined,
+    }),
   findings: (project: string, choice?: FindingsChoice) => link(["p", project, "findings"], choice),
   finding: (project: string, id: string) => link(["p", project, "findings", id]),
   live: (project: string, id: string) => link(["p", project, "live", id]),
@@ -76,7 +79,8 @@ export function parseRoute(hash: string): Route {
   if (section === "settings") return { view: "settings", project };
   if (section === "tracks" && id) return { view: "trend", project, track: id, choice: query };
   if (section === "submissions" && id) {
-    if (query.base) return { view: "between", project, base: query.base, head: id };
+    if (query.base)
+      return { view: "between", project, base: query.base, head: id, times: query.times };
     return { view: "submission", project, id };
   }
   if (section === "findings" && id) return { view: "finding", project, id };

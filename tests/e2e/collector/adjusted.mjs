@@ -18,11 +18,12 @@ export function adjustedTests(collector) {
     const project = projectOf(collector, "chain");
     const code = [{ ai: 4 }, { ai: 4 }, { ai: 2, fog: 7 }, { ai: 3, fog: 7 }, { ai: 3 }];
     const references = [null, 0, 0, 2, 2];
-    const describe = (place) => adjustedCommit(code, place, references[place], 1 + place);
+    const describe = (place) =>
+      adjustedCommit(code, place, references[place], [3, 1, 1, 2, 1][place]);
     for (const place of [3, 0, 4, 2, 1]) await project.upload(...describe(place));
 
     assert.deepEqual(await adjusted(project), [5, 5, 10, 11, 4]);
-    assert.deepEqual((await project.trend()).value, [5, 9, 28, 41, 16]);
+    assert.deepEqual((await project.trend()).value, [13, 5, 10, 21, 4]);
     assert.deepEqual(await adjusted(project, "ai"), [4, 4, 2, 3, 3]);
     assert.deepEqual(await adjusted(project, "fog", "adjusted_total_ms"), [null, null, 7, 7, null]);
     const last = await project.trend("metric=adjusted_mean_ms&limit=1");
@@ -35,15 +36,18 @@ export function adjustedTests(collector) {
       Array(2).fill([5, 5, 10, 11, 4]),
     );
 
-    // A second measurement of the first reference sets the level of all, until it is withdrawn.
-    const again = await project.upload(...adjustedCommit(code, 0, null, 2.25));
-    assert.deepEqual(await adjusted(project), [10, 10, 20, 22, 8]);
+    // The level is the median's, so a third commit on a busy machine raises it for all.
+    const again = await project.upload(...adjustedCommit(code, 1, 0, 2.25));
+    assert.deepEqual(
+      await adjusted(project),
+      rounded([5, 5, 10, 11, 4].map((ms) => (ms * 21) / 11)),
+    );
     await project.must("DELETE", `/submissions/${again.id}`);
     assert.deepEqual(await adjusted(project), [5, 5, 10, 11, 4]);
 
     await project.must("DELETE", `/submissions/${(await project.trend()).submission[2]}`);
     const { value, breaks } = await project.trend("metric=adjusted_mean_ms");
-    assert.deepEqual(rounded(value), [5, 5, 41, 14.909]);
+    assert.deepEqual(rounded(value), [9, 9, 16, 5.818]);
     assert.deepEqual(
       breaks.map(({ index, changed }) => [index, changed]),
       [[2, ["reference"]]],
@@ -57,7 +61,7 @@ export function adjustedTests(collector) {
       fog: place < 20 ? 1 : 0.5,
     }));
     for (const place of range(0, 21))
-      await project.upload(...adjustedCommit(code, place, place ? 0 : null, place < 10 ? 1 : 2));
+      await project.upload(...adjustedCommit(code, place, place ? 0 : null, place < 10 ? 2 : 1));
 
     const findings = (await settledFindings(project)).sort((a, b) =>
       a.commit.localeCompare(b.commit),
@@ -88,7 +92,7 @@ export function adjustedTests(collector) {
       ]);
     }
     const { value, breaks } = await project.trend("metric=adjusted_mean_ms");
-    assert.deepEqual(value, Array(16).fill(5));
+    assert.deepEqual(value, Array(16).fill(6));
     assert.deepEqual(breaks, [
       { index: 8, changed: ["compiler"], solo_change_pct: 20 },
       { index: 12, changed: ["content"], solo_change_pct: 0 },
@@ -113,7 +117,19 @@ export function adjustedTests(collector) {
       "step slower c21..c22",
       "step slower c5..c6",
     ]);
-    assert.deepEqual((await adjusted(project)).slice(10, 12), [null, null]);
+    const { value, solo } = await project.trend("metric=adjusted_mean_ms");
+    assert.deepEqual([value[11], solo], [(await project.trend()).value[11], range(0, 12)]);
+  });
+
+  it("believes new runs that showed no step, and the ratios where there were none", async () => {
+    const project = projectOf(collector, "denied");
+    const code = [4, 4, 5, 5, 6].map((ai) => ({ ai }));
+    for (const place of range(0, 5)) {
+      const [labels, files] = adjustedCommit(code, place, place ? 0 : null, 1);
+      Object.assign(labels.adjustment, { step: undefined, no_step: "c1" });
+      await project.upload(labels, files);
+    }
+    assert.deepEqual((await settledFindings(project)).map(outline), ["step slower c3..c4"]);
   });
 
   it("refuses ratios that mean nothing, and survives references in a circle", async () => {

@@ -21,7 +21,7 @@ export async function uploadHistory(project, places, describe) {
 }
 
 /** The first of each is the head. Each maps blocks to ms, and a frame takes 1 ms more. */
-function ratios(head, base, commit) {
+export function ratios(head, base, commit) {
   const frame = (blocks) => Object.values(blocks).reduce((sum, ms) => sum + ms, 1);
   const change_pct = 100 * (frame(head) / frame(base) - 1);
   const blocks = Object.keys(head).map((path) => {

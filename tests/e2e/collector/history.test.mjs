@@ -3,6 +3,8 @@ import { after, before, describe } from "node:test";
 
 import { startCollector } from "../support/collector.mjs";
 import { adjustedTests } from "./adjusted.mjs";
+import { agreementTests } from "./agreement.mjs";
+import { graphTests } from "./graphs.mjs";
 import { markTests } from "./marks.mjs";
 import { nameTests } from "./names.mjs";
 import { withdrawalTests } from "./withdrawals.mjs";
@@ -13,6 +15,8 @@ describe("the collector's history", { concurrency: true }, () => {
   after(() => collector.stop());
 
   describe("adjusted times", () => adjustedTests(collector));
+  describe("every page", () => agreementTests(collector));
+  describe("generated graphs", () => graphTests(collector));
   describe("names and order", () => nameTests(collector));
   describe("marks", () => markTests(collector));
   describe("withdrawals", () => withdrawalTests(collector));

@@ -8,31 +8,46 @@ import { Await } from "../../ui/states";
 import { linkToTrend } from "../trend/subject";
 import { Commits } from "./ComparisonList";
 import { storedRecordings } from "./Curves";
-import { Report, scheduleOf } from "./Report";
+import { Report } from "./Report";
 
-export function BetweenView(props: { project: string; base: string; head: string }): JSX.Element {
+interface Props {
+  project: string;
+  base: string;
+  head: string;
+  times?: string;
+}
+
+export function BetweenView(props: Props): JSX.Element {
   const { project } = props;
-  const reply = useResource(api.between(project, props.base, props.head));
+  const reply = useResource(api.between(project, props.base, props.head, props.times));
   return (
     <Await resource={reply}>
-      {({ base, head, result, reproduce }) => (
+      {({ base, head, times, result, reproduce }) => (
         <>
           <Heading
             title={`${head.benchmark} · ${head.variant}`}
             controls={
-              <a class="button" href={links.trend(project, head.track)}>
-                See the trend
-              </a>
+              <>
+                {times === "adjusted" && (
+                  <a class="button" href={links.between(project, base.id, head.id, "solo")}>
+                    Compare their solo runs
+                  </a>
+                )}
+                <a class="button" href={links.trend(project, head.track)}>
+                  See the trend
+                </a>
+              </>
             }
           >
             <Commits base_commit={base.commit} commit={head.commit} />
-            <span>{scheduleOf(result)}</span>
+            <span>{times === "adjusted" ? "adjusted times" : "solo runs"}</span>
             <span>{head.machine}</span>
           </Heading>
           <Report
             result={result}
             reproduce={reproduce}
-            recordings={storedRecordings(project, base.id, head.id)}
+            recordings={times === "solo" ? storedRecordings(project, base.id, head.id) : undefined}
+            adjusted={times === "adjusted"}
             blockLink={linkToTrend(project, head.track)}
           />
         </>

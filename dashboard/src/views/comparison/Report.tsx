@@ -35,9 +35,11 @@ interface Props {
   blockLink?: BlockLink;
   /** A command that makes the comparison again. */
   reproduce?: string | null;
+  /** Its times are those of a trend, which the sides' own figures would contradict. */
+  adjusted?: boolean;
 }
 
-export function Report({ result, recordings, blockLink, reproduce }: Props): JSX.Element {
+export function Report({ result, recordings, blockLink, reproduce, adjusted }: Props): JSX.Element {
   return (
     <>
       <Headline result={result} blockLink={blockLink} />
@@ -55,7 +57,7 @@ export function Report({ result, recordings, blockLink, reproduce }: Props): JSX
       )}
       <div class="columns">
         <div class="stack">
-          <Figures result={result} />
+          {!adjusted && <Figures result={result} />}
           {result.warmup && <WarmupChange warmup={result.warmup} frames={result.warmup_frames} />}
           {result.counters.length > 0 && <Counters counters={result.counters} />}
         </div>

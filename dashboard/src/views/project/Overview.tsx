@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { api } from "../../api/client";
 import { useResource } from "../../api/resource";
+import type { Figure } from "../../api/result";
 import type { Budget, TrackStatus } from "../../api/types";
 import { links } from "../../ui/route";
 import { Card } from "../../ui/Card";
@@ -35,7 +36,10 @@ export function Overview({ project }: { project: string }): JSX.Element {
           ) : (
             <>
               {tracks.every(({ latest }) => latest === null) && <RecentBuilds project={project} />}
-              <Card title="Benchmarks" note="Solo frame times at the main branch's latest commit.">
+              <Card
+                title="Benchmarks"
+                note="At the main branch's latest commit. The mean is the trend's, and budgets go by solo runs."
+              >
                 <Table columns={columns(project)} rows={tracks.toSorted(historyFirst)} />
               </Card>
               <Silent project={project} tracks={tracks} />
@@ -48,6 +52,10 @@ export function Overview({ project }: { project: string }): JSX.Element {
       </Await>
     </>
   );
+}
+
+function recentMeans(track: TrackStatus): Figure[] {
+  return track.recent_adjusted_mean_ms ?? track.recent_mean_ms;
 }
 
 function historyFirst(a: TrackStatus, b: TrackStatus): number {
@@ -73,15 +81,15 @@ function columns(project: string): Column<TrackStatus>[] {
     {
       title: "Recent commits",
       class: "fit optional",
-      cell: (track) => <Sparkline values={track.recent_adjusted_mean_ms ?? track.recent_mean_ms} />,
+      cell: (track) => <Sparkline values={recentMeans(track)} />,
     },
     {
       title: "Mean",
       class: "number",
-      cell: ({ latest }) => <b>{ms(latest?.frame.mean_ms ?? null)}</b>,
+      cell: (track) => <b>{ms(recentMeans(track).at(-1) ?? null)}</b>,
     },
     {
-      title: "99th percentile",
+      title: "99th percentile, solo",
       class: "number optional",
       cell: ({ latest }) => ms(latest?.frame.p99_ms ?? null),
     },
@@ -96,19 +104,21 @@ function columns(project: string): Column<TrackStatus>[] {
 
 /** Goes by the budget that has the least room left. */
 function BudgetState({ budgets }: { budgets: Budget[] }): JSX.Element {
-  const use = ({ over, value, max }: Budget): number => Number(over) + (value / max || 0);
+  const use = ({ over, value, max, min }: Budget): number =>
+    Number(over) + ((max === null ? Number(min) / value : value / max) || 0);
   const [tightest] = budgets.toSorted((a, b) => use(b) - use(a));
   if (!tightest) return <span class="muted">none</span>;
-  const { over, value, max, block, counter } = tightest;
+  const { over, value, max, min = null, block, counter } = tightest;
   const { label, format } = chosenMetric(choiceOf(tightest));
   return (
     <>
       <span class={`badge ${over ? "worse" : "passed"}`}>
         <Icon name={over ? "cross" : "check"} />
-        {over ? "Over" : "Within"}
+        {over ? (max === null ? "Under" : "Over") : "Within"}
       </span>
       <small>
-        {block?.path ?? counter?.name ?? label}: {format(value)} of {format(max)}
+        {block?.path ?? counter?.name ?? label}: {format(value)}
+        {max === null ? `, at least ${format(min)}` : ` of ${format(max)}`}
       </small>
     </>
   );

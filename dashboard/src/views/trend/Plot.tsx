@@ -50,12 +50,13 @@ function sheetOf({ trends, labels, stacked, choice: { from, to } }: Props): Shee
   return { ...lineUp(lines, to !== undefined), stacked };
 }
 
-/** By commit, which way the findings moved what is plotted. */
+/** By commit, which way the findings moved what is plotted: a total moves by the sum of its parts. */
 function directionsOf(findings: Finding[], choice: TrendChoice): Map<string, string> {
   return new Map(
     findings.flatMap(({ commit, changes, withdrawn }) => {
-      const change = withdrawn ? undefined : changes.find((each) => showsIn(each, choice));
-      return change ? [[commit, change.after < change.before ? "faster" : "slower"] as const] : [];
+      const shown = withdrawn ? [] : changes.filter((change) => showsIn(change, choice));
+      const moved = shown.reduce((sum, { before, after }) => sum + after - before, 0);
+      return moved === 0 ? [] : [[commit, moved < 0 ? "faster" : "slower"] as const];
     }),
   );
 }
@@ -83,7 +84,7 @@ export function Plot(props: Props): JSX.Element {
     }
     const inOrder = placeOf(picked.commit) < placeOf(point.commit);
     const [base, head] = inOrder ? [picked, point] : [point, picked];
-    go(links.between(project, base.submission, head.submission));
+    go(links.between(project, base.submission, head.submission, choice.times));
   };
 
   return (

@@ -12,15 +12,9 @@ function group(key: string, label: string): SeriesNode {
   return { key, label, text: label, children: [] };
 }
 
-/** Where a block is absent it costs nothing. */
-function median(values: Figure[]): number {
-  const sorted = values.map((value) => value ?? 0).sort((a, b) => a - b);
-  return sorted[sorted.length >> 1] ?? 0;
-}
-
-/** The level at the start, which one outlier does not move, and the latest value. */
+/** The first and the last value. Where a block is absent it costs nothing. */
 function ends(history: Figure[]): [number, number] {
-  return [median(history.slice(0, history.length < 6 ? 1 : 3)), history.at(-1) ?? 0];
+  return [history[0] ?? 0, history.at(-1) ?? 0];
 }
 
 /** Counters have different units, so they are held against their own size. */

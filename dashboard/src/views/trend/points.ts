@@ -29,6 +29,8 @@ export interface Point {
   /** Nothing says that it comes after the commit before. */
   afterGap: boolean;
   sameBinary: boolean;
+  /** In a line of adjusted times, it has only its solo time. */
+  solo: boolean;
   subject: string | null;
   author: string | null;
   date: string | null;
@@ -52,8 +54,15 @@ export function changesInWords(changed: string[]): string {
 }
 
 /** What sets the point apart from the one before, beyond its code. */
-export function noteOf({ changed, soloChange, afterGap, sameBinary }: Point): string | undefined {
+export function noteOf({
+  changed,
+  soloChange,
+  afterGap,
+  sameBinary,
+  solo,
+}: Point): string | undefined {
   if (afterGap) return "order unknown";
+  if (solo) return changed === undefined ? "solo time" : `solo time, changed: ${changed}`;
   if (changed === undefined) return sameBinary ? "same binary" : undefined;
   if (soloChange === undefined) return `changed: ${changed}`;
   return `break: ${changed} changed, solo time ${changePercent(soloChange)}`;
@@ -65,6 +74,7 @@ export function pointsOf(trend: Trend): Point[] {
   );
   const breaks = new Map(trend.breaks.map((each) => [each.index, each.solo_change_pct]));
   const [gaps, sameBinary] = [new Set(trend.gaps), new Set(trend.same_binary)];
+  const solo = new Set(trend.solo);
   return trend.commit.map((commit, index) => ({
     commit,
     submission: trend.submission[index] ?? "",
@@ -78,6 +88,7 @@ export function pointsOf(trend: Trend): Point[] {
     soloChange: breaks.get(index),
     afterGap: gaps.has(index),
     sameBinary: sameBinary.has(index),
+    solo: solo.has(index),
     subject: trend.subject?.[index] ?? null,
     author: trend.author?.[index] ?? null,
     date: trend.date?.[index] ?? null,

@@ -34,6 +34,7 @@ export function Legend(props: { sheet: Sheet; metric: TrendMetric; marks: Marks 
       {!sheet.stacked && own.some((point) => typeof point?.low === "number") && (
         <li class="key-band">{isAdjusted ? "95% interval" : "lowest to highest run"}</li>
       )}
+      {own.some((point) => point?.solo) && <li class="key-solo">solo times only</li>}
       {own.some((point) => point?.changed) && <li class="key-mark">build or workload changed</li>}
       {own.some((point) => point && marks.findings.has(point.commit)) && (
         <li class="key-finding">finding</li>

@@ -1,0 +1,7 @@
+-- Adjusted times in a finding follow the level of the chart, by the time at its commit.
+UPDATE findings SET evidence = evidence || jsonb_build_object('commit_ms', evidence -> 'frame' -> 'after_ms')
+    WHERE evidence @? '$.changes[*].metric ? (@ starts with "adjusted_")';
+
+-- The collector makes the lines anew when it starts, without the commits that force-pushes dropped,
+-- and searches them again.
+TRUNCATE lines, points;
