@@ -15,7 +15,6 @@ static const struct view_limits limits = {
     .blocks = 5000,
     .spans = 5000,
     .counters = 500,
-    .logs = RUN_MAX_LOGS,
 };
 
 /* The run borrows from the spool. */

@@ -32,9 +32,8 @@ json_t *view_activity(const struct run *run, const struct view_limits *limits)
     for (size_t i = 0; i < counter_count; i++)
         json_array_append_new(counters, counter_peaks(&run->counters[i], run->frame_count, step));
 
-    size_t log_count = MIN(run->log_count, limits->logs);
     json_t *logs = json_array();
-    for (size_t i = 0; i < log_count; i++)
+    for (size_t i = 0; i < run->log_count; i++)
         json_array_append_new(logs, view_log(&run->logs[i]));
 
     json_t *document = json_object();
@@ -43,6 +42,6 @@ json_t *view_activity(const struct run *run, const struct view_limits *limits)
     json_object_set_new(document, "counters_omitted",
                         json_count(run->counter_count - counter_count));
     json_object_set_new(document, "logs", logs);
-    json_object_set_new(document, "logs_omitted", json_count(run->log_count - log_count));
+    json_object_set_new(document, "logs_omitted", json_count(0)); /* a released field */
     return document;
 }

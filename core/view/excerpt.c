@@ -16,7 +16,6 @@ static const struct view_limits limits = {
     .blocks = 300,
     .spans = 300,
     .counters = 50,
-    .logs = 500,
 };
 
 struct frame_set {

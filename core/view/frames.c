@@ -267,7 +267,7 @@ static json_t *logs_to_json(const struct survey *survey, const struct wanted_fra
 {
     const struct run *run = survey->run;
     json_t *list = json_array();
-    for (size_t i = 0; i < run->log_count && json_array_size(list) < survey->limits->logs; i++) {
+    for (size_t i = 0; i < run->log_count; i++) {
         if (run->logs[i].frame != frame->number)
             continue;
         json_t *shown = view_log(&run->logs[i]);

@@ -15,7 +15,6 @@ struct view_limits {
     size_t blocks;   /* the longest are kept, besides the time outside any */
     size_t spans;    /* likewise */
     size_t counters; /* the first by name */
-    size_t logs;     /* the earliest */
 };
 
 /* Frame times through the runs, their distribution and their hitches. Outlines will do. `first` is

@@ -57,7 +57,6 @@ export interface Activity {
   counters: { name: string; values: Figure[] }[];
   counters_omitted: number;
   logs: LogMessage[];
-  logs_omitted: number;
 }
 
 export interface FrameBlock extends BlockTimes {

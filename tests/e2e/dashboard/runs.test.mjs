@@ -255,6 +255,22 @@ describe("the comparison and run views", () => {
       await page.waitForFunction((wanted) => globalThis.scrollY === wanted, position);
     }));
 
+  it("search the whole of a long log in a file", async () => {
+    const logs = Array.from({ length: 802 }, (_, index) => ({
+      frame: 0,
+      time_ns: index,
+      thread: "main",
+      text: `message ${index + 1}`,
+    }));
+    const labels = { benchmark: MARKUP, warmup: 0, commit: "wordy", pull_request: "9" };
+    await project.upload(labels, [fgrun({ logs })]);
+    await check("wordy", "old", "wordy.html");
+    await visit(`${file("wordy.html")}#/1/head`, async (page) => {
+      await page.getByLabel("Search the log").fill("message 802");
+      await region(page, "Log").getByRole("cell", { name: "message 802" }).waitFor();
+    });
+  });
+
   it("open the nearest frame that a file holds", () =>
     visit(file("check.html"), async (page) => {
       const area = page.locator(".u-over");

@@ -8,7 +8,7 @@
 #define FRAMES 100
 #define HITCH 60
 
-static const struct view_limits roomy = { 1000, 100, 100, 100, 100 };
+static const struct view_limits roomy = { 1000, 100, 100, 100 };
 
 static double item(const json_t *document, const char *column, size_t index)
 {

@@ -113,15 +113,13 @@ export function Logs({ recording, activity, chosen }: LogProps): JSX.Element {
     setQuery(text);
     adjust({ log: text || undefined });
   };
-  const { logs, logs_omitted } = activity;
-  const found = logs.filter(({ text, thread }) =>
+  const found = activity.logs.filter(({ text, thread }) =>
     `${text} ${thread}`.toLowerCase().includes(query.toLowerCase()),
   );
-  const omitted = logs_omitted > 0 ? `, of ${amount(logs.length + logs_omitted)}` : "";
   return (
     <Card
       title="Log"
-      note={`${plural(found.length, "message")}${omitted}.`}
+      note={`${plural(found.length, "message")}.`}
       controls={
         <input
           type="search"
