@@ -90,6 +90,18 @@ paths:
       responses:
         2XX: { $ref: "#/components/responses/Json" }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/projects/{project}/expiry:
+    parameters:
+      - { $ref: "#/components/parameters/project" }
+    get:
+      summary: What periods of retention would delete now
+      x-scope: admin
+      parameters:
+        - { name: keep_raw_days, in: query, schema: { type: integer } }
+        - { name: keep_pull_request_days, in: query, schema: { type: integer } }
+      responses:
+        2XX: { $ref: "#/components/responses/Json" }
+        default: { $ref: "#/components/responses/Error" }
   /api/v1/projects/{project}/tokens:
     parameters:
       - { $ref: "#/components/parameters/project" }

@@ -19,6 +19,7 @@ bool pages_health(struct request *request, struct error *err);
 bool projects_list(struct request *request, struct error *err);
 bool projects_get(struct request *request, struct error *err);
 bool projects_size(struct request *request, struct error *err);
+bool projects_expiry(struct request *request, struct error *err);
 bool projects_put(struct request *request, struct error *err);
 
 bool tokens_caller(struct request *request, struct error *err);

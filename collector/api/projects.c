@@ -1,6 +1,7 @@
 #include "collector/api/api.h"
 
 #include "collector/history/order.h"
+#include "collector/store/retention.h"
 #include "collector/store/scans.h"
 #include "core/base/text.h"
 
@@ -44,6 +45,19 @@ bool projects_size(struct request *request, struct error *err)
            reply_json(request, MHD_HTTP_OK, size);
 }
 
+bool projects_expiry(struct request *request, struct error *err)
+{
+    size_t raw_days = 0, pull_request_days = 0;
+    const struct field fields[] = {
+        { "keep_raw_days", .count = &raw_days, .max = MAX_KEPT_DAYS },
+        { "keep_pull_request_days", .count = &pull_request_days, .max = MAX_KEPT_DAYS },
+    };
+    json_t *counts = NULL;
+    return request_query(request, fields, COUNT(fields), err) &&
+           store_expiry_count(&request->store, raw_days, pull_request_days, &counts, err) &&
+           reply_json(request, MHD_HTTP_OK, counts);
+}
+
 /* The dashboard makes links of it, so it must not be able to name a script. */
 static bool check_commit_url(const char *url, struct error *err)
 {
@@ -82,10 +96,11 @@ static bool change_project(struct db *db, void *context, struct error *err)
 
 bool projects_put(struct request *request, struct error *err)
 {
-    bool public = false, public_badges = false;
+    bool public = false, public_badges = false, must_be_new = false;
     size_t raw_days = 0, pull_request_days = 0;
     struct project_change change = { 0 };
     const struct field fields[] = {
+        { "must_be_new", .flag = &must_be_new },
         { "public", .flag = &public },
         { "public_badges", .flag = &public_badges },
         { "main_branch", .text = &change.main_branch },
@@ -97,6 +112,8 @@ bool projects_put(struct request *request, struct error *err)
         !label_check("main branch", change.main_branch, err) ||
         !check_commit_url(change.commit_url, err))
         return false;
+    if (must_be_new && request->store.project.id)
+        return fail(err, ERR_CONFLICT, "that name is taken; choose another");
 
     change.public = if_given(request, "public", &public);
     change.public_badges = if_given(request, "public_badges", &public_badges);

@@ -24,6 +24,7 @@ const struct route api_routes[] = {
     { "GET", "/api/v1/projects", projects_list, READS },
     { "GET", PROJECT, projects_get, SCOPE_READ, READS },
     { "GET", PROJECT "/size", projects_size, SCOPE_READ, READS },
+    { "GET", PROJECT "/expiry", projects_expiry, SCOPE_ADMIN, READS },
     { "PUT", PROJECT, projects_put, SCOPE_ADMIN, WRITES(JSON_BYTES), .creates_project = true },
 
     { "GET", PROJECT "/tokens", tokens_list, SCOPE_ADMIN, READS },

@@ -20,6 +20,26 @@
 
 #define IS_OLD "project_id = $1 AND $2 > 0 AND created_at < now() - $2 * interval '1 day'"
 
+/* What expires after $2 days, each as a table and its condition. */
+#define OLD_SUBMISSIONS "submissions WHERE kind <> 'history' AND " IS_OLD
+#define OLD_COMPARISONS "comparisons WHERE pull_request IS NOT NULL AND " IS_OLD
+
+/* Pinned releases stay, and so do the likely baselines: the main branch's last three commits, and
+ * each branch's newest upload. */
+#define OLD_RAW                                                                                    \
+    "submissions s WHERE has_raw"                                                                  \
+    "  AND NOT EXISTS (SELECT FROM pins"                                                           \
+    "   WHERE project_id = $1 AND track_id = s.track_id AND revision = s.revision"                 \
+    "   AND s.kind = 'history')"                                                                   \
+    "  AND (restored_at IS NULL OR restored_at < now() - $2 * interval '1 day')"                   \
+    "  AND s.id NOT IN (SELECT submission_id FROM lines JOIN points"                               \
+    "   USING (project_id, track_id, branch)"                                                      \
+    "   WHERE project_id = $1 AND branch = '' AND place >= length - 3)"                            \
+    "  AND (kind <> 'history' OR EXISTS (SELECT FROM submissions"                                  \
+    "   WHERE project_id = $1 AND track_id = s.track_id AND kind = 'history' AND id > s.id"        \
+    "   AND branch IS NOT DISTINCT FROM s.branch))"                                                \
+    "  AND " IS_OLD
+
 /* Each statement takes the project and a number of days, and returns the id of each change. */
 static bool expire(struct store *store, const char *what, const char *sql, int64_t days, bool *more,
                    struct error *err)
@@ -34,23 +54,10 @@ static bool expire(struct store *store, const char *what, const char *sql, int64
     return true;
 }
 
-/* Pinned releases stay, and so do the likely baselines: the main branch's last three commits, and
- * each branch's newest upload. */
 static bool expire_raw(struct store *store, bool *more, struct error *err)
 {
     static const char sql[] =
-        "WITH chosen AS (SELECT id FROM submissions s WHERE has_raw AND " IS_OLD
-        "  AND NOT EXISTS (SELECT FROM pins"
-        "   WHERE project_id = $1 AND track_id = s.track_id AND revision = s.revision"
-        "   AND s.kind = 'history')"
-        "  AND (restored_at IS NULL OR restored_at < now() - $2 * interval '1 day')"
-        "  AND s.id NOT IN (SELECT submission_id FROM lines JOIN points"
-        "   USING (project_id, track_id, branch)"
-        "   WHERE project_id = $1 AND branch = '' AND place >= length - 3)"
-        "  AND (kind <> 'history' OR EXISTS (SELECT FROM submissions"
-        "   WHERE project_id = $1 AND track_id = s.track_id AND kind = 'history' AND id > s.id"
-        "   AND branch IS NOT DISTINCT FROM s.branch))"
-        "  LIMIT " BATCH "),"
+        "WITH chosen AS (SELECT id FROM " OLD_RAW " LIMIT " BATCH "),"
         " pieces AS (DELETE FROM run_pieces"
         "  WHERE project_id = $1 AND submission_id = ANY (ARRAY(TABLE chosen)))"
         " UPDATE submissions SET has_raw = false"
@@ -62,14 +69,39 @@ static bool expire_raw(struct store *store, bool *more, struct error *err)
 static bool expire_pull_requests(struct store *store, bool *more, struct error *err)
 {
     static const char submissions[] =
-        "WITH chosen AS (SELECT id FROM submissions WHERE kind <> 'history' AND " IS_OLD
-        " LIMIT " BATCH ")," DELETE_CHOSEN;
+        "WITH chosen AS (SELECT id FROM " OLD_SUBMISSIONS " LIMIT " BATCH ")," DELETE_CHOSEN;
     static const char comparisons[] =
-        "DELETE FROM comparisons WHERE project_id = $1 AND id IN (SELECT id FROM comparisons"
-        " WHERE pull_request IS NOT NULL AND " IS_OLD " LIMIT " BATCH ") RETURNING id";
+        "DELETE FROM comparisons WHERE project_id = $1 AND id IN "
+        "(SELECT id FROM " OLD_COMPARISONS " LIMIT " BATCH ") RETURNING id";
     int64_t days = store->project.keep_pull_request_days;
     return expire(store, "comparisons", comparisons, days, more, err) &&
            expire(store, "submissions", submissions, days, more, err);
+}
+
+static bool count_old(struct store *store, const char *name, const char *sql, size_t days,
+                      json_t *counts, struct error *err)
+{
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id), db_i64((int64_t)days)), &rows,
+                  err))
+        return false;
+    json_object_set_new(counts, name, json_integer(row_i64(rows, 0, 0)));
+    return true;
+}
+
+bool store_expiry_count(struct store *store, size_t raw_days, size_t pull_request_days,
+                        json_t **counts, struct error *err)
+{
+    static const char raw[] = "SELECT count(*) FROM " OLD_RAW;
+    static const char submissions[] = "SELECT count(*) FROM " OLD_SUBMISSIONS;
+    static const char comparisons[] = "SELECT count(*) FROM " OLD_COMPARISONS;
+    *counts = json_object();
+    bool ok = count_old(store, "raw_submissions", raw, raw_days, *counts, err) &&
+              count_old(store, "submissions", submissions, pull_request_days, *counts, err) &&
+              count_old(store, "comparisons", comparisons, pull_request_days, *counts, err);
+    if (!ok)
+        json_decref(*counts);
+    return ok;
 }
 
 struct expiry {
