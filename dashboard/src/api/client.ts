@@ -7,6 +7,7 @@ import type * as Api from "./types";
 
 const TIMEOUT_MS = 30_000;
 export const UNAUTHORIZED = 401;
+const FORBIDDEN = 403;
 export const NOT_FOUND = 404;
 
 export class ApiError extends Error {
@@ -16,6 +17,11 @@ export class ApiError extends Error {
     message: string,
   ) {
     super(message);
+  }
+
+  /** Whether the reader may not have it or it does not exist, so that waiting will not help. */
+  get isRefusal(): boolean {
+    return [UNAUTHORIZED, FORBIDDEN, NOT_FOUND].includes(this.status);
   }
 }
 
@@ -36,13 +42,15 @@ export const api = {
   webhook: (project: string): Endpoint<Api.Webhook> => inProject(project, ["webhook"]),
   webhookTest: (project: string): Endpoint<{ failure: string | null }> =>
     inProject(project, ["webhook", "test"]),
-  submissions: (project: string, query: Query): Endpoint<{ submissions: Api.ListedSubmission[] }> =>
+  submissions: (project: string, query: Query): Endpoint<Api.SubmissionPage> =>
     inProject(project, ["submissions"], query),
   projects: (): Endpoint<{ projects: Api.Project[] }> => "projects",
   tracks: (project: string): Endpoint<{ tracks: Api.Track[] }> => inProject(project, ["tracks"]),
   overview: (project: string): Endpoint<{ tracks: Api.TrackStatus[] }> =>
     inProject(project, ["overview"]),
   size: (project: string): Endpoint<Api.ProjectSize> => inProject(project, ["size"]),
+  expiry: (project: string, query: Query): Endpoint<Api.Expiry> =>
+    inProject(project, ["expiry"], query),
   series: (project: string, track: string, query: Query): Endpoint<Api.Series> =>
     inProject(project, ["tracks", track, "series"], query),
   trend: (project: string, track: string, query: Query): Endpoint<Api.Trend> =>
@@ -69,6 +77,11 @@ export const api = {
   comparison: (project: string, id: string): Endpoint<Api.Comparison> =>
     inProject(project, ["comparisons", id]),
 };
+
+/** Runs, comparisons and tables of builds are large, and their figures never change. */
+export function isStoredResult(endpoint: string): boolean {
+  return /^projects\/[^/]+\/(submissions|comparisons|builds)\//.test(endpoint);
+}
 
 function authorization(token: string | null): Record<string, string> {
   if (token === null) return {};

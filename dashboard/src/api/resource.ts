@@ -1,88 +1,105 @@
+// What a view reads from the collector. refresh.ts keeps it up to date.
 import { useContext, useEffect, useMemo, useState } from "preact/hooks";
-import { api, type ApiError, call, type Endpoint, UNAUTHORIZED } from "./client";
+import type { Query } from "./address";
+import { api, type ApiError, call, type Endpoint, isStoredResult, UNAUTHORIZED } from "./client";
+import { addPart, type Part, refresh, repeat } from "./refresh";
 import { SessionContext } from "./session";
 
 export type Resource<Reply> =
   | { state: "loading" }
   | { state: "failed"; error: ApiError; retry: () => void }
-  | { state: "ready"; data: Reply; stale?: ApiError };
+  | { state: "ready"; data: Reply };
 
-/** What is fetched again and again is worthless if it comes late. */
-const POLL_TIMEOUT_MS = 5000;
+/** What is fetched several times a second is worthless if it comes late. */
+const FAST_TIMEOUT_MS = 5000;
+const LARGEST_PAGE = "1000";
 
-const watchers = new Set<(endpoint: string) => void>();
-
-/** Has whatever shows the endpoint fetch it again. */
-export function refresh(endpoint: string): void {
-  for (const watcher of watchers) watcher(endpoint);
-}
-
-/** The list of projects then fails too, and that leads to sign-in. */
-export function noteRefusal({ status }: ApiError): void {
-  if (status === UNAUTHORIZED) refresh(api.projects());
+export function refreshProjects(): void {
+  void refresh(({ endpoint }) => endpoint === api.projects());
 }
 
 /**
- * Fetches whenever an endpoint or the token changes, and never shows an earlier one's reply.
- * Coming back to the tab fetches again behind what is shown, which stays if that fails. So does
- * every `everyMs` while the tab is in sight, and then `stale` says why it failed.
+ * Fetches whenever `endpoint` or the token changes, and never shows an earlier one's reply. A
+ * refresh that brings the same data, or none, leaves the resource as it is, so nothing is redrawn.
  */
-export function useResources<Reply>(
-  endpoints: Endpoint<Reply>[],
+function useFetched<Reply>(
+  endpoint: string,
+  get: (token: string | null) => Promise<Reply>,
   everyMs?: number,
-): Resource<Reply[]> {
+): Resource<Reply> {
   const { token } = useContext(SessionContext);
   const [attempt, setAttempt] = useState(0);
-  const request = useMemo(() => ({ endpoints, token }), [endpoints.join(" "), token, attempt]);
-  const [answer, setAnswer] = useState<{ request: object; resource: Resource<Reply[]> }>();
+  const request = useMemo(() => ({}), [endpoint, token, attempt]);
+  const [answer, setAnswer] = useState<{ request: object; resource: Resource<Reply> }>();
 
   useEffect(() => {
-    const names: string[] = endpoints;
-    let data: Reply[] | undefined;
-    let latest: object | undefined; // The fetch under way, whose reply alone is wanted.
-    const timeoutMs = everyMs === undefined ? undefined : POLL_TIMEOUT_MS;
+    let shownJson: string | undefined;
+    let started = 0; // Fetches are numbered, so that a late reply cannot replace a newer one.
+    let shown = 0;
 
-    const failure = (error: ApiError): Resource<Reply[]> => {
-      if (!names.includes(api.projects())) noteRefusal(error);
-      if (!data || error.status === UNAUTHORIZED) {
-        return { state: "failed", error, retry: () => setAttempt(attempt + 1) };
-      }
-      return { state: "ready", data, stale: everyMs === undefined ? undefined : error };
+    const succeed = (data: Reply): void => {
+      const json = JSON.stringify(data);
+      if (json !== shownJson) setAnswer({ request, resource: { state: "ready", data } });
+      shownJson = json;
+      part.failure = undefined;
     };
-    const load = async (): Promise<void> => {
-      const mine = (latest = {});
-      const replies = endpoints.map((endpoint) => call(endpoint, token, { timeoutMs }));
-      const resource = await Promise.all(replies).then(
-        (all): Resource<Reply[]> => ({ state: "ready", data: (data = all) }),
-        (error: unknown) => failure(error as ApiError),
+    const fail = (error: ApiError): void => {
+      // The list of projects is then refused too, which is how the page learns of a bad token.
+      if (error.status === UNAUTHORIZED && endpoint !== api.projects()) refreshProjects();
+      part.failure = shown > 0 && !error.isRefusal ? error : undefined;
+      if (part.failure) return;
+      shownJson = undefined;
+      const retry = (): void => setAttempt(attempt + 1);
+      setAnswer({ request, resource: { state: "failed", error, retry } });
+    };
+    const fetch: Part["fetch"] = async () => {
+      const number = ++started;
+      const show = await get(token).then(
+        (data) => () => succeed(data),
+        (error: unknown) => () => fail(error as ApiError),
       );
-      if (latest !== mine) return;
-      latest = undefined;
-      setAnswer({ request, resource });
+      return () => {
+        if (number < shown) return;
+        show();
+        shown = number;
+      };
     };
-    const catchUp = (): void => {
-      if (!document.hidden && !latest) void load();
-    };
-    const watcher = (changed: string): void => {
-      if (names.includes(changed)) void load();
-    };
+    const part: Part = { endpoint, fetch, isPeriodic: !isStoredResult(endpoint) };
+    const load = (): Promise<void> => refresh((other) => other === part);
 
+    const remove = addPart(part);
+    const stop = everyMs === undefined ? undefined : repeat(load, everyMs);
     void load();
-    const timer = everyMs === undefined ? undefined : setInterval(catchUp, everyMs);
-    document.addEventListener("visibilitychange", catchUp);
-    watchers.add(watcher);
     return () => {
-      latest = undefined;
-      clearInterval(timer);
-      document.removeEventListener("visibilitychange", catchUp);
-      watchers.delete(watcher);
+      shown = Infinity;
+      stop?.();
+      remove();
     };
   }, [request]);
 
   return answer?.request === request ? answer.resource : { state: "loading" };
 }
 
+/** `everyMs` is for what changes faster than the page refreshes. */
 export function useResource<Reply>(endpoint: Endpoint<Reply>, everyMs?: number): Resource<Reply> {
-  const all = useResources([endpoint], everyMs);
-  return all.state === "ready" ? { ...all, data: all.data[0] as Reply } : all;
+  const timeoutMs = everyMs === undefined ? undefined : FAST_TIMEOUT_MS;
+  return useFetched(endpoint, (token) => call(endpoint, token, { timeoutMs }), everyMs);
+}
+
+export function useResources<Reply>(endpoints: Endpoint<Reply>[]): Resource<Reply[]> {
+  return useFetched(endpoints.join(" "), (token) =>
+    Promise.all(endpoints.map((endpoint) => call(endpoint, token))),
+  );
+}
+
+/** The rows of every page of a list. */
+export function useWholeList<Page extends { next: string | null }, Row>(
+  pageAt: (paging: Query) => Endpoint<Page>,
+  rowsOf: (page: Page) => Row[],
+): Resource<Row[]> {
+  const rowsBefore = async (token: string | null, before?: string): Promise<Row[]> => {
+    const page = await call(pageAt({ limit: LARGEST_PAGE, before }), token);
+    return rowsOf(page).concat(page.next === null ? [] : await rowsBefore(token, page.next));
+  };
+  return useFetched(pageAt({}), rowsBefore);
 }

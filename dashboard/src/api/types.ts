@@ -31,6 +31,7 @@ export interface Token {
 
 export interface Webhook {
   host: string;
+  dashboard_url: string | null;
   last_error: string | null;
   waiting: number;
 }
@@ -40,6 +41,13 @@ export interface ProjectSize {
   raw_bytes: number;
   frame_time_bytes: number;
   archive_bytes: number;
+}
+
+/** How many of each thing the given periods of retention would delete now. */
+export interface Expiry {
+  raw_submissions: number;
+  submissions: number;
+  comparisons: number;
 }
 
 /** What a budget or a finding is about. With neither a block nor a counter, it is the frame. */
@@ -165,6 +173,11 @@ export interface ListedComparison extends TrackName {
   head_submission: string;
   report_only: boolean;
   accepted: Acceptance | null;
+}
+
+export interface SubmissionPage {
+  submissions: ListedSubmission[];
+  next: string | null;
 }
 
 export interface ComparisonPage {

@@ -1,61 +1,38 @@
 // The frame around every view: the address, the token and the theme.
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { SessionContext } from "../api/session";
-import { recall, remember } from "../api/storage";
+import { usePlaceMemory } from "../ui/place";
 import { ThemeContext, useTheme } from "../ui/theme";
 import { parseRoute, type Route, takeTokenFromAddress } from "../ui/route";
-import { useScrollMemory } from "../ui/scroll";
 import { Shell } from "./Shell";
+import { acceptLinkToken, useTokens } from "./tokens";
 
-interface Place {
-  route: Route;
-  saved: string | null;
-  /** A link's token never replaces the saved one. It stays with the tab that opened the link. */
-  linked: string | null;
-}
+/** The last two tell of signing out in another tab, which signs out of all. */
+const EVENTS = ["hashchange", "storage", "pageshow"];
 
-function readPlace(): Place {
+function readAddress(): Route {
   const offered = takeTokenFromAddress();
-  if (offered !== null && recall("token") === null) remember("token", offered);
-  else if (offered !== null) remember("link-token", offered, "sessionStorage");
-  const saved = recall("token");
-  const linked = saved && recall("link-token", "sessionStorage");
-  return { route: parseRoute(location.hash), saved, linked };
+  if (offered !== null) acceptLinkToken(offered);
+  return parseRoute(location.hash);
 }
 
 export function App(): JSX.Element {
-  const [{ route, saved, linked }, setPlace] = useState(readPlace);
-  const [linkedFor, setLinkedFor] = useState<string>();
-  const project = "project" in route ? route.project : "";
-  const token = linkedFor === project ? (linked ?? saved) : saved;
+  const [route, setRoute] = useState(readAddress);
+  const tokens = useTokens("project" in route ? route.project : "");
   const [theme, flipTheme] = useTheme();
-  const refresh = (): void => setPlace(readPlace());
 
   useLayoutEffect(() => {
-    addEventListener("hashchange", refresh);
-    addEventListener("storage", refresh); // Signing out in one tab signs out of all.
-    return () => {
-      removeEventListener("hashchange", refresh);
-      removeEventListener("storage", refresh);
-    };
+    const read = (): void => setRoute(readAddress());
+    for (const event of EVENTS) addEventListener(event, read);
+    return () => EVENTS.forEach((event) => removeEventListener(event, read));
   }, []);
-
-  const session = useMemo(() => {
-    const setToken = (next: string | null): void => {
-      remember("token", next);
-      remember("link-token", null, "sessionStorage");
-      refresh();
-    };
-    const hasOther = linked !== null && linked !== token;
-    return { token, setToken, tryLinkToken: hasOther ? () => setLinkedFor(project) : undefined };
-  }, [token, linked, project]);
-  useScrollMemory();
+  usePlaceMemory();
 
   return (
-    <SessionContext.Provider value={session}>
+    <SessionContext.Provider value={tokens}>
       <ThemeContext.Provider value={theme}>
-        <Shell route={route} onFlipTheme={flipTheme} />
+        <Shell route={route} tokens={tokens} onFlipTheme={flipTheme} />
       </ThemeContext.Provider>
     </SessionContext.Provider>
   );

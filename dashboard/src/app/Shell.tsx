@@ -2,11 +2,12 @@
 import type { JSX } from "preact";
 import { useContext, useEffect, useLayoutEffect } from "preact/hooks";
 import { api, UNAUTHORIZED } from "../api/client";
-import { refresh, useResource } from "../api/resource";
+import { usePageRefresh } from "../api/refresh";
+import { refreshProjects, useResource } from "../api/resource";
 import { CallerContext, SessionContext } from "../api/session";
 import type { Project } from "../api/types";
 import { CommitUrlContext } from "../ui/labels";
-import { Await, Notice } from "../ui/states";
+import { Await, Banner, Notice } from "../ui/states";
 import { BuildsList } from "../views/builds/BuildsList";
 import { BuildsView } from "../views/builds/BuildsView";
 import { BetweenView } from "../views/comparison/BetweenView";
@@ -23,35 +24,43 @@ import { TrendView } from "../views/trend/TrendView";
 import { Header } from "./Header";
 import { links, type ProjectRoute, type Route } from "../ui/route";
 import { SignIn } from "./SignIn";
+import { TokenBanners } from "./TokenBanners";
+import type { Tokens } from "./tokens";
 
 interface Props {
   route: Route;
+  tokens: Tokens;
   onFlipTheme: () => void;
 }
 
-export function Shell({ route, onFlipTheme }: Props): JSX.Element {
-  const { tryLinkToken } = useContext(SessionContext);
+export function Shell({ route, tokens, onFlipTheme }: Props): JSX.Element {
+  const failure = usePageRefresh();
   const reply = useResource(api.projects());
   const caller = useResource(api.caller());
   const wanted = "project" in route ? route.project : undefined;
   const projects = reply.state === "ready" ? reply.data.projects : [];
   const project = projects.find(({ slug }) => slug === wanted);
   const refused = reply.state === "failed" && reply.error.status === UNAUTHORIZED;
-  const shutOut = refused || (reply.state === "ready" && wanted !== undefined && !project);
+  const shutOut = reply.state === "ready" && wanted !== undefined && !project;
 
-  useLayoutEffect(() => refresh(api.projects()), [route.view, wanted]);
-  useLayoutEffect(() => (shutOut ? tryLinkToken?.() : undefined), [shutOut, tryLinkToken]);
+  useLayoutEffect(refreshProjects, [route.view, wanted]);
+  useLayoutEffect(() => {
+    if (refused && tokens.token !== null) tokens.refuse(tokens.token);
+    else if (shutOut && tokens.spare) tokens.switchToSpare();
+  }, [refused, shutOut, tokens]);
   return (
     <CallerContext.Provider value={caller.state === "ready" ? caller.data : undefined}>
       <Header route={route} projects={projects} project={project} onFlipTheme={onFlipTheme} />
       <main>
-        {refused ? (
-          <SignIn refusal={reply.error.message} />
-        ) : (
-          <Await resource={reply}>
-            {() => <Page route={route} projects={projects} project={project} />}
-          </Await>
+        {failure && (
+          <Banner sticky>
+            <span>This page is not getting data, and is out of date. {failure}</span>
+          </Banner>
         )}
+        <TokenBanners tokens={tokens} project={wanted} />
+        <Await resource={reply}>
+          {() => <Page route={route} projects={projects} project={project} />}
+        </Await>
       </main>
     </CallerContext.Provider>
   );
@@ -99,7 +108,7 @@ function ProjectPage({ route, project }: { route: ProjectRoute; project: Project
     case "overview":
       return <Overview {...route} />;
     case "settings":
-      return <Settings project={project} />;
+      return <Settings project={project} choice={route.choice} />;
     case "trend":
       return <TrendView {...route} />;
     case "between":

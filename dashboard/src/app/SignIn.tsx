@@ -3,12 +3,11 @@ import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, type ApiError, call } from "../api/client";
 import { SessionContext } from "../api/session";
 import { useTitle } from "../ui/Heading";
-import { Problem } from "../ui/forms";
+import { Problem } from "../ui/fields";
 
-/** `refusal` is why the collector turned down the token that the browser remembered. */
-export function SignIn({ refusal }: { refusal?: string }): JSX.Element {
+export function SignIn(): JSX.Element {
   const { setToken } = useContext(SessionContext);
-  const [problem, setProblem] = useState(refusal);
+  const [problem, setProblem] = useState<string>();
   const [checking, setChecking] = useState(false);
   const input = useRef<HTMLInputElement>(null);
   useTitle("Sign in");

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useErrorBoundary, useMemo } from "preact/hooks";
 import { Icon } from "../ui/Icon";
-import { useScrollMemory } from "../ui/scroll";
+import { usePlaceMemory } from "../ui/place";
 import { Notice } from "../ui/states";
 import { ThemeContext, useTheme } from "../ui/theme";
 import { ThemeButton } from "../ui/ThemeButton";
@@ -43,7 +43,7 @@ export function ReportApp(): JSX.Element {
 function Views(): JSX.Element {
   const contents = useMemo(readContents, []);
   useParameters();
-  useScrollMemory();
+  usePlaceMemory();
   const [path = ""] = location.hash.slice(1).split("?");
   return (
     <LoaderContext.Provider value={contents.load}>

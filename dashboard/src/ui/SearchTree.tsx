@@ -1,6 +1,7 @@
 // A tree with a search field. Both take the arrow keys and Enter, and `/` jumps to the field.
 import type { JSX, RefObject } from "preact";
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { usePlaceState } from "./place";
 import { amount } from "./format";
 import { Icon } from "./Icon";
 import { Sparkline } from "./Sparkline";
@@ -60,7 +61,7 @@ export function SearchTree<Value>(props: Props<Value>): JSX.Element {
   const id = useId();
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLUListElement>(null);
-  const [typed, setTyped] = useState("");
+  const [typed, setTyped] = usePlaceState(label, "");
   const [activeKey, setActiveKey] = useState<string>();
   const query = typed.trim().toLowerCase();
   const { rows: allRows, toggle } = useRows(props, query);
@@ -107,6 +108,7 @@ export function SearchTree<Value>(props: Props<Value>): JSX.Element {
         aria-keyshortcuts="/"
         aria-controls={id}
         aria-activedescendant={active && `${id}-${index}`}
+        value={typed}
         onInput={(event) => {
           setTyped(event.currentTarget.value);
           setActiveKey(undefined);

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
 import { amount } from "./format";
+import { usePlaceState } from "./place";
 
 const PAGE_ROWS = 100;
 
@@ -18,6 +18,8 @@ interface Props<Row> {
   initialRows?: number;
   /** What the rows beyond `initialRows` have in common, such as "with no clear change". */
   restLabel?: string;
+  /** The address of the list's next page, if the rows are not its last. */
+  older?: string;
   rowClass?: (row: Row) => string;
   /** For any number of columns: on a phone, each cell is a line under the first. */
   stacks?: boolean;
@@ -26,7 +28,7 @@ interface Props<Row> {
 /** A run may have 65,536 blocks, so long tables are revealed a page at a time. */
 export function Table<Row>(props: Props<Row>): JSX.Element {
   const { columns, rows, initialRows = PAGE_ROWS, restLabel = "", rowClass } = props;
-  const [pages, setPages] = useState(0);
+  const [pages, setPages] = usePlaceState(columns.map(({ title }) => title).join(), 0);
   const shown = rows.slice(0, Math.min(initialRows, PAGE_ROWS) + pages * PAGE_ROWS);
   const hidden = rows.length - shown.length;
   const next = hidden > PAGE_ROWS ? `${PAGE_ROWS} of ${amount(hidden)}` : hidden;
@@ -60,6 +62,11 @@ export function Table<Row>(props: Props<Row>): JSX.Element {
         <button class="more" onClick={() => setPages(pages + 1)}>
           Show {next} more {shown.length >= initialRows && restLabel}
         </button>
+      )}
+      {hidden === 0 && props.older !== undefined && (
+        <a class="more" href={props.older}>
+          Show older ones
+        </a>
       )}
     </>
   );

@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useId } from "preact/hooks";
 
 export interface Option {
@@ -45,5 +45,24 @@ export function Segments({ label, value, options, onChange }: Props): JSX.Elemen
         </label>
       ))}
     </div>
+  );
+}
+
+interface ButtonProps {
+  type?: "submit";
+  class?: string;
+  disabled?: boolean;
+  onClick?: () => unknown;
+  children: ComponentChildren;
+}
+
+/** For what changes something. It ignores the second click of a double click. */
+export function Button({ type, onClick, ...props }: ButtonProps): JSX.Element {
+  return (
+    <button
+      {...props}
+      type={type ?? "button"}
+      onClick={(event) => (event.detail > 1 ? event.preventDefault() : onClick?.())}
+    />
   );
 }

@@ -1,7 +1,9 @@
 // Small pieces of text. Those that are cut short keep the whole value in their tooltip.
 import { type ComponentChildren, createContext, type JSX } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useEffect, useState } from "preact/hooks";
 import { ago, moment, shortHash, UNKNOWN } from "./format";
+
+const MINUTE_MS = 60_000;
 
 /** The project's `commit_url`. */
 export const CommitUrlContext = createContext<string | null>(null);
@@ -18,7 +20,13 @@ export function Commit({ id }: { id: string | null }): JSX.Element {
   );
 }
 
+/** It counts on while the page stays open. */
 export function Time({ at }: { at: string }): JSX.Element {
+  const [, setNow] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), MINUTE_MS);
+    return () => clearInterval(timer);
+  }, []);
   return (
     <time dateTime={at} title={moment(at)}>
       {ago(at)}

@@ -9,13 +9,16 @@ type TrendManner = "overlay" | "chart" | "sort";
 
 export type FindingsChoice = Partial<Record<"state" | "before", string>>;
 
+/** Which submissions the settings list. */
+export type SubmissionsChoice = Partial<Record<"commit" | "before", string>>;
+
 /** Which run of a submission is shown, and which of its frames is open. */
 export type RunChoice = Partial<Record<"run" | "frame", string>>;
 
 export type ProjectRoute =
   | { view: "submission"; project: string; id: string }
   | { view: "overview"; project: string }
-  | { view: "settings"; project: string }
+  | { view: "settings"; project: string; choice: SubmissionsChoice }
   | { view: "trend"; project: string; track: string; choice: TrendChoice }
   | { view: "between"; project: string; base: string; head: string }
   | { view: "findings"; project: string; choice: FindingsChoice }
@@ -38,7 +41,8 @@ export const links = {
   /** It returns to the page that is open. */
   signIn: () => link(["sign-in"], { next: location.hash.slice(1) || undefined }),
   overview: (project: string) => link(["p", project]),
-  settings: (project: string) => link(["p", project, "settings"]),
+  settings: (project: string, choice?: SubmissionsChoice) =>
+    link(["p", project, "settings"], choice),
   trend: (project: string, track: string, choice?: TrendChoice) =>
     link(["p", project, "tracks", track], choice),
   between: (project: string, base: string, head: string) =>
@@ -73,7 +77,7 @@ export function parseRoute(hash: string): Route {
   if (root === "sign-in") return { view: "sign-in", next: query.next };
   if (root !== "p" || project === undefined || extra.length > 0) return { view: "unknown" };
   if (section === undefined) return { view: "overview", project };
-  if (section === "settings") return { view: "settings", project };
+  if (section === "settings") return { view: "settings", project, choice: query };
   if (section === "tracks" && id) return { view: "trend", project, track: id, choice: query };
   if (section === "submissions" && id) {
     if (query.base) return { view: "between", project, base: query.base, head: id };

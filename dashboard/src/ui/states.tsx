@@ -19,25 +19,23 @@ export function Notice({ title, role, children }: NoticeProps): JSX.Element {
   );
 }
 
+/** A line about the whole page, with a button if something can be done about it. */
+export function Banner(props: { sticky?: boolean; children: ComponentChildren }): JSX.Element {
+  return (
+    <p class={`card warning banner ${props.sticky ? "sticky" : ""}`} role="alert">
+      <Icon name="warning" />
+      {props.children}
+    </p>
+  );
+}
+
 interface AwaitProps<Reply> {
   resource: Resource<Reply>;
   children: (data: Reply) => ComponentChildren;
 }
 
 export function Await<Reply>({ resource, children }: AwaitProps<Reply>): JSX.Element {
-  if (resource.state === "ready") {
-    return (
-      <>
-        {resource.stale && (
-          <p class="card warning" role="alert">
-            <Icon name="warning" />
-            <span>This page is not getting data, and is out of date. {resource.stale.message}</span>
-          </p>
-        )}
-        {children(resource.data)}
-      </>
-    );
-  }
+  if (resource.state === "ready") return <>{children(resource.data)}</>;
   if (resource.state === "loading") {
     return (
       <div class="notice loading" role="status">

@@ -31,7 +31,7 @@ export async function startBrowser() {
     executablePath: findChromium(),
     args: ["--disable-gpu", "--disable-quic"],
   });
-  const page = await browser.newPage();
+  const page = await (await browser.newContext()).newPage();
   page.setDefaultTimeout(20_000);
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.stack));
@@ -52,6 +52,11 @@ export async function startBrowser() {
     }
   }
   return { withPage, stop: () => browser.close() };
+}
+
+/** Has the page refresh now, as it does when the reader comes back to its tab. */
+export function returnToTab(page) {
+  return page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
 }
 
 /** The texts of a card's table, as an array of cells for each row. */

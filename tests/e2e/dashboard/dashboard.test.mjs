@@ -4,7 +4,7 @@ import { after, before, describe, it } from "node:test";
 
 import { fgrun, projectOf } from "../collector/fixtures.mjs";
 import { adminToken, startCollector } from "../support/collector.mjs";
-import { PHONE, startBrowser, tableOf } from "./browser.mjs";
+import { PHONE, returnToTab, startBrowser, tableOf } from "./browser.mjs";
 import { fillProject, MARKUP } from "./history.mjs";
 import { startProxy } from "./proxy.mjs";
 
@@ -277,6 +277,8 @@ describe("the dashboard", () => {
       await page.route("**/overview", hold, { times: 1 });
       await page.goto(at("/p/unused"));
       const request = await held;
+      // A tab that is in sight would soon try again by itself.
+      await page.evaluate("void Object.defineProperty(document, 'hidden', { value: true })");
       await page.getByRole("status").filter({ hasText: "Loading" }).waitFor();
       await request.abort("connectionrefused");
       await page.getByRole("alert").filter({ hasText: "did not answer" }).waitFor();
@@ -289,7 +291,7 @@ describe("the dashboard", () => {
       await page.goto(at(`token=${adminToken}`));
       await heading(page, "Projects");
       await collector.api("PUT", "/projects/sequel", { body: {} });
-      await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+      await returnToTab(page);
       await page.getByRole("link", { name: "sequel" }).waitFor();
     }));
 

@@ -19,11 +19,14 @@ export function BuildsList({ project, before }: { project: string; before?: stri
       <Await resource={reply}>
         {({ builds, next }) => (
           <div class="card">
-            {builds.length > 0 ? <Table columns={columns(project)} rows={builds} /> : <Empty />}
-            {next !== null && (
-              <a class="more" href={links.buildsList(project, next)}>
-                Older tables
-              </a>
+            {builds.length > 0 ? (
+              <Table
+                columns={columns(project)}
+                rows={builds}
+                older={next === null ? undefined : links.buildsList(project, next)}
+              />
+            ) : (
+              <Empty />
             )}
           </div>
         )}

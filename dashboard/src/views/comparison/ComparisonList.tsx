@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { api } from "../../api/client";
-import { useResource } from "../../api/resource";
+import { useResource, useWholeList } from "../../api/resource";
 import type { ListedComparison } from "../../api/types";
 import { links } from "../../ui/route";
 import { Card } from "../../ui/Card";
@@ -23,12 +23,11 @@ export function ComparisonList(props: { project: string; before?: string }): JSX
       <Await resource={reply}>
         {({ comparisons, next }) => (
           <div class="card">
-            <Comparisons project={project} comparisons={comparisons} />
-            {next !== null && (
-              <a class="more" href={links.comparisons(project, next)}>
-                Older comparisons
-              </a>
-            )}
+            <Comparisons
+              project={project}
+              comparisons={comparisons}
+              older={next === null ? undefined : links.comparisons(project, next)}
+            />
           </div>
         )}
       </Await>
@@ -55,18 +54,25 @@ export function ComparisonsUsing(props: {
   submission: string;
 }): JSX.Element | null {
   const { project, submission } = props;
-  const reply = useResource(api.comparisons(project, { submission, limit: RECENT }));
-  if (reply.state !== "ready" || reply.data.comparisons.length === 0) return null;
+  const reply = useWholeList(
+    (paging) => api.comparisons(project, { submission, ...paging }),
+    (page) => page.comparisons,
+  );
+  if (reply.state !== "ready" || reply.data.length === 0) return null;
   return (
     <Card title="Comparisons that used these runs">
-      <Comparisons project={project} comparisons={reply.data.comparisons} />
+      <Table columns={columns(project)} rows={reply.data} initialRows={Number(RECENT)} />
     </Card>
   );
 }
 
-function Comparisons(props: { project: string; comparisons: ListedComparison[] }): JSX.Element {
+function Comparisons(props: {
+  project: string;
+  comparisons: ListedComparison[];
+  older?: string;
+}): JSX.Element {
   if (props.comparisons.length > 0) {
-    return <Table columns={columns(props.project)} rows={props.comparisons} />;
+    return <Table columns={columns(props.project)} rows={props.comparisons} older={props.older} />;
   }
   return (
     <Notice title="No comparisons yet">

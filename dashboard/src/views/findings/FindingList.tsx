@@ -17,14 +17,12 @@ import { FindingBadge, frameMoved, STATES } from "./looks";
 
 const ALL = "all";
 const ON_OVERVIEW = "8";
-/** Findings are made a moment after their upload, which is often after the page is opened. */
-const LOOK_EVERY_MS = 5000;
 
 /** All of a project's findings, a page at a time. */
 export function FindingList(props: { project: string; choice: FindingsChoice }): JSX.Element {
   const { project, choice } = props;
   const { state, before } = choice;
-  const reply = useResource(api.findings(project, { state, before }), LOOK_EVERY_MS);
+  const reply = useResource(api.findings(project, { state, before }));
   const filter = (value: string): void =>
     go(links.findings(project, { state: value === ALL ? undefined : value }));
   const options = [{ value: ALL, label: "All" }, ...STATES];
@@ -43,7 +41,11 @@ export function FindingList(props: { project: string; choice: FindingsChoice }):
         {({ findings, next, pending }) => (
           <div class="card">
             {findings.length > 0 ? (
-              <Findings project={project} findings={findings} />
+              <Table
+                columns={columns(project)}
+                rows={findings}
+                older={next === null ? undefined : links.findings(project, { state, before: next })}
+              />
             ) : (
               <Notice title="No findings">
                 <p>
@@ -54,11 +56,6 @@ export function FindingList(props: { project: string; choice: FindingsChoice }):
             {pending.length > 0 && (
               <p class="warning">Still searching {plural(pending.length, "benchmark")}.</p>
             )}
-            {next !== null && (
-              <a class="more" href={links.findings(project, { state, before: next })}>
-                Older findings
-              </a>
-            )}
           </div>
         )}
       </Await>
@@ -68,10 +65,7 @@ export function FindingList(props: { project: string; choice: FindingsChoice }):
 
 /** Those that nobody has marked yet. Without any, there is no card. */
 export function OpenFindings({ project }: { project: string }): JSX.Element | null {
-  const reply = useResource(
-    api.findings(project, { state: "open", limit: ON_OVERVIEW }),
-    LOOK_EVERY_MS,
-  );
+  const reply = useResource(api.findings(project, { state: "open", limit: ON_OVERVIEW }));
   if (reply.state === "loading") return null;
   if (reply.state === "ready" && reply.data.findings.length === 0) return null;
   return (

@@ -16,7 +16,6 @@ import { Crumbs, useFocus } from "../run/bars/focus";
 import { Timeline } from "../run/frame/Timeline";
 
 const SNAPSHOT_EVERY_MS = 250;
-const LIST_EVERY_MS = 5000;
 const FRAMES_SHOWN = 600;
 
 const TONES = { running: "better", finished: "passed", failed: "worse", lost: "undecided" };
@@ -32,25 +31,21 @@ function State({ state, run, runs, age_s }: LiveProgress): JSX.Element {
 }
 
 export function RunningNow({ project }: { project: string }): JSX.Element | null {
-  const reply = useResource(api.liveRuns(project), LIST_EVERY_MS);
+  const reply = useResource(api.liveRuns(project));
   if (reply.state !== "ready" || reply.data.live.length === 0) return null;
   return (
-    <Await resource={reply}>
-      {({ live }) => (
-        <Card title="Running now">
-          <ul class="card-body">
-            {live.map((run) => (
-              <li key={run.id}>
-                <a href={links.live(project, run.id)}>
-                  <code>{run.command}</code>
-                </a>{" "}
-                <State {...run} />
-              </li>
-            ))}
-          </ul>
-        </Card>
-      )}
-    </Await>
+    <Card title="Running now">
+      <ul class="card-body">
+        {reply.data.live.map((run) => (
+          <li key={run.id}>
+            <a href={links.live(project, run.id)}>
+              <code>{run.command}</code>
+            </a>{" "}
+            <State {...run} />
+          </li>
+        ))}
+      </ul>
+    </Card>
   );
 }
 

@@ -1,12 +1,8 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
-import { api, collectorUrl } from "../../api/client";
-import { refresh } from "../../api/resource";
+import { collectorUrl } from "../../api/client";
 import { useMay } from "../../api/session";
 import { Card } from "../../ui/Card";
 import { links } from "../../ui/route";
-
-const LOOK_EVERY_MS = 3000;
 
 function shellWord(text: string): string {
   return /^[\w:/.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
@@ -15,12 +11,6 @@ function shellWord(text: string): string {
 /** The commands that fill a project, or that make the first one. */
 export function FirstSteps({ project }: { project?: string }): JSX.Element {
   const isAdmin = useMay("admin", project);
-  useEffect(() => {
-    const awaited = project ? api.overview(project) : api.projects();
-    const timer = setInterval(() => refresh(awaited), LOOK_EVERY_MS);
-    return () => clearInterval(timer);
-  }, [project]);
-
   return (
     <Card title="Nothing is measured yet" note="This page changes when the first runs arrive.">
       <ol class="steps card-body">

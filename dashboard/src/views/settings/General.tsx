@@ -1,78 +1,64 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { useChanger } from "../../api/change";
 import { api } from "../../api/client";
-import { refresh } from "../../api/resource";
 import type { Project } from "../../api/types";
 import { Card } from "../../ui/Card";
-import { Field, Form, Problem } from "../../ui/forms";
+import { Field, Form } from "../../ui/fields";
+import { useForm } from "../../ui/form";
+import { agreeToPeriods } from "./retention";
 
-function Days({ label, name, days }: { label: string; name: string; days: number }): JSX.Element {
-  return (
-    <Field label={label}>
-      <input name={name} type="number" min="1" placeholder="for ever" defaultValue={days || ""} />
-    </Field>
-  );
+const LABELS = {
+  main_branch: "Main branch",
+  commit_url: "Link to a commit",
+  keep_raw_days: "Days to keep raw frames",
+  keep_pull_request_days: "Days to keep pull requests",
+  public: "Anyone may read it without a token",
+  public_badges: "Anyone may see its badges",
+};
+const DAYS = { type: "number", min: 1, placeholder: "for ever" } as const;
+const COMMIT_URL = { placeholder: "https://example.com/game/commit/{commit}" };
+
+function days(text?: string): number | undefined {
+  return text === undefined ? undefined : Number(text);
 }
 
-export function General(props: { project: Project }): JSX.Element {
-  const [project, setProject] = useState(props.project);
-  const { send, busy, problem } = useChanger();
-  const [isSaved, setSaved] = useState(false);
+export function General({ project }: { project: Project }): JSX.Element {
+  const form = useForm(LABELS, {
+    main_branch: project.main_branch,
+    commit_url: project.commit_url ?? "",
+    keep_raw_days: `${project.keep_raw_days || ""}`,
+    keep_pull_request_days: `${project.keep_pull_request_days || ""}`,
+    public: project.public,
+    public_badges: project.public_badges,
+  });
 
   // Only edits are sent. That keeps another admin's changes, and a main branch that is still guessed.
-  const save = async (value: (name: string) => string): Promise<void> => {
-    const entered = {
-      main_branch: value("main_branch"),
-      commit_url: value("commit_url"),
-      keep_raw_days: Number(value("keep_raw_days")),
-      keep_pull_request_days: Number(value("keep_pull_request_days")),
-      public: value("public") !== "",
-      public_badges: value("public_badges") !== "",
+  const save = async (): Promise<void> => {
+    const { edits } = form;
+    const body = {
+      ...edits,
+      main_branch: edits.main_branch?.trim(),
+      commit_url: edits.commit_url?.trim(),
+      keep_raw_days: days(edits.keep_raw_days),
+      keep_pull_request_days: days(edits.keep_pull_request_days),
     };
-    const edits = Object.entries(entered).filter(
-      ([name, now]) => now !== (project[name as keyof Project] ?? ""),
-    );
-    const body = Object.fromEntries(edits);
-    const reply = await send(api.project(project.slug), { method: "PUT", body });
-    setSaved(reply !== undefined);
-    if (reply) setProject({ ...project, ...entered });
-    refresh(api.projects());
+    if (await agreeToPeriods(project, body, form.send)) {
+      await form.save(api.project(project.slug), { method: "PUT", body });
+    }
   };
   return (
     <Card title="Project" note="What is older than a limit is deleted for good.">
-      <Form onSubmit={save}>
-        <Field label="Main branch">
-          <input name="main_branch" required defaultValue={project.main_branch} />
-        </Field>
-        <Field label="Link to a commit">
-          <input
-            name="commit_url"
-            placeholder="https://example.com/game/commit/{commit}"
-            defaultValue={project.commit_url ?? ""}
-          />
-        </Field>
-        <Days label="Days to keep raw frames" name="keep_raw_days" days={project.keep_raw_days} />
-        <Days
-          label="Days to keep pull requests"
-          name="keep_pull_request_days"
-          days={project.keep_pull_request_days}
-        />
-        <label class="check">
-          <input name="public" type="checkbox" defaultChecked={project.public} />
-          Anyone may read it without a token
-        </label>
-        <label class="check">
-          <input name="public_badges" type="checkbox" defaultChecked={project.public_badges} />
-          Anyone may see its badges
-        </label>
-        <div class="controls">
-          <button class="primary" disabled={busy}>
-            Save
-          </button>
-          {isSaved && !busy && <p role="status">Saved.</p>}
-        </div>
-        <Problem text={problem} />
+      <Form
+        form={form}
+        action="Save"
+        onSubmit={save}
+        controls={form.isSaved && <p role="status">Saved.</p>}
+      >
+        <Field form={form} name="main_branch" input={{ required: true }} />
+        <Field form={form} name="commit_url" input={COMMIT_URL} />
+        <Field form={form} name="keep_raw_days" input={DAYS} />
+        <Field form={form} name="keep_pull_request_days" input={DAYS} />
+        <Field form={form} name="public" />
+        <Field form={form} name="public_badges" />
       </Form>
     </Card>
   );

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useMay } from "../../api/session";
 import type { Project } from "../../api/types";
 import { Heading } from "../../ui/Heading";
+import type { SubmissionsChoice } from "../../ui/route";
 import { Notice } from "../../ui/states";
 import { Badges } from "./Badges";
 import { General } from "./General";
@@ -11,7 +12,12 @@ import { Submissions } from "./Submissions";
 import { Tokens } from "./Tokens";
 import { Webhook } from "./Webhook";
 
-export function Settings({ project }: { project: Project }): JSX.Element | null {
+interface Props {
+  project: Project;
+  choice: SubmissionsChoice;
+}
+
+export function Settings({ project, choice }: Props): JSX.Element | null {
   const { slug } = project;
   const isAdmin = useMay("admin", slug);
   if (isAdmin === undefined) return null;
@@ -29,7 +35,7 @@ export function Settings({ project }: { project: Project }): JSX.Element | null 
       <Tokens project={slug} />
       <Webhook project={slug} />
       <Badges project={project} />
-      <Submissions project={slug} />
+      <Submissions project={slug} choice={choice} />
       <NewProject />
     </>
   );

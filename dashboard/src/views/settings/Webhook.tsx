@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { useChanger } from "../../api/change";
 import { api, collectorUrl, NOT_FOUND } from "../../api/client";
 import { useResource } from "../../api/resource";
 import type { Webhook as Stored } from "../../api/types";
 import { Card } from "../../ui/Card";
+import { Button } from "../../ui/controls";
+import { Field, Form, Problem } from "../../ui/fields";
+import { useForm } from "../../ui/form";
 import { plural } from "../../ui/format";
-import { Confirmed, Field, Form, Problem } from "../../ui/forms";
+import { ask } from "../../ui/question";
 import { Await } from "../../ui/states";
 
 export function Webhook({ project }: { project: string }): JSX.Element {
@@ -28,46 +30,43 @@ function describe({ host, last_error, waiting }: Stored): string {
   return `${host} fails, with ${plural(waiting, "finding")} waiting: ${last_error}.`;
 }
 
-function Editor({ project, ...props }: { project: string; stored?: Stored }): JSX.Element {
-  const { send, busy, problem } = useChanger();
-  const [stored, setStored] = useState(props.stored);
+function Editor({ project, stored }: { project: string; stored?: Stored }): JSX.Element {
+  const form = useForm(
+    { url: stored ? "Another URL" : "URL", dashboard_url: "This dashboard's address, for links" },
+    { url: "", dashboard_url: stored ? (stored.dashboard_url ?? "") : collectorUrl() },
+  );
   const [tested, setTested] = useState<{ failure: string | null }>();
 
-  const save = async (value: (name: string) => string, form: HTMLFormElement): Promise<void> => {
-    const body = { url: value("url"), dashboard_url: collectorUrl() };
-    const reply = await send(api.webhook(project), { method: "PUT", body });
-    if (!reply) return;
-    setStored(reply);
+  const save = async (): Promise<void> => {
+    const body = { ...form.values, dashboard_url: form.values.dashboard_url || undefined };
     setTested(undefined);
-    form.reset();
+    await form.save(api.webhook(project), { method: "PUT", body });
   };
   const test = async (): Promise<void> =>
-    setTested(await send(api.webhookTest(project), { method: "POST" }));
+    setTested(await form.send(api.webhookTest(project), { method: "POST" }));
   const remove = async (): Promise<void> => {
-    if (await send(api.webhook(project), { method: "DELETE" })) setStored(undefined);
-    setTested(undefined);
+    const loss = "Findings will no longer be announced, and its URL cannot be shown again.";
+    if (await ask({ title: "Remove the webhook?", loss, action: "Remove" })) {
+      await form.send(api.webhook(project), { method: "DELETE" });
+    }
   };
-  return (
-    <Form onSubmit={save}>
-      <Field label={stored ? "Another URL" : "URL"}>
-        <input name="url" type="url" required autocomplete="off" />
-      </Field>
-      <div class="controls">
-        <button disabled={busy}>Set the webhook</button>
-        {stored && (
-          <>
-            <button type="button" disabled={busy} onClick={() => void test()}>
-              Send a test
-            </button>
-            <Confirmed label="Remove" onClick={() => void remove()} />
-          </>
-        )}
-      </div>
-      {stored && <p class="muted">{describe(stored)}</p>}
+  const controls = stored && (
+    <>
+      <Button disabled={form.busy} onClick={test}>
+        Send a test
+      </Button>
+      <Button disabled={form.busy} onClick={remove}>
+        Remove
+      </Button>
       {tested?.failure === null && <p role="status">The test was delivered.</p>}
-      <Problem
-        text={problem ?? (tested?.failure ? `The test failed: ${tested.failure}` : undefined)}
-      />
+      {tested?.failure && <Problem text={`The test failed: ${tested.failure}`} />}
+    </>
+  );
+  return (
+    <Form form={form} action="Set the webhook" onSubmit={save} controls={controls}>
+      {stored && <p class="muted">{describe(stored)}</p>}
+      <Field form={form} name="url" input={{ type: "url", required: true }} />
+      <Field form={form} name="dashboard_url" input={{ type: "url" }} />
     </Form>
   );
 }

@@ -1,7 +1,7 @@
 // One benchmark over commits: what to plot on the left, the plot on the right.
 import type { JSX } from "preact";
 import { api } from "../../api/client";
-import { useResource } from "../../api/resource";
+import { useResource, useWholeList } from "../../api/resource";
 import type { Finding } from "../../api/findings";
 import type { Branch, Track } from "../../api/types";
 import { go, links, type TrendChoice } from "../../ui/route";
@@ -150,8 +150,11 @@ function History(props: Props & { sources: Source[] }): JSX.Element {
     times: isAdjustable ? (props.choice.times ?? "adjusted") : undefined,
   };
   const series = useResource(api.series(project, track, { branch: sources[0]?.branch }));
-  const found = useResource(api.findings(project, { track }));
-  const findings = found.state === "ready" ? found.data.findings : NO_FINDINGS;
+  const found = useWholeList(
+    (paging) => api.findings(project, { track, ...paging }),
+    (page) => page.findings,
+  );
+  const findings = found.state === "ready" ? found.data : NO_FINDINGS;
   const onChoose = (next: TrendChoice): void => go(links.trend(project, track, next));
   const scope = {
     branch: sources[0]?.branch,
