@@ -44,8 +44,9 @@ export async function startBrowser() {
     await page.emulateMedia({ colorScheme });
     try {
       await use(page);
-      await page.evaluate("localStorage.clear(), sessionStorage.clear()");
     } finally {
+      // A page that never loaded has no storage.
+      await page.evaluate("localStorage.clear(), sessionStorage.clear()").catch(() => undefined);
       await page.goto("about:blank");
       const unexpected = errors.splice(0).filter((error) => !expectedError?.test(error));
       assert.deepEqual(unexpected, []);

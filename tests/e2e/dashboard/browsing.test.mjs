@@ -75,17 +75,17 @@ describe("browsing the dashboard", () => {
       assert.match(await page.getByRole("tooltip").innerText(), /^c15/);
     }));
 
-  it("lists all of a track's findings", async () => {
+  it("lists all of a track's findings", async (t) => {
     await settledFindings(project);
     const columns =
       "project_id, track_id, kind, direction, base_revision, base_submission_id, revision," +
       " submission_id, evidence";
     const copies = `SELECT ${columns} FROM findings, generate_series(1, 1001)`;
     sql(collector, `INSERT INTO findings (${columns}) ${copies} WHERE id = ${finding.id}`);
+    t.after(() => sql(collector, `DELETE FROM findings WHERE id > ${finding.id}`));
     await visit(`tracks/${finding.track}`, (page) =>
       region(page, "Findings").getByText("Show 100 of 902 more").waitFor(),
     );
-    sql(collector, `DELETE FROM findings WHERE id > ${finding.id}`);
   });
 
   it("leads to the oldest submission", async () => {
