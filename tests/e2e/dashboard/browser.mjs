@@ -31,7 +31,7 @@ export async function startBrowser() {
     executablePath: findChromium(),
     args: ["--disable-gpu", "--disable-quic"],
   });
-  const page = await browser.newPage();
+  const page = await (await browser.newContext()).newPage();
   page.setDefaultTimeout(20_000);
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.stack));
@@ -44,14 +44,20 @@ export async function startBrowser() {
     await page.emulateMedia({ colorScheme });
     try {
       await use(page);
-      await page.evaluate("localStorage.clear(), sessionStorage.clear()");
     } finally {
+      // A page that never loaded has no storage.
+      await page.evaluate("localStorage.clear(), sessionStorage.clear()").catch(() => undefined);
       await page.goto("about:blank");
       const unexpected = errors.splice(0).filter((error) => !expectedError?.test(error));
       assert.deepEqual(unexpected, []);
     }
   }
   return { withPage, stop: () => browser.close() };
+}
+
+/** Has the page refresh now, as it does when the reader comes back to its tab. */
+export function returnToTab(page) {
+  return page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
 }
 
 /** The texts of a card's table, as an array of cells for each row. */
