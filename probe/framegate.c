@@ -106,12 +106,23 @@ struct moment {
 /* What the probe keeps for one of the GPU's queues. One thread at a time may use it. */
 struct gpu_lane;
 
+/* Where a thread last asked whether the GPU had finished. Zeroed, it has not. */
+struct poll {
+    const void *block;
+    uint64_t frame;
+    int64_t outer_ticks;
+};
+
 /* The probe that records. */
 struct recorder {
     struct moment (*now)(void);
     bool (*program_times_gpu)(void); /* by itself, as with an adapter */
     void (*name_gpu)(const char *name, const char *driver);
     void (*note_gpu_memory)(uint64_t peak_bytes);
+
+    /* Inside a wait block. If the thread `was_idle` since `last`, the block gets the time that the
+     * one around it has had since. */
+    void (*note_poll)(struct poll *last, bool was_idle);
 
     struct gpu_lane *(*lane_new)(const char *role); /* NULL if that failed */
     void (*lane_free)(struct gpu_lane *lane);
@@ -133,7 +144,7 @@ struct observer {
 
     void (*libraries_changed)(void);            /* NULL unless the hook was preloaded */
     void (*volatile frame_ending)(bool drains); /* before each mark, on its thread */
-    void (*last_frame_ended)(void);             /* before the probe ends the process */
+    void (*finish_work)(void); /* off the clock, before a turn or the process ends */
     void (*label)(int api, const void *where, const char *name); /* NULL ends one */
 };
 
@@ -2508,6 +2519,16 @@ static struct {
     struct turn_report report;
 } turns;
 
+/* The GPU may still have a long job that no frame waits for. */
+static void gpu_finish_work(void)
+{
+    if (!probe.observer || !LOAD(probe.observer->frame_ending))
+        return;
+    clock_park();
+    probe.observer->finish_work();
+    clock_resume(0);
+}
+
 /* Reports, and waits for the next order. False if no more turns are to be taken.
  *
  * A process that freezes has threads at work, so its clock must run exactly as long as they can: up
@@ -2515,6 +2536,7 @@ static struct {
  * sending, though this thread may be the last to get a core. */
 static bool turn_wait(void)
 {
+    gpu_finish_work();
     bool freeze = turns.order.freeze && os_arrange_thaw();
     if (!freeze)
         clock_park();
@@ -2714,6 +2736,26 @@ static void recorder_note_gpu_memory(uint64_t peak_bytes)
     leave(thread);
 }
 
+static void recorder_note_poll(struct poll *last, bool was_idle)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    struct node *wait = thread->current, *outer = wait->parent;
+    if (outer) {
+        int64_t between = outer->self - last->outer_ticks;
+        if (was_idle && last->block == wait && last->frame == thread->frame && between > 0) {
+            outer->self -= between;
+            wait->self += between;
+            wait->total += between;
+        }
+        last->block = wait;
+        last->frame = thread->frame;
+        last->outer_ticks = outer->self;
+    }
+    leave(thread);
+}
+
 static struct gpu_lane *lane_new(const char *role)
 {
     struct thread *caller = enter();
@@ -2820,10 +2862,11 @@ static void lane_add(struct gpu_lane *lane, struct moment issued, const struct g
 }
 
 static const struct recorder recorder_for_hook = {
-    recorder_now,      recorder_program_times_gpu,
-    recorder_name_gpu, recorder_note_gpu_memory,
-    lane_new,          lane_free,
-    lane_add,          lane_advance,
+    recorder_now,       recorder_program_times_gpu,
+    recorder_name_gpu,  recorder_note_gpu_memory,
+    recorder_note_poll, lane_new,
+    lane_free,          lane_add,
+    lane_advance,
 };
 
 #endif
@@ -3206,8 +3249,7 @@ static bool frame_await_gpu(struct thread *thread)
 
 static void process_end_at_last_frame(void)
 {
-    if (probe.observer && LOAD(probe.observer->frame_ending))
-        probe.observer->last_frame_ended();
+    gpu_finish_work();
     finish(false);
     if (probe.exits_fully)
         exit(0);

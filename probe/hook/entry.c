@@ -18,10 +18,10 @@ static void collect(enum queue_wait wait)
 
 static void frame_ending(bool drains)
 {
-    collect(drains ? WAIT_FOR_ALL : WAIT_FOR_ROOM);
+    collect(drains ? WAIT_FOR_FRAMES : WAIT_FOR_ROOM);
 }
 
-static void last_frame_ended(void)
+static void finish_work(void)
 {
     collect(WAIT_FOR_ALL);
 }
@@ -39,7 +39,7 @@ static void label(int api, const void *where, const char *name)
 __attribute__((constructor)) static void start(void)
 {
     OBSERVER.label = label;
-    OBSERVER.last_frame_ended = last_frame_ended;
+    OBSERVER.finish_work = finish_work;
     __atomic_store_n(&OBSERVER.frame_ending, frame_ending, __ATOMIC_RELEASE);
 }
 

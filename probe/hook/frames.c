@@ -1,14 +1,21 @@
 #include "probe/hook/frames.h"
 
 #include "framegate.h"
+#include "probe/hook/preload.h"
 #include "probe/source/wire.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
+#include <stdlib.h>
 
-static atomic_bool has_window;
+static atomic_bool has_window, has_inferred;
+static _Atomic uint64_t main_surface, other_surface;
 static atomic_uint submissions_made, commands_given; /* in this frame */
+
+__attribute__((constructor)) static void read_what_is_known(void)
+{
+    has_window = getenv(HOOK_PRESENTS_VARIABLE);
+}
 
 void frames_note_window(void)
 {
@@ -44,10 +51,30 @@ static bool end_frame(void)
     return ends_turn;
 }
 
-bool frames_present(enum gpu_api api)
+void frames_forget_surface(void)
+{
+    main_surface = 0;
+}
+
+/* A frame may show several windows, so only the first one's presents count. Another takes over if
+ * it is shown twice without that one, as after a splash screen. */
+static bool is_main_surface(uint64_t surface)
+{
+    if (main_surface && surface != main_surface && surface != other_surface) {
+        atomic_compare_exchange_strong(&other_surface, &(uint64_t){ 0 }, surface);
+        return false;
+    }
+    main_surface = surface;
+    other_surface = 0;
+    return true;
+}
+
+bool frames_present(enum gpu_api api, uint64_t surface)
 {
     has_window = true;
-    return ends_frames(api) && end_frame();
+    if (atomic_exchange(&has_inferred, false))
+        observer_tell_runner(HOOK_PRESENTS_EVENT);
+    return ends_frames(api) && is_main_surface(surface) && end_frame();
 }
 
 /* One more wait would split each frame in two, so counters tell the runner what it was made of. */
@@ -55,6 +82,7 @@ bool frames_wait_ended(enum gpu_api api, const char *call)
 {
     if (has_window || !(submissions_made || commands_given) || !ends_frames(api))
         return false;
+    has_inferred = true;
     char name[64];
     snprintf(name, sizeof name, INFERRED_COUNTERS "%s", call);
     fg_counter(name, 1);
@@ -62,32 +90,4 @@ bool frames_wait_ended(enum gpu_api api, const char *call)
     if (api == GPU_API_VULKAN)
         fg_counter(INFERRED_COUNTERS "submissions", atomic_exchange(&submissions_made, 0));
     return end_frame();
-}
-
-/* A thread that used next to no CPU since it last asked has spun or slept. It is kept for a few
- * times as long as it stayed away, so that most of its time is in the wait. */
-int64_t frames_poll_patience_ns(void)
-{
-    enum {
-        IDLE_CPU_NS = 30000,
-        LEAST_NS = 200000,
-        MOST_NS = 10000000,
-        ASKS_BEFORE_WAITING = 8, /* a program may ask about each of several fences in a row */
-    };
-    static _Thread_local struct {
-        int64_t cpu_ns, ns, patience_ns;
-        unsigned idle_asks;
-    } last;
-    struct timespec cpu;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    int64_t cpu_ns = cpu.tv_sec * INT64_C(1000000000) + cpu.tv_nsec, ns = observer_clock_ns();
-    int64_t away_ns = ns - last.ns - last.patience_ns;
-    last.idle_asks = cpu_ns - last.cpu_ns < IDLE_CPU_NS ? last.idle_asks + 1 : 0;
-    last.cpu_ns = cpu_ns;
-    last.ns = ns;
-    last.patience_ns = 8 * away_ns < LEAST_NS ? LEAST_NS : 8 * away_ns;
-    if (last.patience_ns > MOST_NS ||
-        last.idle_asks < (away_ns < LEAST_NS ? ASKS_BEFORE_WAITING : 1))
-        last.patience_ns = 0;
-    return last.patience_ns;
 }

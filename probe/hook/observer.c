@@ -31,7 +31,7 @@ bool observer_hooks_gl(void)
     return !mode_is("vulkan");
 }
 
-static void tell_runner(const char *line)
+void observer_tell_runner(const char *line)
 {
     char path[PATH_MAX];
     const char *stream = getenv("FRAMEGATE_STREAM");
@@ -48,7 +48,7 @@ static void decide(void)
     OBSERVER.finds_frames =
         mode_is(HOOK_MODE_EITHER) ? !OBSERVER.recorder : !mode_is(HOOK_MODE_MARKS);
     has_graphics = true;
-    tell_runner(HOOK_GRAPHICS_EVENT);
+    observer_tell_runner(HOOK_GRAPHICS_EVENT);
 }
 
 void observer_note_graphics(void)
@@ -127,6 +127,28 @@ void observer_end(void)
         fg_end_scope_(&calls);
 }
 
+void observer_note_poll(bool is_ready)
+{
+    enum {
+        IDLE_CPU_NS = 30000
+    };
+    static _Thread_local struct {
+        struct poll poll;
+        int64_t cpu_ns;
+        bool goes_on;
+    } last;
+    if (observer_is_inside() || !observer_recorder() || (is_ready && !last.goes_on))
+        return;
+    struct timespec cpu;
+    observer_begin(BLOCK_SYNC);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    int64_t cpu_ns = cpu.tv_sec * INT64_C(1000000000) + cpu.tv_nsec;
+    observer_recorder()->note_poll(&last.poll, last.goes_on && cpu_ns - last.cpu_ns < IDLE_CPU_NS);
+    last.cpu_ns = cpu_ns;
+    last.goes_on = !is_ready;
+    observer_end();
+}
+
 static struct {
     atomic_flag is_taken;
     atomic_bool is_unreported;
@@ -159,7 +181,7 @@ void observer_report(void)
     static atomic_flag has_reported;
     int64_t peak = memory.peak_bytes;
     if (has_graphics && !atomic_flag_test_and_set(&has_reported))
-        tell_runner(HOOK_OBSERVED_EVENT);
+        observer_tell_runner(HOOK_OBSERVED_EVENT);
     if (atomic_exchange(&gpu.is_unreported, false))
         recorder->name_gpu(gpu.name, gpu.driver);
     if (atomic_exchange(&memory.reported_bytes, peak) != peak)

@@ -49,6 +49,12 @@ bool observer_is_inside(void);
 void observer_begin(enum hook_block block);
 void observer_end(void);
 
+/* After the program has asked whether the GPU has finished. A thread that used next to no CPU since
+ * it was last told no has spun or slept, and that time counts as a wait. */
+void observer_note_poll(bool is_ready);
+
+void observer_tell_runner(const char *line);
+
 /* The first GPU that is given work names the machine's. */
 void observer_name_gpu(const char *name, const char *driver);
 void observer_add_memory(int64_t bytes);

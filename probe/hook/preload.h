@@ -19,6 +19,11 @@
 #define HOOK_GRAPHICS_EVENT "graphics used"
 #define HOOK_OBSERVED_EVENT "graphics observed"
 
+/* The hook says so if it inferred frames, and the program then presented: those were its loading.
+ * With the variable set, it infers none. */
+#define HOOK_PRESENTS_EVENT "graphics presented late"
+#define HOOK_PRESENTS_VARIABLE "FRAMEGATE_HOOK_PRESENTS"
+
 /* The library for the GPU exports one of these as `framegate_interceptor`. */
 struct interceptor {
     void (*redirect_imports)(void); /* whenever libraries have been loaded */

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* With the frame that then begins, as many as a swap chain of three images allows. Only frames that
  * gave a queue work count for it, so a job that takes many frames on a queue of its own is not
@@ -68,6 +69,10 @@ void queue_add(struct queue *queue, struct work *work)
 {
     pthread_mutex_lock(&queue->lock);
     queue->work_count++;
+    if (work->issued.frame != queue->last_frames[0]) {
+        queue->last_frames[1] = queue->last_frames[0];
+        queue->last_frames[0] = work->issued.frame;
+    }
     queue->frame_count += !queue->oldest || queue->newest->issued.frame != work->issued.frame;
     *(queue->oldest ? &queue->newest->next : &queue->oldest) = work;
     queue->newest = work;
@@ -154,14 +159,21 @@ static void retire_oldest(struct queue *queue, const struct recorder *recorder)
     queue_put_back(queue, work);
 }
 
+/* A queue other than the main one, unless two of the last three frames gave it work. */
+static bool has_long_job(const struct queue *queue, uint64_t frame)
+{
+    return strcmp(queue->role, "gpu") != 0 && queue->last_frames[1] + 2 < frame;
+}
+
 /* Gives the oldest work that is still pending, or NULL. */
-static const struct work *retire_finished(struct queue *queue, enum queue_wait wait)
+static const struct work *retire_finished(struct queue *queue, enum queue_wait wait, uint64_t frame)
 {
     for (;;) {
         pthread_mutex_lock(&queue->lock);
         struct work *work = queue->oldest;
         bool waits = wait == WAIT_FOR_ALL ||
-                     (wait == WAIT_FOR_ROOM && queue->frame_count > FRAMES_LEFT_IN_FLIGHT);
+                     (wait == WAIT_FOR_FRAMES && !has_long_job(queue, frame)) ||
+                     (wait != WAIT_FOR_NONE && queue->frame_count > FRAMES_LEFT_IN_FLIGHT);
         pthread_mutex_unlock(&queue->lock);
 
         waits &= work != queue->given_up_on;
@@ -182,7 +194,7 @@ void queue_collect(struct queue *queue, enum queue_wait wait)
     if ((wait ? pthread_mutex_lock : pthread_mutex_trylock)(&queue->collecting) != 0)
         return;
     uint64_t frame = observer_now().frame;
-    const struct work *pending = retire_finished(queue, wait);
+    const struct work *pending = retire_finished(queue, wait, frame);
     if (pending && pending->issued.frame < frame)
         frame = pending->issued.frame;
     if (queue->lane && frame != UINT64_MAX)

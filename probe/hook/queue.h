@@ -34,6 +34,7 @@ struct queue {
     pthread_mutex_t lock; /* for the next group; it is never held while waiting */
     struct work *oldest, *newest, *spare;
     size_t work_count, frame_count;
+    uint64_t last_frames[2]; /* that gave it work, the latest first */
 
     pthread_mutex_t collecting; /* for the rest */
     struct gpu_lane *lane;
@@ -60,7 +61,8 @@ void queue_put_back(struct queue *queue, struct work *work);
 
 enum queue_wait {
     WAIT_FOR_NONE,
-    WAIT_FOR_ROOM, /* until another frame may begin */
+    WAIT_FOR_ROOM,   /* until another frame may begin */
+    WAIT_FOR_FRAMES, /* for all but a long job on a queue of its own */
     WAIT_FOR_ALL,
 };
 

@@ -15,25 +15,46 @@ static int ignore_error(void *display, void *error)
     return 0;
 }
 
-void window_raise_xlib(void *display, unsigned long window)
+/* Calls a function of Xlib's with the window, and with `result` if it takes one more. */
+static void call_xlib(const char *name, struct xlib_window window, void *result)
 {
-    void *xlib = display ? dlopen("libX11.so.6", RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *xlib =
+        window.display && window.id ? dlopen("libX11.so.6", RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!xlib)
         return;
 
-    int (*raise)(void *, unsigned long) =
-        (int (*)(void *, unsigned long))dlsym(xlib, "XRaiseWindow");
-    int (*sync)(void *, int) = (int (*)(void *, int))dlsym(xlib, "XSync");
-    error_handler *(*set_handler)(error_handler *) =
-        (error_handler * (*)(error_handler *)) dlsym(xlib, "XSetErrorHandler");
+    int (*function)(void *, unsigned long, void *) = dlsym(xlib, name);
+    int (*sync)(void *, int) = dlsym(xlib, "XSync");
+    error_handler *(*set_handler)(error_handler *) = dlsym(xlib, "XSetErrorHandler");
 
     /* A drawable need not be a window, and the usual handler would end the program for that. */
-    sync(display, false);
+    sync(window.display, false);
     error_handler *programs_own = set_handler(ignore_error);
-    raise(display, window);
-    sync(display, false);
+    function(window.display, window.id, result);
+    sync(window.display, false);
     set_handler(programs_own);
     dlclose(xlib);
+}
+
+bool window_is_shown(struct xlib_window window)
+{
+    struct {
+        int geometry[6];
+        void *visual, *root;
+        int styles[4];
+        unsigned long backing[2];
+        int saves_under;
+        unsigned long colours;
+        int has_colours, map_state;
+        long rest[5];
+    } attributes = { 0 };
+    call_xlib("XGetWindowAttributes", window, &attributes);
+    return attributes.map_state != 0;
+}
+
+void window_raise_xlib(struct xlib_window window)
+{
+    call_xlib("XRaiseWindow", window, NULL);
 }
 
 void window_raise_xcb(void *connection, uint32_t window)

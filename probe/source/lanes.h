@@ -47,6 +47,26 @@ static void recorder_note_gpu_memory(uint64_t peak_bytes)
     leave(thread);
 }
 
+static void recorder_note_poll(struct poll *last, bool was_idle)
+{
+    struct thread *thread = enter();
+    if (!thread)
+        return;
+    struct node *wait = thread->current, *outer = wait->parent;
+    if (outer) {
+        int64_t between = outer->self - last->outer_ticks;
+        if (was_idle && last->block == wait && last->frame == thread->frame && between > 0) {
+            outer->self -= between;
+            wait->self += between;
+            wait->total += between;
+        }
+        last->block = wait;
+        last->frame = thread->frame;
+        last->outer_ticks = outer->self;
+    }
+    leave(thread);
+}
+
 static struct gpu_lane *lane_new(const char *role)
 {
     struct thread *caller = enter();
@@ -153,10 +173,11 @@ static void lane_add(struct gpu_lane *lane, struct moment issued, const struct g
 }
 
 static const struct recorder recorder_for_hook = {
-    recorder_now,      recorder_program_times_gpu,
-    recorder_name_gpu, recorder_note_gpu_memory,
-    lane_new,          lane_free,
-    lane_add,          lane_advance,
+    recorder_now,       recorder_program_times_gpu,
+    recorder_name_gpu,  recorder_note_gpu_memory,
+    recorder_note_poll, lane_new,
+    lane_free,          lane_add,
+    lane_advance,
 };
 
 #endif

@@ -113,8 +113,7 @@ static bool frame_await_gpu(struct thread *thread)
 
 static void process_end_at_last_frame(void)
 {
-    if (probe.observer && LOAD(probe.observer->frame_ending))
-        probe.observer->last_frame_ended();
+    gpu_finish_work();
     finish(false);
     if (probe.exits_fully)
         exit(0);

@@ -53,12 +53,23 @@ struct moment {
 /* What the probe keeps for one of the GPU's queues. One thread at a time may use it. */
 struct gpu_lane;
 
+/* Where a thread last asked whether the GPU had finished. Zeroed, it has not. */
+struct poll {
+    const void *block;
+    uint64_t frame;
+    int64_t outer_ticks;
+};
+
 /* The probe that records. */
 struct recorder {
     struct moment (*now)(void);
     bool (*program_times_gpu)(void); /* by itself, as with an adapter */
     void (*name_gpu)(const char *name, const char *driver);
     void (*note_gpu_memory)(uint64_t peak_bytes);
+
+    /* Inside a wait block. If the thread `was_idle` since `last`, the block gets the time that the
+     * one around it has had since. */
+    void (*note_poll)(struct poll *last, bool was_idle);
 
     struct gpu_lane *(*lane_new)(const char *role); /* NULL if that failed */
     void (*lane_free)(struct gpu_lane *lane);
@@ -80,7 +91,7 @@ struct observer {
 
     void (*libraries_changed)(void);            /* NULL unless the hook was preloaded */
     void (*volatile frame_ending)(bool drains); /* before each mark, on its thread */
-    void (*last_frame_ended)(void);             /* before the probe ends the process */
+    void (*finish_work)(void); /* off the clock, before a turn or the process ends */
     void (*label)(int api, const void *where, const char *name); /* NULL ends one */
 };
 

@@ -14,6 +14,16 @@ static struct {
     struct turn_report report;
 } turns;
 
+/* The GPU may still have a long job that no frame waits for. */
+static void gpu_finish_work(void)
+{
+    if (!probe.observer || !LOAD(probe.observer->frame_ending))
+        return;
+    clock_park();
+    probe.observer->finish_work();
+    clock_resume(0);
+}
+
 /* Reports, and waits for the next order. False if no more turns are to be taken.
  *
  * A process that freezes has threads at work, so its clock must run exactly as long as they can: up
@@ -21,6 +31,7 @@ static struct {
  * sending, though this thread may be the last to get a core. */
 static bool turn_wait(void)
 {
+    gpu_finish_work();
     bool freeze = turns.order.freeze && os_arrange_thaw();
     if (!freeze)
         clock_park();

@@ -19,7 +19,7 @@ static const char *mode_of(const struct workload *workload)
         return workload->hook == HOOK_NONE ? NULL : hook_names[workload->hook];
     if (workload->capture || !workload->frames_from)
         return NULL;
-    if (*workload->frames_from == FRAMES_FROM_HOOK)
+    if (*workload->frames_from >= FRAMES_FROM_HOOK)
         return hook_names[HOOK_AUTO];
     return *workload->frames_from == FRAMES_FROM_EITHER && !workload->import.frame_marker
                ? HOOK_MODE_EITHER
@@ -71,6 +71,9 @@ bool hook_inject(struct arena *arena, const struct workload *workload, struct la
     const char *library = mode ? find_libraries(arena, err) : NULL;
     inject_variable(arena, launch, HOOK_MODE_VARIABLE, library ? mode : NULL);
     inject_variable(arena, launch, HOOK_LIBRARY_VARIABLE, library);
+    inject_variable(arena, launch, HOOK_PRESENTS_VARIABLE,
+                    workload->frames_from && *workload->frames_from == FRAMES_FROM_PRESENTS ? "1"
+                                                                                            : NULL);
     if (!library)
         return !mode || workload->hook == HOOK_DEFAULT;
 
@@ -101,7 +104,8 @@ static bool has_probe(struct words events, const struct run *run)
 
 /* Behind a launcher, only a run tells whether there is a probe. If there is, that run will not do,
  * since it had no vsync, and the hook may have taken a loading screen's presents for the frames. */
-bool hook_learn(const struct workload *workload, struct words events, const struct run *run)
+static bool learn_source(const struct workload *workload, struct words events,
+                         const struct run *run)
 {
     const char *mode = workload->hook == HOOK_DEFAULT ? mode_of(workload) : NULL;
     enum frames_from *from = workload->frames_from;
@@ -114,6 +118,26 @@ bool hook_learn(const struct workload *workload, struct words events, const stru
     bool tries_probe = *from == FRAMES_FROM_EITHER && has_probe(events, run);
     *from = tries_probe ? FRAMES_FROM_PROBE : FRAMES_FROM_HOOK;
     return tries_probe || !run;
+}
+
+bool hook_learn(const struct workload *workload, struct words events, const struct run *run)
+{
+    bool again = learn_source(workload, events, run);
+    enum frames_from *from = workload->frames_from;
+    if (again || !from || *from == FRAMES_FROM_PRESENTS || !words_have(events, HOOK_PRESENTS_EVENT))
+        return again;
+    *from = FRAMES_FROM_PRESENTS;
+    return true;
+}
+
+static bool lost_preloaded_library(const struct run *run)
+{
+    bool is_needed = false, is_there = false;
+    for (size_t i = 0; i < run->program.modules.count; i++) {
+        is_needed |= is_gpu_library(run->program.modules.items[i]);
+        is_there |= text_equal(file_name(run->program.modules.items[i]), PRELOADED_LIBRARY);
+    }
+    return is_needed && !is_there;
 }
 
 static bool loads_gpu_library(const struct run *run)
@@ -135,6 +159,12 @@ void hook_note_losses(struct arena *arena, const struct workload *workload, stru
         run_note(arena, run, "gpu_unobserved",
                  "the GPU was not observed: the program's copy of the probe is older than this "
                  "framegate, or another process draws for it");
+    else if (mode_of(workload) && !words_have(events, HOOK_GRAPHICS_EVENT) &&
+             lost_preloaded_library(run))
+        run_note(
+            arena, run, "gpu_unobserved",
+            "the GPU was not observed: the program did not load the hook; a launcher that sets "
+            "LD_PRELOAD must keep what is in it");
     else if (words_have(events, "zones dropped"))
         run_note(arena, run, "gpu_unobserved",
                  "GPU zones were left out, since they need the hook, which needs Linux");

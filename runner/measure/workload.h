@@ -26,6 +26,7 @@ enum frames_from {
     FRAMES_FROM_PROBE, /* if that turns out to mark any */
     FRAMES_FROM_MARKS,
     FRAMES_FROM_HOOK,
+    FRAMES_FROM_PRESENTS, /* the hook's, which infers none */
 };
 
 /* To give one run more variables or descriptors, change a copy. */

@@ -4,9 +4,12 @@
 
 static size_t launch(struct call *call)
 {
-    if (!observer_is_inside())
-        cuda_before_launch();
-    return call_through(call);
+    if (observer_is_inside() || !observer_recorder())
+        return call_through(call);
+    cuda_before_launch();
+    size_t result = call_through(call);
+    cuda_after_launch();
+    return result;
 }
 
 static size_t wait_for_gpu(struct call *call)

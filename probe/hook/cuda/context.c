@@ -9,6 +9,7 @@
 enum {
     POLL_US = 50,
     IDLE_EVENT_NS = 20000, /* an idle GPU has reached an event by then */
+    LEAST_PAUSE_NS = 200000,
 };
 
 struct batch {
@@ -28,6 +29,27 @@ static struct {
     atomic_bool needs_no_start;
     bool ends_with_label, has_seen_work;
 } the = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+/* The launches that a pause followed have a bit each, by their number in the frame. */
+static struct {
+    _Atomic uint64_t count, paused_in_this_frame, paused_in_last_frame;
+    _Atomic int64_t last_ns; /* 0 once its pause has been looked at */
+} launches;
+
+static uint64_t launch_bit(uint64_t number)
+{
+    return UINT64_C(1) << number % 64;
+}
+
+/* Whether there was one since the last launch. */
+static bool note_pause(void)
+{
+    int64_t last_ns = atomic_exchange(&launches.last_ns, 0);
+    bool has_paused = last_ns && observer_clock_ns() - last_ns >= LEAST_PAUSE_NS;
+    if (has_paused)
+        launches.paused_in_this_frame |= launch_bit(launches.count);
+    return has_paused;
+}
 
 /* The driver's own wait spins, and cannot be given up. */
 static bool finish(struct queue *queue, struct work *work, int64_t patience_ns)
@@ -146,7 +168,7 @@ static bool is_at_work(void *event)
 }
 
 /* Where a label's end came after the last launch, that says when the GPU stopped. */
-static void stop_batch(void)
+static void stop_batch(bool follows_launch)
 {
     struct batch *batch = the.batch;
     if (!batch)
@@ -155,7 +177,7 @@ static void stop_batch(void)
     stamp(stop, NULL);
     if (batch->work.timed && the.ends_with_label)
         stop->stamp--;
-    else if (batch->work.timed)
+    else if (batch->work.timed && !follows_launch)
         batch->work.timed = is_at_work(batch->events[stop->stamp]);
     the.batch = NULL;
     the.ends_with_label = false;
@@ -164,24 +186,39 @@ static void stop_batch(void)
 
 void cuda_before_launch(void)
 {
-    if (the.needs_no_start || !observer_recorder())
+    bool has_paused = note_pause();
+    if (the.needs_no_start && !has_paused)
         return;
-    if (enter())
+    if (enter()) {
+        if (has_paused)
+            stop_batch(false);
         the.has_seen_work |= start_batch();
+    }
     leave();
+}
+
+void cuda_after_launch(void)
+{
+    if (launches.paused_in_last_frame & launch_bit(++launches.count)) {
+        if (enter())
+            stop_batch(true);
+        leave();
+    }
+    launches.last_ns = observer_clock_ns();
 }
 
 void cuda_stop_batch(void)
 {
+    note_pause();
     if (enter())
-        stop_batch();
+        stop_batch(false);
     leave();
 }
 
 void cuda_count_capture(int change)
 {
     if (enter())
-        stop_batch();
+        stop_batch(false);
     the.captures += the.captures + change >= 0 ? change : 0;
     leave();
 }
@@ -189,7 +226,7 @@ void cuda_count_capture(int change)
 void cuda_before_context_ends(void)
 {
     if (enter()) {
-        stop_batch();
+        stop_batch(false);
         queue_collect(&the.queue, WAIT_FOR_ALL);
     }
     leave();
@@ -216,8 +253,11 @@ void cuda_label(const void *stream, const char *name)
  * starts only now is empty. It leaves the frame's time alone, if launches are seen at all. */
 static void stop_frame(void)
 {
+    note_pause();
+    launches.count = 0;
+    launches.paused_in_last_frame = atomic_exchange(&launches.paused_in_this_frame, 0);
     if (the.batch) {
-        stop_batch();
+        stop_batch(false);
     } else if (start_batch()) {
         the.batch->work.marks.count = 0;
         the.batch->work.timed &= the.has_seen_work;
@@ -234,7 +274,8 @@ void cuda_end_frame(enum queue_wait wait)
         return;
     observer_begin(BLOCK_GPU_WAIT);
     if (enter()) {
-        stop_frame();
+        if (wait != WAIT_FOR_ALL || the.batch)
+            stop_frame();
         queue_collect(&the.queue, wait);
     }
     leave();

@@ -18,20 +18,30 @@ static bool is_programs(void)
     return !observer_is_inside();
 }
 
-__attribute__((noinline)) static size_t draw(struct call *call)
+static size_t give_work(enum hook_block block, struct call *call)
 {
     if (!is_programs())
         return call_through(call);
-    observer_begin(BLOCK_DRAW); /* first, since it may be what starts the recording */
+    observer_begin(block); /* first, since it may be what starts the recording */
     bool is_skipped = gl_can_skip_call();
     if (!is_skipped)
         gl_before_work();
-    frames_note_work(0, 1);
+    frames_note_work(0, block == BLOCK_DRAW);
     size_t result = call_through(call);
     if (!is_skipped)
         gl_after_work();
     observer_end();
     return result;
+}
+
+__attribute__((noinline)) static size_t draw(struct call *call)
+{
+    return give_work(BLOCK_DRAW, call);
+}
+
+static size_t make_mipmaps(struct call *call)
+{
+    return give_work(BLOCK_UPLOAD, call);
 }
 
 /* For the functions that a frame calls by the thousand. */
@@ -105,8 +115,14 @@ static size_t send_work(enum hook_block block, struct call *call)
     return result;
 }
 
+/* GLX has no call that makes a window, so we look at what the program draws in. */
 static size_t end_wait(const char *name, size_t result)
 {
+    static atomic_uint waits; /* asking the server takes long, so it is done ever more rarely */
+    const struct gl_functions *gl =
+        frames_are_inferred() && !observer_is_inside() ? gl_current_functions() : NULL;
+    if (gl && gl->has_back_buffer && __builtin_popcount(++waits) == 1 && gl_window_is_shown())
+        frames_note_window();
     if (frames_wait_ended(GPU_API_GL, name))
         gl_raise_window();
     return result;
@@ -127,25 +143,16 @@ static size_t read_back(struct call *call)
     return end_wait("read-back", send_work(BLOCK_SYNC, call));
 }
 
-static bool poll_succeeds(void *fence)
+static size_t end_poll(bool is_ready, size_t result)
 {
-    const struct gl_functions *gl = observer_is_inside() ? NULL : gl_current_functions();
-    int64_t patience_ns = gl && gl->has_fences ? frames_poll_patience_ns() : 0;
-    if (!patience_ns)
-        return false;
-    observer_begin(BLOCK_SYNC);
-    bool succeeds = gl->ClientWaitSync(fence, 0, (uint64_t)patience_ns) != GL_TIMEOUT_EXPIRED;
-    observer_end();
-    return succeeds;
+    observer_note_poll(is_ready);
+    return is_ready ? end_wait("fence", result) : result;
 }
 
 static size_t wait_for_fence(struct call *call)
 {
     size_t result = send_work(BLOCK_SYNC, call);
-    if ((unsigned)result == GL_TIMEOUT_EXPIRED && call->arguments[2] == 0 &&
-        poll_succeeds((void *)call->arguments[0]))
-        result = call_through(call);
-    return (unsigned)result == GL_TIMEOUT_EXPIRED ? result : end_wait("fence", result);
+    return end_poll((unsigned)result != GL_TIMEOUT_EXPIRED, result);
 }
 
 static size_t ask_about_fence(struct call *call)
@@ -154,15 +161,13 @@ static size_t ask_about_fence(struct call *call)
     size_t result = send_work(BLOCK_SYNC, call);
     if ((unsigned)call->arguments[1] != GL_SYNC_STATUS || (int)call->arguments[2] < 1 || !status)
         return result;
-    if (*status != GL_SIGNALED && poll_succeeds((void *)call->arguments[0]))
-        call_through(call);
-    return *status == GL_SIGNALED ? end_wait("fence", result) : result;
+    return end_poll(*status == GL_SIGNALED, result);
 }
 
 static size_t swap(struct call *call)
 {
     size_t result = send_work(BLOCK_SWAP, call);
-    if (frames_present(GPU_API_GL))
+    if (frames_present(GPU_API_GL, call->arguments[1]))
         gl_raise_window();
     return result;
 }
@@ -181,7 +186,10 @@ static size_t make_current(struct call *call)
 {
     if (is_programs())
         gl_leave_context();
-    return unobserved(call);
+    size_t result = unobserved(call);
+    if (is_programs() && frames_are_inferred())
+        gl_current_functions(); /* while a new context still has the window's framebuffer bound */
+    return result;
 }
 
 static size_t make_window(struct call *call)
@@ -269,8 +277,8 @@ const struct wrapping gl_wrappings[] = {
     { "glBufferSubData*", upload },
     { "glNamedBufferData*", upload },
     { "glNamedBufferSubData*", upload },
-    { "glGenerateMipmap*", upload },
-    { "glGenerateTextureMipmap*", upload },
+    { "glGenerateMipmap*", make_mipmaps },
+    { "glGenerateTextureMipmap*", make_mipmaps },
     { "glTexImage*", upload },
     { "glTexSubImage*", upload },
     { "glTextureSubImage*", upload },

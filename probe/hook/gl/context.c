@@ -4,14 +4,18 @@
 #include <string.h>
 
 /* A timestamp is taken when the GPU gets to it, so a batch would include any time for which the
- * program gave no work, as when it sleeps before it swaps. To take that out we need to know when
- * the last call was. The clock is read after each of a batch's first calls, and then now and then.
- */
+ * program gave no work, as when it sleeps before it swaps. So a pause before a batch stops is taken
+ * out, and a long one between two calls stops it. For that we need to know when the last call was.
+ * The clock is read at each of a batch's first calls, and then now and then. */
 enum {
     FIRST_CALLS = 16,
     CALLS_SKIPPED = 63,
     LEAST_PAUSE_NS = 200000,
+    LONG_PAUSE_NS = 1000000,
 };
+
+/* Old programs number their queries themselves, from 1, so ours stay above this many. */
+#define QUERIES_LEFT_FREE 1024
 
 struct batch {
     struct work work;
@@ -98,6 +102,14 @@ static bool finish(struct queue *queue, struct work *work, int64_t patience_ns)
     return true;
 }
 
+static void make_queries(const struct gl_functions *gl, size_t count, unsigned *queries)
+{
+    unsigned lowest[QUERIES_LEFT_FREE];
+    gl->GenQueries(QUERIES_LEFT_FREE, lowest);
+    gl->GenQueries((int)count, queries);
+    gl->DeleteQueries(QUERIES_LEFT_FREE, lowest);
+}
+
 /* Mesa's software renderer draws a whole batch tile by tile, and a timestamp inside one tells only
  * of the last tile. So there each ends a batch of the driver's. */
 static void stamp(struct context *context, struct gpu_mark *mark)
@@ -111,7 +123,7 @@ static void stamp(struct context *context, struct gpu_mark *mark)
     if (!batch->work.timed)
         return;
     if (batch->query_capacity > had)
-        gl->GenQueries((int)(batch->query_capacity - had), batch->queries + had);
+        make_queries(gl, batch->query_capacity - had, batch->queries + had);
     mark->stamp = (uint32_t)batch->query_count++;
     gl->QueryCounter(batch->queries[mark->stamp], GL_TIMESTAMP);
     if (gl->is_software)
@@ -280,6 +292,12 @@ void gl_stop_batch(void)
     queue_add(&context->queue, &batch->work);
 }
 
+static void stop_after_pause(const struct context *context)
+{
+    if (context->runs && observer_clock_ns() - context->last_call_ns >= LONG_PAUSE_NS)
+        gl_stop_batch();
+}
+
 /* If another thread has marked a frame, this is where the context waits for the GPU. */
 void gl_before_work(void)
 {
@@ -292,6 +310,7 @@ void gl_before_work(void)
         collect(context, WAIT_FOR_ROOM);
     }
     context->marks_seen = gl_shortcut.marks_seen = marks_made;
+    stop_after_pause(context);
     if (context->runs)
         return;
 
@@ -320,6 +339,8 @@ void gl_after_work(void)
 void gl_label(const char *text, ptrdiff_t size)
 {
     struct context *context = current();
+    if (context)
+        stop_after_pause(context);
     if (!context || !has_batch(context))
         return;
     struct gpu_mark *mark = marks_add_label(&context->batch->work.marks, text, size);

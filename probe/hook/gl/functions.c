@@ -86,6 +86,7 @@ static void load_timestamps(struct gl_functions *gl, lookup_function *lookup, bo
     void (*describe)(unsigned, unsigned, int *) =
         query_function(lookup, "glGetQueryiv", is_embedded);
     gl->GenQueries = query_function(lookup, "glGenQueries", is_embedded);
+    gl->DeleteQueries = query_function(lookup, "glDeleteQueries", is_embedded);
     gl->QueryCounter = query_function(lookup, "glQueryCounter", is_embedded);
     gl->GetQueryObjectui64v = query_function(lookup, "glGetQueryObjectui64v", is_embedded);
     int bits = 0;
@@ -118,6 +119,10 @@ void gl_functions_load(struct gl_functions *gl)
 
     int version = version_of(gl->version);
     bool is_embedded = strstr(gl->version, "OpenGL ES");
+    int is_doubled = !gl->is_egl;
+    if (is_doubled && !is_embedded)
+        gl->GetIntegerv(GL_DOUBLEBUFFER, &is_doubled);
+    gl->has_back_buffer = is_doubled;
     gl->is_software = strstr(gl->renderer, "llvmpipe");
     gl->has_fences =
         version >= (is_embedded ? 30 : 32) || has_extension(gl, lookup, version, "GL_ARB_sync");
@@ -130,11 +135,21 @@ void gl_functions_load(struct gl_functions *gl)
         load_timestamps(gl, lookup, is_embedded);
 }
 
-void gl_raise_window(void)
+static struct xlib_window current_window(void)
 {
     const struct system *system = current_system();
     void *(*display)(void) = system ? export_of(system, "glXGetCurrentDisplay") : NULL;
     unsigned long (*drawable)(void) = system ? export_of(system, "glXGetCurrentDrawable") : NULL;
-    if (display && drawable)
-        window_raise_xlib(display(), drawable());
+    return display && drawable ? (struct xlib_window){ display(), drawable() }
+                               : (struct xlib_window){ 0 };
+}
+
+bool gl_window_is_shown(void)
+{
+    return window_is_shown(current_window());
+}
+
+void gl_raise_window(void)
+{
+    window_raise_xlib(current_window());
 }

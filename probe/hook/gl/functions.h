@@ -8,6 +8,7 @@
 
 enum {
     GL_SYNC_FLUSH_COMMANDS_BIT = 1,
+    GL_DOUBLEBUFFER = 0x0c32,
     GL_RENDERER = 0x1f01,
     GL_VERSION = 0x1f02,
     GL_EXTENSIONS = 0x1f03,
@@ -27,6 +28,7 @@ struct gl_functions {
     const char *renderer, *version;
     bool has_fences, has_timestamps, has_query_buffers;
     bool is_software, is_egl;
+    bool has_back_buffer; /* known only under GLX */
 
     void (*Flush)(void), (*Finish)(void);
     void (*GetIntegerv)(unsigned name, int *value);
@@ -36,6 +38,7 @@ struct gl_functions {
     unsigned (*ClientWaitSync)(void *fence, unsigned flags, uint64_t timeout_ns);
     void (*DeleteSync)(void *fence);
     void (*GenQueries)(int count, unsigned *queries);
+    void (*DeleteQueries)(int count, const unsigned *queries);
     void (*QueryCounter)(unsigned query, unsigned target);
     void (*GetQueryObjectui64v)(unsigned query, unsigned name, uint64_t *result);
 };
@@ -46,7 +49,8 @@ void *gl_current_handle(void);
 /* For that context. */
 void gl_functions_load(struct gl_functions *gl);
 
-/* Raises the X11 window that it draws in, if it has one. */
+/* For the X11 window that it draws in, if it has one. */
+bool gl_window_is_shown(void);
 void gl_raise_window(void);
 
 #endif

@@ -41,7 +41,7 @@ void vulkan_raise_window(void)
     if (window.type == VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR)
         window_raise_xcb(window.connection, window.xcb_window);
     else
-        window_raise_xlib(window.connection, window.xlib_window);
+        window_raise_xlib((struct xlib_window){ window.connection, window.xlib_window });
 }
 
 /* A program that can switch modes on one swap chain has listed them, so it is left as it is. */
@@ -59,6 +59,7 @@ static VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR
     VkPresentModeKHR modes[16];
     uint32_t count = sizeof modes / sizeof *modes;
     frames_note_window();
+    frames_forget_surface();
     if (!observer_leads() || lists_its_modes(wanted) ||
         device->instance->GetPhysicalDeviceSurfacePresentModesKHR(device->physical, wanted->surface,
                                                                   &count, modes) < 0)
@@ -83,7 +84,7 @@ static VkResult present(VkQueue queue, const VkPresentInfoKHR *wanted)
     observer_begin(BLOCK_SWAP);
     VkResult result = device_of(queue)->QueuePresentKHR(queue, wanted);
     observer_end();
-    if (frames_present(GPU_API_VULKAN))
+    if (frames_present(GPU_API_VULKAN, (uint64_t)wanted->pSwapchains[0]))
         vulkan_raise_window();
     return result;
 }

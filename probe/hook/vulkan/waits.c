@@ -5,6 +5,7 @@
 static VkResult end_wait(const char *call, VkResult result)
 {
     observer_end();
+    observer_note_poll(result == VK_SUCCESS);
     if (result == VK_SUCCESS)
         frames_wait_ended(GPU_API_VULKAN, call);
     return result;
@@ -22,59 +23,40 @@ static VkResult wait_for_device(VkDevice device)
     return end_wait("idle device", device_of(device)->DeviceWaitIdle(device));
 }
 
-/* A timeout of zero only asks. */
-static VkResult wait_for_fences(VkDevice handle, uint32_t count, const VkFence *fences,
+static VkResult wait_for_fences(VkDevice device, uint32_t count, const VkFence *fences,
                                 VkBool32 all, uint64_t timeout_ns)
 {
-    const struct device *device = device_of(handle);
     observer_begin(BLOCK_SYNC);
-    VkResult result = device->WaitForFences(handle, count, fences, all, timeout_ns);
-    if (result == VK_TIMEOUT && !timeout_ns && (timeout_ns = frames_poll_patience_ns()) > 0)
-        result = device->WaitForFences(handle, count, fences, all, timeout_ns);
-    return end_wait("fence", result);
+    return end_wait("fence",
+                    device_of(device)->WaitForFences(device, count, fences, all, timeout_ns));
 }
 
-static VkResult ask_about_fence(VkDevice handle, VkFence fence)
+static VkResult ask_about_fence(VkDevice device, VkFence fence)
 {
-    const struct device *device = device_of(handle);
     observer_begin(BLOCK_SYNC);
-    VkResult result = device->GetFenceStatus(handle, fence);
-    uint64_t patience_ns = result == VK_NOT_READY ? frames_poll_patience_ns() : 0;
-    if (patience_ns && device->WaitForFences(handle, 1, &fence, VK_TRUE, patience_ns) == VK_SUCCESS)
-        result = VK_SUCCESS;
-    return end_wait("fence", result);
+    return end_wait("fence", device_of(device)->GetFenceStatus(device, fence));
 }
 
-static VkResult wait_for_semaphores(VkDevice handle, const VkSemaphoreWaitInfo *wanted,
+static VkResult wait_for_semaphores(VkDevice device, const VkSemaphoreWaitInfo *wanted,
                                     uint64_t timeout_ns)
 {
-    const struct device *device = device_of(handle);
     observer_begin(BLOCK_SYNC);
-    VkResult result = device->WaitSemaphores(handle, wanted, timeout_ns);
-    if (result == VK_TIMEOUT && !timeout_ns && (timeout_ns = frames_poll_patience_ns()) > 0)
-        result = device->WaitSemaphores(handle, wanted, timeout_ns);
-    return end_wait("semaphore", result);
+    return end_wait("semaphore", device_of(device)->WaitSemaphores(device, wanted, timeout_ns));
 }
 
 /* We cannot know which value the program wants, so any new one counts. */
-static VkResult ask_about_semaphore(VkDevice handle, VkSemaphore semaphore, uint64_t *value)
+static VkResult ask_about_semaphore(VkDevice device, VkSemaphore semaphore, uint64_t *value)
 {
     static _Thread_local struct {
         VkSemaphore semaphore;
         uint64_t value;
     } last;
-    const struct device *device = device_of(handle);
-    uint64_t next = last.semaphore == semaphore ? last.value + 1 : 1;
-    const VkSemaphoreWaitInfo wanted = { VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
-                                         .pSemaphores = &semaphore, .pValues = &next };
+    uint64_t known = last.semaphore == semaphore ? last.value : 0;
     observer_begin(BLOCK_SYNC);
-    VkResult result = device->GetSemaphoreCounterValue(handle, semaphore, value);
-    uint64_t patience_ns = result == VK_SUCCESS && *value < next ? frames_poll_patience_ns() : 0;
-    if (patience_ns && device->WaitSemaphores(handle, &wanted, patience_ns) == VK_SUCCESS)
-        result = device->GetSemaphoreCounterValue(handle, semaphore, value);
+    VkResult result = device_of(device)->GetSemaphoreCounterValue(device, semaphore, value);
     last.semaphore = semaphore;
     last.value = result == VK_SUCCESS ? *value : 0;
-    end_wait("semaphore", last.value >= next ? VK_SUCCESS : VK_NOT_READY);
+    end_wait("semaphore", last.value > known ? VK_SUCCESS : VK_NOT_READY);
     return result;
 }
 

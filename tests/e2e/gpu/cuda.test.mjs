@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertNear, compare, namesOn, play, program, script, STAND_INS } from "./scripts.mjs";
+import { assertNear, compare, play, program, script, STAND_INS } from "./scripts.mjs";
 
 const DRIVERS = { new: STAND_INS, old: { LD_LIBRARY_PATH: program("old") } };
 
@@ -14,12 +14,12 @@ for (const [age, env] of Object.entries(DRIVERS)) {
   });
 }
 
-test("the GPU has no time in a frame where it was idle before the program looked", async () => {
+test("the GPU's time ends with its work, also where the program looks only later", async () => {
   const busy = await play("cuda-marked", 20, "", "k20000 W F", STAND_INS);
   assertNear(busy.block["gpu:frame"].mean_ms, 20, 3);
   assert.deepEqual([busy.machine.gpu, busy.block["main:sync"].wait], ["Stand-in", true]);
-  const idle = await play("cuda-marked", 20, "", "k100 z3000 W F", STAND_INS);
-  assert.deepEqual(namesOn(idle, "gpu"), []);
+  const idle = await play("cuda-marked", 20, "", "k1000 z9000 W F", STAND_INS);
+  assertNear(idle.block["gpu:frame"].mean_ms, 1, 0.9);
 });
 
 test("the adapter's blocks and Remotery's samples get their times", async () => {

@@ -170,15 +170,15 @@ test("every core call that draws, clears, blits or dispatches is seen, and any c
       )
       .join("\n"),
     "main.c": `#include "framegate.h"\n#include <stdio.h>\n${called.map((it) => `${declared(it)};`).join("\n")}
-      int eglSwapBuffers(void);
+      int eglSwapBuffers(long, long);
       int main(void) {
-        eglSwapBuffers();
+        eglSwapBuffers(1, 1);
         ${called.map((it) => `if (!${it.name}(${list(it, (_, i) => i + 1)})) return puts("${it.name}");`).join("\n")}
-        eglSwapBuffers();
+        eglSwapBuffers(1, 1);
         ${draws.map((it) => `${it.name}(${list(it, () => 0)});`).join("\n")}
-        eglSwapBuffers();
+        eglSwapBuffers(1, 1);
       }`,
-    "egl.c": "int eglSwapBuffers(void) { return 0; }",
+    "egl.c": "int eglSwapBuffers(long display, long surface) { return 0; }",
   };
   const cwd = await build(
     files,

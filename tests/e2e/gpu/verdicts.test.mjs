@@ -89,3 +89,39 @@ test("runs made at different times blame no change for another GPU", async () =>
       .verdict;
   assert.deepEqual([await verdict("Old"), await verdict("New")], ["regression", "incomparable"]);
 });
+
+test("asking whether the GPU has finished never makes a program wait", async () => {
+  const frame = `+0 S {asking ${"o ".repeat(100)} } W F`;
+  const run = await play("vulkan-marked", 8, passes(30000), frame, STAND_INS);
+  assert.ok(run.block["main:asking"].mean_ms < 10, `${run.block["main:asking"].mean_ms}`);
+});
+
+test("the time between a program's polls counts as its wait", async () => {
+  const frame = `+0 S {asking ${"o z2000 ".repeat(5)} o } W F`;
+  const { block } = await play("vulkan-marked", 8, passes(30000), frame, STAND_INS);
+  assert.ok(block["main:asking/sync"].mean_ms > block["main:asking"].self_ms);
+});
+
+test("the CPU's time between two draws or launches is not the GPU's", async () => {
+  const gl = await play("gl-marked", 10, "", "(scene d1 c30000 d1 ) S F", MESA);
+  assert.ok(gl.block["gpu:scene"].mean_ms < 15, `${gl.block["gpu:scene"].mean_ms}`);
+  const cuda = await play("cuda-marked", 10, "", "k1000 z20000 k2000 z20000 F", STAND_INS);
+  assertNear(cuda.block["gpu:frame"].mean_ms, 3, 2);
+});
+
+test("a long job on a queue of its own stalls no frame at the end of a turn", async () => {
+  const setUp = "B0 (l w1000 ) e q2 B1 (bake w60000 ) e";
+  const side = (more) => script("vulkan-marked", 100, setUp, `c3000 q0 +0 s F ${more}`);
+  const result = await compare(side(""), side("%25 q2 +1 s"), STAND_INS, "--threshold=20");
+  assert.deepEqual([result.code, result.schedule], [0, "lockstep"]);
+});
+
+test("frames end at one surface's presents, and a program's loading makes none", async () => {
+  assert.equal((await play("gl-unmarked", 9, "", "d1 S d1 s", MESA)).frames, 9);
+  assert.equal((await play("gl-unmarked", 9, "d1 I d1 I d1 I", "d1 S", MESA)).frames, 9);
+});
+
+test("a program may number its own queries, and label its mipmaps", async () => {
+  const { block } = await play("gl-marked", 6, "d1 I", "(mips M ) (drawn d1 ) n S F", MESA);
+  assert.ok(block["gpu:mips"].mean_ms > 0);
+});

@@ -167,7 +167,8 @@ TEST(work_that_rises_on_a_resource_with_slack_passes_and_is_said_first)
 {
     struct game *base = grown(arena, game_new(arena), GPU, 3);
     CHECK_TEXT(text_at(game_judged(arena, base, grown(arena, base, GPU, 1.5), "{}"), "reason"),
-               "Work on gpu rose by 50.0% without lengthening frames here; other hardware may feel "
+               "Work on gpu rose by 50.0%, most of all in draw, without lengthening frames here; "
+               "other hardware may feel "
                "it. A 2% regression is ruled out.");
 }
 

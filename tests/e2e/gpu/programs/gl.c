@@ -3,6 +3,9 @@
  *     (NAME )  a debug group
  *     dN       fills the screen N times
  *     S I      swaps; finishes
+ *     s        swaps a second surface
+ *     M        makes a texture's mipmaps
+ *     n        uses queries 1 to 4, which it never asked for
  *     W O      waits for a new fence; polls it
  *     Q        binds a buffer for the results of queries, which must stay bound and untouched
  *     l C      compiles a display list with a group and a draw; calls it
@@ -23,7 +26,7 @@
 #define SIZE 192
 
 static EGLDisplay display;
-static EGLSurface surface;
+static EGLSurface surface, second_surface;
 static EGLContext context;
 static GLuint query_buffer;
 
@@ -53,6 +56,7 @@ static void make_context(void)
             eglChooseConfig(display, wanted, &config, 1, &(EGLint){ 0 }));
     surface = eglCreatePbufferSurface(display, config,
                                       (EGLint[]){ EGL_WIDTH, SIZE, EGL_HEIGHT, SIZE, EGL_NONE });
+    second_surface = eglCreatePbufferSurface(display, config, NULL);
     context = eglCreateContext(display, config, NULL,
                                (EGLint[]){ EGL_CONTEXT_OPENGL_DEBUG, EGL_TRUE, EGL_NONE });
     REQUIRE(eglMakeCurrent(display, surface, surface, context));
@@ -109,6 +113,27 @@ static void draw_immediately(void)
     glEnd();
 }
 
+static void swap_second_surface(void)
+{
+    eglMakeCurrent(display, second_surface, second_surface, context);
+    eglSwapBuffers(display, second_surface);
+    eglMakeCurrent(display, surface, surface, context);
+}
+
+static void make_mipmaps(void)
+{
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 256, 256, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    glGenerateMipmap(GL_TEXTURE_2D);
+}
+
+static void use_own_queries(void)
+{
+    for (GLuint query = 1; query <= 4; query++) {
+        glBeginQuery(GL_SAMPLES_PASSED, query);
+        glEndQuery(GL_SAMPLES_PASSED);
+    }
+}
+
 static void check_query_buffer(void)
 {
     GLint bound;
@@ -126,6 +151,9 @@ static void play_word(char letter, const char *text, long number)
     case ')': glPopDebugGroup(); break;
     case 'd': while (number-- > 0) glDrawArrays(GL_TRIANGLES, 0, 3); break;
     case 'S': eglSwapBuffers(display, surface); break;
+    case 's': swap_second_surface(); break;
+    case 'M': make_mipmaps(); break;
+    case 'n': use_own_queries(); break;
     case 'I': glFinish(); break;
     case 'W': case 'O': await_fence(letter == 'O'); break;
     case 'Q':

@@ -12,6 +12,7 @@
  *     +N       adds a buffer to the next submission
  *     s S      submits; the second has a fence
  *     W O I    waits for that fence; polls it; waits for the device
+ *     o        asks about that fence once
  *     aN A     allocates N MiB; frees that
  *     T        plays the rest of the word, with commas for spaces, on a new thread; J joins them
  */
@@ -207,6 +208,7 @@ static void play_word(char letter, const char *text, long number)
     case 's': case 'S': submit(letter == 'S' ? fence : VK_NULL_HANDLE); break;
     case 'W': OK(vkWaitForFences(device, 1, &fence, VK_TRUE, UINT64_MAX)); break;
     case 'O': while (vkGetFenceStatus(device, fence) != VK_SUCCESS) continue; break;
+    case 'o': vkGetFenceStatus(device, fence); break;
     case 'I': OK(vkDeviceWaitIdle(device)); break;
     case 'a': allocate((VkDeviceSize)number << 20, &memories[1]); break;
     case 'A': vkFreeMemory(device, memories[1], NULL); break;
