@@ -20,10 +20,15 @@
 /* Programs that differ by more than this factor no longer feel the machine alike. */
 #define FURTHEST_RATIO 1.25
 
+/* Two ranges of frame counts differ if they lie this many times their widths apart. */
+#define LENGTH_MARGIN 10
+
 enum attempt {
     ATTEMPT_MEASURED,
-    ATTEMPT_UNUSABLE, /* the other commit does not build or run, or cannot be compared */
-    ATTEMPT_FAILED,   /* for a reason that may pass */
+    ATTEMPT_UNUSABLE,     /* the other commit does not build or run, or cannot be compared */
+    ATTEMPT_OTHER_LENGTH, /* it plays more frames or fewer */
+    ATTEMPT_NOT_FETCHED,  /* its build is gone, or `fetch` has an outage */
+    ATTEMPT_FAILED,       /* for a reason that may pass */
 };
 
 struct measured {
@@ -48,6 +53,37 @@ static struct policy policy_of(const struct task *task)
     policy.renames = task->benchmark->policy.renames;
     policy.rename_count = task->benchmark->policy.rename_count;
     return policy;
+}
+
+struct frame_counts {
+    double least, most;
+};
+
+static struct frame_counts frame_counts_of(const struct run *solo, const struct run *runs,
+                                           size_t count)
+{
+    struct frame_counts counts = { (double)solo->frame_count, (double)solo->frame_count };
+    for (const struct run *run = runs; run < runs + count; run++)
+        counts = (struct frame_counts){ fmin(counts.least, (double)run->frame_count),
+                                        fmax(counts.most, (double)run->frame_count) };
+    return counts;
+}
+
+/* If the sides keep to different lengths, the ratio covers only the frames that both have, and
+ * would never show a change in the others. A benchmark that runs for a fixed time is compared
+ * whole, or varies about as much from run to run as between the sides. */
+static bool check_lengths(const struct ab_outcome *outcome, struct error *err)
+{
+    const struct comparison_input *input = &outcome->input;
+    struct frame_counts base =
+        frame_counts_of(outcome->base_solo, input->base.runs, input->base.run_count);
+    struct frame_counts head =
+        frame_counts_of(outcome->head_solo, input->head.runs, input->head.run_count);
+    double gap = fmax(head.least - base.most, base.least - head.most);
+    double widths = base.most - base.least + head.most - head.least;
+    return outcome->comparison.shared_frames == 0 || gap <= LENGTH_MARGIN * widths ||
+           fail(err, ERR_MEASUREMENT, "the benchmark went from %.0f frames to %.0f", base.most,
+                head.most);
 }
 
 /* It gets half of the benchmark's share of the time, since a second comparison may follow. */
@@ -79,6 +115,8 @@ static enum attempt compare(struct task *task, const struct ab_side *other, doub
         return interrupt_pending() || runs_alone(task, other, err) ? ATTEMPT_FAILED
                                                                    : ATTEMPT_UNUSABLE;
 
+    if (!check_lengths(&outcome, err))
+        return ATTEMPT_OTHER_LENGTH;
     const struct comparison *comparison = &outcome.comparison;
     if (!comparison->compared || !isfinite(comparison->frame.percent.change)) {
         error_set(err, ERR_MEASUREMENT, "%s", comparison->decision.reason);
@@ -92,6 +130,15 @@ static enum attempt compare(struct task *task, const struct ab_side *other, doub
     return ATTEMPT_MEASURED;
 }
 
+static enum attempt failure_to_build(const struct task *task, const struct error *why)
+{
+    if (interrupt_pending() || why->kind == ERR_SYSTEM)
+        return ATTEMPT_FAILED;
+    if (why->kind == ERR_UNAVAILABLE)
+        return task->ci->origin.fetch ? ATTEMPT_NOT_FETCHED : ATTEMPT_FAILED;
+    return ATTEMPT_UNUSABLE;
+}
+
 /* Without `measured`, it only finds out whether the commit builds and runs. */
 static enum attempt attempt(struct task *task, const char *commit, double precision,
                             struct measured *measured, struct error *err)
@@ -102,8 +149,7 @@ static enum attempt attempt(struct task *task, const char *commit, double precis
     enum attempt result = ATTEMPT_UNUSABLE;
     if ((git && !git_obtain(git, commit, err)) ||
         !task_build_revision(task, commit, &built, &side, err)) {
-        if (interrupt_pending() || err->kind == ERR_SYSTEM || err->kind == ERR_UNAVAILABLE)
-            result = ATTEMPT_FAILED;
+        result = failure_to_build(task, err);
     } else if (measured) {
         result = compare(task, &side, precision, measured, err);
     } else if (runs_alone(task, &side, err)) {
@@ -165,13 +211,16 @@ static enum attempt measure_after(struct task *task, struct reference_reply past
 {
     struct measured measured;
     enum attempt result = attempt(task, past.reference, PRECISION, &measured, err);
-    if (result == ATTEMPT_UNUSABLE && !text_equal(past.reference, past.previous)) {
+    if ((result == ATTEMPT_UNUSABLE || result == ATTEMPT_NOT_FETCHED) &&
+        !text_equal(past.reference, past.previous)) {
         struct error why = *err;
         past.percent.change = 0;
         result = attempt(task, past.previous, REFERENCE_PRECISION, &measured, err);
         if (result == ATTEMPT_MEASURED)
             note_new_reference(task, past.reference, "the commit measured last takes its place",
                                &why);
+        else if (result == ATTEMPT_UNUSABLE)
+            result = failure_to_build(task, &why); /* the reference may yet come back */
     }
     if (result != ATTEMPT_MEASURED)
         return result;
@@ -197,7 +246,15 @@ static bool adjust(struct task *task, struct adjustment *adjustment, struct erro
     struct error why = { 0 };
     if (past.previous && text_equal(past.benchmark_version, task->benchmark->version)) {
         enum attempt result = measure_after(task, past, adjustment, err);
-        if (result != ATTEMPT_UNUSABLE)
+        if (result == ATTEMPT_NOT_FETCHED) {
+            /* An outage must not make a break. The old builds are gone only if they still cannot be
+             * fetched after this commit's could. */
+            if (!origin_check_fetch(task->arena, &task->ci->origin, task->ci->revisions.commit,
+                                    err))
+                return fail_within(err, "neither its reference nor this commit can be fetched");
+            result = measure_after(task, past, adjustment, err);
+        }
+        if (result == ATTEMPT_MEASURED || result == ATTEMPT_FAILED)
             return result == ATTEMPT_MEASURED;
         why = *err;
     }

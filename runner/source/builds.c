@@ -311,6 +311,17 @@ bool origin_build(struct arena *arena, const struct origin *origin, const char *
     return true;
 }
 
+bool origin_check_fetch(struct arena *arena, const struct origin *origin, const char *revision,
+                        struct error *err)
+{
+    const char *folder = folder_make_temporary(arena, err);
+    if (!folder)
+        return false;
+    bool ok = fetch_files(&(struct order){ arena, origin, .revision = revision }, folder, err);
+    folder_remove(folder);
+    return ok;
+}
+
 void built_distrust(const struct built *built)
 {
     if (built->stamp)

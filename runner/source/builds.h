@@ -42,6 +42,10 @@ MUST_USE bool origin_build(struct arena *arena, const struct origin *origin, con
                            const struct config_variant *variant, struct built *built,
                            struct error *err);
 
+/* Whether `fetch` can get the revision now, whatever the cache holds. */
+MUST_USE bool origin_check_fetch(struct arena *arena, const struct origin *origin,
+                                 const char *revision, struct error *err);
+
 /* Has the cache make it anew next time. */
 void built_distrust(const struct built *built);
 
