@@ -20,6 +20,7 @@ struct side_build {
 struct variant_builds {
     struct ci *ci;
     struct side_build head, base;
+    struct config own; /* the file that gives the benchmarks' versions */
 };
 
 static bool compares_with_base(const struct ci *ci)
@@ -101,12 +102,20 @@ static bool prepare_side(struct task *task, const struct side_build *build, stru
                             task->ci->origin.folder, &task->ci->machine, side, err);
 }
 
-static void build_revision(struct ci *ci, const char *revision, struct side_build *build)
+static void build_revision(struct ci *ci, const struct origin *origin, const char *revision,
+                           struct side_build *build)
 {
     cli_lock_release(&ci->lock);
-    if (origin_build(ci->cli->arena, &ci->origin, revision, build->variant, &build->built,
-                     &build->why))
+    if (origin_build(ci->cli->arena, origin, revision, build->variant, &build->built, &build->why))
         build->folder = build->built.folder;
+}
+
+/* With the overlay, a pull request could change its own base, and so hide what it did. */
+static void build_base(struct ci *ci, struct side_build *base)
+{
+    struct origin as_committed = ci->origin;
+    as_committed.overlay = NULL;
+    build_revision(ci, &as_committed, ci->revisions.base, base);
 }
 
 /* Each comparison gets an equal share of what is left, so time that one does not need flows on.
@@ -161,7 +170,7 @@ static bool compare_with_base(struct variant_builds *builds, struct task *task,
     baseline->entry.against = AGAINST_BASE;
 
     if (!base->folder && base->why.kind == ERR_NONE)
-        build_revision(ci, ci->revisions.base, base);
+        build_base(ci, base);
     if (!prepare_side(task, base, &baseline->side, err))
         return fail_within(err, "the base");
     baseline->side.commit = ci->revisions.base;
@@ -241,7 +250,9 @@ static void measure_benchmark(struct variant_builds *builds,
 {
     struct ci *ci = builds->ci;
     struct arena arena = { 0 };
-    struct task task = { ci, &arena, benchmark, .variant = builds->base.variant };
+    struct config_benchmark versioned = *benchmark;
+    versioned.version = config_version_in(&builds->own, benchmark);
+    struct task task = { ci, &arena, &versioned, .variant = builds->base.variant };
     if (ci->forge.system != FORGE_NONE) /* a log shows no progress */
         console_note(arena_printf(&arena, "%s · %s", benchmark->name, task.variant->name));
     if (ci->revisions.history)
@@ -256,14 +267,16 @@ static void measure_benchmark(struct variant_builds *builds,
 }
 
 /* A tree that holds another build's files is left alone, and its commit is built like the base. */
-static void build_head(struct ci *ci, struct side_build *head)
+static void build_head(struct variant_builds *builds)
 {
+    struct ci *ci = builds->ci;
+    struct side_build *head = &builds->head;
     struct arena *arena = ci->cli->arena;
     console_progress("building %s", head->variant->name);
     if (ci->options.backfills) {
         if (origin_variant(arena, &ci->origin, ci->revisions.commit, &ci->gate, head->variant->name,
-                           NULL, &head->variant, &head->why))
-            build_revision(ci, ci->revisions.commit, head);
+                           &builds->own, &head->variant, &head->why))
+            build_revision(ci, &ci->origin, ci->revisions.commit, head);
     } else if (ci->options.no_build ||
                checkout_build(arena, &ci->origin, head->variant, &head->built, &head->why)) {
         head->folder = ci->origin.folder;
@@ -271,9 +284,8 @@ static void build_head(struct ci *ci, struct side_build *head)
         console_note(arena_printf(arena, "Head is built apart: %s.", head->why.message));
         struct origin by_git = ci->origin;
         by_git.fetch = NULL;
-        if (origin_build(arena, &by_git, ci->revisions.commit, head->variant, &head->built,
-                         &head->why))
-            head->folder = head->built.folder;
+        by_git.overlay = NULL;
+        build_revision(ci, &by_git, ci->revisions.commit, head);
     } else if (head->why.kind == ERR_CONFLICT) {
         checkout_advise(&head->why);
     }
@@ -297,13 +309,14 @@ static void measure_variant(struct ci *ci, const struct config_variant *variant)
         .ci = ci,
         .head = { .variant = &ci->head.variants[variant - ci->gate.variants] },
         .base = { .variant = variant, .folder = ci->options.revisions.base_folder },
+        .own = ci->gate,
     };
     for (size_t i = 0; i < ci->gate.benchmark_count && !interrupt_pending(); i++) {
         if (!ci_selects(ci, &ci->gate.benchmarks[i], variant->name) ||
             (ci->options.backfills && has_history(ci, &ci->gate.benchmarks[i], variant)))
             continue;
         if (!builds.head.folder && builds.head.why.kind == ERR_NONE)
-            build_head(ci, &builds.head);
+            build_head(&builds);
         measure_benchmark(&builds, &ci->gate.benchmarks[i]);
     }
     built_release(&builds.base.built);

@@ -232,6 +232,16 @@ static void note_configs(struct ci *ci, const struct sides *sides)
     }
 }
 
+/* A pull request needs it only for a pin. */
+static bool read_overlay(struct ci *ci, struct error *err)
+{
+    bool needed = ci->revisions.history;
+    for (size_t i = 0; i < ci->gate.benchmark_count; i++)
+        needed |= ci->gate.benchmarks[i].pin.revision != NULL;
+    return !needed ||
+           overlay_read(ci->cli->arena, ci->origin.folder, &ci->gate, &ci->origin.overlay, err);
+}
+
 bool ci_prepare(struct ci *ci, struct error *err)
 {
     struct arena *arena = ci->cli->arena;
@@ -248,7 +258,8 @@ bool ci_prepare(struct ci *ci, struct error *err)
     if (!revisions_find(&options, &ci->forge, ci->origin.git, &ci->revisions, err))
         return forge_explain_fetch(&ci->forge, err);
     if ((!ci->revisions.history && !read_base(ci, sides, err)) || !choose_gate(ci, sides, err) ||
-        !ci_check_selection(ci, err) || !label_check("machine", ci->options.machine, err))
+        !ci_check_selection(ci, err) || !label_check("machine", ci->options.machine, err) ||
+        !read_overlay(ci, err))
         return false;
 
     ci->machine =

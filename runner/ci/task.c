@@ -100,11 +100,9 @@ bool task_build_revision(struct task *task, const char *revision, struct built *
         !config_workloads(task->arena, task->benchmark, variant, built->folder, ci->origin.folder,
                           &ci->machine, side, err))
         return false;
-    const struct config_benchmark *then = config_find_benchmark(&own, task->benchmark->name, NULL);
     side->commit = revision;
     side->built = built->period;
-    if (then)
-        side->benchmark_version = then->version;
+    side->benchmark_version = config_version_in(&own, task->benchmark);
     return true;
 }
 

@@ -69,7 +69,8 @@ static bool prepare(struct backfill *backfill, struct error *err)
         machine_detect(arena, job->options.machine ? job->options.machine : job->gate.machine);
     job->origin = (struct origin){ folder, job->gate.fetch, .progress = console_progress,
                                    .note = console_note };
-    return open_range(backfill, job->cli->operands.items[0], err) &&
+    return overlay_read(arena, folder, &job->gate, &job->origin.overlay, err) &&
+           open_range(backfill, job->cli->operands.items[0], err) &&
            collector_from_environment(arena, &job->collector, err);
 }
 

@@ -38,6 +38,23 @@ const char *config_find(struct arena *arena, struct error *err)
     return folder;
 }
 
+const char *config_plain_path(struct arena *arena, const char *path)
+{
+    struct words parts = text_split(arena, path, "/\\"), kept = { 0 };
+    for (size_t i = 0; i < parts.count; i++)
+        if (!text_equal(parts.items[i], "."))
+            words_add(arena, &kept, parts.items[i]);
+    return text_join(arena, kept, "/");
+}
+
+const char *config_version_in(const struct config *other, const struct config_benchmark *benchmark)
+{
+    const struct config_benchmark *same = config_find_benchmark(other, benchmark->name, NULL);
+    if (!same && benchmark->renamed_from)
+        same = config_find_benchmark(other, benchmark->renamed_from, NULL);
+    return same ? same->version : benchmark->version;
+}
+
 static void explain_unknown(const char *what, const char *typed, struct words names,
                             struct error *err)
 {

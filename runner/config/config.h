@@ -84,6 +84,7 @@ struct config {
     int explain; /* an enum ab_explain */
 
     const char *main_branch, *fetch, *machine; /* NULL when the file does not say */
+    struct words overlay;                      /* plain paths, all inside the file's folder */
 };
 
 /* A mistake is reported as "NAME:LINE: ...". */
@@ -97,6 +98,12 @@ MUST_USE bool config_load(struct arena *arena, const char *folder, struct config
 /* The absolute path of the nearest folder that has a framegate.yml, from here up to the top of the
  * checkout. NULL, with ERR_NOT_FOUND, if there is none. */
 MUST_USE const char *config_find(struct arena *arena, struct error *err);
+
+/* A relative path with single forward slashes between its parts, and no part ".". */
+const char *config_plain_path(struct arena *arena, const char *path);
+
+/* The benchmark's version in another revision's file, or its own if that file lacks it. */
+const char *config_version_in(const struct config *other, const struct config_benchmark *benchmark);
 
 /* NULL if there is none of that name; `err`, which may be NULL, then says what there is. */
 const struct config_benchmark *config_find_benchmark(const struct config *config, const char *name,

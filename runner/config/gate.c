@@ -70,6 +70,7 @@ static json_t *job_settings(const struct config *config)
     json_object_set_new(settings, "schedule", json_text(ab_schedule_names[config->schedule]));
     json_object_set_new(settings, "main_branch", json_text(config->main_branch));
     json_object_set_new(settings, "machine", json_text(config->machine));
+    json_object_set_new(settings, "overlay", words_to_json(config->overlay));
     return settings;
 }
 

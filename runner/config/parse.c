@@ -48,6 +48,7 @@ static void add_job_keys(struct arena *arena, struct keys *keys, struct config *
         { "accept_trailers", .flag = &config->accept_trailers },
         { "main_branch", .label = &config->main_branch },
         { "fetch", .text = &config->fetch },
+        { "overlay", .words = &config->overlay },
         { "machine", .label = &config->machine },
     };
     keys_add(arena, keys, table, COUNT(table));
@@ -198,6 +199,23 @@ static bool check_inside(const struct node *map, const char *key, struct words p
                            "\"%s\" must be relative to this file, so that each revision has its "
                            "own; found \"%.200s\"",
                            key, paths.items[i]);
+    return true;
+}
+
+static bool finish_overlay(struct arena *arena, const struct node *root, struct words paths,
+                           struct error *err)
+{
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *written = paths.items[i];
+        paths.items[i] = config_plain_path(arena, written);
+        struct words parts = text_split(arena, paths.items[i], "/");
+        if (file_is_absolute(written) || parts.count == 0 || words_have(parts, "..") ||
+            words_have(parts, ".git"))
+            return fail_at(place_of(root, "overlay"), err,
+                           "\"overlay\" takes paths below this file's folder, relative to it and "
+                           "without \"..\" or \".git\"; found \"%.200s\"",
+                           written);
+    }
     return true;
 }
 
@@ -383,6 +401,7 @@ static bool read_file(struct arena *arena, const struct node *root, struct confi
     config->baseline = (enum config_baseline)top.baseline;
     config->schedule = (enum ab_schedule)top.schedule;
     return finish_draft(arena, &defaults, err) && check_variant(root, &variant, err) &&
+           finish_overlay(arena, root, config->overlay, err) &&
            read_variants(arena, top.variants, &variant, config, err) &&
            read_benchmarks(arena, top.benchmarks, &defaults.benchmark, config, err) &&
            check_former_names(&top, config, err) &&

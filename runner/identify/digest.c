@@ -35,11 +35,16 @@ const char *digest_text(struct arena *arena, const struct digest *digest)
     return text_hex(arena, digest->bytes, sizeof digest->bytes);
 }
 
-struct digest digest_of_text(const char *text)
+struct digest digest_of_bytes(struct bytes bytes)
 {
     struct digest digest;
-    crypto_hash_sha256(digest.bytes, (const uint8_t *)text, strlen(text));
+    crypto_hash_sha256(digest.bytes, bytes.data, bytes.size);
     return digest;
+}
+
+struct digest digest_of_text(const char *text)
+{
+    return digest_of_bytes(text_bytes(text));
 }
 
 static int digest_compare(const void *a, const void *b)

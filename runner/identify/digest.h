@@ -16,6 +16,7 @@ typedef bool digest_filter(uint8_t *start, size_t size, struct error *err);
 MUST_USE bool digest_file(const char *path, digest_filter *filter, struct digest *digest,
                           struct error *err);
 
+struct digest digest_of_bytes(struct bytes bytes);
 struct digest digest_of_text(const char *text);
 
 /* One hash of several, whatever their order, as text. It sorts them. */

@@ -8,8 +8,10 @@
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utime.h>
 
 #define MAX_PIPED_BYTES ((size_t)1 << 30)
+#define YEAR_2000_S 946684800
 
 bool fail_to(struct error *err, const char *action, const char *path)
 {
@@ -206,7 +208,7 @@ const char *folder_find(struct arena *arena, const char *folder,
     bool listed = folder_list(&scratch, folder, &names.items, &names.count, &ignored);
     for (size_t i = 0; listed && !found && i < names.count; i++) {
         const char *path = file_join(&scratch, folder, names.items[i]);
-        if (text_equal(names.items[i], ".git") || native_is_link(path))
+        if (text_equal(names.items[i], ".git") || file_is_link(path))
             continue;
         if (file_kind(path) == FILE_FOLDER)
             found = folder_find(arena, path, wanted, context);
@@ -215,6 +217,12 @@ const char *folder_find(struct arena *arena, const char *folder,
     }
     arena_free(&scratch);
     return found;
+}
+
+bool file_backdate(const char *path, struct error *err)
+{
+    struct utimbuf times = { .actime = YEAR_2000_S, .modtime = YEAR_2000_S };
+    return utime(path, &times) == 0 || fail_to(err, "set the time of", path);
 }
 
 bool period_holds(struct period period, double written_at)

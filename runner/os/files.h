@@ -16,6 +16,7 @@ enum file_kind {
 
 /* Follows links. */
 enum file_kind file_kind(const char *path);
+bool file_is_link(const char *path);
 
 /* Text that changes whenever the file is written or replaced, as finely as the file system keeps
  * time. NULL if there is no such file. */
@@ -26,6 +27,9 @@ const char *file_stamp(struct arena *arena, const char *path);
 
 /* When it was last written, on clock_unix_seconds. 0 if it is missing. */
 double file_written_at(const char *path);
+
+/* Sets that time to one before any checkout's. */
+MUST_USE bool file_backdate(const char *path, struct error *err);
 
 /* A stretch of that clock. */
 struct period {

@@ -21,7 +21,6 @@ enum open_mode {
     OPEN_NEW_PROGRAM,
 };
 FILE *native_open(const char *path, enum open_mode mode);
-bool native_is_link(const char *path);
 bool native_is_seekable(FILE *file);
 bool native_sync(FILE *file);
 bool native_move(const char *from, const char *to, bool replace);

@@ -127,6 +127,8 @@ static const char *key_of(const struct order *order, const struct config_variant
     add_to_key(&key, order->revision);
     add_to_key(&key, origin->fetch ? NULL : worktree_manner(origin->git));
     add_to_key(&key, variant ? order->settings : NULL);
+    if (variant && origin->overlay)
+        add_to_key(&key, origin->overlay->digest);
     return buffer_finish(&key, order->arena);
 }
 
@@ -151,9 +153,14 @@ static bool fetch_files(const struct order *order, const char *folder, struct er
            fail(err, ERR_UNAVAILABLE, "\"fetch\" put nothing in FRAMEGATE_DESTINATION");
 }
 
+static const char *prefix_of(const struct origin *origin)
+{
+    return origin->fetch ? "" : origin->git->prefix;
+}
+
 static const char *project_in(const struct order *order, const char *tree)
 {
-    const char *prefix = order->origin->fetch ? "" : order->origin->git->prefix;
+    const char *prefix = prefix_of(order->origin);
     return *prefix ? file_join(order->arena, tree, prefix) : tree;
 }
 
@@ -178,6 +185,12 @@ static void explain_miss(const struct order *order)
 
 static bool build_tree(struct order *order, const char *tree, struct error *err)
 {
+    /* A finished build may have its program in an overlaid folder, and could not make it again. */
+    const struct overlay *overlay = order->origin->overlay;
+    bool clears = order->variant->build != NULL;
+    if (overlay && !overlay_write(overlay, tree, prefix_of(order->origin), clears, err))
+        return false;
+
     const char *project = project_in(order, tree);
     if (file_kind(project) != FILE_FOLDER)
         return fail(err, ERR_MEASUREMENT, "it has no folder %s", order->origin->git->prefix);
@@ -268,13 +281,16 @@ bool origin_config(struct arena *arena, const struct origin *origin, const char 
 {
     if (!check_origin(origin, err))
         return false;
+    const struct overlay_file *overlaid = overlay_find(origin->overlay, CONFIG_FILE);
+    if (overlaid)
+        return config_parse(arena, CONFIG_FILE, overlaid->contents, config, err);
+
     struct order order = { arena, origin, .revision = revision };
     struct bytes text;
     bool ok = origin->fetch
                   ? fetch_config(&order, &text, err)
                   : git_read_file(origin->git, revision, CONFIG_FILE, CONFIG_MAX_BYTES, &text, err);
-    const char *prefix = origin->fetch ? "" : origin->git->prefix;
-    const char *name = arena_printf(arena, "%.12s:%s" CONFIG_FILE, revision, prefix);
+    const char *name = arena_printf(arena, "%.12s:%s" CONFIG_FILE, revision, prefix_of(origin));
     return ok && config_parse(arena, name, text, config, err);
 }
 

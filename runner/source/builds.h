@@ -5,12 +5,14 @@
 
 #include "runner/config/config.h"
 #include "runner/git/git.h"
+#include "runner/source/overlay.h"
 
 /* Where revisions come from: the user's `fetch` command if there is one, and otherwise git. */
 struct origin {
     const char *folder; /* holds the user's framegate.yml */
     const char *fetch;
     const struct git *git; /* opened in `folder`. Revisions are then commits that the clone has */
+    const struct overlay *overlay; /* for every revision that is built; may be NULL */
 
     /* Told what is about to take time: console_progress fits. May be NULL. */
     void (*progress)(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -25,7 +27,7 @@ struct built {
     struct claim *claim;
 };
 
-/* The revision's own framegate.yml. ERR_NOT_FOUND only if it has none. */
+/* The revision's own framegate.yml, or the overlay's. ERR_NOT_FOUND only if it has none. */
 MUST_USE bool origin_config(struct arena *arena, const struct origin *origin, const char *revision,
                             struct config *config, struct error *err);
 

@@ -76,7 +76,7 @@ double file_written_at(const char *path)
     return (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
 }
 
-bool native_is_link(const char *path)
+bool file_is_link(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);

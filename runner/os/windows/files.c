@@ -151,7 +151,7 @@ double file_written_at(const char *path)
     return inspect(path, &facts) == FILE_MISSING ? 0 : win32_unix_seconds(facts.ftLastWriteTime);
 }
 
-bool native_is_link(const char *path)
+bool file_is_link(const char *path)
 {
     DWORD attributes = GetFileAttributesA(path);
     return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT);
