@@ -2,14 +2,17 @@
 #include "runner/commands/commands.h"
 
 #include "core/base/json.h"
+#include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/report/words.h"
 #include "runner/bisect/range.h"
 #include "runner/ci/ci.h"
 #include "runner/cli/groups.h"
 #include "runner/console/console.h"
+#include "runner/git/branches.h"
 #include "runner/identify/machine.h"
 #include "runner/measure/measure.h"
+#include "runner/os/files.h"
 #include "runner/os/process.h"
 #include "runner/os/system.h"
 
@@ -21,6 +24,9 @@ struct backfill {
     struct ci job; /* what the jobs of all commits share */
     struct range range;
     size_t every;
+    size_t last_on_main; /* a position in the range; later commits are on `branch` */
+    const char *branch;
+    struct table shown;             /* the failures whose output was printed */
     size_t measured, known, failed; /* commits */
     json_t *jobs;
 };
@@ -34,7 +40,8 @@ static bool read_options(struct backfill *backfill, struct error *err)
           .count = &backfill->every, .min = 1, .max = MAX_EVERY },
         { "benchmark", "NAME", "Only this benchmark; may be repeated", .list = &given->benchmarks },
         { "variant", "NAME", "Only this variant; may be repeated", .list = &given->variants },
-        { "branch", "NAME", "The commits' branch (default: the main one)",
+        { "branch", "NAME",
+          "The commits' branch (default: main for its own, else the one they are on)",
           .text = &given->revisions.branch },
         { "max-time", "SECONDS", "For each commit's comparisons together",
           .number = &given->max_time_s, .max = MEASURE_MAX_TIMEOUT_S },
@@ -46,15 +53,43 @@ static bool read_options(struct backfill *backfill, struct error *err)
            label_check("machine", given->machine, err);
 }
 
+/* Without git, and without --branch, the revisions are the main branch's. */
+static bool choose_branch(struct backfill *backfill, const char *to, struct error *err)
+{
+    const struct git *git = backfill->job.origin.git;
+    const struct range *range = &backfill->range;
+    backfill->branch = backfill->job.options.revisions.branch;
+    if (backfill->branch || !git)
+        return true;
+
+    const char *main_branch = backfill->job.gate.main_branch;
+    const char *last = range->commits[range->last].id;
+    size_t lacking = range->last;
+    if (!branch_count_lacking(git, main_branch ? main_branch : git_default_branch(git), last,
+                              &lacking, err))
+        return false;
+    backfill->last_on_main = range->last - lacking;
+    if (lacking == 0)
+        return true;
+    backfill->branch = branch_of_commit(git, last, to, err);
+    if (!backfill->branch)
+        return fail(err, ERR_USAGE,
+                    "the main branch lacks %.12s, and %s; name its branch with --branch", last,
+                    err->message);
+    return label_check("branch", backfill->branch, err);
+}
+
 static bool open_range(struct backfill *backfill, const char *written, struct error *err)
 {
     struct arena *arena = backfill->job.cli->arena;
     const char *dots = strstr(written, "..");
     if (!dots || dots == written || dots[2] == '.')
         return fail(err, ERR_USAGE, "give the commits as FROM..TO, as in HEAD~100..HEAD");
+    const char *to = dots[2] ? dots + 2 : "HEAD";
     return range_open(arena, &backfill->job.origin,
-                      arena_copy(arena, written, (size_t)(dots - written)),
-                      dots[2] ? dots + 2 : "HEAD", &backfill->range, err);
+                      arena_copy(arena, written, (size_t)(dots - written)), to, &backfill->range,
+                      err) &&
+           choose_branch(backfill, to, err);
 }
 
 static bool prepare(struct backfill *backfill, struct error *err)
@@ -74,7 +109,34 @@ static bool prepare(struct backfill *backfill, struct error *err)
            collector_from_environment(arena, &job->collector, err);
 }
 
-static void print_job(const struct ci *ci, size_t number, size_t count)
+/* What stays the same when a failure repeats in another commit. Revisions, line numbers and the
+ * absolute paths of builds and temporary files do not. */
+static const char *failure_key(struct arena *arena, const char *message)
+{
+    struct words words = text_split(arena, message, " \n'\"`"), kept = { 0 };
+    for (size_t i = 0; i < words.count; i++)
+        if (!strpbrk(words.items[i], "0123456789") && !file_is_absolute(words.items[i]))
+            words_add(arena, &kept, words.items[i]);
+    return text_join(arena, kept, " ");
+}
+
+static void put_output(struct backfill *backfill, struct arena *arena,
+                       const struct job_entry *entry, struct buffer *out)
+{
+    size_t count, seen = backfill->shown.count;
+    const char **lines = words_error_details(arena, entry, &count);
+    if (count == 0)
+        return;
+    const char *key = failure_key(arena, entry->error.message);
+    if (table_intern(backfill->job.cli->arena, &backfill->shown, key, strlen(key)) < seen) {
+        buffer_puts(out, "      Its output was as above.\n");
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(out, "      %s\n", lines[i]);
+}
+
+static void print_job(struct backfill *backfill, const struct ci *ci, size_t number, size_t count)
 {
     struct arena *arena = ci->cli->arena;
     const struct job *job = &ci->job;
@@ -83,9 +145,11 @@ static void print_job(const struct ci *ci, size_t number, size_t count)
                   text_printable(arena, ci->details.subject ? ci->details.subject : ""),
                   job->entry_count ? "" : " (already measured)");
     for (const struct job_entry *entry = job->entries; entry < job->entries + job->entry_count;
-         entry++)
+         entry++) {
         buffer_printf(&out, "    %s: %s\n", text_printable(arena, words_entry_name(arena, entry)),
                       words_cause(arena, entry));
+        put_output(backfill, arena, entry, &out);
+    }
     for (size_t i = 0; i < job->caveats.count; i++)
         buffer_printf(&out, "    %s\n", text_printable(arena, job->caveats.items[i].message));
     console_print(&out);
@@ -133,13 +197,14 @@ static bool measure_range(struct backfill *backfill, struct error *err)
             (struct revisions){ .history = true,
                                 .recorded = true,
                                 .commit = range_revision(&arena, &backfill->range, position),
-                                .branch = ci.options.revisions.branch };
+                                .branch =
+                                    position > backfill->last_on_main ? backfill->branch : NULL };
         ci.job = (struct job){ .commit = ci.revisions.commit, .branch = ci.revisions.branch };
         ok = measure_commit(backfill, &ci, err);
         if (ok && cli.json)
             json_array_append_new(backfill->jobs, job_to_json(&ci.job));
         else if (ok)
-            print_job(&ci, number, count);
+            print_job(backfill, &ci, number, count);
         arena_free(&arena);
     }
     return ok;
@@ -180,6 +245,10 @@ static bool backfill(struct cli *cli, struct error *err)
         print_summary(&backfill);
     else if (backfill.measured > 0)
         console_warn("the same command goes on from here");
+    if (ok && backfill.failed > 0 && !backfill.job.origin.overlay)
+        console_note(
+            "If old commits lack the benchmark, list its files under \"overlay\" in " CONFIG_FILE
+            ", and each gets a copy of yours.");
     if (ok && backfill.measured + backfill.known == 0)
         cli->exit_code = EXIT_TROUBLE;
     json_decref(backfill.jobs);

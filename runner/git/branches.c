@@ -1,0 +1,68 @@
+#include "runner/git/branches.h"
+
+#include "core/base/text.h"
+#include "runner/git/run.h"
+
+#include <string.h>
+
+#define LOCAL "refs/heads/"
+
+bool branch_count_lacking(const struct git *git, const char *branch, const char *commit,
+                          size_t *count, struct error *err)
+{
+    if (!branch)
+        return true;
+    const char *tips[] = {
+        git_resolve(git, arena_printf(git->arena, LOCAL "%s", branch), err),
+        git_branch_tip(git, branch, false, err),
+    };
+    for (size_t i = 0; i < COUNT(tips) && *count > 0; i++) {
+        struct git_commit *commits;
+        size_t lacking = *count;
+        if (tips[i] && !git_log(git, tips[i], commit, true, &commits, &lacking, err))
+            return false;
+        *count = MIN(*count, lacking);
+    }
+    return true;
+}
+
+/* NULL if the ref is no branch. */
+static const char *branch_of_ref(const char *ref, const char *remote)
+{
+    if (ref && text_starts_with(ref, LOCAL))
+        return ref + strlen(LOCAL);
+    const char *name = ref && text_starts_with(ref, remote) ? ref + strlen(remote) : NULL;
+    return text_equal(name, "HEAD") ? NULL : name;
+}
+
+const char *branch_of_commit(const struct git *git, const char *commit, const char *written,
+                             struct error *err)
+{
+    struct arena *arena = git->arena;
+    const char *remote =
+        arena_printf(arena, "refs/remotes/%s/", git->remote ? git->remote : "origin");
+    const char *listing = git_ask(
+        git, GIT_ARGS("for-each-ref", "--format=%(refname)", "--contains", commit, LOCAL, remote),
+        err);
+    if (!listing)
+        return NULL;
+    struct words refs = text_split(arena, listing, "\n"), names = { 0 };
+    for (size_t i = 0; i < refs.count; i++) {
+        const char *name = branch_of_ref(refs.items[i], remote);
+        if (name && !words_have(names, name))
+            words_add(arena, &names, name);
+    }
+
+    const char *stem = arena_copy(arena, written, strcspn(written, "~^"));
+    const char *ref = git_ask(
+        git, GIT_ARGS("rev-parse", "--verify", "--quiet", "--symbolic-full-name", stem), err);
+    const char *likeliest[] = { branch_of_ref(ref, remote), git_current_branch(git) };
+    for (size_t i = 0; i < COUNT(likeliest); i++)
+        if (likeliest[i] && words_have(names, likeliest[i]))
+            return likeliest[i];
+    if (names.count == 1)
+        return names.items[0];
+    error_set(err, ERR_NOT_FOUND, "it is on %s",
+              names.count ? text_head(arena, text_list(arena, names), 200) : "no other");
+    return NULL;
+}
