@@ -172,7 +172,7 @@ static double ratio_of(struct interval percent)
 static void confirm_step(struct task *task, const char *previous, double suspected_pct,
                          struct adjustment *adjustment)
 {
-    struct measured step;
+    struct measured step = { 0 };
     struct error why;
     if (attempt(task, previous, PRECISION, &step, &why) != ATTEMPT_MEASURED)
         return;
@@ -187,7 +187,7 @@ static void confirm_step(struct task *task, const char *previous, double suspect
 
 static void become_reference(struct task *task, struct adjustment *adjustment)
 {
-    struct measured again;
+    struct measured again = { 0 };
     struct error why;
     if (attempt(task, adjustment->reference.base, REFERENCE_PRECISION, &again, &why) ==
             ATTEMPT_MEASURED &&
@@ -209,7 +209,7 @@ static void note_new_reference(struct task *task, const char *old, const char *n
 static enum attempt measure_after(struct task *task, struct reference_reply past,
                                   struct adjustment *adjustment, struct error *err)
 {
-    struct measured measured;
+    struct measured measured = { 0 };
     enum attempt result = attempt(task, past.reference, PRECISION, &measured, err);
     if ((result == ATTEMPT_UNUSABLE || result == ATTEMPT_NOT_FETCHED) &&
         !text_equal(past.reference, past.previous)) {
