@@ -349,6 +349,7 @@ paths:
       x-scope: read
       parameters:
         - { name: base, in: query, schema: { type: string } }
+        - { name: times, in: query, schema: { type: string } }
       responses:
         2XX: { $ref: "#/components/responses/Json" }
         default: { $ref: "#/components/responses/Error" }

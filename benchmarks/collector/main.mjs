@@ -136,6 +136,25 @@ async function measureHistory(studio, older) {
   }
 }
 
+/** The worst case, in the last track: each commit is the reference of the next. */
+async function measureReferences(collector, studio, older) {
+  const last = `track_id IN (SELECT id FROM tracks WHERE benchmark = 'scene ${TRACKS - 1}')`;
+  await sql(
+    collector,
+    `UPDATE submissions SET adjusted = true, change_pct = '{0, -0.5, 0.5}',
+       reference = nullif('c' || substr(revision, 2)::int - 1, 'c-1')
+     WHERE kind = 'history' AND NOT adjusted AND ${last}`,
+    `UPDATE lines SET adjusted = true WHERE ${last}`,
+    "VACUUM ANALYZE submissions",
+  );
+  const [usual, tenfold] = await medians(
+    () => studio.get("/overview"),
+    () => older.get("/overview"),
+  );
+  report(`the overview with ${COMMITS} chained references`, usual, 100, "ms");
+  reportRatio("  at ten times the history", tenfold, usual, SAME_SPEED);
+}
+
 async function measureLoad(collector, studio, run) {
   const [{ id }] = (await studio.get("/submissions?kind=history&limit=1")).submissions;
   const paths = [`/submissions/${id}`, "/comparisons", "/findings", "/overview"];
@@ -176,6 +195,7 @@ try {
   await measureStoring(collector, run);
   await measureTrend(collector, studio);
   await measureHistory(studio, older);
+  await measureReferences(collector, studio, older);
   await measureLoad(collector, studio, run);
   const [, peakKb] = /VmHWM:\s*(\d+)/.exec(
     readFileSync(`/proc/${collector.child.pid}/status`, "utf8"),

@@ -8,6 +8,7 @@
 
 struct answer {
     bool own_is_measured, own_is_adjusted, own_has_reference;
+    const char *own_version;
     const struct measurement *previous; /* the nearest adjusted ancestor, or NULL */
     struct stored_adjustment of_previous;
 };
@@ -23,6 +24,7 @@ static bool answer_from(struct store *store, int64_t track, const struct baselin
     for (size_t i = line.count; i-- > 0 && !answer->previous;) {
         if (text_equal(line.points[i]->revision, query->revision)) {
             answer->own_is_measured = true;
+            answer->own_version = line.points[i]->benchmark_version;
             answer->own_is_adjusted = stored[i].adjusted;
             answer->own_has_reference = stored[i].reference != NULL;
         } else if (stored[i].adjusted) {
@@ -77,7 +79,9 @@ bool reference_find(struct request *request, struct error *err)
             return false;
 
     /* A commit that was its own reference can be joined to history that has come before it. */
-    bool adjusted = answer.own_is_adjusted && (answer.own_has_reference || !answer.previous);
+    bool can_join =
+        answer.previous && text_equal(answer.previous->benchmark_version, answer.own_version);
+    bool adjusted = answer.own_is_adjusted && (answer.own_has_reference || !can_join);
     return reply_json(request, MHD_HTTP_OK,
                       json_pack("{s:b, s:b, s:o}", "measured", answer.own_is_measured, "adjusted",
                                 adjusted, "previous", previous_to_json(&answer)));

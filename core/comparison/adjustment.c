@@ -60,8 +60,6 @@ static void add_blocks(struct arena *arena, const struct comparison *comparison,
                 .base_total = isnan(base_self) ? NAN : 0,
                 .base_self = base_self,
                 .head_self = isnan(row->head_ms) ? NAN : fmax(row->head_ms / frame_ms, 0),
-                .wait = row->wait,
-                .changed = row->status != STATUS_UNCLEAR && row->status != STATUS_MOVED,
             };
     }
     for (const struct block_change *row = rows; row < end; row++) {
@@ -79,20 +77,7 @@ struct ratios ratios_of(struct arena *arena, const struct comparison *comparison
 {
     struct ratios ratios = { comparison->base.commit, .percent = comparison->frame.percent };
     add_blocks(arena, comparison, &ratios);
-    for (size_t i = 0; i < comparison->counters.count; i++)
-        if (comparison->counters.items[i].changed && ratios.counter_count < RATIOS_MAX_COUNTERS)
-            *arena_push(arena, ratios.counters, ratios.counter_count) =
-                comparison->counters.items[i];
     return ratios;
-}
-
-void ratios_keep_changes(struct ratios *ratios)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < ratios->block_count; i++)
-        if (ratios->blocks[i].changed)
-            ratios->blocks[kept++] = ratios->blocks[i];
-    ratios->block_count = kept;
 }
 
 void ratios_fields(struct codec codec, struct ratios *ratios)
@@ -105,18 +90,10 @@ void ratios_fields(struct codec codec, struct ratios *ratios)
         struct block_ratio *block = &ratios->blocks[i];
         codec_text(item, "thread", &block->name.thread);
         codec_text(item, "path", &block->name.path);
-        codec_flag(item, "wait", &block->wait);
         codec_figure(item, "base_total", &block->base_total);
         codec_figure(item, "head_total", &block->head_total);
         codec_figure(item, "base_self", &block->base_self);
         codec_figure(item, "head_self", &block->head_self);
-    }
-    list = CODEC_LIST(codec, "counters", ratios->counters, ratios->counter_count);
-    for (size_t i = 0; i < ratios->counter_count; i++) {
-        struct codec item = codec_item(list, i);
-        codec_text(item, "name", &ratios->counters[i].name);
-        codec_figure(item, "base", &ratios->counters[i].base);
-        codec_figure(item, "head", &ratios->counters[i].head);
     }
 }
 
@@ -169,16 +146,13 @@ static bool check_ratios(struct arena *arena, const struct ratios *ratios, struc
         return ratios->block_count == 0 || fail(err, ERR_INPUT, "\"base\" is missing");
     if (!(ratios->percent.change >= LOWEST_PCT && ratios->percent.change <= HIGHEST_PCT))
         return fail(err, ERR_INPUT, "\"change_pct\" must be a number above -100");
-    if (ratios->block_count > RATIOS_MAX_BLOCKS || ratios->counter_count > RATIOS_MAX_COUNTERS)
-        return fail(err, ERR_LIMIT, "there are more than the limit of %d blocks or %d counters",
-                    RATIOS_MAX_BLOCKS, RATIOS_MAX_COUNTERS);
+    if (ratios->block_count > RATIOS_MAX_BLOCKS)
+        return fail(err, ERR_LIMIT, "there are more than the limit of %d blocks",
+                    RATIOS_MAX_BLOCKS);
     struct table seen = { 0 };
     for (size_t i = 0; i < ratios->block_count; i++)
         if (!check_block(arena, &ratios->blocks[i], &seen, err))
             return false;
-    for (size_t i = 0; i < ratios->counter_count; i++)
-        if (!ratios->counters[i].name)
-            return fail(err, ERR_INPUT, "a counter needs a \"name\"");
     return label_check("base", ratios->base, err);
 }
 

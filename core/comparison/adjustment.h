@@ -5,13 +5,11 @@
 #include "core/comparison/comparison.h"
 
 #define RATIOS_MAX_BLOCKS 2000 /* the longest are kept */
-#define RATIOS_MAX_COUNTERS 50
 
 /* Times as shares of the base's frame. Base's are NaN if it lacks the block. */
 struct block_ratio {
     struct block_name name;
     double base_total, head_total, base_self, head_self;
-    bool wait, changed;
 };
 
 /* A commit against an earlier one. */
@@ -20,15 +18,13 @@ struct ratios {
     struct interval percent; /* of the mean frame time */
     struct block_ratio *blocks;
     size_t block_count;
-    struct counter_change *counters; /* those that changed, with only their names and means */
-    size_t counter_count;
 };
 
 struct adjustment {
     struct ratios reference;      /* without a base if the commit is its own reference */
     const char *reference_output; /* its checksum, if it has a steady one */
     bool is_reference;            /* later commits are to be measured against this one */
-    struct ratios step;           /* without a base unless a step was confirmed */
+    struct ratios step;           /* without blocks; and without a base unless it was confirmed */
     const char *no_step;          /* the commit before, if new runs showed no step from it */
 };
 
@@ -37,9 +33,6 @@ bool adjustment_shows_step(double size_pct, double least_pct, double threshold_p
 
 /* The comparison's sides were compared, and it ignores no block. Text is borrowed from it. */
 struct ratios ratios_of(struct arena *arena, const struct comparison *comparison);
-
-/* Keeps only the blocks whose own time changed. */
-void ratios_keep_changes(struct ratios *ratios);
 
 void ratios_fields(struct codec codec, struct ratios *ratios);
 

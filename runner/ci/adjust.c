@@ -177,12 +177,12 @@ static void confirm_step(struct task *task, const char *previous, double suspect
     if (attempt(task, previous, PRECISION, &step, &why) != ATTEMPT_MEASURED)
         return;
     struct interval percent = step.ratios.percent;
-    double threshold_pct = task->benchmark->policy.threshold_pct;
     double least_pct = suspected_pct > 0 ? percent.low : -percent.high;
-    if (fabs(percent.change) >= threshold_pct && least_pct >= SUSPECTED_STEP * threshold_pct) {
-        adjustment->step = step.ratios;
-        ratios_keep_changes(&adjustment->step);
-    }
+    if (adjustment_shows_step(fabs(percent.change), least_pct,
+                              task->benchmark->policy.threshold_pct))
+        adjustment->step = (struct ratios){ step.ratios.base, .percent = percent };
+    else
+        adjustment->no_step = previous;
 }
 
 static void become_reference(struct task *task, struct adjustment *adjustment)

@@ -56,7 +56,7 @@ describe("adjusted history", () => {
     assert.deepEqual(
       [await adjusted(), rounded(trend)],
       [
-        [1, 1, 1.1],
+        [2, 2, 2.2],
         [1, 3, 2.2],
       ],
     );
@@ -94,7 +94,7 @@ describe("adjusted history", () => {
       [able, "new_reference"],
       [undefined, "new_reference"],
     ]);
-    assert.deepEqual(await adjusted(), [1, 2, 2.1, 2.1, 4.2]);
+    assert.deepEqual(await adjusted(), [2.5, 5, 5.25, 5.25, 4.2]);
     const { breaks } = await project.trend("metric=adjusted_mean_ms");
     assert.deepEqual(breaks, [{ index: 4, changed: ["reference"], solo_change_pct: -50 }]);
   });
@@ -108,7 +108,8 @@ describe("adjusted history", () => {
     assert.deepEqual(codes(await record()), ["not_adjusted"]);
     await repo.commit("Rename", await config("", "town:\n    renamed_from: city"));
     await record({ LOAD: "2" });
-    assert.deepEqual(await adjusted(), [1, null, null, 1]);
+    assert.deepEqual(await adjusted(), [1.5, 1, 1, 1.5]);
+    assert.deepEqual((await project.trend("metric=adjusted_mean_ms")).solo, [1, 2]);
     assert.deepEqual(
       (await project.get("/tracks")).tracks.map(({ benchmark }) => benchmark),
       ["town"],

@@ -24,6 +24,17 @@ export function markTests(collector) {
     assertRefused(await mark({ state: "accepted", seen_size_pct: size_pct }), 409, /has grown/);
   });
 
+  it("takes a reopened finding off the open ones once nothing shows it", async () => {
+    const project = projectOf(collector, "reopened");
+    await uploadHistory(project, range(0, 16), stepTo(11));
+    const [{ id }] = await settledFindings(project);
+    for (const state of ["noise", "open"])
+      await project.must("PUT", `/findings/${id}/mark`, { body: { state } });
+    await uploadHistory(project, range(10, 16), stepTo(9));
+    assert.deepEqual(await settledFindings(project, "state=open"), []);
+    assert.equal((await settledFindings(project))[0].withdrawn, true);
+  });
+
   it("loses no note to a stale form, a mark without one, or a withdrawal", async () => {
     const project = projectOf(collector, "kept-notes");
     await uploadHistory(project, range(0, 16), stepTo(11));

@@ -11,6 +11,23 @@ import { startBrowser, tableOf, touch } from "./browser.mjs";
 const FORMULA = '=cmd|"<img src=x>",A1';
 const STEP = 12;
 
+/** In the page: which of the two colours of a finding the chart has drawn with. */
+function triangleColours() {
+  const canvas = globalThis.document.querySelector(".chart canvas");
+  const context = canvas.getContext("2d");
+  const pixels = new Uint32Array(
+    context.getImageData(0, 0, canvas.width, canvas.height).data.buffer,
+  );
+  const has = (name) => {
+    const sample = globalThis.document.createElement("i");
+    sample.style.color = `var(--${name})`;
+    canvas.after(sample);
+    const rgb = globalThis.getComputedStyle(sample).color.match(/\d+/g).map(Number);
+    return pixels.includes(new Uint32Array(Uint8Array.of(...rgb, 255).buffer)[0]);
+  };
+  return { better: has("better"), worse: has("worse") };
+}
+
 describe("the dashboard's history", () => {
   let browser, collector, project, finding, trend;
 
@@ -175,10 +192,47 @@ describe("the dashboard's history", () => {
     }
     await browser.withPage({}, async (page) => {
       await page.goto(`${collector.url}/#/p/adjusted/tracks/${track}`);
-      await page.getByRole("row", { name: /c2 <i>Change 2 Test, .* 6\.00 ms \+20\.0%/ }).waitFor();
+      await page.getByRole("row", { name: /c2 <i>Change 2 Test, .* 10\.80 ms \+20\.0%/ }).waitFor();
       await page.getByText("break: benchmark version changed, solo time +80.0%").waitFor();
       await page.getByRole("radio", { name: "Solo" }).check();
       await page.getByRole("row", { name: /Change 2 .* 16\.00 ms/ }).waitFor();
+    });
+  });
+
+  it("tells one story of a line that mixes uploaded and adjusted commits", async () => {
+    const mixed = projectOf(collector, "mixed");
+    await mixed.must("PUT", "", { body: { public: true } });
+    const code = range(0, 10).map((place) =>
+      place < 3 ? { sim: 4, "sim/ai": 1 } : { sim: 1.4, "sim/ai": 1.6 },
+    );
+    await uploadHistory(mixed, [0, 1], (place) => ({ blocks: code[place] }));
+    for (const place of range(2, 10))
+      await mixed.upload(...adjustedCommit(code, place, place > 2 ? 2 : null, place < 9 ? 1 : 3));
+    const [{ track, id }] = await settledFindings(mixed);
+
+    await browser.withPage({}, async (page) => {
+      const open = (path) => page.goto(`${collector.url}/#/p/mixed/${path}`);
+      await open("");
+      assert.equal((await tableOf(page, "Benchmarks"))[0][2], "4.00 ms");
+      await open(`tracks/${track}?to=c4`);
+      await page.getByRole("row", { name: /^c1 solo time 6\.0\d ms/ }).waitFor();
+      await page.getByText("solo times only").waitFor();
+      await open(`tracks/${track}?from=c2`);
+      await page.getByRole("radio", { name: "By change" }).click();
+      await page.getByRole("treeitem").getByText("+0.600 ms").waitFor();
+
+      // The parent fell while the block inside it rose.
+      await open(`tracks/${track}?block=sim`);
+      await tableOf(page, "sim");
+      await page.locator(".key-finding").waitFor();
+      assert.deepEqual(await page.evaluate(triangleColours), { better: true, worse: false });
+
+      await open(`findings/${id}`);
+      await page.getByRole("link", { name: "Compare the two commits" }).click();
+      await heading(page, "Improvement");
+      await page.getByText("from 6.00 ms").waitFor();
+      await page.getByRole("link", { name: "Compare their solo runs" }).click();
+      await page.locator(".meta").getByText("solo runs").waitFor();
     });
   });
 

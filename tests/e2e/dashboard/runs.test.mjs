@@ -35,7 +35,9 @@ describe("the comparison and run views", () => {
   async function compareScene() {
     const sides = ["--base", SCENE, "--head", `${SCENE} ${REGRESSION}`];
     const options = ["--pairs", "6", "--warmup", "16", "--out", "runs", "--html", "ab.html"];
-    const { code, stdout } = await framegate(["ab", ...sides, ...options], { cwd: folder });
+    const { code, stdout } = await framegate(["ab", "--explain=never", ...sides, ...options], {
+      cwd: folder,
+    });
     assert.equal(code, 1, stdout);
 
     const upload = async (side) => {
