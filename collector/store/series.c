@@ -37,35 +37,50 @@ int series_compare(const void *left, const void *right)
     return strcmp(a->name, b->name);
 }
 
+/* The two are matched here, since a join gets a quadratic plan whenever statistics are stale. */
 bool store_series_list(struct store *store, int64_t track, int64_t latest,
                        struct listed_series **listed, size_t *count, struct error *err)
 {
-    /* However stale the statistics are, OFFSET keeps a name a look-up by its key. */
-    static const char sql[] =
-        "WITH latest AS (SELECT series_id, wait FROM ("
-        "   SELECT series_id, wait, total_ms FROM block_summaries"
-        "    WHERE project_id = $1 AND submission_id = $3"
-        "   UNION ALL SELECT series_id, false, 'Infinity' FROM counter_summaries"
-        "    WHERE project_id = $1 AND submission_id = $3) AS held ORDER BY total_ms DESC LIMIT $4)"
-        " SELECT thread, name, true, wait FROM latest, LATERAL (SELECT * FROM series"
-        "  WHERE project_id = $1 AND track_id = $2 AND id = series_id OFFSET 0) AS named"
-        "  WHERE history"
-        " UNION ALL (SELECT thread, name, false, false FROM series"
-        "  WHERE project_id = $1 AND track_id = $2 AND history"
-        "  AND id NOT IN (SELECT series_id FROM latest)"
-        "  ORDER BY first_submission_id DESC LIMIT $4 - (SELECT count(*) FROM latest))";
-    struct rows rows;
-    if (!db_query(store->db, sql,
-                  DB_ARGS(db_i64(store->project.id), db_i64(track), db_i64(latest),
-                          db_i64(SERIES_MAX_LISTED)),
-                  &rows, err))
+    static const char held[] =
+        "SELECT series_id, wait, total_ms FROM block_summaries"
+        "  WHERE project_id = $1 AND submission_id = $2"
+        " UNION ALL SELECT series_id, false, 'Infinity' FROM counter_summaries"
+        "  WHERE project_id = $1 AND submission_id = $2 ORDER BY total_ms DESC LIMIT $3";
+#define NAMES                                                                                      \
+    "SELECT id, thread, name FROM series WHERE project_id = $1 AND track_id = $2 AND history"
+    static const char named[] =
+        NAMES " AND id = ANY ($3) UNION ALL (" NAMES " ORDER BY first_submission_id DESC LIMIT $4)";
+#undef NAMES
+    struct arena *arena = store->arena;
+    struct db_arg project = db_i64(store->project.id), limit = db_i64(SERIES_MAX_LISTED);
+    struct rows own, names;
+    if (!db_query(store->db, held, DB_ARGS(project, db_i64(latest), limit), &own, err))
         return false;
-    *count = rows.count;
-    *listed = arena_array(store->arena, struct listed_series, rows.count);
-    for (size_t row = 0; row < rows.count; row++)
-        (*listed)[row] = (struct listed_series){ { row_text(rows, row, 0), row_text(rows, row, 1) },
-                                                 row_bool(rows, row, 2),
-                                                 row_bool(rows, row, 3) };
+    struct table numbers = { 0 };
+    int64_t *ids = arena_array(arena, int64_t, own.count);
+    for (size_t row = 0; row < own.count; row++) {
+        ids[row] = row_i64(own, row, 0);
+        table_intern(arena, &numbers, &ids[row], sizeof *ids);
+    }
+    if (!db_query(store->db, named,
+                  DB_ARGS(project, db_i64(track), db_ids(arena, ids, own.count), limit), &names,
+                  err))
+        return false;
+
+    *count = 0;
+    *listed = arena_array(arena, struct listed_series, names.count);
+    bool *is_listed = arena_array(arena, bool, own.count + names.count);
+    for (size_t row = 0; row < names.count; row++) {
+        size_t number =
+            table_intern(arena, &numbers, &(int64_t){ row_i64(names, row, 0) }, sizeof *ids);
+        if (is_listed[number] || number >= SERIES_MAX_LISTED)
+            continue;
+        is_listed[number] = true;
+        (*listed)[(*count)++] =
+            (struct listed_series){ { row_text(names, row, 1), row_text(names, row, 2) },
+                                    number < own.count,
+                                    number < own.count && row_bool(own, number, 1) };
+    }
     return true;
 }
 
