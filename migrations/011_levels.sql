@@ -1,3 +1,6 @@
+-- Stands for the files that a commit and its reference both got from the working tree.
+ALTER TABLE submissions ADD overlay text;
+
 -- Adjusted times in a finding follow the level of the chart, by the time at its commit.
 UPDATE findings SET evidence = evidence || jsonb_build_object('commit_ms', evidence -> 'frame' -> 'after_ms')
     WHERE evidence @? '$.changes[*].metric ? (@ starts with "adjusted_")';

@@ -77,9 +77,15 @@ bool between_get(struct request *request, struct error *err)
         return false;
     const struct comparison *solo = judge_submissions(store, &base, &head, NULL, &input, err);
     const struct comparison *adjusted = NULL;
-    if (!solo || (times == TIMES_ADJUSTED &&
-                  !between_adjusted(store, &stored, &base, &head, solo, &adjusted, err)))
+    if (!solo)
         return false;
+
+    /* The main line may have both, whatever branch they were measured on. */
+    const char *branches[] = { NULL, head.branch };
+    for (size_t i = 0; times == TIMES_ADJUSTED && !adjusted && i < COUNT(branches); i++)
+        if (!store_line_find(store, head.track.id, branches[i], &stored, err) ||
+            !between_adjusted(store, &stored, &base, &head, solo, &adjusted, err))
+            return false;
 
     const char *reproduce =
         adjusted ? NULL : reproduce_command(store->arena, &input.policy, solo, head.track.machine);

@@ -8,7 +8,7 @@
 
 struct answer {
     bool own_is_measured, own_is_adjusted, own_has_reference;
-    const char *own_version;
+    const char *own_version, *own_overlay;
     const struct measurement *previous; /* the nearest adjusted ancestor, or NULL */
     struct stored_adjustment of_previous;
 };
@@ -25,6 +25,7 @@ static bool answer_from(struct store *store, int64_t track, const struct baselin
         if (text_equal(line.points[i]->revision, query->revision)) {
             answer->own_is_measured = true;
             answer->own_version = line.points[i]->benchmark_version;
+            answer->own_overlay = stored[i].overlay;
             answer->own_is_adjusted = stored[i].adjusted;
             answer->own_has_reference = stored[i].reference != NULL;
         } else if (stored[i].adjusted) {
@@ -41,9 +42,10 @@ static json_t *previous_to_json(const struct answer *answer)
     if (!answer->previous)
         return json_null();
     const char *revision = answer->previous->revision;
-    json_t *previous = json_pack("{s:s, s:o, s:s}", "commit", revision, "benchmark_version",
-                                 json_text(answer->previous->benchmark_version), "reference",
-                                 stored->is_reference ? revision : stored->reference);
+    json_t *previous =
+        json_pack("{s:s, s:o, s:o, s:s}", "commit", revision, "overlay", json_text(stored->overlay),
+                  "benchmark_version", json_text(answer->previous->benchmark_version), "reference",
+                  stored->is_reference ? revision : stored->reference);
     struct interval percent = stored->is_reference ? (struct interval){ 0 } : stored->percent;
     interval_fields((struct codec){ .json = previous }, &percent);
     return previous;
@@ -79,8 +81,9 @@ bool reference_find(struct request *request, struct error *err)
             return false;
 
     /* A commit that was its own reference can be joined to history that has come before it. */
-    bool can_join =
-        answer.previous && text_equal(answer.previous->benchmark_version, answer.own_version);
+    bool can_join = answer.previous &&
+                    text_equal(answer.previous->benchmark_version, answer.own_version) &&
+                    adjustment_fits_overlay(answer.of_previous.overlay, answer.own_overlay);
     bool adjusted = answer.own_is_adjusted && (answer.own_has_reference || !can_join);
     return reply_json(request, MHD_HTTP_OK,
                       json_pack("{s:b, s:b, s:o}", "measured", answer.own_is_measured, "adjusted",

@@ -14,6 +14,7 @@ struct search {
     struct series_list list;
     struct series_query query;
     struct window window;
+    const bool *gaps; /* the only cuts for counters, which are the same in either kind of time */
     struct shifts shifts;
     struct steps steps;
 };
@@ -22,7 +23,9 @@ static const struct subject *search_series(struct search *search, struct subject
                                            double *values)
 {
     const struct subject *kept = arena_copy(search->store->arena, &subject, sizeof subject);
-    shifts_find(search->store->arena, kept, values, search->window, &search->shifts);
+    struct window window = search->window;
+    window.cuts = subject.kind == SUBJECT_COUNTER ? search->gaps : window.cuts;
+    shifts_find(search->store->arena, kept, values, window, &search->shifts);
     return kept;
 }
 
@@ -84,6 +87,14 @@ static bool search_solo(struct search search, struct findings *findings, struct 
     return finish(&search, figures_column(arena, frames, count, FIGURE(mean_ms)), findings, err);
 }
 
+static bool overlaps(const struct change_point *change, struct findings findings)
+{
+    for (size_t i = 0; i < findings.count; i++)
+        if (findings.items[i].lead.to > change->from && findings.items[i].lead.from < change->to)
+            return true;
+    return false;
+}
+
 /* The steps that are findings at once, and whatever the stretches between them show. */
 static bool search_adjusted(struct search search, const struct adjusted_line *adjusted,
                             struct findings *findings, struct error *err)
@@ -114,27 +125,60 @@ static bool search_adjusted(struct search search, const struct adjusted_line *ad
         return false;
 
     *findings = (struct findings){ 0 };
-    for (size_t i = 0; i < search.steps.count + searched.count; i++) {
-        struct finding finding =
-            i < searched.count ? searched.items[i]
-                               : finding_of_shifts(search.steps.items[i - searched.count].shifts);
-        finding.adjusted = true;
-        *arena_push(arena, findings->items, findings->count) = finding;
-    }
+    for (size_t i = 0; i < search.steps.count; i++)
+        *arena_push(arena, findings->items, findings->count) =
+            finding_of_shifts(search.steps.items[i].shifts);
+    for (size_t i = 0; i < searched.count; i++)
+        if (searched.items[i].lead.kind == CHANGE_DRIFT ||
+            !overlaps(&searched.items[i].lead,
+                      (struct findings){ findings->items, search.steps.count }))
+            *arena_push(arena, findings->items, findings->count) = searched.items[i];
+    for (size_t i = 0; i < findings->count; i++)
+        findings->items[i].adjusted = true;
     return true;
 }
 
 /* A change in solo times counts only where adjusted ones could not have shown it. */
-static bool is_unseen(const struct change_point *solo, const struct adjusted_point *points,
-                      struct findings seen)
+static bool is_unseen(const struct change_point *solo, const struct adjusted_point *points)
 {
     bool unseen = points[solo->from].is_solo || points[solo->to].is_solo;
     for (size_t at = solo->earliest + 1; solo->kind == CHANGE_STEP && at <= solo->latest; at++)
         unseen |= points[at].break_marks != 0;
-    for (size_t i = 0; i < seen.count; i++)
-        unseen &= !seen.items[i].adjusted || seen.items[i].lead.to <= solo->from ||
-                  seen.items[i].lead.from >= solo->to;
     return unseen;
+}
+
+/* Solo times between two adjusted commits may tell exactly where something changed. */
+static bool spans_solo_finding(const struct change_point *lead, struct findings solo,
+                               const struct adjusted_point *points)
+{
+    for (size_t i = 0; lead->kind == CHANGE_STEP && i < solo.count; i++) {
+        const struct change_point *inner = &solo.items[i].lead;
+        if (inner->from > lead->from && inner->to < lead->to && points[inner->to].is_solo)
+            return true;
+    }
+    return false;
+}
+
+/* Commits from before any was adjusted are first searched by themselves, so that they keep their
+ * findings however noisy the later ones' solo times are. */
+static bool search_mixed(struct search search, const struct adjusted_point *points,
+                         struct findings *findings, struct error *err)
+{
+    struct search before = search;
+    size_t first = 0;
+    while (first < search.window.count && points[first].is_solo)
+        first++;
+    before.window.count = before.query.line.count = first;
+
+    struct findings own = { 0 }, all;
+    if ((first > 0 && first < search.window.count && !search_solo(before, &own, err)) ||
+        !search_solo(search, &all, err))
+        return false;
+    *findings = own;
+    for (size_t i = 0; i < all.count; i++)
+        if (!overlaps(&all.items[i].lead, (struct findings){ findings->items, own.count }))
+            *arena_push(search.store->arena, findings->items, findings->count) = all.items[i];
+    return true;
 }
 
 bool search_window(struct store *store, const struct stored_line *stored, struct line line,
@@ -145,7 +189,7 @@ bool search_window(struct store *store, const struct stored_line *stored, struct
     for (size_t i = 0; i < line.count; i++)
         cuts[i] = has_mark(line.points[i]->marks, MARK_GAP);
     struct search search = { store, .query = { stored, line, .self_time = true },
-                             .window = { line.count, .cuts = cuts } };
+                             .window = { line.count, .cuts = cuts }, .gaps = cuts };
     if ((adjusted || line.count >= (size_t)2 * CHANGE_MIN_POINTS) &&
         !series_list(store, stored, &search.list, err))
         return false;
@@ -156,20 +200,20 @@ bool search_window(struct store *store, const struct stored_line *stored, struct
     for (size_t i = 0; i < line.count; i++)
         needs_solo |= adjusted->points[i].break_marks || adjusted->points[i].is_solo;
 
-    /* History from before any was adjusted keeps the findings that it had by itself. */
-    size_t first = 0;
-    while (first < line.count && adjusted->points[first].is_solo)
-        first++;
-    if (first < line.count)
-        cuts[first] = true;
-
     struct findings solo = { 0 };
     if (!search_adjusted(search, adjusted, findings, err) ||
-        (needs_solo && !search_solo(search, &solo, err)))
+        (needs_solo && !search_mixed(search, adjusted->points, &solo, err)))
         return false;
 
+    struct findings seen = *findings;
+    *findings = (struct findings){ 0 };
+    for (size_t i = 0; i < seen.count; i++)
+        if (!spans_solo_finding(&seen.items[i].lead, solo, adjusted->points))
+            *arena_push(store->arena, findings->items, findings->count) = seen.items[i];
+    seen = *findings;
     for (size_t i = 0; i < solo.count; i++)
-        if (is_unseen(&solo.items[i].lead, adjusted->points, *findings))
+        if (is_unseen(&solo.items[i].lead, adjusted->points) &&
+            !overlaps(&solo.items[i].lead, seen))
             *arena_push(store->arena, findings->items, findings->count) = solo.items[i];
     if (findings->items)
         qsort(findings->items, findings->count, sizeof *findings->items, finding_compare);

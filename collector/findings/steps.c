@@ -14,7 +14,7 @@ static void add_shift(struct arena *arena, struct step *step, const struct subje
     change.before = isnan(before) ? 0 : before;
     change.after = isnan(after) ? 0 : after;
     *arena_push(arena, step->shifts.items, step->shifts.count) =
-        (struct shift){ subject, change, false };
+        (struct shift){ subject, change, subject->thread && (isnan(before) || isnan(after)) };
 }
 
 /* If the runner compared the two, its answer stands. It did not if their jobs overlapped, or if

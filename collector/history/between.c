@@ -1,6 +1,8 @@
 #include "collector/history/between.h"
 
+#include "collector/model/finding.h"
 #include "core/base/text.h"
+#include "core/run/path.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +18,9 @@ static enum change_status status_of(const struct frame_change *frame, double bas
 {
     if (!adjusted_block_moved(frame, base_ms, head_ms))
         return STATUS_UNCLEAR;
+    if ((isnan(base_ms) || isnan(head_ms)) &&
+        block_time_only_moved(added_ms(base_ms, head_ms), frame->head_ms - frame->base_ms))
+        return STATUS_MOVED;
     if (isnan(base_ms) || isnan(head_ms))
         return isnan(base_ms) ? STATUS_ADDED : STATUS_REMOVED;
     return head_ms > base_ms ? STATUS_SLOWER : STATUS_FASTER;
@@ -51,9 +56,26 @@ static void add_series(struct arena *arena, const struct named_series *named, st
     };
 }
 
+/* What the main thread's blocks leave of the frame. */
+static void add_outside(struct arena *arena, struct comparison *result)
+{
+    struct spread base = { .value = result->frame.base_ms },
+                  head = { .value = result->frame.head_ms };
+    for (size_t i = 0; i < result->blocks.count; i++) {
+        const struct block_change *block = &result->blocks.items[i];
+        if (text_equal(block->name.thread, MAIN_THREAD)) {
+            base.value = fmax(base.value - fmax(block->base_ms, 0), 0);
+            head.value = fmax(head.value - fmax(block->head_ms, 0), 0);
+        }
+    }
+    const struct named_series outside = { .series = { MAIN_THREAD, OUTSIDE_ANY_BLOCK } };
+    add_series(arena, &outside, base, head, result);
+    result->blocks.items[result->blocks.count - 1].outside = true;
+}
+
 static bool added_time(const struct block_change *block)
 {
-    return block->status != STATUS_UNCLEAR && block->ms.change > 0;
+    return block->status == STATUS_SLOWER || block->status == STATUS_ADDED;
 }
 
 static int culprit_first(const void *left, const void *right)
@@ -88,8 +110,6 @@ static void decide(struct arena *arena, struct comparison *result)
     else
         decision->next_step = "Compare the two directly, with `framegate ci --base`.";
 
-    if (result->blocks.count == 0)
-        return;
     const struct block_change *first = result->blocks.items;
     qsort(result->blocks.items, result->blocks.count, sizeof *first, culprit_first);
     if (decision->verdict == VERDICT_REGRESSION && added_time(first))
@@ -136,6 +156,7 @@ bool between_adjusted(struct store *store, const struct stored_line *stored,
         return false;
     for (size_t i = 0; i < list.count; i++)
         add_series(store->arena, &list.items[i], rows[i][from], rows[i][to], &made);
+    add_outside(store->arena, &made);
     decide(store->arena, &made);
     *result = arena_copy(store->arena, &made, sizeof made);
     return true;

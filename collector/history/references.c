@@ -110,6 +110,19 @@ static void link_nodes(const struct loading *loading)
     }
 }
 
+/* References lead back in history. So once the only one left is that of a commit before the line,
+ * nothing behind it can connect any more points. */
+static bool is_past_line(const struct ratio_tree *tree, struct line line, struct words open)
+{
+    for (size_t i = line.count; open.count == 1 && i < tree->count; i++) {
+        const struct ratio_node *node = tree->nodes[i];
+        if (text_equal(node->stored.reference, open.items[0]) && node->at->place > 0 &&
+            node->at->place < line.points[0]->place)
+            return true;
+    }
+    return false;
+}
+
 bool ratio_tree_load(struct store *store, int64_t track, struct line line, bool to_roots,
                      struct ratio_tree *tree, struct error *err)
 {
@@ -125,9 +138,9 @@ bool ratio_tree_load(struct store *store, int64_t track, struct line line, bool 
             name_node(&loading, line.points[i]->revision, node);
     }
 
-    /* Once a single reference is left open, nothing behind it can connect any more points. */
     struct words open = open_references(&loading);
-    for (size_t hops = 1; open.count > (to_roots ? 0 : 1); hops *= HOPS_GROWTH) {
+    for (size_t hops = 1; open.count > 0 && (to_roots || !is_past_line(tree, line, open));
+         hops *= HOPS_GROWTH) {
         struct line found;
         if (!store_references_find(store, track, open, hops, &found, err) ||
             !add_references(&loading, line, found, err))

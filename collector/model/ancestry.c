@@ -22,9 +22,11 @@ struct node {
     const struct measurement *measurement;
     bool seen, has_child, is_first_parent;
     size_t next_parent;
-    size_t depth;     /* the longest way to a root; for a search, the way from its start */
-    const char *root; /* where first parents lead */
-    int64_t date;     /* the latest among the measurements of it and its ancestors */
+    size_t depth;      /* the longest way to a root; for a search, the way from its start */
+    const char *root;  /* where first parents lead */
+    size_t latest;     /* 1 more than the last place on the line of it and its ancestors; or 0 */
+    int64_t root_date; /* the latest `date` among the nodes with that root */
+    int64_t date;      /* the latest among the measurements of it and its ancestors */
 };
 
 /* The ancestry as one question sees it. */
@@ -193,7 +195,9 @@ static struct line walk_end(struct walk *walk, struct arena *arena)
     struct line line = { .ordered = true };
     bool after_tip = false;
     for (size_t i = 0; i < walk->order_count; i++) {
-        const struct node *node = walk->order[i];
+        struct node *node = walk->order[i], *parent;
+        for (size_t position = 0; (parent = parent_of(walk, node, position)); position++)
+            node->latest = MAX(node->latest, parent->latest);
         if (!node->measurement)
             continue;
         struct measurement *point = arena_new(arena, struct measurement);
@@ -201,7 +205,8 @@ static struct line walk_end(struct walk *walk, struct arena *arena)
         point->place = line.count;
         point->depth =
             node->commit->number == NO_NUMBER ? (int64_t)node->depth : node->commit->number;
-        point->marks = (unsigned)after_tip << MARK_GAP;
+        point->marks = (unsigned)(node->latest != line.count) << MARK_GAP;
+        node->latest = line.count + 1;
         line.ordered &= !after_tip;
         after_tip = !node->has_child;
         *arena_push(arena, line.points, line.count) = point;
@@ -226,12 +231,14 @@ struct line line_last(struct line line, size_t count)
 }
 
 /* Tips come first, so that each brings its whole history along. Histories that do not meet go by
- * name; of tips that share a root the newest goes last, or else the longest. */
+ * date, or else by name; of tips that share a root the newest goes last, or else the longest. */
 static int by_precedence(const void *left, const void *right)
 {
     const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
     if (a->has_child != b->has_child)
         return a->has_child ? 1 : -1;
+    if (a->root_date != b->root_date)
+        return a->root_date < b->root_date ? -1 : 1;
     if (a->root != b->root)
         return strverscmp(a->root, b->root);
     if (a->date != b->date)
@@ -239,6 +246,17 @@ static int by_precedence(const void *left, const void *right)
     if (a->depth != b->depth)
         return a->depth < b->depth ? -1 : 1;
     return strverscmp(a->commit->revision, b->commit->revision);
+}
+
+static void set_root_dates(const struct walk *walk, struct ancestry *ancestry, struct node **starts,
+                           size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct node *root = node_of(walk, ancestry, starts[i]->root);
+        root->root_date = MAX(root->root_date, starts[i]->date);
+    }
+    for (size_t i = 0; i < count; i++)
+        starts[i]->root_date = node_of(walk, ancestry, starts[i]->root)->root_date;
 }
 
 /* `starts` are in order of precedence. */
@@ -293,6 +311,7 @@ struct line ancestry_line(struct ancestry *ancestry, struct measurements all, co
     for (size_t i = 0; i < start_count; i++)
         visit(&walk, starts[i]);
     forget_visits(&walk);
+    set_root_dates(&walk, ancestry, starts, start_count);
     qsort(starts, start_count, sizeof *starts, by_precedence);
     visit_branch(&walk, starts, start_count);
     return walk_end(&walk, ancestry->arena);

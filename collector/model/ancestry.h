@@ -29,7 +29,7 @@ enum mark_bit {
     MARK_DRIVER,
     MARK_MACHINE,
     MARK_SAME_BINARY,
-    MARK_GAP,       /* nothing says that it comes after that one */
+    MARK_GAP,       /* it is not known to descend from that one */
     MARK_CONTENT,   /* these two are found on reading, for adjusted times */
     MARK_REFERENCE, /* no chain of ratios leads from the one to the other */
     MARK_BIT_COUNT,
@@ -53,7 +53,7 @@ static inline bool has_mark(unsigned marks, enum mark_bit bit)
     return marks >> bit & 1;
 }
 
-/* Newest first: of several at one commit, the first counts. */
+/* Of several at one commit, the first counts. */
 struct measurements {
     const struct measurement *items;
     size_t count;

@@ -74,6 +74,10 @@ struct findings findings_group(struct arena *arena, struct shifts shifts, const 
 /* A finding from shifts that are known to belong together. The first is the mean frame time's. */
 struct finding finding_of_shifts(struct shifts shifts);
 
+/* Whether a block that came or went has mostly another's time: it is larger than the frame's whole
+ * change, as after a rename or a new mark inside another block. It is then no culprit. */
+bool block_time_only_moved(double block_ms, double frame_change_ms);
+
 /* For qsort. */
 int finding_compare(const void *left, const void *right);
 

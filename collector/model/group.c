@@ -252,13 +252,20 @@ static int weightiest_first(const void *left, const void *right, void *direction
     return (first < second) - (first > second);
 }
 
+bool block_time_only_moved(double block_ms, double frame_change_ms)
+{
+    return fabs(frame_change_ms) < (1 - MOVED_TIME_BALANCE) * fabs(block_ms);
+}
+
 static void rank_shifts(struct finding *finding)
 {
     qsort_r(finding->shifts, finding->shift_count, sizeof *finding->shifts, weightiest_first,
             &finding->direction);
     for (size_t i = 0; i < finding->shift_count && !finding->culprit; i++) {
         const struct shift *shift = &finding->shifts[i];
-        if (is_block(shift->subject) && weight_of(shift, finding->direction) > 0)
+        if (is_block(shift->subject) && weight_of(shift, finding->direction) > 0 &&
+            !(shift->comes_or_goes &&
+              block_time_only_moved(size_of(shift), finding->after_ms - finding->before_ms)))
             finding->culprit = shift;
     }
 }

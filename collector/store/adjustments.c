@@ -38,7 +38,8 @@ bool store_adjustment_insert(struct store *store, int64_t track, int64_t submiss
 {
     static const char sql[] =
         "UPDATE submissions SET adjusted = true, reference = $3, change_pct = $4,"
-        " reference_output = $5, is_reference = $6, step = $7 WHERE project_id = $1 AND id = $2";
+        " reference_output = $5, is_reference = $6, step = $7, overlay = $8"
+        " WHERE project_id = $1 AND id = $2";
     const struct ratios *reference = &adjustment->reference;
     const double percent[] = { reference->percent.change, reference->percent.low,
                                reference->percent.high };
@@ -53,7 +54,8 @@ bool store_adjustment_insert(struct store *store, int64_t track, int64_t submiss
                     DB_ARGS(db_i64(store->project.id), db_i64(submission), db_text(reference->base),
                             db_figures(store->arena, percent, COUNT(percent)),
                             db_text(adjustment->reference_output),
-                            db_bool(adjustment->is_reference || !reference->base), step),
+                            db_bool(adjustment->is_reference || !reference->base), step,
+                            db_text(adjustment->overlay)),
                     NULL, err) &&
            copy_blocks(store, track, submission, reference, err);
 }
@@ -63,7 +65,7 @@ bool store_line_adjustments(struct store *store, struct line line,
 {
     static const char columns[] = "adjusted, is_reference, reference, reference_output,"
                                   " change_pct[1], change_pct[2], change_pct[3], frame[1],"
-                                  " step ->> 'base', step ->> 'change_pct' IS NOT NULL";
+                                  " step ->> 'base', step ->> 'change_pct' IS NOT NULL, overlay";
     struct rows rows;
     size_t *matches = NULL;
     if (!store_line_rows(store, columns, line, &rows, &matches, err))
@@ -81,6 +83,7 @@ bool store_line_adjustments(struct store *store, struct line line,
             .solo_ms = row_figure(rows, row, 8),
             .compared_with = row_text(rows, row, 9),
             .is_step = row_bool(rows, row, 10),
+            .overlay = row_text(rows, row, 11),
         };
     }
     return true;
@@ -117,7 +120,7 @@ bool store_references_find(struct store *store, int64_t track, struct words revi
         "  UNION ALL SELECT best.*, hops + 1 FROM chain, LATERAL (SELECT id, revision, reference"
         "   FROM (SELECT * FROM submissions"
         "    WHERE project_id = $1 AND revision = chain.reference OFFSET 0) AS named"
-        "   WHERE track_id = $2 AND kind = 'history' ORDER BY adjusted DESC, id DESC LIMIT 1)"
+        "   WHERE track_id = $2 AND kind = 'history' ORDER BY " BEST_FIRST " LIMIT 1)"
         "  AS best WHERE hops < $4::bigint)" SELECT_FOUND
         " FROM (SELECT DISTINCT id, revision FROM chain WHERE hops > 0) AS found";
     return query_found(store, sql,

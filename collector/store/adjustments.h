@@ -11,7 +11,7 @@ MUST_USE bool store_adjustment_insert(struct store *store, int64_t track, int64_
 /* An adjustment without its blocks. */
 struct stored_adjustment {
     bool adjusted, is_reference;
-    const char *reference, *reference_output;
+    const char *reference, *reference_output, *overlay;
     struct interval percent;
     const char *compared_with; /* the commit before, if new runs held it against that one */
     bool is_step;              /* what those showed */
@@ -22,8 +22,8 @@ struct stored_adjustment {
 MUST_USE bool store_line_adjustments(struct store *store, struct line line,
                                      struct stored_adjustment **adjustments, struct error *err);
 
-/* The submissions that stand for some references, and for theirs up to `hops` away: a commit's
- * newest, and an adjusted one if it has any. Each has its place on the main line, or 0. */
+/* The submissions that stand for some references, and for theirs up to `hops` away. Each has its
+ * place on the main line, or 0. */
 MUST_USE bool store_references_find(struct store *store, int64_t track, struct words revisions,
                                     size_t hops, struct line *found, struct error *err);
 

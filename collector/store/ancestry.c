@@ -181,7 +181,7 @@ bool store_history_since_points(struct store *store, int64_t track, const char *
     static const char measured[] =
         "SELECT " MEASUREMENT_COLUMNS " FROM json_array_elements_text($4) AS near (name), LATERAL"
         " (SELECT * FROM submissions WHERE project_id = $1 AND revision = name COLLATE \"C\""
-        "  OFFSET 0) AS s WHERE track_id = $2 AND kind = 'history' ORDER BY id DESC";
+        "  OFFSET 0) AS s WHERE track_id = $2 AND kind = 'history' ORDER BY " BEST_FIRST;
     struct db_arg project = db_i64(store->project.id);
     struct rows rows;
     if (!db_query(store->db, links,

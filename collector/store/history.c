@@ -42,7 +42,7 @@ bool store_measurements(struct store *store, const int64_t *tracks, size_t track
 {
     static const char sql[] = "SELECT " MEASUREMENT_COLUMNS " FROM submissions"
                               " WHERE project_id = $1 AND track_id = ANY ($2) AND kind = 'history'"
-                              " ORDER BY id DESC";
+                              " ORDER BY " BEST_FIRST;
     struct rows rows;
     if (!db_query(store->db, sql,
                   DB_ARGS(db_i64(store->project.id), db_ids(store->arena, tracks, track_count),

@@ -10,6 +10,9 @@
 MUST_USE bool store_measurements(struct store *store, const int64_t *tracks, size_t track_count,
                                  struct measurements *measurements, struct error *err);
 
+/* Which of a commit's submissions is its point: the newest, but never at the cost of a ratio. */
+#define BEST_FIRST "reference IS NULL, NOT adjusted, id DESC"
+
 /* For other queries of history. MEASUREMENT_COLUMNS takes the main branch as $3. */
 #define MEASUREMENT_COLUMNS                                                                        \
     "id, revision, coalesce(branch, $3), benchmark_version, extract(epoch FROM "                   \

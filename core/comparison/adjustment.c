@@ -102,9 +102,15 @@ static void adjustment_fields(struct codec codec, struct adjustment *adjustment)
     bool has_reference = adjustment->reference.base, has_step = adjustment->step.base;
     ratios_fields(codec_optional(codec, "reference", &has_reference), &adjustment->reference);
     codec_text(codec, "reference_output", &adjustment->reference_output);
+    codec_text(codec, "overlay", &adjustment->overlay);
     codec_flag(codec, "is_reference", &adjustment->is_reference);
     ratios_fields(codec_optional(codec, "step", &has_step), &adjustment->step);
     codec_text(codec, "no_step", &adjustment->no_step);
+}
+
+bool adjustment_fits_overlay(const char *before, const char *now)
+{
+    return !now || text_equal(before, now);
 }
 
 bool adjustment_shows_step(double size_pct, double least_pct, double threshold_pct)
@@ -165,6 +171,7 @@ bool adjustment_from_json(struct arena *arena, const json_t *object, struct adju
     adjustment_fields(codec_reader(arena, object), *adjustment);
     return (check_ratios(arena, &(*adjustment)->reference, err) &&
             check_ratios(arena, &(*adjustment)->step, err) &&
+            label_check("overlay", (*adjustment)->overlay, err) &&
             label_check("no_step", (*adjustment)->no_step, err) &&
             label_check("output", (*adjustment)->reference_output, err)) ||
            fail_within(err, "\"adjustment\"");

@@ -23,10 +23,14 @@ struct ratios {
 struct adjustment {
     struct ratios reference;      /* without a base if the commit is its own reference */
     const char *reference_output; /* its checksum, if it has a steady one */
-    bool is_reference;            /* later commits are to be measured against this one */
-    struct ratios step;           /* without blocks; and without a base unless it was confirmed */
-    const char *no_step;          /* the commit before, if new runs showed no step from it */
+    const char *overlay; /* stands for the files that both got from the working tree, if any */
+    bool is_reference;   /* later commits are to be measured against this one */
+    struct ratios step;  /* without blocks; and without a base unless it was confirmed */
+    const char *no_step; /* the commit before, if new runs showed no step from it */
 };
+
+/* An overlay changes both sides, so a ratio cannot connect commits that had different ones. */
+bool adjustment_fits_overlay(const char *before, const char *now);
 
 /* Whether a change of that size, which is surely `least_pct`, is a finding at once. */
 bool adjustment_shows_step(double size_pct, double least_pct, double threshold_pct);

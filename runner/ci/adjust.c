@@ -244,7 +244,12 @@ static bool adjust(struct task *task, struct adjustment *adjustment, struct erro
         return false;
 
     struct error why = { 0 };
-    if (past.previous && text_equal(past.benchmark_version, task->benchmark->version)) {
+    const struct overlay *overlay = task->ci->origin.overlay;
+    bool follows = past.previous && text_equal(past.benchmark_version, task->benchmark->version);
+    adjustment->overlay = overlay ? overlay->sources_digest : NULL;
+    if (follows && !adjustment_fits_overlay(past.overlay, adjustment->overlay)) {
+        error_set(&why, ERR_MEASUREMENT, "the files of \"overlay\" have changed");
+    } else if (follows) {
         enum attempt result = measure_after(task, past, adjustment, err);
         if (result == ATTEMPT_NOT_FETCHED) {
             /* An outage must not make a break. The old builds are gone only if they still cannot be

@@ -5,6 +5,8 @@
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
+#include <string.h>
+
 /* Commits that nobody measured are bridged by ancestry: this many are fetched into a shallow
  * clone. */
 #define ANCESTRY_DEPTH 200
@@ -114,8 +116,8 @@ static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err
     if (!git_deepen(ci->origin.git, commit, ANCESTRY_DEPTH, &why))
         caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_SHORT_ANCESTRY,
                     "The shallow clone could not be deepened, so commits that were never measured "
-                    "may break the history: %s",
-                    why.message);
+                    "may break the history: %.*s",
+                    (int)strcspn(why.message, "\n"), why.message);
     return git_ancestry(ci->origin.git, commit, GIT_ANCESTRY_COMMITS, &ci->ancestry,
                         &ci->ancestry_count, err);
 }

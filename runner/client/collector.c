@@ -299,6 +299,7 @@ bool collector_reference(const struct collector *collector, const struct submit_
     codec_flag(codec, "adjusted", &reply->adjusted);
     codec = codec_object(codec, "previous");
     codec_text(codec, "commit", &reply->previous);
+    codec_text(codec, "overlay", &reply->overlay);
     codec_text(codec, "benchmark_version", &reply->benchmark_version);
     codec_text(codec, "reference", &reply->reference);
     interval_fields(codec, &reply->percent);

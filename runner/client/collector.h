@@ -74,7 +74,7 @@ struct reference_reply {
 
     /* The nearest adjusted ancestor, or NULL; the reference for what comes after it; and its change
      * from that. */
-    const char *previous, *benchmark_version, *reference;
+    const char *previous, *benchmark_version, *overlay, *reference;
     struct interval percent;
 };
 

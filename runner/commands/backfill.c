@@ -63,10 +63,10 @@ static bool choose_branch(struct backfill *backfill, const char *to, struct erro
         return true;
 
     const char *main_branch = backfill->job.gate.main_branch;
+    main_branch = main_branch ? main_branch : git_default_branch(git);
     const char *last = range->commits[range->last].id;
     size_t lacking = range->last;
-    if (!branch_count_lacking(git, main_branch ? main_branch : git_default_branch(git), last,
-                              &lacking, err))
+    if (!branch_count_lacking(git, main_branch, last, &lacking, err))
         return false;
     backfill->last_on_main = range->last - lacking;
     if (lacking == 0)
@@ -76,6 +76,11 @@ static bool choose_branch(struct backfill *backfill, const char *to, struct erro
         return fail(err, ERR_USAGE,
                     "the main branch lacks %.12s, and %s; name its branch with --branch", last,
                     err->message);
+    if (text_equal(backfill->branch, main_branch))
+        return fail(err, ERR_USAGE,
+                    "your %s and the remote's have diverged, and %.12s is only on yours; end the "
+                    "range at the remote's, or name another branch with --branch",
+                    main_branch, last);
     return label_check("branch", backfill->branch, err);
 }
 

@@ -47,11 +47,18 @@ const char *config_plain_path(struct arena *arena, const char *path)
     return text_join(arena, kept, "/");
 }
 
-const char *config_version_in(const struct config *other, const struct config_benchmark *benchmark)
+const struct config_benchmark *config_same_benchmark(const struct config *other,
+                                                     const struct config_benchmark *benchmark)
 {
     const struct config_benchmark *same = config_find_benchmark(other, benchmark->name, NULL);
     if (!same && benchmark->renamed_from)
         same = config_find_benchmark(other, benchmark->renamed_from, NULL);
+    return same;
+}
+
+const char *config_version_in(const struct config *other, const struct config_benchmark *benchmark)
+{
+    const struct config_benchmark *same = config_same_benchmark(other, benchmark);
     return same ? same->version : benchmark->version;
 }
 

@@ -102,6 +102,10 @@ MUST_USE const char *config_find(struct arena *arena, struct error *err);
 /* A relative path with single forward slashes between its parts, and no part ".". */
 const char *config_plain_path(struct arena *arena, const char *path);
 
+/* The benchmark in another revision's file, under its name or its former one; or NULL. */
+const struct config_benchmark *config_same_benchmark(const struct config *other,
+                                                     const struct config_benchmark *benchmark);
+
 /* The benchmark's version in another revision's file, or its own if that file lacks it. */
 const char *config_version_in(const struct config *other, const struct config_benchmark *benchmark);
 

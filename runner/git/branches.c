@@ -12,17 +12,18 @@ bool branch_count_lacking(const struct git *git, const char *branch, const char 
 {
     if (!branch)
         return true;
-    const char *tips[] = {
-        git_resolve(git, arena_printf(git->arena, LOCAL "%s", branch), err),
-        git_branch_tip(git, branch, false, err),
-    };
-    for (size_t i = 0; i < COUNT(tips) && *count > 0; i++) {
-        struct git_commit *commits;
-        size_t lacking = *count;
-        if (tips[i] && !git_log(git, tips[i], commit, true, &commits, &lacking, err))
-            return false;
-        *count = MIN(*count, lacking);
-    }
+
+    /* A local branch that has left the remote's has commits that the real one never will. */
+    const char *local = git_resolve(git, arena_printf(git->arena, LOCAL "%s", branch), err);
+    const char *tip = git_branch_tip(git, branch, false, err);
+    struct git_commit *commits;
+    size_t behind = 0, lacking = *count;
+    if (local && tip && !git_log(git, local, tip, false, &commits, &behind, err))
+        return false;
+    tip = local && behind == 0 ? local : tip;
+    if (tip && !git_log(git, tip, commit, true, &commits, &lacking, err))
+        return false;
+    *count = MIN(*count, lacking);
     return true;
 }
 

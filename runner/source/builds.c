@@ -306,6 +306,11 @@ bool origin_variant(struct arena *arena, const struct origin *origin, const char
     }
     if (own)
         *own = config;
+
+    /* Its own file does not know how to build what the overlay brings. */
+    for (size_t i = 0; origin->overlay && i < gate->benchmark_count; i++)
+        if (!config_same_benchmark(&config, &gate->benchmarks[i]))
+            config = *gate;
     config = config_under_gate(arena, gate, &config);
     *variant = &config.variants[config_find_variant(gate, name, NULL) - gate->variants];
     return true;

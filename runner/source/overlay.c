@@ -64,15 +64,17 @@ static bool read_listed(struct reader *reader, const char *path, struct error *e
     return read_path(reader, path, err);
 }
 
-static const char *digest_of(struct arena *arena, const struct overlay *overlay)
+static const char *digest_of(struct arena *arena, const struct overlay *overlay, bool sources_only)
 {
     struct digest *parts =
         arena_array(arena, struct digest, overlay->paths.count + overlay->file_count);
     size_t count = 0;
-    for (size_t i = 0; i < overlay->paths.count; i++)
+    for (size_t i = 0; !sources_only && i < overlay->paths.count; i++)
         parts[count++] = digest_of_text(overlay->paths.items[i]);
     for (size_t i = 0; i < overlay->file_count; i++) {
         const struct overlay_file *file = &overlay->files[i];
+        if (sources_only && text_equal(file->path, CONFIG_FILE))
+            continue;
         struct digest contents = digest_of_bytes(file->contents);
         parts[count++] = digest_of_text(arena_printf(
             arena, "%s %d %s", digest_text(arena, &contents), file->executable, file->path));
@@ -93,7 +95,8 @@ bool overlay_read(struct arena *arena, const char *folder, const struct config *
         if (!read_listed(&reader, config->overlay.items[i], err))
             return fail_within(err, "\"overlay\"");
     }
-    reader.overlay->digest = digest_of(arena, reader.overlay);
+    reader.overlay->digest = digest_of(arena, reader.overlay, false);
+    reader.overlay->sources_digest = digest_of(arena, reader.overlay, true);
     *overlay = reader.overlay;
     return true;
 }

@@ -14,7 +14,8 @@ struct overlay {
         bool executable;
     } * files;
     size_t file_count;
-    const char *digest; /* of all the above */
+    const char *digest;         /* of all the above */
+    const char *sources_digest; /* of the files other than framegate.yml */
 };
 
 /* `folder` holds the config. `*overlay` becomes NULL if that names no paths. */

@@ -60,5 +60,10 @@ describe("backfill", () => {
     await repo.git("branch", "-D", "copy", "topic");
     assert.match(await refusal(), /it is on no other; name its branch with --branch/);
     assert.deepEqual(await branches(`main..${proposed}`, "--branch=topic"), ["topic"]);
+
+    await repo.git("remote", "add", "origin", repo.folder);
+    await repo.git("update-ref", "refs/remotes/origin/main", proposed);
+    await repo.commit("Never pushed");
+    assert.match((await json("backfill", "HEAD~1..")).error.message, /have diverged/);
   });
 });

@@ -92,6 +92,20 @@ fetch: cp -a ${share}/$FRAMEGATE_REVISION/. "$FRAMEGATE_DESTINATION"`);
     assert.deepEqual(readdirSync(outside), []);
   });
 
+  it("builds as today's file says, and makes a break where the benchmark is edited", async () => {
+    const { repo, project, json, adopt } = await start("edited");
+    await repo.commit("Know nothing of it", {
+      "framegate.yml": "build: exit 1\nbinary: game\nbenchmarks: { old: { command: ./game } }\n",
+    });
+    await adopt("overlay: [perf/bench.c, perf/make.sh, perf/rules]");
+    await repo.commit("Add a benchmark");
+    assert.deepEqual((await json("backfill", "HEAD~2..")).jobs.map(change), [undefined, 0]);
+    await repo.commit("Do it twice", { "perf/bench.c": clockedSource("2 * cost()") });
+    await json("backfill", "HEAD~1..");
+    const { value, breaks } = await project.trend("metric=adjusted_mean_ms");
+    assert.deepEqual([value.map(Math.round), breaks.map(({ index }) => index)], [[1, 1, 2], [2]]);
+  });
+
   it("applies to a pin, and never to a pull request's base", async () => {
     const { repo, json, adopt } = await start("gate");
     await adopt(`overlay: [perf, framegate.yml]

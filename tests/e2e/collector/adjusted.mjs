@@ -132,6 +132,59 @@ export function adjustedTests(collector) {
     assert.deepEqual((await settledFindings(project)).map(outline), ["step slower c3..c4"]);
   });
 
+  it("keeps a commit's ratio when it comes again without one", async () => {
+    const project = projectOf(collector, "again");
+    const code = [4, 4, 9, 9].map((ai) => ({ ai }));
+    for (const [place, reference] of [null, 0, 0, 2].entries())
+      await project.upload(...adjustedCommit(code, place, reference, 1));
+    await uploadHistory(project, [2], () => ({ blocks: { ai: 30 } }));
+    await project.upload(...adjustedCommit(code, 1, null, 3));
+    const { value, breaks } = await project.trend("metric=adjusted_mean_ms");
+    assert.deepEqual([rounded(value), breaks], [[5, 5, 10, 10], []]);
+  });
+
+  it("connects commits through a reference that is not on their line", async () => {
+    const project = projectOf(collector, "elsewhere");
+    const code = [4, 9, 9].map((ai) => ({ ai }));
+    await project.upload(...adjustedCommit(code, 0, null, 1));
+    const [side, files] = adjustedCommit(code, 1, 0, 1);
+    await project.upload({ ...side, branch: "side" }, files);
+    const [merge] = adjustedCommit(code, 2, 1, 1);
+    await project.upload({ ...merge, parents: ["c0", "c1"] }, files);
+    assert.deepEqual((await project.trend("metric=adjusted_mean_ms")).breaks, []);
+  });
+
+  it("finds steps among uploaded commits, and where adjusted ones begin", async () => {
+    const project = projectOf(collector, "among");
+    const code = range(0, 23).map((place) => ({ ai: place < 6 ? 4 : place < 17 ? 7 : 11 }));
+    await uploadHistory(project, range(0, 17), (place) => ({ blocks: code[place] }));
+    for (const place of range(17, 23))
+      await project.upload(...adjustedCommit(code, place, place > 17 ? 17 : null, 1));
+    const steps = ["step slower c16..c17", "step slower c5..c6"];
+    assert.deepEqual((await settledFindings(project)).map(outline).sort(), steps);
+
+    await project.upload(...adjustedCommit(code, 0, null, 1));
+    await project.upload(...adjustedCommit(code, 11, 0, 1));
+    assert.deepEqual((await settledFindings(project)).map(outline).sort(), steps);
+  });
+
+  it("blames neither a renamed block nor the other side of a merge", async () => {
+    const project = projectOf(collector, "sides");
+    const code = [{ render: 4 }, { draw: 4, ai: 0.5 }, { render: 4 }, { draw: 4, ai: 0.5 }];
+    const parents = [[], ["c0"], ["c0"], ["c1", "c2"]];
+    for (const place of range(0, 4)) {
+      const [labels, files] = adjustedCommit(code, place, place ? 0 : null, 1);
+      await project.upload({ ...labels, parents: parents[place] }, files);
+    }
+    const findings = (await settledFindings(project)).map((it) => [outline(it), it.culprit.path]);
+    assert.deepEqual(findings.sort(), [
+      ["step slower c0..c1", "ai"],
+      ["step slower c2..c3", "ai"],
+    ]);
+    const { gaps, ordered } = await project.trend();
+    assert.deepEqual([gaps, ordered], [[2], true]);
+  });
+
   it("refuses ratios that mean nothing, and survives references in a circle", async () => {
     const project = projectOf(collector, "bad-ratios");
     const upload = (commit, reference) =>
