@@ -12,7 +12,7 @@ trap 'rm -f "$log"' EXIT
 broken=0
 
 if [ "$kind" = test ]; then
-    build/sanitized/unit-tests "$only" | tee -a "$log" || broken=1
+    printf '0\n1\n' | xargs -P 2 -n 1 build/sanitized/unit-tests "$only" | tee -a "$log" || broken=1
 fi
 
 mapfile -t suites < <(find tests -name "*.$kind.mjs" -path "*$only*" | sort)

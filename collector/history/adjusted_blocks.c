@@ -30,7 +30,9 @@ static size_t column_of(struct planning *planning, const struct measurement *at)
 static size_t plan_node(struct planning *planning, const struct ratio_node *node)
 {
     struct block_plan *plan = planning->plan;
-    size_t column = node && node->at ? column_of(planning, node->at) : NO_COLUMN;
+    if (!node || !node->at)
+        return NO_COLUMN;
+    size_t column = column_of(planning, node->at);
     if (column != plan->order_count)
         return column;
     *arena_push(planning->arena, plan->order, plan->order_count) =

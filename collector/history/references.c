@@ -17,7 +17,8 @@ struct loading {
 static struct ratio_node *node_of(const struct loading *loading, const char *revision)
 {
     size_t number;
-    return table_find(&loading->revisions, revision, strlen(revision), &number)
+    return loading->by_revision &&
+                   table_find(&loading->revisions, revision, strlen(revision), &number)
                ? loading->by_revision[number]
                : NULL;
 }

@@ -51,7 +51,8 @@ for (const [where, frame] of [
   test(`a GL program that never waits fails, when it draws ${where}`, async () => {
     const side = (fills) => script("gl-marked", 40, "d1 I", frame(fills));
     const result = await compare(side(20), side(80), MESA);
-    assert.deepEqual([result.code, culprit(result)], [1, "gpu:lighting"]);
+    const lighting = result.blocks.find(({ path }) => path === "lighting");
+    assert.deepEqual([result.code, lighting.thread, lighting.change_ms > 0], [1, "gpu", true]);
   });
 }
 

@@ -1,4 +1,5 @@
-/* Usage: unit-tests [WORD]    runs the tests whose file or name holds WORD */
+/* Usage: unit-tests [WORD [HALF]]
+ * Runs the tests whose file or name holds WORD. HALF, 0 or 1, keeps every other one. */
 #include "tests/unit/harness/test.h"
 
 #include <inttypes.h>
@@ -69,12 +70,15 @@ static bool passes(const struct test *test)
 int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
+    int number = 0;
     int passed = 0;
     int failed = 0;
     setvbuf(stdout, NULL, _IOLBF, 0);
 
     for (const struct test *test = first_test; test; test = test->next) {
         if (!strstr(test->file, word) && !strstr(test->name, word))
+            continue;
+        if (argc > 2 && number++ % 2 != (argv[2][0] == '1'))
             continue;
         if (passes(test)) {
             passed++;
