@@ -4,9 +4,9 @@
 demo-builds:
 	@.ci/install-packages build variants
 	@$(SUBMAKE) build/framegate
-	@cd benchmarks/builds && ../../build/framegate builds --variant 'gcc-*'
+	@cd benchmarks/builds && CC=gcc ../../build/framegate builds
 	@echo
-	@cd benchmarks/builds && ../../build/framegate builds --variant 'clang-*'
+	@cd benchmarks/builds && CC=clang ../../build/framegate builds
 
 # The scene's flags and sources, for a compiler that runs in another folder.
 print-scene-recipe:

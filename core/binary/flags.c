@@ -182,7 +182,12 @@ static void add_words(struct arena *arena, struct flags *flags, struct words com
     flags->links_apart |= unit.msvc;
     flags->optimised_count += unit.optimised == KNOWN_TRUE;
     flags->unoptimised_count += unit.optimised == KNOWN_FALSE || (whole && !unit.optimised);
-    if (unit.lto)
+
+    /* gcc's record of a unit shows only that LTO was asked for. A linker that cannot do it takes
+     * the plain code of a fat object in silence, and then there is no record of LTO's own. */
+    bool only_asked = command.count > 1 && text_equal(command.items[0], "GNU") &&
+                      !text_equal(command.items[1], "GIMPLE");
+    if (unit.lto && !only_asked)
         flags->found.lto = KNOWN_TRUE;
     if (unit.pgo)
         flags->found.pgo = KNOWN_TRUE;

@@ -81,6 +81,7 @@ static void variant_fields(struct codec codec, struct table_variant *variant)
 static void table_fields(struct codec codec, struct builds_table *table)
 {
     codec_text(codec, "summary", &table->summary);
+    codec_text(codec, "advice", &table->advice);
     codec_words(codec, "fastest", &table->fastest);
     codec_words(codec, "incorrect", &table->incorrect);
     codec_count(codec, "engine", &table->engine);

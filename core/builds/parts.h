@@ -24,4 +24,7 @@ void table_rank(struct arena *arena, struct builds_table *table);
 void table_add_caveats(struct arena *arena, struct builds_table *table,
                        const struct builds *builds);
 
+/* After table_rank. */
+const char *table_advice(struct arena *arena, const struct builds_table *table);
+
 #endif

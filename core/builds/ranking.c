@@ -141,4 +141,5 @@ void table_rank(struct arena *arena, struct builds_table *table)
             words_add(arena, &table->fastest, table->variants[i].name);
     }
     table->summary = summary_of(arena, table);
+    table->advice = table_advice(arena, table);
 }

@@ -104,7 +104,7 @@ struct table_variant {
 };
 
 struct builds_table {
-    const char *summary, *reference, *commit;
+    const char *summary, *advice, *reference, *commit;
     struct words fastest, incorrect;
     size_t engine;
     struct machine machine;

@@ -303,6 +303,8 @@ void report_builds(const struct page *page, const struct builds_table *table, co
     }
     put_remark(page, LEGEND);
     report_caveats(page, &table->caveats);
+    if (table->advice)
+        put_remark(page, text_printable(page->arena, table->advice));
 
     link = text_printable(page->arena, link);
     if (*link && !markdown)

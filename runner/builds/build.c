@@ -1,10 +1,10 @@
-/* All variants must exist at once, so none may write another's files. */
+/* All variants must exist at once, so each has its own tree, or else none may write another's
+ * files. */
 #include "runner/builds/plan.h"
 
 #include "core/base/text.h"
 #include "runner/console/console.h"
 #include "runner/os/files.h"
-#include "runner/os/system.h"
 #include "runner/source/checkout.h"
 
 #define ADVICE "give each variant a folder of its own, such as build/$" CONFIG_VARIANT_VARIABLE
@@ -34,6 +34,14 @@ static bool check_apart(const struct builds_plan *plan, struct error *err)
     return true;
 }
 
+bool plan_builds_apart(const struct builds_plan *plan)
+{
+    for (size_t i = 0; i < plan->variant_count; i++)
+        if (plan->variants[i]->with)
+            return true;
+    return plan->origin.git && !check_apart(plan, &(struct error){ 0 });
+}
+
 static const char *stamp_of(const struct builds_plan *plan, const struct config_variant *variant)
 {
     struct buffer stamps = { 0 };
@@ -45,23 +53,39 @@ static const char *stamp_of(const struct builds_plan *plan, const struct config_
     return buffer_finish(&stamps, plan->arena);
 }
 
+/* A folder that holds what was built under other settings is left alone. */
+static bool build_variant(const struct builds_plan *plan, const struct config_variant *variant,
+                          bool apart, struct built *built, struct error *err)
+{
+    if (!apart || !variant->build) {
+        if (checkout_build(plan->arena, &plan->origin, variant, built, err))
+            return true;
+        if (err->kind != ERR_CONFLICT || !plan->origin.git)
+            return err->kind == ERR_CONFLICT && checkout_advise(err);
+        console_note(
+            arena_printf(plan->arena, "%s is built apart: %s.", variant->name, err->message));
+    }
+    return checkout_build_apart(plan->arena, &plan->origin, &plan->config, variant, built, err);
+}
+
 bool plan_build(struct builds_plan *plan, struct error *err)
 {
-    if (!check_apart(plan, err))
+    bool apart = plan_builds_apart(plan);
+    plan->built = arena_array(plan->arena, struct built, plan->variant_count);
+    if (!apart && !check_apart(plan, err))
         return false;
 
     const char **stamps = arena_array(plan->arena, const char *, plan->variant_count);
     for (size_t i = 0; i < plan->variant_count; i++) {
         const struct config_variant *variant = plan->variants[i];
+        struct built *built = &plan->built[i];
         console_progress("building %s%s", variant->name,
-                         variant->instrument ? ", with training" : "");
-        double started = clock_seconds();
-        struct built built;
-        if (!checkout_build(plan->arena, &plan->origin, variant, &built, err))
-            return err->kind == ERR_CONFLICT && checkout_advise(err);
-        if (variant->build)
+                         variant->training_count ? ", with training" : "");
+        if (!build_variant(plan, variant, apart, built, err))
+            return false;
+        if (variant->build && built->period.until > 0)
             *arena_push(plan->arena, plan->times, plan->time_count) =
-                (struct build_time){ variant->name, clock_seconds() - started };
+                (struct build_time){ variant->name, built->period.until - built->period.from };
 
         stamps[i] = stamp_of(plan, variant);
         for (size_t earlier = 0; earlier < i; earlier++)
@@ -70,6 +94,11 @@ bool plan_build(struct builds_plan *plan, struct error *err)
                             "the build of \"%s\" changed or removed the binary of \"%s\"; " ADVICE,
                             variant->name, plan->variants[earlier]->name);
     }
-    plan->built = true;
     return true;
+}
+
+void plan_release(struct builds_plan *plan)
+{
+    for (size_t i = 0; plan->built && i < plan->variant_count; i++)
+        built_release(&plan->built[i]);
 }

@@ -1,20 +1,31 @@
 #include "runner/builds/plan.h"
 
+#include "core/base/text.h"
 #include "runner/config/workload.h"
 #include "runner/console/console.h"
 #include "runner/identify/machine.h"
+
+static struct built built_of(const struct builds_plan *plan, const char *variant)
+{
+    for (size_t i = 0; plan->built && i < plan->variant_count; i++)
+        if (text_equal(plan->variants[i]->name, variant))
+            return plan->built[i];
+    return (struct built){ .folder = plan->origin.folder };
+}
 
 /* A profile is known to be fresh only if this command has just trained it. */
 static bool prepare_side(const struct builds_plan *plan, const struct config_benchmark *benchmark,
                          struct config_variant variant, const struct machine *machine,
                          struct ab_side *side, struct error *err)
 {
+    struct built built = built_of(plan, variant.name);
+    side->built = built.period;
     if (variant.retrains && plan->built)
         variant.stated.profile_commit = plan->commit;
     else if (variant.retrains)
         variant.stated.profile_age = NULL;
-    return config_workloads(plan->arena, benchmark, &variant, plan->origin.folder,
-                            plan->origin.folder, machine, side, err);
+    return config_workloads(plan->arena, benchmark, &variant, built.folder, plan->origin.folder,
+                            machine, side, err);
 }
 
 static bool make_request(const struct builds_plan *plan, const struct planned_pair *pair,
@@ -43,6 +54,35 @@ static bool make_request(const struct builds_plan *plan, const struct planned_pa
            prepare_side(plan, pair->benchmark, *pair->variant, machine, &request->head, err);
 }
 
+static bool is_binary_of(const struct builds_plan *plan, const struct config_variant *variant,
+                         const char *program)
+{
+    for (size_t i = 0; i < variant->binaries.count; i++) {
+        const char *binary = file_join(plan->arena, built_of(plan, variant->name).folder,
+                                       variant->binaries.items[i]);
+        if (text_equal(file_absolute(plan->arena, binary, &(struct error){ 0 }), program))
+            return true;
+    }
+    return false;
+}
+
+static bool check_own_program(const struct builds_plan *plan, const struct config_variant *variant,
+                              const struct run *run, struct error *err)
+{
+    const char *program =
+        run->program.path ? file_absolute(plan->arena, run->program.path, err) : NULL;
+    if (!program || is_binary_of(plan, variant, program))
+        return true;
+    for (size_t i = 0; i < plan->variant_count; i++)
+        if (is_binary_of(plan, plan->variants[i], program))
+            return fail(
+                err, ERR_MEASUREMENT,
+                "variant \"%s\" ran %s, the program of \"%s\"; start \"$" CONFIG_BINARY_VARIABLE
+                "\" in the benchmark's command",
+                variant->name, text_printable(plan->arena, program), plan->variants[i]->name);
+    return true;
+}
+
 bool plan_measure(struct builds_plan *plan, struct error *err)
 {
     const char *name = plan->choice.machine ? plan->choice.machine : plan->config.machine;
@@ -56,6 +96,9 @@ bool plan_measure(struct builds_plan *plan, struct error *err)
     bool ok = ab_measure(plan->arena, requests, plan->pair_count, plan->outcomes, err);
     for (size_t i = 0; ok && i < plan->pair_count; i++) {
         struct ab_outcome *outcome = &plan->outcomes[i];
+        if (!check_own_program(plan, plan->variants[0], outcome->base_solo, err) ||
+            !check_own_program(plan, plan->pairs[i].variant, outcome->head_solo, err))
+            return false;
         outcome->input.sequential = false;
         struct comparison_input *input = arena_copy(plan->arena, &outcome->input, sizeof *input);
         builds_set_terms(input, plan->pair_count);

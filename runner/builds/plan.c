@@ -102,6 +102,11 @@ bool plan_make(struct arena *arena, const struct builds_choice *choice, struct b
                struct error *err)
 {
     *plan = (struct builds_plan){ arena, *choice, .origin.folder = config_find(arena, err) };
-    return plan->origin.folder && config_load(arena, plan->origin.folder, &plan->config, err) &&
-           choose_variants(plan, err) && choose_pairs(plan, err);
+    struct config *config = &plan->config;
+    if (!plan->origin.folder || !config_load(arena, plan->origin.folder, config, err))
+        return false;
+    const struct config_variant *only = config->variants;
+    if (!config->variants_are_given && only->build && !only->with && !only->stated.profile)
+        config_add_usual_variants(arena, config);
+    return choose_variants(plan, err) && choose_pairs(plan, err);
 }

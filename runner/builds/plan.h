@@ -33,7 +33,7 @@ struct builds_plan {
     } * pairs;
     size_t pair_count;
 
-    bool built; /* by plan_build, which also gives the times */
+    struct built *built; /* of each variant, from plan_build, which also gives the times */
     struct build_time *times;
     size_t time_count;
     struct ab_outcome *outcomes; /* from plan_measure, for each pair */
@@ -43,8 +43,12 @@ struct builds_plan {
 MUST_USE bool plan_make(struct arena *arena, const struct builds_choice *choice,
                         struct builds_plan *plan, struct error *err);
 
-/* Builds each variant in the user's own folder. Fails if one destroys another's binary. */
+/* Whether each variant needs a tree of its own, in place of the user's folder. */
+bool plan_builds_apart(const struct builds_plan *plan);
+
+/* Fails if one variant destroys another's binary. Call plan_release even then. */
 MUST_USE bool plan_build(struct builds_plan *plan, struct error *err);
+void plan_release(struct builds_plan *plan);
 
 MUST_USE bool plan_measure(struct builds_plan *plan, struct error *err);
 

@@ -277,6 +277,11 @@ static void build_head(struct variant_builds *builds)
         if (origin_variant(arena, &ci->origin, ci->revisions.commit, &ci->gate, head->variant->name,
                            &builds->own, &head->variant, &head->why))
             build_revision(ci, &ci->origin, ci->revisions.commit, head);
+    } else if (head->variant->with) {
+        cli_lock_release(&ci->lock);
+        if (checkout_build_apart(arena, &ci->origin, &ci->head, head->variant, &head->built,
+                                 &head->why))
+            head->folder = head->built.folder;
     } else if (ci->options.no_build ||
                checkout_build(arena, &ci->origin, head->variant, &head->built, &head->why)) {
         head->folder = ci->origin.folder;

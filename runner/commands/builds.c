@@ -120,8 +120,10 @@ static json_t *measure(struct cli *cli, struct settings *settings, struct error 
     struct claim *checkout;
     bool ok = checkout_claim(cli->arena, &plan.origin, &checkout, err) &&
               cli_lock_take(cli, &settings->lock, err) &&
-              (settings->no_build || plan_build(&plan, err)) && plan_measure(&plan, err);
+              ((settings->no_build && !plan_builds_apart(&plan)) || plan_build(&plan, err)) &&
+              plan_measure(&plan, err);
     cli_lock_release(&settings->lock);
+    plan_release(&plan);
     claim_release(checkout);
 
     json_t *table = ok ? plan_judge(&plan, err) : NULL;

@@ -16,11 +16,23 @@
 #define CONFIG_VARIANT_VARIABLE "FRAMEGATE_VARIANT"
 #define CONFIG_PROBE_VARIABLE "FRAMEGATE_PROBE"
 
+/* In a tree that framegate builds in, for a variant that has `with`. */
+#define CONFIG_OWN_FOLDER ".framegate-with"
+#define CONFIG_OWN_PROFILE CONFIG_OWN_FOLDER "/profile"
+
+/* What framegate adds to a project's own build. */
+enum {
+    WITH_LTO = 1,
+    WITH_PGO = 2
+};
+
 /* A way of building. A file that names none has one, called DEFAULT_NAME. */
 struct config_variant {
     const char *name;
     const char *renamed_from; /* may be NULL */
     const char *build;        /* a shell command; NULL if there is nothing to build */
+    struct words with_names;
+    unsigned with;
     double build_timeout_s;
     struct words cache_ignore;   /* patterns of variables that do not affect the build */
     struct words binaries;       /* none, one, or one for each layout */
@@ -78,7 +90,7 @@ struct config {
     bool adjusted;        /* history is measured against a reference */
     bool accept_trailers; /* a commit's trailer may accept a regression */
     double max_time_s;    /* for all of a job's comparisons together */
-    bool max_time_is_given;
+    bool max_time_is_given, variants_are_given;
     enum config_baseline baseline;
     enum ab_schedule schedule;
     int explain; /* an enum ab_explain */
@@ -98,6 +110,14 @@ MUST_USE bool config_load(struct arena *arena, const char *folder, struct config
 /* The absolute path of the nearest folder that has a framegate.yml, from here up to the top of the
  * checkout. NULL, with ERR_NOT_FOUND, if there is none. */
 MUST_USE const char *config_find(struct arena *arena, struct error *err);
+
+/* Adds "lto" and "pgo", made of the only variant, to all benchmarks. */
+void config_add_usual_variants(struct arena *arena, struct config *config);
+
+/* Makes a variant that has WITH_PGO train on the benchmarks that it names. If it names none, that
+ * is every other one, so that the rest show what it does for other content. */
+void config_plan_own_training(struct arena *arena, const struct config *config,
+                              struct config_variant *variant);
 
 /* A relative path with single forward slashes between its parts, and no part ".". */
 const char *config_plain_path(struct arena *arena, const char *path);

@@ -78,6 +78,7 @@ static json_t *variant_settings(const struct config_variant *variant)
 {
     json_t *settings = json_object();
     json_object_set_new(settings, "build", json_text(variant->build));
+    json_object_set_new(settings, "with", words_to_json(variant->with_names));
     json_object_set_new(settings, "binary", words_to_json(variant->binaries));
     json_object_set_new(settings, "profile", json_text(variant->stated.profile));
     json_object_set_new(settings, "instrument", json_text(variant->instrument));

@@ -2,6 +2,7 @@
  * top of the file, where they are the default for all. */
 #include "runner/config/config.h"
 
+#include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "core/run/submission.h"
 #include "runner/config/keys.h"
@@ -58,6 +59,7 @@ static void add_variant_keys(struct arena *arena, struct keys *keys, struct conf
 {
     const struct key table[] = {
         { "build", .text = &variant->build },
+        { "with", .words = &variant->with_names },
         { "build_timeout", .seconds = &variant->build_timeout_s },
         { "cache_ignore", .words = &variant->cache_ignore },
         { "binary", .words = &variant->binaries },
@@ -228,6 +230,40 @@ static bool read_variant(struct arena *arena, const struct entry *entry,
     return read_named(arena, entry, "variant", &variant->name, keys, err);
 }
 
+/* Paths meet no shell, so the one variable that they need is put in here. */
+static const char *with_variant_name(struct arena *arena, const char *path, const char *name)
+{
+    static const char *const spellings[] = { "${" CONFIG_VARIANT_VARIABLE "}",
+                                             "$" CONFIG_VARIANT_VARIABLE,
+                                             "%" CONFIG_VARIANT_VARIABLE "%" };
+    if (!path)
+        return NULL;
+    struct buffer named = { 0 };
+    while (*path) {
+        size_t i = 0;
+        while (i < COUNT(spellings) && !text_starts_with(path, spellings[i]))
+            i++;
+        if (i < COUNT(spellings))
+            buffer_puts(&named, name);
+        else
+            buffer_putc(&named, *path);
+        path += i < COUNT(spellings) ? strlen(spellings[i]) : 1;
+    }
+    return buffer_finish(&named, arena);
+}
+
+static void name_paths(struct arena *arena, struct config_variant *variant)
+{
+    struct words written = variant->binaries;
+    struct build_options *stated = &variant->stated;
+    variant->binaries = (struct words){ 0 };
+    for (size_t i = 0; i < written.count; i++)
+        words_add(arena, &variant->binaries,
+                  with_variant_name(arena, written.items[i], variant->name));
+    stated->profile = with_variant_name(arena, stated->profile, variant->name);
+    stated->compile_commands = with_variant_name(arena, stated->compile_commands, variant->name);
+}
+
 static bool check_variant(const struct node *map, const struct config_variant *variant,
                           struct error *err)
 {
@@ -252,6 +288,8 @@ static bool read_variants(struct arena *arena, const struct node *map,
     }
     if (config->variant_count == 0)
         *arena_push(arena, config->variants, config->variant_count) = *defaults;
+    for (size_t i = 0; i < config->variant_count; i++)
+        name_paths(arena, &config->variants[i]);
     return true;
 }
 
@@ -326,6 +364,30 @@ static bool read_benchmarks(struct arena *arena, const struct node *map,
     return true;
 }
 
+static bool read_with(struct arena *arena, const struct node *where, const struct config *config,
+                      struct config_variant *variant, struct error *err)
+{
+    for (size_t i = 0; i < variant->with_names.count; i++) {
+        const char *name = variant->with_names.items[i];
+        if (!text_equal(name, "lto") && !text_equal(name, "pgo"))
+            return fail_at(where, err, "\"with\" takes lto, pgo or both; found \"%.200s\"", name);
+        variant->with |= text_equal(name, "lto") ? WITH_LTO : WITH_PGO;
+    }
+    if (variant->with && (!variant->build || variant->instrument))
+        return fail_at(where, err, "\"with\" needs \"build\", and cannot go with \"instrument\"");
+    if (!(variant->with & WITH_PGO))
+        return true;
+    if (variant->stated.profile)
+        return fail_at(where, err, "\"with: pgo\" makes its own profile; leave out \"profile\"");
+    struct words names = variant->stated.profile_benchmarks;
+    for (size_t i = 0; i < names.count; i++)
+        if (!config_find_benchmark(config, names.items[i], err))
+            return fail_at(where, err, "\"trained_on\": %s", err->message);
+    config_plan_own_training(arena, config, variant);
+    return variant->training_count > 0 ||
+           fail_at(where, err, "no benchmark runs in this variant, so it needs \"trained_on\"");
+}
+
 static bool plan_training(struct arena *arena, const struct node *where,
                           const struct config *config, struct config_variant *variant,
                           struct error *err)
@@ -357,7 +419,8 @@ static bool plan_all_training(struct arena *arena, const struct node *root, cons
 {
     for (size_t i = 0; i < config->variant_count; i++) {
         const struct node *where = i < map->count ? map->entries[i].key : root;
-        if (!plan_training(arena, where, config, &config->variants[i], err))
+        if (!read_with(arena, where, config, &config->variants[i], err) ||
+            !plan_training(arena, where, config, &config->variants[i], err))
             return false;
     }
     return true;
@@ -398,6 +461,7 @@ static bool read_file(struct arena *arena, const struct node *root, struct confi
     if (!keys_read(arena, root, "the top level", keys, err))
         return false;
 
+    config->variants_are_given = top.variants->count > 0;
     config->baseline = (enum config_baseline)top.baseline;
     config->schedule = (enum ab_schedule)top.schedule;
     return finish_draft(arena, &defaults, err) && check_variant(root, &variant, err) &&

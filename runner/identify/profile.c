@@ -132,3 +132,23 @@ const char *profile_hash(struct arena *arena, const char *path, struct error *er
     /* Names are left out because GCC spells the build's folder into them. */
     return digest_of_set(arena, parts, files.count);
 }
+
+bool profile_check_read(struct arena *arena, const char *path, double since, struct error *err)
+{
+    struct words files;
+    if (!profile_files(arena, path, &files, err))
+        return false;
+    for (size_t i = 0; i < files.count; i++)
+        if (!text_ends_with(files.items[i], ".gcda") || file_read_at(files.items[i]) >= since)
+            return true;
+
+    /* Nothing can be told on a file system that does not note our own reading either. */
+    struct digest digest;
+    if (!digest_file(files.items[0], normalise, &digest, err))
+        return false;
+    return file_read_at(files.items[0]) < since ||
+           fail(err, ERR_MEASUREMENT,
+                "the profile was not used: the compiler read none of the files in %s. gcc names "
+                "them after the object files, so both builds must write those to the same paths",
+                path);
+}

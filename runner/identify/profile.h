@@ -14,4 +14,9 @@ MUST_USE bool profile_files(struct arena *arena, const char *path, struct words 
  * compilation. Raw profiles, which no compiler consumes, are refused. NULL on failure. */
 MUST_USE const char *profile_hash(struct arena *arena, const char *path, struct error *err);
 
+/* Fails if the profile is of gcc's, was written just before `since`, and none of its files has been
+ * read from then on. gcc only warns of that, and its output does not show it. */
+MUST_USE bool profile_check_read(struct arena *arena, const char *path, double since,
+                                 struct error *err);
+
 #endif

@@ -31,6 +31,9 @@ double file_written_at(const char *path);
 /* Sets that time to one before any checkout's. */
 MUST_USE bool file_backdate(const char *path, struct error *err);
 
+/* When it was last read; 0 if it is missing. Some file systems never change this. */
+double file_read_at(const char *path);
+
 /* A stretch of that clock. */
 struct period {
     double from, until;

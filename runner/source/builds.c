@@ -3,12 +3,12 @@
 #include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "runner/config/gate.h"
-#include "runner/config/workload.h"
 #include "runner/git/run.h"
 #include "runner/git/worktree.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/source/cache.h"
+#include "runner/source/recipe.h"
 #include "runner/source/settings.h"
 
 #include <string.h>
@@ -34,82 +34,6 @@ static void announce(const struct order *order, const char *doing)
 static void announce_wait(void *order)
 {
     announce(order, "waiting for another job's build of");
-}
-
-/* `kind` is the error's when the command fails. */
-static bool run_step(struct arena *arena, const struct launch *launch, double timeout_s,
-                     enum error_kind kind, struct error *err)
-{
-    struct outcome outcome;
-    if (!process_run(arena, launch, timeout_s, &outcome, err))
-        return false;
-    if (outcome.ending == ENDED_BY_EXIT && outcome.code == 0)
-        return true;
-    const char *ending = outcome.ending == ENDED_BY_US
-                             ? arena_printf(arena, "ran past its time-out of %g s", timeout_s)
-                             : outcome_text(arena, &outcome);
-    return fail(err, kind, "%s %s%s%s", text_quote_command(arena, launch->shell), ending,
-                *outcome.tail ? "\n  Its output ended with:\n" : "", outcome.tail);
-}
-
-static bool check_binaries(struct arena *arena, const struct config_variant *variant,
-                           const char *folder, struct error *err)
-{
-    for (size_t i = 0; i < variant->binaries.count; i++) {
-        const char *binary = variant->binaries.items[i];
-        if (file_kind(file_join(arena, folder, binary)) != FILE_REGULAR)
-            return fail(err, ERR_MEASUREMENT,
-                        "there is no file %s afterwards; check \"build\" and \"binary\"", binary);
-    }
-    return true;
-}
-
-/* `command` is NULL if there is nothing to do. */
-static bool compile(struct arena *arena, const struct config_variant *variant, const char *command,
-                    const char *folder, struct error *err)
-{
-    const char *probe = system_probe_folder(arena);
-    const char *const environment[] = {
-        arena_printf(arena, CONFIG_VARIANT_VARIABLE "=%s", variant->name),
-        probe ? arena_printf(arena, CONFIG_PROBE_VARIABLE "=%s", probe) : CONFIG_PROBE_VARIABLE,
-        GIT_LOCATION_VARIABLES,
-        NULL,
-    };
-    const struct launch launch = { .shell = command, .folder = folder, .environment = environment };
-    return (!command || run_step(arena, &launch, variant->build_timeout_s, ERR_MEASUREMENT, err)) &&
-           check_binaries(arena, variant, folder, err);
-}
-
-/* The probe records meanwhile, so that the profile covers the code that is later measured. */
-static bool train(struct arena *arena, const struct config_variant *variant,
-                  const struct config_benchmark *benchmark, const char *folder,
-                  const char *checkout, struct error *err)
-{
-    const struct config_variant instrumented = { variant->name, .binaries = variant->binaries };
-    struct ab_side side;
-    struct run run;
-    bool ok = config_workloads(arena, benchmark, &instrumented, folder, checkout,
-                               &(struct machine){ 0 }, &side, err);
-    if (ok) {
-        struct workload workload = *side.workloads;
-        workload.trains = true;
-        ok = measure_once(arena, &workload, &run, err);
-    }
-    return ok || fail_within(err, "training on \"%s\"", benchmark->name);
-}
-
-bool build_in_folder(const struct config_variant *variant, const char *folder, const char *checkout,
-                     struct period *period, struct error *err)
-{
-    struct arena arena = { 0 };
-    period->from = clock_unix_seconds();
-    bool ok = !variant->instrument || compile(&arena, variant, variant->instrument, folder, err);
-    for (size_t i = 0; ok && i < variant->training_count; i++)
-        ok = train(&arena, variant, &variant->training[i], folder, checkout, err);
-    ok = ok && compile(&arena, variant, variant->build, folder, err);
-    period->until = clock_unix_seconds();
-    arena_free(&arena);
-    return ok || fail_within(err, "the build of variant \"%s\" failed", variant->name);
 }
 
 static void add_to_key(struct buffer *key, const char *part)

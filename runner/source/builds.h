@@ -54,9 +54,4 @@ void built_distrust(const struct built *built);
 /* Harmless on one that is zeroed. */
 void built_release(struct built *built);
 
-/* Runs the variant's build, after any training, in a folder as it is. `checkout` is the user's
- * folder that it stands in for. Fails as origin_build does. */
-MUST_USE bool build_in_folder(const struct config_variant *variant, const char *folder,
-                              const char *checkout, struct period *period, struct error *err);
-
 #endif

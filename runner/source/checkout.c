@@ -6,6 +6,7 @@
 #include "runner/git/run.h"
 #include "runner/os/system.h"
 #include "runner/source/cache.h"
+#include "runner/source/recipe.h"
 #include "runner/source/settings.h"
 
 #define POLL_INTERVAL_S 0.1
@@ -120,6 +121,28 @@ bool checkout_build(struct arena *arena, const struct origin *origin,
         return false;
     bool ok = build_in_folder(variant, origin->folder, origin->folder, &built->period, err);
     return add_period(arena, times, (struct period){ from, clock_unix_seconds() }, err) && ok;
+}
+
+bool checkout_build_apart(struct arena *arena, const struct origin *origin,
+                          const struct config *config, const struct config_variant *variant,
+                          struct built *built, struct error *err)
+{
+    const struct git *git = origin->git;
+    const char *head = git ? git_resolve(git, "HEAD", err) : NULL;
+    if (!head)
+        return fail(
+            err, ERR_INPUT,
+            "variant \"%s\" is built in a copy of the project, which needs a git repository "
+            "with a commit",
+            variant->name);
+
+    /* This gives a commit of the edits, if there are any, and changes no file and no ref. */
+    const char *edited = git_ask(git, GIT_ARGS("stash", "create"), err);
+    struct origin copy = *origin;
+    copy.fetch = NULL;
+    return edited &&
+           overlay_read_untracked(arena, git, origin->folder, config, &copy.overlay, err) &&
+           origin_build(arena, &copy, *edited ? edited : head, variant, built, err);
 }
 
 bool checkout_advise(struct error *conflict)

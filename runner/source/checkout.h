@@ -17,6 +17,13 @@ MUST_USE bool checkout_build(struct arena *arena, const struct origin *origin,
                              const struct config_variant *variant, struct built *built,
                              struct error *err);
 
+/* Builds the variant in a copy of the tree as it is now, without what git ignores or a build left.
+ * It is cached, and fails, as with origin_build. */
+MUST_USE bool checkout_build_apart(struct arena *arena, const struct origin *origin,
+                                   const struct config *config,
+                                   const struct config_variant *variant, struct built *built,
+                                   struct error *err);
+
 /* Adds to that conflict what the user can do about it. Yields false. */
 bool checkout_advise(struct error *conflict);
 

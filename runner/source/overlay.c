@@ -1,9 +1,12 @@
 #include "runner/source/overlay.h"
 
 #include "core/base/text.h"
+#include "runner/git/run.h"
 #include "runner/identify/digest.h"
 #include "runner/os/files.h"
 #include "runner/source/outputs.h"
+
+#include <string.h>
 
 #define MAX_BYTES ((size_t)1 << 30)
 
@@ -97,6 +100,29 @@ bool overlay_read(struct arena *arena, const char *folder, const struct config *
     }
     reader.overlay->digest = digest_of(arena, reader.overlay, false);
     reader.overlay->sources_digest = digest_of(arena, reader.overlay, true);
+    *overlay = reader.overlay;
+    return true;
+}
+
+bool overlay_read_untracked(struct arena *arena, const struct git *git, const char *folder,
+                            const struct config *config, const struct overlay **overlay,
+                            struct error *err)
+{
+    struct bytes listing;
+    if (!git_run(git,
+                 GIT_ARGS("-C", folder, "ls-files", "--others", "--exclude-standard", "--directory",
+                          "-z"),
+                 &listing, err))
+        return false;
+    struct reader reader = { arena_new(arena, struct overlay),
+                             .outputs = outputs_below(arena, folder, config, ".") };
+    const char *end = (const char *)listing.data + listing.size;
+    for (const char *entry = (const char *)listing.data; entry < end; entry += strlen(entry) + 1) {
+        const char *path = config_plain_path(arena, entry);
+        if (!outputs_have(&reader.outputs, path) && !read_path(&reader, path, err))
+            return fail_within(err, "the files that git does not track");
+    }
+    reader.overlay->digest = digest_of(arena, reader.overlay, false);
     *overlay = reader.overlay;
     return true;
 }

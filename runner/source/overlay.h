@@ -4,6 +4,7 @@
 #define RUNNER_SOURCE_OVERLAY_H
 
 #include "runner/config/config.h"
+#include "runner/git/git.h"
 
 /* They are read once, so that every revision gets the same, whatever is built or edited later. */
 struct overlay {
@@ -21,6 +22,11 @@ struct overlay {
 /* `folder` holds the config. `*overlay` becomes NULL if that names no paths. */
 MUST_USE bool overlay_read(struct arena *arena, const char *folder, const struct config *config,
                            const struct overlay **overlay, struct error *err);
+
+/* The same for the sources in `folder` that git does not track or ignore. */
+MUST_USE bool overlay_read_untracked(struct arena *arena, const struct git *git, const char *folder,
+                                     const struct config *config, const struct overlay **overlay,
+                                     struct error *err);
 
 /* NULL if there is no such file in it, or no overlay. */
 const struct overlay_file *overlay_find(const struct overlay *overlay, const char *path);

@@ -113,6 +113,7 @@ const char *settings_describe(struct arena *arena, const struct config_variant *
     struct words lines = { 0 };
     add(arena, &lines, "the variant", variant->name);
     add(arena, &lines, "\"build\"", variant->build);
+    add(arena, &lines, "\"with\"", variant->with ? arena_printf(arena, "%u", variant->with) : NULL);
     add(arena, &lines, "\"instrument\"", variant->instrument);
     add(arena, &lines, "\"compiler\"", variant->stated.compiler);
     add(arena, &lines, "\"flags\"", variant->stated.flags);

@@ -134,7 +134,7 @@ it("comparing builds gives a table of O2, LTO and PGO, which the collector keeps
   const printed = await follow(guide("builds.md").split("\n## ")[0]);
   assert.match(
     printed,
-    /o2 +GCC \S+ +no +no .*\n +lto +GCC \S+ +yes +no .*\n +pgo +GCC \S+ +yes +\w{8} /,
+    /default +GCC \S+ +no +no .*\n +lto +GCC \S+ +yes +no .*\n +pgo +GCC \S+ +yes +\w{8} /,
   );
   assert.match(printed, /dashboard: http\S+\/p\/sparks\/builds\/1/);
 });

@@ -50,6 +50,8 @@ export interface BenchmarkRows {
 
 interface Ranking {
   summary: string;
+  /** Older releases gave none. */
+  advice?: string | null;
   reference: string;
   fastest: string[];
   incorrect: string[];

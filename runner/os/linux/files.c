@@ -76,6 +76,14 @@ double file_written_at(const char *path)
     return (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
 }
 
+double file_read_at(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    return (double)status.st_atim.tv_sec + (double)status.st_atim.tv_nsec / 1e9;
+}
+
 bool file_is_link(const char *path)
 {
     struct stat status;

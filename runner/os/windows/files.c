@@ -151,6 +151,12 @@ double file_written_at(const char *path)
     return inspect(path, &facts) == FILE_MISSING ? 0 : win32_unix_seconds(facts.ftLastWriteTime);
 }
 
+double file_read_at(const char *path)
+{
+    BY_HANDLE_FILE_INFORMATION facts;
+    return inspect(path, &facts) == FILE_MISSING ? 0 : win32_unix_seconds(facts.ftLastAccessTime);
+}
+
 bool file_is_link(const char *path)
 {
     DWORD attributes = GetFileAttributesA(path);

@@ -79,7 +79,16 @@ func _draw():
 test("a larger vkcube fails the gate, and the layer's own calls are valid", async () => {
   const cube = (size) => `vkcube --c 100 --width ${size} --height ${size}`;
   const { code, json } = await framegateJson(
-    ["ab", "--hook=vulkan", "--explain=never", "--base", cube(200), "--head", cube(600)],
+    [
+      "ab",
+      "--hook=vulkan",
+      "--schedule=lockstep",
+      "--explain=never",
+      "--base",
+      cube(200),
+      "--head",
+      cube(600),
+    ],
     options,
   );
   assert.deepEqual([code, json.schedule], [1, "lockstep"]);

@@ -16,6 +16,7 @@ test("one table holds every variant against the reference", async () => {
   assert.deepEqual(statuses(json.variants), all);
   assert.equal(named(json.variants, "pgo").note, "pgo helps city but hurts storm.");
   assert.equal(json.summary, "No build is fastest everywhere: pgo on city; lto on storm.");
+  assert.match(json.advice, /^Ship lto\. It takes \d+\.\d% less time, .* on city and storm\./);
   assert.ok(named(json.variants, "lto").build_s >= 0);
   assert.equal(named(json.variants, "o2").build_s, null);
 
@@ -39,6 +40,7 @@ test("the terminal and Markdown show the same table, and names stay text", async
   assert.match(stdout, /^pgo is the fastest build on city\.\n/);
   assert.match(stdout, /pgo +faster +-22\.2% +\[-22\.\d, -2\d\.\d\] +7\.00 ms .* trained on it/);
   assert.match(stdout, /pgo was measured only on what it was trained on/);
+  assert.match(stdout, /Ship pgo\. It takes 22\.2% less time, .* an\s+upper\s+bound/s);
   assert.doesNotMatch(stdout, /storm|o2/);
 
   const html = (await succeed("cmark-gfm", ["-e", "table", "--unsafe", "table.md"], { cwd }))

@@ -67,6 +67,7 @@ function Headline({ table }: { table: BuildsTable }): JSX.Element {
         <h2>{isWrong ? "Incorrect output" : table.summary}</h2>
         {table.variants.map(({ note }) => note !== null && <p>{note}</p>)}
         {isWrong && <p>{table.summary}</p>}
+        {table.advice && <p>{table.advice}</p>}
       </div>
     </section>
   );
