@@ -101,7 +101,7 @@ build: mkdir -p a b && ${link} game.c -o $FRAMEGATE_VARIANT/game && sleep 0.1\nv
   assert.match((await builds(repo)).error.message, /variant "b" ran .*a\/game, the program of "a"/);
 
   const lost = `
-    instrument: ${link} -fprofile-generate=counts game.c -o first && mv first b/game
+    instrument: mkdir -p b && ${link} -fprofile-generate=counts game.c -o first && mv first b/game
     build: ${link} -fprofile-use=counts game.c -o b/game
     trained_on: city
     profile: counts`;
