@@ -82,7 +82,8 @@ bool between_get(struct request *request, struct error *err)
 
     /* The main line may have both, whatever branch they were measured on. */
     const char *branches[] = { NULL, head.branch };
-    for (size_t i = 0; times == TIMES_ADJUSTED && !adjusted && i < COUNT(branches); i++)
+    size_t line_count = text_equal(stored.branch, MAIN_LINE) ? 1 : COUNT(branches);
+    for (size_t i = 0; times == TIMES_ADJUSTED && !adjusted && i < line_count; i++)
         if (!store_line_find(store, head.track.id, branches[i], &stored, err) ||
             !between_adjusted(store, &stored, &base, &head, solo, &adjusted, err))
             return false;

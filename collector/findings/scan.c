@@ -11,7 +11,6 @@
 #include "collector/findings/announce.h"
 #include "collector/findings/evidence.h"
 #include "collector/findings/search.h"
-#include "collector/history/series.h"
 #include "collector/store/findings.h"
 #include "collector/store/scans.h"
 
@@ -132,13 +131,13 @@ static size_t oldest_queued(const struct job *job)
  * the line beyond the window need not be read. */
 static bool adjust_window(struct job *job, size_t end, struct error *err)
 {
+    if (!job->stored.adjusted)
+        return true;
     struct stored_line so_far = job->stored;
-    struct series_query query = { &so_far, .line = job->window };
+    struct adjusted_line *adjusted = arena_new(job->store->arena, struct adjusted_line);
     so_far.length = end;
-    bool ok = !so_far.adjusted ||
-              series_query_choose(job->store, &query, BLOCK_METRIC_ADJUSTED_SELF, err);
-    job->adjusted = query.adjusted;
-    return ok;
+    job->adjusted = adjusted;
+    return adjusted_line_load(job->store, &so_far, job->window, true, adjusted, err);
 }
 
 static bool scan_track(struct job *job, struct error *err)
@@ -169,6 +168,7 @@ static bool claim_and_scan(struct db *db, void *context, struct error *err)
 {
     (void)db;
     struct job *job = context;
+    job->adjusted = NULL; /* a transaction may be tried again, and claim another track */
     return store_scan_claim(job->store, &job->scan, err) &&
            (job->scan.queued.count == 0 || scan_track(job, err));
 }

@@ -364,6 +364,15 @@ static bool read_benchmarks(struct arena *arena, const struct node *map,
     return true;
 }
 
+static bool check_trained_on(const struct node *where, const struct config *config,
+                             struct words names, struct error *err)
+{
+    for (size_t i = 0; i < names.count; i++)
+        if (!config_find_benchmark(config, names.items[i], err))
+            return fail_at(where, err, "\"trained_on\": %s", err->message);
+    return true;
+}
+
 static bool read_with(struct arena *arena, const struct node *where, const struct config *config,
                       struct config_variant *variant, struct error *err)
 {
@@ -379,10 +388,8 @@ static bool read_with(struct arena *arena, const struct node *where, const struc
         return true;
     if (variant->stated.profile)
         return fail_at(where, err, "\"with: pgo\" makes its own profile; leave out \"profile\"");
-    struct words names = variant->stated.profile_benchmarks;
-    for (size_t i = 0; i < names.count; i++)
-        if (!config_find_benchmark(config, names.items[i], err))
-            return fail_at(where, err, "\"trained_on\": %s", err->message);
+    if (!check_trained_on(where, config, variant->stated.profile_benchmarks, err))
+        return false;
     config_plan_own_training(arena, config, variant);
     return variant->training_count > 0 ||
            fail_at(where, err, "no benchmark runs in this variant, so it needs \"trained_on\"");
@@ -402,13 +409,11 @@ static bool plan_training(struct arena *arena, const struct node *where,
         return fail_at(where, err,
                        "\"instrument\" needs \"trained_on\", \"build\" and \"profile\"");
 
+    if (!check_trained_on(where, config, names, err))
+        return false;
     struct config_benchmark *training = arena_array(arena, struct config_benchmark, names.count);
-    for (size_t i = 0; i < names.count; i++) {
-        const struct config_benchmark *found = config_find_benchmark(config, names.items[i], err);
-        if (!found)
-            return fail_at(where, err, "\"trained_on\": %s", err->message);
-        training[i] = *found;
-    }
+    for (size_t i = 0; i < names.count; i++)
+        training[i] = *config_find_benchmark(config, names.items[i], NULL);
     variant->training = training;
     variant->training_count = names.count;
     return true;

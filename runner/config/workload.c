@@ -9,11 +9,6 @@
 
 #define MAX_INPUT_DEPTH 32
 
-static const char *in_folder(struct arena *arena, const char *folder, const char *path)
-{
-    return !path || file_is_absolute(path) ? path : file_join(arena, folder, path);
-}
-
 /* A search path that leads into the user's checkout would give every revision the checkout's
  * programs and libraries. Each such entry gets its counterpart in `folder` in front of it. */
 static const char *search_path_for(struct arena *arena, const char *name, const char *folder,
@@ -67,8 +62,8 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
     struct workload *workloads = arena_array(arena, struct workload, count);
     for (size_t i = 0; i < count; i++) {
         struct build_options stated = variant->stated;
-        stated.profile = in_folder(arena, folder, stated.profile);
-        stated.compile_commands = in_folder(arena, folder, stated.compile_commands);
+        stated.profile = file_from_folder(arena, folder, stated.profile);
+        stated.compile_commands = file_from_folder(arena, folder, stated.compile_commands);
         stated.checkout = folder;
         if (variant->binaries.count)
             stated.binary = file_join(arena, folder, variant->binaries.items[i]);

@@ -219,6 +219,20 @@ const char *folder_find(struct arena *arena, const char *folder,
     return found;
 }
 
+bool file_write_new(const char *path, struct bytes contents, bool executable, struct error *err)
+{
+    FILE *out = file_open_new(path, executable, err);
+    if (!out)
+        return false;
+    bool written = fwrite(contents.data, 1, contents.size, out) == contents.size;
+    return (fclose(out) == 0 && written) || fail(err, ERR_SYSTEM, "cannot write all of %s", path);
+}
+
+const char *file_from_folder(struct arena *arena, const char *folder, const char *path)
+{
+    return !path || file_is_absolute(path) ? path : file_join(arena, folder, path);
+}
+
 bool file_backdate(const char *path, struct error *err)
 {
     struct utimbuf times = { .actime = YEAR_2000_S, .modtime = YEAR_2000_S };

@@ -43,6 +43,9 @@ bool period_holds(struct period period, double written_at);
 /* Whether a path means the same from any folder. */
 bool file_is_absolute(const char *path);
 
+/* A relative path as seen from the folder. An absolute one, and NULL, stay as they are. */
+const char *file_from_folder(struct arena *arena, const char *folder, const char *path);
+
 /* 0 if it is missing. */
 uint64_t file_size(const char *path);
 
@@ -63,6 +66,10 @@ MUST_USE FILE *file_open_temporary(struct error *err);
 
 /* For writing a file that must not exist yet. NULL on failure. */
 MUST_USE FILE *file_open_new(const char *path, bool executable, struct error *err);
+
+/* The same, and writes it whole. */
+MUST_USE bool file_write_new(const char *path, struct bytes contents, bool executable,
+                             struct error *err);
 
 /* All of a file that file_open gave. The contents are followed by a zero byte. */
 MUST_USE bool file_contents(struct arena *arena, FILE *file, size_t max_bytes,

@@ -161,13 +161,8 @@ static const char *clear_path(struct arena *arena, const char *tree, const char 
  * then generates it again. */
 static bool write_file(const struct overlay_file *file, const char *place, struct error *err)
 {
-    FILE *out = file_open_new(place, file->executable, err);
-    if (!out)
-        return false;
-    bool written = fwrite(file->contents.data, 1, file->contents.size, out) == file->contents.size;
-    if (fclose(out) != 0 || !written)
-        return fail(err, ERR_SYSTEM, "cannot write all of %s", place);
-    return file_backdate(place, err);
+    return file_write_new(place, file->contents, file->executable, err) &&
+           file_backdate(place, err);
 }
 
 bool overlay_write(const struct overlay *overlay, const char *tree, const char *prefix, bool clears,

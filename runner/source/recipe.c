@@ -148,9 +148,8 @@ static bool train_unedited(struct recipe *recipe, const char *profile, struct er
 
 static bool build_with_profile(struct recipe *recipe, struct error *err)
 {
-    const char *profile = recipe->variant->stated.profile;
-    profile =
-        file_is_absolute(profile) ? profile : file_join(recipe->arena, recipe->folder, profile);
+    const char *profile =
+        file_from_folder(recipe->arena, recipe->folder, recipe->variant->stated.profile);
     if (!(recipe->variant->with
               ? train_unedited(recipe, profile, err)
               : compile_stage(recipe, PROFILE_GENERATE, err) && train_all(recipe, err)))

@@ -43,8 +43,10 @@ static bool is_compiler(struct arena *arena, const char *name)
 static enum family family_of(struct arena *arena, const char *compiler)
 {
     const char *name = file_name(compiler);
-    if (strstr(name, "clang") || strchr(name, 'g'))
-        return strstr(name, "clang") ? FAMILY_CLANG : FAMILY_GCC;
+    if (strstr(name, "clang"))
+        return FAMILY_CLANG;
+    if (strstr(name, "gcc") || strstr(name, "g++"))
+        return FAMILY_GCC;
     const struct launch launch = { .argv = (const char *const[]){ compiler, "--version", NULL },
                                    .capture_bytes = MAX_TEXT_BYTES };
     struct outcome outcome;
@@ -92,11 +94,7 @@ static bool write_script(const struct making *making, const char *place, const c
                      text_shell_word(arena, path ? path : ""), real,
                      text_shell_word(arena, file_join(arena, making->folder, family_marks[family])),
                      real, flags_for(making, family));
-    FILE *out = file_open_new(place, true, err);
-    if (!out)
-        return false;
-    bool written = fputs(script, out) >= 0;
-    return (fclose(out) == 0 && written) || fail(err, ERR_SYSTEM, "cannot write %s", place);
+    return file_write_new(place, text_bytes(script), true, err);
 }
 
 static bool wrap_search_path(const struct making *making, struct error *err)
