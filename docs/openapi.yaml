@@ -483,6 +483,7 @@ paths:
       summary: List tables of builds
       x-scope: read
       parameters:
+        - { name: kind, in: query, schema: { enum: [any, profile_check] } }
         - { name: commit, in: query, schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer } }
         - { name: before, in: query, schema: { type: string } }
@@ -543,6 +544,23 @@ paths:
       x-never-public: true
       parameters:
         - { name: commit, in: query, schema: { type: string } }
+        - { name: variant, in: query, schema: { type: string } }
+        - { name: identity, in: query, schema: { type: string } }
+        - { name: limit, in: query, schema: { type: integer } }
+        - { name: before, in: query, schema: { type: string } }
+      responses:
+        2XX: { $ref: "#/components/responses/Json" }
+        default: { $ref: "#/components/responses/Error" }
+  /api/v1/projects/{project}/profiles:
+    parameters:
+      - { $ref: "#/components/parameters/project" }
+    get:
+      summary: List stored profiles
+      x-scope: read
+      x-never-public: true
+      parameters:
+        - { name: commit, in: query, schema: { type: string } }
+        - { name: variant, in: query, schema: { type: string } }
         - { name: identity, in: query, schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer } }
         - { name: before, in: query, schema: { type: string } }

@@ -8,3 +8,7 @@ UPDATE findings SET evidence = evidence || jsonb_build_object('commit_ms', evide
 -- The collector makes the lines anew when it starts, without the commits that force-pushes dropped,
 -- and searches them again.
 TRUNCATE lines, points;
+
+-- An archive without a binary holds a PGO profile, and its sha256 is the profile's.
+ALTER TABLE archives ADD is_profile boolean NOT NULL DEFAULT false;
+CREATE INDEX archives_of_profiles ON archives (project_id, variant, id) WHERE is_profile;

@@ -63,6 +63,7 @@ bool acceptances_list(struct request *request, struct error *err);
 
 bool archives_create(struct request *request, struct error *err);
 bool archives_list(struct request *request, struct error *err);
+bool archives_list_profiles(struct request *request, struct error *err);
 bool archives_get(struct request *request, struct error *err);
 bool archives_delete(struct request *request, struct error *err);
 

@@ -87,6 +87,16 @@ static bool identify_files(struct filing *filing, struct error *err)
     return true;
 }
 
+/* The collector cannot check this hash, which leaves out parts of the files. Whoever fetches the
+ * profile does. */
+static bool identify_profile(struct filing *filing, struct error *err)
+{
+    filing->record.is_profile = true;
+    filing->record.sha256 = json_get_text(filing->build, "profile_sha256");
+    return archive_check_hash(filing->record.sha256, err) ||
+           fail_within(err, "a profile without a binary needs \"profile_sha256\" in \"build\"");
+}
+
 static bool check_all_arrived(struct filing *filing, struct error *err)
 {
     json_t *hashes = json_array();
@@ -107,7 +117,7 @@ static bool file_archive(struct db *db, void *context, struct error *err)
     (void)db;
     struct filing *filing = context;
     return store_archives_lock(filing->store, err) && check_all_arrived(filing, err) &&
-           identify_files(filing, err) &&
+           (filing->files.binary ? identify_files(filing, err) : identify_profile(filing, err)) &&
            store_archive_insert(filing->store, &filing->record, &filing->id, &filing->created, err);
 }
 
@@ -142,17 +152,28 @@ bool archives_create(struct request *request, struct error *err)
            reply_json(request, filing.created ? MHD_HTTP_CREATED : MHD_HTTP_OK, shown);
 }
 
-bool archives_list(struct request *request, struct error *err)
+static bool list(struct request *request, const char *name, struct archive_filter filter,
+                 struct error *err)
 {
-    struct archive_filter filter = { 0 };
     const struct field fields[] = {
         { "commit", .text = &filter.revision },
+        { "variant", .text = &filter.variant },
         { "identity", .text = &filter.identity },
     };
     json_t *rows = NULL;
     return request_page(request, fields, COUNT(fields), &filter.page, err) &&
            store_archives_list(&request->store, &filter, &rows, err) &&
-           reply_page(request, "archives", rows, filter.page);
+           reply_page(request, name, rows, filter.page);
+}
+
+bool archives_list(struct request *request, struct error *err)
+{
+    return list(request, "archives", (struct archive_filter){ .profiles = false }, err);
+}
+
+bool archives_list_profiles(struct request *request, struct error *err)
+{
+    return list(request, "profiles", (struct archive_filter){ .profiles = true }, err);
 }
 
 bool archives_get(struct request *request, struct error *err)

@@ -104,6 +104,10 @@ static bool judge_and_reply(struct request *request, struct stored_pair *pairs, 
 {
     struct store *store = &request->store;
     builds.reference = pairs->base.track.variant;
+    for (size_t i = 0; builds.checks_profile && i < count; i++)
+        if (!text_equal(pairs[i].head.track.variant, pairs->head.track.variant))
+            return fail(err, ERR_INPUT,
+                        "\"checks_profile\" takes one variant besides the reference");
     struct builds_table table;
     json_t *shown = NULL;
     int64_t id = 0;
@@ -119,9 +123,13 @@ bool builds_create(struct request *request, struct error *err)
     struct store *store = &request->store;
     struct variants_query query = { 0 };
     json_t *pairings = NULL, *times = NULL, *variants = NULL, *benchmarks = NULL, *policy = NULL;
+    json_t *may_differ = NULL;
+    struct builds builds = { 0 };
     const struct field fields[] = {
         { "commit", .text = &query.revision, .max = LABEL_MAX_BYTES, .required = true },
         { "build_s", .object = &times },
+        { "output_may_differ", .array = &may_differ, .max = BUILDS_MAX_PAIRS },
+        { "checks_profile", .flag = &builds.checks_profile },
         { "pairings", .array = &pairings, .max = BUILDS_MAX_PAIRS },
         { "reference", .text = &query.reference, .max = LABEL_MAX_BYTES },
         { "machine", .text = &query.machine, .max = LABEL_MAX_BYTES },
@@ -129,13 +137,16 @@ bool builds_create(struct request *request, struct error *err)
         { "benchmarks", .array = &benchmarks, .max = BUILDS_MAX_PAIRS },
         { "policy", .object = &policy },
     };
-    struct builds builds = { 0 };
     if (!result_request_json(request, fields, COUNT(fields), err) ||
         !read_times(store->arena, times, &builds, err) ||
         !policy_from_json(store->arena, policy, &query.policy, err))
         return false;
     if (pairings && (query.reference || query.machine || variants || benchmarks || policy))
-        return fail(err, ERR_INPUT, "\"pairings\" goes only with \"commit\" and \"build_s\"");
+        return fail(err, ERR_INPUT,
+                    "\"pairings\" cannot go with the fields that choose uploaded variants");
+    for (size_t i = 0; i < json_array_size(may_differ); i++)
+        words_add(store->arena, &builds.output_may_differ,
+                  json_string_value(json_array_get(may_differ, i)));
     builds.commit = query.revision;
     query.variants = variants;
     query.benchmarks = benchmarks;
@@ -150,10 +161,16 @@ bool builds_create(struct request *request, struct error *err)
 bool builds_list(struct request *request, struct error *err)
 {
     const char *commit = NULL;
+    static const char *const kinds[] = { "any", "profile_check" };
+    int kind = 0;
+    const struct field fields[] = {
+        { "commit", .text = &commit },
+        { "kind", .choice = &kind, .choices = kinds, .max = COUNT(kinds) },
+    };
     struct page page;
     json_t *rows = NULL;
-    return request_page(request, &(struct field){ "commit", .text = &commit }, 1, &page, err) &&
-           store_builds_list(&request->store, commit, page, &rows, err) &&
+    return request_page(request, fields, COUNT(fields), &page, err) &&
+           store_builds_list(&request->store, commit, kind != 0, page, &rows, err) &&
            reply_page(request, "builds", rows, page);
 }
 

@@ -88,6 +88,7 @@ const struct route api_routes[] = {
     { "POST", PROJECT "/archives", archives_create, SCOPE_WRITE, WRITES(MANIFEST_BYTES) },
     { "DELETE", PROJECT "/archives/:id", archives_delete, SCOPE_ADMIN, WRITES(0) },
     { "GET", PROJECT "/archives", archives_list, SCOPE_READ, READS, .never_public = true },
+    { "GET", PROJECT "/profiles", archives_list_profiles, SCOPE_READ, READS, .never_public = true },
     { "GET", PROJECT "/archives/:id", archives_get, SCOPE_READ, READS, .never_public = true },
     { "GET", PROJECT "/archives/files/*", archive_files_get, SCOPE_READ, READS,
       .never_public = true },

@@ -61,20 +61,21 @@ bool store_archive_insert(struct store *store, const struct archive_record *reco
 {
     static const char find[] = "SELECT id FROM archives WHERE project_id = $1 AND digest = $2";
     static const char insert[] =
-        "INSERT INTO archives (project_id, digest, revision, variant, sha256, build_id, build)"
-        " VALUES ($1, $2, $3, $4, $5, lower($6 COLLATE \"C\"), $7) RETURNING id";
+        "INSERT INTO archives (project_id, digest, revision, variant, sha256, build_id, build,"
+        " is_profile) VALUES ($1, $2, $3, $4, $5, lower($6 COLLATE \"C\"), $7, $8) RETURNING id";
     struct rows rows;
     if (!db_query(store->db, find, DB_ARGS(db_i64(store->project.id), db_bytes(record->digest)),
                   &rows, err))
         return false;
 
     *created = rows.count == 0;
-    if (*created && !db_query(store->db, insert,
-                              DB_ARGS(db_i64(store->project.id), db_bytes(record->digest),
-                                      db_text(record->revision), db_text(record->variant),
-                                      db_text(record->sha256), db_text(record->build_id),
-                                      db_json(store->arena, record->build)),
-                              &rows, err))
+    if (*created &&
+        !db_query(store->db, insert,
+                  DB_ARGS(db_i64(store->project.id), db_bytes(record->digest),
+                          db_text(record->revision), db_text(record->variant),
+                          db_text(record->sha256), db_text(record->build_id),
+                          db_json(store->arena, record->build), db_bool(record->is_profile)),
+                  &rows, err))
         return false;
     *id = row_i64(rows, 0, 0);
     return !*created ||
@@ -120,13 +121,15 @@ bool store_archives_list(struct store *store, const struct archive_filter *filte
     static const char sql[] =
         "SELECT json_build_object(" ARCHIVE_MEMBERS ") FROM archives WHERE project_id = $1"
         " AND ($2::bigint IS NULL OR id < $2) AND ($3::text IS NULL OR revision = $3)"
-        " AND ($4::text IS NULL OR sha256 = $4 OR build_id = $4) ORDER BY id DESC LIMIT $5";
+        " AND ($4::text IS NULL OR sha256 = $4 OR build_id = $4) AND is_profile = $6"
+        " AND ($7::text IS NULL OR variant = $7) ORDER BY id DESC LIMIT $5";
     const char *identity = filter->identity ? text_lowercase(store->arena, filter->identity) : NULL;
     struct rows rows;
     if (!db_query(store->db, sql,
                   DB_ARGS(db_i64(store->project.id), db_id(filter->page.before),
                           db_text(filter->revision), db_text(identity),
-                          db_i64((int64_t)filter->page.rows)),
+                          db_i64((int64_t)filter->page.rows), db_bool(filter->profiles),
+                          db_text(filter->variant)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);

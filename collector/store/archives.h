@@ -14,14 +14,16 @@ struct archive_record {
     struct bytes digest;
     const char *revision, *variant;
     const char *sha256, *build_id; /* of the binary */
+    bool is_profile;               /* it has none, and `sha256` is the profile's */
     const json_t *build, *files;
     struct symbol_key *keys;
     size_t key_count;
 };
 
 struct archive_filter {
-    const char *revision;
-    const char *identity; /* the binary's hash or build id */
+    bool profiles; /* those without a binary, in place of those with one */
+    const char *revision, *variant;
+    const char *identity; /* the hash or build id */
     struct page page;
 };
 

@@ -1,6 +1,7 @@
 #include "collector/store/builds.h"
 
 #include "core/base/text.h"
+#include "core/run/identity.h"
 
 #include <inttypes.h>
 
@@ -8,6 +9,19 @@
     "SELECT jsonb_build_object('id', id::text, 'created_at', rfc3339(created_at),"                 \
     " 'commit', revision, 'machine', machine) || outline::jsonb"
 #define DIGEST "sha256(convert_to($2::text, 'UTF8'))"
+
+static void add_profile_check(struct codec check, struct builds_table table)
+{
+    json_object_set_new(check.json, "build", build_to_json(&table.variants->build));
+    struct codec list = CODEC_LIST(check, "benchmarks", table.benchmarks, table.benchmark_count);
+    for (size_t i = 0; i < table.benchmark_count; i++) {
+        struct codec item = codec_item(list, i);
+        struct variant_change *change = &table.benchmarks[i].rows[1].change;
+        codec_text(item, "name", &table.benchmarks[i].name);
+        CODEC_ENUM(item, "status", &change->status, build_status_names, BUILD_UNKNOWN);
+        interval_fields(item, &change->percent);
+    }
+}
 
 /* What a list shows of a table. */
 static json_t *outline_of(struct arena *arena, struct builds_table table)
@@ -25,6 +39,8 @@ static json_t *outline_of(struct arena *arena, struct builds_table table)
     codec_words(outline, "incorrect", &table.incorrect);
     codec_words(outline, "variants", &variants);
     codec_words(outline, "benchmarks", &benchmarks);
+    if (table.checks_profile)
+        add_profile_check(codec_object(outline, "profile_check"), table);
     return outline.json;
 }
 
@@ -69,17 +85,18 @@ bool store_builds_get(struct store *store, int64_t id, json_t **shown, struct er
     return true;
 }
 
-bool store_builds_list(struct store *store, const char *revision, struct page page, json_t **shown,
-                       struct error *err)
+bool store_builds_list(struct store *store, const char *revision, bool only_profile_checks,
+                       struct page page, json_t **shown, struct error *err)
 {
     static const char sql[] = LISTED " FROM build_tables WHERE project_id = $1"
                                      " AND ($2::text IS NULL OR revision = $2)"
                                      " AND ($3::bigint IS NULL OR id < $3)"
+                                     " AND (NOT $5 OR outline -> 'profile_check' IS NOT NULL)"
                                      " ORDER BY id DESC LIMIT $4";
     struct rows rows;
     if (!db_query(store->db, sql,
                   DB_ARGS(db_i64(store->project.id), db_text(revision), db_id(page.before),
-                          db_i64((int64_t)page.rows)),
+                          db_i64((int64_t)page.rows), db_bool(only_profile_checks)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);

@@ -14,7 +14,7 @@ MUST_USE bool store_builds_insert(struct store *store, const char *machine,
 MUST_USE bool store_builds_get(struct store *store, int64_t id, json_t **shown, struct error *err);
 
 /* Newest first. NULL and zero match anything. */
-MUST_USE bool store_builds_list(struct store *store, const char *revision, struct page page,
-                                json_t **shown, struct error *err);
+MUST_USE bool store_builds_list(struct store *store, const char *revision, bool only_profile_checks,
+                                struct page page, json_t **shown, struct error *err);
 
 #endif

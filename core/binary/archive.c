@@ -90,6 +90,7 @@ bool archive_files_from_json(struct arena *arena, const json_t *array, struct ar
     files->items = arena_array(arena, struct archive_file, files->count);
 
     struct table names = { 0 };
+    size_t profile_count = 0;
     table_intern(arena, &names, ARCHIVE_MANIFEST, strlen(ARCHIVE_MANIFEST));
     for (size_t i = 0; i < files->count; i++) {
         struct archive_file *file = &files->items[i];
@@ -99,6 +100,8 @@ bool archive_files_from_json(struct arena *arena, const json_t *array, struct ar
             return fail(err, ERR_INPUT, "two files would be called \"%.300s\"", file->name);
         if (!take_role(file, files, err))
             return false;
+        profile_count += file->role == ARCHIVE_PROFILE;
     }
-    return files->binary || fail(err, ERR_INPUT, "no file has the role \"binary\"");
+    return files->binary || (files->count > 0 && profile_count == files->count) ||
+           fail(err, ERR_INPUT, "no file has the role \"binary\"");
 }

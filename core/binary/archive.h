@@ -31,7 +31,7 @@ struct archive_file {
 struct archive_files {
     struct archive_file *items;
     size_t count;
-    const struct archive_file *binary, *symbols; /* among the items; symbols may be NULL */
+    const struct archive_file *binary, *symbols; /* among the items, or NULL */
 };
 
 /* 64 lowercase hexadecimal digits. */
@@ -40,7 +40,7 @@ MUST_USE bool archive_check_hash(const char *text, struct error *err);
 json_t *archive_file_to_json(const struct archive_file *file);
 
 /* Checks the hashes, that the names are safe and distinct, and that there is one binary and at most
- * one symbol file. */
+ * one symbol file, or else nothing but a profile. */
 MUST_USE bool archive_files_from_json(struct arena *arena, const json_t *array,
                                       struct archive_files *files, struct error *err);
 

@@ -4,21 +4,12 @@
 
 #include "core/base/text.h"
 
-/* A variant over the benchmarks that it was not trained on, or else over all. */
-struct gain {
-    const struct table_variant *variant;
-    struct words benchmarks;
-    struct interval percent; /* the means of theirs */
-    bool is_trained, is_safe;
-};
-
-static struct gain gain_of(struct arena *arena, const struct builds_table *table,
-                           const struct table_variant *variant, bool where_trained)
+struct gain table_gain(struct arena *arena, const struct builds_table *table, const char *variant,
+                       bool where_trained)
 {
-    struct gain gain = { variant, .is_trained = where_trained, .is_safe = true };
+    struct gain gain = { 0 };
     for (size_t i = 0; i < table->benchmark_count; i++) {
-        const struct variant_row *row = benchmark_row(&table->benchmarks[i], variant->name);
-        gain.is_safe &= row && row->change.percent.high < table->benchmarks[i].threshold_pct;
+        const struct variant_row *row = benchmark_row(&table->benchmarks[i], variant);
         if (!row || (row->trained == KNOWN_TRUE) != where_trained)
             continue;
         words_add(arena, &gain.benchmarks, table->benchmarks[i].name);
@@ -32,6 +23,23 @@ static struct gain gain_of(struct arena *arena, const struct builds_table *table
     return gain;
 }
 
+const char *gain_words(struct arena *arena, struct gain gain)
+{
+    return arena_printf(arena, "%.1f%% less time, between %.1f%% and %.1f%%, on %s",
+                        -gain.percent.change, -gain.percent.high, -gain.percent.low,
+                        text_list(arena, gain.benchmarks));
+}
+
+static bool is_nowhere_slower(const struct builds_table *table, const char *variant)
+{
+    for (size_t i = 0; i < table->benchmark_count; i++) {
+        const struct variant_row *row = benchmark_row(&table->benchmarks[i], variant);
+        if (!row || !(row->change.percent.high < table->benchmarks[i].threshold_pct))
+            return false;
+    }
+    return true;
+}
+
 /* As a sentence, or "". Without the reference's flags, only those of LTO and PGO are sure to be
  * new. */
 static const char *flags_advice(struct arena *arena, const struct build *reference,
@@ -39,42 +47,49 @@ static const char *flags_advice(struct arena *arena, const struct build *referen
 {
     struct words own = text_split(arena, build->flags ? build->flags : "", " "), added = { 0 };
     struct words usual = text_split(arena, reference->flags ? reference->flags : "", " ");
+    struct words patterns =
+        text_split(arena,
+                   reference->flags ? "*"
+                                    : "-flto* -fprofile-use* -fprofile-partial-training /GL /LTCG "
+                                      "/USEPROFILE",
+                   " ");
     for (size_t i = 0; i < own.count; i++)
-        if (reference->flags ? !words_have(usual, own.items[i])
-                             : text_starts_with(own.items[i], "-flto") ||
-                                   text_starts_with(own.items[i], "-fprofile-use") ||
-                                   text_equal(own.items[i], "-fprofile-partial-training"))
-            words_add(arena, &added, own.items[i]);
+        for (size_t j = 0; j < patterns.count; j++)
+            if (text_matches(patterns.items[j], own.items[i]) && !words_have(usual, own.items[i]))
+                words_add(arena, &added, own.items[i]);
     return added.count ? arena_printf(arena, " Its flags add %s.", text_join(arena, added, " "))
                        : "";
 }
 
 const char *table_advice(struct arena *arena, const struct builds_table *table)
 {
-    struct gain best = { 0 };
+    const struct table_variant *best = NULL;
+    struct gain best_gain = { 0 };
+    bool best_is_flattered = false;
     for (size_t i = 1; i < table->variant_count; i++) {
         const struct table_variant *variant = &table->variants[i];
-        struct gain gain = gain_of(arena, table, variant, false);
-        if (gain.benchmarks.count == 0)
-            gain = gain_of(arena, table, variant, true);
-        if (variant->status == BUILD_FASTER && gain.is_safe && gain.percent.high < 0 &&
-            (!best.variant || gain.percent.change < best.percent.change))
-            best = gain;
+        struct gain gain = table_gain(arena, table, variant->name, false);
+        bool is_flattered = gain.benchmarks.count == 0;
+        if (is_flattered)
+            gain = table_gain(arena, table, variant->name, true);
+        if (variant->status == BUILD_FASTER && is_nowhere_slower(table, variant->name) &&
+            gain.percent.high < 0 && (!best || gain.percent.change < best_gain.percent.change)) {
+            best = variant;
+            best_gain = gain;
+            best_is_flattered = is_flattered;
+        }
     }
-    if (!best.variant)
+    if (!best)
         return arena_printf(arena,
                             "Keep %s. No other build is clearly faster, beyond what it was trained "
                             "on, and shown to be no slower anywhere.",
                             table->reference);
 
-    const char *training =
-        best.variant->build.pgo == KNOWN_TRUE && best.variant->build.training.benchmarks.count
-            ? ", which it was not trained on"
-            : "";
-    return arena_printf(
-        arena, "Ship %s. It takes %.1f%% less time, between %.1f%% and %.1f%%, on %s%s.%s",
-        best.variant->name, -best.percent.change, -best.percent.high, -best.percent.low,
-        text_list(arena, best.benchmarks),
-        best.is_trained ? "; that is an upper bound, since it was trained there" : training,
-        flags_advice(arena, &table->variants->build, &best.variant->build));
+    const char *training = "";
+    if (best->build.training.benchmarks.count)
+        training = best_is_flattered ? "; that is an upper bound, since it was trained there"
+                                     : ", which it was not trained on";
+    return arena_printf(arena, "Ship %s. It takes %s%s.%s", best->name,
+                        gain_words(arena, best_gain), training,
+                        flags_advice(arena, &table->variants->build, &best->build));
 }

@@ -10,13 +10,26 @@
 #include <stdlib.h>
 
 /* If the reference's checksum varies between runs, we cannot tell whether a variant's is right. */
-enum known output_matches(const struct comparison *comparison)
+enum output_match output_of(const struct builds *builds, const struct comparison *comparison)
 {
     const struct side_figures *base = &comparison->base, *head = &comparison->head;
+    if (words_have(builds->output_may_differ, comparison->variant) ||
+        words_have(builds->output_may_differ, builds->reference))
+        return OUTPUT_MAY_DIFFER;
     if (!base->checksum_steady || !head->checksum || !comparison->compared)
-        return KNOWN_NOT;
-    return head->checksum_steady && text_equal(head->checksum, base->checksum) ? KNOWN_TRUE
-                                                                               : KNOWN_FALSE;
+        return OUTPUT_UNCHECKED;
+    return head->checksum_steady && text_equal(head->checksum, base->checksum) ? OUTPUT_SAME
+                                                                               : OUTPUT_OTHER;
+}
+
+/* A build whose output is wrong on one benchmark is not to be trusted on the others. */
+static bool is_incorrect(const struct builds *builds, const char *variant)
+{
+    for (size_t i = 0; i < builds->pair_count; i++)
+        if (text_equal(builds->pairs[i].comparison->variant, variant) &&
+            output_of(builds, builds->pairs[i].comparison) == OUTPUT_OTHER)
+            return true;
+    return false;
 }
 
 const char *why_incomparable(const struct comparison *comparison)
@@ -30,8 +43,6 @@ const char *why_incomparable(const struct comparison *comparison)
 static enum build_status status_of(const struct comparison *comparison)
 {
     struct interval percent = comparison->frame.percent;
-    if (output_matches(comparison) == KNOWN_FALSE)
-        return BUILD_INCORRECT;
     if (why_incomparable(comparison))
         return BUILD_INCOMPARABLE;
     if (isnan(percent.low))
@@ -56,7 +67,7 @@ static struct variant_row *add_row(struct arena *arena, struct table_benchmark *
     struct words trained_on = side->build.training.benchmarks;
     struct variant_row *row = arena_push(arena, benchmark->rows, benchmark->row_count);
     *row = (struct variant_row){ .checksum = side->checksum,
-                                 .output_checked = true,
+                                 .output = OUTPUT_SAME,
                                  .alone_runs = alone->run_count,
                                  .alone = alone->frame };
     scale_times(row, alone->frame.mean_ms);
@@ -65,8 +76,8 @@ static struct variant_row *add_row(struct arena *arena, struct table_benchmark *
     return row;
 }
 
-static void add_variant_row(struct arena *arena, struct table_benchmark *benchmark,
-                            const struct variant_pair *pair)
+static struct variant_row *add_variant_row(struct arena *arena, struct table_benchmark *benchmark,
+                                           const struct variant_pair *pair)
 {
     const struct comparison *comparison = pair->comparison;
     struct variant_row *row = add_row(arena, benchmark, &comparison->head, pair->variant_solo);
@@ -77,7 +88,6 @@ static void add_variant_row(struct arena *arena, struct table_benchmark *benchma
     row->function_count = comparison->explanation.function_count;
     row->schedule = comparison->schedule;
     row->runs = comparison->head.runs;
-    row->output_checked = output_matches(comparison) != KNOWN_NOT;
 
     /* With a gate, the change is one block's, so the frame's has to be found apart. */
     double ratio = comparison->gate
@@ -85,6 +95,7 @@ static void add_variant_row(struct arena *arena, struct table_benchmark *benchma
                        : 1 + comparison->frame.percent.change / 100;
     if (comparison->compared && isfinite(ratio))
         scale_times(row, benchmark->rows->mean_ms * ratio);
+    return row;
 }
 
 /* In lockstep, a comparison's milliseconds are good only as shares of the base's. */
@@ -103,10 +114,10 @@ static struct variant_change block_change_of(const struct comparison *comparison
                                        block->ms.high * pct_per_ms } };
     if (change.percent.low < -100)
         change.percent.low = -100;
-    if (output_matches(comparison) == KNOWN_FALSE)
-        change.status = BUILD_INCORRECT;
-    else if (block->status == STATUS_UNCLEAR && isnan(block->ms.low))
+    if (block->status == STATUS_UNCLEAR && isnan(block->ms.low))
         change.status = BUILD_UNKNOWN;
+    else if (block->status == STATUS_UNCLEAR && (block->ms.low > 0 || block->ms.high < 0))
+        change.status = BUILD_SLIGHT;
     return change;
 }
 
@@ -129,7 +140,7 @@ static double self_ms_alone(const struct summary *alone, struct block_name name)
 /* `numbers` gives each block's place among the benchmark's. */
 static void add_blocks(struct arena *arena, struct table_benchmark *benchmark,
                        struct table *numbers, const struct comparison *comparison,
-                       const struct summary *reference_solo)
+                       const struct summary *reference_solo, bool incorrect)
 {
     for (size_t i = 0; i < comparison->blocks.count; i++) {
         const struct block_change *change = &comparison->blocks.items[i];
@@ -144,6 +155,8 @@ static void add_blocks(struct arena *arena, struct table_benchmark *benchmark,
         struct table_block *block = &benchmark->blocks[number];
         *arena_push(arena, block->changes, block->change_count) =
             block_change_of(comparison, change);
+        if (incorrect)
+            block->changes[block->change_count - 1].status = BUILD_INCORRECT;
     }
 }
 
@@ -175,8 +188,12 @@ struct table_benchmark benchmark_of(struct arena *arena, const struct builds *bu
          pair++) {
         if (!text_equal(pair->comparison->benchmark, benchmark.name))
             continue;
-        add_variant_row(arena, &benchmark, pair);
-        add_blocks(arena, &benchmark, &numbers, pair->comparison, first->reference_solo);
+        bool incorrect = is_incorrect(builds, pair->comparison->variant);
+        struct variant_row *row = add_variant_row(arena, &benchmark, pair);
+        row->output = output_of(builds, pair->comparison);
+        if (incorrect)
+            row->change.status = BUILD_INCORRECT;
+        add_blocks(arena, &benchmark, &numbers, pair->comparison, first->reference_solo, incorrect);
     }
     if (benchmark.block_count)
         qsort(benchmark.blocks, benchmark.block_count, sizeof *benchmark.blocks, costliest_first);

@@ -10,6 +10,8 @@ const char *const build_status_names[BUILD_STATUS_COUNT] = {
     "unknown",   "incomparable", "mixed",  "added",  "removed", "moved",
 };
 
+static const char *const output_names[] = { "unchecked", "same", "other", "may_differ" };
+
 static void row_fields(struct codec codec, struct variant_row *row)
 {
     codec_text(codec, "name", &row->change.name);
@@ -25,6 +27,7 @@ static void row_fields(struct codec codec, struct variant_row *row)
         codec_count(codec, "runs", &row->runs);
     }
     codec_text(codec, "checksum", &row->checksum);
+    CODEC_ENUM(codec, "output", &row->output, output_names, OUTPUT_UNCHECKED);
     codec_figure(codec, "mean_ms", &row->mean_ms);
     codec_figure(codec, "p95_ms", &row->p95_ms);
     codec_figure(codec, "p99_ms", &row->p99_ms);
@@ -84,6 +87,7 @@ static void table_fields(struct codec codec, struct builds_table *table)
     codec_text(codec, "advice", &table->advice);
     codec_words(codec, "fastest", &table->fastest);
     codec_words(codec, "incorrect", &table->incorrect);
+    codec_flag(codec, "checks_profile", &table->checks_profile);
     codec_count(codec, "engine", &table->engine);
     codec_text(codec, "reference", &table->reference);
     codec_text(codec, "commit", &table->commit);

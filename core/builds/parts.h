@@ -4,8 +4,7 @@
 
 #include "core/builds/table.h"
 
-/* Whether the variant's output is known to match the reference's. */
-enum known output_matches(const struct comparison *comparison);
+enum output_match output_of(const struct builds *builds, const struct comparison *comparison);
 
 /* Why the variant cannot be held against the reference, as a sentence; NULL if it can. */
 const char *why_incomparable(const struct comparison *comparison);
@@ -23,6 +22,20 @@ void table_rank(struct arena *arena, struct builds_table *table);
 
 void table_add_caveats(struct arena *arena, struct builds_table *table,
                        const struct builds *builds);
+
+/* A variant's change over some benchmarks: the means of theirs. NaN if there are none. */
+struct gain {
+    struct words benchmarks;
+    struct interval percent;
+};
+struct gain table_gain(struct arena *arena, const struct builds_table *table, const char *variant,
+                       bool where_trained);
+
+/* "4.1% less time, between 3.0% and 5.2%, on city" */
+const char *gain_words(struct arena *arena, struct gain gain);
+
+/* The summary and the advice of a table that checks a profile. */
+void table_judge_profile(struct arena *arena, struct builds_table *table);
 
 /* After table_rank. */
 const char *table_advice(struct arena *arena, const struct builds_table *table);

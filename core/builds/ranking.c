@@ -18,6 +18,18 @@ static const char *benchmarks_where(struct arena *arena, const struct builds_tab
     return names.count ? text_list(arena, names) : NULL;
 }
 
+static const char *where_output_differs(struct arena *arena, const struct builds_table *table,
+                                        const char *variant)
+{
+    struct words names = { 0 };
+    for (size_t i = 0; i < table->benchmark_count; i++) {
+        const struct variant_row *row = benchmark_row(&table->benchmarks[i], variant);
+        if (row && row->output == OUTPUT_OTHER)
+            words_add(arena, &names, table->benchmarks[i].name);
+    }
+    return text_list(arena, names);
+}
+
 static void sum_up_variant(struct arena *arena, struct builds_table *table,
                            struct table_variant *variant)
 {
@@ -31,8 +43,10 @@ static void sum_up_variant(struct arena *arena, struct builds_table *table,
     const char *slower = benchmarks_where(arena, table, name, BUILD_SLOWER);
     if (variant->status == BUILD_INCORRECT) {
         variant->note =
-            arena_printf(arena, "%s is incorrect: its output differs from that of %s on %s.", name,
-                         table->reference, where);
+            arena_printf(arena,
+                         "%s is incorrect: its output differs from that of %s on %s. If it is "
+                         "meant to, give it \"output_may_differ: true\".",
+                         name, table->reference, where_output_differs(arena, table, name));
         words_add(arena, &table->incorrect, name);
     } else if (variant->status == BUILD_FASTER && slower) {
         variant->status = BUILD_MIXED;
@@ -66,7 +80,7 @@ static bool winners_are_checked(const struct builds_table *table)
     for (size_t i = 0; i < table->benchmark_count; i++) {
         const struct table_benchmark *benchmark = &table->benchmarks[i];
         for (size_t j = 0; j < benchmark->fastest.count; j++)
-            if (!benchmark_row(benchmark, benchmark->fastest.items[j])->output_checked)
+            if (benchmark_row(benchmark, benchmark->fastest.items[j])->output != OUTPUT_SAME)
                 return false;
     }
     return true;
@@ -125,6 +139,25 @@ static const char *summary_of(struct arena *arena, const struct builds_table *ta
                         table->benchmark_count > 1 ? "every benchmark" : table->benchmarks->name);
 }
 
+/* A profile flatters what it was trained on, so the summary names the other benchmarks first. */
+static struct builds_table untrained_first(struct arena *arena, const struct builds_table *table)
+{
+    struct table_benchmark *sorted = NULL;
+    size_t count = 0;
+    for (int wanted = 0; wanted < 2; wanted++) {
+        for (size_t i = 0; i < table->benchmark_count; i++) {
+            bool trained = false;
+            for (size_t row = 0; row < table->benchmarks[i].row_count; row++)
+                trained |= table->benchmarks[i].rows[row].trained == KNOWN_TRUE;
+            if (trained == wanted)
+                *arena_push(arena, sorted, count) = table->benchmarks[i];
+        }
+    }
+    struct builds_table copy = *table;
+    copy.benchmarks = sorted;
+    return copy;
+}
+
 void table_rank(struct arena *arena, struct builds_table *table)
 {
     for (size_t i = 0; i < table->variant_count; i++)
@@ -140,6 +173,9 @@ void table_rank(struct arena *arena, struct builds_table *table)
         if (everywhere)
             words_add(arena, &table->fastest, table->variants[i].name);
     }
-    table->summary = summary_of(arena, table);
+    const struct builds_table sorted = untrained_first(arena, table);
+    table->summary = summary_of(arena, &sorted);
     table->advice = table_advice(arena, table);
+    if (table->checks_profile && table->incorrect.count == 0)
+        table_judge_profile(arena, table);
 }

@@ -39,6 +39,7 @@ struct builds_table builds_table_make(struct arena *arena, const struct builds *
     struct builds_table table = {
         .reference = builds->reference,
         .commit = builds->commit,
+        .checks_profile = builds->checks_profile,
         .engine = COMPARISON_ENGINE,
         .machine = builds->pairs->comparison->base.machine,
     };

@@ -30,6 +30,9 @@ struct builds {
 
     const struct build_time *times;
     size_t time_count;
+
+    struct words output_may_differ; /* variants whose checksums are not to be compared */
+    bool checks_profile; /* the reference has a stored profile, and the other a fresh one */
 };
 
 /* Shares the risk of a false finding among the table's pairs, and drops what only a gate needs. */
@@ -54,6 +57,14 @@ enum build_status {
 };
 extern const char *const build_status_names[BUILD_STATUS_COUNT];
 
+/* A variant's checksum against the reference's. */
+enum output_match {
+    OUTPUT_UNCHECKED,
+    OUTPUT_SAME,
+    OUTPUT_OTHER,
+    OUTPUT_MAY_DIFFER,
+};
+
 /* A variant against the reference, in a benchmark's frames or in one block. */
 struct variant_change {
     const char *name;
@@ -75,7 +86,7 @@ struct variant_row {
     double mean_ms, p95_ms, p99_ms;
     struct function_change *functions; /* if they were sampled */
     size_t function_count;
-    bool output_checked; /* against the reference's; not in the JSON */
+    enum output_match output;
 };
 
 struct table_block {
@@ -106,6 +117,7 @@ struct table_variant {
 struct builds_table {
     const char *summary, *advice, *reference, *commit;
     struct words fastest, incorrect;
+    bool checks_profile;
     size_t engine;
     struct machine machine;
     struct table_variant *variants; /* the reference first */
@@ -117,6 +129,9 @@ struct builds_table {
 
 /* It borrows from the pairs. */
 struct builds_table builds_table_make(struct arena *arena, const struct builds *builds);
+
+/* Whether the table checks a profile, and a fresh one is faster on some benchmark. */
+bool builds_profile_is_stale(const struct builds_table *table);
 
 /* The document, which the caller owns. Any JSON can be read. */
 json_t *builds_table_to_json(const struct builds_table *table);

@@ -50,6 +50,7 @@ enum caveat_effect {
     ROW(PROFILE_CHANGED, NOTE, "That alone can change the speed.")                                 \
     ROW(STALE_PROFILE, NOTE, "")                                                                   \
     ROW(NOT_RETRAINED, NOTE, "")                                                                   \
+    ROW(RETRAINED, NOTE, "")                                                                       \
     ROW(UNOPTIMISED_BUILD, NOTE, UNFIT_BUILD)                                                      \
     ROW(INSTRUMENTED_BUILD, NOTE, UNFIT_BUILD)                                                     \
     ROW(SANITIZED_BUILD, NOTE, UNFIT_BUILD)                                                        \

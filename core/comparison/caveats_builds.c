@@ -147,7 +147,7 @@ static bool check_retraining(const struct selection *selection)
     if (who)
         caveats_add(selection->arena, selection->caveats, CAVEAT_NOT_RETRAINED,
                     "%s built with a PGO profile that is not known to be of the same commit. A "
-                    "stale one penalises edited code, so this variant only reports until both "
+                    "stale one penalises edited code, so a slowdown counts only once both "
                     "sides are retrained.",
                     who);
     return who != NULL;

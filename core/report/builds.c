@@ -124,6 +124,8 @@ static const char *remarks_on(struct arena *arena, const struct variant_row *row
     struct words remarks = { 0 };
     if (row->more_hitches)
         words_add(arena, &remarks, "more hitches");
+    if (row->output == OUTPUT_MAY_DIFFER)
+        words_add(arena, &remarks, "output may differ");
     if (row->trained != KNOWN_NOT)
         words_add(arena, &remarks,
                   row->trained == KNOWN_TRUE ? "trained on it" : "not trained on it");
@@ -163,7 +165,7 @@ static bool changed_anywhere(const struct table_block *block)
 {
     for (size_t i = 0; i < block->change_count; i++)
         if (tone_of(block->changes[i].status) != TONE_QUIET &&
-            block->changes[i].status != BUILD_INCORRECT)
+            block->changes[i].status != BUILD_INCORRECT && block->changes[i].status != BUILD_SLIGHT)
             return true;
     return false;
 }
@@ -178,7 +180,8 @@ static void add_block_change(const struct page *page, struct grid *grid,
         if (!text_equal(change->name, variant))
             continue;
         tone = tone_of(change->status);
-        bool is_timed = tone != TONE_PLAIN && change->status != BUILD_INCORRECT;
+        bool is_timed = change->status == BUILD_SLIGHT ||
+                        (tone != TONE_PLAIN && change->status != BUILD_INCORRECT);
         text = is_timed ? change_of(page->arena, change) : build_status_names[change->status];
         interval = is_timed ? interval_of(page, change, 0) : NULL;
     }
@@ -270,7 +273,7 @@ static const char *method_of(struct arena *arena, const struct table_benchmark *
 static void put_title(const struct page *page, const struct builds_table *table)
 {
     const char *title = text_printable(page->arena, table->summary);
-    enum tone tone = table->fastest.count == 1 ? TONE_GOOD : TONE_PLAIN;
+    enum tone tone = table->fastest.count == 1 && !table->checks_profile ? TONE_GOOD : TONE_PLAIN;
     if (table->incorrect.count) {
         title = arena_printf(page->arena, "✗ Incorrect output. %s", title);
         tone = TONE_BAD;

@@ -3,6 +3,7 @@
 #include "runner/builds/plan.h"
 
 #include "core/base/text.h"
+#include "runner/builds/profiles.h"
 #include "runner/console/console.h"
 #include "runner/os/files.h"
 #include "runner/source/checkout.h"
@@ -68,6 +69,41 @@ static bool build_variant(const struct builds_plan *plan, const struct config_va
     return checkout_build_apart(plan->arena, &plan->origin, &plan->config, variant, built, err);
 }
 
+static bool fetch_profile(struct builds_plan *plan, size_t index, struct error *err)
+{
+    struct config_variant *variant = plan->variants[index];
+    const struct git *git = plan->origin.git;
+    struct collector collector;
+    struct earlier_profile profile;
+    bool edited;
+    if (!git)
+        return fail(err, ERR_INPUT, "finding a stored profile takes a git repository");
+    const struct profile_query query = { &collector, variant, git,
+                                         .commit = git_resolve(git, "HEAD", err) };
+    if (!plan->downloads)
+        plan->downloads = folder_make_temporary(plan->arena, err);
+    if (!query.commit || !plan->downloads ||
+        !collector_from_environment(plan->arena, &collector, err) ||
+        !profiles_fetch(&query, arena_printf(plan->arena, "%s/%zu", plan->downloads, index),
+                        &profile, err) ||
+        !git_differs_from(git, query.commit, &edited, err))
+        return false;
+    profiles_set_age(git, query.commit, edited, &profile);
+    *variant = training_with(plan->arena, *variant, &profile);
+    return true;
+}
+
+bool plan_fetch_profiles(struct builds_plan *plan, struct error *err)
+{
+    for (size_t i = 0; i < plan->variant_count; i++)
+        if (plan->variants[i]->wants_stored_profile && !fetch_profile(plan, i, err))
+            return err->kind == ERR_NOT_FOUND
+                       ? fail(err, err->kind, "%s; `framegate profile train` stores one",
+                              err->message)
+                       : fail_within(err, "the stored profile of \"%s\"", plan->variants[i]->name);
+    return true;
+}
+
 bool plan_build(struct builds_plan *plan, struct error *err)
 {
     bool apart = plan_builds_apart(plan);
@@ -79,13 +115,13 @@ bool plan_build(struct builds_plan *plan, struct error *err)
     for (size_t i = 0; i < plan->variant_count; i++) {
         const struct config_variant *variant = plan->variants[i];
         struct built *built = &plan->built[i];
-        console_progress("building %s%s", variant->name,
-                         variant->training_count ? ", with training" : "");
+        console_progress("building %s", plan_name_of(plan, variant));
         if (!build_variant(plan, variant, apart, built, err))
             return false;
         if (variant->build && built->period.until > 0)
             *arena_push(plan->arena, plan->times, plan->time_count) =
-                (struct build_time){ variant->name, built->period.until - built->period.from };
+                (struct build_time){ plan_name_of(plan, variant),
+                                     built->period.until - built->period.from };
 
         stamps[i] = stamp_of(plan, variant);
         for (size_t earlier = 0; earlier < i; earlier++)
@@ -101,4 +137,6 @@ void plan_release(struct builds_plan *plan)
 {
     for (size_t i = 0; plan->built && i < plan->variant_count; i++)
         built_release(&plan->built[i]);
+    if (plan->downloads)
+        folder_remove(plan->downloads);
 }

@@ -5,20 +5,21 @@
 #include "runner/console/console.h"
 #include "runner/identify/machine.h"
 
-static struct built built_of(const struct builds_plan *plan, const char *variant)
+static struct built built_of(const struct builds_plan *plan, const struct config_variant *variant)
 {
     for (size_t i = 0; plan->built && i < plan->variant_count; i++)
-        if (text_equal(plan->variants[i]->name, variant))
+        if (plan->variants[i] == variant)
             return plan->built[i];
     return (struct built){ .folder = plan->origin.folder };
 }
 
 /* A profile is known to be fresh only if this command has just trained it. */
 static bool prepare_side(const struct builds_plan *plan, const struct config_benchmark *benchmark,
-                         struct config_variant variant, const struct machine *machine,
+                         const struct config_variant *planned, const struct machine *machine,
                          struct ab_side *side, struct error *err)
 {
-    struct built built = built_of(plan, variant.name);
+    struct config_variant variant = *planned;
+    struct built built = built_of(plan, planned);
     side->built = built.period;
     if (variant.retrains && plan->built)
         variant.stated.profile_commit = plan->commit;
@@ -35,7 +36,7 @@ static bool make_request(const struct builds_plan *plan, const struct planned_pa
     const struct builds_choice *choice = &plan->choice;
     *request = (struct ab_request){
         .benchmark = pair->benchmark->name,
-        .variant = pair->variant->name,
+        .variant = plan_name_of(plan, pair->variant),
         .base.commit = plan->commit,
         .head.commit = plan->commit,
         .policy = pair->benchmark->policy,
@@ -50,16 +51,16 @@ static bool make_request(const struct builds_plan *plan, const struct planned_pa
     };
     if (choice->threshold_pct > 0)
         request->policy.threshold_pct = choice->threshold_pct;
-    return prepare_side(plan, pair->benchmark, *plan->variants[0], machine, &request->base, err) &&
-           prepare_side(plan, pair->benchmark, *pair->variant, machine, &request->head, err);
+    return prepare_side(plan, pair->benchmark, plan->variants[0], machine, &request->base, err) &&
+           prepare_side(plan, pair->benchmark, pair->variant, machine, &request->head, err);
 }
 
 static bool is_binary_of(const struct builds_plan *plan, const struct config_variant *variant,
                          const char *program)
 {
     for (size_t i = 0; i < variant->binaries.count; i++) {
-        const char *binary = file_join(plan->arena, built_of(plan, variant->name).folder,
-                                       variant->binaries.items[i]);
+        const char *binary =
+            file_join(plan->arena, built_of(plan, variant).folder, variant->binaries.items[i]);
         if (text_equal(file_absolute(plan->arena, binary, &(struct error){ 0 }), program))
             return true;
     }
@@ -135,8 +136,16 @@ json_t *plan_judge(const struct builds_plan *plan, struct error *err)
         }
     }
 
-    const struct builds builds = { plan->variants[0]->name, plan->commit, pairs,
-                                   plan->pair_count,        plan->times,  plan->time_count };
+    const struct builds builds = {
+        plan->variants[0]->name,
+        plan->commit,
+        pairs,
+        plan->pair_count,
+        plan->times,
+        plan->time_count,
+        plan_differing_outputs(plan->arena, &plan->config),
+        plan->choice.checks_profile,
+    };
     struct builds_table table = builds_table_make(plan->arena, &builds);
     return builds_table_to_json(&table);
 }

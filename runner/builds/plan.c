@@ -1,6 +1,7 @@
 #include "runner/builds/plan.h"
 
 #include "core/base/text.h"
+#include "runner/config/training.h"
 #include "runner/console/console.h"
 
 static bool is_chosen(struct words patterns, const char *name)
@@ -11,8 +12,9 @@ static bool is_chosen(struct words patterns, const char *name)
     return patterns.count == 0;
 }
 
-static void add_variant(struct builds_plan *plan, const struct config_variant *variant)
+static void add_variant(struct builds_plan *plan, const struct config_variant *chosen)
 {
+    struct config_variant *variant = &plan->config.variants[chosen - plan->config.variants];
     for (size_t i = 0; i < plan->variant_count; i++)
         if (plan->variants[i] == variant)
             return;
@@ -33,9 +35,59 @@ static bool add_matching_variants(struct builds_plan *plan, const char *pattern,
     return found || config_find_variant(config, pattern, err);
 }
 
+const struct config_variant *plan_trained_variant(const struct builds_plan *plan, const char *name,
+                                                  struct error *err)
+{
+    const struct config *config = &plan->config;
+    const struct config_variant *found = NULL;
+    struct words names = { 0 };
+    if (name && !config_find_variant(config, name, err))
+        return NULL;
+    for (size_t i = 0; i < config->variant_count; i++) {
+        const struct config_variant *variant = &config->variants[i];
+        if ((variant->with & WITH_PGO || variant->instrument) &&
+            (!name || text_equal(variant->name, name))) {
+            found = variant;
+            words_add(plan->arena, &names, variant->name);
+        }
+    }
+    if (names.count > 1)
+        error_set(err, ERR_USAGE, "%s each have a profile; choose one with --variant",
+                  text_list(plan->arena, names));
+    else if (!found)
+        error_set(err, ERR_INPUT,
+                  "framegate trains only a variant that has \"with: pgo\" or \"instrument\"");
+    return names.count == 1 ? found : NULL;
+}
+
+/* The variant with its earlier profile, and then with a fresh one. */
+static bool choose_both_profiles(struct builds_plan *plan, struct error *err)
+{
+    struct words named = plan->choice.variants;
+    const struct config_variant *variant =
+        plan_trained_variant(plan, named.count ? *named.items : NULL, err);
+    if (!variant)
+        return false;
+    if (!(variant->with & WITH_PGO))
+        return fail(
+            err, ERR_INPUT,
+            "variant \"%s\" has its own recipe, which cannot be given another profile; that "
+            "takes \"with: pgo\"",
+            variant->name);
+    struct config_variant fresh = training_afresh(plan->arena, *variant);
+    fresh.wants_stored_profile = false;
+    add_variant(plan, variant);
+    plan->variants[0]->wants_stored_profile = !variant->given_profile;
+    *arena_push(plan->arena, plan->variants, plan->variant_count) =
+        arena_copy(plan->arena, &fresh, sizeof fresh);
+    return true;
+}
+
 static bool choose_variants(struct builds_plan *plan, struct error *err)
 {
     const struct builds_choice *choice = &plan->choice;
+    if (choice->checks_profile)
+        return choose_both_profiles(plan, err);
     if (choice->reference) {
         const struct config_variant *reference =
             config_find_variant(&plan->config, choice->reference, err);
@@ -98,15 +150,38 @@ static bool choose_pairs(struct builds_plan *plan, struct error *err)
                 plan->variants[0]->name);
 }
 
+bool plan_open(struct arena *arena, struct builds_plan *plan, struct error *err)
+{
+    *plan = (struct builds_plan){ arena, .origin = { config_find(arena, err),
+                                                     .progress = console_progress } };
+    if (!plan->origin.folder || !config_load(arena, plan->origin.folder, &plan->config, err))
+        return false;
+    if (git_open(arena, plan->origin.folder, &plan->git, &(struct error){ 0 }))
+        plan->origin.git = &plan->git;
+    return training_add_usual_variants(arena, &plan->config, err);
+}
+
 bool plan_make(struct arena *arena, const struct builds_choice *choice, struct builds_plan *plan,
                struct error *err)
 {
-    *plan = (struct builds_plan){ arena, *choice, .origin.folder = config_find(arena, err) };
-    struct config *config = &plan->config;
-    if (!plan->origin.folder || !config_load(arena, plan->origin.folder, config, err))
+    if (!plan_open(arena, plan, err))
         return false;
-    const struct config_variant *only = config->variants;
-    if (!config->variants_are_given && only->build && !only->with && !only->stated.profile)
-        config_add_usual_variants(arena, config);
+    plan->choice = *choice;
     return choose_variants(plan, err) && choose_pairs(plan, err);
+}
+
+const char *plan_name_of(const struct builds_plan *plan, const struct config_variant *variant)
+{
+    return plan->choice.checks_profile && variant != plan->variants[0]
+               ? arena_printf(plan->arena, "%s-retrained", variant->name)
+               : variant->name;
+}
+
+struct words plan_differing_outputs(struct arena *arena, const struct config *config)
+{
+    struct words names = { 0 };
+    for (size_t i = 0; i < config->variant_count; i++)
+        if (config->variants[i].output_may_differ)
+            words_add(arena, &names, config->variants[i].name);
+    return names;
 }

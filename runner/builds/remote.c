@@ -5,9 +5,14 @@
 #include "core/run/identity.h"
 #include "runner/console/console.h"
 
-/* Releases `fields`. */
-static json_t *ask_for_table(const struct collector *collector, json_t *fields, struct error *err)
+/* Releases `fields`. `config` may be NULL. */
+static json_t *ask_for_table(const struct collector *collector, const struct config *config,
+                             json_t *fields, struct error *err)
 {
+    struct words differing =
+        config ? plan_differing_outputs(collector->arena, config) : (struct words){ 0 };
+    if (differing.count)
+        json_object_set_new(fields, "output_may_differ", words_to_json(differing));
     json_t *stored = collector_builds(collector, fields, err);
     if (!stored)
         return NULL;
@@ -77,10 +82,11 @@ json_t *remote_store(const struct collector *collector, const struct builds_plan
     json_t *times = json_object();
     for (size_t i = 0; i < plan->time_count; i++)
         json_object_set_new(times, plan->times[i].variant, json_figure(plan->times[i].seconds));
-    return ask_for_table(collector,
-                         json_pack("{s:o, s:o, s:o}", "commit", json_text(plan->commit), "pairings",
-                                   pairings, "build_s", times),
-                         err);
+    json_t *fields = json_pack("{s:o, s:o, s:o}", "commit", json_text(plan->commit), "pairings",
+                               pairings, "build_s", times);
+    if (plan->choice.checks_profile)
+        json_object_set_new(fields, "checks_profile", json_true());
+    return ask_for_table(collector, &plan->config, fields, err);
 }
 
 json_t *remote_compare(const struct collector *collector, const struct builds_choice *choice,
@@ -96,5 +102,8 @@ json_t *remote_compare(const struct collector *collector, const struct builds_ch
     json_object_set_new(fields, "machine", json_text(choice->machine));
     json_object_set_new(fields, "variants", words_to_json(choice->variants));
     json_object_set_new(fields, "benchmarks", words_to_json(choice->benchmarks));
-    return ask_for_table(collector, fields, err);
+
+    struct builds_plan here;
+    bool has_file = plan_open(collector->arena, &here, &(struct error){ 0 });
+    return ask_for_table(collector, has_file ? &here.config : NULL, fields, err);
 }

@@ -1,10 +1,12 @@
 /* The order of a job's work. Variants may build over each other's files, so each is built and then
  * measured in all its benchmarks. */
+#include "runner/ci/profiles.h"
 #include "runner/ci/task.h"
 #include "runner/cli/groups.h"
 
 #include "core/base/text.h"
 #include "runner/config/gate.h"
+#include "runner/config/training.h"
 #include "runner/config/workload.h"
 #include "runner/os/system.h"
 #include "runner/source/checkout.h"
@@ -21,6 +23,9 @@ struct variant_builds {
     struct ci *ci;
     struct side_build head, base;
     struct config own; /* the file that gives the benchmarks' versions */
+
+    /* The same with fresh profiles, if head has an earlier one and both can be trained; or NULL. */
+    struct variant_builds *retrained;
 };
 
 static bool compares_with_base(const struct ci *ci)
@@ -142,7 +147,7 @@ static bool run_both(struct task *task, struct ci_baseline *baseline, const char
 static bool try_stored(struct task *task, struct ci_baseline *baseline, bool *ok, struct error *err)
 {
     struct ci *ci = task->ci;
-    if (!ci->stored)
+    if (!ci->stored || task->retrains)
         return false;
     const char *unfit = NULL;
     *ok = cli_lock_take(ci->cli, &ci->lock, err) && task_check(task, baseline, &unfit, err);
@@ -229,43 +234,6 @@ static bool record_history(struct variant_builds *builds, struct task *task,
 typedef bool step(struct variant_builds *builds, struct task *task, struct ci_baseline *baseline,
                   struct error *err);
 
-static void attempt(struct variant_builds *builds, struct task *task, step *take,
-                    enum job_against against, const char *reference)
-{
-    struct ci *ci = builds->ci;
-    struct ci_baseline baseline = baseline_of(builds, task, against, reference);
-    struct error err;
-    task->head_ready = task->head_ready || prepare_side(task, &builds->head, &task->head, &err);
-    task->head.commit = ci->revisions.commit;
-    if (interrupt_pending() || !task->head_ready || !take(builds, task, &baseline, &err)) {
-        if (!interrupt_pending())
-            job_add(ci->cli->arena, &ci->job, &baseline.entry, &err);
-    }
-    if (!ci->first)
-        ci->comparisons_left--;
-}
-
-static void measure_benchmark(struct variant_builds *builds,
-                              const struct config_benchmark *benchmark)
-{
-    struct ci *ci = builds->ci;
-    struct arena arena = { 0 };
-    struct config_benchmark versioned = *benchmark;
-    versioned.version = config_version_in(&builds->own, benchmark);
-    struct task task = { ci, &arena, &versioned, .variant = builds->base.variant };
-    if (ci->forge.system != FORGE_NONE) /* a log shows no progress */
-        console_note(arena_printf(&arena, "%s · %s", benchmark->name, task.variant->name));
-    if (ci->revisions.history)
-        attempt(builds, &task, record_history, AGAINST_NOTHING, NULL);
-    else
-        attempt(builds, &task, compare_with_base, ci->stored ? AGAINST_STORED : AGAINST_BASE,
-                ci->revisions.base);
-    if (compares_with_pin(ci, benchmark))
-        attempt(builds, &task, compare_with_pin, AGAINST_PIN, benchmark->pin.revision);
-    cli_lock_release(&ci->lock);
-    arena_free(&arena);
-}
-
 /* A tree that holds another build's files is left alone, and its commit is built like the base. */
 static void build_head(struct variant_builds *builds)
 {
@@ -296,6 +264,66 @@ static void build_head(struct variant_builds *builds)
     }
 }
 
+static void attempt(struct variant_builds *builds, struct task *task, step *take,
+                    struct ci_baseline baseline)
+{
+    struct ci *ci = builds->ci;
+    struct error err;
+    if (!builds->head.folder && builds->head.why.kind == ERR_NONE)
+        build_head(builds);
+    task->head_ready = task->head_ready || prepare_side(task, &builds->head, &task->head, &err);
+    task->head.commit = ci->revisions.commit;
+    if (interrupt_pending() || !task->head_ready || !take(builds, task, &baseline, &err)) {
+        if (!interrupt_pending())
+            job_add(ci->cli->arena, &ci->job, &baseline.entry, &err);
+    }
+}
+
+/* If an earlier profile may be why it does not pass, fresh ones decide in its place. */
+static void settle(struct variant_builds *builds, struct task *task, step *take,
+                   enum job_against against, const char *reference)
+{
+    struct ci *ci = builds->ci;
+    struct job *job = &ci->job;
+    size_t index = job->entry_count;
+    attempt(builds, task, take, baseline_of(builds, task, against, reference));
+    if (builds->retrained && job->entry_count > index && profile_is_suspect(&job->entries[index])) {
+        const struct headline *first = &job->entries[index].comparison->decision.headline;
+        struct task again = { ci, task->arena, task->benchmark, builds->retrained->base.variant,
+                              .retrains = true };
+        struct ci_baseline baseline = baseline_of(builds->retrained, &again, against, reference);
+        caveats_add(
+            task->arena, &baseline.caveats, CAVEAT_RETRAINED,
+            "Both sides were trained afresh, since it did not pass with the earlier profile%s.",
+            first->label ? arena_printf(task->arena, " (%s %s)", first->label, first->figure) : "");
+        job->entry_count = index;
+        attempt(builds->retrained, &again, take, baseline);
+    }
+    if (!ci->first)
+        ci->comparisons_left--;
+}
+
+static void measure_benchmark(struct variant_builds *builds,
+                              const struct config_benchmark *benchmark)
+{
+    struct ci *ci = builds->ci;
+    struct arena arena = { 0 };
+    struct config_benchmark versioned = *benchmark;
+    versioned.version = config_version_in(&builds->own, benchmark);
+    struct task task = { ci, &arena, &versioned, .variant = builds->base.variant };
+    if (ci->forge.system != FORGE_NONE) /* a log shows no progress */
+        console_note(arena_printf(&arena, "%s · %s", benchmark->name, task.variant->name));
+    if (ci->revisions.history)
+        settle(builds, &task, record_history, AGAINST_NOTHING, NULL);
+    else
+        settle(builds, &task, compare_with_base, ci->stored ? AGAINST_STORED : AGAINST_BASE,
+               ci->revisions.base);
+    if (compares_with_pin(ci, benchmark))
+        settle(builds, &task, compare_with_pin, AGAINST_PIN, benchmark->pin.revision);
+    cli_lock_release(&ci->lock);
+    arena_free(&arena);
+}
+
 static bool has_history(struct ci *ci, const struct config_benchmark *benchmark,
                         const struct config_variant *variant)
 {
@@ -308,24 +336,47 @@ static bool has_history(struct ci *ci, const struct config_benchmark *benchmark,
     return has;
 }
 
-static void measure_variant(struct ci *ci, const struct config_variant *variant)
+static struct variant_builds builds_of(struct ci *ci, const struct profiled_sides *sides)
 {
-    struct variant_builds builds = {
+    return (struct variant_builds){
         .ci = ci,
-        .head = { .variant = &ci->head.variants[variant - ci->gate.variants] },
-        .base = { .variant = variant, .folder = ci->options.revisions.base_folder },
+        .head = { .variant = &sides->head },
+        .base = { .variant = &sides->base, .folder = ci->options.revisions.base_folder },
         .own = ci->gate,
     };
-    for (size_t i = 0; i < ci->gate.benchmark_count && !interrupt_pending(); i++) {
-        if (!ci_selects(ci, &ci->gate.benchmarks[i], variant->name) ||
-            (ci->options.backfills && has_history(ci, &ci->gate.benchmarks[i], variant)))
-            continue;
-        if (!builds.head.folder && builds.head.why.kind == ERR_NONE)
-            build_head(&builds);
-        measure_benchmark(&builds, &ci->gate.benchmarks[i]);
-    }
-    built_release(&builds.base.built);
-    built_release(&builds.head.built);
+}
+
+static void release(struct variant_builds *builds)
+{
+    built_release(&builds->base.built);
+    built_release(&builds->head.built);
+}
+
+static void measure_variant(struct ci *ci, const struct config_variant *variant)
+{
+    struct arena *arena = ci->cli->arena;
+    struct profiled_sides sides = { *variant,
+                                    .head = ci->head.variants[variant - ci->gate.variants] };
+    profiles_choose(ci, &sides);
+    const struct profiled_sides fresh = { training_afresh(arena, sides.base),
+                                          .head = training_afresh(arena, sides.head) };
+    struct variant_builds builds = builds_of(ci, &sides), retrained = builds_of(ci, &fresh);
+    if (sides.head.given_profile && sides.base.with & WITH_PGO && !builds.base.folder)
+        builds.retrained = &retrained;
+
+    for (size_t i = 0; i < ci->gate.benchmark_count && !interrupt_pending(); i++)
+        if (ci_selects(ci, &ci->gate.benchmarks[i], variant->name) &&
+            !(ci->options.backfills && has_history(ci, &ci->gate.benchmarks[i], variant)))
+            measure_benchmark(&builds, &ci->gate.benchmarks[i]);
+    release(&builds);
+    release(&retrained);
+    if (sides.downloads)
+        folder_remove(sides.downloads);
+}
+
+static bool is_selected(const struct ci *ci, const char *variant)
+{
+    return ci->options.variants.count == 0 || words_have(ci->options.variants, variant);
 }
 
 bool ci_measure(struct ci *ci, struct error *err)
@@ -336,7 +387,9 @@ bool ci_measure(struct ci *ci, struct error *err)
     ci->time_left_s = ci->options.max_time_s ? ci->options.max_time_s : ci->gate.max_time_s;
     count_comparisons(ci);
     for (size_t i = 0; i < ci->gate.variant_count; i++)
-        measure_variant(ci, &ci->gate.variants[i]);
+        if (is_selected(ci, ci->gate.variants[i].name))
+            measure_variant(ci, &ci->gate.variants[i]);
+    profiles_excuse(ci);
     claim_release(checkout);
     return !interrupt_pending() || fail(err, ERR_MEASUREMENT, "interrupted");
 }

@@ -1,6 +1,7 @@
 #include "runner/ci/task.h"
 
 #include "runner/cli/html.h"
+#include "runner/config/training.h"
 #include "runner/config/workload.h"
 #include "runner/os/system.h"
 
@@ -95,8 +96,12 @@ bool task_build_revision(struct task *task, const char *revision, struct built *
     *built = (struct built){ 0 };
     cli_lock_release(&ci->lock);
     if (!origin_variant(task->arena, &ci->origin, revision, &ci->gate, task->variant->name, &own,
-                        &variant, err) ||
-        !origin_build(task->arena, &ci->origin, revision, variant, built, err) ||
+                        &variant, err))
+        return false;
+    const struct config_variant fresh = training_afresh(task->arena, *variant);
+    if (task->retrains && variant->with & WITH_PGO)
+        variant = &fresh;
+    if (!origin_build(task->arena, &ci->origin, revision, variant, built, err) ||
         !config_workloads(task->arena, task->benchmark, variant, built->folder, ci->origin.folder,
                           &ci->machine, side, err))
         return false;

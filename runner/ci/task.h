@@ -10,6 +10,7 @@ struct task {
     struct arena *arena; /* for its runs */
     const struct config_benchmark *benchmark;
     const struct config_variant *variant; /* the gate's */
+    bool retrains; /* what it compares head with, in place of using stored times or profiles */
     struct ab_side head;
     bool head_ready; /* `head` is filled in */
 

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "runner/console/console.h"
 #include "runner/identify/digest.h"
+#include "runner/identify/profile.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
@@ -16,6 +17,41 @@
 #define SILENCE_SECONDS 360
 #define SLOWEST_BYTES_PER_SECOND ((size_t)1 << 20)
 #define MAX_IDENTITY_DIGITS 128
+
+bool archive_check_size(const char *path, struct error *err)
+{
+    return file_size(path) <= ARCHIVE_MAX_FILE_BYTES ||
+           fail(err, ERR_LIMIT, "%s is larger than the limit of 4 GiB a file", path);
+}
+
+bool archive_add(struct arena *arena, struct archive_request *request, enum archive_role role,
+                 const char *path, const char *name, const char *sha256, struct error *err)
+{
+    struct digest digest;
+    if (!sha256) {
+        if (!archive_check_size(path, err) || !digest_file(path, NULL, &digest, err))
+            return false;
+        sha256 = digest_text(arena, &digest);
+    }
+    *arena_push(arena, request->sources, request->source_count) =
+        (struct archive_source){ path, .file = { role, name, sha256, file_size(path) } };
+    return true;
+}
+
+bool archive_add_profile(struct arena *arena, struct archive_request *request, const char *profile,
+                         struct error *err)
+{
+    struct words paths;
+    if (!profile_files(arena, profile, &paths, err))
+        return false;
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *name = profile_file_name(profile, paths.items[i]);
+        if (!archive_add(arena, request, ARCHIVE_PROFILE, paths.items[i],
+                         file_join(arena, ARCHIVE_PROFILE_FOLDER, name), NULL, err))
+            return false;
+    }
+    return true;
+}
 
 /* Releases the document. */
 static json_t *post(const struct collector *collector, const char *route, json_t *document,
@@ -139,7 +175,7 @@ static bool download(const struct collector *collector, const struct archive_fil
 {
     struct arena *arena = collector->arena;
     const char *path = file_join(arena, folder, file->name);
-    if (!folder_make(arena_copy(arena, path, (size_t)(file_name(path) - path)), err))
+    if (!folder_make(file_folder(arena, path), err))
         return false;
     FILE *stream = file_open_new(path, file->role == ARCHIVE_BINARY, err);
     if (!stream)

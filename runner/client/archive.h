@@ -19,6 +19,18 @@ struct archive_request {
     size_t source_count;
 };
 
+MUST_USE bool archive_check_size(const char *path, struct error *err);
+
+/* `sha256` is NULL if the file has yet to be hashed. */
+MUST_USE bool archive_add(struct arena *arena, struct archive_request *request,
+                          enum archive_role role, const char *path, const char *name,
+                          const char *sha256, struct error *err);
+
+/* Adds a profile's files, in the folder ARCHIVE_PROFILE_FOLDER. */
+#define ARCHIVE_PROFILE_FOLDER "profile"
+MUST_USE bool archive_add_profile(struct arena *arena, struct archive_request *request,
+                                  const char *profile, struct error *err);
+
 /* Uploads the files that the collector lacks, and gives the archive as it was stored. */
 MUST_USE json_t *archive_send(const struct collector *collector,
                               const struct archive_request *request, struct error *err);

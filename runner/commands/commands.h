@@ -11,6 +11,7 @@ extern const struct command command_compare;
 extern const struct command command_ab;
 extern const struct command command_calibrate;
 extern const struct command command_builds;
+extern const struct command command_profile;
 extern const struct command command_identify;
 extern const struct command command_symbols;
 extern const struct command command_upload;

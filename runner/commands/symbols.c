@@ -4,8 +4,6 @@
 #include "core/base/text.h"
 #include "runner/cli/groups.h"
 #include "runner/client/archive.h"
-#include "runner/identify/digest.h"
-#include "runner/identify/profile.h"
 #include "runner/identify/program.h"
 #include "runner/os/files.h"
 
@@ -20,38 +18,16 @@ struct archiving {
     struct binary binary;
 };
 
-static bool check_size(const char *path, struct error *err)
-{
-    if (file_size(path) > ARCHIVE_MAX_FILE_BYTES)
-        return fail(err, ERR_LIMIT, "%s is larger than the limit of 4 GiB a file", path);
-    return true;
-}
-
-/* `sha256` is NULL if the file has yet to be hashed. */
-static bool add(struct archiving *archiving, enum archive_role role, const char *path,
-                const char *name, const char *sha256, struct error *err)
-{
-    struct digest digest;
-    if (!sha256) {
-        if (!check_size(path, err) || !digest_file(path, NULL, &digest, err))
-            return false;
-        sha256 = digest_text(archiving->arena, &digest);
-    }
-    struct archive_request *request = &archiving->request;
-    *arena_push(archiving->arena, request->sources, request->source_count) =
-        (struct archive_source){ path, .file = { role, name, sha256, file_size(path) } };
-    return true;
-}
-
 static bool add_binary(struct archiving *archiving, const char *path, struct error *err)
 {
     struct binary *binary = &archiving->binary;
-    if (!check_size(path, err) || !program_read(archiving->arena, path, binary, err))
+    if (!archive_check_size(path, err) || !program_read(archiving->arena, path, binary, err))
         return false;
     if (!binary_check_program(binary, err))
         return fail_within(err, "%s", path);
     return build_identify(archiving->arena, &archiving->stated, &binary->build, err) &&
-           add(archiving, ARCHIVE_BINARY, path, file_name(path), binary->build.sha256, err);
+           archive_add(archiving->arena, &archiving->request, ARCHIVE_BINARY, path, file_name(path),
+                       binary->build.sha256, err);
 }
 
 /* Where debuggers look first. NULL if nothing is there. */
@@ -72,7 +48,7 @@ static bool add_symbols(struct archiving *archiving, const char *binary_path, st
         path = symbols_beside(arena, binary_path, binary->pdb_name);
 
     struct binary symbols = *binary;
-    if (path && (!check_size(path, err) || !program_read(arena, path, &symbols, err)))
+    if (path && (!archive_check_size(path, err) || !program_read(arena, path, &symbols, err)))
         return false;
     if (path && !binary_check_symbols(binary, &symbols, err))
         return fail_within(err, "%s", path);
@@ -91,7 +67,8 @@ static bool add_symbols(struct archiving *archiving, const char *binary_path, st
     const char *name = file_name(path);
     if (text_equal(name, file_name(binary_path)))
         name = arena_printf(arena, "%s.debug", name);
-    return add(archiving, ARCHIVE_SYMBOLS, path, name, symbols.build.sha256, err);
+    return archive_add(archiving->arena, &archiving->request, ARCHIVE_SYMBOLS, path, name,
+                       symbols.build.sha256, err);
 }
 
 static bool add_profile(struct archiving *archiving, struct error *err)
@@ -105,25 +82,15 @@ static bool add_profile(struct archiving *archiving, struct error *err)
         return true;
     }
 
-    struct words paths;
-    if (!profile_files(archiving->arena, profile, &paths, err))
-        return false;
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *within = paths.items[i] + strlen(profile);
-        const char *name = *within ? within + strspn(within, "/") : file_name(profile);
-        if (!add(archiving, ARCHIVE_PROFILE, paths.items[i],
-                 file_join(archiving->arena, "profile", name), NULL, err))
-            return false;
-    }
-    return true;
+    return archive_add_profile(archiving->arena, &archiving->request, profile, err);
 }
 
 static bool add_attachments(struct archiving *archiving, struct error *err)
 {
     for (size_t i = 0; i < archiving->attachments.count; i++) {
         const char *path = archiving->attachments.items[i];
-        if (!add(archiving, ARCHIVE_ATTACHMENT, path,
-                 file_join(archiving->arena, "attachments", file_name(path)), NULL, err))
+        if (!archive_add(archiving->arena, &archiving->request, ARCHIVE_ATTACHMENT, path,
+                         file_join(archiving->arena, "attachments", file_name(path)), NULL, err))
             return false;
     }
     return true;

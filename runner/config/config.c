@@ -1,7 +1,6 @@
 #include "runner/config/config.h"
 
 #include "core/base/text.h"
-#include "core/run/submission.h"
 #include "runner/config/keys.h"
 #include "runner/os/files.h"
 
@@ -97,41 +96,4 @@ const struct config_variant *config_find_variant(const struct config *config, co
     }
     explain_unknown("variant", name, (struct words){ names, config->variant_count }, err);
     return NULL;
-}
-
-void config_plan_own_training(struct arena *arena, const struct config *config,
-                              struct config_variant *variant)
-{
-    struct words *names = &variant->stated.profile_benchmarks;
-    struct config_benchmark *training = NULL;
-    bool are_named = names->count > 0;
-    for (size_t i = 0, own = 0; i < config->benchmark_count; i++) {
-        const struct config_benchmark *benchmark = &config->benchmarks[i];
-        if (are_named ? !words_have(*names, benchmark->name)
-                      : !words_have(benchmark->variants, variant->name) || own++ % 2)
-            continue;
-        *arena_push(arena, training, variant->training_count) = *benchmark;
-        if (!are_named)
-            words_add(arena, names, benchmark->name);
-    }
-    variant->training = training;
-    variant->retrains = true;
-    variant->stated.profile = CONFIG_OWN_PROFILE;
-    variant->stated.profile_age = "0";
-}
-
-void config_add_usual_variants(struct arena *arena, struct config *config)
-{
-    static const char *names[] = { DEFAULT_NAME, "lto", "pgo" };
-    const struct config_variant plain = *config->variants;
-    struct config_variant variants[] = { plain, plain, plain };
-    for (size_t i = 0; i < config->benchmark_count; i++)
-        config->benchmarks[i].variants = (struct words){ names, COUNT(names) };
-    for (size_t i = 1; i < COUNT(variants); i++)
-        variants[i].name = names[i];
-    variants[1].with = WITH_LTO;
-    variants[2].with = WITH_LTO | WITH_PGO;
-    config_plan_own_training(arena, config, &variants[2]);
-    config->variants = arena_copy(arena, variants, sizeof variants);
-    config->variant_count = COUNT(variants);
 }

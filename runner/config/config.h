@@ -19,11 +19,16 @@
 /* In a tree that framegate builds in, for a variant that has `with`. */
 #define CONFIG_OWN_FOLDER ".framegate-with"
 #define CONFIG_OWN_PROFILE CONFIG_OWN_FOLDER "/profile"
+#define CONFIG_OWN_FLAGS CONFIG_OWN_FOLDER "/flags" /* where the program cannot record them */
+
+#define CONFIG_PROFILE_IN_COLLECTOR "collector" /* as a variant's `profile` */
 
 /* What framegate adds to a project's own build. */
 enum {
     WITH_LTO = 1,
-    WITH_PGO = 2
+    WITH_PGO = 2,
+    WITH_BOLT = 4,
+    WITH_RECORDED_FLAGS = 8, /* and nothing else; the others imply it */
 };
 
 /* A way of building. A file that names none has one, called DEFAULT_NAME. */
@@ -38,12 +43,18 @@ struct config_variant {
     struct words binaries;       /* none, one, or one for each layout */
     struct build_options stated; /* all but `binary` */
 
-    /* For PGO: a shell command that makes the instrumented program, and the benchmarks that are
-     * then run with it, before `build`. NULL and none if the profile comes from elsewhere. */
+    bool output_may_differ; /* from another variant's, as with -ffast-math */
+
+    /* For PGO: a shell command that makes the instrumented program, unless the variant has `with`,
+     * and the benchmarks that are then run with it. None if framegate cannot train it. */
     const char *instrument;
     const struct config_benchmark *training;
     size_t training_count;
     bool retrains; /* every build makes its profile anew, that way or its own */
+
+    /* WITH_PGO uses this in place of training. Its hash is given if it lies outside the project. */
+    const char *given_profile, *given_sha256;
+    bool wants_stored_profile; /* from the collector; it trains until it is given one */
 };
 
 /* A release that a benchmark is held against, besides its base. */
@@ -110,14 +121,6 @@ MUST_USE bool config_load(struct arena *arena, const char *folder, struct config
 /* The absolute path of the nearest folder that has a framegate.yml, from here up to the top of the
  * checkout. NULL, with ERR_NOT_FOUND, if there is none. */
 MUST_USE const char *config_find(struct arena *arena, struct error *err);
-
-/* Adds "lto" and "pgo", made of the only variant, to all benchmarks. */
-void config_add_usual_variants(struct arena *arena, struct config *config);
-
-/* Makes a variant that has WITH_PGO train on the benchmarks that it names. If it names none, that
- * is every other one, so that the rest show what it does for other content. */
-void config_plan_own_training(struct arena *arena, const struct config *config,
-                              struct config_variant *variant);
 
 /* A relative path with single forward slashes between its parts, and no part ".". */
 const char *config_plain_path(struct arena *arena, const char *path);

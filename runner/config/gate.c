@@ -80,7 +80,10 @@ static json_t *variant_settings(const struct config_variant *variant)
     json_object_set_new(settings, "build", json_text(variant->build));
     json_object_set_new(settings, "with", words_to_json(variant->with_names));
     json_object_set_new(settings, "binary", words_to_json(variant->binaries));
-    json_object_set_new(settings, "profile", json_text(variant->stated.profile));
+    json_object_set_new(settings, "profile",
+                        json_text(variant->wants_stored_profile ? CONFIG_PROFILE_IN_COLLECTOR
+                                  : variant->with               ? variant->given_profile
+                                                                : variant->stated.profile));
     json_object_set_new(settings, "instrument", json_text(variant->instrument));
     json_object_set_new(settings, "retrains", json_boolean(variant->retrains));
     json_object_set_new(settings, "trained_on", words_to_json(variant->stated.profile_benchmarks));

@@ -7,6 +7,7 @@
 #include "core/run/submission.h"
 #include "runner/config/keys.h"
 #include "runner/config/rules.h"
+#include "runner/config/training.h"
 #include "runner/os/files.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ static void add_variant_keys(struct arena *arena, struct keys *keys, struct conf
         { "instrument", .text = &variant->instrument },
         { "trained_on", .words = &variant->stated.profile_benchmarks },
         { "retrains", .flag = &variant->retrains },
+        { "output_may_differ", .flag = &variant->output_may_differ },
         { "compiler", .text = &variant->stated.compiler },
         { "flags", .text = &variant->stated.flags },
         { "compile_commands", .text = &variant->stated.compile_commands },
@@ -364,69 +366,13 @@ static bool read_benchmarks(struct arena *arena, const struct node *map,
     return true;
 }
 
-static bool check_trained_on(const struct node *where, const struct config *config,
-                             struct words names, struct error *err)
-{
-    for (size_t i = 0; i < names.count; i++)
-        if (!config_find_benchmark(config, names.items[i], err))
-            return fail_at(where, err, "\"trained_on\": %s", err->message);
-    return true;
-}
-
-static bool read_with(struct arena *arena, const struct node *where, const struct config *config,
-                      struct config_variant *variant, struct error *err)
-{
-    for (size_t i = 0; i < variant->with_names.count; i++) {
-        const char *name = variant->with_names.items[i];
-        if (!text_equal(name, "lto") && !text_equal(name, "pgo"))
-            return fail_at(where, err, "\"with\" takes lto, pgo or both; found \"%.200s\"", name);
-        variant->with |= text_equal(name, "lto") ? WITH_LTO : WITH_PGO;
-    }
-    if (variant->with && (!variant->build || variant->instrument))
-        return fail_at(where, err, "\"with\" needs \"build\", and cannot go with \"instrument\"");
-    if (!(variant->with & WITH_PGO))
-        return true;
-    if (variant->stated.profile)
-        return fail_at(where, err, "\"with: pgo\" makes its own profile; leave out \"profile\"");
-    if (!check_trained_on(where, config, variant->stated.profile_benchmarks, err))
-        return false;
-    config_plan_own_training(arena, config, variant);
-    return variant->training_count > 0 ||
-           fail_at(where, err, "no benchmark runs in this variant, so it needs \"trained_on\"");
-}
-
-static bool plan_training(struct arena *arena, const struct node *where,
-                          const struct config *config, struct config_variant *variant,
-                          struct error *err)
-{
-    struct words names = variant->stated.profile_benchmarks;
-    variant->retrains |= variant->instrument != NULL;
-    if (variant->retrains)
-        variant->stated.profile_age = "0";
-    if (!variant->instrument)
-        return true;
-    if (!variant->build || !variant->stated.profile || names.count == 0)
-        return fail_at(where, err,
-                       "\"instrument\" needs \"trained_on\", \"build\" and \"profile\"");
-
-    if (!check_trained_on(where, config, names, err))
-        return false;
-    struct config_benchmark *training = arena_array(arena, struct config_benchmark, names.count);
-    for (size_t i = 0; i < names.count; i++)
-        training[i] = *config_find_benchmark(config, names.items[i], NULL);
-    variant->training = training;
-    variant->training_count = names.count;
-    return true;
-}
-
 static bool plan_all_training(struct arena *arena, const struct node *root, const struct node *map,
                               struct config *config, struct error *err)
 {
     for (size_t i = 0; i < config->variant_count; i++) {
         const struct node *where = i < map->count ? map->entries[i].key : root;
-        if (!read_with(arena, where, config, &config->variants[i], err) ||
-            !plan_training(arena, where, config, &config->variants[i], err))
-            return false;
+        if (!training_plan(arena, config, &config->variants[i], err))
+            return fail_at(where, err, "%s", err->message);
     }
     return true;
 }

@@ -65,6 +65,11 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
         stated.profile = file_from_folder(arena, folder, stated.profile);
         stated.compile_commands = file_from_folder(arena, folder, stated.compile_commands);
         stated.checkout = folder;
+        struct bytes added;
+        if (variant->with && !stated.flags &&
+            file_read(arena, file_join(arena, folder, CONFIG_OWN_FLAGS), CONFIG_MAX_BYTES, &added,
+                      &(struct error){ 0 }))
+            stated.flags = (const char *)added.data;
         if (variant->binaries.count)
             stated.binary = file_join(arena, folder, variant->binaries.items[i]);
         workloads[i] = (struct workload){

@@ -81,6 +81,25 @@ bool profile_files(struct arena *arena, const char *path, struct words *files, s
     return true;
 }
 
+const char *profile_file_name(const char *path, const char *file)
+{
+    const char *within = file + strlen(path);
+    return *within ? within + strspn(within, "/") : file_name(path);
+}
+
+bool profile_copy(struct arena *arena, const char *path, const char *folder, struct error *err)
+{
+    struct words files;
+    if (!profile_files(arena, path, &files, err))
+        return false;
+    for (size_t i = 0; i < files.count; i++) {
+        const char *copy = file_join(arena, folder, profile_file_name(path, files.items[i]));
+        if (!folder_make(file_folder(arena, copy), err) || !file_copy(files.items[i], copy, err))
+            return false;
+    }
+    return true;
+}
+
 static bool has_magic(const uint8_t *start, size_t size, const char *little, const char *big)
 {
     size_t length = strlen(little);

@@ -10,6 +10,13 @@
 MUST_USE bool profile_files(struct arena *arena, const char *path, struct words *files,
                             struct error *err);
 
+/* The name of one of those files within the profile at `path`. */
+const char *profile_file_name(const char *path, const char *file);
+
+/* Writes the profile's files into a folder, under those names. */
+MUST_USE bool profile_copy(struct arena *arena, const char *path, const char *folder,
+                           struct error *err);
+
 /* The hash covers the files' contents, but not their names or the stamp that GCC gives each
  * compilation. Raw profiles, which no compiler consumes, are refused. NULL on failure. */
 MUST_USE const char *profile_hash(struct arena *arena, const char *path, struct error *err);

@@ -1,6 +1,7 @@
 #include "runner/os/files.h"
 
 #include "core/base/text.h"
+#include "runner/os/mapping.h"
 #include "runner/os/native.h"
 
 #include <dirent.h>
@@ -248,4 +249,19 @@ const char *file_within(const char *path, const char *folder)
 {
     const char *rest = text_starts_with(path, folder) ? path + strlen(folder) : NULL;
     return rest && (*rest == '/' || !*rest) ? rest : NULL;
+}
+
+const char *file_folder(struct arena *arena, const char *path)
+{
+    return arena_copy(arena, path, (size_t)(file_name(path) - path) - 1);
+}
+
+bool file_copy(const char *from, const char *to, struct error *err)
+{
+    struct bytes contents;
+    if (!file_map(from, &contents, err))
+        return false;
+    bool ok = file_replace(to, contents, err);
+    file_unmap(contents);
+    return ok;
 }

@@ -54,6 +54,8 @@ char *file_join(struct arena *arena, const char *folder, const char *name);
 const char *file_within(const char *path, const char *folder);
 /* The last part of a path; it points into `path`. */
 const char *file_name(const char *path);
+/* All before that part, without the slash. The path must have a folder. */
+const char *file_folder(struct arena *arena, const char *path);
 
 /* For reading, and always seekable: what comes from a pipe is kept aside first. NULL on failure. */
 MUST_USE FILE *file_open(const char *path, struct error *err);
@@ -83,6 +85,9 @@ MUST_USE bool file_read(struct arena *arena, const char *path, size_t max_bytes,
  * ERR_CONFLICT, also when two processes race. */
 MUST_USE bool file_create(const char *path, struct bytes contents, struct error *err);
 MUST_USE bool file_replace(const char *path, struct bytes contents, struct error *err);
+
+/* Replaces `to` in that way. */
+MUST_USE bool file_copy(const char *from, const char *to, struct error *err);
 
 /* As far as it can. */
 void file_remove(const char *path);

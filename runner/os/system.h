@@ -30,9 +30,11 @@ const char *clock_timestamp(struct arena *arena);
 bool terminal_is_interactive(FILE *stream);
 
 #ifdef _WIN32
+#define SYSTEM_IS_WINDOWS true
 #define SEARCH_PATH_SEPARATOR ";"
 #define CLOCK_NAME "qpc" /* what the probe calls the clock of clock_seconds */
 #else
+#define SYSTEM_IS_WINDOWS false
 #define SEARCH_PATH_SEPARATOR ":"
 #define CLOCK_NAME "monotonic"
 #endif

@@ -8,8 +8,8 @@
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/source/cache.h"
-#include "runner/source/recipe.h"
 #include "runner/source/settings.h"
+#include "runner/source/steps.h"
 
 #include <string.h>
 
@@ -48,7 +48,7 @@ static const char *key_of(const struct order *order, const struct config_variant
     struct buffer key = { 0 };
     add_to_key(&key, origin->fetch);
     add_to_key(&key, origin->fetch ? origin->folder : origin->git->prefix);
-    add_to_key(&key, order->revision);
+    add_to_key(&key, origin->cached_as ? origin->cached_as : order->revision);
     add_to_key(&key, origin->fetch ? NULL : worktree_manner(origin->git));
     add_to_key(&key, variant ? order->settings : NULL);
     if (variant && origin->overlay)
@@ -120,7 +120,9 @@ static bool build_tree(struct order *order, const char *tree, struct error *err)
         return fail(err, ERR_MEASUREMENT, "it has no folder %s", order->origin->git->prefix);
     explain_miss(order);
     announce(order, "building");
-    return build_in_folder(order->variant, project, order->origin->folder, &order->built, err);
+    return build_in_folder(order->variant,
+                           (struct build_place){ tree, project, order->origin->folder },
+                           &order->built, err);
 }
 
 static bool make_by_fetch(void *context, const char *tree, struct error *err)

@@ -104,9 +104,10 @@ static bool adopt_settings(struct arena *arena, const struct origin *origin, con
 bool checkout_build(struct arena *arena, const struct origin *origin,
                     const struct config_variant *variant, struct built *built, struct error *err)
 {
+    const struct build_place place = { origin->folder, origin->folder, origin->folder };
     *built = (struct built){ .folder = origin->folder };
     if (!variant->build)
-        return build_in_folder(variant, origin->folder, origin->folder, &built->period, err);
+        return build_in_folder(variant, place, &built->period, err);
 
     const char *subject =
         arena_printf(arena, "%s %s", origin->git ? origin->git->prefix : "", variant->name);
@@ -119,7 +120,7 @@ bool checkout_build(struct arena *arena, const struct origin *origin,
     double from = clock_unix_seconds();
     if (!add_period(arena, times, (struct period){ from, from + variant->build_timeout_s }, err))
         return false;
-    bool ok = build_in_folder(variant, origin->folder, origin->folder, &built->period, err);
+    bool ok = build_in_folder(variant, place, &built->period, err);
     return add_period(arena, times, (struct period){ from, clock_unix_seconds() }, err) && ok;
 }
 
@@ -138,10 +139,14 @@ bool checkout_build_apart(struct arena *arena, const struct origin *origin,
 
     /* This gives a commit of the edits, if there are any, and changes no file and no ref. */
     const char *edited = git_ask(git, GIT_ARGS("stash", "create"), err);
+    if (!edited)
+        return false;
     struct origin copy = *origin;
     copy.fetch = NULL;
-    return edited &&
-           overlay_read_untracked(arena, git, origin->folder, config, &copy.overlay, err) &&
+    if (*edited)
+        copy.cached_as =
+            git_ask(git, GIT_ARGS("rev-parse", "HEAD", arena_printf(arena, "%s:", edited)), err);
+    return overlay_read_untracked(arena, git, origin->folder, config, &copy.overlay, err) &&
            origin_build(arena, &copy, *edited ? edited : head, variant, built, err);
 }
 

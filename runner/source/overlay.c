@@ -14,6 +14,7 @@ struct reader {
     struct overlay *overlay;
     struct outputs outputs;
     size_t bytes;
+    const char *about_links; /* why one is refused, and what to do */
 };
 
 static bool read_file(struct reader *reader, const char *path, const char *whole, struct error *err)
@@ -36,10 +37,7 @@ static bool read_path(struct reader *reader, const char *path, struct error *err
     const char *whole = file_join(arena, reader->outputs.folder, path);
     enum file_kind kind = file_kind(whole);
     if (file_is_link(whole))
-        return fail(err, ERR_INPUT,
-                    "%s is a symbolic link, which could lead an old revision to today's code; "
-                    "list the paths beside it instead",
-                    path);
+        return fail(err, ERR_INPUT, "%s is a symbolic link%s", path, reader->about_links);
     if (kind == FILE_MISSING)
         return fail(err, ERR_INPUT, "there is no %s in %s", path, reader->outputs.folder);
     if (kind != FILE_FOLDER)
@@ -91,7 +89,11 @@ bool overlay_read(struct arena *arena, const char *folder, const struct config *
     *overlay = NULL;
     if (config->overlay.count == 0)
         return true;
-    struct reader reader = { .overlay = arena_new(arena, struct overlay) };
+    struct reader reader = {
+        arena_new(arena, struct overlay),
+        .about_links =
+            ", which could lead an old revision to today's code; list the paths beside it instead",
+    };
     reader.overlay->paths = config->overlay;
     for (size_t i = 0; i < config->overlay.count; i++) {
         reader.outputs = outputs_below(arena, folder, config, config->overlay.items[i]);
@@ -114,8 +116,11 @@ bool overlay_read_untracked(struct arena *arena, const struct git *git, const ch
                           "-z"),
                  &listing, err))
         return false;
-    struct reader reader = { arena_new(arena, struct overlay),
-                             .outputs = outputs_below(arena, folder, config, ".") };
+    struct reader reader = {
+        arena_new(arena, struct overlay),
+        .outputs = outputs_below(arena, folder, config, "."),
+        .about_links = "; `git add` it if the build needs it, or else have git ignore it",
+    };
     const char *end = (const char *)listing.data + listing.size;
     for (const char *entry = (const char *)listing.data; entry < end; entry += strlen(entry) + 1) {
         const char *path = config_plain_path(arena, entry);

@@ -4,16 +4,17 @@
 
 #include "runner/config/config.h"
 #include "runner/os/files.h"
-#include "runner/os/process.h"
 
-/* Takes them in a folder as it is. `checkout` is the user's folder that it stands in for. A variant
- * that has `with` needs a folder of framegate's own, since files are added and removed there.
- * ERR_MEASUREMENT means that it does not build; the message then ends with the last output. */
-MUST_USE bool build_in_folder(const struct config_variant *variant, const char *folder,
-                              const char *checkout, struct period *period, struct error *err);
+struct build_place {
+    const char *top;      /* of the sources */
+    const char *folder;   /* in it, where framegate.yml is */
+    const char *checkout; /* the user's folder that `folder` stands in for */
+};
 
-/* Runs a shell command. `kind` is the error's when it fails. */
-MUST_USE bool run_step(struct arena *arena, const struct launch *launch, double timeout_s,
-                       enum error_kind kind, struct error *err);
+/* Takes them in a folder as it is. A variant that has `with` needs a tree of framegate's own, since
+ * files are added and removed there. ERR_MEASUREMENT means that it does not build; the message then
+ * ends with the last output. */
+MUST_USE bool build_in_folder(const struct config_variant *variant, struct build_place place,
+                              struct period *period, struct error *err);
 
 #endif

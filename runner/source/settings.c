@@ -4,6 +4,7 @@
 #include "runner/identify/digest.h"
 #include "runner/identify/program.h"
 #include "runner/os/system.h"
+#include "runner/source/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,13 +90,11 @@ static void add_compilers(struct arena *arena, struct words *lines, const char *
     const char *cc = environment_get("CC"), *cxx = environment_get("CXX");
     struct words names = text_split(
         arena, arena_printf(arena, "%s %s %s", usual_compilers, cc ? cc : "", cxx ? cxx : ""), " ");
-    struct words patterns =
-        text_split(arena, "*gcc *g++ *clang *clang++ gcc-* g++-* clang-* clang++-*", " ");
-    struct words words = text_split(arena, command ? command : "", " \t\n='\"");
+    struct words words = text_split(arena, command ? command : "", COMPILER_WORD_ENDS);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         bool is_installed = file_name(word) == word || file_is_absolute(word);
-        if (is_installed && matches_any(patterns, file_name(word)) && !words_have(names, word))
+        if (is_installed && compiler_is_named(arena, word) && !words_have(names, word))
             words_add(arena, &names, word);
     }
     for (size_t i = 0; i < names.count; i++)
@@ -115,6 +114,8 @@ const char *settings_describe(struct arena *arena, const struct config_variant *
     add(arena, &lines, "\"build\"", variant->build);
     add(arena, &lines, "\"with\"", variant->with ? arena_printf(arena, "%u", variant->with) : NULL);
     add(arena, &lines, "\"instrument\"", variant->instrument);
+    add(arena, &lines, "the profile",
+        variant->given_sha256 ? variant->given_sha256 : variant->given_profile);
     add(arena, &lines, "\"compiler\"", variant->stated.compiler);
     add(arena, &lines, "\"flags\"", variant->stated.flags);
     for (size_t i = 0; i < variant->training_count; i++)

@@ -19,6 +19,8 @@ export interface VariantChange extends Change {
 export interface VariantRow extends VariantChange {
   trained: boolean | null;
   checksum: string | null;
+  /** The checksum against the reference's. Older releases gave none. */
+  output?: string;
   /** If they were sampled. */
   functions?: FunctionChange[] | null;
   more_hitches: boolean;
@@ -58,9 +60,20 @@ interface Ranking {
 }
 
 export interface BuildsTable extends Ranking {
+  checks_profile?: boolean;
   variants: Variant[];
   benchmarks: BenchmarkRows[];
   caveats: Caveat[];
+}
+
+/** A stored profile, and what a fresh one gains on each benchmark. */
+export interface ProfileCheck {
+  build: {
+    profile_sha256: string | null;
+    profile_commit: string | null;
+    profile_age_commits: Figure;
+  };
+  benchmarks: VariantChange[];
 }
 
 export interface ListedBuilds extends Ranking {
@@ -69,6 +82,7 @@ export interface ListedBuilds extends Ranking {
   commit: string;
   machine: string;
   variants: string[];
+  profile_check?: ProfileCheck;
 }
 
 export interface BuildsPage {

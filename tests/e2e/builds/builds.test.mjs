@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -15,7 +15,7 @@ test("one table holds every variant against the reference", async () => {
   const all = { o2: "reference", lto: "faster", pgo: "mixed", same: "noise" };
   assert.deepEqual(statuses(json.variants), all);
   assert.equal(named(json.variants, "pgo").note, "pgo helps city but hurts storm.");
-  assert.equal(json.summary, "No build is fastest everywhere: pgo on city; lto on storm.");
+  assert.equal(json.summary, "No build is fastest everywhere: lto on storm; pgo on city.");
   assert.match(json.advice, /^Ship lto\. It takes \d+\.\d% less time, .* on city and storm\./);
   assert.ok(named(json.variants, "lto").build_s >= 0);
   assert.equal(named(json.variants, "o2").build_s, null);
@@ -75,6 +75,12 @@ test("a variant whose output differs is incorrect, however fast", async () => {
   assert.equal(code, 1);
   assert.deepEqual([json.incorrect, json.fastest], [["fast-math"], ["o2"]]);
   assert.equal(named(json.benchmarks[0].variants, "fast-math").status, "incorrect");
+
+  const config = join(cwd, "framegate.yml");
+  const declared = "fast-math: { output_may_differ: true }";
+  writeFileSync(config, readFileSync(config, "utf8").replace("fast-math", declared));
+  const allowed = await framegate(["builds", "--pairs", "1"], { cwd });
+  assert.deepEqual([allowed.code, /fast-math .*output may differ/.test(allowed.stdout)], [0, true]);
 });
 
 test("PGO builds with the same flags and different training have different identities", async () => {

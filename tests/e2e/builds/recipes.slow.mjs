@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { temporaryFolder } from "../support/folders.mjs";
 import { gameRepo, gameSource } from "../support/game-repo.mjs";
 import { framegateJson, root } from "../support/programs.mjs";
 
@@ -35,7 +36,36 @@ binary: out/game
 benchmarks: { sparks: { command: out/game } }`,
 };
 
+// Two threads count in one function while it trains.
+const meson = {
+  "meson.build": `project('game', 'c', default_options: ['werror=true'])
+executable('game', 'threads.c', 'framegate.c', dependencies: dependency('threads'))`,
+  "threads.c": `#include "framegate.h"
+#include <pthread.h>
+static void *work(void *unused)
+{
+    for (volatile int i = 0; i < 200000; i++)
+        i += i % 3 == 0;
+    return unused;
+}
+int main(void)
+{
+    for (int frame = 0; frame < 30; frame++) {
+        pthread_t other;
+        pthread_create(&other, NULL, work, NULL);
+        work(NULL);
+        pthread_join(other, NULL);
+        FG_FRAME();
+    }
+}`,
+  "framegate.yml": `build: meson setup out --buildtype=release && meson compile -C out
+binary: out/game
+benchmarks: { sparks: { command: out/game } }`,
+};
+
 for (const [name, files, env] of [
+  ["Meson, which finds ccache, with threads", meson, { CCACHE_DIR: temporaryFolder() }],
+  ["Meson with clang behind ccache", meson, { CC: "ccache clang", CCACHE_DIR: temporaryFolder() }],
   ["the example", { "framegate.yml": example }],
   ["the example with clang", { "framegate.yml": example.replace("cc ", "clang ") }],
   ["CMake", cmake],
@@ -45,20 +75,31 @@ for (const [name, files, env] of [
     const json = await builds(files, [], env);
     assert.equal(json.error, undefined);
     const facts = json.variants.map(({ build }) => [build.lto, build.pgo, build.instrumented]);
-    assert.deepEqual(facts.slice(1), [
+    assert.deepEqual(facts, [
+      [false, false, false],
       [true, false, false],
       [true, true, false],
     ]);
-    assert.ok(!facts[0].includes(true));
   });
 }
 
-test("the recipes for Windows are valid files", async () => {
-  for (const compiler of ["clang-cl", "MSVC"]) {
-    const config = `benchmarks: { sparks: { command: game } }\n${yamlUnder(compiler)}`;
-    const json = await builds({ "framegate.yml": config }, ["--no-build"]);
-    assert.match(json.error.message, /^variant "o2": the binary/);
-  }
+test("the example of one's own recipe makes a PGO build", async () => {
+  const json = await builds({ "framegate.yml": yamlUnder("PGO by your own recipe") });
+  assert.deepEqual(
+    json.variants.map(({ build }) => build.pgo),
+    [false, true],
+  );
+});
+
+test("BOLT rewrites the program that is measured", async () => {
+  const config = `${example.replace("./game", "'./game && readelf -S game >$SEEN/$FRAMEGATE_VARIANT'")}
+variants: { default: {}, bolt: { with: [lto, pgo, bolt] } }`;
+  const SEEN = temporaryFolder();
+  const json = await builds({ "framegate.yml": config }, [], { SEEN });
+  assert.equal(json.error, undefined);
+  assert.match(readFileSync(join(SEEN, "bolt"), "utf8"), /note\.bolt_info/);
+  assert.doesNotMatch(readFileSync(join(SEEN, "bolt"), "utf8"), /bolt\.instr/);
+  assert.doesNotMatch(readFileSync(join(SEEN, "default"), "utf8"), /bolt/);
 });
 
 test("a training that writes no profile makes no PGO build", async () => {

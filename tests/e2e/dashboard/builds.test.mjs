@@ -29,7 +29,7 @@ describe("the dashboard's builds", () => {
 
     await browser.withPage({}, async (page) => {
       await page.goto(`${collector.url}/#/p/game`);
-      await page.getByRole("link", { name: "pgo on city; lto on storm" }).click();
+      await page.getByRole("link", { name: "lto on storm; pgo on city" }).click();
       assert.match(await headline(page), /pgo helps city but hurts storm/);
       assert.equal(page.url(), json.link);
 
@@ -74,6 +74,48 @@ describe("the dashboard's builds", () => {
       const checksums = (await tableOf(page, "Identities"))[3];
       assert.deepEqual(checksums, ["Output checksum of city", "01", "02"]);
       assert.ok(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"));
+    });
+  });
+
+  const uploadAs = (labels, ms, more) =>
+    project.upload(
+      labels,
+      [0.99, 1, 1.01].map((speed) => fgrun({ blocks: { update: ms * speed }, ...more })),
+    );
+
+  it("calls a build incorrect on every benchmark, unless its output may differ", async () => {
+    for (const benchmark of ["city", "storm"]) {
+      await uploadAs({ commit: "9", benchmark, variant: "o2" }, 9, { checksum: "01" });
+      const checksum = benchmark === "city" ? "02" : "01";
+      await uploadAs({ commit: "9", benchmark, variant: "fast" }, 4, { checksum });
+    }
+    const rows = async (more) => {
+      const { table } = await project.must("POST", "/builds", { body: { commit: "9", ...more } });
+      return table.benchmarks.map(({ variants: [, row] }) => `${row.status} ${row.output}`);
+    };
+    assert.deepEqual(await rows({}), ["incorrect other", "incorrect same"]);
+    assert.deepEqual(await rows({ output_may_differ: ["fast"] }), [
+      "faster may_differ",
+      "faster may_differ",
+    ]);
+  });
+
+  it("shows what retraining would gain beside the profile's age, in the order of commits", async () => {
+    for (const age of [30, 10, 20]) {
+      const commit = String(100 + age);
+      const build = { pgo: true, profile_sha256: "ab".repeat(32), profile_age_commits: age };
+      await uploadAs({ commit, variant: "pgo" }, 9, { build });
+      await uploadAs({ commit, variant: "pgo-retrained" }, 9 - age / 10);
+      const body = { commit, reference: "pgo", checks_profile: true };
+      await project.must("POST", "/builds", { body });
+    }
+    await browser.withPage({}, async (page) => {
+      await page.goto(`${collector.url}/#/p/game/builds`);
+      assert.deepEqual(await tableOf(page, /^The profile of pgo/), [
+        ["130", "abababab", "30 commits", "−30.0%"],
+        ["120", "abababab", "20 commits", "−20.0%"],
+        ["110", "abababab", "10 commits", "−10.0%"],
+      ]);
     });
   });
 

@@ -28,10 +28,12 @@ function methodOf({ schedule, runs }: VariantRow): string {
   return `${schedule ?? ""}, ${plural(runs ?? 0, paired ? "pair" : "run")}`;
 }
 
-function outputOf({ checksum }: VariantRow, reference?: VariantRow): string {
-  if (!checksum || !reference?.checksum) return "output unchecked";
-  return checksum === reference.checksum ? "same output" : "other output";
-}
+const OUTPUTS: Partial<Record<string, string>> = {
+  unchecked: "output unchecked",
+  same: "same output",
+  other: "other output",
+  may_differ: "output may differ",
+};
 
 function columns({ fastest, variants }: BenchmarkRows, scale: Scale): Column<VariantRow>[] {
   const isWinner = (row: VariantRow): boolean => fastest.length === 1 && fastest[0] === row.name;
@@ -66,7 +68,7 @@ function columns({ fastest, variants }: BenchmarkRows, scale: Scale): Column<Var
       cell: (row) => (
         <>
           <Status status={row.status} />
-          {row !== variants[0] && <small>{outputOf(row, variants[0])}</small>}
+          {row !== variants[0] && row.output && <small>{OUTPUTS[row.output]}</small>}
         </>
       ),
     },

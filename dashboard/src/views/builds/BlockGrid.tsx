@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
-import type { BenchmarkRows, BlockRow, VariantChange } from "../../api/builds";
+import type { BenchmarkRows, BlockRow } from "../../api/builds";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
 import { ms } from "../../ui/format";
-import { type Scale, scaleFor } from "../../ui/Interval";
+import { scaleFor } from "../../ui/Interval";
 import { Tag } from "../../ui/labels";
 import { type Column, Table } from "../../ui/Table";
-import { ChangePlot, ChangeText, estimateOf, isTimed, Status } from "./status";
+import { ChangeCell, estimateOf } from "./status";
 
 const INITIAL_ROWS = 8;
 
@@ -26,7 +26,7 @@ export function BlockGrid({ benchmark }: { benchmark: BenchmarkRows }): JSX.Elem
       class: "block-change",
       cell: ({ variants }: BlockRow) => {
         const change = variants.find((each) => each.name === variant);
-        return change && <Cell change={change} scale={scale} />;
+        return change && <ChangeCell change={change} scale={scale} />;
       },
     })),
   ];
@@ -51,15 +51,5 @@ function Name({ block }: { block: BlockRow }): JSX.Element {
       <BlockName {...block} />
       {block.wait && <Tag>wait</Tag>}
     </>
-  );
-}
-
-function Cell({ change, scale }: { change: VariantChange; scale: Scale }): JSX.Element {
-  if (!isTimed(change)) return <Status status={change.status} />;
-  return (
-    <div>
-      <ChangeText change={change} />
-      <ChangePlot change={change} scale={scale} />
-    </div>
   );
 }

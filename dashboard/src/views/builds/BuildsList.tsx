@@ -8,6 +8,7 @@ import { Heading } from "../../ui/Heading";
 import { Commit, Time } from "../../ui/labels";
 import { Await, Notice } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
+import { ProfileChecks } from "./ProfileChecks";
 import { Status } from "./status";
 
 /** All of a project's tables of builds, a page at a time. */
@@ -16,6 +17,7 @@ export function BuildsList({ project, before }: { project: string; before?: stri
   return (
     <>
       <Heading key={before} title="Builds" />
+      {before === undefined && <ProfileChecks project={project} />}
       <Await resource={reply}>
         {({ builds, next }) => (
           <div class="card">
@@ -49,7 +51,7 @@ export function RecentBuilds({ project }: { project: string }): JSX.Element | nu
 function Empty(): JSX.Element {
   return (
     <Notice title="No builds compared yet">
-      <p>Name your variants, such as O2, LTO and PGO, in framegate.yml. Then:</p>
+      <p>To compare your build with its LTO and PGO builds:</p>
       <pre>framegate builds</pre>
       <p>Or compare the variants that were already uploaded at a commit:</p>
       <pre>framegate builds --uploaded --commit COMMIT</pre>

@@ -50,9 +50,10 @@ function Functions({ benchmark }: { benchmark: BenchmarkRows }): JSX.Element {
   );
 }
 
-function lookOf({ incorrect, fastest }: BuildsTable): [Tone, IconName] {
+function lookOf({ incorrect, fastest, checks_profile, reference }: BuildsTable): [Tone, IconName] {
   if (incorrect.length > 0) return ["worse", "cross"];
-  return fastest.length === 1 ? ["better", "check"] : ["undecided", "question"];
+  const isGood = checks_profile ? fastest.includes(reference) : fastest.length === 1;
+  return isGood ? ["better", "check"] : ["undecided", "question"];
 }
 
 function Headline({ table }: { table: BuildsTable }): JSX.Element {

@@ -69,7 +69,7 @@ function factsOf({ name, build }: Variant, benchmarks: BenchmarkRows[]): Map<str
 
 function Difference({ text, reference }: { text: string; reference: string }): JSX.Element {
   const words = new Set(text.split(" "));
-  const lost = reference.split(" ").filter((word) => word.startsWith("-") && !words.has(word));
+  const lost = reference.split(" ").filter((word) => /^[-/]/.test(word) && !words.has(word));
   return (
     <>
       <code>

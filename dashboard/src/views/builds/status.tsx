@@ -52,3 +52,19 @@ export function ChangePlot(props: { change: VariantChange; scale: Scale }): JSX.
     />
   );
 }
+
+export function ChangeCell({
+  change,
+  scale,
+}: {
+  change: VariantChange;
+  scale: Scale;
+}): JSX.Element {
+  if (!isTimed(change)) return <Status status={change.status} />;
+  return (
+    <div>
+      <ChangeText change={change} />
+      <ChangePlot change={change} scale={scale} />
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+#include "runner/ci/profiles.h"
+
+#include "core/base/text.h"
+#include "runner/builds/profiles.h"
+#include "runner/os/files.h"
+#include "runner/source/compiler.h"
+
+/* A job that uploads nothing, as on a developer's machine, can still read. */
+static bool fetch(struct ci *ci, const struct config_variant *variant, const char **downloads,
+                  struct earlier_profile *profile, struct error *err)
+{
+    const struct revisions *revisions = &ci->revisions;
+    struct collector collector;
+    const struct profile_query query = {
+        &collector,
+        variant,
+        ci->origin.git,
+        .commit = revisions->base ? revisions->base : revisions->commit,
+    };
+    if (!collector_from_environment(ci->cli->arena, &collector, err) ||
+        !collector_ping(&collector, err))
+        return false;
+    if (!query.git)
+        return fail(err, ERR_INPUT, "finding one takes a git repository");
+    *downloads = folder_make_temporary(ci->cli->arena, err);
+    return *downloads &&
+           profiles_fetch(&query, file_join(ci->cli->arena, *downloads, "stored"), profile, err);
+}
+
+static void give(struct ci *ci, struct config_variant *variant, const char *commit, bool edited,
+                 struct earlier_profile profile)
+{
+    profiles_set_age(ci->origin.git, commit, edited, &profile);
+    *variant = training_with(ci->cli->arena, *variant, &profile);
+}
+
+void profiles_choose(struct ci *ci, struct profiled_sides *sides)
+{
+    struct arena *arena = ci->cli->arena;
+    const struct revisions *revisions = &ci->revisions;
+    struct config_variant *base = &sides->base, *head = &sides->head;
+    if (!(base->with & head->with & WITH_PGO) || (base->given_profile && head->given_profile))
+        return;
+    *base = training_afresh(arena, *base);
+    *head = training_afresh(arena, *head);
+
+    if (!base->wants_stored_profile || !head->wants_stored_profile || ci->options.backfills ||
+        !text_equal(compiler_chosen(arena, base), compiler_chosen(arena, head)))
+        return;
+    struct earlier_profile profile;
+    struct error why;
+    if (!fetch(ci, base, &sides->downloads, &profile, &why)) {
+        caveats_add(arena, &ci->job.caveats, CAVEAT_RETRAINED,
+                    "Variant \"%s\" was trained here, for want of a stored profile: %s.",
+                    base->name, why.message);
+        return;
+    }
+    give(ci, head, revisions->commit, revisions->dirty, profile);
+    if (revisions->base)
+        give(ci, base, revisions->base, false, profile);
+}
+
+static bool has_earlier_profile(const struct job_entry *entry)
+{
+    const struct comparison *comparison = entry->comparison;
+    for (size_t i = 0; comparison && i < comparison->caveats.count; i++)
+        if (caveat_of(&comparison->caveats.items[i]) == CAVEAT_NOT_RETRAINED)
+            return true;
+    return false;
+}
+
+bool profile_is_suspect(const struct job_entry *entry)
+{
+    return has_earlier_profile(entry) && entry->comparison->decision.verdict > VERDICT_PASS;
+}
+
+/* It goes by the file too, since a variant may be measured by another job of a matrix. */
+static bool gates(const struct ci *ci, const char *benchmark, const char *name)
+{
+    const struct config_variant *variant = config_find_variant(&ci->gate, name, NULL);
+    bool measured = false;
+    for (size_t i = 0; i < ci->job.entry_count; i++) {
+        const struct job_entry *entry = &ci->job.entries[i];
+        if (!text_equal(entry->benchmark, benchmark) || !text_equal(entry->variant, name))
+            continue;
+        measured = true;
+        if (has_earlier_profile(entry) && !(variant->with & WITH_PGO))
+            return false;
+    }
+    return measured || !variant->stated.profile || variant->retrains || variant->with & WITH_PGO;
+}
+
+void profiles_excuse(struct ci *ci)
+{
+    for (size_t i = 0; i < ci->job.entry_count; i++) {
+        struct job_entry *entry = &ci->job.entries[i];
+        if (!profile_is_suspect(entry))
+            continue;
+        struct words variants = config_find_benchmark(&ci->gate, entry->benchmark, NULL)->variants;
+        struct comparison *excused =
+            arena_copy(ci->cli->arena, entry->comparison, sizeof *entry->comparison);
+        for (size_t j = 0; j < variants.count; j++)
+            excused->decision.report_only |= !text_equal(variants.items[j], entry->variant) &&
+                                             gates(ci, entry->benchmark, variants.items[j]);
+        entry->comparison = excused;
+    }
+}
