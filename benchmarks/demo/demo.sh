@@ -90,7 +90,7 @@ record_history() {
         fi
         commit "$subject"
     done
-    framegate backfill "HEAD~$COMMITS..HEAD" --variant o2 --benchmark city --max-time 20
+    framegate backfill "HEAD~$COMMITS..HEAD" --benchmark city --max-time 20
 }
 
 # pull_request NUMBER SUBJECT FILE OLD NEW; returns the exit code of `framegate ci`.
@@ -100,7 +100,7 @@ pull_request() {
     commit "$2"
     git diff --unified=0 main | grep '^[-+] '
     echo
-    framegate ci --pull-request "$1" --variant o2 --benchmark city
+    framegate ci --pull-request "$1" --benchmark city
 }
 
 heading "Starting a collector with a private PostgreSQL"
@@ -124,7 +124,6 @@ pull_request 2 "Widen the search for collisions" world/world.c \
 
 heading "Would link-time or profile-guided optimisation help?"
 git switch -q main
-rm -rf build # so that all build times are of a whole build
 framegate builds --pairs 6
 
 heading "The dashboard is at $url/#token=$token"

@@ -1,10 +1,9 @@
-# Builds the demo's copy of the example scene. demo.sh sets SCENE_FLAGS, and framegate the variant.
-OUT := build/$(FRAMEGATE_VARIANT)
+# Builds the demo's copy of the example scene. demo.sh sets SCENE_FLAGS.
 SOURCES := $(sort $(shell find benchmarks probe -name '*.c'))
 
-$(OUT)/scene: $(SOURCES:%.c=$(OUT)/%.o)
-	$(CC) $(OPTIMISE) $(SCENE_FLAGS) -frecord-gcc-switches -pthread $^ -lm -o $@
+build/scene: $(SOURCES:%.c=build/%.o)
+	$(CC) -O2 -g $(SCENE_FLAGS) -pthread $^ -lm -o $@
 
-$(OUT)/%.o: %.c
+build/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(OPTIMISE) $(SCENE_FLAGS) -frecord-gcc-switches -c $< -o $@
+	$(CC) -O2 -g $(SCENE_FLAGS) -c $< -o $@
