@@ -51,9 +51,10 @@ void table_judge_profile(struct arena *arena, struct builds_table *table)
     if (gains.count) {
         table->summary = arena_printf(arena, "%s is stale. A fresh one takes %s.", subject,
                                       text_join(arena, gains, "; and "));
-        table->advice = table->variants[1].status == BUILD_MIXED
-                            ? "A fresh one is slower elsewhere, so train on more benchmarks."
-                            : "Replace it with `framegate profile train`.";
+        table->advice =
+            table->variants[1].status == BUILD_MIXED
+                ? "A fresh one is slower elsewhere, so train on more benchmarks."
+                : "Replace it with `framegate profile train`, and --out if you commit it.";
     } else if (rules_out_a_gain(table)) {
         table->summary = arena_printf(
             arena, "%s is still good: a fresh one gains less than the threshold.", subject);

@@ -140,10 +140,10 @@ static bool check_retraining(const struct selection *selection)
 
     const struct build *base = &selection->base.runs->build;
     const struct build *head = &selection->head.runs->build;
-    if (base->pgo != KNOWN_TRUE || head->pgo != KNOWN_TRUE)
+    if (base->pgo != KNOWN_TRUE || head->pgo != KNOWN_TRUE || input->policy.retrains)
         return false;
-    const char *who = who_was(!was_retrained(base, input->base.commit),
-                              !was_retrained(head, input->head.commit) && !input->policy.retrains);
+    const char *who =
+        who_was(!was_retrained(base, input->base.commit), !was_retrained(head, input->head.commit));
     if (who)
         caveats_add(selection->arena, selection->caveats, CAVEAT_NOT_RETRAINED,
                     "%s built with a PGO profile that is not known to be of the same commit. A "

@@ -8,6 +8,8 @@
 #include "runner/os/system.h"
 #include "runner/source/checkout.h"
 
+#include <string.h>
+
 void builds_options(struct cli *cli, struct builds_settings *settings, const char *explain)
 {
     struct builds_choice *choice = &settings->choice;
@@ -91,6 +93,13 @@ json_t *builds_measure(struct cli *cli, struct builds_settings *settings, struct
               cli_lock_take(cli, &settings->lock, err) &&
               ((settings->no_build && !plan_builds_apart(&plan)) || plan_build(&plan, err)) &&
               plan_measure(&plan, err);
+    /* A message of several lines quotes the output of a build or a benchmark. */
+    if (!ok && err->kind == ERR_MEASUREMENT && plan_builds_apart(&plan) &&
+        strchr(err->message, '\n'))
+        error_set(err, err->kind,
+                  "%s\n  That was in a copy of the project, which lacks what git ignores unless "
+                  "\"overlay\" lists it.",
+                  err->message);
     cli_lock_release(&settings->lock);
     plan_release(&plan);
     claim_release(checkout);

@@ -179,6 +179,8 @@ static bool compare_with_base(struct variant_builds *builds, struct task *task,
     if (!prepare_side(task, base, &baseline->side, err))
         return fail_within(err, "the base");
     baseline->side.commit = ci->revisions.base;
+    baseline->policy.retrains |= profile_is_replaced(
+        builds->head.variant, &baseline->side.workloads->build, &task->head.workloads->build);
     return run_both(task, baseline, base->folder, &base->built, err);
 }
 
@@ -279,7 +281,18 @@ static void attempt(struct variant_builds *builds, struct task *task, step *take
     }
 }
 
-/* If an earlier profile may be why it does not pass, fresh ones decide in its place. */
+/* As a clause; NULL if the entry stands. */
+static const char *why_retrain(const struct variant_builds *builds, const struct job_entry *entry)
+{
+    if (builds->head.why.kind == ERR_MEASUREMENT || builds->base.why.kind == ERR_MEASUREMENT)
+        return "a side did not build";
+    if (!profiles_need_training(builds->head.variant, entry))
+        return NULL;
+    return arena_printf(builds->ci->cli->arena, "the frame time changed by %+.1f%%",
+                        entry->comparison->frame.percent.change);
+}
+
+/* Where an earlier profile leaves a doubt, fresh ones decide in its place. */
 static void settle(struct variant_builds *builds, struct task *task, step *take,
                    enum job_against against, const char *reference)
 {
@@ -287,15 +300,15 @@ static void settle(struct variant_builds *builds, struct task *task, step *take,
     struct job *job = &ci->job;
     size_t index = job->entry_count;
     attempt(builds, task, take, baseline_of(builds, task, against, reference));
-    if (builds->retrained && job->entry_count > index && profile_is_suspect(&job->entries[index])) {
-        const struct headline *first = &job->entries[index].comparison->decision.headline;
+    const char *why = builds->retrained && job->entry_count > index
+                          ? why_retrain(builds, &job->entries[index])
+                          : NULL;
+    if (why) {
         struct task again = { ci, task->arena, task->benchmark, builds->retrained->base.variant,
                               .retrains = true };
         struct ci_baseline baseline = baseline_of(builds->retrained, &again, against, reference);
-        caveats_add(
-            task->arena, &baseline.caveats, CAVEAT_RETRAINED,
-            "Both sides were trained afresh, since it did not pass with the earlier profile%s.",
-            first->label ? arena_printf(task->arena, " (%s %s)", first->label, first->figure) : "");
+        caveats_add(task->arena, &baseline.caveats, CAVEAT_RETRAINED,
+                    "Both sides were trained afresh, since with the earlier profile %s.", why);
         job->entry_count = index;
         attempt(builds->retrained, &again, take, baseline);
     }

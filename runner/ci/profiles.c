@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "runner/builds/profiles.h"
 #include "runner/os/files.h"
-#include "runner/source/compiler.h"
+#include "runner/source/settings.h"
 
 /* A job that uploads nothing, as on a developer's machine, can still read. */
 static bool fetch(struct ci *ci, const struct config_variant *variant, const char **downloads,
@@ -39,13 +39,20 @@ void profiles_choose(struct ci *ci, struct profiled_sides *sides)
     struct arena *arena = ci->cli->arena;
     const struct revisions *revisions = &ci->revisions;
     struct config_variant *base = &sides->base, *head = &sides->head;
-    if (!(base->with & head->with & WITH_PGO) || (base->given_profile && head->given_profile))
+    if (!(base->with & head->with & WITH_PGO))
         return;
-    *base = training_afresh(arena, *base);
-    *head = training_afresh(arena, *head);
 
-    if (!base->wants_stored_profile || !head->wants_stored_profile || ci->options.backfills ||
-        !text_equal(compiler_chosen(arena, base), compiler_chosen(arena, head)))
+    /* An earlier profile says nothing of another way to build or to train. */
+    const struct config_variant fresh[] = { training_afresh(arena, *base),
+                                            training_afresh(arena, *head) };
+    bool alike =
+        text_equal(settings_describe(arena, &fresh[0]), settings_describe(arena, &fresh[1]));
+    if (alike && base->given_profile && head->given_profile)
+        return;
+    *base = fresh[0];
+    *head = fresh[1];
+    if (!alike || !base->wants_stored_profile || !head->wants_stored_profile ||
+        ci->options.backfills)
         return;
     struct earlier_profile profile;
     struct error why;
@@ -69,9 +76,25 @@ static bool has_earlier_profile(const struct job_entry *entry)
     return false;
 }
 
-bool profile_is_suspect(const struct job_entry *entry)
+bool profile_is_replaced(const struct config_variant *variant, const struct build *base,
+                         const struct build *head)
 {
-    return has_earlier_profile(entry) && entry->comparison->decision.verdict > VERDICT_PASS;
+    return variant->given_profile && !variant->given_sha256 &&
+           !text_equal(base->profile_sha256, head->profile_sha256);
+}
+
+/* A gain is no safer than a loss: head may have dropped counts that did harm, or got some back, and
+ * that could hide a slowdown. */
+bool profiles_need_training(const struct config_variant *variant, const struct job_entry *entry)
+{
+    const struct comparison *comparison = entry->comparison;
+    if (!comparison)
+        return false;
+    bool passed = comparison->decision.verdict <= VERDICT_PASS;
+    if (entry->against == AGAINST_BASE &&
+        profile_is_replaced(variant, &comparison->base.build, &comparison->head.build))
+        return passed;
+    return has_earlier_profile(entry) && (!passed || comparison->frame.percent.high < 0);
 }
 
 /* It goes by the file too, since a variant may be measured by another job of a matrix. */
@@ -94,7 +117,7 @@ void profiles_excuse(struct ci *ci)
 {
     for (size_t i = 0; i < ci->job.entry_count; i++) {
         struct job_entry *entry = &ci->job.entries[i];
-        if (!profile_is_suspect(entry))
+        if (!has_earlier_profile(entry) || entry->comparison->decision.verdict <= VERDICT_PASS)
             continue;
         struct words variants = config_find_benchmark(&ci->gate, entry->benchmark, NULL)->variants;
         struct comparison *excused =

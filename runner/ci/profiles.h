@@ -14,10 +14,15 @@ struct profiled_sides {
  * slowdown. The collector's is chosen by the base. */
 void profiles_choose(struct ci *ci, struct profiled_sides *sides);
 
-/* Whether the entry did not pass, and an earlier profile may be why. */
-bool profile_is_suspect(const struct job_entry *entry);
+/* Whether head brings its own version of a profile that is committed. That is then judged too. */
+bool profile_is_replaced(const struct config_variant *variant, const struct build *base,
+                         const struct build *head);
 
-/* Once all is measured: a suspect entry only reports if another variant gates its benchmark. */
+/* Whether fresh profiles have to decide, after that entry of a variant with an earlier one. */
+bool profiles_need_training(const struct config_variant *variant, const struct job_entry *entry);
+
+/* Once all is measured: an entry that an earlier profile kept from passing only reports if another
+ * variant gates its benchmark. */
 void profiles_excuse(struct ci *ci);
 
 #endif

@@ -13,6 +13,8 @@
 #include "runner/source/checkout.h"
 
 #define DEFAULT_OUT "framegate-profile"
+#define WRITTEN_FILES "framegate-files.txt"
+#define MAX_LIST_BYTES ((size_t)16 << 20)
 #define SCRIPT "use.sh"
 #define VARIANT_HELP "Whose profile (default: the only one that has one)"
 #define COLLECTOR_HELP "FRAMEGATE_URL, FRAMEGATE_TOKEN and FRAMEGATE_PROJECT say where.\n"
@@ -43,16 +45,32 @@ static void print_profile(const struct cli *cli, const char *done,
 
 /* ---- train ----------------------------------------------------------------------------------- */
 
-/* An earlier profile in the folder is replaced. Its other files stay. */
+/* The folder may hold other profiles, so only the files that were written there before go. */
 static bool write_out(struct arena *arena, const char *profile, const char *out, struct error *err)
 {
-    struct words earlier = { 0 };
-    if (!folder_make(out, err))
+    struct words files, present = { 0 }, names = { 0 };
+    if (!profile_files(arena, profile, &files, err))
         return false;
-    if (profile_files(arena, out, &earlier, &(struct error){ 0 }))
-        for (size_t i = 0; i < earlier.count; i++)
-            file_remove(earlier.items[i]);
-    return profile_copy(arena, profile, out, err);
+    if (text_ends_with(out, ".profdata"))
+        return text_ends_with(*files.items, ".profdata")
+                   ? file_copy(*files.items, out, err)
+                   : fail(err, ERR_USAGE, "only clang writes a .profdata; give --out a folder");
+
+    const char *list = file_join(arena, out, WRITTEN_FILES);
+    struct bytes earlier;
+    struct error none;
+    if (file_read(arena, list, MAX_LIST_BYTES, &earlier, &none) &&
+        profile_files(arena, out, &present, &none))
+        names = text_split(arena, (const char *)earlier.data, "\r\n");
+    for (size_t i = 0; i < present.count; i++)
+        if (words_have(names, profile_file_name(out, present.items[i])))
+            file_remove(present.items[i]);
+
+    struct buffer written = { 0 };
+    for (size_t i = 0; i < files.count; i++)
+        buffer_printf(&written, "%s\n", profile_file_name(profile, files.items[i]));
+    const char *text = buffer_finish(&written, arena);
+    return profile_copy(arena, profile, out, err) && file_replace(list, text_bytes(text), err);
 }
 
 static bool keep(struct cli *cli, const struct profile_query *query, const char *project,
@@ -131,9 +149,10 @@ static const char *prepare_use(const struct builds_plan *plan, struct config_var
 
     variant.with &= ~(unsigned)WITH_BOLT;
     struct additions additions = {
-        arena,       &variant,
-        PROFILE_USE, plan->origin.git ? plan->git.top : plan->origin.folder,
-        folder,      .profile = profile,
+        arena,         &variant,
+        PROFILE_USE,   plan->origin.git ? plan->git.top : plan->origin.folder,
+        folder,        .profile = profile,
+        .warns = true,
     };
     if (!additions_prepare(&additions, err))
         return NULL;

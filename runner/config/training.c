@@ -51,7 +51,7 @@ static bool choose_benchmarks(struct arena *arena, const struct config *config,
 static struct words training_names(struct arena *arena, const struct config_variant *variant)
 {
     struct words names = { 0 };
-    for (size_t i = 0; i < variant->training_count; i++)
+    for (size_t i = 0; variant->training && i < variant->training_count; i++)
         words_add(arena, &names, variant->training[i].name);
     return names;
 }

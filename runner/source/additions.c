@@ -23,6 +23,7 @@ bool additions_prepare(struct additions *additions, struct error *err)
     const struct config_variant *variant = additions->variant;
     enum compiler_family family = additions_microsoft_family(arena, variant);
     additions->command = variant->build;
+    additions->started = clock_unix_seconds();
 
     /* A compiler cache would not see the flags, and would give back what was built without them. */
     additions->environment = text_split(arena, "CCACHE_DISABLE=1 SCCACHE_RECACHE=1", " ");
@@ -45,11 +46,7 @@ bool additions_check(const struct additions *additions, const char *project, str
         return true;
     if (family != FAMILY_NONE)
         return microsoft_check(additions, family, project, err);
-    return wrappers_called(additions->arena, additions->folder) ||
-           fail(err, ERR_MEASUREMENT,
-                "\"with\" added no flags, since the build called no gcc or clang from PATH, CC, "
-                "CXX or its own command. Name the compiler in one of those, and build inside the "
-                "project's folder");
+    return wrappers_check(additions, err);
 }
 
 const char *additions_compiler(struct arena *arena, const struct config_variant *variant,

@@ -22,10 +22,12 @@ struct additions {
     const char *top;     /* of the sources */
     const char *folder;  /* for framegate's own files */
     const char *profile; /* a folder */
+    bool warns;          /* of code that the profile has no counts for */
 
     /* From additions_prepare. */
     const char *command;
     struct words environment; /* changes to it */
+    double started;           /* on clock_unix_seconds */
 };
 
 /* The family of cl or clang-cl if the variant is built with that, and otherwise FAMILY_NONE. */
@@ -44,6 +46,7 @@ const char *additions_compiler(struct arena *arena, const struct config_variant 
 
 /* The two ways, for additions.c. wrappers_called gives NULL if no script was. */
 MUST_USE bool wrappers_prepare(struct additions *additions, struct error *err);
+MUST_USE bool wrappers_check(const struct additions *additions, struct error *err);
 const char *wrappers_called(struct arena *arena, const char *folder);
 MUST_USE bool microsoft_prepare(struct additions *additions, enum compiler_family family,
                                 struct error *err);

@@ -48,7 +48,7 @@ static const char *key_of(const struct order *order, const struct config_variant
     struct buffer key = { 0 };
     add_to_key(&key, origin->fetch);
     add_to_key(&key, origin->fetch ? origin->folder : origin->git->prefix);
-    add_to_key(&key, origin->cached_as ? origin->cached_as : order->revision);
+    add_to_key(&key, order->revision);
     add_to_key(&key, origin->fetch ? NULL : worktree_manner(origin->git));
     add_to_key(&key, variant ? order->settings : NULL);
     if (variant && origin->overlay)
@@ -93,8 +93,8 @@ static void explain_miss(const struct order *order)
 {
     struct arena *arena = order->arena;
     struct error ignored;
-    const char *subject =
-        arena_printf(arena, "cached %s %s", order->origin->folder, order->variant->name);
+    const char *subject = arena_printf(arena, "cached %s %s %d", order->origin->folder,
+                                       order->variant->name, order->variant->retrains);
     const char *record = cache_record(arena, subject, &ignored);
     struct bytes before;
     if (record && file_read(arena, record, CONFIG_MAX_BYTES, &before, &ignored)) {

@@ -13,7 +13,6 @@ struct origin {
     const char *fetch;
     const struct git *git; /* opened in `folder`. Revisions are then commits that the clone has */
     const struct overlay *overlay; /* for every revision that is built; may be NULL */
-    const char *cached_as; /* in place of a revision whose id is new each time; may be NULL */
 
     /* Told what is about to take time: console_progress fits. May be NULL. */
     void (*progress)(const char *format, ...) PRINTF_LIKE(1, 2);

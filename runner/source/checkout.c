@@ -137,17 +137,10 @@ bool checkout_build_apart(struct arena *arena, const struct origin *origin,
             "with a commit",
             variant->name);
 
-    /* This gives a commit of the edits, if there are any, and changes no file and no ref. */
-    const char *edited = git_ask(git, GIT_ARGS("stash", "create"), err);
-    if (!edited)
-        return false;
     struct origin copy = *origin;
     copy.fetch = NULL;
-    if (*edited)
-        copy.cached_as =
-            git_ask(git, GIT_ARGS("rev-parse", "HEAD", arena_printf(arena, "%s:", edited)), err);
-    return overlay_read_untracked(arena, git, origin->folder, config, &copy.overlay, err) &&
-           origin_build(arena, &copy, *edited ? edited : head, variant, built, err);
+    return overlay_read_edits(arena, git, origin->folder, config, &copy.overlay, err) &&
+           origin_build(arena, &copy, head, variant, built, err);
 }
 
 bool checkout_advise(struct error *conflict)

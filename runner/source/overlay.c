@@ -83,6 +83,17 @@ static const char *digest_of(struct arena *arena, const struct overlay *overlay,
     return digest_of_set(arena, parts, count);
 }
 
+static bool read_configured(struct arena *arena, struct reader *reader, const char *folder,
+                            const struct config *config, struct error *err)
+{
+    for (size_t i = 0; i < config->overlay.count; i++) {
+        reader->outputs = outputs_below(arena, folder, config, config->overlay.items[i]);
+        if (!read_listed(reader, config->overlay.items[i], err))
+            return fail_within(err, "\"overlay\"");
+    }
+    return true;
+}
+
 bool overlay_read(struct arena *arena, const char *folder, const struct config *config,
                   const struct overlay **overlay, struct error *err)
 {
@@ -95,38 +106,97 @@ bool overlay_read(struct arena *arena, const char *folder, const struct config *
             ", which could lead an old revision to today's code; list the paths beside it instead",
     };
     reader.overlay->paths = config->overlay;
-    for (size_t i = 0; i < config->overlay.count; i++) {
-        reader.outputs = outputs_below(arena, folder, config, config->overlay.items[i]);
-        if (!read_listed(&reader, config->overlay.items[i], err))
-            return fail_within(err, "\"overlay\"");
-    }
+    if (!read_configured(arena, &reader, folder, config, err))
+        return false;
     reader.overlay->digest = digest_of(arena, reader.overlay, false);
     reader.overlay->sources_digest = digest_of(arena, reader.overlay, true);
     *overlay = reader.overlay;
     return true;
 }
 
-bool overlay_read_untracked(struct arena *arena, const struct git *git, const char *folder,
-                            const struct config *config, const struct overlay **overlay,
-                            struct error *err)
+/* The paths that git prints, each after `start`. */
+static bool list_paths(const struct git *git, const char *const *args, const char *start,
+                       struct words *paths, struct error *err)
 {
     struct bytes listing;
-    if (!git_run(git,
-                 GIT_ARGS("-C", folder, "ls-files", "--others", "--exclude-standard", "--directory",
-                          "-z"),
-                 &listing, err))
+    *paths = (struct words){ 0 };
+    if (!git_run(git, args, &listing, err))
         return false;
+    const char *end = (const char *)listing.data + listing.size;
+    for (const char *entry = (const char *)listing.data; entry < end; entry += strlen(entry) + 1)
+        words_add(git->arena, paths,
+                  config_plain_path(git->arena, arena_printf(git->arena, "%s/%s", start, entry)));
+    return true;
+}
+
+static bool read_untracked(struct reader *reader, const struct git *git, const char *within,
+                           struct error *err)
+{
+    const char *folder = file_join(git->arena, reader->outputs.folder, within);
+    struct words paths;
+    if (!list_paths(git,
+                    GIT_ARGS("-C", folder, "ls-files", "--others", "--exclude-standard",
+                             "--directory", "-z", ":/"),
+                    within, &paths, err))
+        return false;
+    for (size_t i = 0; i < paths.count; i++)
+        if (!outputs_have(&reader->outputs, paths.items[i]) &&
+            !read_path(reader, paths.items[i], err))
+            return false;
+    return true;
+}
+
+/* `top` leads to a repository's top, whose files are compared with the commit. A folder among the
+ * differences is a submodule, which is compared with the commit that is recorded for it. */
+static bool read_differences(struct reader *reader, const struct git *git, const char *top,
+                             const char *commit, struct error *err)
+{
+    struct arena *arena = git->arena;
+    const char *folder = file_join(arena, reader->outputs.folder, top);
+    struct words names;
+    if (!list_paths(git,
+                    GIT_ARGS("-C", folder, "diff", "--name-only", "--no-renames",
+                             "--ignore-submodules=none", "-z", commit, "--"),
+                    ".", &names, err))
+        return false;
+    for (const char **name = names.items; name < names.items + names.count; name++) {
+        const char *path = config_plain_path(arena, file_join(arena, top, *name));
+        const char *whole = file_join(arena, folder, *name);
+        const char *recorded = file_kind(file_join(arena, whole, ".git")) == FILE_MISSING
+                                   ? NULL
+                                   : git_ask(git,
+                                             GIT_ARGS("-C", folder, "rev-parse", "--verify",
+                                                      arena_printf(arena, "%s:%s", commit, *name)),
+                                             &(struct error){ 0 });
+        if (recorded) {
+            if (!read_differences(reader, git, path, recorded, err) ||
+                !read_untracked(reader, git, path, err))
+                return false;
+            continue;
+        }
+        words_add(arena, &reader->overlay->paths, path);
+        if (file_kind(whole) != FILE_MISSING && !read_path(reader, path, err))
+            return false;
+    }
+    return true;
+}
+
+bool overlay_read_edits(struct arena *arena, const struct git *git, const char *folder,
+                        const struct config *config, const struct overlay **overlay,
+                        struct error *err)
+{
     struct reader reader = {
         arena_new(arena, struct overlay),
-        .outputs = outputs_below(arena, folder, config, "."),
-        .about_links = "; `git add` it if the build needs it, or else have git ignore it",
+        .about_links = "; commit it if the build needs it, or else have git ignore it",
     };
-    const char *end = (const char *)listing.data + listing.size;
-    for (const char *entry = (const char *)listing.data; entry < end; entry += strlen(entry) + 1) {
-        const char *path = config_plain_path(arena, entry);
-        if (!outputs_have(&reader.outputs, path) && !read_path(&reader, path, err))
-            return fail_within(err, "the files that git does not track");
-    }
+    if (!read_configured(arena, &reader, folder, config, err))
+        return false;
+
+    reader.outputs = outputs_below(arena, folder, config, ".");
+    const char *up = git_ask(git, GIT_ARGS("-C", folder, "rev-parse", "--show-cdup"), err);
+    if (!up || !read_differences(&reader, git, *up ? up : ".", "HEAD", err) ||
+        !read_untracked(&reader, git, ".", err))
+        return fail_within(err, "copying what is not committed");
     reader.overlay->digest = digest_of(arena, reader.overlay, false);
     *overlay = reader.overlay;
     return true;

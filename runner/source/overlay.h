@@ -8,7 +8,7 @@
 
 /* They are read once, so that every revision gets the same, whatever is built or edited later. */
 struct overlay {
-    struct words paths; /* as in the config */
+    struct words paths; /* that are removed first */
     struct overlay_file {
         const char *path;
         struct bytes contents;
@@ -23,10 +23,11 @@ struct overlay {
 MUST_USE bool overlay_read(struct arena *arena, const char *folder, const struct config *config,
                            const struct overlay **overlay, struct error *err);
 
-/* The same for the sources in `folder` that git does not track or ignore. */
-MUST_USE bool overlay_read_untracked(struct arena *arena, const struct git *git, const char *folder,
-                                     const struct config *config, const struct overlay **overlay,
-                                     struct error *err);
+/* What turns HEAD into the working tree: its edits, also in submodules, the sources that git does
+ * not track or ignore, and the config's paths. */
+MUST_USE bool overlay_read_edits(struct arena *arena, const struct git *git, const char *folder,
+                                 const struct config *config, const struct overlay **overlay,
+                                 struct error *err);
 
 /* NULL if there is no such file in it, or no overlay. */
 const struct overlay_file *overlay_find(const struct overlay *overlay, const char *path);

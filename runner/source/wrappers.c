@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "runner/os/files.h"
+#include "runner/os/mapping.h"
 #include "runner/os/system.h"
 
 #include <string.h>
@@ -16,28 +17,30 @@ static const char *const marks[] = { SCRIPTS "/used-clang", SCRIPTS "/used-gcc" 
 /* gcc knows a static function by its file's path as it is given, and CMake gives absolute ones. So
  * paths among the sources are made relative, and a profile fits any checkout. __FILE__ stays. */
 static const char relative_paths[] =
-    "case \" $* \" in *\" -c \"*)\n"
-    "    case $PWD/ in \"$top\"/*)\n"
-    "        up=./ rest=${PWD#\"$top\"}\n"
-    "        while [ \"$rest\" ]; do up=${up#./}../ rest=${rest%/*}; done\n"
-    "        for word; do\n"
-    "            shift\n"
-    "            case $word in\n"
-    "            \"$top\"/*) word=$up${word#\"$top\"/} ;;\n"
-    "            -I\"$top\" | -I\"$top\"/*) word=${word#-I\"$top\"} word=-I$up${word#/} ;;\n"
-    "            esac\n"
-    "            set -- \"$@\" \"$word\"\n"
-    "        done\n"
-    "        set -- \"-fmacro-prefix-map=$up=$top/\" \"$@\"\n"
-    "    esac\n"
+    "case $PWD/ in \"$top\"/*)\n"
+    "    up=./ rest=${PWD#\"$top\"} last=\n"
+    "    while [ \"$rest\" ]; do up=${up#./}../ rest=${rest%/*}; done\n"
+    "    case $* in *\"$top\"/*) for word; do\n"
+    "        shift\n"
+    "        case $last:$word in\n"
+    "        -o:\"$top\"/*) word=$up${word#\"$top\"/} ;;\n"
+    "        *.so | *.so.*) ;;\n" /* a program may record a library's path */
+    "        \"$last:$top\"/*) word=$up${word#\"$top\"/} ;;\n"
+    "        *:-I\"$top\" | *:-I\"$top\"/*) word=${word#-I\"$top\"} word=-I$up${word#/} ;;\n"
+    "        esac\n"
+    "        last=$word\n"
+    "        set -- \"$@\" \"$word\"\n"
+    "    done; esac\n"
+    "    set -- \"-fmacro-prefix-map=$up=$top/\" \"$@\"\n"
     "esac\n";
 
 /* Counters are atomic, since games have threads. Without partial training, gcc would optimise for
- * size whatever the training did not reach. Functions that were edited since are no error. */
+ * size whatever the training did not reach. Missing counts are no error. */
 static void add_gcc_flags(const struct additions *additions, struct words *flags)
 {
     struct arena *arena = additions->arena;
     const char *profile = text_shell_word(arena, additions->profile);
+    const char *kind = additions->warns ? "error=" : "";
     words_add(arena, flags, "-frecord-gcc-switches");
     if (additions->variant->with & WITH_LTO)
         words_add(arena, flags, "-flto=auto");
@@ -49,8 +52,8 @@ static void add_gcc_flags(const struct additions *additions, struct words *flags
         words_add(arena, flags,
                   arena_printf(arena,
                                "-fprofile-use=%s -fprofile-partial-training -fprofile-correction "
-                               "-Wno-missing-profile -Wno-coverage-mismatch",
-                               profile));
+                               "-Wno-%smissing-profile -Wno-%scoverage-mismatch",
+                               profile, kind, kind));
 }
 
 /* clang too names a static function after its file's path, unless it is told to leave that out. */
@@ -178,6 +181,46 @@ bool wrappers_prepare(struct additions *additions, struct error *err)
     }
     additions->command = wrap_paths(additions, scripts, additions->command, err);
     return additions->command;
+}
+
+static bool holds(struct bytes file, const char *text)
+{
+    size_t size = strlen(text);
+    for (const uint8_t *at = file.data, *end = at + file.size;
+         (size_t)(end - at) >= size && (at = memchr(at, *text, (size_t)(end - at) - size + 1));
+         at++)
+        if (memcmp(at, text, size) == 0)
+            return true;
+    return false;
+}
+
+/* An object that gcc or clang has just compiled, with neither a record of flags nor LTO's code. */
+static bool is_unwrapped_object(const char *path, const void *started)
+{
+    struct bytes file;
+    if (!text_ends_with(path, ".o") || file_written_at(path) < *(const double *)started ||
+        !file_map(path, &file, &(struct error){ 0 }))
+        return false;
+    bool unwrapped = holds(file, ".comment") && !holds(file, ".GCC.command.line") &&
+                     !holds(file, ".gnu.lto_") && !holds(file, "llvm.commandline") &&
+                     (holds(file, "GCC: (") || holds(file, "clang version"));
+    file_unmap(file);
+    return unwrapped;
+}
+
+bool wrappers_check(const struct additions *additions, struct error *err)
+{
+    const char *object =
+        folder_find(additions->arena, additions->top, is_unwrapped_object, &additions->started);
+    if (!object && wrappers_called(additions->arena, additions->folder))
+        return true;
+    return fail(
+        err, ERR_MEASUREMENT,
+        "\"with\" added no flags%s%s, since the build called no gcc or clang from PATH, CC, "
+        "CXX or its own command%s. Name the compiler in one of those, and build inside the "
+        "project's folder",
+        object ? " to " : "", object ? file_within(object, additions->top) + 1 : "",
+        object ? " for it" : "");
 }
 
 const char *wrappers_called(struct arena *arena, const char *folder)

@@ -1,5 +1,7 @@
 // A stored profile from its training to its replacement, with a real collector.
 import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 
 import { startCollector } from "../support/collector.mjs";
@@ -101,6 +103,36 @@ test("fresh profiles decide when the stored one makes a change look slower", asy
 
   const fork = await propose(game, "fork", hotSource({ extra: 300 }), { FRAMEGATE_TOKEN: "" });
   assert.deepEqual([fork.code, codes(fork.job).includes("retrained")], [1, true]);
+});
+
+test("a stored profile hides no slowdown, and fails no harmless change to the build", async () => {
+  const game = await profiledGame(STORED, inProject("hiding"));
+  await game.run("profile train");
+  const script = readFileSync(join(game.folder, "build.sh"), "utf8");
+  await game.git("switch", "--quiet", "--create", "renamed");
+  await game.commit("Rename", {
+    "build.sh": script.replaceAll("hot.o", "warm.o").replace("-o game", "-o g && mv g game"),
+  });
+  assert.equal((await game.run("ci")).code, 0);
+
+  await game.git("switch", "--quiet", "main");
+  await game.commit("Edit", { "hot.c": hotSource({ edit: HARMLESS }) });
+  const back = await propose(game, "back", hotSource({ extra: 400 }));
+  assert.deepEqual([back.code, Math.round(back.result.frame.change_pct)], [1, 40]);
+});
+
+test("a committed profile that is made worse fails, and training deletes no other", async () => {
+  const game = await profiledGame("{ pgo: { with: pgo, profile: counts } }", { CC: "gcc" });
+  game.write({ "counts/others/mine.profdata": "counts" });
+  await game.run("profile train --out=counts");
+  await game.commit("Keep the profile");
+
+  await game.git("switch", "--quiet", "--create", "worse");
+  game.write({ "hot.c": hotSource({ edit: HARMLESS }) });
+  await game.run("profile train --out=counts");
+  await game.commit("Train on other code", { "hot.c": hotSource() });
+  assert.ok(existsSync(join(game.folder, "counts/others/mine.profdata")));
+  assert.equal((await game.run("ci")).code, 1);
 });
 
 test("a profile that is committed is gated too, unless framegate cannot train", async () => {

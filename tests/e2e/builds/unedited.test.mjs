@@ -75,6 +75,9 @@ test("a build that no flag can reach is refused", async () => {
     "framegate.yml": `build: make\nbinary: game\n${TWO_SCENES}\n`,
   });
   assert.match((await builds(repo)).error.message, /"lto" failed: "with" added no flags/);
+
+  repo.write({ Makefile: (await makefile()).replace("$(CC) -O2 -c", "/usr/bin/gcc -O2 -c") });
+  assert.match((await builds(repo)).error.message, /"with" added no flags to step\.o/);
 });
 
 test("ci builds both sides of such a variant apart, each with a profile of its own", async () => {
