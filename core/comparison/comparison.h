@@ -256,7 +256,7 @@ struct comparison {
     struct explanation explanation;
     struct rule_results rules;
     struct caveats caveats;
-    bool profile_is_stale; /* so the verdict should only be reported; not in the JSON */
+    bool profile_is_stale; /* so a slowdown is no regression; not in the JSON */
     struct decision decision;
 };
 

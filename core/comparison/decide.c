@@ -94,7 +94,7 @@ static struct decision time_failure(const struct facts *facts, struct time time)
         decision.reason = SAY("%s rose by %s%%; the threshold is %.3g%%.%s", time.label,
                               percent_text(facts->arena, percent.change, 0),
                               time.metric->threshold_pct, lost_parallelism(facts, percent.change));
-    if (facts->accepted->up_to_pct > 0)
+    if (facts->accepted->up_to_pct > 0 && facts->accepted->reason)
         decision.reason =
             SAY("%s Only %g%% was accepted.", decision.reason, facts->accepted->up_to_pct);
     return decision;
@@ -369,6 +369,19 @@ static struct decision accepted_pass(const struct facts *facts, struct decision 
     return decision;
 }
 
+/* An edited function loses its part of an earlier profile, which is no regression. */
+static struct decision doubt_of_profile(const struct facts *facts, struct decision failure)
+{
+    return (struct decision){
+        VERDICT_INCONCLUSIVE,
+        SAY("%s The stale PGO profile may be the cause, so nothing gates this variant.",
+            failure.reason),
+        "Have both sides retrained, as \"with: pgo\" does, or gate another variant as well.",
+        failure.headline,
+        .withheld = true,
+    };
+}
+
 static void set_conditions(const struct facts *facts, struct decision *decision)
 {
     struct decision other;
@@ -403,7 +416,10 @@ void decide(const struct selection *selection, struct comparison *comparison,
     struct decision decision = decision_of(&facts, mismatch);
     if (decision.verdict <= VERDICT_PASS && policy->accepted.reason && needs_acceptance(&facts))
         decision = accepted_pass(&facts, decision);
-    decision.report_only = policy->report_only || comparison->profile_is_stale;
+    if (decision.verdict == VERDICT_REGRESSION && comparison->profile_is_stale &&
+        !policy->report_only)
+        decision = doubt_of_profile(&facts, decision);
+    decision.report_only = policy->report_only;
     set_conditions(&facts, &decision);
     assert(decision.reason && (decision.next_step || !verdict_is_undecided(decision.verdict)));
     assert(comparison->compared || decision.verdict > VERDICT_PASS);

@@ -24,11 +24,15 @@ static struct comparison_input *proposal(struct arena *arena, struct build base,
 static bool fails(const struct comparison_input *input)
 {
     const json_t *result = judged(input);
-    CHECK_TEXT(text_at(result, "verdict"), "regression");
-    return json_is_false(value_at(result, "report_only"));
+    CHECK(json_is_false(value_at(result, "report_only")));
+    if (!json_is_true(value_at(result, "withheld")))
+        CHECK_TEXT(text_at(result, "verdict"), "regression");
+    else
+        CHECK_CONTAINS(text_at(result, "reason"), "nothing gates this variant");
+    return !json_is_true(value_at(result, "withheld"));
 }
 
-TEST(a_pgo_variant_only_reports_unless_both_sides_are_retrained)
+TEST(a_slower_pgo_variant_is_undecided_unless_both_sides_are_retrained)
 {
     CHECK(fails(proposal(arena, fresh, fresh)));
     CHECK(!fails(proposal(arena, fresh, stale)));
