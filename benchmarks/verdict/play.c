@@ -1,6 +1,7 @@
 #include "benchmarks/verdict/play.h"
 
 #include "core/run/builder.h"
+#include "core/run/sections.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,7 +33,7 @@ struct player {
     struct host *host;
     size_t side;
     struct random random;
-    double luck;
+    double luck, loading_luck;
     bool has_stall[PROGRAM_MAX_STALLS];
 
     struct played_frame *frames, *frame; /* the latter is the next to be played */
@@ -51,6 +52,7 @@ static struct player player_new(struct arena *arena, struct host *host,
     player.luck = exp(program->run_noise * random_normal(&player.random));
     for (size_t i = 0; i < PROGRAM_MAX_STALLS; i++)
         player.has_stall[i] = random_unit(&player.random) < program->stalls[i].chance;
+    player.loading_luck = 0.5 + random_unit(&(struct random){ ~seed });
     return player;
 }
 
@@ -143,8 +145,15 @@ static void play_frame(struct player *player)
     double start_ms = player->host->now_ms;
     double slowness = host_slowness(player->host, player->side, number);
     double scene = player->luck * program_scene(program, number);
-    if (number == 0)
-        player->cap_due_ms = start_ms;
+    double loading_ms = number == 0 || number == program->second_section
+                            ? program->loadings_ms[number > 0] * player->loading_luck
+                            : 0;
+    if (loading_ms > 0) { /* half of it is spent asleep */
+        work(player, PART_STREAM, loading_ms / 2);
+        wait_until(player, PART_OUTSIDE, player->host->now_ms + loading_ms / 2, false);
+    }
+    if (number == 0 || loading_ms > 0)
+        player->cap_due_ms = player->host->now_ms;
 
     work(player, PART_UPDATE, 0.6 * program->main_ms * scene * slowness * noise(player));
     work(player, PART_TICK, tick_ms(program, number) * player->luck * slowness * noise(player));
@@ -224,6 +233,23 @@ static bool add_part(struct builder *builder, const struct player *player, enum 
     return true;
 }
 
+static bool add_sections(struct arena *arena, const struct program *program, struct run *run,
+                         struct error *err)
+{
+    static const char *const loadings[] = { "harbour", "arena" }, *const names[] = { "flight",
+                                                                                     "combat" };
+    struct section_marks marks = { 0 };
+    for (size_t i = 0; program->second_section && i < 2; i++) {
+        size_t frame = i * program->second_section;
+        if (program->loadings_ms[i] > 0)
+            *arena_push(arena, marks.items, marks.count) =
+                (struct section_mark){ loadings[i], true, frame, 0 };
+        *arena_push(arena, marks.items, marks.count) =
+            (struct section_mark){ names[i], false, frame, 0 };
+    }
+    return run_set_sections(arena, run, marks, err);
+}
+
 static struct run record(struct arena *arena, const struct player *player)
 {
     bool is_probe = player->program->record == RECORD_ALL, ok = true;
@@ -241,7 +267,8 @@ static struct run record(struct arena *arena, const struct player *player)
         ok = add_part(builder, player, part, &err);
 
     struct run run = { 0 };
-    if (!ok || !builder_finish(builder, arena, &run, &err))
+    if (!ok || !builder_finish(builder, arena, &run, &err) ||
+        !add_sections(arena, player->program, &run, &err))
         abort();
     builder_free(builder);
     if (is_probe) {
@@ -288,7 +315,7 @@ void play_lockstep(struct arena *arena, struct host *host, const struct program 
 struct true_speed play_true_speed(struct arena *arena, const struct program *program)
 {
     struct program uncapped = *program;
-    uncapped.cap_ms = 0;
+    uncapped.cap_ms = uncapped.loadings_ms[0] = uncapped.loadings_ms[1] = 0;
     size_t shared = (size_t)((double)program->frames * (1 - program->length_spread));
     struct true_speed speed = { arena_array(arena, double, shared), .frame_count = shared };
     double sum_ms = 0, queued_ms = 0, frames = 0;

@@ -156,6 +156,15 @@ struct program program_draw(struct random *random, enum change change)
     return program;
 }
 
+void program_divide(struct random *random, struct program *program)
+{
+    double shortest = (double)program->frames * (1 - program->length_spread);
+    program->second_section = (size_t)(shortest * between(random, 0.7, 0.85));
+    size_t ways = 1 + random_below(random, 3);
+    for (size_t i = 0; i < 2; i++)
+        program->loadings_ms[i] = ways >> i & 1 ? log_between(random, 20, 2000) : 0;
+}
+
 /* Some of the time of the stalls and pauses is spread over all frames, and the rest is saved. */
 static void smooth(struct random *random, struct program *program)
 {

@@ -64,6 +64,10 @@ struct program {
     double cap_ms, cap_jitter_ms; /* 0 without a cap */
     bool cap_spins, cap_catches_up, cap_skips;
 
+    /* Unless this is 0, the program has two sections, and the second begins at this frame. */
+    size_t second_section;
+    double loadings_ms[2]; /* before each, give or take half; 0 for none */
+
     enum record record;
     bool hides_helper, hides_update; /* these have no blocks */
 };
@@ -90,6 +94,9 @@ extern const char *const helper_names[HELPER_COUNT];
 /* A program that has whatever the change needs, such as pauses to lengthen. */
 struct program program_draw(struct random *random, enum change change);
 struct program program_change(struct random *random, struct program base, enum change change);
+
+/* Gives it sections, of which the second is the shorter, and a loading before one or both. */
+void program_divide(struct random *random, struct program *program);
 
 /* Whether the change gives head a stall that base has not. */
 bool change_adds_stall(enum change change);

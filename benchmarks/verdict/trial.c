@@ -45,6 +45,32 @@ static bool has_far_longer_frame(struct true_speed base, struct true_speed head,
     return false;
 }
 
+/* The change in the section that fares worse; none without sections. */
+static double worst_section_pct(const struct program *program, struct true_speed base,
+                                struct true_speed head)
+{
+    const size_t bounds[] = { MAX(program->warmup_frames, 1), program->second_section,
+                              MIN(base.frame_count, head.frame_count) };
+    double worst_pct = -INFINITY;
+    for (size_t i = 0; program->second_section && i < 2; i++) {
+        size_t first = bounds[i], count = bounds[i + 1] - first;
+        worst_pct = fmax(worst_pct, 100 * (sample_mean(head.frames_ms + first, count) /
+                                               sample_mean(base.frames_ms + first, count) -
+                                           1));
+    }
+    return worst_pct;
+}
+
+void trial_divide(struct trial *trial)
+{
+    program_divide(&trial->random, &trial->base);
+    trial->head.second_section = trial->base.second_section;
+    for (size_t i = 0; i < 2; i++)
+        trial->head.loadings_ms[i] =
+            trial->base.loadings_ms[i] * pow(10, 2 * random_unit(&trial->random) - 1);
+    trial_find_truth(trial);
+}
+
 void trial_find_truth(struct trial *trial)
 {
     struct arena scratch = { 0 };
@@ -52,7 +78,11 @@ void trial_find_truth(struct trial *trial)
     struct true_speed head = play_true_speed(&scratch, &trial->head);
     double threshold_pct = policy_default().threshold_pct;
     trial->true_pct = 100 * (head.with_queue_ms / base.with_queue_ms - 1);
-    double most_pct = fmax(trial->true_pct, 100 * (head.mean_ms / base.mean_ms - 1));
+    double section_pct = worst_section_pct(&trial->base, base, head);
+    if (trial->base.helper != HELPER_QUEUE) /* whose work belongs to no section */
+        trial->true_pct = fmax(trial->true_pct, section_pct);
+    double most_pct =
+        fmax(fmax(trial->true_pct, section_pct), 100 * (head.mean_ms / base.mean_ms - 1));
 
     /* Longer pauses that add little to the mean may or may not count as new stalls. */
     bool is_little = most_pct <= threshold_pct / 2 &&
@@ -95,8 +125,9 @@ static void add_pair(struct arena *arena, struct trial *trial, struct pairs *pai
 
 static bool is_distorted(struct arena *arena, struct pairs lockstep, struct pairs solo)
 {
-    return distortion_find(arena, lockstep.base, lockstep.count, solo.base, solo.count) ||
-           distortion_find(arena, lockstep.head, lockstep.count, solo.head, solo.count);
+    return distortion_of_pairs(arena, (struct run *[]){ NULL, lockstep.base, lockstep.head },
+                               lockstep.count, (struct run *[]){ NULL, solo.base, solo.head },
+                               solo.count);
 }
 
 /* Starts both kinds of pairs, and says whether lockstep is to be used. */

@@ -8,7 +8,7 @@
 enum truth {
     TRUTH_NOT_SLOWER, /* by less than half the threshold, and no new stall */
     TRUTH_NEAR,       /* the threshold, where either verdict will do */
-    TRUTH_SLOWER,     /* by twice the threshold, or by a stall */
+    TRUTH_SLOWER,     /* by twice the threshold, in all or in a section; or by a stall */
     TRUTH_COUNT,
 };
 
@@ -22,6 +22,10 @@ struct trial {
 };
 
 struct trial trial_draw(uint64_t seed, const struct noise_sets *noise);
+
+/* Gives both sides the same sections. Head's loadings are shorter or longer, which is no slowdown.
+ */
+void trial_divide(struct trial *trial);
 
 /* Works out the truth, for programs that have been edited too. */
 void trial_find_truth(struct trial *trial);

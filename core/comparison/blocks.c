@@ -237,7 +237,7 @@ static double mean_reading(const struct counter_summary *counter, size_t runs)
 
 static double frames_compared(const struct selection *selection, const struct selected_side *side)
 {
-    return (double)(MIN(side->runs->frame_count, selection->range.end) - selection->range.warmup);
+    return (double)run_measured_frames(side->runs, selection->range);
 }
 
 static struct counter_change counter_change_of(const struct selection *selection,

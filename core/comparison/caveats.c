@@ -55,6 +55,7 @@ struct caveat_terms caveat_terms(enum caveat caveat)
     } allowed[] = {
         { CAVEAT_SLOWER_WARMUP, ALLOW_WARMUP },
         { CAVEAT_FRAME_COUNTS_DIFFER, ALLOW_FRAME_COUNT },
+        { CAVEAT_SECTIONS_DIFFER, ALLOW_FRAME_COUNT },
         { CAVEAT_FRAMES_MADE_DIFFERENTLY, ALLOW_FRAME_COUNT },
         { CAVEAT_SLOWER_SHUTDOWN, ALLOW_SHUTDOWN },
         { CAVEAT_CAP_HIDES_CHANGE, ALLOW_CAP },

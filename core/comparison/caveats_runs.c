@@ -56,6 +56,9 @@ struct mismatch sides_mismatch(const struct selection *selection)
             "Only one side ran in lockstep, which makes frames longer than they are alone.",
             "Compare solo runs, or the two sides of one `framegate ab`."
         };
+    if (selection->shares_no_section)
+        return (struct mismatch){ "The sides have no section in common.",
+                                  "Give both sides the same marks." };
     if (!side_has_gate(selection->base.given, selection->policy) ||
         !side_has_gate(selection->head.given, selection->policy))
         return (struct mismatch){
@@ -133,7 +136,7 @@ void caveats_of_notes(const struct selection *selection)
                     RUN_MAX_BLOCKS, RUN_MAX_COUNTERS);
 }
 
-static void check_evidence(const struct selection *selection)
+void caveats_of_evidence(const struct selection *selection)
 {
     const struct comparison_input *input = selection->input;
     size_t runs = MIN(selection->base.count, selection->head.count);
@@ -260,7 +263,6 @@ static void check_output(const struct selection *selection)
 
 void caveats_of_runs(const struct selection *selection)
 {
-    check_evidence(selection);
     check_identity(selection);
     check_output(selection);
 }

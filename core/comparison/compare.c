@@ -7,7 +7,7 @@
 static double over_budget_pct(const struct selection *selection, const struct selected_side *side)
 {
     double over = 0, all = 0;
-    struct frame_range whole = { selection->range.warmup, SIZE_MAX, selection->range.refill };
+    struct frame_range whole = frame_range_whole(selection->arena, selection->range);
     for (size_t i = 0; selection->policy->budget_ms > 0 && i < side->count; i++) {
         const double *ms = run_counted_ms(selection->arena, &side->runs[i], whole);
         for (size_t frame = 0; frame < side->runs[i].frame_count; frame++) {
@@ -63,6 +63,13 @@ static struct frame_change frame_change_of(const struct selection *shown,
     return frame;
 }
 
+/* Stored summaries have the blocks of whole runs, so only the whole can judge outlines' work. */
+static bool shows_its_work(const struct selection *selection)
+{
+    return !selection->section || selection->schedule != SCHEDULE_STORED ||
+           selection->base.runs->block_count > 0;
+}
+
 static void compare_sides(const struct selection *selection, struct comparison *comparison)
 {
     struct metric *metrics = comparison->metrics;
@@ -76,7 +83,8 @@ static void compare_sides(const struct selection *selection, struct comparison *
 
     figures_of_frames(selection, can_filter ? &filtered : NULL, metrics);
     metrics[METRIC_STALLS] = stalls_of(selection, times_ms, 0, 0.75, &comparison->stalls);
-    work_of(selection, comparison);
+    if (shows_its_work(selection))
+        work_of(selection, comparison);
     for (size_t figure = 0; figure < FIGURE_COUNT; figure++)
         comparison->figures[figure] = figures_change(selection, figure, selection->threshold_pct,
                                                      metric_risk(selection, RISK_WITHHOLD));
@@ -89,13 +97,68 @@ static void compare_sides(const struct selection *selection, struct comparison *
     comparison->counters = counter_changes_of(selection);
     block_changes_of(shown, &comparison->blocks);
     stalls_find_blocks(selection, &comparison->stalls, &comparison->blocks);
-    caveats_of_runs(selection);
+    for (size_t i = 0; i < comparison->stalls.example_count; i++)
+        comparison->stalls.examples[i].frame += comparison->first_frame;
+    caveats_of_evidence(selection);
+    if (!selection->section)
+        caveats_of_runs(selection);
     caveats_of_inferred_frames(selection, &comparison->counters);
     if (metrics[METRIC_STALLS].movement != MOVEMENT_ROSE &&
         (metrics[METRIC_TYPICAL].movement == MOVEMENT_ROSE ||
          metrics[METRIC_MEAN].movement == MOVEMENT_ROSE))
         caveats_of_layout(selection, fmax(comparison->frame.percent.change,
                                           metrics[METRIC_TYPICAL].percent.change));
+}
+
+static size_t shared_frames_of(const struct selection *selection)
+{
+    if (!frame_range_is_cut(selection->range))
+        return 0;
+    size_t frames = selection->range.end;
+    for (size_t i = 0; i < selection->base.count + selection->head.count; i++)
+        frames = MIN(frames, values_run(selection, i)->frame_count);
+    return frames;
+}
+
+/* The whole, or one section. */
+static void compare_selected(const struct selection *selection, struct comparison *comparison)
+{
+    const struct comparison_input *input = selection->input;
+    const struct policy *policy = &input->policy;
+    struct mismatch mismatch =
+        selection->base.count ? sides_mismatch(selection) : (struct mismatch){ 0 };
+    *comparison = (struct comparison){
+        .engine = COMPARISON_ENGINE,
+        .benchmark = input->benchmark,
+        .variant = input->variant,
+        .schedule = selection->schedule,
+        .threshold_pct = selection->threshold_pct,
+        .budget_ms = policy->budget_ms > 0 ? policy->budget_ms : NAN,
+        .gate = policy->gate,
+        .section = selection->section,
+        .first_frame = selection->head.runs->first_frame,
+        .warmup_frames = selection->range.warmup,
+        .measured_frames = run_measured_frames(selection->head.runs, selection->range),
+        .shared_frames = shared_frames_of(selection),
+        .base = side_figures_of(selection, &selection->base),
+        .head = side_figures_of(selection, &selection->head),
+        .compared = selection->base.count && !mismatch.reason,
+        .frame = { NAN, NAN, { NAN, NAN, NAN }, .detectable_pct = NAN },
+    };
+    if (!selection->section) {
+        caveats_append(selection->arena, selection->caveats, input->caveats.items,
+                       input->caveats.count);
+        caveats_of_notes(selection);
+        comparison->profile_is_stale = caveats_of_builds(selection);
+        comparison->loadings = loading_changes_of(selection, comparison->compared);
+    }
+    if (comparison->compared)
+        compare_sides(selection, comparison);
+    else
+        comparison->largest_blocks = largest_blocks_of(selection);
+    comparison->rules = rule_results_of(selection, comparison->compared);
+    comparison->caveats = *selection->caveats;
+    decide(selection, comparison, mismatch);
 }
 
 bool comparison_make(struct arena *arena, const struct comparison_input *input,
@@ -106,34 +169,12 @@ bool comparison_make(struct arena *arena, const struct comparison_input *input,
     if (!selection_make(&selection, arena, input, &caveats, err))
         return false;
 
-    const struct policy *policy = &input->policy;
-    struct mismatch mismatch =
-        selection.base.count ? sides_mismatch(&selection) : (struct mismatch){ 0 };
-    *comparison = (struct comparison){
-        .engine = COMPARISON_ENGINE,
-        .benchmark = input->benchmark,
-        .variant = input->variant,
-        .schedule = selection.schedule,
-        .threshold_pct = selection.threshold_pct,
-        .budget_ms = policy->budget_ms > 0 ? policy->budget_ms : NAN,
-        .gate = policy->gate,
-        .warmup_frames = selection.range.warmup,
-        .shared_frames = selection.range.end == SIZE_MAX ? 0 : selection.range.end,
-        .base = side_figures_of(&selection, &selection.base),
-        .head = side_figures_of(&selection, &selection.head),
-        .compared = selection.base.count && !mismatch.reason,
-        .frame = { NAN, NAN, { NAN, NAN, NAN }, .detectable_pct = NAN },
-    };
-    caveats_append(arena, &caveats, input->caveats.items, input->caveats.count);
-    caveats_of_notes(&selection);
-    comparison->profile_is_stale = caveats_of_builds(&selection);
-    if (comparison->compared)
-        compare_sides(&selection, comparison);
-    else
-        comparison->largest_blocks = largest_blocks_of(&selection);
-    comparison->rules = rule_results_of(&selection, comparison->compared);
-    comparison->caveats = caveats;
-    decide(&selection, comparison, mismatch);
+    compare_selected(&selection, comparison);
+    for (size_t i = 0; i < selection.section_count; i++)
+        compare_selected(&selection.sections[i],
+                         arena_push(arena, comparison->sections, comparison->section_count));
+    if (comparison->section_count)
+        decide_sections(arena, comparison);
     comparison_explain(comparison, input->explanation);
     return true;
 }

@@ -13,6 +13,15 @@ const char *const metric_names[METRIC_COUNT] = {
     "threads", "filtered", "with_delays", "with_warmup", "with_shutdown",
 };
 
+const struct comparison *comparison_deciding(const struct comparison *comparison)
+{
+    const char *name = comparison->decision.section;
+    for (size_t i = 0; name && i < comparison->section_count; i++)
+        if (text_equal(comparison->sections[i].section, name))
+            return &comparison->sections[i];
+    return comparison;
+}
+
 enum verdict decision_enforced(const struct decision *decision)
 {
     return decision->report_only ? VERDICT_PASS : decision->verdict;

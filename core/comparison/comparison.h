@@ -184,6 +184,17 @@ struct rule_results {
     size_t count;
 };
 
+struct loading_change {
+    const char *name;
+    double base_ms, head_ms;
+    struct metric metric; /* not measured unless every run has the loading */
+};
+
+struct loading_changes {
+    struct loading_change *items; /* head's */
+    size_t count;
+};
+
 /* A side on its own. */
 struct side_figures {
     const char *commit;
@@ -222,6 +233,7 @@ struct decision {
     enum verdict verdict;
     const char *reason;    /* sentences */
     const char *next_step; /* likewise, for an undecided verdict or a broken rule */
+    const char *section;   /* that decided; NULL if the whole did */
     struct headline headline;
     struct culprit culprit;
     struct source_line suspect; /* where a regression most likely comes from, if it was sampled */
@@ -238,8 +250,11 @@ struct comparison {
     enum schedule schedule;
     double threshold_pct, budget_ms;
     const char *gate;
+    const char *section; /* NULL for the whole */
+    size_t first_frame;  /* of that section in head */
     size_t warmup_frames;
-    size_t shared_frames; /* if longer runs were compared only up to here; otherwise 0 */
+    size_t measured_frames; /* in a run of head */
+    size_t shared_frames;   /* if longer runs were compared only up to here; otherwise 0 */
     struct side_figures base, head;
 
     bool compared; /* if not, the next eight members are empty */
@@ -252,6 +267,12 @@ struct comparison {
     struct block_changes blocks;
     struct counter_changes counters;
 
+    /* Each was compared as the whole was, and keeps blocks and counters only if it decided. Their
+     * stalls count frames as the whole's do. Their documents hold less: see section_fields. */
+    struct comparison *sections;
+    size_t section_count;
+    struct loading_changes loadings;
+
     struct largest_blocks largest_blocks; /* only if not compared */
     struct explanation explanation;
     struct rule_results rules;
@@ -262,6 +283,9 @@ struct comparison {
 
 /* Attaches what sampling found in other runs. It has no part in the verdict. */
 void comparison_explain(struct comparison *comparison, struct explanation explanation);
+
+/* The section that decided, or else the comparison itself. */
+const struct comparison *comparison_deciding(const struct comparison *comparison);
 
 /* What the decision asks of the exit code: a pass when it is report-only. */
 enum verdict decision_enforced(const struct decision *decision);

@@ -3,6 +3,8 @@
  * put back something that it leaves out. */
 #include "core/comparison/steps.h"
 
+#include "core/run/path.h"
+#include "core/run/sections.h"
 #include "core/stats/sample.h"
 
 #include <math.h>
@@ -67,19 +69,20 @@ static double with_delays_ms(const struct selection *selection, const struct sel
 
 static double frames_after_warmup(const struct selection *selection, const struct run *run)
 {
-    return (double)(MIN(run->frame_count, selection->range.end) - selection->range.warmup);
+    return (double)run_measured_frames(run, selection->range);
 }
 
-/* Frames that were cut automatically are still frames that players see, all but the first. */
+/* Frames that were cut automatically are still frames that players see, all but that of
+ * the start-up. Sections judge their own. */
 static double with_warmup_ms(const struct selection *selection, const struct selected_side *side,
                              size_t run)
 {
-    size_t cut = selection->range.warmup;
-    if (selection->policy->warmup != WARMUP_AUTO || cut < 2)
+    size_t cut = selection->range.warmup, first = selection->startup_frames;
+    if (selection->policy->warmup != WARMUP_AUTO || cut <= first || selection->range.sections)
         return NAN;
-    double frames = frames_after_warmup(selection, &side->runs[run]), early = (double)cut - 1;
+    double frames = frames_after_warmup(selection, &side->runs[run]), early = (double)(cut - first);
     return (frames * mean_ms(selection, side, run) +
-            early * sample_mean(side->ms[run] + 1, cut - 1)) /
+            early * sample_mean(side->ms[run] + first, cut - first)) /
            (frames + early);
 }
 
@@ -175,6 +178,10 @@ bool compare_runs_are_long(const struct run *run)
     double sum_ms = 0;
     for (size_t frame = 1; frame < run->frame_count; frame++)
         sum_ms += (double)run->frame_ns[frame] / NS_PER_MS;
+    for (const struct run_section *one = run->sections; one < run->sections + run->section_count;
+         one++)
+        if (one->first_frame > 0 && one->first_frame < run->frame_count)
+            sum_ms -= (double)one->ns / NS_PER_MS;
     return sum_ms >= LONG_RUN_MS;
 }
 
@@ -184,7 +191,8 @@ static void fail_gross_rise_early(const struct selection *selection, const doubl
     if (!selection->input->sequential || selection->head.count >= compare_next_look(0) ||
         !compare_runs_are_long(selection->base.runs))
         return;
-    struct metric gross = metric_of(selection, logs, selection->threshold_pct, GROSS_RISK);
+    struct metric gross =
+        metric_of(selection, logs, selection->threshold_pct, GROSS_RISK / selection->risk_parts);
     if (gross.movement == MOVEMENT_ROSE &&
         gross.percent.change >= selection->threshold_pct + LAYOUT_REACH_PCT)
         *typical = gross;
@@ -243,4 +251,41 @@ struct metric figures_change(const struct selection *selection, size_t figure, d
     const double *values = values_of_figure(selection, figure);
     return values ? metric_of(selection, values_log(selection, values), threshold_pct, fail_risk)
                   : (struct metric){ 0 };
+}
+
+double *figures_of_loading(const struct selection *selection, const char *name)
+{
+    const struct loading_summary *base = summary_find_loading(&selection->base.whole, name);
+    const struct loading_summary *head = summary_find_loading(&selection->head.whole, name);
+    if (!base || !head ||
+        isnan(sample_mean(base->ms, selection->base.count) +
+              sample_mean(head->ms, selection->head.count)))
+        return NULL;
+    const struct block_history *stored = selection_block_history(
+        selection, (struct block_name){ LOADING_ROLE, path_join(selection->arena, NULL, name) });
+    return values_of(selection, base->ms, head->ms, stored ? stored->self_ms : NULL);
+}
+
+struct loading_changes loading_changes_of(const struct selection *selection, bool compared)
+{
+    const struct summary *head = &selection->head.whole;
+    struct loading_changes changes = { 0 };
+    for (size_t i = 0; i < head->loading_count; i++) {
+        struct loading_change change = { head->loadings[i].name, NAN,
+                                         .head_ms =
+                                             sample_median(head->loadings[i].ms, head->run_count) };
+        const double *values = compared ? figures_of_loading(selection, change.name) : NULL;
+        if (values) {
+            change.metric =
+                metric_of(selection, values_log(selection, values), selection->threshold_pct,
+                          metric_risk(selection, RISK_WITHHOLD) / (double)head->loading_count);
+            change.base_ms = values_base(selection, values);
+            change.head_ms = change.base_ms * (1 + change.metric.percent.change / 100);
+        } else {
+            change.metric =
+                (struct metric){ .percent = { NAN, NAN, NAN }, .movement = MOVEMENT_UNCLEAR };
+        }
+        *arena_push(selection->arena, changes.items, changes.count) = change;
+    }
+    return changes;
 }

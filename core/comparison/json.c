@@ -234,18 +234,14 @@ static void decision_fields(struct codec codec, struct decision *decision)
     source_line_field(codec, "suspect", &decision->suspect);
 }
 
-static void comparison_fields(struct codec codec, struct comparison *comparison)
+/* What the whole and a section both have. */
+static void change_fields(struct codec codec, struct comparison *comparison)
 {
-    struct decision *decision = &comparison->decision;
-    decision_fields(codec, decision);
-    codec_count(codec, "engine", &comparison->engine);
-    codec_text(codec, "benchmark", &comparison->benchmark);
-    codec_text(codec, "variant", &comparison->variant);
-    CODEC_ENUM(codec, "schedule", &comparison->schedule, schedule_names, SCHEDULE_UNPAIRED);
+    decision_fields(codec, &comparison->decision);
     codec_figure(codec, "threshold_pct", &comparison->threshold_pct);
-    codec_figure(codec, "budget_ms", &comparison->budget_ms);
     codec_text(codec, "gate", &comparison->gate);
     codec_count(codec, "warmup_frames", &comparison->warmup_frames);
+    codec_count(codec, "measured_frames", &comparison->measured_frames);
     codec_count(codec, "shared_frames", &comparison->shared_frames);
     codec_figure(codec, "detectable_pct", &comparison->frame.detectable_pct);
 
@@ -255,15 +251,55 @@ static void comparison_fields(struct codec codec, struct comparison *comparison)
     codec_flag(frame, "undisturbed", &comparison->frame.undisturbed);
     metrics_fields(codec, comparison);
     work_fields(codec, comparison);
+    stalls_fields(codec, &comparison->stalls);
+    warmup_field(codec, &comparison->warmup);
+    blocks_fields(codec, &comparison->blocks);
+    counters_field(codec, &comparison->counters);
+}
+
+static void section_fields(struct codec codec, struct comparison *section)
+{
+    codec_text(codec, "name", &section->section);
+    codec_count(codec, "first_frame", &section->first_frame);
+    change_fields(codec, section);
+    frame_figures_fields(codec_object(codec, "base_frame"), &section->base.frame);
+    frame_figures_fields(codec_object(codec, "head_frame"), &section->head.frame);
+}
+
+static void sections_fields(struct codec codec, struct comparison *whole)
+{
+    codec_text(codec, "section", &whole->decision.section);
+    struct codec list = CODEC_LIST(codec, "sections", whole->sections, whole->section_count);
+    for (size_t i = 0; i < whole->section_count; i++)
+        section_fields(codec_item(list, i), &whole->sections[i]);
+
+    list = CODEC_LIST(codec, "loadings", whole->loadings.items, whole->loadings.count);
+    for (size_t i = 0; i < whole->loadings.count; i++) {
+        struct loading_change *loading = &whole->loadings.items[i];
+        struct codec item = codec_item(list, i);
+        codec_text(item, "name", &loading->name);
+        times_fields(item, &loading->base_ms, &loading->head_ms);
+        interval_fields(item, &loading->metric.percent);
+        CODEC_ENUM(item, "status", &loading->metric.movement, figure_movement_names,
+                   MOVEMENT_UNCLEAR);
+    }
+}
+
+static void comparison_fields(struct codec codec, struct comparison *comparison)
+{
+    struct decision *decision = &comparison->decision;
+    change_fields(codec, comparison);
+    codec_count(codec, "engine", &comparison->engine);
+    codec_text(codec, "benchmark", &comparison->benchmark);
+    codec_text(codec, "variant", &comparison->variant);
+    CODEC_ENUM(codec, "schedule", &comparison->schedule, schedule_names, SCHEDULE_UNPAIRED);
+    codec_figure(codec, "budget_ms", &comparison->budget_ms);
+    sections_fields(codec, comparison);
     if (!comparison->compared)
         largest_blocks_field(codec, &comparison->largest_blocks);
     memory_field(codec, "memory", comparison, FIGURE(peak_memory_mib));
     memory_field(codec, "gpu_memory", comparison, FIGURE(gpu_memory_mib));
-    stalls_fields(codec, &comparison->stalls);
-    warmup_field(codec, &comparison->warmup);
-    blocks_fields(codec, &comparison->blocks);
     explanation_fields(codec, &comparison->explanation);
-    counters_field(codec, &comparison->counters);
     rules_field(codec, &comparison->rules);
 
     acceptance_fields(codec_optional(codec, "accepted", &(bool){ decision->accepted.reason }),

@@ -35,7 +35,9 @@ static double look_count(const struct selection *selection)
 
 static double pass_risk(const struct selection *selection)
 {
-    double bounds = selection->input->two_sided ? 2 * (double)selection->policy->job_benchmarks : 1;
+    double intervals = (double)selection->policy->job_benchmarks *
+                       (selection->section ? selection->risk_parts : 1);
+    double bounds = selection->input->two_sided ? 2 * intervals : 1;
     return PASS_RISK / look_count(selection) / bounds;
 }
 
@@ -45,7 +47,8 @@ double metric_risk(const struct selection *selection, enum risk_share share)
     double shares = 100 + (policy->rule_count ? RISK_RULES : 0);
     if (selection->input->two_sided && share != RISK_WITHHOLD)
         return pass_risk(selection);
-    return JOB_FAIL_RISK * share / shares / look_count(selection) / (double)policy->job_benchmarks;
+    return JOB_FAIL_RISK * share / shares / look_count(selection) / (double)policy->job_benchmarks /
+           selection->risk_parts;
 }
 
 /* ---- Values ---------------------------------------------------------------------------------- */

@@ -1,4 +1,5 @@
-/* The policy's rules: limits on the frame's figures, on blocks, on counters and on the output. */
+/* The policy's rules: limits on the frame's figures, on blocks, on counters, on loadings and on the
+ * output. */
 #include "core/comparison/steps.h"
 
 #include "core/base/text.h"
@@ -18,6 +19,7 @@ struct rule_check {
     size_t block_count, counter_count;
 
     const struct summary *whole; /* of head's runs, however they were made */
+    struct frame_range range;    /* of that summary, and of the next */
 
     /* Head with the machine to itself; NULL if it never was. */
     const struct summary *solo;
@@ -105,17 +107,20 @@ static const struct summary *head_on_its_own(struct rule_check *check)
     return check->solo;
 }
 
+static void note_unmatched(struct rule_check *check, const char *subject)
+{
+    UNDECIDED(check, CHANGE_THE_RULE, "The rule on %s matches nothing in head.", subject);
+    caveats_add(check->arena, check->selection->caveats, CAVEAT_RULE_UNMATCHED, "%s",
+                check->results.items[check->results.count - 1].message);
+}
+
 /* Each rule has an equal part of the rules' risk of a false failure, which its subjects share. */
 static double risk_per_subject(struct rule_check *check, size_t subjects)
 {
     double risk = metric_risk(check->selection, RISK_RULES) /
                   (double)(check->selection->policy->rule_count * MAX(subjects, 1));
-    if (subjects == 0) {
-        UNDECIDED(check, CHANGE_THE_RULE, "The rule on \"%s\" matches nothing in head.",
-                  check->rule->subject);
-        caveats_add(check->arena, check->selection->caveats, CAVEAT_RULE_UNMATCHED, "%s",
-                    check->results.items[check->results.count - 1].message);
-    }
+    if (subjects == 0)
+        note_unmatched(check, arena_printf(check->arena, "\"%s\"", check->rule->subject));
     return risk;
 }
 
@@ -154,16 +159,18 @@ static void compare_time(struct rule_check *check, const char *name, const doubl
 static const char *slowest_frame(const struct rule_check *check, const double *values,
                                  double median)
 {
-    size_t figure = rule_figure_place(check->rule), middle = 0,
-           slowest = check->solo->warmup_frames;
+    size_t figure = rule_figure_place(check->rule), middle = 0, slowest = SIZE_MAX;
     if (figure < FIGURE(p95_ms) || figure > FIGURE(hitch_pct))
         return "";
     for (size_t run = 0; run < check->solo->run_count; run++)
         middle = fabs(values[run] - median) < fabs(values[middle] - median) ? run : middle;
     const struct run *run = &check->solo_runs[middle];
-    for (size_t frame = slowest; frame < run->frame_count; frame++)
-        slowest = run->frame_ns[frame] > run->frame_ns[slowest] ? frame : slowest;
-    return arena_printf(check->arena, ", with frame %zu the slowest", slowest);
+    const uint8_t *uses = run_frame_uses(check->arena, run, check->range);
+    for (size_t frame = 0; frame < run->frame_count; frame++)
+        if (uses[frame] == FRAME_MEASURED &&
+            (slowest == SIZE_MAX || run->frame_ns[frame] > run->frame_ns[slowest]))
+            slowest = frame;
+    return arena_printf(check->arena, ", with frame %zu the slowest", run->first_frame + slowest);
 }
 
 /* The median run decides, so that one disturbed run breaks no budget. */
@@ -259,14 +266,16 @@ static const char *frame_reading(const struct rule_check *check, const char *nam
 {
     const struct selected_side *head = &check->selection->head;
     for (const struct run *run = head->runs; run < head->runs + head->count; run++) {
+        const uint8_t *uses = run_frame_uses(check->arena, run, check->range);
         for (const struct counter *of = run->counters; of < run->counters + run->counter_count;
              of++) {
             size_t count = 0;
             const struct reading *readings =
                 text_equal(of->name, name) ? counter_readings(check->arena, of, &count) : NULL;
             for (size_t i = 0; i < count; i++)
-                if (readings[i].value == value && readings[i].frame >= head->whole.warmup_frames)
-                    return arena_printf(check->arena, " in frame %u", (unsigned)readings[i].frame);
+                if (readings[i].value == value && uses[readings[i].frame] == FRAME_MEASURED)
+                    return arena_printf(check->arena, " in frame %zu",
+                                        run->first_frame + readings[i].frame);
         }
     }
     return "";
@@ -334,6 +343,49 @@ static void check_counter_rule(struct rule_check *check)
     }
 }
 
+static void check_loading_rule(struct rule_check *check)
+{
+    const struct rule *rule = check->rule;
+    const struct loading_summary *loadings = check->whole->loadings;
+    size_t subjects = 0;
+    for (size_t i = 0; i < check->whole->loading_count; i++)
+        subjects += text_matches(rule->subject, loadings[i].name);
+    double fail_risk = risk_per_subject(check, subjects);
+    const struct summary *own = subjects ? head_on_its_own(check) : NULL;
+
+    for (size_t i = 0; i < check->whole->loading_count; i++) {
+        const char *name = loadings[i].name;
+        if (!text_matches(rule->subject, name))
+            continue;
+        const struct loading_summary *alone = own ? summary_find_loading(own, name) : NULL;
+        double ms = alone ? sample_median(alone->ms, own->run_count) : NAN;
+        hold_to_limits(check, arena_printf(check->arena, "The time to load %s, in ms,", name), "is",
+                       ms, ms, (const char *[]){ "", "" });
+        bool is_relative = check->compared && !isnan(rule->threshold_pct) &&
+                           summary_find_loading(&check->selection->base.whole, name);
+        const double *values = is_relative ? figures_of_loading(check->selection, name) : NULL;
+        if (values)
+            compare_time(check, arena_printf(check->arena, "The time to load %s", name), values,
+                         fail_risk);
+        if ((own && isnan(ms)) || (is_relative && !values))
+            UNDECIDED(check, CHANGE_THE_RULE, "Some runs have no time for the loading %s.", name);
+    }
+}
+
+/* A rule that names sections is theirs to check. The whole only sees that there is one. */
+static bool applies(struct rule_check *check)
+{
+    const struct selection *selection = check->selection;
+    const char *pattern = check->rule->section;
+    if (selection->section || !pattern)
+        return !selection->section || (pattern && text_matches(pattern, selection->section));
+    for (size_t i = 0; i < selection->section_count; i++)
+        if (text_matches(pattern, selection->sections[i].section))
+            return false;
+    note_unmatched(check, arena_printf(check->arena, "the section \"%s\"", pattern));
+    return false;
+}
+
 static void check_checksum_rule(struct rule_check *check)
 {
     if (!check->compared)
@@ -356,8 +408,9 @@ static void find_solo_runs(struct rule_check *check)
     if (input->schedule != SCHEDULE_LOCKSTEP && input->head.runs->schedule != SCHEDULE_LOCKSTEP) {
         check->solo = &selection->head.whole;
         check->solo_runs = input->head.runs;
-    } else if (input->solo_count && summary_make(selection->arena, input->solo, input->solo_count,
-                                                 selection->range.warmup, summary, &too_short)) {
+    } else if (input->solo_count &&
+               summary_of_range(selection->arena, input->solo, input->solo_count, check->range,
+                                summary, &too_short)) {
         check->solo = summary;
         check->solo_runs = input->solo;
     }
@@ -366,9 +419,8 @@ static void find_solo_runs(struct rule_check *check)
 struct rule_results rule_results_of(const struct selection *selection, bool compared)
 {
     static void (*const checks[])(struct rule_check *) = {
-        [RULE_FRAME] = check_frame_rule,
-        [RULE_BLOCK] = check_block_rule,
-        [RULE_COUNTER] = check_counter_rule,
+        [RULE_FRAME] = check_frame_rule,       [RULE_BLOCK] = check_block_rule,
+        [RULE_COUNTER] = check_counter_rule,   [RULE_LOADING] = check_loading_rule,
         [RULE_CHECKSUM] = check_checksum_rule,
     };
     struct rule_check check = { .selection = selection,
@@ -380,10 +432,12 @@ struct rule_results rule_results_of(const struct selection *selection, bool comp
     check.blocks = match_blocks(selection, &check.block_count);
     check.counters = match_counters(selection, &check.counter_count);
     check.whole = &selection->head.whole;
+    check.range = frame_range_whole(check.arena, selection->range);
     find_solo_runs(&check);
     for (size_t i = 0; i < selection->policy->rule_count; i++) {
         check.rule = &selection->policy->rules[i];
-        checks[check.rule->kind](&check);
+        if (applies(&check))
+            checks[check.rule->kind](&check);
     }
     return check.results;
 }

@@ -4,6 +4,7 @@
 #include "core/comparison/block_times.h"
 #include "core/run/gpu.h"
 #include "core/run/path.h"
+#include "core/run/sections.h"
 #include "core/stats/sample.h"
 
 #include <math.h>
@@ -113,18 +114,20 @@ static size_t shortest_run(const struct side *side)
     return shortest;
 }
 
-/* Base alone says how long the warmup is, or head could have its slow frames cut. The first frame
- * is always cut, since it belongs to the start-up. */
+/* Base alone says how long the warmup is, or head could have its slow frames cut. A frame of the
+ * start-up is cut too; and one that holds a loading even where a number is given. */
 static size_t choose_warmup(const struct selection *selection)
 {
     const struct comparison_input *input = selection->input;
-    if (input->policy.warmup != WARMUP_AUTO)
-        return input->policy.warmup;
     const struct selected_side *side = input->base.run_count ? &selection->base : &selection->head;
+    if (input->policy.warmup != WARMUP_AUTO)
+        return MAX(input->policy.warmup, (size_t)(run_frame_loads(side->runs, 0) ||
+                                                  run_frame_loads(input->head.runs, 0)));
     size_t warmup = side->given->summary && !input->policy.gate
                         ? side->given->summary->warmup_frames
                         : summary_detect_warmup(side->gated, side->count);
-    return MIN(MAX(warmup, 1), MIN(shortest_run(&input->base), shortest_run(&input->head)) - 1);
+    size_t last = MIN(shortest_run(&input->base), shortest_run(&input->head)) - 1;
+    return MIN(MAX(warmup, selection->startup_frames), last - MIN(input->policy.cooldown, last));
 }
 
 /* Outlines have lost their blocks, but the stored summary has what they came to. */
@@ -140,11 +143,11 @@ static bool summarise_side(const struct selection *selection, struct selected_si
                            struct error *err)
 {
     struct arena *arena = selection->arena;
-    struct frame_range range = selection->range, whole = { range.warmup, SIZE_MAX, range.refill };
+    struct frame_range range = selection->range, whole = frame_range_whole(arena, range);
     if (!summary_of_range(arena, side->runs, side->count, whole, &side->whole, err))
         return false;
     side->summary = side->whole;
-    if (range.end != SIZE_MAX &&
+    if (frame_range_is_cut(range) &&
         !summary_of_range(arena, side->runs, side->count, range, &side->summary, err))
         return false;
 
@@ -256,12 +259,11 @@ static bool check_sides(const struct comparison_input *input, struct error *err)
                 input->policy.gate);
 }
 
-bool selection_make(struct selection *selection, struct arena *arena,
-                    const struct comparison_input *input, struct caveats *caveats,
-                    struct error *err)
+struct selection selection_begin(struct arena *arena, const struct comparison_input *input,
+                                 struct caveats *caveats)
 {
     const struct side *base = &input->base, *head = &input->head;
-    *selection = (struct selection){
+    return (struct selection){
         .arena = arena,
         .input = input,
         .policy = &input->policy,
@@ -269,24 +271,44 @@ bool selection_make(struct selection *selection, struct arena *arena,
         .base = { base, base->runs, .count = base->run_count },
         .head = { head, head->runs, .count = head->run_count },
         .schedule = input->schedule,
+        .range = { .end = SIZE_MAX, .cooldown = input->policy.cooldown },
         .threshold_pct = fmax(input->policy.threshold_pct, input->policy.accepted.up_to_pct),
+        .risk_parts = 1,
     };
-    if (!check_sides(input, err))
-        return false;
-    selection->base.gated = gated_runs(selection, base);
-    selection->head.gated = gated_runs(selection, head);
-    selection->history_ms = input->policy.gate ? history_of_gate(selection) : NULL;
+}
+
+/* A loading that only head has keeps it from passing in any case. */
+static bool begins_with_startup(const struct selection *selection)
+{
+    const struct run *chooser = selection->base.count ? selection->base.runs : selection->head.runs;
+    return chooser->first_frame == 0 || run_frame_loads(chooser, 0) ||
+           run_frame_loads(selection->head.runs, 0);
+}
+
+static void choose_range(struct selection *selection)
+{
+    const struct side *base = &selection->input->base, *head = &selection->input->head;
+    struct frame_range *range = &selection->range;
+    selection->startup_frames = begins_with_startup(selection);
+    range->warmup = range->sections ? range->sections->warmup : choose_warmup(selection);
 
     /* A switch may disturb head for longer than base. That hides none of its frames, since the ends
      * of turns fall on other frames in each pair. */
-    selection->range = (struct frame_range){
-        .warmup = choose_warmup(selection),
-        .end = SIZE_MAX,
-        .refill = MAX(turns_refill_frames(base->runs, base->run_count),
-                      turns_refill_frames(head->runs, head->run_count)),
-    };
-    if (base->run_count) {
+    range->refill = MAX(turns_refill_frames(base->runs, base->run_count),
+                        turns_refill_frames(head->runs, head->run_count));
+    if (base->run_count && !selection->shares_no_section)
         select_lengths(selection);
+}
+
+bool selection_finish(struct selection *selection, struct error *err)
+{
+    const struct comparison_input *input = selection->input;
+    const struct side *base = &input->base, *head = &input->head;
+    selection->base.gated = gated_runs(selection, base);
+    selection->head.gated = gated_runs(selection, head);
+    selection->history_ms = input->policy.gate ? history_of_gate(selection) : NULL;
+    choose_range(selection);
+    if (base->run_count) {
         if (!summarise_side(selection, &selection->base, err))
             return fail_within(err, "base");
         selection->discounts_delays = select_delays(selection);
@@ -296,6 +318,16 @@ bool selection_make(struct selection *selection, struct arena *arena,
         return fail_within(err, "head");
     fill_times(selection, &selection->head);
     return true;
+}
+
+bool selection_make(struct selection *selection, struct arena *arena,
+                    const struct comparison_input *input, struct caveats *caveats,
+                    struct error *err)
+{
+    if (!check_sides(input, err))
+        return false;
+    *selection = selection_begin(arena, select_marks(arena, input, caveats), caveats);
+    return select_sections(selection, err) && selection_finish(selection, err);
 }
 
 const char *side_checksum(const struct selected_side *side)

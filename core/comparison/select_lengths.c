@@ -4,6 +4,8 @@
  * have are compared, and they cannot pass it. */
 #include "core/comparison/metric.h"
 
+#include "core/run/sections.h"
+
 #include <math.h>
 
 /* Counts, or durations, that lie within this share of each other are taken as equal. */
@@ -13,13 +15,14 @@ struct range {
     double least, most;
 };
 
-/* Of the time that each run's frames from `first` up to `end` take. */
+/* Of the time that each run's frames from `first` up to `end` take, without a loading. */
 static struct range durations_ns(const struct selected_side *side, size_t first, size_t end)
 {
     struct range range = { INFINITY, 0 };
     for (const struct run *run = side->runs; run < side->runs + side->count; run++) {
         double sum_ns = 0;
-        for (size_t frame = first; frame < MIN(end, run->frame_count); frame++)
+        for (size_t frame = MAX(first, (size_t)run_frame_loads(run, 0));
+             frame < MIN(end, run->frame_count); frame++)
             sum_ns += (double)run->frame_ns[frame];
         range = (struct range){ fmin(range.least, sum_ns), fmax(range.most, sum_ns) };
     }
@@ -99,20 +102,26 @@ void select_lengths(struct selection *selection)
     const struct selected_side *base = &selection->base, *head = &selection->head;
     struct range of_base = frame_counts(base), of_head = frame_counts(head);
     size_t shared = (size_t)fmin(of_base.least, of_head.least);
+    size_t cooldown = selection->range.cooldown;
+    if (selection->range.sections) { /* which have been selected, and say whether it is aligned */
+        if (selection->aligned && gap(of_base, of_head) > 0)
+            selection->range.end = shared;
+        return;
+    }
     selection->aligned = true;
-    if (gap(of_base, of_head) == 0 || shared <= selection->range.warmup)
+    if (gap(of_base, of_head) == 0 || shared <= selection->range.warmup + cooldown)
         return; /* in the second case, the summary will say which run is too short */
 
     if (differs_little(base, head)) {
-        selection->range.end = shared;
+        selection->range.end = shared - cooldown;
     } else if (has_fixed_duration(base, head) ||
                (of_base.least < of_base.most && varies_alike(selection))) {
         selection->aligned = false;
     } else {
-        selection->range.end = shared;
+        selection->range.end = shared - cooldown;
         caveats_add(arena, selection->caveats, CAVEAT_FRAME_COUNTS_DIFFER,
                     "Head played %s frames and base %s, so only the first %zu were compared.",
-                    count_text(arena, of_head), count_text(arena, of_base), shared);
+                    count_text(arena, of_head), count_text(arena, of_base), shared - cooldown);
     }
     if (!selection->aligned && selection->schedule == SCHEDULE_LOCKSTEP) {
         caveats_add(arena, selection->caveats, CAVEAT_FIXED_DURATION,

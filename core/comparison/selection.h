@@ -54,7 +54,15 @@ struct selection {
     bool is_filtered; /* only in a copy that figures_filter made */
 
     double threshold_pct;     /* on times: the policy's, or what was accepted */
-    const double *history_ms; /* of the gated block in each stored job; NULL without a gate */
+    const double *history_ms; /* of the gated block or the section in each stored job; or NULL */
+    size_t startup_frames;    /* the first, if it holds the start-up or a loading; or none */
+
+    /* The sections are judged beside the whole, and have half of its risk of a false failure. */
+    const char *section; /* NULL for the whole */
+    struct selection *sections;
+    size_t section_count;
+    double risk_parts; /* this selection has one of so many */
+    bool shares_no_section;
 };
 
 /* A base without runs is left empty. */
@@ -62,7 +70,17 @@ MUST_USE bool selection_make(struct selection *selection, struct arena *arena,
                              const struct comparison_input *input, struct caveats *caveats,
                              struct error *err);
 
-/* Parts of that. The first sets the end of the range and what follows from it. */
+/* Parts of that. Between the first two, select_sections may give the range its sections. */
+struct selection selection_begin(struct arena *arena, const struct comparison_input *input,
+                                 struct caveats *caveats);
+MUST_USE bool selection_finish(struct selection *selection, struct error *err);
+MUST_USE bool select_sections(struct selection *whole, struct error *err);
+
+/* Notes marks that differ from base's. Where the frames are the same, gives head base's marks. */
+const struct comparison_input *
+select_marks(struct arena *arena, const struct comparison_input *input, struct caveats *caveats);
+
+/* Sets the end of the range and what follows from it. */
 void select_lengths(struct selection *selection);
 bool select_delays(const struct selection *selection);
 

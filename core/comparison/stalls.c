@@ -44,7 +44,7 @@ struct search {
 
 static size_t run_end(const struct selection *selection, size_t index)
 {
-    return MIN(values_run(selection, index)->frame_count, selection->range.end);
+    return run_range_end(values_run(selection, index), selection->range);
 }
 
 static double usual_around(const double *ms, size_t first, size_t end, size_t frame)
@@ -72,17 +72,17 @@ static double *usual_ms(const struct search *search)
 
 /* A stall must show wherever it falls. So a frame at the end of a turn keeps its loss, less what
  * its place adds in most turns. */
-static void allow_for_turns(const struct search *search, struct turn_plan turns,
+static void allow_for_turns(const struct search *search, const struct run *run,
                             struct losses losses)
 {
+    struct turn_plan turns = run->turns;
     double *across = arena_array(search->selection->arena, double, losses.end);
-    size_t start = MAX(turns.first, search->first + 1) - 1;
+    size_t start = MAX(turns.first - MIN(run->first_frame, turns.first), search->first + 1) - 1;
     for (size_t first = start; first < MIN(start + turns.frames, losses.end); first++) {
         size_t count = 0;
         for (size_t i = first; i < losses.end; i += turns.frames)
             across[count++] = losses.ms[i];
-        if (count < FEWEST_TURNS ||
-            turns_spare_frame(turns, search->selection->range.refill, first))
+        if (count < FEWEST_TURNS || turns_spare_frame(run, search->selection->range.refill, first))
             continue;
         double added_ms = fmax(sample_median(across, count), 0);
         for (size_t i = first; i < losses.end; i += turns.frames)
@@ -115,7 +115,7 @@ static struct losses losses_of(const struct search *search, size_t index, const 
         losses.ms[frame] = ms[frame] / slowness - level;
         losses.limit_ms[frame] = fmax(own + fmax(own, least_ms), GROWTH * median_ms) - level;
     }
-    allow_for_turns(search, values_run(selection, index)->turns, losses);
+    allow_for_turns(search, values_run(selection, index), losses);
     return losses;
 }
 
@@ -352,13 +352,14 @@ struct metric stalls_of(const struct selection *selection, double *const *times_
     struct search search = {
         .selection = selection,
         .times_ms = times_ms,
-        .first = selection->policy->warmup == WARMUP_AUTO ? MIN(warmup, 1) : warmup,
+        .first = selection->policy->warmup == WARMUP_AUTO ? MIN(warmup, selection->startup_frames)
+                                                          : warmup,
         .end = SIZE_MAX,
         .base = { losses, selection->base.count },
         .head = { losses + selection->base.count, selection->head.count },
     };
     *stalls = (struct stall_changes){ 0 };
-    if (!selection->policy->judges_stalls)
+    if (!selection->policy->judges_stalls || selection->range.sections) /* which judge their own */
         return (struct metric){ 0 };
     for (size_t i = 0; i < runs; i++)
         search.end = MIN(search.end, run_end(selection, i));

@@ -31,6 +31,10 @@ double figures_mean_ms(const struct selection *selection, const struct selected_
 struct metric figures_change(const struct selection *selection, size_t figure, double threshold_pct,
                              double fail_risk);
 
+/* The values of a loading's time; NULL unless every run has it. */
+double *figures_of_loading(const struct selection *selection, const char *name);
+struct loading_changes loading_changes_of(const struct selection *selection, bool compared);
+
 /* `times_ms` has every frame of base's runs and then of head's. A stall loses `least_ms` or more.
  * The search gets that `share` of the risk for stalls. */
 struct metric stalls_of(const struct selection *selection, double *const *times_ms, double least_ms,
@@ -58,7 +62,8 @@ void caveats_of_notes(const struct selection *selection);
  * verdict to fail a pull request. */
 bool caveats_of_builds(const struct selection *selection);
 
-/* How the sides differ besides the change under test, and where the evidence is thin. */
+/* Where the evidence is thin; and how the sides differ besides the change under test. */
+void caveats_of_evidence(const struct selection *selection);
 void caveats_of_runs(const struct selection *selection);
 void caveats_of_inferred_frames(const struct selection *selection,
                                 const struct counter_changes *counters);
@@ -84,6 +89,10 @@ void decide_metrics(const struct selection *selection, struct metric metrics[MET
  * and moves the culprit to the front of its blocks. */
 void decide(const struct selection *selection, struct comparison *comparison,
             struct mismatch mismatch);
+
+/* Once the whole and each of its sections have been through that: gives the whole the worst of
+ * their decisions, and their caveats, rules and stalls. */
+void decide_sections(struct arena *arena, struct comparison *whole);
 
 /* Part of decide: the row that clearly holds most of a rise of `rise_ms` a frame; NULL if none
  * does. */

@@ -33,7 +33,7 @@ static const struct block_summary *find_culprit(const struct selection *selectio
 
 struct warmup_change warmup_change_of(const struct selection *selection, struct metric metric)
 {
-    if (selection->range.warmup == 0)
+    if (selection->base.summary.frame.warmup_ms == 0)
         return (struct warmup_change){ 0 };
     double base_ms = selection->base.summary.frame.warmup_ms;
     struct warmup_change warmup = {

@@ -43,6 +43,8 @@ json_t *policy_to_json(const struct policy *policy)
     json_object_set_new(object, "warmup",
                         policy->warmup == WARMUP_AUTO ? json_string("auto")
                                                       : json_count(policy->warmup));
+    if (policy->cooldown)
+        json_object_set_new(object, "cooldown", json_count(policy->cooldown));
     if (policy->budget_ms > 0)
         json_object_set_new(object, "budget_ms", json_figure(policy->budget_ms));
     if (policy->gate)
@@ -151,6 +153,7 @@ bool policy_from_json(struct arena *arena, const json_t *object, struct policy *
     const struct field fields[] = {
         { "threshold_pct", .number = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
         { "warmup", .any = &found.warmup },
+        { "cooldown", .count = &policy->cooldown, .max = RUN_MAX_FRAMES },
         { "budget_ms", .number = &policy->budget_ms },
         { "gate", .text = &policy->gate, .max = POLICY_MAX_TEXT_BYTES },
         { "stalls", .flag = &policy->judges_stalls },

@@ -15,6 +15,7 @@ enum rule_kind {
     RULE_FRAME,
     RULE_BLOCK,
     RULE_COUNTER,
+    RULE_LOADING,
     RULE_CHECKSUM, /* the sides' output must match; it has no subject or limits */
 };
 
@@ -23,12 +24,14 @@ struct rule {
     enum rule_kind kind;
 
     /* A figure of the frame, such as p99_ms; or a pattern, in which `*` stands for any text, of
-     * counters' names or of blocks written `path` or `thread:path`. */
+     * counters' or loadings' names or of blocks written `path` or `thread:path`. */
     const char *subject;
 
     /* NaN for none. */
     double threshold_pct, max_fall_pct; /* on the rise, and on the fall, from base */
     double max, min;                    /* on head's own value */
+
+    const char *section; /* a pattern of the sections that it holds in; NULL for the whole */
 };
 
 /* Applies to a block and to everything inside it. */
@@ -60,6 +63,7 @@ struct acceptance {
 struct policy {
     double threshold_pct; /* above zero */
     size_t warmup;        /* frames, or WARMUP_AUTO */
+    size_t cooldown;      /* frames */
     double budget_ms;     /* frames slower than this are counted; 0 for no count */
     const char *gate;     /* a block whose total time is judged in place of the frame's, written
                              `path` or `thread:path`; NULL for the frame */

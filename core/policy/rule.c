@@ -9,10 +9,8 @@
 #include <math.h>
 
 static const char *const kind_names[] = {
-    [RULE_FRAME] = "frame",
-    [RULE_BLOCK] = "block",
-    [RULE_COUNTER] = "counter",
-    [RULE_CHECKSUM] = "checksum",
+    [RULE_FRAME] = "frame",     [RULE_BLOCK] = "block",       [RULE_COUNTER] = "counter",
+    [RULE_LOADING] = "loading", [RULE_CHECKSUM] = "checksum",
 };
 
 /* Rules, like documents, give the slowest frames as a rate. */
@@ -46,7 +44,7 @@ double rule_figure(const struct rule *rule, const struct frame_figures *figures)
 
 bool rule_needs_solo_runs(const struct rule *rule)
 {
-    bool is_time = rule->kind == RULE_BLOCK ||
+    bool is_time = rule->kind == RULE_BLOCK || rule->kind == RULE_LOADING ||
                    (rule->kind == RULE_FRAME && !text_ends_with(rule->subject, "_mib"));
     return is_time && !(isnan(rule->max) && isnan(rule->min));
 }
@@ -64,6 +62,11 @@ static bool check_figure(struct arena *arena, const struct rule *rule, struct er
 
 static bool check_limits(struct arena *arena, const struct rule *rule, struct error *err)
 {
+    bool is_of_run = rule->kind >= RULE_LOADING ||
+                     (rule->kind == RULE_FRAME && figure_is_of_run(figure_named(rule->subject)));
+    if (rule->section && is_of_run)
+        return fail(err, ERR_INPUT, "\"%s\" is measured once a run, so its rule takes no section",
+                    rule->kind == RULE_FRAME ? rule->subject : kind_names[rule->kind]);
     if (rule->kind == RULE_CHECKSUM)
         return !rule_has_limit(rule) || fail(err, ERR_INPUT, "a checksum rule takes no limit");
     if (rule->kind == RULE_FRAME && !check_figure(arena, rule, err))
@@ -82,7 +85,7 @@ static bool check_limits(struct arena *arena, const struct rule *rule, struct er
 
 struct rule rule_empty(void)
 {
-    return (struct rule){ RULE_CHECKSUM, NULL, NAN, NAN, NAN, NAN };
+    return (struct rule){ RULE_CHECKSUM, NULL, NAN, NAN, NAN, NAN, NULL };
 }
 
 bool rule_has_limit(const struct rule *rule)
@@ -114,6 +117,8 @@ bool rule_from_json(struct arena *arena, const json_t *object, struct rule *rule
         { "frame", .text = &subjects[RULE_FRAME], .max = POLICY_MAX_TEXT_BYTES },
         { "block", .text = &subjects[RULE_BLOCK], .max = POLICY_MAX_TEXT_BYTES },
         { "counter", .text = &subjects[RULE_COUNTER], .max = POLICY_MAX_TEXT_BYTES },
+        { "loading", .text = &subjects[RULE_LOADING], .max = POLICY_MAX_TEXT_BYTES },
+        { "section", .text = &rule->section, .max = POLICY_MAX_TEXT_BYTES },
         { "checksum", .flag = &checksum },
         { "threshold_pct", .number = &rule->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
         { "max_fall_pct", .number = &rule->max_fall_pct, .max = 100 },
@@ -124,9 +129,9 @@ bool rule_from_json(struct arena *arena, const json_t *object, struct rule *rule
         return false;
 
     if (!rule_choose_subject(rule, subjects, checksum))
-        return fail(
-            err, ERR_INPUT,
-            "a rule names exactly one of \"frame\", \"block\", \"counter\" and \"checksum\"");
+        return fail(err, ERR_INPUT,
+                    "a rule names exactly one of \"frame\", \"block\", \"counter\", \"loading\" "
+                    "and \"checksum\"");
     return check_limits(arena, rule, err);
 }
 
@@ -135,6 +140,8 @@ json_t *rule_to_json(const struct rule *rule)
     json_t *object =
         json_pack("{s:o}", kind_names[rule->kind],
                   rule->kind == RULE_CHECKSUM ? json_true() : json_text(rule->subject));
+    if (rule->section)
+        json_object_set_new(object, "section", json_text(rule->section));
     const char *const names[] = { "threshold_pct", "max_fall_pct", "max", "min" };
     const double limits[] = { rule->threshold_pct, rule->max_fall_pct, rule->max, rule->min };
     for (size_t i = 0; i < COUNT(limits); i++)

@@ -11,6 +11,8 @@
 #define MAX_STALLS 5
 #define MAX_COUNTERS 8
 #define MAX_RULES 10
+#define MAX_SECTIONS 12
+#define MAX_SECTION_WIDTH 32
 
 struct findings {
     struct arena *arena;
@@ -82,8 +84,13 @@ const char *words_method(struct arena *arena, const struct comparison *compariso
         buffer_printf(&out, "%zu and %zu run%s", comparison->base.runs, runs, text_plural(runs));
     else
         buffer_printf(&out, "%zu run%s", runs, text_plural(runs));
-    buffer_printf(&out, " × %zu frames", frames - MIN(frames, warmup));
-    if (warmup > 0)
+    size_t sections = comparison->section_count;
+    buffer_printf(&out, " × %zu frames",
+                  comparison->measured_frames ? comparison->measured_frames
+                                              : frames - MIN(frames, warmup));
+    if (sections)
+        buffer_printf(&out, " in %zu section%s", sections, text_plural(sections));
+    else if (warmup > 0)
         buffer_printf(&out, " (%zu warmup)", warmup);
     return buffer_finish(&out, arena);
 }
@@ -109,6 +116,8 @@ static void add_times(struct findings *findings, const struct comparison *compar
     struct arena *arena = findings->arena;
     const struct frame_change *frame = &comparison->frame;
     const struct metric *metrics = comparison->metrics;
+    if (comparison->section)
+        add(findings, "in section", "%s", text_printable(arena, comparison->section));
     if (comparison->gate)
         add(findings, "gated block", "%s", text_printable(arena, comparison->gate));
     add(findings, comparison->gate ? "its time" : "frame time", "%s    %s    threshold %g%%",
@@ -132,6 +141,72 @@ static void add_times(struct findings *findings, const struct comparison *compar
         add(findings, "with slack", "%s on %s",
             words_change(arena, metrics[METRIC_THREADS].percent),
             text_printable(arena, work->slack_thread));
+}
+
+static const char *padded(struct arena *arena, const char *text, size_t width)
+{
+    return arena_printf(arena, "%s%*s", text, (int)(width - MIN(width, text_length(text))), "");
+}
+
+static const char *section_name(struct arena *arena, const char *name)
+{
+    return text_head(arena, text_printable(arena, name ? name : "all together"), MAX_SECTION_WIDTH);
+}
+
+static void add_section(struct findings *findings, const char *label, size_t width,
+                        const struct comparison *one)
+{
+    struct arena *arena = findings->arena;
+    const char *name = padded(arena, section_name(arena, one->section), width);
+    enum verdict verdict = one->decision.verdict;
+    if (one->compared)
+        add(findings, label, "%s  %s    %s    %s", name,
+            from_to(arena, one->frame.base_ms, one->frame.head_ms),
+            words_change(arena, one->frame.percent),
+            one->section && verdict != VERDICT_PASS ? words_verdict(verdict) : "");
+    else
+        add(findings, label, "%s  %s in head", name, words_ms(arena, one->head.frame.mean_ms));
+}
+
+/* Of many, those that did not pass come before any that did. */
+static void add_sections(struct findings *findings, const struct comparison *whole)
+{
+    const struct comparison *sections = whole->sections, *end = sections + whole->section_count;
+    bool with_whole = whole->decision.section && whole->section_count > 1;
+    size_t width = with_whole ? text_length(section_name(findings->arena, NULL)) : 0;
+    size_t room = MAX_SECTIONS, shown = 0;
+    for (const struct comparison *one = sections; one < end; one++) {
+        width = MAX(width, text_length(section_name(findings->arena, one->section)));
+        room -= room > 0 && one->decision.verdict > VERDICT_PASS;
+    }
+    for (const struct comparison *one = sections; one < end && shown < MAX_SECTIONS; one++) {
+        bool passed = one->decision.verdict <= VERDICT_PASS;
+        if (!passed || room > 0)
+            add_section(findings, shown++ ? "" : "sections", width, one);
+        room -= passed && room > 0;
+    }
+    if (shown < whole->section_count)
+        add(findings, "", "and %zu more", whole->section_count - shown);
+    if (with_whole)
+        add_section(findings, "", width, whole);
+}
+
+static void add_loadings(struct findings *findings, const struct loading_changes *loadings)
+{
+    struct arena *arena = findings->arena;
+    for (size_t i = 0; i < MIN(loadings->count, MAX_SECTIONS); i++) {
+        const struct loading_change *one = &loadings->items[i];
+        const char *label = i ? "" : "loading", *name = section_name(arena, one->name);
+        if (one->metric.movement == MOVEMENT_ROSE || one->metric.movement == MOVEMENT_FELL)
+            add(findings, label, "%s  %s    %s", name, from_to(arena, one->base_ms, one->head_ms),
+                words_change(arena, one->metric.percent));
+        else if (isfinite(one->base_ms))
+            add(findings, label, "%s  %s, no clear change", name, words_ms(arena, one->base_ms));
+        else
+            add(findings, label, "%s  %s in head", name, words_ms(arena, one->head_ms));
+    }
+    if (loadings->count > MAX_SECTIONS)
+        add(findings, "", "and %zu more", loadings->count - MAX_SECTIONS);
 }
 
 /* "base → head", or head's alone when there is no base. */
@@ -333,14 +408,17 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
                                size_t *count)
 {
     struct findings findings = { .arena = arena };
-    if (comparison->compared)
-        add_times(&findings, comparison);
+    const struct comparison *deciding = comparison_deciding(comparison);
+    if (deciding->compared)
+        add_times(&findings, deciding);
+    add_sections(&findings, comparison);
+    add_loadings(&findings, &comparison->loadings);
     add_figures(&findings, comparison);
     add_own_figures(&findings, comparison);
     if (comparison->compared)
         add_stalls(&findings, comparison);
-    add_warmup(&findings, comparison);
-    add_counters(&findings, &comparison->counters);
+    add_warmup(&findings, deciding);
+    add_counters(&findings, &deciding->counters);
     add_rules(&findings, comparison);
     for (size_t i = 0; i < comparison->largest_blocks.count; i++) {
         const struct block_time *block = &comparison->largest_blocks.items[i];
@@ -348,10 +426,10 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
             text_printable(arena, block_name_text(arena, block->name)));
     }
 
-    const struct block_change *first = comparison->blocks.items;
-    if (comparison->decision.culprit.block.path && comparison->blocks.count && first->source)
+    const struct block_change *first = deciding->blocks.items;
+    if (comparison->decision.culprit.block.path && deciding->blocks.count && first->source)
         add(&findings, "block begins", "%s", text_printable(arena, first->source));
-    const char *limiting = comparison->blocks.limiting_thread;
+    const char *limiting = deciding->blocks.limiting_thread;
     if (limiting && role_is_gpu(limiting))
         add(&findings, "limited by", "the GPU%s",
             text_equal(limiting, GPU_ROLE)
@@ -403,8 +481,9 @@ struct block_row *words_block_rows(struct arena *arena, const struct comparison 
     size_t left_out = 0;
     *count = 0;
 
-    for (size_t i = 0; i < comparison->blocks.count; i++) {
-        const struct block_change *block = &comparison->blocks.items[i];
+    const struct block_changes *blocks = &comparison_deciding(comparison)->blocks;
+    for (size_t i = 0; i < blocks->count; i++) {
+        const struct block_change *block = &blocks->items[i];
         if (block->status == STATUS_UNCLEAR && !block->calls_changed)
             unclear += !block->outside;
         else if (*count == limit)

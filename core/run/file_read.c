@@ -6,14 +6,16 @@
 #include "core/run/identity.h"
 #include "core/run/path.h"
 #include "core/run/profile.h"
+#include "core/run/sections.h"
 #include "core/run/series.h"
 
 #include <string.h>
 
-/* A block takes at most eleven values, a counter or a log message five, and a note three. */
+/* A block takes at most eleven values, a counter, a log message or a section five, and a note
+ * three. */
 #define MANIFEST_MAX_VALUES                                                                        \
     (RUN_MAX_BLOCKS * 11 + PROFILE_MAX_PLACES * 5 + PROFILE_MAX_STACKS * 6 +                       \
-     (RUN_MAX_COUNTERS + RUN_MAX_LOGS) * 5 + RUN_MAX_NOTES * 3 + 1000)
+     (RUN_MAX_COUNTERS + RUN_MAX_LOGS + RUN_MAX_SECTIONS + 1) * 5 + RUN_MAX_NOTES * 3 + 1000)
 
 struct reader {
     struct arena *arena;
@@ -163,11 +165,31 @@ static bool read_logs(struct reader *reader, const json_t *array)
     return true;
 }
 
+static bool read_sections(struct reader *reader, const json_t *array)
+{
+    struct run *run = reader->run;
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        struct run_section *section = arena_push(reader->arena, run->sections, run->section_count);
+        size_t loading_ns = SIZE_MAX;
+        const struct field fields[] = {
+            { "name", .text = &section->name, .required = true },
+            { "frame", .count = &section->first_frame, .max = RUN_MAX_FRAMES, .required = true },
+            { "loading_ns", .count = &loading_ns, .max = (double)RUN_MAX_TIME_NS },
+        };
+        if (!fields_read_known(reader->arena, json_array_get(array, i), fields, COUNT(fields),
+                               reader->err))
+            return fail_within(reader->err, "section %zu", i + 1);
+        section->is_loading = loading_ns != SIZE_MAX;
+        section->ns = section->is_loading ? (int64_t)loading_ns : 0;
+    }
+    return run_check_sections(run, reader->err);
+}
+
 static bool read_manifest(struct reader *reader, const json_t *manifest)
 {
     struct run *run = reader->run;
     struct {
-        json_t *source, *build, *machine, *notes, *blocks, *counters, *logs, *profile;
+        json_t *source, *build, *machine, *notes, *blocks, *counters, *logs, *profile, *sections;
         json_t *frame_ns, *cpu_ns, *main_cpu_ns, *delay_ns, *checksums;
         int schedule, side;
         size_t startup_ns, shutdown_ns;
@@ -199,6 +221,7 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         { "counters", .array = &found.counters, .max = RUN_MAX_COUNTERS },
         { "profile", .object = &found.profile },
         { "logs", .array = &found.logs, .max = RUN_MAX_LOGS },
+        { "sections", .array = &found.sections, .max = RUN_MAX_SECTIONS + 1 },
     };
     struct arena *arena = reader->arena;
     if (!fields_read_known(arena, manifest, fields, COUNT(fields), reader->err))
@@ -222,7 +245,7 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
            read_per_frame(reader, "delays", found.delay_ns, &run->delay_ns) &&
            read_per_frame(reader, "checksums", found.checksums, &run->checksums) &&
            read_blocks(reader, found.blocks) && read_counters(reader, found.counters) &&
-           read_logs(reader, found.logs);
+           read_logs(reader, found.logs) && read_sections(reader, found.sections);
 }
 
 static bool check_series(const struct run *run, const struct series_kind *kind,

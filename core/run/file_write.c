@@ -77,6 +77,18 @@ static json_t *put_logs(const struct run *run)
     return logs;
 }
 
+static json_t *put_sections(const struct run *run)
+{
+    json_t *sections = json_array();
+    for (const struct run_section *one = run->sections; one < run->sections + run->section_count;
+         one++)
+        json_array_append_new(sections,
+                              json_pack("{s:o, s:o, s:o*}", "name", json_text(one->name), "frame",
+                                        json_count(one->first_frame), "loading_ns",
+                                        one->is_loading ? json_integer(one->ns) : NULL));
+    return sections;
+}
+
 static json_t *put_run(struct writer *writer, const struct run *run)
 {
     json_t *manifest = json_object();
@@ -115,6 +127,8 @@ static json_t *put_run(struct writer *writer, const struct run *run)
         profile_fields(codec_object((struct codec){ .json = manifest }, "profile"), run->profile);
     if (run->log_count)
         json_object_set_new(manifest, "logs", put_logs(run));
+    if (run->section_count)
+        json_object_set_new(manifest, "sections", put_sections(run));
     return manifest;
 }
 

@@ -13,6 +13,7 @@
 #define RUN_MAX_MANIFEST_BYTES ((size_t)32 << 20)
 #define RUN_MAX_DEPTH 256
 #define RUN_MAX_NAME_BYTES 4096
+#define RUN_MAX_SECTIONS 100 /* marks, of sections and loadings together */
 #define RUN_MAX_NOTES 1000
 #define RUN_MAX_LOGS 10000
 #define RUN_MAX_LOG_BYTES 1024
@@ -144,8 +145,18 @@ struct turn_plan {
     size_t first, frames;
 };
 
+/* The frames from `first_frame` up to the next one's; or a loading, which is a part of that frame
+ * or comes after the last. sections.h has more. */
+struct run_section {
+    const char *name; /* no other of its kind has it */
+    bool is_loading;
+    size_t first_frame;
+    int64_t ns; /* that a loading took */
+};
+
 struct run {
     size_t frame_count;
+    size_t first_frame; /* in the run that this is a section of */
     const int64_t *frame_ns;
 
     /* More about each frame. Any of these may be NULL. */
@@ -160,6 +171,8 @@ struct run {
     size_t gpu_memory_bytes;  /* the most that the program had allocated */
     struct profile *profile;  /* NULL unless the run was sampled */
 
+    struct run_section *sections; /* in order; with any, every frame is in one */
+    size_t section_count;
     struct block *blocks; /* ordered by block_order */
     size_t block_count;
     struct counter *counters; /* ordered by name */

@@ -131,8 +131,7 @@ bool series_decode(struct arena *arena, const struct series_kind *kind, struct b
     return true;
 }
 
-/* For the segments of a valid run. */
-static struct row *unpack(struct arena *scratch, const struct series_kind *kind,
+struct row *series_unpack(struct arena *scratch, const struct series_kind *kind,
                           struct bytes segment, size_t *count)
 {
     struct row *rows;
@@ -145,7 +144,7 @@ static struct row *unpack(struct arena *scratch, const struct series_kind *kind,
 struct cell *block_cells(struct arena *arena, const struct block *block, size_t *count)
 {
     struct arena scratch = { 0 };
-    const struct row *rows = unpack(&scratch, &series_cells, block->cells, count);
+    const struct row *rows = series_unpack(&scratch, &series_cells, block->cells, count);
     struct cell *cells = arena_array(arena, struct cell, *count);
     for (size_t i = 0; i < *count; i++)
         cells[i] = row_to_cell(rows[i]);
@@ -156,7 +155,7 @@ struct cell *block_cells(struct arena *arena, const struct block *block, size_t 
 struct span *block_spans(struct arena *arena, const struct block *block, size_t *count)
 {
     struct arena scratch = { 0 };
-    const struct row *rows = unpack(&scratch, &series_spans, block->spans, count);
+    const struct row *rows = series_unpack(&scratch, &series_spans, block->spans, count);
     struct span *spans = arena_array(arena, struct span, *count);
     for (size_t i = 0; i < *count; i++)
         spans[i] = (struct span){
@@ -171,7 +170,7 @@ struct span *block_spans(struct arena *arena, const struct block *block, size_t 
 struct reading *counter_readings(struct arena *arena, const struct counter *counter, size_t *count)
 {
     struct arena scratch = { 0 };
-    const struct row *rows = unpack(&scratch, &series_readings, counter->readings, count);
+    const struct row *rows = series_unpack(&scratch, &series_readings, counter->readings, count);
     struct reading *readings = arena_array(arena, struct reading, *count);
     for (size_t i = 0; i < *count; i++)
         readings[i] = row_to_reading(rows[i]);

@@ -44,4 +44,8 @@ MUST_USE bool series_decode(struct arena *arena, const struct series_kind *kind,
                             struct bytes segment, size_t frame_count, struct row **rows,
                             size_t *count, struct error *err);
 
+/* For the segments of a valid run. */
+struct row *series_unpack(struct arena *scratch, const struct series_kind *kind,
+                          struct bytes segment, size_t *count);
+
 #endif

@@ -4,11 +4,12 @@
 #include "core/base/text.h"
 #include "core/run/gpu.h"
 #include "core/run/path.h"
+#include "core/run/regroup.h"
+#include "core/run/sections.h"
 #include "core/run/series.h"
 #include "core/stats/frames.h"
 #include "core/stats/sample.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,41 +32,6 @@ const char *const block_measure_names[BLOCK_MEASURE_COUNT] = {
 const char *const counter_measure_names[COUNTER_MEASURE_COUNT] = { "mean", "per_frame", "min",
                                                                    "max" };
 
-double *run_frames_ms(struct arena *arena, const struct run *run)
-{
-    double *times = arena_array(arena, double, run->frame_count);
-    for (size_t frame = 0; frame < run->frame_count; frame++)
-        times[frame] = (double)run->frame_ns[frame] / NS_PER_MS;
-    return times;
-}
-
-/* Warmup repeats in every run, while noise only adds time here and there. So it is looked for in
- * each frame's lower quartile over the runs, with every run scaled to its own speed. */
-size_t summary_detect_warmup(const struct run *runs, size_t run_count)
-{
-    struct arena scratch = { 0 };
-    size_t shortest = run_count ? SIZE_MAX : 0;
-    double *speeds = arena_array(&scratch, double, run_count);
-    for (size_t i = 0; i < run_count; i++) {
-        struct arena frames = { 0 };
-        double median = sample_median(run_frames_ms(&frames, &runs[i]), runs[i].frame_count);
-        arena_free(&frames);
-        speeds[i] = median > 0 ? 1 / median : 1;
-        shortest = MIN(shortest, runs[i].frame_count);
-    }
-
-    double *profile = arena_array(&scratch, double, shortest);
-    double *across = arena_array(&scratch, double, run_count);
-    for (size_t frame = 0; frame < shortest; frame++) {
-        for (size_t i = 0; i < run_count; i++)
-            across[i] = (double)runs[i].frame_ns[frame] * speeds[i];
-        profile[frame] = sample_quantile(across, run_count, 0.25);
-    }
-    size_t warmup = frames_warmup(profile, shortest);
-    arena_free(&scratch);
-    return warmup;
-}
-
 double run_counted_mean_ms(const struct run *run, const int64_t *times_ns, const double *counted_ms)
 {
     double sum_ns = 0, count = 0;
@@ -76,16 +42,34 @@ double run_counted_mean_ms(const struct run *run, const int64_t *times_ns, const
     return times_ns ? sum_ns / NS_PER_MS / count : NAN;
 }
 
-static struct frame_figures figures_of(const struct run *run, struct frame_range range)
+/* The frames of one run that count. */
+struct counted {
+    const struct run *run;
+    const double *ms;
+    const uint8_t *uses;
+    size_t count; /* of those, the ones in which a role was timed */
+};
+
+static struct counted counted_of(struct arena *arena, const struct run *run,
+                                 struct frame_range range)
+{
+    return (struct counted){ run, run_counted_ms(arena, run, range),
+                             run_frame_uses(arena, run, range), 0 };
+}
+
+/* Of the frames from `first` up to `end`, of which one at least counts. */
+static struct frame_figures figures_of(struct counted counted, size_t first, size_t end)
 {
     struct arena scratch = { 0 };
-    const double *all = run_frames_ms(&scratch, run);
-    const double *counted = run_counted_ms(&scratch, run, range);
-    double *measured = arena_array(&scratch, double, run->frame_count);
-    size_t count = 0, warmup = range.warmup;
-    for (size_t frame = 0; frame < run->frame_count; frame++)
-        if (!isnan(counted[frame]))
-            measured[count++] = counted[frame];
+    const struct run part = run_frames_between(counted.run, first, end);
+    const struct run *run = end - first == counted.run->frame_count ? counted.run : &part;
+    double *measured = arena_array(&scratch, double, end - first), warmup_ns = 0;
+    size_t count = 0;
+    for (size_t frame = first; frame < end; frame++) {
+        warmup_ns += counted.uses[frame] == FRAME_WARMUP ? (double)counted.run->frame_ns[frame] : 0;
+        if (!isnan(counted.ms[frame]))
+            measured[count++] = counted.ms[frame];
+    }
 
     size_t hitches = 0;
     for (size_t frame = 0; frame < count; frame++)
@@ -101,8 +85,8 @@ static struct frame_figures figures_of(const struct run *run, struct frame_range
         .max_ms = sorted[count - 1],
         .slowest_1pct_ms = sample_mean(sorted + count - slowest, slowest),
         .hitch_pct = 100.0 * (double)hitches / (double)count,
-        .warmup_ms = warmup ? sample_mean(all, warmup) * (double)warmup : 0,
-        .cpu_ms = run_counted_mean_ms(run, run->cpu_ns, counted),
+        .warmup_ms = warmup_ns / NS_PER_MS,
+        .cpu_ms = run_counted_mean_ms(run, run->cpu_ns, counted.ms + first),
         .peak_memory_mib =
             run->peak_memory_bytes ? (double)run->peak_memory_bytes / BYTES_PER_MIB : NAN,
         .startup_ms = run->startup_ns ? (double)run->startup_ns / NS_PER_MS : NAN,
@@ -142,26 +126,19 @@ static double *absent_in_every_run(struct arena *arena, const struct summary *su
     return values;
 }
 
-/* The frames of one run that count, as run_counted_ms gives them. */
-struct counted {
-    const double *ms;
-    size_t frames, warmup;
-    size_t count; /* of those, the ones in which a role was timed */
-};
-
 static bool summarise_block(struct block_summary *summary, size_t run_number,
                             const struct block *block, struct counted counted, struct error *err)
 {
     struct arena scratch = { 0 };
     struct row *rows = NULL;
     size_t count = 0;
-    bool ok =
-        series_decode(&scratch, &series_cells, block->cells, counted.frames, &rows, &count, err);
+    bool ok = series_decode(&scratch, &series_cells, block->cells, counted.run->frame_count, &rows,
+                            &count, err);
 
     double sums[BLOCK_MEASURE_COUNT] = { 0 };
     for (size_t i = 0; ok && i < count; i++) {
         struct cell cell = row_to_cell(rows[i]);
-        if (cell.frame < counted.warmup) {
+        if (counted.uses[cell.frame] == FRAME_WARMUP) {
             sums[BLOCK_WARMUP_SELF_MS] += cell_measure(cell, BLOCK_WARMUP_SELF_MS);
         } else if (!isnan(counted.ms[cell.frame])) {
 #pragma GCC unroll 8 /* which keeps the sums in registers */
@@ -247,8 +224,7 @@ static bool summarise_blocks(struct arena *arena, const struct run *runs, struct
     bool ok = true;
     for (size_t i = 0; ok && i < summary->run_count; i++) {
         struct arena scratch = { 0 };
-        struct counted counted = { run_counted_ms(&scratch, &runs[i], range), runs[i].frame_count,
-                                   range.warmup, 0 };
+        struct counted counted = counted_of(&scratch, &runs[i], range);
         for (size_t b = 0; ok && b < runs[i].block_count; b++) {
             const struct block *block = &runs[i].blocks[b];
             if (b == 0 || !text_equal(block->thread, block[-1].thread))
@@ -267,7 +243,7 @@ static bool summarise_blocks(struct arena *arena, const struct run *runs, struct
 }
 
 static void summarise_counter(struct counter_summary *summary, size_t run_number,
-                              const struct counter *counter, size_t warmup, size_t end)
+                              const struct counter *counter, const uint8_t *uses, size_t frames)
 {
     struct arena scratch = { 0 };
     size_t count;
@@ -276,7 +252,7 @@ static void summarise_counter(struct counter_summary *summary, size_t run_number
     double sum = 0, min = NAN, max = NAN;
     size_t measured = 0;
     for (size_t i = 0; i < count; i++) {
-        if (readings[i].frame >= warmup && readings[i].frame < end) {
+        if (uses[readings[i].frame] == FRAME_MEASURED) {
             sum += readings[i].value;
             min = fmin(min, readings[i].value);
             max = fmax(max, readings[i].value);
@@ -289,7 +265,7 @@ static void summarise_counter(struct counter_summary *summary, size_t run_number
     summary->values[COUNTER_MAX][run_number] = max;
     if (measured && isfinite(sum)) {
         summary->values[COUNTER_MEAN][run_number] = sum / (double)measured;
-        summary->values[COUNTER_PER_FRAME][run_number] = sum / (double)(end - warmup);
+        summary->values[COUNTER_PER_FRAME][run_number] = sum / (double)frames;
     }
 }
 
@@ -299,11 +275,14 @@ static int counter_summary_compare(const void *a, const void *b)
                   ((const struct counter_summary *)b)->name);
 }
 
-static void summarise_counters(struct arena *arena, const struct run *runs, size_t end,
-                               struct summary *summary)
+static void summarise_counters(struct arena *arena, const struct run *runs,
+                               struct frame_range range, struct summary *summary)
 {
     struct table numbers = { 0 };
     for (size_t i = 0; i < summary->run_count; i++) {
+        struct arena scratch = { 0 };
+        const uint8_t *uses = run_frame_uses(&scratch, &runs[i], range);
+        size_t frames = run_measured_frames(&runs[i], range);
         for (size_t c = 0; c < runs[i].counter_count; c++) {
             const struct counter *counter = &runs[i].counters[c];
             size_t number =
@@ -318,46 +297,109 @@ static void summarise_counters(struct arena *arena, const struct run *runs, size
                 for (enum counter_measure measure = 0; measure < COUNTER_MEASURE_COUNT; measure++)
                     added->values[measure] = absent_in_every_run(arena, summary);
             }
-            summarise_counter(&summary->counters[number], i, counter, summary->warmup_frames,
-                              MIN(runs[i].frame_count, end));
+            summarise_counter(&summary->counters[number], i, counter, uses, frames);
         }
+        arena_free(&scratch);
     }
     if (summary->counter_count)
         qsort(summary->counters, summary->counter_count, sizeof *summary->counters,
               counter_summary_compare);
 }
 
+static void summarise_loadings(struct arena *arena, const struct run *runs, struct summary *summary)
+{
+    for (size_t i = 0; summary->run_count && i < runs->section_count; i++) {
+        if (!runs->sections[i].is_loading)
+            continue;
+        struct loading_summary loading = { runs->sections[i].name,
+                                           absent_in_every_run(arena, summary) };
+        for (size_t run = 0; run < summary->run_count; run++) {
+            const struct run_section *own = run_find_section(&runs[run], loading.name, true);
+            loading.ms[run] = own && own->ns ? (double)own->ns / NS_PER_MS : NAN;
+        }
+        *arena_push(arena, summary->loadings, summary->loading_count) = loading;
+    }
+}
+
+const struct loading_summary *summary_find_loading(const struct summary *summary, const char *name)
+{
+    for (size_t i = 0; i < summary->loading_count; i++)
+        if (text_equal(summary->loadings[i].name, name))
+            return &summary->loadings[i];
+    return NULL;
+}
+
+static bool fail_for_length(struct arena *arena, const struct run *run, size_t number,
+                            struct frame_range range, size_t index, struct error *err)
+{
+    const struct section_range *of = range.section_count ? &range.sections[index] : NULL;
+    const struct run_section *section = of ? run_find_section(run, of->name, false) : NULL;
+    size_t frames =
+        section ? run_section_end(run, section) - section->first_frame : run->frame_count;
+    return fail(
+        err, ERR_INPUT,
+        "run %zu has %zu frame%s%s, so a warmup of %zu%s leaves none; record for longer or "
+        "lower --warmup%s",
+        number + 1, frames, text_plural(frames),
+        of ? arena_printf(arena, " in the section \"%s\"", text_printable(arena, of->name)) : "",
+        MAX(of ? of->warmup : range.warmup, (size_t)run_frame_loads(run, 0)),
+        range.cooldown ? arena_printf(arena, " with a cooldown of %zu", range.cooldown) : "",
+        range.cooldown ? " or --cooldown" : "");
+}
+
+static bool summarise_frames(const struct run *run, size_t number, struct frame_range range,
+                             struct summary *summary, struct error *err)
+{
+    struct arena scratch = { 0 };
+    struct counted counted = counted_of(&scratch, run, range);
+    size_t count;
+    const struct stretch *stretches = run_stretches(&scratch, run, range, &count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = stretches[i].measured < stretches[i].end ||
+             fail_for_length(&scratch, run, number, range, i, err);
+        if (ok && range.section_count)
+            summary->sections[i].runs[number] =
+                figures_of(counted, stretches[i].first, stretches[i].end);
+        if (ok && range.section_count && number == 0)
+            summary->sections[i].frames = stretches[i].end - stretches[i].measured;
+    }
+    if (ok)
+        summary->runs[number] = figures_of(counted, 0, run->frame_count);
+    arena_free(&scratch);
+    return ok;
+}
+
 bool summary_make(struct arena *arena, const struct run *runs, size_t run_count, size_t warmup,
                   struct summary *summary, struct error *err)
 {
-    if (warmup == WARMUP_AUTO)
-        warmup = summary_detect_warmup(runs, run_count);
-    struct frame_range range = { warmup, SIZE_MAX, turns_refill_frames(runs, run_count) };
-    return summary_of_range(arena, runs, run_count, range, summary, err);
+    return summary_of_range(arena, runs, run_count,
+                            frame_range_choose(arena, runs, run_count, warmup, 0), summary, err);
 }
 
 bool summary_of_range(struct arena *arena, const struct run *runs, size_t run_count,
                       struct frame_range range, struct summary *summary, struct error *err)
 {
-    size_t warmup = range.warmup;
-    assert(warmup < range.end);
     *summary = (struct summary){
         .run_count = run_count,
-        .warmup_frames = warmup,
+        .warmup_frames = range.warmup,
         .runs = arena_array(arena, struct frame_figures, run_count),
     };
+    for (size_t i = 0; i < range.section_count; i++)
+        *arena_push(arena, summary->sections, summary->section_count) = (struct section_summary){
+            .name = range.sections[i].name,
+            .warmup_frames = range.sections[i].warmup,
+            .runs = arena_array(arena, struct frame_figures, run_count),
+        };
 
-    for (size_t i = 0; i < run_count; i++) {
-        if (runs[i].frame_count <= warmup)
-            return fail(
-                err, ERR_INPUT,
-                "run %zu has %zu frame%s, so a warmup of %zu leaves none; record for longer "
-                "or lower --warmup",
-                i + 1, runs[i].frame_count, text_plural(runs[i].frame_count), warmup);
-        summary->runs[i] = figures_of(&runs[i], range);
-    }
+    for (size_t i = 0; i < run_count; i++)
+        if (!summarise_frames(&runs[i], i, range, summary, err))
+            return false;
     summary->frame = figures_over_runs(summary->runs, run_count);
-    summarise_counters(arena, runs, range.end, summary);
+    for (size_t i = 0; i < summary->section_count; i++)
+        summary->sections[i].frame = figures_over_runs(summary->sections[i].runs, run_count);
+    summarise_loadings(arena, runs, summary);
+    summarise_counters(arena, runs, range, summary);
     return summarise_blocks(arena, runs, range, summary, err);
 }
 

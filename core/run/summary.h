@@ -1,13 +1,11 @@
-/* What repeated runs come to once warmup and the ends of turns are set apart. Summaries outlive raw
- * block data. */
+/* What repeated runs come to once warmup, loadings and the ends of turns are set apart. Summaries
+ * outlive raw block data. */
 #ifndef CORE_RUN_SUMMARY_H
 #define CORE_RUN_SUMMARY_H
 
 #include "core/base/codec.h"
 #include "core/base/error.h"
-#include "core/run/turns.h"
-
-#define WARMUP_AUTO SIZE_MAX
+#include "core/run/range.h"
 
 /* The database keeps `values` as an array, so new figures go at the end. */
 #define FIGURE_COUNT 13
@@ -32,6 +30,12 @@ struct frame_figures {
 
 /* A field's place in `values`. */
 #define FIGURE(field) (offsetof(struct frame_figures, field) / sizeof(double))
+
+/* Whether it is measured once a run, and so is unknown for a section. */
+static inline bool figure_is_of_run(size_t figure)
+{
+    return figure > FIGURE(cpu_ms) && figure < FIGURE_COUNT;
+}
 
 /* What is kept of each block. Storage and the API go by this list, under these names. */
 enum block_measure {
@@ -79,6 +83,17 @@ struct counter_summary {
     double *values[COUNTER_MEASURE_COUNT]; /* one for each run; NaN without any reading */
 };
 
+struct section_summary {
+    const char *name;
+    size_t frames, warmup_frames;      /* in the first run; the former are the measured ones */
+    struct frame_figures *runs, frame; /* as in a summary, but for those of a whole run */
+};
+
+struct loading_summary {
+    const char *name;
+    double *ms; /* one for each run; NaN if the run lacks it */
+};
+
 struct summary {
     size_t run_count;
     size_t warmup_frames;
@@ -88,6 +103,10 @@ struct summary {
     size_t block_count;
     struct counter_summary *counters; /* ordered by name */
     size_t counter_count;
+    struct section_summary *sections; /* those of the range */
+    size_t section_count;
+    struct loading_summary *loadings; /* those of the first run */
+    size_t loading_count;
     bool
         is_partial; /* the runs together have more of either than one run may; the first are kept */
 };
@@ -102,11 +121,8 @@ MUST_USE bool summary_of_range(struct arena *arena, const struct run *runs, size
                                struct frame_range range, struct summary *summary,
                                struct error *err);
 
-/* The one cut that suits all these runs of a program. */
-size_t summary_detect_warmup(const struct run *runs, size_t run_count);
-
-/* The frame times of a run in milliseconds, warmup included. */
-double *run_frames_ms(struct arena *arena, const struct run *run);
+/* NULL if the summary has none of that name. */
+const struct loading_summary *summary_find_loading(const struct summary *summary, const char *name);
 
 /* The mean of one of a run's times over the frames that count; NaN if it has no such times. */
 double run_counted_mean_ms(const struct run *run, const int64_t *times_ns,

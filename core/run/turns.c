@@ -12,12 +12,21 @@
 #define DISTURBED_SHARE 0.01
 #define DISTURBED_ERRORS 4
 
+size_t turns_first_switch(const struct run *run)
+{
+    struct turn_plan turns = run->turns;
+    if (run->first_frame <= turns.first || turns.frames == 0)
+        return turns.first - MIN(run->first_frame, turns.first);
+    return turns.frames - 1 - (run->first_frame - turns.first - 1) % turns.frames;
+}
+
 /* Fills a row for each whole turn: the logarithm of each frame over the turn's settled frames,
  * which are those from `settled` up to its last. */
 static size_t add_turns(const struct run *run, size_t settled, double *rows)
 {
     size_t length = run->turns.frames, count = 0;
-    for (size_t start = run->turns.first; start + length <= run->frame_count; start += length) {
+    for (size_t start = turns_first_switch(run); start + length <= run->frame_count;
+         start += length) {
         double *row = rows + length * count++;
         for (size_t place = 0; place < length; place++)
             row[place] = log(fmax(run_undelayed_ms(run, start + place), 1 / NS_PER_MS));
@@ -55,27 +64,14 @@ size_t turns_refill_frames(const struct run *runs, size_t count)
     return refill;
 }
 
-bool turns_spare_frame(struct turn_plan turns, size_t refill, size_t frame)
+bool turns_spare_frame(const struct run *run, size_t refill, size_t frame)
 {
+    struct turn_plan turns = run->turns;
+    frame += run->first_frame;
     if (turns.frames < SHORTEST_TURN)
         return true;
     if (frame < turns.first) /* the first turn follows no switch */
         return frame + 1 < turns.first;
     size_t place = (frame - turns.first) % turns.frames;
     return place >= refill && place + 1 < turns.frames;
-}
-
-double *run_counted_ms(struct arena *arena, const struct run *run, struct frame_range range)
-{
-    size_t end = MIN(range.end, run->frame_count), first = range.warmup;
-    while (first < end && !turns_spare_frame(run->turns, range.refill, first))
-        first++;
-
-    double *ms = arena_array(arena, double, run->frame_count);
-    for (size_t frame = 0; frame < run->frame_count; frame++) {
-        bool counts = frame >= range.warmup && frame < end &&
-                      (first == end || turns_spare_frame(run->turns, range.refill, frame));
-        ms[frame] = counts ? (double)run->frame_ns[frame] / NS_PER_MS : NAN;
-    }
-    return ms;
 }

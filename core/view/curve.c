@@ -24,7 +24,7 @@ struct curve {
 /* The frames at the ends of a lockstep turn have other times than the program's. */
 static bool is_own(const struct curve *curve, const struct run *run, size_t frame)
 {
-    return frame < run->frame_count && turns_spare_frame(run->turns, curve->refill, frame);
+    return frame < run->frame_count && turns_spare_frame(run, curve->refill, frame);
 }
 
 /* One frame across the runs that have it. The median is a time that some run really took. */

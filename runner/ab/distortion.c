@@ -1,7 +1,10 @@
+/* A loading may take any time and do any amount of work, so its frame is left out of these checks.
+ */
 #include "runner/ab/distortion.h"
 
 #include "core/base/text.h"
 #include "core/report/words.h"
+#include "core/run/sections.h"
 #include "core/run/summary.h"
 #include "core/stats/sample.h"
 
@@ -76,7 +79,8 @@ static double waiting_share(const struct run *run, enum waiting how)
     size_t refill = turns_refill_frames(run, 1);
     double waiting_ms = 0, all_ms = 0;
     for (size_t frame = 1; frame < run->frame_count; frame++) {
-        bool counts = how == WAITING_AT_END || turns_spare_frame(run->turns, refill, frame);
+        bool counts = !run_frame_loads(run, frame) &&
+                      (how == WAITING_AT_END || turns_spare_frame(run, refill, frame));
         waiting_ms += counts ? waits[frame] : 0;
         all_ms += counts ? run_undelayed_ms(run, frame) : 0;
     }
@@ -107,7 +111,8 @@ static bool hides_stall(const struct run *lockstep, const struct run *solo, size
     const double *in_lockstep = waits_ms(&scratch, lockstep, how);
     bool hides = false;
     for (size_t frame = 1; frame < frames; frame++)
-        hides |= least[frame] > 2 * in_lockstep[frame] + fmax(least_stall_ms, HIDDEN_STALL_MS);
+        hides |= !run_frame_loads(lockstep, frame) &&
+                 least[frame] > 2 * in_lockstep[frame] + fmax(least_stall_ms, HIDDEN_STALL_MS);
     arena_free(&scratch);
     return hides;
 }
@@ -159,6 +164,8 @@ static struct usage usage_of(const struct run *run, const struct block *like)
     const struct block *block = run_find_block(run, like->thread, like->path);
     const struct cell *cells = block ? block_cells(&scratch, block, &count) : NULL;
     for (size_t i = 0; i < count; i++) {
+        if (run_frame_loads(run, cells[i].frame))
+            continue;
         usage.calls += cells[i].calls;
         usage.total_ns += (double)cells[i].total_ns;
     }
@@ -173,7 +180,7 @@ static const char *calls_differ(struct arena *arena, const struct run *lockstep,
 {
     double run_ns = 0;
     for (size_t frame = 0; frame < lockstep->frame_count; frame++)
-        run_ns += (double)lockstep->frame_ns[frame];
+        run_ns += run_frame_loads(lockstep, frame) ? 0 : (double)lockstep->frame_ns[frame];
 
     for (size_t i = 0; i < lockstep->block_count; i++) {
         const struct block *block = &lockstep->blocks[i];
@@ -218,6 +225,31 @@ const char *distortion_find(struct arena *arena, const struct run *lockstep, siz
         sign = sign ? sign : output_differs(run, solo, solo_count);
         if (!sign)
             break;
+    }
+    return sign;
+}
+
+static bool has_loading(const struct run *run)
+{
+    for (size_t i = 0; i < run->section_count; i++)
+        if (run->sections[i].is_loading)
+            return true;
+    return false;
+}
+
+/* A loading is a long turn. A limiter on the side that waited for it then hurries to catch up, and
+ * which side that is changes from pair to pair. So there each pair may show it on either side. */
+const char *distortion_of_pairs(struct arena *arena, struct run *const lockstep[SIDE_COUNT],
+                                size_t pairs, struct run *const solo[SIDE_COUNT], size_t solo_count)
+{
+    size_t together = has_loading(solo[SIDE_BASE]) ? 1 : pairs;
+    const char *sign = NULL;
+    for (size_t first = 0; first < pairs && (sign || first == 0); first += together) {
+        sign = NULL;
+        for (enum side_name side = SIDE_BASE; !sign && side <= SIDE_HEAD; side++) {
+            sign = distortion_find(arena, lockstep[side] + first, together, solo[side], solo_count);
+            sign = sign ? arena_printf(arena, "%s %s", side_names[side], sign) : NULL;
+        }
     }
     return sign;
 }

@@ -14,6 +14,12 @@
 const char *distortion_find(struct arena *arena, const struct run *lockstep, size_t lockstep_count,
                             const struct run *solo, size_t solo_count);
 
+/* The same for either side of the pairs, as a sentence without its full stop. Both arguments have
+ * each side's runs. */
+const char *distortion_of_pairs(struct arena *arena, struct run *const lockstep[SIDE_COUNT],
+                                size_t pairs, struct run *const solo[SIDE_COUNT],
+                                size_t solo_count);
+
 /* Whether the program waits for something alone that it hardly waits for in lockstep, such as a GPU
  * whose queue takes longer than a turn to fill. */
 bool distortion_ends_waiting(const struct run *lockstep, const struct run *solo);

@@ -109,17 +109,10 @@ static bool explain_failure(struct session *session, const struct lockstep_pair 
     return give_up(session, err, "%s", cause);
 }
 
-/* NULL unless all of a side's pairs so far show one. */
 static const char *find_distortion(const struct session *session)
 {
-    for (enum side_name side = SIDE_BASE; side <= SIDE_HEAD; side++) {
-        const char *sign =
-            distortion_find(session->arena, session->lockstep.runs[side], session->lockstep.count,
-                            session->solo.runs[side], session->solo.count);
-        if (sign)
-            return arena_printf(session->arena, "%s %s", side_names[side], sign);
-    }
-    return NULL;
+    return distortion_of_pairs(session->arena, session->lockstep.runs, session->lockstep.count,
+                               session->solo.runs, session->solo.count);
 }
 
 static bool check_against_solo_runs(struct session *session, struct error *err)

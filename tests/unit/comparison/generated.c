@@ -124,3 +124,73 @@ TEST(a_shorter_head_or_a_dropped_block_never_turns_a_failure_into_a_pass)
         CHECK_SEED(verdict_of(without_block) > VERDICT_PASS, seed);
     }
 }
+
+TEST(generated_programs_with_sections_get_no_wrong_verdict)
+{
+    size_t right = 0, trials = 0;
+    uint64_t seed = 4000;
+    for (size_t i = 0; i < 2 * CHANGE_COUNT; i++) {
+        struct trial trial = next_trial(&seed, (enum change)(i % CHANGE_COUNT), true);
+        trial_divide(&trial);
+        enum verdict verdict = verdict_of(trial);
+        CHECK_SEED(trial.truth != TRUTH_SLOWER || verdict > VERDICT_PASS, seed);
+        CHECK_SEED(trial.truth != TRUTH_NOT_SLOWER || verdict != VERDICT_REGRESSION, seed);
+        trials += trial.truth != TRUTH_NEAR;
+        right += trial.truth != TRUTH_NEAR && !verdict_is_undecided(verdict);
+    }
+    CHECK(2 * right >= trials);
+}
+
+/* One that passes against itself, and whose frames follow their work. */
+static struct trial next_plain_trial(uint64_t *seed)
+{
+    for (;;) {
+        struct trial trial = next_trial(seed, CHANGE_NONE, false);
+        const struct program *base = &trial.base;
+        if (base->helper == HELPER_NONE && base->cap_ms == 0 && base->pause_chance == 0 &&
+            base->stall_count == 0 && base->length_spread == 0 && base->tick_ms == 0) {
+            trial_divide(&trial);
+            return trial;
+        }
+    }
+}
+
+TEST(a_slower_short_section_fails_by_name_and_another_load_time_passes)
+{
+    uint64_t seed = 5000;
+    for (int round = 0; round < 5; round++) {
+        struct trial trial = next_plain_trial(&seed);
+        CHECK_SEED(verdict_of(trial) == VERDICT_PASS, seed);
+
+        trial.head.stretch_first = trial.base.second_section;
+        trial.head.stretch_end = trial.base.frames;
+        trial.head.stretch = 1.06;
+        struct comparison_input input;
+        struct decision decision = trial_judge(arena, trial, &input).decision;
+        CHECK_SEED(decision.verdict == VERDICT_REGRESSION, seed);
+        CHECK_TEXT(decision.section, "combat");
+    }
+}
+
+TEST(no_change_to_heads_marks_passes)
+{
+    uint64_t seed = 6000;
+    for (size_t round = 0; round < 10; round++) {
+        struct trial trial = next_plain_trial(&seed);
+        struct program *head = &trial.head;
+        size_t frames = 1 + random_below(&trial.random, 30), which = random_below(&trial.random, 2);
+        if (round % 5 == 0)
+            head->second_section += which ? frames : -frames;
+        if (round % 5 == 1)
+            head->second_section = 0;
+        if (round % 5 == 2)
+            head->loadings_ms[which] = head->loadings_ms[which] > 0 ? 0 : 100;
+        if (round % 5 >= 3) /* a loading takes some of a section's frames */
+            head->frames -= frames;
+        if (round % 5 == 4)
+            head->second_section -= frames;
+        struct comparison_input input;
+        struct decision decision = trial_judge(arena, trial, &input).decision;
+        CHECK_SEED(decision.withheld || decision.verdict == VERDICT_REGRESSION, seed);
+    }
+}
