@@ -35,17 +35,264 @@
 #ifndef PROBE_SOURCE_MARKS_H
 #define PROBE_SOURCE_MARKS_H
 
-/* Starts and stops the recording. */
-#ifndef PROBE_SOURCE_RECORDING_H
-#define PROBE_SOURCE_RECORDING_H
+/* Counters that are set, and not added to. The last value in a frame counts, whichever thread set
+ * it, so they are kept for the process and the frame mark hands them over. */
+#ifndef PROBE_SOURCE_GAUGES_H
+#define PROBE_SOURCE_GAUGES_H
 
-/* The checksum of the program's output. */
-#ifndef PROBE_SOURCE_CHECKSUM_H
-#define PROBE_SOURCE_CHECKSUM_H
+/* How a thread hands over what it summed in a frame. */
+#ifndef PROBE_SOURCE_SUMS_H
+#define PROBE_SOURCE_SUMS_H
 
-/* Writes the stream's records into memory. */
-#ifndef PROBE_SOURCE_RECORDS_H
-#define PROBE_SOURCE_RECORDS_H
+/* A thread's open calls, and the mistakes that leave them open. */
+#ifndef PROBE_SOURCE_CALLS_H
+#define PROBE_SOURCE_CALLS_H
+
+/* A thread's tree of blocks. */
+#ifndef PROBE_SOURCE_TREE_H
+#define PROBE_SOURCE_TREE_H
+
+/* Names, paths and whatever else all threads must agree on. */
+#ifndef PROBE_SOURCE_SYMBOLS_H
+#define PROBE_SOURCE_SYMBOLS_H
+
+/* Hashes of names and of the program's output. */
+#ifndef PROBE_SOURCE_HASH_H
+#define PROBE_SOURCE_HASH_H
+
+/* The probe's limits, and what its operating-system layer needs from the rest. */
+#ifndef PROBE_SOURCE_BASE_H
+#define PROBE_SOURCE_BASE_H
+
+/* What differs between compilers. */
+#ifndef PROBE_SOURCE_COMPILER_H
+#define PROBE_SOURCE_COMPILER_H
+
+#include <stdint.h>
+
+#if defined(__GNUC__) || defined(__clang__)
+
+#define THREAD_LOCAL __thread
+#define HOT static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline))
+#define STACK_POSITION() ((uintptr_t)__builtin_frame_address(0)) /* callees' are lower */
+
+#define SHARED
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), (value), __ATOMIC_RELEASE)
+#define ADD(variable, value) __atomic_fetch_add(&(variable), (value), __ATOMIC_RELAXED)
+#define SWAP(variable, value) __atomic_exchange_n(&(variable), (value), __ATOMIC_SEQ_CST)
+#define COMPILER_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+#else /* MSVC, where a volatile load acquires and a volatile store releases */
+
+#ifdef _ISO_VOLATILE
+#error "compile framegate.c with /volatile:ms"
+#endif
+#include <intrin.h>
+
+#define THREAD_LOCAL __declspec(thread)
+#define HOT static __forceinline
+#define COLD static __declspec(noinline)
+#define STACK_POSITION() ((uintptr_t)_AddressOfReturnAddress())
+
+#define SHARED volatile
+#define LOAD(variable) (variable)
+#define STORE(variable, value) ((void)((variable) = (value)))
+#define ADD(variable, value)                                                                       \
+    ((uint64_t)_InterlockedExchangeAdd64((volatile long long *)&(variable), (long long)(value)))
+#define SWAP(variable, value)                                                                      \
+    ((uint64_t)_InterlockedExchange64((volatile long long *)&(variable), (long long)(value)))
+#define COMPILER_FENCE() _ReadWriteBarrier()
+
+#endif
+
+/* Keeps a function on the stack while its last call runs. The runner tells the probe's samples from
+ * the program's by a caller whose name starts with fg_. */
+#define NO_TAIL_CALL() COMPILER_FENCE()
+
+/* Whatever goes through LOAD and STORE is SHARED, and for ADD and SWAP it is a uint64_t too. */
+
+#endif
+
+/* What the probe and the runner say to each other. docs/raw-stream.md describes it. The two may
+ * come from different releases, so nothing here changes; new things go at the end. */
+#ifndef PROBE_SOURCE_WIRE_H
+#define PROBE_SOURCE_WIRE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RAW_MAGIC "\211FGRAW\r\n"
+
+enum {
+    RAW_MAGIC_BYTES = 8,
+    RAW_VERSION = 1,
+};
+
+/* The counters that say which calls an inferred frame is made of have names that start so. */
+#define INFERRED_COUNTERS "inferred frame: "
+
+/* The block that takes the time of those that are past a limit. */
+#define OVERFLOW_NAME "(overflow)"
+
+enum raw_type {
+    RAW_NONE,
+    RAW_HEADER,
+    RAW_ROLE,
+    RAW_PATH,
+    RAW_COUNTER,
+    RAW_FRAME,
+    RAW_THREAD,
+    RAW_CELL,
+    RAW_SPAN,
+    RAW_HOLD,
+    RAW_READING,
+    RAW_CHECKSUM,
+    RAW_PROBLEM,
+    RAW_END,
+    RAW_PROGRAM,
+    RAW_LOG,
+    RAW_MACHINE,
+    RAW_HOST,
+    RAW_MODULE,
+    RAW_GPU,
+    RAW_GPU_FRAME,
+    RAW_GPU_MEMORY,
+    RAW_TYPE_COUNT,
+};
+
+enum problem {
+    PROBLEM_STRAY_END = 1,
+    PROBLEM_LEFT_OPEN,
+    PROBLEM_TOO_MANY_BLOCKS,
+    PROBLEM_TOO_DEEP,
+    PROBLEM_DROPPED,
+    PROBLEM_LONG_NAME,
+    PROBLEM_NOT_FINITE,
+    PROBLEM_TOO_MANY_ROLES,
+    PROBLEM_TOO_MANY_MODULES,
+    PROBLEM_TOO_MANY_PROBLEMS,
+    PROBLEM_COUNT,
+};
+
+/* The two messages of lockstep. They are the same size for ever, and spare fields are zero. */
+struct turn_report {
+    uint64_t version, parked_ns, parked_cpu_ns, process, thread, cpu, spare[2];
+};
+
+struct turn_order {
+    uint64_t frames; /* until the next report; 0 to finish alone */
+    uint64_t freeze, sent_ns, spare[5];
+};
+
+/* Where the runner's sampler finds a thread's role and block. The first three are addresses of
+ * pointers, to what holds an id at those offsets. They are NULL for a thread that is not recorded.
+ */
+struct thread_locator {
+    const void *role;
+    const void *current, *program; /* the second stands in if the first is in no block */
+    size_t role_id_offset, path_id_offset;
+};
+
+#endif
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_NAME_BYTES = 4096,
+    MAX_PATH_DEPTH = 256,
+    MAX_OPEN_CALLS = 16384, /* on one thread; recursion counts here but not in a path's depth */
+    MAX_EDGES = 1 << 18,    /* on one thread */
+    SPAN_LEVELS = 3,        /* of a thread's outer blocks keep exact spans: */
+    OUTERMOST_SPANS = 64,   /* this many a frame, and half as many at each level below */
+    LEAK_PILE = 16,         /* more open calls than inlined recursion puts in one stack frame */
+    MAX_MODULES = 1024,
+    MAX_LOGS = 10000,
+    MAX_LOG_BYTES = 512,
+    MAX_FACT_BYTES = 200,
+    MAX_PATH_BYTES = 4096, /* of a file */
+};
+
+/* In the order they may be taken. */
+enum lock {
+    LOCK_THREADS,
+    LOCK_SYMBOLS,
+    LOCK_FILE,
+    LOCK_QUEUE,
+    LOCK_COUNT,
+};
+
+struct host {
+    char name[MAX_FACT_BYTES], system[MAX_FACT_BYTES];
+};
+
+typedef void module_visitor(const char *path, void *context);
+
+static void fg_own_thread_exited(void *exited);
+static void process_exiting(void);
+
+/* Copies of the probe find each other by this name. Its number is that of struct functions. */
+#define RECORDER_NAME "framegate-recorder-1"
+
+static THREAD_LOCAL struct thread *this_thread;
+
+#endif
+
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+/* One to one in each argument, so changing a single word always changes the result. */
+static uint64_t hash_step(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * HASH_MULTIPLIER;
+    hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
+    return hash ^ hash >> 29;
+}
+
+HOT uint64_t little_endian_word(const uint8_t *bytes)
+{
+    return (uint64_t)bytes[0] | (uint64_t)bytes[1] << 8 | (uint64_t)bytes[2] << 16 |
+           (uint64_t)bytes[3] << 24 | (uint64_t)bytes[4] << 32 | (uint64_t)bytes[5] << 40 |
+           (uint64_t)bytes[6] << 48 | (uint64_t)bytes[7] << 56;
+}
+
+/* Stored checksums depend on this, so it must never change. Four chains keep the multiplier busy.
+ */
+static uint64_t hash_bytes(const void *data, size_t size)
+{
+    const uint8_t *bytes = (const uint8_t *)data;
+    uint64_t hash = hash_step(1, size);
+    if (size >= 32) {
+        uint64_t second = 2, third = 3, fourth = 4;
+        for (; size >= 32; bytes += 32, size -= 32) {
+            hash = hash_step(hash, little_endian_word(bytes));
+            second = hash_step(second, little_endian_word(bytes + 8));
+            third = hash_step(third, little_endian_word(bytes + 16));
+            fourth = hash_step(fourth, little_endian_word(bytes + 24));
+        }
+        hash = hash_step(hash_step(hash_step(hash_step(hash, 0), second), third), fourth);
+    }
+    for (; size >= 8; bytes += 8, size -= 8)
+        hash = hash_step(hash, little_endian_word(bytes));
+    uint64_t tail = 0;
+    for (size_t i = 0; i < size; i++)
+        tail |= (uint64_t)bytes[i] << 8 * i;
+    return hash_step(hash, tail);
+}
+
+#endif
+
+/* The way of records to the file, and of events to the runner. */
+#ifndef PROBE_SOURCE_OUTPUT_H
+#define PROBE_SOURCE_OUTPUT_H
+
+/* The run's clock, which can be parked. */
+#ifndef PROBE_SOURCE_CLOCK_H
+#define PROBE_SOURCE_CLOCK_H
 
 /* What the probe keeps, for the process and for each thread, and the memory that holds it. */
 #ifndef PROBE_SOURCE_STATE_H
@@ -153,178 +400,6 @@ struct observer {
 /* Chooses the operating-system layer. */
 #ifndef PROBE_SOURCE_OS_H
 #define PROBE_SOURCE_OS_H
-
-/* The probe's limits, and what its operating-system layer needs from the rest. */
-#ifndef PROBE_SOURCE_BASE_H
-#define PROBE_SOURCE_BASE_H
-
-/* What differs between compilers. */
-#ifndef PROBE_SOURCE_COMPILER_H
-#define PROBE_SOURCE_COMPILER_H
-
-#include <stdint.h>
-
-#if defined(__GNUC__) || defined(__clang__)
-
-#define THREAD_LOCAL __thread
-#define HOT static inline __attribute__((always_inline))
-#define COLD static __attribute__((noinline))
-#define STACK_POSITION() ((uintptr_t)__builtin_frame_address(0)) /* callees' are lower */
-
-#define SHARED
-#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
-#define STORE(variable, value) __atomic_store_n(&(variable), (value), __ATOMIC_RELEASE)
-#define ADD(variable, value) __atomic_fetch_add(&(variable), (value), __ATOMIC_RELAXED)
-#define SWAP(variable, value) __atomic_exchange_n(&(variable), (value), __ATOMIC_SEQ_CST)
-#define COMPILER_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
-
-#else /* MSVC, where a volatile load acquires and a volatile store releases */
-
-#ifdef _ISO_VOLATILE
-#error "compile framegate.c with /volatile:ms"
-#endif
-#include <intrin.h>
-
-#define THREAD_LOCAL __declspec(thread)
-#define HOT static __forceinline
-#define COLD static __declspec(noinline)
-#define STACK_POSITION() ((uintptr_t)_AddressOfReturnAddress())
-
-#define SHARED volatile
-#define LOAD(variable) (variable)
-#define STORE(variable, value) ((void)((variable) = (value)))
-#define ADD(variable, value)                                                                       \
-    ((uint64_t)_InterlockedExchangeAdd64((volatile long long *)&(variable), (long long)(value)))
-#define SWAP(variable, value)                                                                      \
-    ((uint64_t)_InterlockedExchange64((volatile long long *)&(variable), (long long)(value)))
-#define COMPILER_FENCE() _ReadWriteBarrier()
-
-#endif
-
-/* Whatever goes through LOAD and STORE is SHARED, and for ADD and SWAP it is a uint64_t too. */
-
-#endif
-
-/* What the probe and the runner say to each other. docs/raw-stream.md describes it. The two may
- * come from different releases, so nothing here changes; new things go at the end. */
-#ifndef PROBE_SOURCE_WIRE_H
-#define PROBE_SOURCE_WIRE_H
-
-#include <stddef.h>
-#include <stdint.h>
-
-#define RAW_MAGIC "\211FGRAW\r\n"
-
-enum {
-    RAW_MAGIC_BYTES = 8,
-    RAW_VERSION = 1,
-};
-
-/* The counters that say which calls an inferred frame is made of have names that start so. */
-#define INFERRED_COUNTERS "inferred frame: "
-
-enum raw_type {
-    RAW_NONE,
-    RAW_HEADER,
-    RAW_ROLE,
-    RAW_PATH,
-    RAW_COUNTER,
-    RAW_FRAME,
-    RAW_THREAD,
-    RAW_CELL,
-    RAW_SPAN,
-    RAW_HOLD,
-    RAW_READING,
-    RAW_CHECKSUM,
-    RAW_PROBLEM,
-    RAW_END,
-    RAW_PROGRAM,
-    RAW_LOG,
-    RAW_MACHINE,
-    RAW_HOST,
-    RAW_MODULE,
-    RAW_GPU,
-    RAW_GPU_FRAME,
-    RAW_GPU_MEMORY,
-    RAW_TYPE_COUNT,
-};
-
-enum problem {
-    PROBLEM_STRAY_END = 1,
-    PROBLEM_LEFT_OPEN,
-    PROBLEM_TOO_MANY_BLOCKS,
-    PROBLEM_TOO_DEEP,
-    PROBLEM_DROPPED,
-    PROBLEM_LONG_NAME,
-    PROBLEM_NOT_FINITE,
-};
-
-/* The two messages of lockstep. They are the same size for ever, and spare fields are zero. */
-struct turn_report {
-    uint64_t version, parked_ns, parked_cpu_ns, process, thread, cpu, spare[2];
-};
-
-struct turn_order {
-    uint64_t frames; /* until the next report; 0 to finish alone */
-    uint64_t freeze, sent_ns, spare[5];
-};
-
-/* Where the runner's sampler finds a thread's role and block. The first three are addresses of
- * pointers, to what holds an id at those offsets. They are NULL for a thread that is not recorded.
- */
-struct thread_locator {
-    const void *role;
-    const void *current, *program; /* the second stands in if the first is in no block */
-    size_t role_id_offset, path_id_offset;
-};
-
-#endif
-
-#include <errno.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum {
-    MAX_NAME_BYTES = 4096,
-    MAX_PATH_DEPTH = 256,
-    MAX_OPEN_CALLS = 16384, /* on one thread; recursion counts here but not in a path's depth */
-    MAX_EDGES = 1 << 18,    /* on one thread */
-    SPAN_LEVELS = 3,        /* of a thread's outer blocks keep exact spans: */
-    OUTERMOST_SPANS = 64,   /* this many a frame, and half as many at each level below */
-    LEAK_PILE = 16,         /* more open calls than inlined recursion puts in one stack frame */
-    MAX_MODULES = 1024,
-    MAX_LOGS = 10000,
-    MAX_LOG_BYTES = 512,
-    MAX_FACT_BYTES = 200,
-    MAX_PATH_BYTES = 4096, /* of a file */
-};
-
-/* In the order they may be taken. */
-enum lock {
-    LOCK_THREADS,
-    LOCK_SYMBOLS,
-    LOCK_FILE,
-    LOCK_QUEUE,
-    LOCK_COUNT,
-};
-
-struct host {
-    char name[MAX_FACT_BYTES], system[MAX_FACT_BYTES];
-};
-
-typedef void module_visitor(const char *path, void *context);
-
-static void thread_exited(void *exited);
-static void process_exiting(void);
-
-/* Copies of the probe find each other by this name. Its number is that of struct functions. */
-#define RECORDER_NAME "framegate-recorder-1"
-
-static THREAD_LOCAL struct thread *this_thread;
-
-#endif
 
 #ifdef _WIN32
 /* The operating system, on Windows. */
@@ -489,7 +564,7 @@ static void os_exit(void)
 static void WINAPI os_fiber_exited(void *thread)
 {
     if (thread && thread == this_thread)
-        thread_exited(thread);
+        fg_own_thread_exited(thread);
 }
 
 static bool os_watch_process(void)
@@ -548,10 +623,10 @@ static void os_append(const char *path, const char *text)
 
 static void os_each_module(module_visitor *visit, void *context)
 {
-    HMODULE modules[MAX_MODULES];
+    HMODULE modules[MAX_MODULES + 1]; /* so that passing the limit is noticed */
     DWORD size = 0;
     K32EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &size);
-    for (size_t i = 0; i < size / sizeof(HMODULE) && i < MAX_MODULES; i++) {
+    for (size_t i = 0; i < size / sizeof(HMODULE) && i <= MAX_MODULES; i++) {
         wchar_t wide[MAX_PATH_BYTES];
         char path[MAX_PATH_BYTES];
         if (GetModuleFileNameW(modules[i], wide, MAX_PATH_BYTES) &&
@@ -905,7 +980,7 @@ static void os_append(const char *path, const char *text)
 
 static bool os_watch_process(void)
 {
-    return pthread_key_create(&os_exit_key, thread_exited) == 0 &&
+    return pthread_key_create(&os_exit_key, fg_own_thread_exited) == 0 &&
            pthread_atfork(NULL, NULL, process_forked) == 0 && atexit(process_exiting) == 0;
 }
 
@@ -1213,7 +1288,7 @@ enum state {
 
 enum symbol_kind {  /* parent   label    number    text  */
     SYMBOL_PLACE,   /*                   line      file  */
-    SYMBOL_LABEL,   /* place             is wait   name  */
+    SYMBOL_LABEL,   /* place    function is wait   name  */
     SYMBOL_PATH,    /* path     label                    */
     SYMBOL_COUNTER, /*                             name  */
     SYMBOL_ROLE,    /*                             name  */
@@ -1225,6 +1300,12 @@ enum symbol_kind {  /* parent   label    number    text  */
 
 static const uint32_t symbol_limits[SYMBOL_KIND_COUNT] = {
     1 << 17, 1 << 17, 65536, 16384, 4096, 64, MAX_MODULES, 65536,
+};
+
+/* The value that any thread last set a counter to. */
+struct gauge {
+    SHARED uint64_t bits, is_set, is_listed;
+    const struct symbol *next; /* of the counters that were ever set */
 };
 
 /* Anything the threads must agree on. It is identified by content, never changes and is never
@@ -1239,6 +1320,7 @@ struct symbol {
     uint64_t hash;
     const struct symbol *next;
     fg_context *context; /* of a fiber */
+    struct gauge *gauge; /* of a counter */
 };
 
 /* A path or a counter on one thread, with its sums for the frame that thread is in. */
@@ -1289,7 +1371,7 @@ struct fg_context {
 enum {
     MAX_NUMBER_BYTES = 10,
     SMALL_RECORD_BYTES = 2 + 4 * MAX_NUMBER_BYTES,
-    LARGE_RECORD_BYTES = 2 * SMALL_RECORD_BYTES + 2 * MAX_NAME_BYTES,
+    LARGE_RECORD_BYTES = 2 * SMALL_RECORD_BYTES + 3 * MAX_NAME_BYTES,
     BATCH_BYTES = 8192,
     QUEUE_BYTES = 1 << 17,
 };
@@ -1375,153 +1457,6 @@ static void memory_free(void *memory)
 }
 
 #endif
-
-HOT uint8_t *put_number(uint8_t *out, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        *out++ = (uint8_t)(number | 0x80);
-    *out++ = (uint8_t)number;
-    return out;
-}
-
-/* A record of up to four numbers, whose size therefore fits one byte. */
-HOT uint8_t *put_record(uint8_t *out, enum raw_type type, const uint64_t *numbers, size_t count)
-{
-    uint8_t *end = out + 2;
-    for (size_t i = 0; i < count; i++)
-        end = put_number(end, numbers[i]);
-    out[0] = (uint8_t)type;
-    out[1] = (uint8_t)(end - out - 2);
-    return end;
-}
-
-static uint8_t *put_text(uint8_t *out, const char *text)
-{
-    size_t size = strlen(text);
-    out = put_number(out, size);
-    memcpy(out, text, size); /* NOLINT(bugprone-not-null-terminated-result): the size precedes it */
-    return out + size;
-}
-
-/* A record of numbers followed by one or two texts. */
-static uint8_t *put_text_record(uint8_t *out, enum raw_type type, const uint64_t *numbers,
-                                size_t count, const char *text, const char *second_text)
-{
-    uint8_t *body = out + 1 + MAX_NUMBER_BYTES;
-    uint8_t *end = body;
-    for (size_t i = 0; i < count; i++)
-        end = put_number(end, numbers[i]);
-    end = put_text(end, text);
-    if (second_text)
-        end = put_text(end, second_text);
-
-    size_t size = (size_t)(end - body);
-    out = put_number(put_number(out, type), size);
-    memmove(out, body, size);
-    return out + size;
-}
-
-#endif
-
-/* A sum of hashes, because a sum does not depend on which thread came first. */
-static struct {
-    SHARED uint64_t sum;
-    SHARED bool used;
-} checksum;
-
-static uint8_t *put_checksum(uint8_t *out)
-{
-    if (!LOAD(checksum.used))
-        return out;
-    const uint64_t sum = LOAD(checksum.sum);
-    return put_record(out, RAW_CHECKSUM, &sum, 1);
-}
-
-#endif
-
-/* What the probe does for the hook. A queue of the GPU is summed like a thread, whose clock runs
- * only while the queue works. */
-#ifndef PROBE_SOURCE_LANES_H
-#define PROBE_SOURCE_LANES_H
-
-/* Blocks that the program timed on the GPU. */
-#ifndef PROBE_SOURCE_GPU_H
-#define PROBE_SOURCE_GPU_H
-
-/* Threads coming and going, and the way into every probe call. */
-#ifndef PROBE_SOURCE_THREADS_H
-#define PROBE_SOURCE_THREADS_H
-
-/* How a thread hands over what it summed in a frame. */
-#ifndef PROBE_SOURCE_SUMS_H
-#define PROBE_SOURCE_SUMS_H
-
-/* A thread's open calls, and the mistakes that leave them open. */
-#ifndef PROBE_SOURCE_CALLS_H
-#define PROBE_SOURCE_CALLS_H
-
-/* A thread's tree of blocks. */
-#ifndef PROBE_SOURCE_TREE_H
-#define PROBE_SOURCE_TREE_H
-
-/* Names, paths and whatever else all threads must agree on. */
-#ifndef PROBE_SOURCE_SYMBOLS_H
-#define PROBE_SOURCE_SYMBOLS_H
-
-/* Hashes of names and of the program's output. */
-#ifndef PROBE_SOURCE_HASH_H
-#define PROBE_SOURCE_HASH_H
-
-#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
-
-/* One to one in each argument, so changing a single word always changes the result. */
-static uint64_t hash_step(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * HASH_MULTIPLIER;
-    hash = (hash ^ hash >> 32) * HASH_MULTIPLIER;
-    return hash ^ hash >> 29;
-}
-
-HOT uint64_t little_endian_word(const uint8_t *bytes)
-{
-    return (uint64_t)bytes[0] | (uint64_t)bytes[1] << 8 | (uint64_t)bytes[2] << 16 |
-           (uint64_t)bytes[3] << 24 | (uint64_t)bytes[4] << 32 | (uint64_t)bytes[5] << 40 |
-           (uint64_t)bytes[6] << 48 | (uint64_t)bytes[7] << 56;
-}
-
-/* Stored checksums depend on this, so it must never change. Four chains keep the multiplier busy.
- */
-static uint64_t hash_bytes(const void *data, size_t size)
-{
-    const uint8_t *bytes = (const uint8_t *)data;
-    uint64_t hash = hash_step(1, size);
-    if (size >= 32) {
-        uint64_t second = 2, third = 3, fourth = 4;
-        for (; size >= 32; bytes += 32, size -= 32) {
-            hash = hash_step(hash, little_endian_word(bytes));
-            second = hash_step(second, little_endian_word(bytes + 8));
-            third = hash_step(third, little_endian_word(bytes + 16));
-            fourth = hash_step(fourth, little_endian_word(bytes + 24));
-        }
-        hash = hash_step(hash_step(hash_step(hash_step(hash, 0), second), third), fourth);
-    }
-    for (; size >= 8; bytes += 8, size -= 8)
-        hash = hash_step(hash, little_endian_word(bytes));
-    uint64_t tail = 0;
-    for (size_t i = 0; i < size; i++)
-        tail |= (uint64_t)bytes[i] << 8 * i;
-    return hash_step(hash, tail);
-}
-
-#endif
-
-/* The way of records to the file, and of events to the runner. */
-#ifndef PROBE_SOURCE_OUTPUT_H
-#define PROBE_SOURCE_OUTPUT_H
-
-/* The run's clock, which can be parked. */
-#ifndef PROBE_SOURCE_CLOCK_H
-#define PROBE_SOURCE_CLOCK_H
 
 HOT int64_t clock_ticks(void)
 {
@@ -1611,6 +1546,63 @@ static void clock_resume(int64_t counted)
     probe.parked--;
     probe.origin = clock_ticks() - probe.parked_at;
     os_unlock(LOCK_QUEUE);
+}
+
+#endif
+
+/* Writes the stream's records into memory. */
+#ifndef PROBE_SOURCE_RECORDS_H
+#define PROBE_SOURCE_RECORDS_H
+
+HOT uint8_t *put_number(uint8_t *out, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *out++ = (uint8_t)(number | 0x80);
+    *out++ = (uint8_t)number;
+    return out;
+}
+
+/* A record of up to four numbers, whose size therefore fits one byte. */
+HOT uint8_t *put_record(uint8_t *out, enum raw_type type, const uint64_t *numbers, size_t count)
+{
+    uint8_t *end = out + 2;
+    for (size_t i = 0; i < count; i++)
+        end = put_number(end, numbers[i]);
+    out[0] = (uint8_t)type;
+    out[1] = (uint8_t)(end - out - 2);
+    return end;
+}
+
+static uint8_t *put_text(uint8_t *out, const char *text)
+{
+    size_t size = strlen(text);
+    out = put_number(out, size);
+    memcpy(out, text, size); /* NOLINT(bugprone-not-null-terminated-result): the size precedes it */
+    return out + size;
+}
+
+/* A record of numbers followed by texts, up to the first that is NULL. */
+static uint8_t *put_texts_record(uint8_t *out, enum raw_type type, const uint64_t *numbers,
+                                 size_t count, const char *const *texts)
+{
+    uint8_t *body = out + 1 + MAX_NUMBER_BYTES;
+    uint8_t *end = body;
+    for (size_t i = 0; i < count; i++)
+        end = put_number(end, numbers[i]);
+    for (; *texts; texts++)
+        end = put_text(end, *texts);
+
+    size_t size = (size_t)(end - body);
+    out = put_number(put_number(out, type), size);
+    memmove(out, body, size);
+    return out + size;
+}
+
+static uint8_t *put_text_record(uint8_t *out, enum raw_type type, const uint64_t *numbers,
+                                size_t count, const char *text, const char *second_text)
+{
+    const char *const texts[] = { text, second_text, NULL };
+    return put_texts_record(out, type, numbers, count, texts);
 }
 
 #endif
@@ -1813,7 +1805,9 @@ static void symbol_announce(const struct symbol *symbol)
         size_t size = strlen(place->text);
         snprintf(source, sizeof source, "%s:%d",
                  place->text + (size > MAX_FACT_BYTES ? size - MAX_FACT_BYTES : 0), place->number);
-        out = put_text_record(out, RAW_PATH, numbers, 3, label->text, size ? source : NULL);
+        const char *const texts[] = { label->text, size ? source : NULL,
+                                      label->label ? label->label->text : NULL, NULL };
+        out = put_texts_record(out, RAW_PATH, numbers, 3, texts);
     } else if (symbol->kind == SYMBOL_PROBLEM) {
         const struct symbol *place = label->parent;
         const uint64_t numbers[] = { (uint64_t)symbol->number, (uint64_t)place->number };
@@ -1841,6 +1835,8 @@ static const struct symbol *symbol_add(const struct symbol *key, size_t text_siz
     symbol->id = count + 1;
     if (key->kind == SYMBOL_FIBER)
         symbol->context = (fg_context *)memory_new(sizeof *symbol->context);
+    if (key->kind == SYMBOL_COUNTER)
+        symbol->gauge = (struct gauge *)memory_new(sizeof *symbol->gauge);
     symbol->next = symbols.buckets[key->hash % SYMBOL_BUCKETS];
     symbol_announce(symbol); /* before any thread can find it and write its id */
     STORE(symbols.buckets[key->hash % SYMBOL_BUCKETS], (const struct symbol *)symbol);
@@ -1855,7 +1851,7 @@ static const struct symbol *intern(enum symbol_kind kind, const struct symbol *p
     size_t text_size = kept_size(text, MAX_NAME_BYTES);
     uint64_t hash = hash_step(hash_bytes(text, text_size), (uint64_t)number << 8 | kind);
     hash = hash_step(hash, (parent ? parent->hash : 0) + 3 * (label ? label->hash : 0));
-    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL, NULL };
+    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL, NULL, NULL };
 
     bool full = LOAD(symbols.counts[kind]) == symbol_limits[kind];
     const struct symbol *symbol = symbol_find(&key, text_size);
@@ -1869,18 +1865,51 @@ static const struct symbol *intern(enum symbol_kind kind, const struct symbol *p
     return symbol;
 }
 
-/* A problem is written once for a label. An overflow is written once at all, since every new name
- * after the first would repeat it. */
+/* Of all the names that pass one limit, only the first is reported. */
+static bool is_first_overflow(enum problem problem)
+{
+    static SHARED uint64_t overflowed[PROBLEM_COUNT];
+    return !LOAD(overflowed[problem]) && !SWAP(overflowed[problem], 1);
+}
+
+/* For what has no label. It takes no symbol, so it works whatever has run out. */
+COLD void report_overflow(enum problem problem, const char *name)
+{
+    if (!is_first_overflow(problem))
+        return;
+    char kept[MAX_FACT_BYTES + 1] = { 0 };
+    memcpy(kept, name, kept_size(name, MAX_FACT_BYTES));
+    const uint64_t numbers[] = { (uint64_t)problem, 0 };
+    queue_commit(
+        put_text_record(queue_reserve(LARGE_RECORD_BYTES), RAW_PROBLEM, numbers, 2, "", kept));
+}
+
+/* A problem is written once for a label. */
 COLD void report(enum problem problem, const struct symbol *label)
 {
-    static SHARED uint64_t overflows;
-    if (problem != PROBLEM_TOO_MANY_BLOCKS || ADD(overflows, 1) == 0)
-        intern(SYMBOL_PROBLEM, NULL, label, (int)problem, "");
+    if (problem == PROBLEM_TOO_MANY_BLOCKS && !is_first_overflow(problem))
+        return;
+    if (!intern(SYMBOL_PROBLEM, NULL, label, (int)problem, ""))
+        report_overflow(PROBLEM_TOO_MANY_PROBLEMS, label->text);
 }
 
 static const char *name_or_placeholder(const char *name)
 {
     return name && *name ? name : "(unnamed)";
+}
+
+/* `place` is NULL if there was no room for it. */
+static const struct symbol *label_in(const struct symbol *place, const struct symbol *function,
+                                     int wait, const char *name)
+{
+    const struct symbol *label = place ? intern(SYMBOL_LABEL, place, function, wait, name) : NULL;
+    if (!label) {
+        report(PROBLEM_TOO_MANY_BLOCKS, probe.overflow_path->label);
+        return probe.overflow_path->label;
+    }
+    if (name[strlen(label->text)] != '\0')
+        report(PROBLEM_LONG_NAME, label);
+    return label;
 }
 
 COLD const struct symbol *label_intern(struct fg_site *site, const char *name)
@@ -1892,30 +1921,38 @@ COLD const struct symbol *label_intern(struct fg_site *site, const char *name)
 
     const struct symbol *place =
         first ? first->parent : intern(SYMBOL_PLACE, NULL, NULL, site->line, site->file);
-    int wait = (site->flags & FG_WAIT_) != 0;
-    const struct symbol *label = place ? intern(SYMBOL_LABEL, place, NULL, wait, name) : NULL;
-    if (!label) {
-        report(PROBLEM_TOO_MANY_BLOCKS, first ? first : probe.overflow_path->label);
-        return probe.overflow_path->label;
-    }
-    if (name[strlen(label->text)] != '\0')
-        report(PROBLEM_LONG_NAME, label);
-    if (!first)
+    const struct symbol *label = label_in(place, NULL, (site->flags & FG_WAIT_) != 0, name);
+    if (!first && label != probe.overflow_path->label)
         STORE(site->known, (void *)label);
     return label;
 }
 
-/* `file` is NULL for a name without a source line. */
+/* `file` is NULL for a name without a source line. For a block that is named after its function,
+ * the function's signature and a line feed come before the file. */
 static const struct symbol *label_at(const char *name, const char *file, int line)
 {
+    const char *feed = file ? strchr(file, '\n') : NULL;
+    const struct symbol *function = NULL;
+    if (feed) {
+        char signature[MAX_NAME_BYTES + 1];
+        snprintf(signature, sizeof signature, "%.*s", (int)(feed - file), file);
+        function = intern(SYMBOL_PLACE, NULL, NULL, 0, signature);
+        file = feed + 1;
+    }
     const struct symbol *place =
         file ? intern(SYMBOL_PLACE, NULL, NULL, line, file) : probe.nowhere;
-    const struct symbol *label =
-        place ? intern(SYMBOL_LABEL, place, NULL, 0, name_or_placeholder(name)) : NULL;
-    if (label)
-        return label;
-    report(PROBLEM_TOO_MANY_BLOCKS, probe.overflow_path->label);
-    return probe.overflow_path->label;
+    return label_in(place, function, 0, name_or_placeholder(name));
+}
+
+/* NULL if there are too many. */
+static const struct symbol *role_of(const char *name)
+{
+    const struct symbol *role = intern(SYMBOL_ROLE, NULL, NULL, 0, name);
+    if (!role)
+        report_overflow(PROBLEM_TOO_MANY_ROLES, name);
+    else if (name[strlen(role->text)] != '\0')
+        report_overflow(PROBLEM_LONG_NAME, name);
+    return role;
 }
 
 /* A name at a macro's source line. */
@@ -2280,6 +2317,70 @@ COLD bool thread_catch_up(struct thread *thread)
 
 #endif
 
+static const struct symbol *SHARED first_gauge; /* changed under LOCK_SYMBOLS */
+
+static void gauge_set(const struct symbol *counter, double value)
+{
+    struct gauge *gauge = counter->gauge;
+    STORE(gauge->bits, bits_of(value));
+    STORE(gauge->is_set, 1);
+    if (LOAD(gauge->is_listed) || SWAP(gauge->is_listed, 1))
+        return;
+    os_lock(LOCK_SYMBOLS);
+    gauge->next = first_gauge;
+    STORE(first_gauge, counter);
+    os_unlock(LOCK_SYMBOLS);
+}
+
+static void gauges_hand_over(struct thread *thread)
+{
+    for (const struct symbol *at = LOAD(first_gauge); at; at = at->gauge->next) {
+        if (!SWAP(at->gauge->is_set, 0))
+            continue;
+        const uint64_t reading[] = { at->id, LOAD(at->gauge->bits) };
+        batch_add(thread, RAW_READING, reading, 2);
+    }
+}
+
+#endif
+
+/* Starts and stops the recording. */
+#ifndef PROBE_SOURCE_RECORDING_H
+#define PROBE_SOURCE_RECORDING_H
+
+/* The checksum of the program's output. */
+#ifndef PROBE_SOURCE_CHECKSUM_H
+#define PROBE_SOURCE_CHECKSUM_H
+
+/* A sum of hashes, because a sum does not depend on which thread came first. */
+static struct {
+    SHARED uint64_t sum;
+    SHARED bool used;
+} checksum;
+
+static uint8_t *put_checksum(uint8_t *out)
+{
+    if (!LOAD(checksum.used))
+        return out;
+    const uint64_t sum = LOAD(checksum.sum);
+    return put_record(out, RAW_CHECKSUM, &sum, 1);
+}
+
+#endif
+
+/* What the probe does for the hook. A queue of the GPU is summed like a thread, whose clock runs
+ * only while the queue works. */
+#ifndef PROBE_SOURCE_LANES_H
+#define PROBE_SOURCE_LANES_H
+
+/* Blocks that the program timed on the GPU. */
+#ifndef PROBE_SOURCE_GPU_H
+#define PROBE_SOURCE_GPU_H
+
+/* Threads coming and going, and the way into every probe call. */
+#ifndef PROBE_SOURCE_THREADS_H
+#define PROBE_SOURCE_THREADS_H
+
 static void start_from_environment(const fg_options *options);
 
 static void thread_free(struct thread *thread)
@@ -2383,7 +2484,7 @@ HOT struct thread *enter(void)
     return thread;
 }
 
-static void thread_exited(void *exited)
+static void fg_own_thread_exited(void *exited)
 {
     struct thread *thread = (struct thread *)exited;
     if (LOAD(probe.state) != STATE_RECORDING)
@@ -2593,7 +2694,7 @@ static void turns_count_frame(void)
 
 static SHARED bool program_times_gpu;
 
-static fg_moment own_now(void)
+static fg_moment fg_own_now(void)
 {
     STORE(program_times_gpu, true);
     fg_moment moment = { UINT64_MAX, 0 };
@@ -2637,10 +2738,14 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
     const struct symbol *paths[MAX_PATH_DEPTH];
     size_t depth = 0;
     for (const fg_gpu_block *block = blocks; block < blocks + count; block++) {
-        if (block->depth > depth || block->depth >= MAX_PATH_DEPTH)
+        if (block->depth > depth)
             continue;
         depth = block->depth;
         const struct symbol *label = label_at(block->name, NULL, 0);
+        if (depth == MAX_PATH_DEPTH) {
+            report(PROBLEM_TOO_DEEP, label);
+            continue;
+        }
         paths[depth] = intern(SYMBOL_PATH, depth ? paths[depth - 1] : NULL, label, 0, "");
         if (!paths[depth]) {
             report(PROBLEM_TOO_MANY_BLOCKS, label);
@@ -2658,12 +2763,12 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
     }
 }
 
-static void own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
+static void fg_own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
 {
     struct thread *thread = enter();
     if (!thread)
         return;
-    const struct symbol *role = intern(SYMBOL_ROLE, NULL, NULL, 0, "gpu");
+    const struct symbol *role = role_of("gpu");
     if (role && issued.frame_ <= thread->frame)
         gpu_write(role, issued, blocks, count);
     leave(thread);
@@ -2688,7 +2793,7 @@ static void gpu_label(int api, const void *where, const char *name)
         found->label(api, where, name);
 }
 
-static bool own_in_lockstep(void)
+static bool fg_own_in_lockstep(void)
 {
     return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
 }
@@ -2761,7 +2866,7 @@ static struct gpu_lane *lane_new(const char *role)
     struct thread *caller = enter();
     if (!caller)
         return NULL;
-    const struct symbol *named = intern(SYMBOL_ROLE, NULL, NULL, 0, role);
+    const struct symbol *named = role_of(role);
     struct thread *thread = named ? thread_new(sizeof(struct gpu_lane), named) : NULL;
     leave(caller);
     return (struct gpu_lane *)thread;
@@ -2884,7 +2989,8 @@ static void report_program(void)
 static void report_module(const char *path, void *unused)
 {
     (void)unused;
-    intern(SYMBOL_MODULE, NULL, NULL, 0, path);
+    if (!intern(SYMBOL_MODULE, NULL, NULL, 0, path))
+        report_overflow(PROBLEM_TOO_MANY_MODULES, path);
 }
 
 /* Lets the runner check whose code ran, and the hook look for a library that uses the GPU. */
@@ -2925,7 +3031,7 @@ static bool stream_begin(const char *clock)
     report_program();
 
     probe.nowhere = intern(SYMBOL_PLACE, NULL, NULL, 0, "");
-    const struct symbol *label = intern(SYMBOL_LABEL, probe.nowhere, NULL, 0, "(overflow)");
+    const struct symbol *label = intern(SYMBOL_LABEL, probe.nowhere, NULL, 0, OVERFLOW_NAME);
     probe.overflow_path = probe.nowhere && label ? intern(SYMBOL_PATH, NULL, label, 0, "") : NULL;
     probe.main_role = intern(SYMBOL_ROLE, NULL, NULL, 0, "main");
     probe.other_role = intern(SYMBOL_ROLE, NULL, NULL, 0, "other");
@@ -3016,7 +3122,7 @@ static void start_from_environment(const fg_options *options)
         set_state(STATE_IDLE);
 }
 
-static bool own_start(const fg_options *options)
+static bool fg_own_start(const fg_options *options)
 {
     if (LOAD(probe.state) == STATE_STOPPED)
         return false;
@@ -3108,7 +3214,7 @@ static void finish(bool by_itself)
     os_guard_end(guard);
 }
 
-static void own_stop(void)
+static void fg_own_stop(void)
 {
     finish(true);
 }
@@ -3268,6 +3374,7 @@ COLD void frame_end_and_leave(struct thread *thread)
     if (strcmp(probe.marker, HOOK_MARKER) == 0)
         program_charge(thread);
     report_modules(false);
+    gauges_hand_over(thread);
     frame_mark(thread);
     thread_catch_up(thread);
     queue_drain();
@@ -3281,13 +3388,14 @@ COLD void frame_end_and_leave(struct thread *thread)
     turns_count_frame();
 }
 
-static void own_frame_named(const char *name)
+static void fg_own_frame_named(const char *name)
 {
     struct thread *thread = enter();
     if (thread && strcmp(name ? name : "", probe.marker) == 0)
         frame_end_and_leave(thread);
     else if (thread)
         leave(thread);
+    NO_TAIL_CALL();
 }
 
 HOT void leave_after_end(struct thread *thread)
@@ -3296,11 +3404,12 @@ HOT void leave_after_end(struct thread *thread)
         frame_end_and_leave(thread);
     else
         leave(thread);
+    NO_TAIL_CALL();
 }
 
 #endif
 
-static void own_begin(struct fg_site *site, const char *name, const char *function)
+static void fg_own_begin(struct fg_site *site, const char *name, const char *function)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3309,7 +3418,7 @@ static void own_begin(struct fg_site *site, const char *name, const char *functi
     leave(thread);
 }
 
-static void own_end(struct fg_site *site, const char *function)
+static void fg_own_end(struct fg_site *site, const char *function)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3319,7 +3428,7 @@ static void own_end(struct fg_site *site, const char *function)
     leave_after_end(thread);
 }
 
-static char own_begin_scope(struct fg_site *site, const char *name, void *variable)
+static char fg_own_begin_scope(struct fg_site *site, const char *name, void *variable)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3329,7 +3438,7 @@ static char own_begin_scope(struct fg_site *site, const char *name, void *variab
     return 0;
 }
 
-static void own_end_scope(void *variable)
+static void fg_own_end_scope(void *variable)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3351,7 +3460,7 @@ static bool is_finite(double value)
     return (bits_of(value) >> 52 & 0x7ff) != 0x7ff;
 }
 
-static void own_counter(struct fg_site *site, const char *name, double value)
+static void fg_own_counter(struct fg_site *site, const char *name, double value)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3360,13 +3469,17 @@ static void own_counter(struct fg_site *site, const char *name, double value)
     struct node *node = edge_slot(thread, NULL, label)->to;
     if (!node)
         node = counter_add(thread, label);
-    if (node && !(site->flags & FG_REPLACES_))
+    bool replaces = (site->flags & FG_REPLACES_) != 0;
+    if (node && !replaces)
         value += node->value;
 
-    if (!node) {
+    if (!node || !node->symbol->gauge) {
         report(PROBLEM_DROPPED, label);
     } else if (!is_finite(value)) {
         report(PROBLEM_NOT_FINITE, label);
+    } else if (replaces) {
+        node->value = 0;
+        gauge_set(node->symbol, value);
     } else {
         node->value = value;
         node_touch(thread, node);
@@ -3378,9 +3491,9 @@ static void own_counter(struct fg_site *site, const char *name, double value)
 static void log_add(struct thread *thread, const char *text)
 {
     char kept[MAX_LOG_BYTES + 1];
-    size_t size = kept_size(text, MAX_LOG_BYTES);
-    memcpy(kept, text, size);
-    kept[size] = '\0';
+    const char *mark = strlen(text) > MAX_LOG_BYTES ? "..." : "";
+    int whole = (int)kept_size(text, MAX_LOG_BYTES - strlen(mark));
+    size_t size = (size_t)snprintf(kept, sizeof kept, "%.*s%s", whole, text, mark);
 
     if (thread->batch_size + SMALL_RECORD_BYTES + size > BATCH_BYTES)
         batch_submit(thread);
@@ -3389,7 +3502,7 @@ static void log_add(struct thread *thread, const char *text)
     thread->batch_size += (size_t)(put_text_record(out, RAW_LOG, &time, 1, kept, NULL) - out);
 }
 
-static void own_log(const char *text)
+static void fg_own_log(const char *text)
 {
     static SHARED uint64_t count;
     struct thread *thread = enter();
@@ -3403,18 +3516,18 @@ static void own_log(const char *text)
     leave(thread);
 }
 
-static void own_thread(const char *role)
+static void fg_own_thread(const char *role)
 {
     struct thread *thread = enter();
     if (!thread)
         return;
-    const struct symbol *named = intern(SYMBOL_ROLE, NULL, NULL, 0, name_or_placeholder(role));
-    if (named && thread->role != probe.main_role)
-        thread->role = named;
+    const struct symbol *named = role_of(name_or_placeholder(role));
+    if (thread->role != probe.main_role)
+        thread->role = named ? named : probe.other_role;
     leave(thread);
 }
 
-static void own_checksum(const void *data, size_t size)
+static void fg_own_checksum(const void *data, size_t size)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3438,7 +3551,7 @@ double fg_peak_memory(void)
 #ifndef PROBE_SOURCE_CONTEXTS_H
 #define PROBE_SOURCE_CONTEXTS_H
 
-static const fg_name *own_intern(const char *text, const char *file, int line)
+static const fg_name *fg_own_intern(const char *text, const char *file, int line)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3448,7 +3561,7 @@ static const fg_name *own_intern(const char *text, const char *file, int line)
     return (const fg_name *)(const void *)label;
 }
 
-static size_t own_push(const fg_name *name)
+static size_t fg_own_push(const fg_name *name)
 {
     struct thread *thread = name ? enter() : NULL;
     if (!thread)
@@ -3471,7 +3584,7 @@ COLD void calls_unwind_to(struct thread *thread, size_t depth)
     }
 }
 
-static void own_unwind(size_t depth)
+static void fg_own_unwind(size_t depth)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3485,7 +3598,7 @@ static void own_unwind(size_t depth)
     leave_after_end(thread);
 }
 
-static fg_context *own_context_new(void)
+static fg_context *fg_own_context_new(void)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3496,7 +3609,7 @@ static fg_context *own_context_new(void)
 }
 
 /* Its calls begin again, but count as the same calls. */
-static void own_resume(fg_context *context)
+static void fg_own_resume(fg_context *context)
 {
     struct thread *thread = context && !context->running ? enter() : NULL;
     if (!thread)
@@ -3540,7 +3653,7 @@ static void context_suspend(struct thread *thread)
     context->running = false;
 }
 
-static void own_suspend(fg_context *context)
+static void fg_own_suspend(fg_context *context)
 {
     struct thread *thread = context && context->running ? enter() : NULL;
     if (!thread)
@@ -3553,7 +3666,7 @@ static void own_suspend(fg_context *context)
     leave(thread);
 }
 
-static void own_switch(const char *name)
+static void fg_own_switch(const char *name)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -3565,14 +3678,14 @@ static void own_switch(const char *name)
         report(PROBLEM_DROPPED, probe.overflow_path->label);
     thread->fiber = to;
     leave(thread);
-    own_suspend(from);
-    own_resume(to);
+    fg_own_suspend(from);
+    fg_own_resume(to);
 }
 
 /* One that another thread is running cannot be taken from it, and is left. */
-static void own_context_free(fg_context *context)
+static void fg_own_context_free(fg_context *context)
 {
-    own_suspend(context);
+    fg_own_suspend(context);
     if (!context || (context->running && LOAD(probe.state) == STATE_RECORDING))
         return;
     memory_free(context->saved);
@@ -3583,31 +3696,31 @@ static void own_context_free(fg_context *context)
 
 /* clang-format off */
 #define FUNCTIONS(ROW) \
-    ROW(void, , fg_stop, own_stop, (void), ()) \
-    ROW(void, , fg_begin_, own_begin, \
+    ROW(void, , fg_stop, fg_own_stop, (void), ()) \
+    ROW(void, , fg_begin_, fg_own_begin, \
         (struct fg_site *site, const char *name, const char *function), (site, name, function)) \
-    ROW(void, , fg_end_, own_end, \
+    ROW(void, , fg_end_, fg_own_end, \
         (struct fg_site *site, const char *function), (site, function)) \
-    ROW(char, return, fg_begin_scope_, own_begin_scope, \
+    ROW(char, return, fg_begin_scope_, fg_own_begin_scope, \
         (struct fg_site *site, const char *name, void *variable), (site, name, variable)) \
-    ROW(void, , fg_end_scope_, own_end_scope, (void *variable), (variable)) \
-    ROW(void, , fg_frame_named, own_frame_named, (const char *name), (name)) \
-    ROW(void, , fg_counter_, own_counter, \
+    ROW(void, , fg_end_scope_, fg_own_end_scope, (void *variable), (variable)) \
+    ROW(void, , fg_frame_named, fg_own_frame_named, (const char *name), (name)) \
+    ROW(void, , fg_counter_, fg_own_counter, \
         (struct fg_site *site, const char *name, double value), (site, name, value)) \
-    ROW(void, , fg_log, own_log, (const char *text), (text)) \
-    ROW(void, , fg_thread, own_thread, (const char *role), (role)) \
-    ROW(void, , fg_checksum, own_checksum, (const void *data, size_t size), (data, size)) \
-    ROW(size_t, return, fg_push, own_push, (const fg_name *name), (name)) \
-    ROW(void, , fg_unwind, own_unwind, (size_t depth), (depth)) \
-    ROW(fg_context *, return, fg_context_new, own_context_new, (void), ()) \
-    ROW(void, , fg_resume, own_resume, (fg_context *context), (context)) \
-    ROW(void, , fg_suspend, own_suspend, (fg_context *context), (context)) \
-    ROW(void, , fg_switch, own_switch, (const char *fiber), (fiber)) \
-    ROW(void, , fg_context_free, own_context_free, (fg_context *context), (context)) \
-    ROW(fg_moment, return, fg_now, own_now, (void), ()) \
-    ROW(void, , fg_gpu_submit, own_gpu_submit, \
+    ROW(void, , fg_log, fg_own_log, (const char *text), (text)) \
+    ROW(void, , fg_thread, fg_own_thread, (const char *role), (role)) \
+    ROW(void, , fg_checksum, fg_own_checksum, (const void *data, size_t size), (data, size)) \
+    ROW(size_t, return, fg_push, fg_own_push, (const fg_name *name), (name)) \
+    ROW(void, , fg_unwind, fg_own_unwind, (size_t depth), (depth)) \
+    ROW(fg_context *, return, fg_context_new, fg_own_context_new, (void), ()) \
+    ROW(void, , fg_resume, fg_own_resume, (fg_context *context), (context)) \
+    ROW(void, , fg_suspend, fg_own_suspend, (fg_context *context), (context)) \
+    ROW(void, , fg_switch, fg_own_switch, (const char *fiber), (fiber)) \
+    ROW(void, , fg_context_free, fg_own_context_free, (fg_context *context), (context)) \
+    ROW(fg_moment, return, fg_now, fg_own_now, (void), ()) \
+    ROW(void, , fg_gpu_submit, fg_own_gpu_submit, \
         (fg_moment issued, const fg_gpu_block *blocks, size_t count), (issued, blocks, count)) \
-    ROW(bool, return, fg_in_lockstep, own_in_lockstep, (void), ())
+    ROW(bool, return, fg_in_lockstep, fg_own_in_lockstep, (void), ())
 /* clang-format on */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and lists of parameters */
@@ -3621,12 +3734,12 @@ static void own_context_free(fg_context *context)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 struct functions {
-    bool (*own_start)(const fg_options *options);
-    const fg_name *(*own_intern)(const char *text, const char *file, int line);
+    bool (*fg_own_start)(const fg_options *options);
+    const fg_name *(*fg_own_intern)(const char *text, const char *file, int line);
     FUNCTIONS(MEMBER)
 };
 
-static const struct functions this_copy = { own_start, own_intern, FUNCTIONS(ADDRESS) };
+static const struct functions this_copy = { fg_own_start, fg_own_intern, FUNCTIONS(ADDRESS) };
 static const struct functions *SHARED chosen_copy;
 
 /* A copy offers itself only if it is going to record, because its library can then never be
@@ -3653,21 +3766,21 @@ FUNCTIONS(DEFINITION)
 
 bool fg_start(const fg_options *options)
 {
-    return choose_copy(options && (options->output || options->write))->own_start(options);
+    return choose_copy(options && (options->output || options->write))->fg_own_start(options);
 }
 
 const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text, const char *file,
                             int line)
 {
     const fg_name *name = LOAD(*known);
-    if (!name && (name = recording_copy()->own_intern(text, file, line)) != NULL)
+    if (!name && (name = recording_copy()->fg_own_intern(text, file, line)) != NULL)
         STORE(*known, name);
     return name;
 }
 
 const fg_name *fg_intern(const char *text)
 {
-    return recording_copy()->own_intern(text, NULL, 0);
+    return recording_copy()->fg_own_intern(text, NULL, 0);
 }
 
 void fg_begin(const char *name)

@@ -38,8 +38,8 @@
  *
  * Libraries. Each may have a copy of framegate.c, and all make one recording. The library whose
  * copy is called first stays loaded while recording; the others may be unloaded and loaded again.
- * To share one copy among Windows DLLs, define FRAMEGATE_EXPORT there and FRAMEGATE_IMPORT
- * elsewhere.
+ * To share one copy among Windows DLLs, or libraries that hide their symbols, define
+ * FRAMEGATE_EXPORT there and FRAMEGATE_IMPORT elsewhere.
  *
  * Threads. Any thread may call anything, but a signal handler may not. After the program has begun
  * to exit, and in a forked child, calls do nothing.
@@ -93,6 +93,8 @@ typedef struct fg_gpu_block {
 #define FG_API_ __declspec(dllexport)
 #elif defined(_WIN32) && defined(FRAMEGATE_IMPORT)
 #define FG_API_ __declspec(dllimport)
+#elif defined(FRAMEGATE_EXPORT) || defined(FRAMEGATE_IMPORT)
+#define FG_API_ __attribute__((visibility("default")))
 #else
 #define FG_API_
 #endif
@@ -126,7 +128,7 @@ FG_API_ void fg_log(const char *text);
 FG_API_ void fg_thread(const char *role);
 FG_API_ void fg_checksum(const void *data, size_t size);
 
-/* A counter whose value replaces the one that this thread gave earlier in the frame. */
+/* A counter whose value replaces the one that any thread set earlier in the frame. */
 FG_API_ void fg_gauge(const char *name, double value);
 
 /* Ends a frame only if the runner's --frame-marker is this name. */
@@ -143,7 +145,8 @@ FG_API_ const fg_name *fg_intern(const char *text);
 FG_API_ size_t fg_push(const fg_name *name);
 FG_API_ void fg_unwind(size_t depth);
 
-/* A name with a source line. It is made only if `*known` is NULL, and kept there. */
+/* A name with a source line. It is made only if `*known` is NULL, and kept there. Where the name is
+ * that of a function, `file` may be "SIGNATURE\nFILE", which keeps functions of one name apart. */
 FG_API_ const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text,
                                     const char *file, int line);
 

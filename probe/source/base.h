@@ -41,7 +41,7 @@ struct host {
 
 typedef void module_visitor(const char *path, void *context);
 
-static void thread_exited(void *exited);
+static void fg_own_thread_exited(void *exited);
 static void process_exiting(void);
 
 /* Copies of the probe find each other by this name. Its number is that of struct functions. */

@@ -4,7 +4,7 @@
 
 #include "marks.h"
 
-static void own_begin(struct fg_site *site, const char *name, const char *function)
+static void fg_own_begin(struct fg_site *site, const char *name, const char *function)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -13,7 +13,7 @@ static void own_begin(struct fg_site *site, const char *name, const char *functi
     leave(thread);
 }
 
-static void own_end(struct fg_site *site, const char *function)
+static void fg_own_end(struct fg_site *site, const char *function)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -23,7 +23,7 @@ static void own_end(struct fg_site *site, const char *function)
     leave_after_end(thread);
 }
 
-static char own_begin_scope(struct fg_site *site, const char *name, void *variable)
+static char fg_own_begin_scope(struct fg_site *site, const char *name, void *variable)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -33,7 +33,7 @@ static char own_begin_scope(struct fg_site *site, const char *name, void *variab
     return 0;
 }
 
-static void own_end_scope(void *variable)
+static void fg_own_end_scope(void *variable)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -55,7 +55,7 @@ static bool is_finite(double value)
     return (bits_of(value) >> 52 & 0x7ff) != 0x7ff;
 }
 
-static void own_counter(struct fg_site *site, const char *name, double value)
+static void fg_own_counter(struct fg_site *site, const char *name, double value)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -64,13 +64,17 @@ static void own_counter(struct fg_site *site, const char *name, double value)
     struct node *node = edge_slot(thread, NULL, label)->to;
     if (!node)
         node = counter_add(thread, label);
-    if (node && !(site->flags & FG_REPLACES_))
+    bool replaces = (site->flags & FG_REPLACES_) != 0;
+    if (node && !replaces)
         value += node->value;
 
-    if (!node) {
+    if (!node || !node->symbol->gauge) {
         report(PROBLEM_DROPPED, label);
     } else if (!is_finite(value)) {
         report(PROBLEM_NOT_FINITE, label);
+    } else if (replaces) {
+        node->value = 0;
+        gauge_set(node->symbol, value);
     } else {
         node->value = value;
         node_touch(thread, node);
@@ -82,9 +86,9 @@ static void own_counter(struct fg_site *site, const char *name, double value)
 static void log_add(struct thread *thread, const char *text)
 {
     char kept[MAX_LOG_BYTES + 1];
-    size_t size = kept_size(text, MAX_LOG_BYTES);
-    memcpy(kept, text, size);
-    kept[size] = '\0';
+    const char *mark = strlen(text) > MAX_LOG_BYTES ? "..." : "";
+    int whole = (int)kept_size(text, MAX_LOG_BYTES - strlen(mark));
+    size_t size = (size_t)snprintf(kept, sizeof kept, "%.*s%s", whole, text, mark);
 
     if (thread->batch_size + SMALL_RECORD_BYTES + size > BATCH_BYTES)
         batch_submit(thread);
@@ -93,7 +97,7 @@ static void log_add(struct thread *thread, const char *text)
     thread->batch_size += (size_t)(put_text_record(out, RAW_LOG, &time, 1, kept, NULL) - out);
 }
 
-static void own_log(const char *text)
+static void fg_own_log(const char *text)
 {
     static SHARED uint64_t count;
     struct thread *thread = enter();
@@ -107,18 +111,18 @@ static void own_log(const char *text)
     leave(thread);
 }
 
-static void own_thread(const char *role)
+static void fg_own_thread(const char *role)
 {
     struct thread *thread = enter();
     if (!thread)
         return;
-    const struct symbol *named = intern(SYMBOL_ROLE, NULL, NULL, 0, name_or_placeholder(role));
-    if (named && thread->role != probe.main_role)
-        thread->role = named;
+    const struct symbol *named = role_of(name_or_placeholder(role));
+    if (thread->role != probe.main_role)
+        thread->role = named ? named : probe.other_role;
     leave(thread);
 }
 
-static void own_checksum(const void *data, size_t size)
+static void fg_own_checksum(const void *data, size_t size)
 {
     struct thread *thread = enter();
     if (!thread)

@@ -41,6 +41,10 @@
 
 #endif
 
+/* Keeps a function on the stack while its last call runs. The runner tells the probe's samples from
+ * the program's by a caller whose name starts with fg_. */
+#define NO_TAIL_CALL() COMPILER_FENCE()
+
 /* Whatever goes through LOAD and STORE is SHARED, and for ADD and SWAP it is a uint64_t too. */
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "marks.h"
 
-static const fg_name *own_intern(const char *text, const char *file, int line)
+static const fg_name *fg_own_intern(const char *text, const char *file, int line)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -14,7 +14,7 @@ static const fg_name *own_intern(const char *text, const char *file, int line)
     return (const fg_name *)(const void *)label;
 }
 
-static size_t own_push(const fg_name *name)
+static size_t fg_own_push(const fg_name *name)
 {
     struct thread *thread = name ? enter() : NULL;
     if (!thread)
@@ -37,7 +37,7 @@ COLD void calls_unwind_to(struct thread *thread, size_t depth)
     }
 }
 
-static void own_unwind(size_t depth)
+static void fg_own_unwind(size_t depth)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -51,7 +51,7 @@ static void own_unwind(size_t depth)
     leave_after_end(thread);
 }
 
-static fg_context *own_context_new(void)
+static fg_context *fg_own_context_new(void)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -62,7 +62,7 @@ static fg_context *own_context_new(void)
 }
 
 /* Its calls begin again, but count as the same calls. */
-static void own_resume(fg_context *context)
+static void fg_own_resume(fg_context *context)
 {
     struct thread *thread = context && !context->running ? enter() : NULL;
     if (!thread)
@@ -106,7 +106,7 @@ static void context_suspend(struct thread *thread)
     context->running = false;
 }
 
-static void own_suspend(fg_context *context)
+static void fg_own_suspend(fg_context *context)
 {
     struct thread *thread = context && context->running ? enter() : NULL;
     if (!thread)
@@ -119,7 +119,7 @@ static void own_suspend(fg_context *context)
     leave(thread);
 }
 
-static void own_switch(const char *name)
+static void fg_own_switch(const char *name)
 {
     struct thread *thread = enter();
     if (!thread)
@@ -131,14 +131,14 @@ static void own_switch(const char *name)
         report(PROBLEM_DROPPED, probe.overflow_path->label);
     thread->fiber = to;
     leave(thread);
-    own_suspend(from);
-    own_resume(to);
+    fg_own_suspend(from);
+    fg_own_resume(to);
 }
 
 /* One that another thread is running cannot be taken from it, and is left. */
-static void own_context_free(fg_context *context)
+static void fg_own_context_free(fg_context *context)
 {
-    own_suspend(context);
+    fg_own_suspend(context);
     if (!context || (context->running && LOAD(probe.state) == STATE_RECORDING))
         return;
     memory_free(context->saved);

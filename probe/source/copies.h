@@ -8,31 +8,31 @@
 
 /* clang-format off */
 #define FUNCTIONS(ROW) \
-    ROW(void, , fg_stop, own_stop, (void), ()) \
-    ROW(void, , fg_begin_, own_begin, \
+    ROW(void, , fg_stop, fg_own_stop, (void), ()) \
+    ROW(void, , fg_begin_, fg_own_begin, \
         (struct fg_site *site, const char *name, const char *function), (site, name, function)) \
-    ROW(void, , fg_end_, own_end, \
+    ROW(void, , fg_end_, fg_own_end, \
         (struct fg_site *site, const char *function), (site, function)) \
-    ROW(char, return, fg_begin_scope_, own_begin_scope, \
+    ROW(char, return, fg_begin_scope_, fg_own_begin_scope, \
         (struct fg_site *site, const char *name, void *variable), (site, name, variable)) \
-    ROW(void, , fg_end_scope_, own_end_scope, (void *variable), (variable)) \
-    ROW(void, , fg_frame_named, own_frame_named, (const char *name), (name)) \
-    ROW(void, , fg_counter_, own_counter, \
+    ROW(void, , fg_end_scope_, fg_own_end_scope, (void *variable), (variable)) \
+    ROW(void, , fg_frame_named, fg_own_frame_named, (const char *name), (name)) \
+    ROW(void, , fg_counter_, fg_own_counter, \
         (struct fg_site *site, const char *name, double value), (site, name, value)) \
-    ROW(void, , fg_log, own_log, (const char *text), (text)) \
-    ROW(void, , fg_thread, own_thread, (const char *role), (role)) \
-    ROW(void, , fg_checksum, own_checksum, (const void *data, size_t size), (data, size)) \
-    ROW(size_t, return, fg_push, own_push, (const fg_name *name), (name)) \
-    ROW(void, , fg_unwind, own_unwind, (size_t depth), (depth)) \
-    ROW(fg_context *, return, fg_context_new, own_context_new, (void), ()) \
-    ROW(void, , fg_resume, own_resume, (fg_context *context), (context)) \
-    ROW(void, , fg_suspend, own_suspend, (fg_context *context), (context)) \
-    ROW(void, , fg_switch, own_switch, (const char *fiber), (fiber)) \
-    ROW(void, , fg_context_free, own_context_free, (fg_context *context), (context)) \
-    ROW(fg_moment, return, fg_now, own_now, (void), ()) \
-    ROW(void, , fg_gpu_submit, own_gpu_submit, \
+    ROW(void, , fg_log, fg_own_log, (const char *text), (text)) \
+    ROW(void, , fg_thread, fg_own_thread, (const char *role), (role)) \
+    ROW(void, , fg_checksum, fg_own_checksum, (const void *data, size_t size), (data, size)) \
+    ROW(size_t, return, fg_push, fg_own_push, (const fg_name *name), (name)) \
+    ROW(void, , fg_unwind, fg_own_unwind, (size_t depth), (depth)) \
+    ROW(fg_context *, return, fg_context_new, fg_own_context_new, (void), ()) \
+    ROW(void, , fg_resume, fg_own_resume, (fg_context *context), (context)) \
+    ROW(void, , fg_suspend, fg_own_suspend, (fg_context *context), (context)) \
+    ROW(void, , fg_switch, fg_own_switch, (const char *fiber), (fiber)) \
+    ROW(void, , fg_context_free, fg_own_context_free, (fg_context *context), (context)) \
+    ROW(fg_moment, return, fg_now, fg_own_now, (void), ()) \
+    ROW(void, , fg_gpu_submit, fg_own_gpu_submit, \
         (fg_moment issued, const fg_gpu_block *blocks, size_t count), (issued, blocks, count)) \
-    ROW(bool, return, fg_in_lockstep, own_in_lockstep, (void), ())
+    ROW(bool, return, fg_in_lockstep, fg_own_in_lockstep, (void), ())
 /* clang-format on */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and lists of parameters */
@@ -46,12 +46,12 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 struct functions {
-    bool (*own_start)(const fg_options *options);
-    const fg_name *(*own_intern)(const char *text, const char *file, int line);
+    bool (*fg_own_start)(const fg_options *options);
+    const fg_name *(*fg_own_intern)(const char *text, const char *file, int line);
     FUNCTIONS(MEMBER)
 };
 
-static const struct functions this_copy = { own_start, own_intern, FUNCTIONS(ADDRESS) };
+static const struct functions this_copy = { fg_own_start, fg_own_intern, FUNCTIONS(ADDRESS) };
 static const struct functions *SHARED chosen_copy;
 
 /* A copy offers itself only if it is going to record, because its library can then never be
@@ -78,21 +78,21 @@ FUNCTIONS(DEFINITION)
 
 bool fg_start(const fg_options *options)
 {
-    return choose_copy(options && (options->output || options->write))->own_start(options);
+    return choose_copy(options && (options->output || options->write))->fg_own_start(options);
 }
 
 const fg_name *fg_intern_at(const fg_name *volatile *known, const char *text, const char *file,
                             int line)
 {
     const fg_name *name = LOAD(*known);
-    if (!name && (name = recording_copy()->own_intern(text, file, line)) != NULL)
+    if (!name && (name = recording_copy()->fg_own_intern(text, file, line)) != NULL)
         STORE(*known, name);
     return name;
 }
 
 const fg_name *fg_intern(const char *text)
 {
-    return recording_copy()->own_intern(text, NULL, 0);
+    return recording_copy()->fg_own_intern(text, NULL, 0);
 }
 
 void fg_begin(const char *name)

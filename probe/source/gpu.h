@@ -7,7 +7,7 @@
 
 static SHARED bool program_times_gpu;
 
-static fg_moment own_now(void)
+static fg_moment fg_own_now(void)
 {
     STORE(program_times_gpu, true);
     fg_moment moment = { UINT64_MAX, 0 };
@@ -51,10 +51,14 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
     const struct symbol *paths[MAX_PATH_DEPTH];
     size_t depth = 0;
     for (const fg_gpu_block *block = blocks; block < blocks + count; block++) {
-        if (block->depth > depth || block->depth >= MAX_PATH_DEPTH)
+        if (block->depth > depth)
             continue;
         depth = block->depth;
         const struct symbol *label = label_at(block->name, NULL, 0);
+        if (depth == MAX_PATH_DEPTH) {
+            report(PROBLEM_TOO_DEEP, label);
+            continue;
+        }
         paths[depth] = intern(SYMBOL_PATH, depth ? paths[depth - 1] : NULL, label, 0, "");
         if (!paths[depth]) {
             report(PROBLEM_TOO_MANY_BLOCKS, label);
@@ -72,12 +76,12 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
     }
 }
 
-static void own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
+static void fg_own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
 {
     struct thread *thread = enter();
     if (!thread)
         return;
-    const struct symbol *role = intern(SYMBOL_ROLE, NULL, NULL, 0, "gpu");
+    const struct symbol *role = role_of("gpu");
     if (role && issued.frame_ <= thread->frame)
         gpu_write(role, issued, blocks, count);
     leave(thread);
@@ -102,7 +106,7 @@ static void gpu_label(int api, const void *where, const char *name)
         found->label(api, where, name);
 }
 
-static bool own_in_lockstep(void)
+static bool fg_own_in_lockstep(void)
 {
     return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
 }

@@ -72,7 +72,7 @@ static struct gpu_lane *lane_new(const char *role)
     struct thread *caller = enter();
     if (!caller)
         return NULL;
-    const struct symbol *named = intern(SYMBOL_ROLE, NULL, NULL, 0, role);
+    const struct symbol *named = role_of(role);
     struct thread *thread = named ? thread_new(sizeof(struct gpu_lane), named) : NULL;
     leave(caller);
     return (struct gpu_lane *)thread;

@@ -2,6 +2,7 @@
 #ifndef PROBE_SOURCE_MARKS_H
 #define PROBE_SOURCE_MARKS_H
 
+#include "gauges.h"
 #include "recording.h"
 
 /* All under one lock, so that the record precedes every record of the next frame. */
@@ -132,6 +133,7 @@ COLD void frame_end_and_leave(struct thread *thread)
     if (strcmp(probe.marker, HOOK_MARKER) == 0)
         program_charge(thread);
     report_modules(false);
+    gauges_hand_over(thread);
     frame_mark(thread);
     thread_catch_up(thread);
     queue_drain();
@@ -145,13 +147,14 @@ COLD void frame_end_and_leave(struct thread *thread)
     turns_count_frame();
 }
 
-static void own_frame_named(const char *name)
+static void fg_own_frame_named(const char *name)
 {
     struct thread *thread = enter();
     if (thread && strcmp(name ? name : "", probe.marker) == 0)
         frame_end_and_leave(thread);
     else if (thread)
         leave(thread);
+    NO_TAIL_CALL();
 }
 
 HOT void leave_after_end(struct thread *thread)
@@ -160,6 +163,7 @@ HOT void leave_after_end(struct thread *thread)
         frame_end_and_leave(thread);
     else
         leave(thread);
+    NO_TAIL_CALL();
 }
 
 #endif

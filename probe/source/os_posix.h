@@ -259,7 +259,7 @@ static void os_append(const char *path, const char *text)
 
 static bool os_watch_process(void)
 {
-    return pthread_key_create(&os_exit_key, thread_exited) == 0 &&
+    return pthread_key_create(&os_exit_key, fg_own_thread_exited) == 0 &&
            pthread_atfork(NULL, NULL, process_forked) == 0 && atexit(process_exiting) == 0;
 }
 

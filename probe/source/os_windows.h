@@ -162,7 +162,7 @@ static void os_exit(void)
 static void WINAPI os_fiber_exited(void *thread)
 {
     if (thread && thread == this_thread)
-        thread_exited(thread);
+        fg_own_thread_exited(thread);
 }
 
 static bool os_watch_process(void)
@@ -221,10 +221,10 @@ static void os_append(const char *path, const char *text)
 
 static void os_each_module(module_visitor *visit, void *context)
 {
-    HMODULE modules[MAX_MODULES];
+    HMODULE modules[MAX_MODULES + 1]; /* so that passing the limit is noticed */
     DWORD size = 0;
     K32EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &size);
-    for (size_t i = 0; i < size / sizeof(HMODULE) && i < MAX_MODULES; i++) {
+    for (size_t i = 0; i < size / sizeof(HMODULE) && i <= MAX_MODULES; i++) {
         wchar_t wide[MAX_PATH_BYTES];
         char path[MAX_PATH_BYTES];
         if (GetModuleFileNameW(modules[i], wide, MAX_PATH_BYTES) &&

@@ -20,7 +20,8 @@ static void report_program(void)
 static void report_module(const char *path, void *unused)
 {
     (void)unused;
-    intern(SYMBOL_MODULE, NULL, NULL, 0, path);
+    if (!intern(SYMBOL_MODULE, NULL, NULL, 0, path))
+        report_overflow(PROBLEM_TOO_MANY_MODULES, path);
 }
 
 /* Lets the runner check whose code ran, and the hook look for a library that uses the GPU. */
@@ -61,7 +62,7 @@ static bool stream_begin(const char *clock)
     report_program();
 
     probe.nowhere = intern(SYMBOL_PLACE, NULL, NULL, 0, "");
-    const struct symbol *label = intern(SYMBOL_LABEL, probe.nowhere, NULL, 0, "(overflow)");
+    const struct symbol *label = intern(SYMBOL_LABEL, probe.nowhere, NULL, 0, OVERFLOW_NAME);
     probe.overflow_path = probe.nowhere && label ? intern(SYMBOL_PATH, NULL, label, 0, "") : NULL;
     probe.main_role = intern(SYMBOL_ROLE, NULL, NULL, 0, "main");
     probe.other_role = intern(SYMBOL_ROLE, NULL, NULL, 0, "other");
@@ -152,7 +153,7 @@ static void start_from_environment(const fg_options *options)
         set_state(STATE_IDLE);
 }
 
-static bool own_start(const fg_options *options)
+static bool fg_own_start(const fg_options *options)
 {
     if (LOAD(probe.state) == STATE_STOPPED)
         return false;
@@ -244,7 +245,7 @@ static void finish(bool by_itself)
     os_guard_end(guard);
 }
 
-static void own_stop(void)
+static void fg_own_stop(void)
 {
     finish(true);
 }

@@ -31,22 +31,28 @@ static uint8_t *put_text(uint8_t *out, const char *text)
     return out + size;
 }
 
-/* A record of numbers followed by one or two texts. */
-static uint8_t *put_text_record(uint8_t *out, enum raw_type type, const uint64_t *numbers,
-                                size_t count, const char *text, const char *second_text)
+/* A record of numbers followed by texts, up to the first that is NULL. */
+static uint8_t *put_texts_record(uint8_t *out, enum raw_type type, const uint64_t *numbers,
+                                 size_t count, const char *const *texts)
 {
     uint8_t *body = out + 1 + MAX_NUMBER_BYTES;
     uint8_t *end = body;
     for (size_t i = 0; i < count; i++)
         end = put_number(end, numbers[i]);
-    end = put_text(end, text);
-    if (second_text)
-        end = put_text(end, second_text);
+    for (; *texts; texts++)
+        end = put_text(end, *texts);
 
     size_t size = (size_t)(end - body);
     out = put_number(put_number(out, type), size);
     memmove(out, body, size);
     return out + size;
+}
+
+static uint8_t *put_text_record(uint8_t *out, enum raw_type type, const uint64_t *numbers,
+                                size_t count, const char *text, const char *second_text)
+{
+    const char *const texts[] = { text, second_text, NULL };
+    return put_texts_record(out, type, numbers, count, texts);
 }
 
 #endif

@@ -15,7 +15,7 @@ enum state {
 
 enum symbol_kind {  /* parent   label    number    text  */
     SYMBOL_PLACE,   /*                   line      file  */
-    SYMBOL_LABEL,   /* place             is wait   name  */
+    SYMBOL_LABEL,   /* place    function is wait   name  */
     SYMBOL_PATH,    /* path     label                    */
     SYMBOL_COUNTER, /*                             name  */
     SYMBOL_ROLE,    /*                             name  */
@@ -27,6 +27,12 @@ enum symbol_kind {  /* parent   label    number    text  */
 
 static const uint32_t symbol_limits[SYMBOL_KIND_COUNT] = {
     1 << 17, 1 << 17, 65536, 16384, 4096, 64, MAX_MODULES, 65536,
+};
+
+/* The value that any thread last set a counter to. */
+struct gauge {
+    SHARED uint64_t bits, is_set, is_listed;
+    const struct symbol *next; /* of the counters that were ever set */
 };
 
 /* Anything the threads must agree on. It is identified by content, never changes and is never
@@ -41,6 +47,7 @@ struct symbol {
     uint64_t hash;
     const struct symbol *next;
     fg_context *context; /* of a fiber */
+    struct gauge *gauge; /* of a counter */
 };
 
 /* A path or a counter on one thread, with its sums for the frame that thread is in. */
@@ -91,7 +98,7 @@ struct fg_context {
 enum {
     MAX_NUMBER_BYTES = 10,
     SMALL_RECORD_BYTES = 2 + 4 * MAX_NUMBER_BYTES,
-    LARGE_RECORD_BYTES = 2 * SMALL_RECORD_BYTES + 2 * MAX_NAME_BYTES,
+    LARGE_RECORD_BYTES = 2 * SMALL_RECORD_BYTES + 3 * MAX_NAME_BYTES,
     BATCH_BYTES = 8192,
     QUEUE_BYTES = 1 << 17,
 };

@@ -54,7 +54,9 @@ static void symbol_announce(const struct symbol *symbol)
         size_t size = strlen(place->text);
         snprintf(source, sizeof source, "%s:%d",
                  place->text + (size > MAX_FACT_BYTES ? size - MAX_FACT_BYTES : 0), place->number);
-        out = put_text_record(out, RAW_PATH, numbers, 3, label->text, size ? source : NULL);
+        const char *const texts[] = { label->text, size ? source : NULL,
+                                      label->label ? label->label->text : NULL, NULL };
+        out = put_texts_record(out, RAW_PATH, numbers, 3, texts);
     } else if (symbol->kind == SYMBOL_PROBLEM) {
         const struct symbol *place = label->parent;
         const uint64_t numbers[] = { (uint64_t)symbol->number, (uint64_t)place->number };
@@ -82,6 +84,8 @@ static const struct symbol *symbol_add(const struct symbol *key, size_t text_siz
     symbol->id = count + 1;
     if (key->kind == SYMBOL_FIBER)
         symbol->context = (fg_context *)memory_new(sizeof *symbol->context);
+    if (key->kind == SYMBOL_COUNTER)
+        symbol->gauge = (struct gauge *)memory_new(sizeof *symbol->gauge);
     symbol->next = symbols.buckets[key->hash % SYMBOL_BUCKETS];
     symbol_announce(symbol); /* before any thread can find it and write its id */
     STORE(symbols.buckets[key->hash % SYMBOL_BUCKETS], (const struct symbol *)symbol);
@@ -96,7 +100,7 @@ static const struct symbol *intern(enum symbol_kind kind, const struct symbol *p
     size_t text_size = kept_size(text, MAX_NAME_BYTES);
     uint64_t hash = hash_step(hash_bytes(text, text_size), (uint64_t)number << 8 | kind);
     hash = hash_step(hash, (parent ? parent->hash : 0) + 3 * (label ? label->hash : 0));
-    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL, NULL };
+    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL, NULL, NULL };
 
     bool full = LOAD(symbols.counts[kind]) == symbol_limits[kind];
     const struct symbol *symbol = symbol_find(&key, text_size);
@@ -110,18 +114,51 @@ static const struct symbol *intern(enum symbol_kind kind, const struct symbol *p
     return symbol;
 }
 
-/* A problem is written once for a label. An overflow is written once at all, since every new name
- * after the first would repeat it. */
+/* Of all the names that pass one limit, only the first is reported. */
+static bool is_first_overflow(enum problem problem)
+{
+    static SHARED uint64_t overflowed[PROBLEM_COUNT];
+    return !LOAD(overflowed[problem]) && !SWAP(overflowed[problem], 1);
+}
+
+/* For what has no label. It takes no symbol, so it works whatever has run out. */
+COLD void report_overflow(enum problem problem, const char *name)
+{
+    if (!is_first_overflow(problem))
+        return;
+    char kept[MAX_FACT_BYTES + 1] = { 0 };
+    memcpy(kept, name, kept_size(name, MAX_FACT_BYTES));
+    const uint64_t numbers[] = { (uint64_t)problem, 0 };
+    queue_commit(
+        put_text_record(queue_reserve(LARGE_RECORD_BYTES), RAW_PROBLEM, numbers, 2, "", kept));
+}
+
+/* A problem is written once for a label. */
 COLD void report(enum problem problem, const struct symbol *label)
 {
-    static SHARED uint64_t overflows;
-    if (problem != PROBLEM_TOO_MANY_BLOCKS || ADD(overflows, 1) == 0)
-        intern(SYMBOL_PROBLEM, NULL, label, (int)problem, "");
+    if (problem == PROBLEM_TOO_MANY_BLOCKS && !is_first_overflow(problem))
+        return;
+    if (!intern(SYMBOL_PROBLEM, NULL, label, (int)problem, ""))
+        report_overflow(PROBLEM_TOO_MANY_PROBLEMS, label->text);
 }
 
 static const char *name_or_placeholder(const char *name)
 {
     return name && *name ? name : "(unnamed)";
+}
+
+/* `place` is NULL if there was no room for it. */
+static const struct symbol *label_in(const struct symbol *place, const struct symbol *function,
+                                     int wait, const char *name)
+{
+    const struct symbol *label = place ? intern(SYMBOL_LABEL, place, function, wait, name) : NULL;
+    if (!label) {
+        report(PROBLEM_TOO_MANY_BLOCKS, probe.overflow_path->label);
+        return probe.overflow_path->label;
+    }
+    if (name[strlen(label->text)] != '\0')
+        report(PROBLEM_LONG_NAME, label);
+    return label;
 }
 
 COLD const struct symbol *label_intern(struct fg_site *site, const char *name)
@@ -133,30 +170,38 @@ COLD const struct symbol *label_intern(struct fg_site *site, const char *name)
 
     const struct symbol *place =
         first ? first->parent : intern(SYMBOL_PLACE, NULL, NULL, site->line, site->file);
-    int wait = (site->flags & FG_WAIT_) != 0;
-    const struct symbol *label = place ? intern(SYMBOL_LABEL, place, NULL, wait, name) : NULL;
-    if (!label) {
-        report(PROBLEM_TOO_MANY_BLOCKS, first ? first : probe.overflow_path->label);
-        return probe.overflow_path->label;
-    }
-    if (name[strlen(label->text)] != '\0')
-        report(PROBLEM_LONG_NAME, label);
-    if (!first)
+    const struct symbol *label = label_in(place, NULL, (site->flags & FG_WAIT_) != 0, name);
+    if (!first && label != probe.overflow_path->label)
         STORE(site->known, (void *)label);
     return label;
 }
 
-/* `file` is NULL for a name without a source line. */
+/* `file` is NULL for a name without a source line. For a block that is named after its function,
+ * the function's signature and a line feed come before the file. */
 static const struct symbol *label_at(const char *name, const char *file, int line)
 {
+    const char *feed = file ? strchr(file, '\n') : NULL;
+    const struct symbol *function = NULL;
+    if (feed) {
+        char signature[MAX_NAME_BYTES + 1];
+        snprintf(signature, sizeof signature, "%.*s", (int)(feed - file), file);
+        function = intern(SYMBOL_PLACE, NULL, NULL, 0, signature);
+        file = feed + 1;
+    }
     const struct symbol *place =
         file ? intern(SYMBOL_PLACE, NULL, NULL, line, file) : probe.nowhere;
-    const struct symbol *label =
-        place ? intern(SYMBOL_LABEL, place, NULL, 0, name_or_placeholder(name)) : NULL;
-    if (label)
-        return label;
-    report(PROBLEM_TOO_MANY_BLOCKS, probe.overflow_path->label);
-    return probe.overflow_path->label;
+    return label_in(place, function, 0, name_or_placeholder(name));
+}
+
+/* NULL if there are too many. */
+static const struct symbol *role_of(const char *name)
+{
+    const struct symbol *role = intern(SYMBOL_ROLE, NULL, NULL, 0, name);
+    if (!role)
+        report_overflow(PROBLEM_TOO_MANY_ROLES, name);
+    else if (name[strlen(role->text)] != '\0')
+        report_overflow(PROBLEM_LONG_NAME, name);
+    return role;
 }
 
 /* A name at a macro's source line. */

@@ -107,7 +107,7 @@ HOT struct thread *enter(void)
     return thread;
 }
 
-static void thread_exited(void *exited)
+static void fg_own_thread_exited(void *exited)
 {
     struct thread *thread = (struct thread *)exited;
     if (LOAD(probe.state) != STATE_RECORDING)

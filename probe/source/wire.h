@@ -16,6 +16,9 @@ enum {
 /* The counters that say which calls an inferred frame is made of have names that start so. */
 #define INFERRED_COUNTERS "inferred frame: "
 
+/* The block that takes the time of those that are past a limit. */
+#define OVERFLOW_NAME "(overflow)"
+
 enum raw_type {
     RAW_NONE,
     RAW_HEADER,
@@ -50,6 +53,10 @@ enum problem {
     PROBLEM_DROPPED,
     PROBLEM_LONG_NAME,
     PROBLEM_NOT_FINITE,
+    PROBLEM_TOO_MANY_ROLES,
+    PROBLEM_TOO_MANY_MODULES,
+    PROBLEM_TOO_MANY_PROBLEMS,
+    PROBLEM_COUNT,
 };
 
 /* The two messages of lockstep. They are the same size for ever, and spare fields are zero. */

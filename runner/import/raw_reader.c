@@ -1,9 +1,9 @@
 #include "runner/import/raw_reader.h"
 
-#include "core/base/buffer.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/run/path.h"
+#include "runner/import/raw_paths.h"
 #include "runner/import/raw_record.h"
 
 #include <errno.h>
@@ -19,13 +19,6 @@ enum {
 
 /* What a .fgrun file can hold. */
 #define MAX_MEMORY_BYTES (UINT64_C(1) << 53)
-
-struct named_path {
-    const char *name, *source;
-    size_t parent; /* an id; 0 for an outermost block */
-    size_t depth;
-    bool wait;
-};
 
 struct raw_reader {
     struct arena *arena; /* the run's */
@@ -46,10 +39,9 @@ struct raw_reader {
     uint64_t checksum;
     bool has_checksum, ended;
 
-    /* Each is indexed by its id less one. */
-    const char **roles;
-    struct named_path *paths;
-    size_t role_count, path_count, counter_count;
+    const char **roles; /* indexed by id less one */
+    struct raw_paths paths;
+    size_t role_count, counter_count;
 
     /* Each pair of role and path is a block. */
     struct table pairs;
@@ -92,29 +84,15 @@ static bool take_id(struct raw_reader *reader, size_t count, size_t *id, struct 
     return (*id >= 1 && *id <= count) || damaged(err, "an id was never defined");
 }
 
-static const char *path_text(struct arena *arena, const struct raw_reader *reader, size_t id)
-{
-    const struct named_path *line[RUN_MAX_DEPTH];
-    size_t depth = 0;
-    for (; id; id = reader->paths[id - 1].parent)
-        line[depth++] = &reader->paths[id - 1];
-
-    struct buffer text = { 0 };
-    while (depth-- > 0) {
-        buffer_puts(&text, path_join(arena, NULL, line[depth]->name));
-        buffer_puts(&text, depth ? "/" : "");
-    }
-    return buffer_finish(&text, arena);
-}
-
 static bool add_block(struct raw_reader *reader, size_t path, struct error *err)
 {
     struct arena scratch = { 0 };
     const char *role = reader->roles[reader->role - 1];
-    const char *text = path_text(&scratch, reader, path);
+    const char *text = raw_paths_text(&scratch, &reader->paths, path);
     reader->path_bytes += strlen(role) + strlen(text);
     bool ok = TELL(RAW_NEW_BLOCK, reader->block_count++, role, text,
-                   .source = reader->paths[path - 1].source, .wait = reader->paths[path - 1].wait);
+                   .source = reader->paths.items[path - 1].source,
+                   .wait = reader->paths.items[path - 1].wait);
     arena_free(&scratch);
 
     /* The builder limits distinct blocks, but many pairs can spell the same one. */
@@ -126,7 +104,7 @@ static bool add_block(struct raw_reader *reader, size_t path, struct error *err)
 static bool take_block(struct raw_reader *reader, size_t *block, struct error *err)
 {
     size_t path;
-    if (!take_id(reader, reader->path_count, &path, err))
+    if (!take_id(reader, reader->paths.count, &path, err))
         return false;
     const uint32_t pair[] = { (uint32_t)reader->role, (uint32_t)path };
     *block = table_intern(&reader->scratch, &reader->pairs, pair, sizeof pair);
@@ -168,20 +146,22 @@ static bool read_role(struct raw_reader *reader, struct error *err)
 
 static bool read_path(struct raw_reader *reader, struct error *err)
 {
-    if (!take_new_id(reader, reader->path_count, "blocks", err))
+    if (!take_new_id(reader, reader->paths.count, "blocks", err))
         return false;
-    struct named_path path = { .parent = raw_number(&reader->record) };
+    struct raw_path path = { .parent = raw_number(&reader->record) };
     path.wait = raw_number(&reader->record) & 1;
     path.name = raw_text(&reader->scratch, &reader->record);
     if (reader->record.rest.size > 0)
         path.source = raw_text(&reader->scratch, &reader->record);
+    if (reader->record.rest.size > 0)
+        path.signature = raw_text(&reader->scratch, &reader->record);
 
-    if (path.parent > reader->path_count)
+    if (path.parent > reader->paths.count)
         return damaged(err, "a block's parent was never defined");
-    path.depth = path.parent ? reader->paths[path.parent - 1].depth + 1 : 1;
+    path.depth = path.parent ? reader->paths.items[path.parent - 1].depth + 1 : 1;
     if (path.depth > RUN_MAX_DEPTH)
         return fail(err, ERR_LIMIT, "a block is deeper than the limit of %d", RUN_MAX_DEPTH);
-    *arena_push(&reader->scratch, reader->paths, reader->path_count) = path;
+    raw_paths_add(&reader->paths, path);
     return true;
 }
 
@@ -350,10 +330,16 @@ static bool read_problem(struct raw_reader *reader, struct error *err)
         { "too_many_blocks", "passed the limit of 65,536 blocks, so later ones are counted as "
                              "\"(overflow)\"; keep numbers that change out of names" },
         { "too_deep", "is deeper than the limit of 256, so it is counted as \"(overflow)\"" },
-        { "dropped_records", "was not always recorded: the probe was out of memory, or past its "
-                             "limit of 16,384 open calls on a thread or of 16,384 counters" },
+        { "dropped_records",
+          "was not always recorded: the probe was out of memory, or past its "
+          "limit of 16,384 open calls on a thread, 16,384 counters or 65,536 fibers" },
         { "name_cut", "has a name longer than the limit of 4,096 bytes, which was cut" },
         { "counter_not_finite", "was given infinity or NaN, which was left out" },
+        { "too_many_threads", "passed the limit of 4,096 thread names, so threads with new names "
+                              "count as \"other\"; keep numbers that change out of names" },
+        { "too_many_libraries", "passed the limit of 1,024 libraries, so nothing checks whose "
+                                "code is in it or in later ones" },
+        { "too_many_problems", "passed the limit of 64 problems, so later ones are not listed" },
     };
     (void)err;
     if (reader->run->note_count >= MAX_PROBLEMS)
@@ -365,8 +351,12 @@ static bool read_problem(struct raw_reader *reader, struct error *err)
     const char *name = text_tail(scratch, raw_text(scratch, &reader->record), 200);
     kind = kind < COUNT(problems) ? kind : 0;
 
-    const char *subject = kind == 1 ? "FG_END" : arena_printf(scratch, "\"%s\"", name);
-    subject = line ? arena_printf(scratch, "%s at %s:%" PRIu64, subject, file, line) : "a thread";
+    const char *subject =
+        kind == PROBLEM_STRAY_END ? "FG_END" : arena_printf(scratch, "\"%s\"", name);
+    if (line)
+        subject = arena_printf(scratch, "%s at %s:%" PRIu64, subject, file, line);
+    else if (text_equal(name, OVERFLOW_NAME))
+        subject = "a thread";
     run_note(reader->arena, reader->run, problems[kind].code, "%s %s", subject,
              problems[kind].message);
     return true;
@@ -499,6 +489,7 @@ struct raw_reader *raw_reader_new(struct arena *arena, struct run *run, raw_list
 {
     struct raw_reader *reader = memory_resize(NULL, sizeof *reader);
     *reader = (struct raw_reader){ arena, run, listener, .context = context };
+    reader->paths.arena = &reader->scratch;
     return reader;
 }
 
@@ -548,7 +539,9 @@ const char *raw_reader_role(struct arena *arena, const struct raw_reader *reader
 
 const char *raw_reader_path(struct arena *arena, const struct raw_reader *reader, size_t id)
 {
-    return id >= 1 && id <= reader->path_count ? path_text(arena, reader, id) : NULL;
+    if (id < 1 || id > reader->paths.count)
+        return NULL;
+    return raw_paths_final_text(arena, &reader->paths, raw_paths_text(arena, &reader->paths, id));
 }
 
 bool raw_reader_ended(const struct raw_reader *reader)
@@ -563,6 +556,7 @@ void raw_reader_finish(const struct raw_reader *reader)
     run->delay_ns = whole_per_frame(reader, reader->delay_ns);
     run->checksums = reader->has_checksum ? whole_per_frame(reader, reader->checksums) : NULL;
     settle_logs(run);
+    raw_paths_finish(reader->arena, &reader->paths, run);
     if (reader->has_checksum)
         run->checksum = arena_printf(reader->arena, "%016" PRIx64, reader->checksum);
     if (!reader->ended)

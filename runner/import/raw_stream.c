@@ -7,8 +7,6 @@
 #include <assert.h>
 #include <string.h>
 
-#define OVERFLOW_PATH "(overflow)"
-
 /* Where a block of the stream is in the builder. */
 struct place {
     size_t number;
@@ -32,10 +30,10 @@ static bool add_block(struct collected *all, const struct raw_event *event, stru
     *place = (struct place){ .overflows = true };
 
     /* Room for the overflow is taken while there is some. */
-    if (!builder_block(all->builder, MAIN_THREAD, OVERFLOW_PATH, false, &place->number, err))
+    if (!builder_block(all->builder, MAIN_THREAD, OVERFLOW_NAME, false, &place->number, err))
         return false;
     if (!text_equal(event->thread, MAIN_THREAD) &&
-        !builder_block(all->builder, "other", OVERFLOW_PATH, false, &place->number, err))
+        !builder_block(all->builder, "other", OVERFLOW_NAME, false, &place->number, err))
         place->number = 0; /* the main thread's, which came first */
     size_t own;
     if (builder_block(all->builder, event->thread, event->name, event->wait, &own, err)) {
@@ -113,7 +111,7 @@ bool raw_stream_read(struct arena *arena, FILE *file, struct run *run, struct er
         run_note(arena, run, "too_many_blocks",
                  "the threads together passed the limit of 65,536 blocks or 16 MiB of names, so "
                  "later ones are "
-                 "counted as \"" OVERFLOW_PATH "\"; keep numbers that change out of names");
+                 "counted as \"" OVERFLOW_NAME "\"; keep numbers that change out of names");
     raw_reader_free(reader);
     builder_free(all.builder);
     arena_free(&all.scratch);

@@ -7,10 +7,10 @@
 namespace tracy
 {
 
+/* As with Tracy, this function needs the library even without TRACY_ENABLE. */
 inline void SetThreadName(const char *name)
 {
-    (void)name;
-    TracyCSetThreadName(name)
+    ___tracy_set_thread_name(name);
 }
 
 inline void SetThreadNameWithHint(const char *name, int32_t /* group */)

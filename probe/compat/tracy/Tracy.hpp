@@ -51,27 +51,22 @@ class ScopedZone
     explicit ScopedZone(TracyCZoneCtx begun) : zone(begun)
     {
     }
-    explicit ScopedZone(const SourceLocationData *at, bool active = true)
+    ScopedZone(const SourceLocationData *at, bool active = true)
         : zone(___tracy_emit_zone_begin(at, active))
     {
     }
-    ScopedZone(const SourceLocationData *at, int /* depth */, bool active) : ScopedZone(at, active)
+    template <class Depth>
+    ScopedZone(const SourceLocationData *at, Depth, bool active = true) : ScopedZone(at, active)
     {
     }
+    /* By version, a colour or a depth or both may come before `active`, which may be absent. */
+    template <class... Rest>
     ScopedZone(uint32_t line, const char *file, size_t file_size, const char *function,
-               size_t function_size, const char *name, size_t name_size, uint32_t color,
-               int /* depth */, bool active)
+               size_t function_size, const char *name, size_t name_size, Rest... rest)
         : zone(___tracy_emit_zone_begin_alloc(___tracy_alloc_srcloc_name(line, file, file_size,
                                                                          function, function_size,
-                                                                         name, name_size, color),
-                                              active))
-    {
-    }
-    ScopedZone(uint32_t line, const char *file, size_t file_size, const char *function,
-               size_t function_size, const char *name, size_t name_size, int depth = 0,
-               bool active = true)
-        : ScopedZone(line, file, file_size, function, function_size, name, name_size, 0, depth,
-                     active)
+                                                                         name, name_size),
+                                              is_active(rest...)))
     {
     }
     ScopedZone(const ScopedZone &) = delete;
@@ -107,6 +102,23 @@ class ScopedZone
     }
 
   private:
+    static bool is_active(bool active = true)
+    {
+        return active;
+    }
+    template <class Number> static bool is_active(Number)
+    {
+        return true;
+    }
+    template <class Number, class Last> static bool is_active(Number, Last last)
+    {
+        return is_active(last);
+    }
+    static bool is_active(uint32_t /* colour */, int32_t /* depth */, bool active)
+    {
+        return active;
+    }
+
     TracyCZoneCtx zone;
 };
 
@@ -128,13 +140,15 @@ class fg_gpu_zone_
     fg_gpu_zone_(int api, const void *where, const char *name, bool active)
         : api(active ? api : 0), where(where)
     {
-        FG_TRACY_(if (active) fg_gpu_label_begin_(api, where, name));
+        if (active)
+            fg_gpu_label_begin_(api, where, name);
     }
     fg_gpu_zone_(const fg_gpu_zone_ &) = delete;
     fg_gpu_zone_ &operator=(const fg_gpu_zone_ &) = delete;
     ~fg_gpu_zone_()
     {
-        FG_TRACY_(if (api) fg_gpu_label_end_(api, where));
+        if (api)
+            fg_gpu_label_end_(api, where);
     }
 
   private:
@@ -143,11 +157,12 @@ class fg_gpu_zone_
 };
 
 static inline TracyCZoneCtx fg_tracy_transient_(const char *name, const char *function,
-                                                const char *file, uint32_t line, bool active)
+                                                const char *signature, const char *file,
+                                                uint32_t line, bool active)
 {
     const fg_name *known = nullptr;
-    return fg_tracy_begin_(active ? fg_tracy_name_(&known, name, function, file, line) : nullptr,
-                           active);
+    return fg_tracy_begin_(
+        active ? fg_tracy_name_(&known, name, function, signature, file, line) : nullptr, active);
 }
 
 static inline void fg_tracy_log_(const char *text)
@@ -172,8 +187,8 @@ static inline void fg_tracy_log_(size_t size, const char *text)
 #define ZoneNamedNCS(zone, name, color, depth, active) ZoneNamedNC(zone, name, color, active)
 
 #define ZoneTransientN(zone, name, active)                                                         \
-    FG_TRACY_(::tracy::ScopedZone zone(                                                            \
-        fg_tracy_transient_(name, TracyFunction, TracyFile, TracyLine, active)))
+    FG_TRACY_(::tracy::ScopedZone zone(fg_tracy_transient_(                                        \
+        name, TracyFunction, FG_TRACY_SIGNATURE_, TracyFile, TracyLine, active)))
 #define ZoneTransient(zone, active) ZoneTransientN(zone, nullptr, active)
 #define ZoneTransientNC(zone, name, color, active)                                                 \
     ZoneTransientN(zone, name, (FG_SKIP_(color), active))
@@ -213,14 +228,14 @@ static inline void fg_tracy_log_(size_t size, const char *text)
 #define FrameMarkEnd(name) FG_TRACY_(fg_frame_named(name))
 #define TracyPlot(name, value) FG_TRACY_(fg_gauge(name, static_cast<double>(value)))
 
-#define TracyMessage(text, size) TracyCMessage(text, size)
-#define TracyMessageC(text, size, color) TracyCMessageC(text, size, color)
-#define TracyMessageS(text, size, depth) TracyCMessage(text, size)
-#define TracyMessageCS(text, size, color, depth) TracyCMessageC(text, size, color)
-#define TracyMessageL(text) TracyCMessageL(text)
-#define TracyMessageLC(text, color) TracyCMessageLC(text, color)
-#define TracyMessageLS(text, depth) TracyCMessageL(text)
-#define TracyMessageLCS(text, color, depth) TracyCMessageLC(text, color)
+#define TracyMessage(text, size) FG_TRACY_(___tracy_emit_message(text, size, 0))
+#define TracyMessageC(text, size, color) TracyMessage((FG_SKIP_(color), text), size)
+#define TracyMessageS(text, size, depth) TracyMessage(text, size)
+#define TracyMessageCS(text, size, color, depth) TracyMessageC(text, size, color)
+#define TracyMessageL(text) FG_TRACY_(fg_log(text))
+#define TracyMessageLC(text, color) TracyMessageL((FG_SKIP_(color), text))
+#define TracyMessageLS(text, depth) TracyMessageL(text)
+#define TracyMessageLCS(text, color, depth) TracyMessageLC(text, color)
 #define TracyLogString(severity, color, depth, ...)                                                \
     FG_TRACY_((FG_SKIP_(severity, color, depth), fg_tracy_log_(__VA_ARGS__)))
 
@@ -237,7 +252,7 @@ static inline void fg_tracy_log_(size_t size, const char *text)
 #define TracySharedLockableN(type, lock, description) type lock
 #define LockableBase(type) type
 #define SharedLockableBase(type) type
-#define LockMark(lock) FG_SKIP_(lock)
+#define LockMark(lock)
 #define TracyNoop
 #define TracyParamTypeInt 0
 #define TracyParamTypeBool 1
@@ -256,13 +271,13 @@ static inline void fg_tracy_log_(size_t size, const char *text)
 #define ZoneValueV(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define FrameMarkStart(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define FrameImage(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define LockableName(...) FG_TRACY_SKIP_(__VA_ARGS__)
+#define LockableName(...)
 #define TracyPlotConfig(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyAppInfo(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracySourceCallbackRegister(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyParameterRegister(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyParameterSetup(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define TracySetProgramName(...) FG_TRACY_SKIP_(__VA_ARGS__)
+#define TracySetProgramName(...)
 #define TracyAlloc(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyAllocN(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyAllocS(...) FG_TRACY_SKIP_(__VA_ARGS__)

@@ -27,17 +27,23 @@
 #ifndef TracyConcat
 #define TracyConcat(first, second) FG_JOIN_(first, second)
 #endif
+#ifndef TracyConcatIndirect
+#define TracyConcatIndirect(first, second) first##second
+#endif
 #ifndef TRACY_CALLSTACK
 #define TRACY_CALLSTACK 0
 #endif
 
-#ifdef TRACY_ENABLE
-#define FG_TRACY_(...) __VA_ARGS__
-#define FG_TRACY_ON_ 1
-#else
-#define FG_TRACY_(...)
-#define FG_TRACY_ON_ 0
-#endif
+/* This file may be forced in before the header in which a program defines TRACY_ENABLE, so each use
+ * of a macro asks. While the name is undefined, pasting it gives the macro that chooses to drop. */
+#define FG_TRACY_(...) FG_TRACY_CHOOSE_(FG_JOIN_(FG_TRACY_IF_, TRACY_ENABLE))(__VA_ARGS__)
+#define FG_TRACY_IF_TRACY_ENABLE 0, FG_TRACY_DROP_
+#define FG_TRACY_CHOOSE_(...) FG_TRACY_KEEP_(FG_TRACY_SECOND_(__VA_ARGS__, FG_TRACY_PASS_, 0))
+#define FG_TRACY_SECOND_(first, second, ...) second
+#define FG_TRACY_KEEP_(choice) choice
+#define FG_TRACY_PASS_(...) __VA_ARGS__
+#define FG_TRACY_DROP_(...)
+#define FG_TRACY_ON_ (FG_TRACY_(1 +) 0)
 #define FG_TRACY_SKIP_(...) FG_TRACY_(FG_SKIP_(__VA_ARGS__))
 
 enum TracyPlotFormatEnum {
@@ -77,8 +83,12 @@ typedef struct __tracy_shared_lockable_context_data *TracyCSharedLockCtx;
 #endif
 #ifdef _MSC_VER
 #define FG_THREAD_LOCAL_ __declspec(thread)
+#define FG_TRACY_COLD_ static inline __declspec(noinline)
+#define FG_TRACY_SIGNATURE_ __FUNCTION__
 #else
 #define FG_THREAD_LOCAL_ __thread
+#define FG_TRACY_COLD_ static inline __attribute__((cold))
+#define FG_TRACY_SIGNATURE_ (__extension__ __PRETTY_FUNCTION__)
 #endif
 
 static inline TracyCZoneCtx fg_tracy_begin_(const struct fg_name *name, int active)
@@ -89,16 +99,31 @@ static inline TracyCZoneCtx fg_tracy_begin_(const struct fg_name *name, int acti
     return zone;
 }
 
+/* A zone without a name takes its function's. The signature holds the class, if it is known. */
+FG_TRACY_COLD_ const struct fg_name *fg_tracy_intern_(const struct fg_name *volatile *known,
+                                                      const char *name, const char *function,
+                                                      const char *signature, const char *file,
+                                                      uint32_t line)
+{
+    static const struct fg_name *volatile recording;
+    char place[2 * FG_TEXT_ROOM_];
+    if (name || !file || !fg_intern_at(&recording, "", NULL, 0))
+        return fg_intern_at(known, name ? name : function, file, (int)line);
+    snprintf(place, sizeof place, "%.*s\n%s", FG_TEXT_ROOM_, signature, file);
+    return fg_intern_at(known, function, place, (int)line);
+}
+
 static inline const struct fg_name *fg_tracy_name_(const struct fg_name *volatile *known,
                                                    const char *name, const char *function,
-                                                   const char *file, uint32_t line)
+                                                   const char *signature, const char *file,
+                                                   uint32_t line)
 {
 #ifdef __GNUC__
     const struct fg_name *found = __atomic_load_n(known, __ATOMIC_ACQUIRE);
-    if (found)
-        return found;
+#else
+    const struct fg_name *found = *known;
 #endif
-    return fg_intern_at(known, name ? name : function, file, (int)line);
+    return found ? found : fg_tracy_intern_(known, name, function, signature, file, line);
 }
 
 /* Tracy asks that a location last for ever, so its address identifies it. */
@@ -114,8 +139,8 @@ ___tracy_emit_zone_begin(const struct ___tracy_source_location_data *at, int32_t
     if (place->at != at)
         place->name = NULL;
     place->at = at;
-    return fg_tracy_begin_(fg_tracy_name_(&place->name, at->name, at->function, at->file, at->line),
-                           active);
+    return fg_tracy_begin_(
+        fg_tracy_name_(&place->name, at->name, at->function, "", at->file, at->line), active);
 }
 
 FG_TRACY_ENTRY_ TracyCZoneCtx ___tracy_emit_zone_begin_callstack(
@@ -125,25 +150,23 @@ FG_TRACY_ENTRY_ TracyCZoneCtx ___tracy_emit_zone_begin_callstack(
     return ___tracy_emit_zone_begin(at, active);
 }
 
+/* A colour follows from version 0.11 on, in both of these. */
 FG_TRACY_ENTRY_ uint64_t ___tracy_alloc_srcloc_name(uint32_t line, const char *file,
                                                     size_t file_size, const char *function,
                                                     size_t function_size, const char *name,
-                                                    size_t name_size, uint32_t color)
+                                                    size_t name_size, ...)
 {
     char name_room[FG_TEXT_ROOM_], file_room[FG_TEXT_ROOM_];
     const struct fg_name *known = NULL;
-    (void)color;
     fg_string_(name_room, name_size ? name : function, name_size ? name_size : function_size);
-    return (uintptr_t)fg_intern_at(&known, name_room, fg_string_(file_room, file, file_size),
-                                   (int)line);
+    return (uintptr_t)fg_tracy_intern_(&known, name_size ? name_room : NULL, name_room, "",
+                                       fg_string_(file_room, file, file_size), line);
 }
 
 FG_TRACY_ENTRY_ uint64_t ___tracy_alloc_srcloc(uint32_t line, const char *file, size_t file_size,
-                                               const char *function, size_t function_size,
-                                               uint32_t color)
+                                               const char *function, size_t function_size, ...)
 {
-    return ___tracy_alloc_srcloc_name(line, file, file_size, function, function_size, NULL, 0,
-                                      color);
+    return ___tracy_alloc_srcloc_name(line, file, file_size, function, function_size, NULL, 0);
 }
 
 FG_TRACY_ENTRY_ TracyCZoneCtx ___tracy_emit_zone_begin_alloc(uint64_t at, int32_t active)
@@ -214,6 +237,41 @@ FG_TRACY_ENTRY_ void ___tracy_emit_message(const char *text, size_t size, int32_
     fg_log(fg_string_(room, text, size));
 }
 
+/* Messages, up to version 0.13. */
+FG_TRACY_ENTRY_ void ___tracy_emit_messageC(const char *text, size_t size, uint32_t color,
+                                            int32_t depth)
+{
+    (void)color;
+    ___tracy_emit_message(text, size, depth);
+}
+
+FG_TRACY_ENTRY_ void ___tracy_emit_messageL(const char *text, int32_t depth)
+{
+    (void)depth;
+    fg_log(text);
+}
+
+FG_TRACY_ENTRY_ void ___tracy_emit_messageLC(const char *text, uint32_t color, int32_t depth)
+{
+    (void)color, (void)depth;
+    fg_log(text);
+}
+
+/* Messages, from 0.14. */
+FG_TRACY_ENTRY_ void ___tracy_emit_logString(int8_t severity, int32_t color, int32_t depth,
+                                             size_t size, const char *text)
+{
+    (void)severity, (void)color;
+    ___tracy_emit_message(text, size, depth);
+}
+
+FG_TRACY_ENTRY_ void ___tracy_emit_logStringL(int8_t severity, int32_t color, int32_t depth,
+                                              const char *text)
+{
+    (void)severity, (void)color, (void)depth;
+    fg_log(text);
+}
+
 FG_TRACY_ENTRY_ void ___tracy_set_thread_name(const char *name)
 {
     fg_thread_without_number_(name);
@@ -249,14 +307,16 @@ FG_TRACY_ENTRY_ void ___tracy_shutdown_profiler(void)
 {
 }
 
+#include "../tracy_unused.h"
+
 /* ---- Macros. Like Tracy's, most bring their own semicolon. ---------------------------------- */
 
 /* Declares where a zone's name is kept, and gives that name. */
 #define FG_TRACY_KNOWN_(zone)                                                                      \
     static const struct fg_name *volatile FG_JOIN_(fg_known_, FG_JOIN_(zone, __LINE__))
 #define FG_TRACY_NAME_(zone, name)                                                                 \
-    fg_tracy_name_(&FG_JOIN_(fg_known_, FG_JOIN_(zone, __LINE__)), name, TracyFunction, TracyFile, \
-                   TracyLine)
+    fg_tracy_name_(&FG_JOIN_(fg_known_, FG_JOIN_(zone, __LINE__)), name, TracyFunction,            \
+                   FG_TRACY_SIGNATURE_, TracyFile, TracyLine)
 
 #define TracyCZoneN(zone, name, active)                                                            \
     FG_TRACY_(FG_TRACY_KNOWN_(zone);                                                               \
@@ -280,11 +340,12 @@ FG_TRACY_ENTRY_ void ___tracy_shutdown_profiler(void)
 #define TracyCPlotF(name, value) TracyCPlot(name, value)
 #define TracyCPlotI(name, value) TracyCPlot(name, value)
 
-#define TracyCMessage(text, size) FG_TRACY_(___tracy_emit_message(text, size, 0))
+/* These have a semicolon, as they had until version 0.13. */
+#define TracyCMessage(text, size) FG_TRACY_(___tracy_emit_message(text, size, 0);)
 #define TracyCMessageC(text, size, color) TracyCMessage((FG_SKIP_(color), text), size)
 #define TracyCMessageS(text, size, depth) TracyCMessage(text, size)
 #define TracyCMessageCS(text, size, color, depth) TracyCMessageC(text, size, color)
-#define TracyCMessageL(text) FG_TRACY_(fg_log(text))
+#define TracyCMessageL(text) FG_TRACY_(fg_log(text);)
 #define TracyCMessageLC(text, color) TracyCMessageL((FG_SKIP_(color), text))
 #define TracyCMessageLS(text, depth) TracyCMessageL(text)
 #define TracyCMessageLCS(text, color, depth) TracyCMessageLC(text, color)
@@ -300,9 +361,9 @@ FG_TRACY_ENTRY_ void ___tracy_shutdown_profiler(void)
 #define TracyCEndSamplingProfiling()
 #define TracyCLockAnnounce(lock) FG_TRACY_((lock) = NULL;)
 #define TracyCSharedLockAnnounce(lock) FG_TRACY_((lock) = NULL;)
-#define TracyCLockBeforeLock(lock) FG_TRACY_(fg_tracy_no_(lock);)
-#define TracyCSharedLockBeforeLock(lock) FG_TRACY_(fg_tracy_no_(lock);)
-#define TracyCSharedLockBeforeSharedLock(lock) FG_TRACY_(fg_tracy_no_(lock);)
+#define TracyCLockBeforeLock(lock) FG_TRACY_(___tracy_before_lock_lockable_ctx(lock);)
+#define TracyCSharedLockBeforeLock(lock) FG_TRACY_(___tracy_before_lock_lockable_ctx(lock);)
+#define TracyCSharedLockBeforeSharedLock(lock) FG_TRACY_(___tracy_before_lock_lockable_ctx(lock);)
 #define TracyCZoneText(...) FG_TRACY_SKIP_(__VA_ARGS__);
 #define TracyCZoneTextF(...) FG_TRACY_SKIP_(__VA_ARGS__);
 #define TracyCZoneColor(...) FG_TRACY_SKIP_(__VA_ARGS__);
@@ -328,30 +389,25 @@ FG_TRACY_ENTRY_ void ___tracy_shutdown_profiler(void)
 #define TracyCSharedLockCustomName(...) FG_TRACY_SKIP_(__VA_ARGS__);
 #define TracyCMemoryDiscard(...) FG_TRACY_SKIP_(__VA_ARGS__);
 #define TracyCSecureMemoryDiscard(...) FG_TRACY_SKIP_(__VA_ARGS__);
-#define TracyCAlloc(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define TracyCAllocN(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCAllocS(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCAllocNS(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define TracyCFree(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define TracyCFreeN(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCFreeS(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCFreeNS(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define TracyCSecureAlloc(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define TracyCSecureAllocN(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCSecureAllocS(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCSecureAllocNS(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define TracyCSecureFree(...) FG_TRACY_SKIP_(__VA_ARGS__)
-#define TracyCSecureFreeN(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCSecureFreeS(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCSecureFreeNS(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCMemoryDiscardS(...) FG_TRACY_SKIP_(__VA_ARGS__)
 #define TracyCSecureMemoryDiscardS(...) FG_TRACY_SKIP_(__VA_ARGS__)
 
-/* The answer to whether a lock wants to be told more. */
-static inline int32_t fg_tracy_no_(const void *lock)
-{
-    (void)lock;
-    return 0;
-}
+/* Some versions give these a semicolon and some do not. Only an empty macro suits both. */
+#define TracyCAlloc(...)
+#define TracyCAllocN(...)
+#define TracyCFree(...)
+#define TracyCFreeN(...)
+#define TracyCSecureAlloc(...)
+#define TracyCSecureAllocN(...)
+#define TracyCSecureFree(...)
+#define TracyCSecureFreeN(...)
 
 #endif

@@ -6,7 +6,7 @@
 
 using TracyD3D11Ctx = void *;
 
-#define TracyD3D11Context(...) nullptr
+#define TracyD3D11Context(...) nullptr FG_TRACY_(;)
 #define TracyD3D11Zone(...)
 #define TracyD3D11ZoneC(...)
 #define TracyD3D11ZoneS(...)

@@ -6,7 +6,7 @@
 
 using TracyD3D12Ctx = void *;
 
-#define TracyD3D12Context(...) nullptr
+#define TracyD3D12Context(...) nullptr FG_TRACY_(;)
 #define TracyD3D12Zone(...)
 #define TracyD3D12ZoneC(...)
 #define TracyD3D12ZoneS(...)

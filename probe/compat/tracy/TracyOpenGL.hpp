@@ -29,6 +29,11 @@ class GpuCtxScope : fg_gpu_zone_
         : GpuCtxScope(fg_text_(name, name_size).room, active)
     {
     }
+    GpuCtxScope(uint32_t /* line */, const char * /* file */, size_t, const char * /* function */,
+                size_t, const char *name, size_t name_size, int /* depth */, bool active)
+        : GpuCtxScope(fg_text_(name, name_size).room, active)
+    {
+    }
 };
 
 } // namespace tracy

@@ -15,10 +15,10 @@ class VkCtx
 };
 
 /* A program may check that it has one. */
-inline VkCtx *fg_vk_context_()
+inline VkCtx *fg_vk_context_(bool enabled)
 {
     static VkCtx context;
-    return FG_TRACY_ON_ ? &context : nullptr;
+    return enabled ? &context : nullptr;
 }
 
 class VkCtxScope : fg_gpu_zone_
@@ -43,6 +43,12 @@ class VkCtxScope : fg_gpu_zone_
         : VkCtxScope(context, fg_text_(name, name_size).room, commands, active)
     {
     }
+    VkCtxScope(VkCtx *context, uint32_t /* line */, const char * /* file */, size_t,
+               const char * /* function */, size_t, const char *name, size_t name_size,
+               const void *commands, int /* depth */, bool active)
+        : VkCtxScope(context, fg_text_(name, name_size).room, commands, active)
+    {
+    }
 };
 
 } // namespace tracy
@@ -63,9 +69,9 @@ using TracyVkCtx = tracy::VkCtx *;
 #define TracyVkZoneCS(context, commands, name, color, depth) TracyVkZone(context, commands, name)
 /* clang-format on */
 
-#define TracyVkContext(...) tracy::fg_vk_context_()
-#define TracyVkContextCalibrated(...) tracy::fg_vk_context_()
-#define TracyVkContextHostCalibrated(...) tracy::fg_vk_context_()
+#define TracyVkContext(...) tracy::fg_vk_context_(FG_TRACY_ON_) FG_TRACY_(;)
+#define TracyVkContextCalibrated(...) TracyVkContext(__VA_ARGS__)
+#define TracyVkContextHostCalibrated(...) TracyVkContext(__VA_ARGS__)
 #define TracyVkContextName(...)
 #define TracyVkDestroy(...)
 #define TracyVkCollect(...)

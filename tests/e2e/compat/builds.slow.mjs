@@ -30,7 +30,7 @@ const PROJECTS = {
   "finds Tracy": [
     `-DTracy_DIR=${compat}`,
     {
-      "CMakeLists.txt": `${START}find_package(Tracy CONFIG REQUIRED)\n${LINK}`,
+      "CMakeLists.txt": `${START}find_package(Tracy 0.11 CONFIG REQUIRED)\n${LINK}`,
       "game.cpp": game("tracy/Tracy.hpp"),
     },
   ],
@@ -49,6 +49,18 @@ const PROJECTS = {
       #include "their/TracyVulkan.hpp"
       inline void draw(TracyVkCtx context) { TracyGpuZone("gl"); { TracyVkZone(context, nullptr, "vk"); } }
       ${game("their/Tracy.hpp")}`,
+    },
+  ],
+  "has Tracy in a library that hides its symbols, and enables it in a header": [
+    `-DCMAKE_PROJECT_INCLUDE=${compat}/replace.cmake`,
+    {
+      "CMakeLists.txt": `${START}add_compile_options(-fvisibility=hidden)
+      add_library(engine SHARED TracyClient.cpp)
+      add_executable(game game.cpp)
+      target_link_libraries(game engine)`,
+      "TracyClient.cpp": "#error their copy was compiled",
+      "profile.h": "#define TRACY_ENABLE 1",
+      "game.cpp": game("profile.h"),
     },
   ],
   "has a copy of Remotery": [

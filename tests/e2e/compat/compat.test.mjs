@@ -34,10 +34,44 @@ test("Tracy's zones, frames, plots, threads, messages and fibers become the prob
     "Worker:job": 2,
   });
   assert.deepEqual(values(run, "bodies"), [7, 7]);
+  assert.deepEqual(values(run, "last job"), [0, 1]);
   assert.equal(run.logs[0].text, "loaded");
 
   const named = await recordProgram(program, [], { FRAMEGATE_FRAME_MARKER: "audio" });
   assert.equal(named.frames.length, 4);
+});
+
+test("functions of one name are blocks of their own, where they have one parent", async () => {
+  const cwd = temporaryFolder({
+    "game.cpp": `#define TRACY_ENABLE
+      namespace { struct Audio { void Update() const { ZoneScoped; { ZoneScopedN("mix"); } } }; }
+      namespace sim { template <class T> struct Physics { T *Update(int (*)(T)) { ZoneScoped; return 0; } }; }
+      static void Update() { ZoneScoped; }
+      int main() {
+        Audio().Update();
+        FrameMark;
+        sim::Physics<Audio>().Update(0), sim::Physics<int>().Update(0), Update(), Audio().Update();
+        { ZoneScopedN("menu"); Audio().Update(); }
+        FrameMark;
+      }`,
+  });
+  const forced = ["-include", `${compat}/tracy/Tracy.hpp`];
+  await succeed("g++", [...STRICT, ...forced, "game.cpp", ...LIBRARY, "-o", "game"], { cwd });
+  assert.deepEqual(calls(await recordProgram(join(cwd, "game"), [])), {
+    "main:Audio::Update": 2,
+    "main:Audio::Update/mix": 2,
+    "main:sim::Physics::Update": 2,
+    "main:Update (game.cpp)": 1,
+    "main:menu": 1,
+    "main:menu/Update": 1,
+    "main:menu/Update/mix": 1,
+  });
+});
+
+test("calls are taken as each version of Tracy spells them", async () => {
+  const program = await compile("clang++", "versions.cpp", "-DTRACY_ENABLE", ...LIBRARY);
+  const run = await recordProgram(program, []);
+  assert.deepEqual([calls(run), run.logs.length], [{ "main:on": 12 }, 3]);
 });
 
 test("without TRACY_ENABLE or RMT_ENABLED, they need no probe", async () => {

@@ -129,6 +129,15 @@ test("the first block past the limit is reported, and the run stays readable", a
   assert.match(run.notes[0].message, /^"65535" at /);
 });
 
+test("the limits on names, on threads' names and on problems each leave a note", async () => {
+  const run = await record("too_many_names");
+  assert.deepEqual(
+    [...new Set(noteCodes(run))],
+    ["name_cut", "too_many_threads", "counter_not_finite", "too_many_problems"],
+  );
+  assert.match(run.notes[1].message, /^"4094" passed the limit of 4,096 thread names/);
+});
+
 test("nesting past the limits is reported, and recording goes on", async () => {
   const run = await record("too_deep");
   const counts = calls(run);

@@ -10,7 +10,7 @@ test("a log message keeps its frame, thread and time, and whole characters", asy
     [
       [0, "main", "first"],
       [1, "loader", "loaded"],
-      [2, "main", `x${"é".repeat(255)}`],
+      [2, "main", `x${"é".repeat(254)}...`],
       [3, "main", "(empty)"],
     ],
   );

@@ -13,10 +13,14 @@ static void job(int number)
 {
     char name[32];
     snprintf(name, sizeof name, "Worker %d", number);
+#ifdef TRACY_ENABLE
     tracy::SetThreadName(name);
+#endif
+    TracyPlot("bodies", 100.0);
     ZoneScopedC(tracy::Color::SlateBlue3);
     std::lock_guard<LockableBase(std::mutex)> guard(lock);
     LockMark(lock);
+    TracyPlot("last job", int64_t(number));
 }
 
 static void update()
@@ -31,7 +35,6 @@ static void update()
         ZoneNamedN(off, "inactive", false);
     }
     TracyPlot("bodies", 1.0);
-    TracyPlot("bodies", int64_t(7));
     TracyMessage("loaded and more", 6);
 }
 
@@ -43,6 +46,7 @@ int main()
     for (int frame = 0; frame < 2; frame++) {
         update();
         std::thread(job, frame).join();
+        TracyPlot("bodies", int64_t(7));
         FrameMarkNamed("audio");
         if (frame == 1) {
             TracyFiberEnter(fiber);

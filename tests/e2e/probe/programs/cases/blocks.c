@@ -146,6 +146,25 @@ CASE(too_many_blocks)
     }
 }
 
+CASE(too_many_names)
+{
+    static char name[5000];
+    memset(name, 'x', sizeof name - 1);
+    fg_begin(name);
+    fg_end();
+    for (int i = 0; i < 5000; i++) {
+        snprintf(name, sizeof name, "%d", i);
+        FG_THREAD(name);
+    }
+    for (int i = 0; i < 100; i++) {
+        snprintf(name, sizeof name, "%d", i);
+        FG_COUNTER(name, INFINITY);
+    }
+    FG_BEGIN("last");
+    FG_END();
+    FG_FRAME();
+}
+
 CASE(too_deep)
 {
     char name[16];
