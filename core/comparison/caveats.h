@@ -26,6 +26,7 @@ enum caveat_effect {
     ROW(DELAYS_HIDE_WAITS, NOISE, "Measure it on a quieter machine.")                              \
     ROW(FIXED_DURATION, NOTE, "")                                                                  \
     ROW(FRAME_COUNTS_DIFFER, OTHER_WORK, "Make both sides play the same frames to the end.")       \
+    ROW(SECTIONS_DIFFER, OTHER_WORK, "Give both sides the same marks.")                            \
     ROW(FRAMES_MADE_DIFFERENTLY, OTHER_WORK, "Mark the frames with the probe.")                    \
     ROW(SLOWER_WARMUP, OTHER_WORK, "Find what slowed those frames.")                               \
     ROW(SLOWER_SHUTDOWN, OTHER_WORK, "Wait for a frame's work within a few frames of it.")         \
