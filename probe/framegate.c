@@ -159,6 +159,7 @@ enum raw_type {
     RAW_GPU,
     RAW_GPU_FRAME,
     RAW_GPU_MEMORY,
+    RAW_SECTION,
     RAW_TYPE_COUNT,
 };
 
@@ -2377,6 +2378,11 @@ static uint8_t *put_checksum(uint8_t *out)
 #ifndef PROBE_SOURCE_GPU_H
 #define PROBE_SOURCE_GPU_H
 
+/* Marks of sections and loadings. While a loading lasts, no frame ends: the run gets it as a part
+ * of one frame, and in lockstep as a part of one turn. */
+#ifndef PROBE_SOURCE_SECTIONS_H
+#define PROBE_SOURCE_SECTIONS_H
+
 /* Threads coming and going, and the way into every probe call. */
 #ifndef PROBE_SOURCE_THREADS_H
 #define PROBE_SOURCE_THREADS_H
@@ -2502,6 +2508,56 @@ static void fg_own_thread_exited(void *exited)
         this_thread = NULL;
     }
     os_unlock(LOCK_THREADS);
+}
+
+#endif
+
+static struct {
+    SHARED bool loading; /* changed under LOCK_QUEUE, with the record that says so */
+
+    /* Patterns of the messages that are marks, or empty. */
+    char section_marker[MAX_NAME_BYTES + 1], loading_marker[MAX_NAME_BYTES + 1];
+} sections;
+
+COLD void section_mark(const char *name, bool is_loading)
+{
+    char kept[MAX_NAME_BYTES + 1];
+    snprintf(kept, sizeof kept, "%.*s", (int)kept_size(name, MAX_NAME_BYTES), name);
+    struct os_guard guard = os_guard_begin();
+    uint8_t *out = queue_reserve(LARGE_RECORD_BYTES);
+    int64_t now = clock_now();
+    const uint64_t numbers[] = { is_loading, now > 0 ? (uint64_t)now : 0 };
+    STORE(sections.loading, is_loading);
+    queue_commit(put_text_record(out, RAW_SECTION, numbers, 2, kept, NULL));
+    os_guard_end(guard);
+}
+
+/* In a pattern, `*` stands for any text. */
+static bool pattern_matches(const char *pattern, const char *text)
+{
+    const char *after_star = NULL, *resume = NULL;
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            resume = text;
+        } else if (*pattern == *text) {
+            pattern++;
+            text++;
+        } else if (after_star) {
+            pattern = after_star;
+            text = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
+static void section_mark_message(const char *text)
+{
+    bool is_loading = pattern_matches(sections.loading_marker, text);
+    if (is_loading || pattern_matches(sections.section_marker, text))
+        section_mark(text, is_loading);
 }
 
 #endif
@@ -2795,7 +2851,7 @@ static void gpu_label(int api, const void *where, const char *name)
 
 static bool fg_own_in_lockstep(void)
 {
-    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
+    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending) && !LOAD(sections.loading);
 }
 
 #endif
@@ -3109,6 +3165,10 @@ static void start_from_environment(const fg_options *options)
         if (os_variable("FRAMEGATE_FRAMES", frames, sizeof frames))
             probe.last_frame = strtoull(frames, NULL, 10);
         os_variable("FRAMEGATE_FRAME_MARKER", probe.marker, sizeof probe.marker);
+        os_variable("FRAMEGATE_SECTION_MARKER", sections.section_marker,
+                    sizeof sections.section_marker);
+        os_variable("FRAMEGATE_LOADING_MARKER", sections.loading_marker,
+                    sizeof sections.loading_marker);
         probe.exits_fully = os_variable("FRAMEGATE_TRAINING", frames, sizeof frames);
         probe.observer = (struct observer *)os_find_export(OBSERVER_NAME);
         if (probe.observer && probe.observer->finds_frames && !probe.marker[0])
@@ -3348,7 +3408,7 @@ static bool frame_await_gpu(struct thread *thread)
         return true;
     leave(thread);
     struct os_guard guard = os_guard_begin();
-    frame_ending(LOAD(turns.ending));
+    frame_ending(fg_own_in_lockstep());
     os_guard_end(guard);
     return enter() != NULL;
 }
@@ -3362,10 +3422,24 @@ static void process_end_at_last_frame(void)
     os_exit(); /* the program's own clean-up expects its threads to have finished */
 }
 
+/* No frame ends. The stream is written all the same, so that it shows a loading that never does. */
+static void loading_frame_end_and_leave(struct thread *thread)
+{
+    thread->role = probe.main_role;
+    leaks_close(thread);
+    thread->marker_ended = false;
+    queue_drain();
+    leave(thread);
+}
+
 COLD void frame_end_and_leave(struct thread *thread)
 {
     if (!frame_await_gpu(thread))
         return;
+    if (LOAD(sections.loading)) {
+        loading_frame_end_and_leave(thread);
+        return;
+    }
     struct mark mark = mark_begin(thread);
     struct os_guard guard = os_guard_begin();
     thread->role = probe.main_role;
@@ -3465,6 +3539,11 @@ static void fg_own_counter(struct fg_site *site, const char *name, double value)
     struct thread *thread = enter();
     if (!thread)
         return;
+    if (site->flags & (FG_SECTION_ | FG_LOADING_)) {
+        section_mark(name_or_placeholder(name), (site->flags & FG_LOADING_) != 0);
+        leave(thread);
+        return;
+    }
     const struct symbol *label = label_of(site, name);
     struct node *node = edge_slot(thread, NULL, label)->to;
     if (!node)
@@ -3508,6 +3587,8 @@ static void fg_own_log(const char *text)
     struct thread *thread = enter();
     if (!thread)
         return;
+    if (text && *text)
+        section_mark_message(text);
     uint64_t earlier = LOAD(count) < MAX_LOGS ? ADD(count, 1) : (uint64_t)MAX_LOGS;
     if (earlier < MAX_LOGS - 1)
         log_add(thread, text && *text ? text : "(empty)");
@@ -3532,7 +3613,8 @@ static void fg_own_checksum(const void *data, size_t size)
     struct thread *thread = enter();
     if (!thread)
         return;
-    ADD(checksum.sum, hash_bytes(data, size));
+    if (!LOAD(sections.loading)) /* whose frames differ from run to run */
+        ADD(checksum.sum, hash_bytes(data, size));
     STORE(checksum.used, true);
     leave(thread);
 }
@@ -3807,6 +3889,20 @@ void fg_gpu_label_end_(int api, const void *where)
 void fg_frame(void)
 {
     fg_frame_named(NULL);
+}
+
+/* These go the way of counters, since the copy that records may be of an earlier release, with no
+ * function for them. */
+void fg_section(const char *name)
+{
+    static struct fg_site site = { "", 0, FG_SECTION_, NULL };
+    fg_counter_(&site, name, 0);
+}
+
+void fg_loading(const char *name)
+{
+    static struct fg_site site = { "", 0, FG_LOADING_, NULL };
+    fg_counter_(&site, name, 0);
 }
 
 void fg_counter(const char *name, double value)

@@ -17,6 +17,8 @@
  *                          open, the thread's innermost block.
  * FG_SCOPE(name)           A block that ends with the enclosing scope. C++, or C with gcc or clang.
  * FG_FRAME()               Ends a frame. The first began at the first probe call.
+ * FG_SECTION(name)         This frame and those that follow are judged apart, under that name.
+ * FG_LOADING(name)         Until the next mark: any number of frames, timed as a whole.
  * FG_COUNTER(name, value)  Adds to a counter, which starts every frame empty.
  * FG_LOG(text)             Notes a message in this frame and thread, to be shown beside them. The
  *                          first 10,000 are kept, up to 512 bytes of each.
@@ -123,6 +125,8 @@ FG_API_ double fg_peak_memory(void);
 FG_API_ void fg_begin(const char *name);
 FG_API_ void fg_end(void);
 FG_API_ void fg_frame(void);
+FG_API_ void fg_section(const char *name);
+FG_API_ void fg_loading(const char *name);
 FG_API_ void fg_counter(const char *name, double value);
 FG_API_ void fg_log(const char *text);
 FG_API_ void fg_thread(const char *role);
@@ -183,6 +187,8 @@ FG_API_ bool fg_in_lockstep(void);
 #define FG_END() FG_AT_SITE_(FG_LITERAL_, fg_end_(&fg_site_, __func__))
 #define FG_SCOPE(name) FG_SCOPE_NUMBERED_(name, __COUNTER__)
 #define FG_FRAME() fg_frame()
+#define FG_SECTION(name) fg_section(name)
+#define FG_LOADING(name) fg_loading(name)
 #define FG_COUNTER(name, value)                                                                    \
     FG_AT_SITE_(FG_FLAGS_(name), fg_counter_(&fg_site_, (name), FG_DOUBLE_(value)))
 #define FG_LOG(text) fg_log(text)
@@ -196,7 +202,9 @@ FG_API_ bool fg_in_lockstep(void);
 enum {
     FG_LITERAL_ = 1,
     FG_WAIT_ = 2,
-    FG_REPLACES_ = 4
+    FG_REPLACES_ = 4,
+    FG_SECTION_ = 8,
+    FG_LOADING_ = 16
 };
 
 /* One use of a macro. */
@@ -287,6 +295,8 @@ static inline double fg_peak_memory(void) { return 0; }
 static inline void fg_begin(const char *name) { (void)name; }
 static inline void fg_end(void) { }
 static inline void fg_frame(void) { }
+static inline void fg_section(const char *name) { (void)name; }
+static inline void fg_loading(const char *name) { (void)name; }
 static inline void fg_counter(const char *name, double value) { (void)name, (void)value; }
 static inline void fg_log(const char *text) { (void)text; }
 static inline void fg_thread(const char *role) { (void)role; }
@@ -320,6 +330,8 @@ static inline bool fg_in_lockstep(void) { return false; }
 #define FG_END() ((void)0)
 #define FG_SCOPE(name) FG_IGNORE_(name)
 #define FG_FRAME() ((void)0)
+#define FG_SECTION(name) FG_IGNORE_(name)
+#define FG_LOADING(name) FG_IGNORE_(name)
 #define FG_COUNTER(name, value) FG_IGNORE_(((void)(name), (value)))
 #define FG_LOG(text) FG_IGNORE_(text)
 #define FG_THREAD(role) FG_IGNORE_(role)

@@ -37,6 +37,7 @@ static bool find_policy(struct store *store, const struct stored_line *stored,
     *policy = policy_default();
     policy->threshold_pct = own.threshold_pct;
     policy->warmup = own.warmup;
+    policy->cooldown = own.cooldown;
     policy->budget_ms = own.budget_ms;
     policy->judges_stalls = own.judges_stalls;
     policy->stall_floor_ms = own.stall_floor_ms;

@@ -5,6 +5,8 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/run/path.h"
+#include "core/run/sections.h"
 #include "core/stats/sample.h"
 
 #include <math.h>
@@ -72,6 +74,29 @@ static struct budget_usage counter_usage(const char *pattern, bool is_min,
     return usage;
 }
 
+/* Of what a rule can limit in a section, history keeps only the mean frame time. */
+static struct budget_usage section_usage(struct arena *arena, const struct rule *rule, bool is_min,
+                                         const struct summary *summary)
+{
+    struct budget_usage usage = { .metric = "total_ms", .value = NAN };
+    bool is_on_mean = rule->kind == RULE_FRAME && text_equal(rule->subject, "mean_ms");
+    for (size_t i = 0; is_on_mean && i < summary->section_count; i++) {
+        const struct section_summary *one = &summary->sections[i];
+        if (text_matches(rule->section, one->name))
+            keep_worse(&usage, is_min,
+                       (struct series){ SECTION_ROLE, path_join(arena, NULL, one->name) },
+                       one->frame.mean_ms);
+    }
+    for (size_t i = 0; rule->kind == RULE_LOADING && i < summary->loading_count; i++) {
+        const struct loading_summary *one = &summary->loadings[i];
+        if (text_matches(rule->subject, one->name))
+            keep_worse(&usage, is_min,
+                       (struct series){ LOADING_ROLE, path_join(arena, NULL, one->name) },
+                       sample_median(one->ms, summary->run_count));
+    }
+    return usage;
+}
+
 static void add_budget(json_t *budgets, struct budget_usage usage, struct limit limit)
 {
     if (isnan(usage.value))
@@ -91,6 +116,8 @@ static struct budget_usage usage_of(struct arena *arena, const struct policy *po
                                     const struct rule *rule, bool is_min,
                                     const struct summary *summary)
 {
+    if (rule->section || rule->kind == RULE_LOADING)
+        return section_usage(arena, rule, is_min, summary);
     if (rule->kind == RULE_BLOCK)
         return block_usage(policy, rule->subject, is_min, summary);
     if (rule->kind == RULE_COUNTER)
@@ -109,8 +136,8 @@ json_t *budgets_to_json(struct arena *arena, const struct policy *policy,
         for (const struct limit *limit = limits; limit < limits + COUNT(limits); limit++)
             if (!isnan(limit->value))
                 add_budget(budgets, usage_of(arena, policy, rule, limit->is_min, summary), *limit);
-        mean_is_limited |=
-            rule->kind == RULE_FRAME && text_equal(rule->subject, "mean_ms") && !isnan(rule->max);
+        mean_is_limited |= rule->kind == RULE_FRAME && !rule->section &&
+                           text_equal(rule->subject, "mean_ms") && !isnan(rule->max);
     }
     if (policy->budget_ms > 0 && !mean_is_limited)
         add_budget(budgets, frame_usage(arena, "mean_ms", summary),

@@ -55,5 +55,7 @@ const char *reproduce_command(struct arena *arena, const struct policy *policy,
         buffer_printf(&command, " --stall-floor %g", policy->stall_floor_ms);
     if (policy->warmup != WARMUP_AUTO)
         buffer_printf(&command, " --warmup %zu", policy->warmup);
+    if (policy->cooldown)
+        buffer_printf(&command, " --cooldown %zu", policy->cooldown);
     return buffer_finish(&command, arena);
 }

@@ -13,6 +13,7 @@
 struct header {
     json_t *run_bytes, *ancestry, *renames, *policy, *adjustment;
     size_t warmup;
+    struct policy terms; /* `policy`, once it is read */
 };
 
 static bool check_labels(const struct submission *submission, struct error *err)
@@ -186,16 +187,17 @@ static bool read_runs(struct arena *arena, const struct header *header, struct b
 
     const char **machine = &upload->submission.track.machine;
     return (*machine || submission_machine(upload->runs, count, machine, err)) &&
-           summary_make(arena, upload->runs, count, header->warmup, &upload->summary, err);
+           summary_of_range(arena, upload->runs, count,
+                            frame_range_choose(arena, upload->runs, count, header->warmup,
+                                               header->terms.cooldown),
+                            &upload->summary, err);
 }
 
-static bool store_with_budgets(struct store *store, struct upload *upload, struct error *err)
+static bool store_with_budgets(struct store *store, struct upload *upload,
+                               const struct policy *policy, struct error *err)
 {
-    struct policy policy;
-    if (!policy_from_json(store->arena, upload->policy, &policy, err))
-        return false;
     if (upload->policy)
-        upload->budgets = budgets_to_json(store->arena, &policy, &upload->summary);
+        upload->budgets = budgets_to_json(store->arena, policy, &upload->summary);
     bool ok = record_upload(store, upload, err);
     json_decref(upload->budgets);
     return ok;
@@ -225,9 +227,10 @@ bool upload_create(struct request *request, struct error *err)
            renames_from_json(&request->arena, header.renames, &upload.renames, &upload.rename_count,
                              err) &&
            read_adjustment(&request->arena, header.adjustment, &upload, err) &&
+           policy_from_json(&request->arena, upload.policy, &header.terms, err) &&
            read_runs(&request->arena, &header, rest, &upload, err) &&
            check_labels(&upload.submission, err) &&
-           store_with_budgets(&request->store, &upload, err) &&
+           store_with_budgets(&request->store, &upload, &header.terms, err) &&
            store_submission_get(&request->store, upload.submission.id, &stored, err) &&
            reply_json(request, upload.created ? MHD_HTTP_CREATED : MHD_HTTP_OK,
                       submission_to_json(&stored));

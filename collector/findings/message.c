@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/run/sections.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,6 +54,17 @@ static void write_change(struct message *message, const json_t *change)
                   json_get_figure(change, "after"));
 }
 
+/* The one that changed most, if any did. */
+static const json_t *find_section(const json_t *changes)
+{
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        const json_t *change = json_array_get(changes, i);
+        if (text_equal(json_get_text(json_object_get(change, "block"), "thread"), SECTION_ROLE))
+            return change;
+    }
+    return NULL;
+}
+
 static void write_figures(struct message *message, const json_t *finding)
 {
     const json_t *frame = json_object_get(finding, "frame");
@@ -63,10 +75,16 @@ static void write_figures(struct message *message, const json_t *finding)
 
     const json_t *culprit = json_object_get(finding, "culprit");
     const json_t *first = json_array_get(json_object_get(finding, "changes"), 0);
+    const json_t *section = find_section(json_object_get(finding, "changes"));
+    if (section) {
+        write_name(message, "; in the section ",
+                   json_get_text(json_object_get(section, "block"), "path"));
+        buffer_printf(&message->text, " %+.1f%%", json_get_figure(section, "change_pct"));
+    }
     if (json_is_object(culprit)) {
         write_name(message, "; ", json_get_text(culprit, "path"));
         buffer_printf(&message->text, " %+.3g ms", json_get_figure(culprit, "change_ms"));
-    } else if (!text_ends_with(json_get_text(first, "metric"), "mean_ms")) {
+    } else if (!section && !text_ends_with(json_get_text(first, "metric"), "mean_ms")) {
         write_change(message, first);
     }
 

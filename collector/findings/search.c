@@ -2,6 +2,8 @@
 
 #include "collector/findings/steps.h"
 #include "collector/history/series.h"
+#include "core/base/text.h"
+#include "core/run/sections.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,7 +35,9 @@ static struct subject subject_of(const struct named_series *named, bool adjusted
 {
     if (!named->series.thread)
         return (struct subject){ SUBJECT_COUNTER, "mean", NULL, named->series.name };
-    return (struct subject){ named->wait ? SUBJECT_WAIT_BLOCK : SUBJECT_BLOCK,
+    enum subject_kind kind = named->wait ? SUBJECT_WAIT_BLOCK : SUBJECT_BLOCK;
+    return (struct subject){ text_equal(named->series.thread, SECTION_ROLE) ? SUBJECT_SECTION
+                                                                            : kind,
                              adjusted ? ADJUSTED_PREFIX "self_ms" : "self_ms", named->series.thread,
                              named->series.name };
 }
@@ -59,6 +63,8 @@ static bool finish(struct search *search, const double *frame_ms, struct finding
         struct spread **rows = NULL;
         ok = series_read(search->store, &scratch, &search->query, batch, &rows, err);
         for (size_t i = 0; ok && i < batch.count; i++) {
+            if (text_equal(batch.items[i].series.thread, LOADING_ROLE)) /* as the start-up is */
+                continue;
             const struct subject *subject =
                 search_series(search, subject_of(&batch.items[i], search->query.adjusted),
                               values_of(&scratch, rows[i], search->window));

@@ -68,6 +68,8 @@ void steps_explain(struct arena *arena, struct steps steps, const struct subject
     for (size_t i = 0; i < steps.count; i++) {
         struct step *step = &steps.items[i];
         struct spread base = values[step->from], head = values[step->to];
+        if (subject->kind == SUBJECT_SECTION && isnan(base.value + head.value))
+            continue; /* a mark that came or went changed no frame */
         if (subject->kind == SUBJECT_COUNTER
                 ? adjusted_counter_moved(base, head)
                 : adjusted_block_moved(&step->frame, base.value, head.value))

@@ -3,6 +3,7 @@
 #include "collector/model/finding.h"
 #include "core/base/text.h"
 #include "core/run/path.h"
+#include "core/run/sections.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,7 +31,7 @@ static void add_series(struct arena *arena, const struct named_series *named, st
                        struct spread head, struct comparison *result)
 {
     double change_pct = 100 * (head.value - base.value) / fabs(base.value);
-    if (isnan(base.value) && isnan(head.value))
+    if ((isnan(base.value) && isnan(head.value)) || role_is_of_sections(named->series.thread))
         return;
     if (!named->series.thread) {
         *arena_push(arena, result->counters.items, result->counters.count) =

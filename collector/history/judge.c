@@ -119,7 +119,8 @@ static bool needs_detail(const struct comparison *result, const struct stored_si
                          const struct stored_side *head, const struct policy *policy)
 {
     size_t cut = result->warmup_frames;
-    bool other_frames = result->shared_frames || !shares_cut(head, cut) || !shares_cut(base, cut);
+    bool other_frames = result->shared_frames || result->section_count || policy->cooldown ||
+                        !shares_cut(head, cut) || !shares_cut(base, cut);
     bool blocks_matter = result->decision.verdict == VERDICT_REGRESSION ||
                          policy->warmup != WARMUP_AUTO || policy->rule_count > 0;
     bool lacks_counts = policy->rule_count > 0 && (has_only_counter_means(&base->summary) ||

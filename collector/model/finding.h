@@ -16,6 +16,7 @@ extern const char *const direction_names[DIRECTION_COUNT];
 /* In the order that a finding lists them. */
 enum subject_kind {
     SUBJECT_FRAME_TIME, /* its mean */
+    SUBJECT_SECTION,    /* likewise, in one section */
     SUBJECT_FRAME_FIGURE,
     SUBJECT_BLOCK,
     SUBJECT_WAIT_BLOCK,

@@ -204,7 +204,7 @@ static struct totals add_up(const struct finding *finding)
         enum subject_kind kind = shift->subject->kind;
         if (kind == SUBJECT_FRAME_TIME)
             totals.frame_time = shift;
-        if (kind == SUBJECT_FRAME_FIGURE && !totals.figure)
+        if ((kind == SUBJECT_SECTION || kind == SUBJECT_FRAME_FIGURE) && !totals.figure)
             totals.figure = shift;
         totals.work_ms += kind == SUBJECT_BLOCK ? size_of(shift) : 0;
         totals.wait_ms += kind == SUBJECT_WAIT_BLOCK ? size_of(shift) : 0;

@@ -3,9 +3,11 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/run/path.h"
+#include "core/run/sections.h"
 #include "core/stats/sample.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,9 +108,53 @@ static const char *run_columns(struct arena *arena, const char *const *names, si
                         text_join(arena, (struct words){ (const char **)names, count }, ", run_"));
 }
 
+/* It has no calls, so that measure keeps a section's warmup in frames. */
+static void add_as_block(struct arena *arena, struct summary *summary, const char *role,
+                         const char *name, double *ms, size_t warmup_frames)
+{
+    double *frames = arena_array(arena, double, summary->run_count);
+    for (size_t run = 0; run < summary->run_count; run++)
+        frames[run] = (double)warmup_frames;
+    if (!isnan(sample_median(ms, summary->run_count)))
+        summary->blocks[summary->block_count++] = (struct block_summary){
+            role,
+            path_join(arena, NULL, name),
+            false,
+            { [BLOCK_TOTAL_MS] = ms,
+              [BLOCK_SELF_MS] = ms,
+              [BLOCK_CALLS] = frames,
+              [BLOCK_WARMUP_SELF_MS] = arena_array(arena, double, summary->run_count) },
+        };
+}
+
+/* As rows of blocks, sections and loadings get trends, adjusted times and a history of noise. A
+ * thread of the program's that has their role's name is left out. */
+static const struct summary *with_sections(struct arena *arena, const struct summary *summary)
+{
+    struct summary *all = arena_copy(arena, summary, sizeof *summary);
+    all->blocks =
+        arena_array(arena, struct block_summary,
+                    summary->block_count + summary->section_count + summary->loading_count);
+    all->block_count = 0;
+    for (size_t i = 0; i < summary->block_count; i++)
+        if (!role_is_of_sections(summary->blocks[i].thread))
+            all->blocks[all->block_count++] = summary->blocks[i];
+    for (size_t i = 0; i < summary->section_count; i++) {
+        const struct section_summary *one = &summary->sections[i];
+        add_as_block(arena, all, SECTION_ROLE, one->name,
+                     figures_column(arena, one->runs, summary->run_count, FIGURE(mean_ms)),
+                     one->warmup_frames);
+    }
+    for (size_t i = 0; i < summary->loading_count; i++)
+        add_as_block(arena, all, LOADING_ROLE, summary->loadings[i].name, summary->loadings[i].ms,
+                     0);
+    return all;
+}
+
 bool store_summary_insert(struct store *store, const struct submission *submission,
                           const struct summary *summary, struct error *err)
 {
+    summary = with_sections(store->arena, summary);
     const char *blocks = arena_printf(
         store->arena,
         "COPY block_summaries (project_id, submission_id, track_id, history, series_id, wait,"
@@ -139,18 +185,24 @@ static bool load_blocks(struct store *store, int64_t submission, struct summary 
                   err))
         return false;
 
-    summary->block_count = rows.count;
     summary->blocks = arena_array(store->arena, struct block_summary, rows.count);
     for (size_t row = 0; row < rows.count; row++) {
-        struct block_summary *block = &summary->blocks[row];
+        struct block_summary *block = &summary->blocks[summary->block_count];
         block->thread = row_text(rows, row, 0);
         block->path = row_text(rows, row, 1);
         block->wait = row_bool(rows, row, 2);
         for (int measure = 0; measure < BLOCK_MEASURE_COUNT; measure++)
             block->values[measure] =
                 row_figures(store->arena, rows, row, 3 + measure, summary->run_count);
+        summary->block_count += !role_is_of_sections(block->thread);
+        if (text_equal(block->thread, SECTION_ROLE))
+            *arena_push(store->arena, summary->sections, summary->section_count) =
+                (struct section_summary){
+                    .name = path_unescape(store->arena, block->path),
+                    .warmup_frames = (size_t)block->values[BLOCK_CALLS][0],
+                };
     }
-    qsort(summary->blocks, rows.count, sizeof *summary->blocks, block_summary_compare);
+    qsort(summary->blocks, summary->block_count, sizeof *summary->blocks, block_summary_compare);
     return true;
 }
 

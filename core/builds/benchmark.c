@@ -34,9 +34,13 @@ static bool is_incorrect(const struct builds *builds, const char *variant)
 
 const char *why_incomparable(const struct comparison *comparison)
 {
-    for (size_t i = 0; i < comparison->caveats.count; i++)
-        if (caveat_of(&comparison->caveats.items[i]) == CAVEAT_FRAME_COUNTS_DIFFER)
+    for (size_t i = 0; i < comparison->caveats.count; i++) {
+        enum caveat caveat = caveat_of(&comparison->caveats.items[i]);
+        if (caveat == CAVEAT_FRAME_COUNTS_DIFFER)
             return "It played another number of frames than the reference.";
+        if (caveat == CAVEAT_SECTIONS_DIFFER)
+            return "It has other sections than the reference.";
+    }
     return comparison->compared ? NULL : comparison->decision.reason;
 }
 
@@ -160,6 +164,28 @@ static void add_blocks(struct arena *arena, struct table_benchmark *benchmark,
     }
 }
 
+static void add_sections(struct arena *arena, struct table_benchmark *benchmark,
+                         const struct comparison *comparison, const struct summary *reference_solo,
+                         bool incorrect)
+{
+    for (size_t i = 0; i < comparison->section_count; i++) {
+        const struct comparison *one = &comparison->sections[i];
+        const struct section_summary *alone = summary_find_section(reference_solo, one->section);
+        size_t number = 0;
+        while (number < benchmark->section_count &&
+               !text_equal(benchmark->sections[number].name.path, one->section))
+            number++;
+        if (number == benchmark->section_count)
+            *arena_push(arena, benchmark->sections, benchmark->section_count) =
+                (struct table_block){ { MAIN_THREAD, one->section },
+                                      .self_ms = alone ? alone->frame.mean_ms : NAN };
+        struct table_block *row = &benchmark->sections[number];
+        *arena_push(arena, row->changes, row->change_count) = (struct variant_change){
+            comparison->variant, incorrect ? BUILD_INCORRECT : status_of(one), one->frame.percent
+        };
+    }
+}
+
 static int costliest_first(const void *a, const void *b)
 {
     const struct table_block *first = a, *second = b;
@@ -194,6 +220,7 @@ struct table_benchmark benchmark_of(struct arena *arena, const struct builds *bu
         if (incorrect)
             row->change.status = BUILD_INCORRECT;
         add_blocks(arena, &benchmark, &numbers, pair->comparison, first->reference_solo, incorrect);
+        add_sections(arena, &benchmark, pair->comparison, first->reference_solo, incorrect);
     }
     if (benchmark.block_count)
         qsort(benchmark.blocks, benchmark.block_count, sizeof *benchmark.blocks, costliest_first);

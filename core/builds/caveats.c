@@ -12,7 +12,8 @@ static bool goes_without_saying(const struct builds *builds, enum caveat caveat)
     return (caveat == CAVEAT_STALE_PROFILE && builds->checks_profile) ||
            caveat == CAVEAT_TOOLCHAIN_CHANGED || caveat == CAVEAT_PROFILE_CHANGED ||
            caveat == CAVEAT_CHECKSUM_DIFFERS || caveat == CAVEAT_CHECKSUM_UNSTABLE ||
-           caveat == CAVEAT_FRAME_COUNTS_DIFFER || caveat == CAVEAT_SLOWER_WARMUP;
+           caveat == CAVEAT_FRAME_COUNTS_DIFFER || caveat == CAVEAT_SECTIONS_DIFFER ||
+           caveat == CAVEAT_SLOWER_WARMUP;
 }
 
 static struct caveats caveats_of_pair(struct arena *arena, const struct builds *builds,

@@ -69,6 +69,9 @@ static void benchmark_fields(struct codec codec, struct table_benchmark *benchma
     struct codec blocks = CODEC_LIST(codec, "blocks", benchmark->blocks, benchmark->block_count);
     for (size_t i = 0; i < benchmark->block_count; i++)
         block_fields(codec_item(blocks, i), &benchmark->blocks[i]);
+    blocks = CODEC_LIST(codec, "sections", benchmark->sections, benchmark->section_count);
+    for (size_t i = 0; i < benchmark->section_count; i++)
+        block_fields(codec_item(blocks, i), &benchmark->sections[i]);
 }
 
 static void variant_fields(struct codec codec, struct table_variant *variant)

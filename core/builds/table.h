@@ -105,6 +105,8 @@ struct table_benchmark {
     size_t row_count;
     struct table_block *blocks; /* the costliest first */
     size_t block_count;
+    struct table_block *sections; /* each one's name as the path, and its mean frame as the time */
+    size_t section_count;
 };
 
 struct table_variant {

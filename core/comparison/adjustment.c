@@ -3,6 +3,7 @@
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/run/path.h"
+#include "core/run/sections.h"
 #include "core/run/submission.h"
 
 #include <math.h>
@@ -40,6 +41,34 @@ static int longest_first(const void *left, const void *right)
     return block_order(a->name.thread, a->name.path, b->name.thread, b->name.path);
 }
 
+/* It is kept as a block would be, and is one of the longest. */
+static void add_part(struct arena *arena, struct blocks *blocks, struct block_name name,
+                     double base_share, double head_share)
+{
+    name.path = path_join(arena, NULL, name.path);
+    struct bytes key = block_identity(arena, name.thread, name.path);
+    double base = fmin(base_share, HIGHEST_SHARE), head = fmin(head_share, HIGHEST_SHARE);
+    if (!isnan(head_share))
+        blocks->items[table_intern(arena, &blocks->numbers, key.data, key.size)] =
+            (struct block_ratio){ name, isnan(base_share) ? NAN : base, head,
+                                  isnan(base_share) ? NAN : base, head };
+}
+
+static void add_sections(struct arena *arena, const struct comparison *whole, struct blocks *blocks)
+{
+    double frame_ms = whole->frame.base_ms;
+    for (size_t i = 0; i < whole->section_count; i++) {
+        const struct comparison *one = &whole->sections[i];
+        add_part(arena, blocks, (struct block_name){ SECTION_ROLE, one->section },
+                 one->frame.base_ms / frame_ms, one->frame.head_ms / frame_ms);
+    }
+    for (size_t i = 0; i < whole->loadings.count; i++) {
+        const struct loading_change *one = &whole->loadings.items[i];
+        add_part(arena, blocks, (struct block_name){ LOADING_ROLE, one->name },
+                 one->base_ms / frame_ms, one->head_ms / frame_ms);
+    }
+}
+
 static void add_blocks(struct arena *arena, const struct comparison *comparison,
                        struct ratios *ratios)
 {
@@ -47,7 +76,9 @@ static void add_blocks(struct arena *arena, const struct comparison *comparison,
     const struct block_change *end = rows + comparison->blocks.count;
     double frame_ms = comparison->frame.base_ms;
     struct blocks blocks = {
-        .items = arena_array(arena, struct block_ratio, comparison->blocks.count),
+        .items = arena_array(arena, struct block_ratio,
+                             comparison->blocks.count + comparison->section_count +
+                                 comparison->loadings.count),
     };
     for (const struct block_change *row = rows; row < end; row++) {
         if (row->outside)
@@ -68,6 +99,7 @@ static void add_blocks(struct arena *arena, const struct comparison *comparison,
         add_to_totals(arena, &blocks, in_base, SIDE_BASE, row->base_ms / frame_ms);
         add_to_totals(arena, &blocks, row->name, SIDE_HEAD, fmax(row->head_ms / frame_ms, 0));
     }
+    add_sections(arena, comparison, &blocks);
     qsort(blocks.items, blocks.numbers.count, sizeof *blocks.items, longest_first);
     ratios->blocks = blocks.items;
     ratios->block_count = MIN(blocks.numbers.count, RATIOS_MAX_BLOCKS);

@@ -45,7 +45,7 @@ double rule_figure(const struct rule *rule, const struct frame_figures *figures)
 bool rule_needs_solo_runs(const struct rule *rule)
 {
     bool is_time = rule->kind == RULE_BLOCK || rule->kind == RULE_LOADING ||
-                   (rule->kind == RULE_FRAME && !text_ends_with(rule->subject, "_mib"));
+                   (rule->kind == RULE_FRAME && !figure_is_memory(rule_figure_place(rule)));
     return is_time && !(isnan(rule->max) && isnan(rule->min));
 }
 
@@ -62,15 +62,15 @@ static bool check_figure(struct arena *arena, const struct rule *rule, struct er
 
 static bool check_limits(struct arena *arena, const struct rule *rule, struct error *err)
 {
+    if (rule->kind == RULE_FRAME && !check_figure(arena, rule, err))
+        return false;
     bool is_of_run = rule->kind >= RULE_LOADING ||
-                     (rule->kind == RULE_FRAME && figure_is_of_run(figure_named(rule->subject)));
+                     (rule->kind == RULE_FRAME && figure_terms[rule_figure_place(rule)].is_of_run);
     if (rule->section && is_of_run)
         return fail(err, ERR_INPUT, "\"%s\" is measured once a run, so its rule takes no section",
                     rule->kind == RULE_FRAME ? rule->subject : kind_names[rule->kind]);
     if (rule->kind == RULE_CHECKSUM)
         return !rule_has_limit(rule) || fail(err, ERR_INPUT, "a checksum rule takes no limit");
-    if (rule->kind == RULE_FRAME && !check_figure(arena, rule, err))
-        return false;
     if (!rule_has_limit(rule))
         return fail(
             err, ERR_INPUT,

@@ -191,14 +191,14 @@ static void add_block_change(const struct page *page, struct grid *grid,
 
 /* For the variants from row `first` on, as many as fit side by side. */
 static void put_block_grid(const struct page *page, const struct table_benchmark *benchmark,
-                           size_t first, const struct table_block *const *blocks,
+                           const char *title, size_t first, const struct table_block *const *blocks,
                            size_t block_count)
 {
     struct arena *arena = page->arena;
     const struct variant_row *rows = benchmark->rows;
     size_t end = MIN(first + VARIANTS_PER_GRID, benchmark->row_count);
     struct column columns[2 + 2 * VARIANTS_PER_GRID] = {
-        { "self time", .right = false }, { text_printable(arena, rows->change.name), .right = true }
+        { title, .right = false }, { text_printable(arena, rows->change.name), .right = true }
     };
     struct grid grid = { columns, .column_count = 2 };
     for (size_t i = first; i < end; i++) {
@@ -218,6 +218,16 @@ static void put_block_grid(const struct page *page, const struct table_benchmark
     put_grid(page, &grid);
 }
 
+static void put_sections(const struct page *page, const struct table_benchmark *benchmark)
+{
+    size_t count = benchmark->section_count;
+    const struct table_block **shown = arena_array(page->arena, const struct table_block *, count);
+    for (size_t i = 0; i < count; i++)
+        shown[i] = &benchmark->sections[i];
+    for (size_t first = 1; count && first < benchmark->row_count; first += VARIANTS_PER_GRID)
+        put_block_grid(page, benchmark, "section", first, shown, count);
+}
+
 static void put_blocks(const struct page *page, const struct table_benchmark *benchmark)
 {
     const struct table_block *shown[MAX_BLOCK_ROWS];
@@ -232,7 +242,7 @@ static void put_blocks(const struct page *page, const struct table_benchmark *be
     }
 
     for (size_t first = 1; count && first < benchmark->row_count; first += VARIANTS_PER_GRID)
-        put_block_grid(page, benchmark, first, shown, count);
+        put_block_grid(page, benchmark, "self time", first, shown, count);
     size_t rest = benchmark->block_count - count;
     if (rest)
         put_remark(page, arena_printf(page->arena, "(%zu other block%s, %zu with a clear change)",
@@ -301,6 +311,7 @@ void report_builds(const struct page *page, const struct builds_table *table, co
                       page_toned(page, text_printable(page->arena, benchmark->name), TONE_STRONG),
                       page_toned(page, method_of(page->arena, benchmark), TONE_PLAIN));
         put_rows(page, benchmark);
+        put_sections(page, benchmark);
         put_blocks(page, benchmark);
         put_functions(page, benchmark);
     }

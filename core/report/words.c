@@ -11,6 +11,7 @@
 #define MAX_STALLS 5
 #define MAX_COUNTERS 8
 #define MAX_RULES 10
+#define LEAST_RUN_MS 5 /* that a time of a whole run must change by, to be worth a line */
 #define MAX_SECTIONS 12
 #define MAX_SECTION_WIDTH 32
 
@@ -222,32 +223,27 @@ static const char *both_sides(struct arena *arena, const struct comparison *comp
 
 /* Two sides' percentiles differ by chance far more than their means do. So a figure is shown only
  * if it clearly changed, and by more than the frame time explains. */
-static void add_figures(struct findings *findings, const struct comparison *comparison)
+static void add_time(struct findings *findings, const struct comparison *comparison,
+                     const char *label, size_t figure, double least_ms)
 {
-    static const struct {
-        size_t figure;
-        const char *label;
-        double least; /* change that is worth a line */
-    } rows[] = {
-        { FIGURE(p95_ms), "p95", 0 },
-        { FIGURE(p99_ms), "p99", 0 },
-        { FIGURE(slowest_1pct_ms), "slowest 1%", 0 },
-        { FIGURE(startup_ms), "start-up", 5 },
-        { FIGURE(shutdown_ms), "shut-down", 5 },
-    };
     struct arena *arena = findings->arena;
-    for (size_t i = 0; i < COUNT(rows); i++) {
-        const struct metric *change = &comparison->figures[rows[i].figure];
-        double base = comparison->base.frame.values[rows[i].figure];
-        double head = base * (1 + change->percent.change / 100);
-        double frame_pct = comparison->frame.percent.change;
-        bool is_clear = change->movement == MOVEMENT_ROSE || change->movement == MOVEMENT_FELL;
-        if (change->measured && is_clear && fabs(head - base) >= rows[i].least &&
-            (change->percent.low > frame_pct + comparison->threshold_pct ||
-             change->percent.high < frame_pct - comparison->threshold_pct))
-            add(findings, rows[i].label, "%s    %s", from_to(arena, base, head),
-                words_change(arena, change->percent));
-    }
+    const struct metric *change = &comparison->figures[figure];
+    double base = comparison->base.frame.values[figure];
+    double head = base * (1 + change->percent.change / 100);
+    double frame_pct = comparison->frame.percent.change;
+    bool is_clear = change->movement == MOVEMENT_ROSE || change->movement == MOVEMENT_FELL;
+    if (change->measured && is_clear && fabs(head - base) >= least_ms &&
+        (change->percent.low > frame_pct + comparison->threshold_pct ||
+         change->percent.high < frame_pct - comparison->threshold_pct))
+        add(findings, label, "%s    %s", from_to(arena, base, head),
+            words_change(arena, change->percent));
+}
+
+static void add_percentiles(struct findings *findings, const struct comparison *comparison)
+{
+    add_time(findings, comparison, "p95", FIGURE(p95_ms), 0);
+    add_time(findings, comparison, "p99", FIGURE(p99_ms), 0);
+    add_time(findings, comparison, "slowest 1%", FIGURE(slowest_1pct_ms), 0);
 }
 
 static void add_memory(struct findings *findings, const struct comparison *comparison,
@@ -274,8 +270,12 @@ static void add_own_figures(struct findings *findings, const struct comparison *
         add(findings, "percentiles", "p50 %s   p95 %s   p99 %s in head",
             words_ms(arena, head->median_ms), words_ms(arena, head->p95_ms),
             words_ms(arena, head->p99_ms));
-    add_memory(findings, comparison, "peak memory", FIGURE(peak_memory_mib));
-    add_memory(findings, comparison, "GPU memory", FIGURE(gpu_memory_mib));
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+        if (figure_is_memory(figure))
+            add_memory(findings, comparison, figure_terms[figure].label, figure);
+        else if (figure_terms[figure].is_of_run)
+            add_time(findings, comparison, figure_terms[figure].label, figure, LEAST_RUN_MS);
+    }
     if (comparison->budget_ms > 0)
         add(findings, "over budget", "%s%% of frames over %g ms",
             both_sides(arena, comparison, comparison->base.over_budget_pct,
@@ -413,7 +413,7 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
         add_times(&findings, deciding);
     add_sections(&findings, comparison);
     add_loadings(&findings, &comparison->loadings);
-    add_figures(&findings, comparison);
+    add_percentiles(&findings, deciding);
     add_own_figures(&findings, comparison);
     if (comparison->compared)
         add_stalls(&findings, comparison);

@@ -2,6 +2,7 @@
 
 #include "core/base/fields.h"
 #include "core/base/json.h"
+#include "core/base/text.h"
 #include "core/run/format.h"
 #include "core/run/identity.h"
 #include "core/run/path.h"
@@ -185,6 +186,26 @@ static bool read_sections(struct reader *reader, const json_t *array)
     return run_check_sections(run, reader->err);
 }
 
+static bool read_figure(struct reader *reader, const json_t *manifest, const char *name,
+                        int64_t *value)
+{
+    size_t count = 0;
+    const struct field field = { name, .count = &count,
+                                 .max = text_ends_with(name, "_ns") ? (double)RUN_MAX_TIME_NS : 0 };
+    bool ok = fields_read_known(reader->arena, manifest, &field, 1, reader->err);
+    *value = (int64_t)count;
+    return ok;
+}
+
+static bool read_figures(struct reader *reader, const json_t *manifest)
+{
+    bool ok = true;
+#define READ(member, ...) ok = ok && read_figure(reader, manifest, #member, &reader->run->member);
+    RUN_FIGURES(NO_FIGURE, READ)
+#undef READ
+    return ok;
+}
+
 static bool read_manifest(struct reader *reader, const json_t *manifest)
 {
     struct run *run = reader->run;
@@ -192,7 +213,6 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         json_t *source, *build, *machine, *notes, *blocks, *counters, *logs, *profile, *sections;
         json_t *frame_ns, *cpu_ns, *main_cpu_ns, *delay_ns, *checksums;
         int schedule, side;
-        size_t startup_ns, shutdown_ns;
     } found = { 0 };
     const struct field fields[] = {
         { "command", .text = &run->command },
@@ -207,10 +227,6 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         { "pair", .count = &run->pair },
         { "first_turn_frames", .count = &run->turns.first },
         { "turn_frames", .count = &run->turns.frames, .max = RUN_MAX_FRAMES },
-        { "startup_ns", .count = &found.startup_ns, .max = (double)RUN_MAX_TIME_NS },
-        { "shutdown_ns", .count = &found.shutdown_ns, .max = (double)RUN_MAX_TIME_NS },
-        { "peak_memory_bytes", .count = &run->peak_memory_bytes },
-        { "gpu_memory_bytes", .count = &run->gpu_memory_bytes },
         { "notes", .array = &found.notes },
         { "frame_ns", .array = &found.frame_ns, .required = true },
         { "cpu_ns", .array = &found.cpu_ns },
@@ -224,15 +240,14 @@ static bool read_manifest(struct reader *reader, const json_t *manifest)
         { "sections", .array = &found.sections, .max = RUN_MAX_SECTIONS + 1 },
     };
     struct arena *arena = reader->arena;
-    if (!fields_read_known(arena, manifest, fields, COUNT(fields), reader->err))
+    if (!fields_read_known(arena, manifest, fields, COUNT(fields), reader->err) ||
+        !read_figures(reader, manifest))
         return fail_within(reader->err, "manifest");
 
     if (found.profile) {
         run->profile = arena_new(arena, struct profile);
         profile_fields(codec_reader(arena, found.profile), run->profile);
     }
-    run->startup_ns = (int64_t)found.startup_ns;
-    run->shutdown_ns = (int64_t)found.shutdown_ns;
     run->schedule = (enum schedule)found.schedule;
     run->side = (enum side_name)found.side;
     return source_from_json(arena, found.source, &run->source, reader->err) &&

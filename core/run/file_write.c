@@ -107,14 +107,11 @@ static json_t *put_run(struct writer *writer, const struct run *run)
         json_object_set_new(manifest, "first_turn_frames", json_count(run->turns.first));
         json_object_set_new(manifest, "turn_frames", json_count(run->turns.frames));
     }
-    if (run->startup_ns)
-        json_object_set_new(manifest, "startup_ns", json_integer(run->startup_ns));
-    if (run->shutdown_ns)
-        json_object_set_new(manifest, "shutdown_ns", json_integer(run->shutdown_ns));
-    if (run->peak_memory_bytes)
-        json_object_set_new(manifest, "peak_memory_bytes", json_count(run->peak_memory_bytes));
-    if (run->gpu_memory_bytes)
-        json_object_set_new(manifest, "gpu_memory_bytes", json_count(run->gpu_memory_bytes));
+#define PUT(member, ...)                                                                           \
+    if (run->member)                                                                               \
+        json_object_set_new(manifest, #member, json_integer(run->member));
+    RUN_FIGURES(NO_FIGURE, PUT)
+#undef PUT
 
     put_times(writer, manifest, "frame_ns", run->frame_ns, run->frame_count);
     put_times(writer, manifest, "cpu_ns", run->cpu_ns, run->frame_count);

@@ -19,6 +19,17 @@ char *path_join(struct arena *arena, const char *parent, const char *name)
     return buffer_finish(&path, arena);
 }
 
+char *path_unescape(struct arena *arena, const char *path)
+{
+    char *name = arena_text(arena, path), *out = name;
+    for (; *path; path++) {
+        path += *path == '\\' && path[1];
+        *out++ = *path;
+    }
+    *out = '\0';
+    return name;
+}
+
 const char *path_leaf(const char *path)
 {
     const char *leaf = path;

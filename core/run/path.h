@@ -12,6 +12,9 @@ char *path_join(struct arena *arena, const char *parent, const char *name);
 /* The last name, still escaped; it points into `path`. */
 const char *path_leaf(const char *path);
 
+/* The name that path_join made an outermost block of. */
+char *path_unescape(struct arena *arena, const char *path);
+
 /* NULL for an outermost block. */
 char *path_parent(struct arena *arena, const char *path);
 

@@ -5,6 +5,7 @@
 #define CORE_RUN_RUN_H
 
 #include "core/base/arena.h"
+#include "core/run/figures.h"
 
 #define RUN_MAX_FRAMES 1000000
 #define RUN_MAX_BLOCKS 65536
@@ -165,11 +166,10 @@ struct run {
     const int64_t *delay_ns;    /* how long that thread was ready to run, and had no core */
     const int64_t *checksums;   /* 32 bits of the output's checksum so far */
 
-    int64_t startup_ns;       /* from the launch to the end of the first frame */
-    int64_t shutdown_ns;      /* from the end of the last frame to the exit */
-    size_t peak_memory_bytes; /* resident */
-    size_t gpu_memory_bytes;  /* the most that the program had allocated */
-    struct profile *profile;  /* NULL unless the run was sampled */
+#define MEMBER(member, ...) int64_t member;
+    RUN_FIGURES(NO_FIGURE, MEMBER)
+#undef MEMBER
+    struct profile *profile; /* NULL unless the run was sampled */
 
     struct run_section *sections; /* in order; with any, every frame is in one */
     size_t section_count;

@@ -124,9 +124,16 @@ bool run_set_sections(struct arena *arena, struct run *run, struct section_marks
     if (frames > 0 && frames < run->frame_count)
         run_join_frames(arena, run, joined);
     arena_free(&scratch);
-    return frames > 0 ||
+    return frames > 0 || (run_check_loading_ends(arena, marks, err) &&
+                          fail(err, ERR_INPUT, "no frame follows the loading"));
+}
+
+bool run_check_loading_ends(struct arena *arena, struct section_marks marks, struct error *err)
+{
+    const struct section_mark *last = marks.count ? &marks.items[marks.count - 1] : NULL;
+    return !last || !last->is_loading ||
            fail(err, ERR_INPUT, "the loading \"%s\" never ends; mark the section that follows it",
-                text_printable(arena, marks.items[marks.count - 1].name));
+                text_printable(arena, last->name));
 }
 
 bool run_check_sections(const struct run *run, struct error *err)

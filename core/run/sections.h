@@ -40,6 +40,10 @@ MUST_USE bool section_marks_add(struct arena *arena, struct section_marks *marks
 MUST_USE bool run_set_sections(struct arena *arena, struct run *run, struct section_marks marks,
                                struct error *err);
 
+/* For a run without frames: fails if a loading is the cause. */
+MUST_USE bool run_check_loading_ends(struct arena *arena, struct section_marks marks,
+                                     struct error *err);
+
 /* For sections from outside: whether they are such as run_set_sections gives. */
 MUST_USE bool run_check_sections(const struct run *run, struct error *err);
 

@@ -16,11 +16,22 @@
 
 _Static_assert(sizeof(struct frame_figures) == FIGURE_COUNT * sizeof(double), "count every figure");
 
+#define NAME(name, ...) #name,
+#define RECORDED_NAME(member, name, ...) #name,
 const char *const figure_names[FIGURE_COUNT] = {
-    "mean_ms",         "median_ms",   "p95_ms",         "p99_ms", "max_ms",
-    "slowest_1pct_ms", "hitch_pct",   "warmup_ms",      "cpu_ms", "peak_memory_mib",
-    "startup_ms",      "shutdown_ms", "gpu_memory_mib",
+    "mean_ms",   "median_ms", "p95_ms",
+    "p99_ms",    "max_ms",    "slowest_1pct_ms",
+    "hitch_pct", "warmup_ms", RUN_FIGURES(NAME, RECORDED_NAME)
 };
+
+#define TERMS(name, label, meaning) [FIGURE(name)] = { label, meaning, false },
+#define RECORDED_TERMS(member, name, label, meaning) [FIGURE(name)] = { label, meaning, true },
+const struct figure_terms figure_terms[FIGURE_COUNT] = { RUN_FIGURES(TERMS, RECORDED_TERMS) };
+
+bool figure_is_memory(size_t figure)
+{
+    return text_ends_with(figure_names[figure], "_mib");
+}
 
 const char *const block_measure_names[BLOCK_MEASURE_COUNT] = {
     [BLOCK_TOTAL_MS] = "total_ms",
@@ -57,6 +68,11 @@ static struct counted counted_of(struct arena *arena, const struct run *run,
                              run_frame_uses(arena, run, range), 0 };
 }
 
+static double recorded(int64_t value, size_t figure)
+{
+    return value ? (double)value / (figure_is_memory(figure) ? BYTES_PER_MIB : NS_PER_MS) : NAN;
+}
+
 /* Of the frames from `first` up to `end`, of which one at least counts. */
 static struct frame_figures figures_of(struct counted counted, size_t first, size_t end)
 {
@@ -87,13 +103,10 @@ static struct frame_figures figures_of(struct counted counted, size_t first, siz
         .hitch_pct = 100.0 * (double)hitches / (double)count,
         .warmup_ms = warmup_ns / NS_PER_MS,
         .cpu_ms = run_counted_mean_ms(run, run->cpu_ns, counted.ms + first),
-        .peak_memory_mib =
-            run->peak_memory_bytes ? (double)run->peak_memory_bytes / BYTES_PER_MIB : NAN,
-        .startup_ms = run->startup_ns ? (double)run->startup_ns / NS_PER_MS : NAN,
-        .shutdown_ms = run->shutdown_ns ? (double)run->shutdown_ns / NS_PER_MS : NAN,
-        .gpu_memory_mib =
-            run->gpu_memory_bytes ? (double)run->gpu_memory_bytes / BYTES_PER_MIB : NAN,
     };
+#define TAKE(member, name, ...) figures.name = recorded(run->member, FIGURE(name));
+    RUN_FIGURES(NO_FIGURE, TAKE)
+#undef TAKE
     arena_free(&scratch);
     return figures;
 }
@@ -319,6 +332,14 @@ static void summarise_loadings(struct arena *arena, const struct run *runs, stru
         }
         *arena_push(arena, summary->loadings, summary->loading_count) = loading;
     }
+}
+
+const struct section_summary *summary_find_section(const struct summary *summary, const char *name)
+{
+    for (size_t i = 0; i < summary->section_count; i++)
+        if (text_equal(summary->sections[i].name, name))
+            return &summary->sections[i];
+    return NULL;
 }
 
 const struct loading_summary *summary_find_loading(const struct summary *summary, const char *name)

@@ -7,10 +7,18 @@
 #include "core/base/error.h"
 #include "core/run/range.h"
 
-/* The database keeps `values` as an array, so new figures go at the end. */
-#define FIGURE_COUNT 13
+enum {
+    OF_FRAME_TIMES = 7, /* the last of those figures; figures.h has the others */
+#define PLACE(name, ...) PLACE_OF_##name,
+#define RECORDED_PLACE(member, name, ...) PLACE(name, )
+    RUN_FIGURES(PLACE, RECORDED_PLACE)
+#undef RECORDED_PLACE
+#undef PLACE
+    FIGURE_COUNT
+};
 extern const char *const figure_names[FIGURE_COUNT];
 
+/* The database keeps `values` as an array, so their order never changes. */
 struct frame_figures {
     union {
         struct {
@@ -19,10 +27,11 @@ struct frame_figures {
                 slowest_1pct_ms; /* the mean of the slowest 1% of frames: the "1% low" as a time */
             double hitch_pct;    /* the share of frames that are hitches */
             double warmup_ms;    /* all the warmup frames together */
-            double cpu_ms;       /* the whole process's, per frame; NaN if unknown */
-            double peak_memory_mib;         /* resident, over the whole run; likewise */
-            double startup_ms, shutdown_ms; /* as in struct run; likewise */
-            double gpu_memory_mib;          /* likewise */
+#define MEMBER(name, ...) double name; /* NaN if unknown */
+#define RECORDED_MEMBER(member, name, ...) double name;
+            RUN_FIGURES(MEMBER, RECORDED_MEMBER)
+#undef RECORDED_MEMBER
+#undef MEMBER
         };
         double values[FIGURE_COUNT];
     };
@@ -31,11 +40,14 @@ struct frame_figures {
 /* A field's place in `values`. */
 #define FIGURE(field) (offsetof(struct frame_figures, field) / sizeof(double))
 
-/* Whether it is measured once a run, and so is unknown for a section. */
-static inline bool figure_is_of_run(size_t figure)
-{
-    return figure > FIGURE(cpu_ms) && figure < FIGURE_COUNT;
-}
+/* The rows of figures.h, by their place. Other places have no label. */
+extern const struct figure_terms {
+    const char *label, *meaning;
+    bool is_of_run; /* it is measured once a run, and so is unknown for a section */
+} figure_terms[FIGURE_COUNT];
+
+/* Its unit is MiB, and not a time or a share of frames. */
+bool figure_is_memory(size_t figure);
 
 /* What is kept of each block. Storage and the API go by this list, under these names. */
 enum block_measure {
@@ -122,6 +134,7 @@ MUST_USE bool summary_of_range(struct arena *arena, const struct run *runs, size
                                struct error *err);
 
 /* NULL if the summary has none of that name. */
+const struct section_summary *summary_find_section(const struct summary *summary, const char *name);
 const struct loading_summary *summary_find_loading(const struct summary *summary, const char *name);
 
 /* The mean of one of a run's times over the frames that count; NaN if it has no such times. */

@@ -1,6 +1,7 @@
 #include "core/view/view.h"
 
-#include "core/run/turns.h"
+#include "core/base/text.h"
+#include "core/run/sections.h"
 #include "core/stats/frames.h"
 #include "core/stats/sample.h"
 #include "core/view/parts.h"
@@ -18,13 +19,13 @@ struct curve {
     const struct run *runs;
     size_t run_count, first;
     size_t frame_count; /* of the longest run */
-    size_t warmup, refill;
+    struct frame_range range;
 };
 
 /* The frames at the ends of a lockstep turn have other times than the program's. */
 static bool is_own(const struct curve *curve, const struct run *run, size_t frame)
 {
-    return frame < run->frame_count && turns_spare_frame(run, curve->refill, frame);
+    return frame < run->frame_count && turns_spare_frame(run, curve->range.refill, frame);
 }
 
 /* One frame across the runs that have it. The median is a time that some run really took. */
@@ -103,10 +104,12 @@ static void add_points(json_t *document, const struct curve *curve, size_t step)
 static json_t *histogram(struct arena *scratch, const struct curve *curve)
 {
     size_t *counts = arena_array(scratch, size_t, BIN_COUNT);
-    for (const struct run *run = curve->runs; run < curve->runs + curve->run_count; run++)
-        for (size_t frame = curve->warmup; frame < run->frame_count; frame++)
+    for (const struct run *run = curve->runs; run < curve->runs + curve->run_count; run++) {
+        const uint8_t *uses = run_frame_uses(scratch, run, curve->range);
+        for (size_t frame = 0; frame < run->frame_count; frame++)
             counts[(size_t)(log2((double)MAX(run->frame_ns[frame], 1)) * BINS_PER_DOUBLING)] +=
-                is_own(curve, run, frame);
+                uses[frame] == FRAME_MEASURED && is_own(curve, run, frame);
+    }
 
     json_t *middles = json_array(), *frames = json_array();
     for (size_t bin = 0; bin < BIN_COUNT; bin++) {
@@ -130,16 +133,20 @@ static void note_hitches(struct slow_frame *hitches, const struct curve *curve, 
     struct arena scratch = { 0 };
     const struct run *run = &curve->runs[index];
     const double *times = run_frames_ms(&scratch, run);
-    size_t warmup = curve->warmup;
-    for (size_t frame = warmup; frame < run->frame_count; frame++) {
-        if (!is_own(curve, run, frame) || frames_excess(times + warmup, run->frame_count - warmup,
-                                                        frame - warmup) <= HITCH_FACTOR)
-            continue;
-        struct slow_frame *hitch = &hitches[frame];
-        hitch->runs++;
-        if (run->frame_ns[frame] > hitch->ns) {
-            hitch->ns = run->frame_ns[frame];
-            hitch->run = (uint32_t)index;
+    size_t count;
+    for (const struct stretch *one = run_stretches(&scratch, run, curve->range, &count); count--;
+         one++) {
+        for (size_t frame = one->measured; frame < one->end; frame++) {
+            if (!is_own(curve, run, frame) ||
+                frames_excess(times + one->measured, one->end - one->measured,
+                              frame - one->measured) <= HITCH_FACTOR)
+                continue;
+            struct slow_frame *hitch = &hitches[frame];
+            hitch->runs++;
+            if (run->frame_ns[frame] > hitch->ns) {
+                hitch->ns = run->frame_ns[frame];
+                hitch->run = (uint32_t)index;
+            }
         }
     }
     arena_free(&scratch);
@@ -175,10 +182,38 @@ static void add_hitches(struct arena *scratch, json_t *document, const struct cu
     json_object_set_new(document, "hitches_omitted", json_count(omitted));
 }
 
+/* As the first run has them. */
+static void add_sections(json_t *document, const struct curve *curve)
+{
+    json_t *sections = json_array(), *loadings = json_array();
+    for (size_t i = 0; curve->run_count && i < curve->runs->section_count; i++) {
+        const struct run_section *one = &curve->runs->sections[i];
+        size_t warmup = 0;
+        for (size_t other = 0; other < curve->range.section_count; other++)
+            if (text_equal(curve->range.sections[other].name, one->name))
+                warmup = curve->range.sections[other].warmup;
+        json_t *entry = json_pack("{s:o, s:o}", "name", json_text(one->name), "first_frame",
+                                  json_count(one->first_frame));
+        json_object_set_new(entry, one->is_loading ? "ms" : "warmup_frames",
+                            one->is_loading ? view_ms(one->ns) : json_count(warmup));
+        json_array_append_new(one->is_loading ? loadings : sections, entry);
+    }
+    json_object_set_new(document, "sections", sections);
+    json_object_set_new(document, "loadings", loadings);
+}
+
 json_t *view_curve(const struct run *runs, size_t run_count, size_t first, size_t warmup,
                    size_t max_points)
 {
-    struct curve curve = { .runs = runs, .first = first, .warmup = warmup };
+    return view_summary_curve(runs, run_count, first, &(struct summary){ .warmup_frames = warmup },
+                              max_points);
+}
+
+json_t *view_summary_curve(const struct run *runs, size_t run_count, size_t first,
+                           const struct summary *summary, size_t max_points)
+{
+    size_t warmup = summary->warmup_frames;
+    struct curve curve = { .runs = runs, .first = first };
     size_t total_frames = 0;
     for (; curve.run_count < MIN(run_count, SUBMISSION_MAX_RUNS); curve.run_count++) {
         total_frames += runs[curve.run_count].frame_count;
@@ -187,15 +222,20 @@ json_t *view_curve(const struct run *runs, size_t run_count, size_t first, size_
         curve.frame_count = MAX(curve.frame_count, runs[curve.run_count].frame_count);
     }
 
-    curve.refill = turns_refill_frames(runs, curve.run_count);
-
     struct arena scratch = { 0 };
+    curve.range = frame_range_choose(&scratch, runs, curve.run_count, warmup, 0);
+    for (size_t i = 0; i < curve.range.section_count; i++) {
+        const struct section_summary *own =
+            summary_find_section(summary, curve.range.sections[i].name);
+        curve.range.sections[i].warmup = own ? own->warmup_frames : warmup;
+    }
     size_t step = view_step(curve.frame_count, max_points);
     json_t *document = json_object();
     json_object_set_new(document, "runs", json_count(curve.run_count));
     json_object_set_new(document, "frames", json_count(curve.frame_count));
     json_object_set_new(document, "warmup_frames", json_count(warmup));
     json_object_set_new(document, "step", json_count(step));
+    add_sections(document, &curve);
     add_points(document, &curve, step);
     add_hitches(&scratch, document, &curve);
     json_object_set_new(document, "histogram", histogram(&scratch, &curve));

@@ -2,6 +2,7 @@
  * frames of it that a reader would open first. */
 #include "core/view/view.h"
 
+#include "core/base/text.h"
 #include "core/stats/frames.h"
 #include "core/view/parts.h"
 
@@ -79,8 +80,9 @@ static void add_heaviest(struct arena *scratch, struct frame_set *set, const dou
 }
 
 /* The named ones that the run has, its slowest, and its median. */
-static struct frame_set choose_frames(struct arena *scratch, const struct run *run, size_t warmup,
-                                      double median_ms, const struct frame_set *named)
+static struct frame_set choose_frames(struct arena *scratch, const struct run *run,
+                                      struct frame_range range, double median_ms,
+                                      const struct frame_set *named)
 {
     struct frame_set set = { 0 };
     for (size_t i = 0; i < named->count; i++)
@@ -88,14 +90,29 @@ static struct frame_set choose_frames(struct arena *scratch, const struct run *r
             add_frame(&set, named->frames[i]);
 
     double *weights = run_frames_ms(scratch, run);
-    for (size_t frame = 0; frame < warmup; frame++)
-        weights[frame] = NAN;
+    const uint8_t *uses = run_frame_uses(scratch, run, range);
+    for (size_t frame = 0; frame < run->frame_count; frame++)
+        weights[frame] = uses[frame] == FRAME_MEASURED ? weights[frame] : NAN;
     add_heaviest(scratch, &set, weights, run->frame_count, SLOWEST_FRAMES);
 
-    for (size_t frame = warmup; frame < run->frame_count; frame++)
+    for (size_t frame = 0; frame < run->frame_count; frame++)
         weights[frame] = -fabs(weights[frame] - median_ms);
     add_heaviest(scratch, &set, weights, run->frame_count, 1);
     return set;
+}
+
+static struct frame_range range_of(struct arena *arena, const struct run *runs, size_t count,
+                                   const struct comparison *comparison)
+{
+    struct frame_range range = frame_range_choose(arena, runs, count, comparison->warmup_frames, 0);
+    for (struct section_range *one = range.sections; one < range.sections + range.section_count;
+         one++) {
+        one->warmup = 0;
+        for (size_t i = 0; i < comparison->section_count; i++)
+            if (text_equal(comparison->sections[i].section, one->name))
+                one->warmup = comparison->sections[i].warmup_frames;
+    }
+    return range;
 }
 
 json_t *view_excerpt(const struct run *runs, size_t run_count, const struct comparison *comparison)
@@ -104,7 +121,8 @@ json_t *view_excerpt(const struct run *runs, size_t run_count, const struct comp
     struct summary summary;
     struct error unfit;
     size_t warmup = comparison->warmup_frames;
-    if (run_count == 0 || !summary_make(&scratch, runs, run_count, warmup, &summary, &unfit)) {
+    struct frame_range range = range_of(&scratch, runs, run_count, comparison);
+    if (run_count == 0 || !summary_of_range(&scratch, runs, run_count, range, &summary, &unfit)) {
         arena_free(&scratch);
         return json_null();
     }
@@ -113,10 +131,11 @@ json_t *view_excerpt(const struct run *runs, size_t run_count, const struct comp
     size_t index = choose_run(runs, &summary, &named);
     const struct run *run = &runs[index];
     struct frame_set set =
-        choose_frames(&scratch, run, warmup, summary.runs[index].median_ms, &named);
+        choose_frames(&scratch, run, range, summary.runs[index].median_ms, &named);
 
     json_t *excerpt = json_object();
-    json_object_set_new(excerpt, "curve", view_curve(runs, run_count, 1, warmup, limits.points));
+    json_object_set_new(excerpt, "curve",
+                        view_summary_curve(runs, run_count, 1, &summary, limits.points));
     json_object_set_new(excerpt, "run", json_count(index + 1));
     json_object_set_new(excerpt, "overview",
                         view_overview(run, &summary, index + 1, false, &limits));

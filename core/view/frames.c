@@ -1,7 +1,9 @@
 /* Single frames, each beside a typical one. No real frame is typical in every block, so "typical"
- * is each block's median over the frames whose times are nearest the run's median. */
+ * is each block's median over the frames whose times are nearest the median of the run, or of the
+ * frame's section. */
 #include "core/view/view.h"
 
+#include "core/run/sections.h"
 #include "core/stats/sample.h"
 #include "core/view/parts.h"
 
@@ -49,8 +51,15 @@ struct survey {
 static void choose_typical_frames(struct survey *survey, size_t warmup)
 {
     struct arena scratch = { 0 };
-    size_t first = warmup < survey->run->frame_count ? warmup : 0;
-    size_t count = survey->run->frame_count - first, omitted;
+    const struct run *run = survey->run;
+    size_t first = 0, end = run->frame_count;
+    for (size_t i = 0;
+         i < run->section_count && run->sections[i].first_frame <= survey->frames->number; i++) {
+        first = run->sections[i].first_frame;
+        end = run_section_end(run, &run->sections[i]);
+    }
+    first += first + warmup < end ? warmup : 0;
+    size_t count = end - first, omitted;
     double *times = run_frames_ms(&scratch, survey->run) + first;
     survey->median_ms = sample_median(times, count);
 
@@ -311,8 +320,9 @@ static struct wanted_frame want_frame(struct survey *survey, size_t number)
     };
 }
 
-json_t *view_frames(const struct run *run, size_t warmup, const size_t *frames, size_t count,
-                    const struct view_limits *limits)
+/* The frames are of one section, if the run has any. */
+static void add_frames(json_t *documents, const struct run *run, size_t warmup,
+                       const size_t *frames, size_t count, const struct view_limits *limits)
 {
     struct survey survey = { .run = run, .limits = limits, .frame_count = count };
     survey.typical = arena_array(&survey.arena, struct typical_cell, run->block_count);
@@ -330,9 +340,17 @@ json_t *view_frames(const struct run *run, size_t warmup, const size_t *frames, 
     for (size_t i = 0; i < MIN(run->counter_count, limits->counters); i++)
         survey_counter(&survey, &run->counters[i]);
 
-    json_t *documents = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(documents, frame_to_json(&survey, &survey.frames[i]));
     arena_free(&survey.arena);
+}
+
+json_t *view_frames(const struct run *run, size_t warmup, const size_t *frames, size_t count,
+                    const struct view_limits *limits)
+{
+    json_t *documents = json_array();
+    size_t together = run->section_count ? 1 : count;
+    for (size_t first = 0; first < count; first += together)
+        add_frames(documents, run, warmup, frames + first, together, limits);
     return documents;
 }

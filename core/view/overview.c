@@ -60,7 +60,7 @@ json_t *view_overview(const struct run *run, const struct summary *summary, size
     json_object_set_new(document, "notes", notes_to_json(run->notes, run->note_count));
     json_object_set_new(document, "frame", frame_figures_to_json(&summary->runs[number - 1]));
     json_object_set_new(document, "curve",
-                        view_curve(run, 1, number, summary->warmup_frames, limits->points));
+                        view_summary_curve(run, 1, number, summary, limits->points));
     add_blocks(document, summary, number - 1, limits->blocks);
     json_object_set_new(document, "counters", counter_means(summary, number - 1, limits->counters));
     return document;

@@ -5,6 +5,10 @@
 #include "core/base/json.h"
 #include "core/run/summary.h"
 
+/* view_curve, with each section's warmup as the summary has it. */
+json_t *view_summary_curve(const struct run *runs, size_t run_count, size_t first,
+                           const struct summary *summary, size_t max_points);
+
 json_t *view_ms(int64_t ns);
 
 /* How many frames a point stands for, if there may be `max_points`. */

@@ -16,6 +16,8 @@
  *                          open, the thread's innermost block.
  * FG_SCOPE(name)           A block that ends with the enclosing scope. C++, or C with gcc or clang.
  * FG_FRAME()               Ends a frame. The first began at the first probe call.
+ * FG_SECTION(name)         This frame and those that follow are judged apart, under that name.
+ * FG_LOADING(name)         Until the next mark: any number of frames, timed as a whole.
  * FG_COUNTER(name, value)  Adds to a counter, which starts every frame empty.
  * FG_LOG(text)             Notes a message in this frame and thread, to be shown beside them. The
  *                          first 10,000 are kept, up to 512 bytes of each.
@@ -122,6 +124,8 @@ FG_API_ double fg_peak_memory(void);
 FG_API_ void fg_begin(const char *name);
 FG_API_ void fg_end(void);
 FG_API_ void fg_frame(void);
+FG_API_ void fg_section(const char *name);
+FG_API_ void fg_loading(const char *name);
 FG_API_ void fg_counter(const char *name, double value);
 FG_API_ void fg_log(const char *text);
 FG_API_ void fg_thread(const char *role);
@@ -182,6 +186,8 @@ FG_API_ bool fg_in_lockstep(void);
 #define FG_END() FG_AT_SITE_(FG_LITERAL_, fg_end_(&fg_site_, __func__))
 #define FG_SCOPE(name) FG_SCOPE_NUMBERED_(name, __COUNTER__)
 #define FG_FRAME() fg_frame()
+#define FG_SECTION(name) fg_section(name)
+#define FG_LOADING(name) fg_loading(name)
 #define FG_COUNTER(name, value)                                                                    \
     FG_AT_SITE_(FG_FLAGS_(name), fg_counter_(&fg_site_, (name), FG_DOUBLE_(value)))
 #define FG_LOG(text) fg_log(text)

@@ -60,6 +60,11 @@ static void fg_own_counter(struct fg_site *site, const char *name, double value)
     struct thread *thread = enter();
     if (!thread)
         return;
+    if (site->flags & (FG_SECTION_ | FG_LOADING_)) {
+        section_mark(name_or_placeholder(name), (site->flags & FG_LOADING_) != 0);
+        leave(thread);
+        return;
+    }
     const struct symbol *label = label_of(site, name);
     struct node *node = edge_slot(thread, NULL, label)->to;
     if (!node)
@@ -103,6 +108,8 @@ static void fg_own_log(const char *text)
     struct thread *thread = enter();
     if (!thread)
         return;
+    if (text && *text)
+        section_mark_message(text);
     uint64_t earlier = LOAD(count) < MAX_LOGS ? ADD(count, 1) : (uint64_t)MAX_LOGS;
     if (earlier < MAX_LOGS - 1)
         log_add(thread, text && *text ? text : "(empty)");
@@ -127,7 +134,8 @@ static void fg_own_checksum(const void *data, size_t size)
     struct thread *thread = enter();
     if (!thread)
         return;
-    ADD(checksum.sum, hash_bytes(data, size));
+    if (!LOAD(sections.loading)) /* whose frames differ from run to run */
+        ADD(checksum.sum, hash_bytes(data, size));
     STORE(checksum.used, true);
     leave(thread);
 }

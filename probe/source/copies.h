@@ -121,6 +121,20 @@ void fg_frame(void)
     fg_frame_named(NULL);
 }
 
+/* These go the way of counters, since the copy that records may be of an earlier release, with no
+ * function for them. */
+void fg_section(const char *name)
+{
+    static struct fg_site site = { "", 0, FG_SECTION_, NULL };
+    fg_counter_(&site, name, 0);
+}
+
+void fg_loading(const char *name)
+{
+    static struct fg_site site = { "", 0, FG_LOADING_, NULL };
+    fg_counter_(&site, name, 0);
+}
+
 void fg_counter(const char *name, double value)
 {
     static struct fg_site site = { "", 0, 0, NULL };

@@ -9,6 +9,8 @@ static inline double fg_peak_memory(void) { return 0; }
 static inline void fg_begin(const char *name) { (void)name; }
 static inline void fg_end(void) { }
 static inline void fg_frame(void) { }
+static inline void fg_section(const char *name) { (void)name; }
+static inline void fg_loading(const char *name) { (void)name; }
 static inline void fg_counter(const char *name, double value) { (void)name, (void)value; }
 static inline void fg_log(const char *text) { (void)text; }
 static inline void fg_thread(const char *role) { (void)role; }
@@ -42,6 +44,8 @@ static inline bool fg_in_lockstep(void) { return false; }
 #define FG_END() ((void)0)
 #define FG_SCOPE(name) FG_IGNORE_(name)
 #define FG_FRAME() ((void)0)
+#define FG_SECTION(name) FG_IGNORE_(name)
+#define FG_LOADING(name) FG_IGNORE_(name)
 #define FG_COUNTER(name, value) FG_IGNORE_(((void)(name), (value)))
 #define FG_LOG(text) FG_IGNORE_(text)
 #define FG_THREAD(role) FG_IGNORE_(role)

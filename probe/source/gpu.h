@@ -2,7 +2,7 @@
 #ifndef PROBE_SOURCE_GPU_H
 #define PROBE_SOURCE_GPU_H
 
-#include "threads.h"
+#include "sections.h"
 #include "turns.h"
 
 static SHARED bool program_times_gpu;
@@ -108,7 +108,7 @@ static void gpu_label(int api, const void *where, const char *name)
 
 static bool fg_own_in_lockstep(void)
 {
-    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending);
+    return LOAD(probe.state) == STATE_RECORDING && LOAD(turns.ending) && !LOAD(sections.loading);
 }
 
 #endif

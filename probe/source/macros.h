@@ -5,7 +5,9 @@
 enum {
     FG_LITERAL_ = 1,
     FG_WAIT_ = 2,
-    FG_REPLACES_ = 4
+    FG_REPLACES_ = 4,
+    FG_SECTION_ = 8,
+    FG_LOADING_ = 16
 };
 
 /* One use of a macro. */

@@ -107,7 +107,7 @@ static bool frame_await_gpu(struct thread *thread)
         return true;
     leave(thread);
     struct os_guard guard = os_guard_begin();
-    frame_ending(LOAD(turns.ending));
+    frame_ending(fg_own_in_lockstep());
     os_guard_end(guard);
     return enter() != NULL;
 }
@@ -121,10 +121,24 @@ static void process_end_at_last_frame(void)
     os_exit(); /* the program's own clean-up expects its threads to have finished */
 }
 
+/* No frame ends. The stream is written all the same, so that it shows a loading that never does. */
+static void loading_frame_end_and_leave(struct thread *thread)
+{
+    thread->role = probe.main_role;
+    leaks_close(thread);
+    thread->marker_ended = false;
+    queue_drain();
+    leave(thread);
+}
+
 COLD void frame_end_and_leave(struct thread *thread)
 {
     if (!frame_await_gpu(thread))
         return;
+    if (LOAD(sections.loading)) {
+        loading_frame_end_and_leave(thread);
+        return;
+    }
     struct mark mark = mark_begin(thread);
     struct os_guard guard = os_guard_begin();
     thread->role = probe.main_role;

@@ -4,7 +4,7 @@
 
 #include "checksum.h"
 #include "lanes.h"
-#include "threads.h"
+#include "sections.h"
 #include "turns.h"
 
 /* Lets the runner identify the build behind a launcher. */
@@ -140,6 +140,10 @@ static void start_from_environment(const fg_options *options)
         if (os_variable("FRAMEGATE_FRAMES", frames, sizeof frames))
             probe.last_frame = strtoull(frames, NULL, 10);
         os_variable("FRAMEGATE_FRAME_MARKER", probe.marker, sizeof probe.marker);
+        os_variable("FRAMEGATE_SECTION_MARKER", sections.section_marker,
+                    sizeof sections.section_marker);
+        os_variable("FRAMEGATE_LOADING_MARKER", sections.loading_marker,
+                    sizeof sections.loading_marker);
         probe.exits_fully = os_variable("FRAMEGATE_TRAINING", frames, sizeof frames);
         probe.observer = (struct observer *)os_find_export(OBSERVER_NAME);
         if (probe.observer && probe.observer->finds_frames && !probe.marker[0])

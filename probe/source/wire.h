@@ -42,6 +42,7 @@ enum raw_type {
     RAW_GPU,
     RAW_GPU_FRAME,
     RAW_GPU_MEMORY,
+    RAW_SECTION,
     RAW_TYPE_COUNT,
 };
 

@@ -50,6 +50,7 @@ static struct policy policy_of(const struct task *task)
     struct policy policy = policy_default();
     policy.threshold_pct = task->benchmark->policy.threshold_pct;
     policy.warmup = task->benchmark->policy.warmup;
+    policy.cooldown = task->benchmark->policy.cooldown;
     policy.renames = task->benchmark->policy.renames;
     policy.rename_count = task->benchmark->policy.rename_count;
     return policy;

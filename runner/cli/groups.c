@@ -65,6 +65,9 @@ void cli_policy_options(struct cli *cli, struct policy *policy)
                        policy->stall_floor_ms),
           .number = &policy->stall_floor_ms, .max = MAX_BUDGET_MS },
     };
+    const struct cli_option cooldown = { "cooldown", "N",
+                                         "Frames to set apart at the end of each run (default: 0)",
+                                         .count = &policy->cooldown, .max = RUN_MAX_FRAMES };
     const struct cli_option strict = { "strict", NULL,
                                        "Exit with 3 also when noise leaves the verdict undecided",
                                        .flag = &cli->strict };
@@ -73,6 +76,7 @@ void cli_policy_options(struct cli *cli, struct policy *policy)
     cli_allow_option(cli, &policy->accepted);
     cli_options(cli, &strict, 1);
     cli_warmup_option(cli, &policy->warmup);
+    cli_options(cli, &cooldown, 1);
     cli_report_options(cli);
 }
 

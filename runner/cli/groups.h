@@ -17,8 +17,9 @@ void cli_gate_option(struct cli *cli, const char **gate);
 void cli_allow_option(struct cli *cli, struct acceptance *accepted);
 void cli_add_allowances(struct acceptance *accepted, const struct acceptance *given);
 
-/* --threshold, --warmup, --budget, --stall-floor, --gate and --allow, for a policy that holds its
- * defaults; and --strict, which sets cli->strict; and the reports' options, for cli_print_result.
+/* --threshold, --warmup, --cooldown, --budget, --stall-floor, --gate and --allow, for a policy that
+ * holds its defaults; and --strict, which sets cli->strict; and the reports' options, for
+ * cli_print_result.
  */
 void cli_policy_options(struct cli *cli, struct policy *policy);
 

@@ -84,6 +84,7 @@ static void add_inherited_keys(struct arena *arena, struct keys *keys, struct dr
     const struct key table[] = {
         { "runs", .count = &benchmark->runs, .min = 1, .max = SUBMISSION_MAX_RUNS },
         { "warmup", .count = &policy->warmup, .max = RUN_MAX_FRAMES, .automatic = true },
+        { "cooldown", .count = &policy->cooldown, .max = RUN_MAX_FRAMES },
         { "timeout", .seconds = &benchmark->timeout_s },
         { "accept_exit", .node = &draft->accept_exit },
         { "threshold", .percent = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT,

@@ -14,7 +14,9 @@ static bool check_rule(struct arena *arena, struct rule *rule, struct error *err
                     "the rule needs \"threshold\" or \"max\", or else \"max_fall\" or \"min\"");
     if (rule->kind != RULE_COUNTER && rule->threshold_pct == 0)
         return fail(err, ERR_INPUT, "a %s's \"threshold\" must be above 0",
-                    rule->kind == RULE_BLOCK ? "block" : "frame rule");
+                    rule->kind == RULE_BLOCK     ? "block"
+                    : rule->kind == RULE_LOADING ? "loading"
+                                                 : "frame rule");
 
     json_t *object = rule_to_json(rule);
     bool ok = rule_from_json(arena, object, rule, err);
@@ -32,6 +34,8 @@ static bool read_rule(struct arena *arena, const struct node *node, struct rule 
         { "frame", .text = &subjects[RULE_FRAME] },
         { "block", .text = &subjects[RULE_BLOCK] },
         { "counter", .text = &subjects[RULE_COUNTER] },
+        { "loading", .text = &subjects[RULE_LOADING] },
+        { "section", .text = &rule->section },
         { "checksum", .flag = &checksum },
         { "threshold", .percent = &rule->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
         { "max_fall", .percent = &rule->max_fall_pct, .max = 100 },
@@ -42,8 +46,9 @@ static bool read_rule(struct arena *arena, const struct node *node, struct rule 
         return false;
 
     if (!rule_choose_subject(rule, subjects, checksum))
-        return fail_at(node, err,
-                       "a rule has exactly one of frame, block, counter and \"checksum: true\"");
+        return fail_at(
+            node, err,
+            "a rule has exactly one of frame, block, counter, loading and \"checksum: true\"");
     return check_rule(arena, rule, err) || fail_within(err, "%zu", node->line);
 }
 

@@ -38,6 +38,7 @@ struct raw_reader {
     } main_cpu_ns, delay_ns, checksums;
     uint64_t checksum;
     bool has_checksum, ended;
+    struct section_marks marks;
 
     const char **roles; /* indexed by id less one */
     struct raw_paths paths;
@@ -305,6 +306,18 @@ static bool read_log(struct raw_reader *reader, struct error *err)
     return true;
 }
 
+static bool read_section(struct raw_reader *reader, struct error *err)
+{
+    struct arena scratch = { 0 };
+    struct section_mark mark = { .is_loading = raw_number(&reader->record) & 1,
+                                 .frame = reader->frame_count };
+    mark.time_ns = take_time(reader);
+    mark.name = raw_text(&scratch, &reader->record);
+    bool ok = section_marks_add(&reader->scratch, &reader->marks, mark, err);
+    arena_free(&scratch);
+    return ok;
+}
+
 static bool read_checksum(struct raw_reader *reader, struct error *err)
 {
     (void)err;
@@ -429,7 +442,7 @@ static bool read_gpu_memory(struct raw_reader *reader, struct error *err)
 {
     (void)err;
     uint64_t bytes = raw_number(&reader->record);
-    reader->run->gpu_memory_bytes = (size_t)MIN(bytes, MAX_MEMORY_BYTES);
+    reader->run->gpu_memory_bytes = (int64_t)MIN(bytes, MAX_MEMORY_BYTES);
     return true;
 }
 
@@ -439,7 +452,7 @@ static bool read_end(struct raw_reader *reader, struct error *err)
     reader->ended = true;
     if (reader->record.rest.size > 0) {
         uint64_t bytes = raw_number(&reader->record);
-        reader->run->peak_memory_bytes = (size_t)MIN(bytes, MAX_MEMORY_BYTES);
+        reader->run->peak_memory_bytes = (int64_t)MIN(bytes, MAX_MEMORY_BYTES);
     }
     return true;
 }
@@ -471,6 +484,7 @@ static bool read_record(struct raw_reader *reader, struct error *err)
         [RAW_GPU] = { read_gpu, false },
         [RAW_GPU_FRAME] = { read_gpu_frame, true },
         [RAW_GPU_MEMORY] = { read_gpu_memory, false },
+        [RAW_SECTION] = { read_section, false },
     };
     uint64_t type = reader->record.type;
     if (type != RAW_HEADER && reader->ns_per_tick == 0)
@@ -542,6 +556,11 @@ const char *raw_reader_path(struct arena *arena, const struct raw_reader *reader
     if (id < 1 || id > reader->paths.count)
         return NULL;
     return raw_paths_final_text(arena, &reader->paths, raw_paths_text(arena, &reader->paths, id));
+}
+
+struct section_marks raw_reader_marks(const struct raw_reader *reader)
+{
+    return reader->marks;
 }
 
 bool raw_reader_ended(const struct raw_reader *reader)

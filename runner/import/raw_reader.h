@@ -4,7 +4,7 @@
 #define RUNNER_IMPORT_RAW_READER_H
 
 #include "core/base/error.h"
-#include "core/run/run.h"
+#include "core/run/sections.h"
 #include "probe/source/wire.h"
 
 #include <stdio.h>
@@ -52,5 +52,8 @@ bool raw_reader_ended(const struct raw_reader *reader);
 
 /* Completes the run, once it has its frames. */
 void raw_reader_finish(const struct raw_reader *reader);
+
+/* Those read so far, which last as long as the reader. */
+struct section_marks raw_reader_marks(const struct raw_reader *reader);
 
 #endif

@@ -101,12 +101,14 @@ bool raw_stream_read(struct arena *arena, FILE *file, struct run *run, struct er
     all.gpu.arena = &all.scratch;
     struct raw_reader *reader = raw_reader_new(arena, run, collect, &all);
     bool ok = read_records(reader, file, err) &&
+              (all.frame_count || run_check_loading_ends(arena, raw_reader_marks(reader), err)) &&
               (all.frame_count ||
                fail(err, ERR_INPUT, "no frame was recorded; call FG_FRAME() at the end of each")) &&
               raw_gpu_finish(&all.gpu, all.builder, err) &&
               builder_finish(all.builder, arena, run, err);
     if (ok)
         raw_reader_finish(reader);
+    ok = ok && run_set_sections(arena, run, raw_reader_marks(reader), err);
     if (ok && all.overflowed)
         run_note(arena, run, "too_many_blocks",
                  "the threads together passed the limit of 65,536 blocks or 16 MiB of names, so "

@@ -117,6 +117,9 @@ void events_time_run(struct words events, double launched_at, struct run *run)
             run->startup_ns = MIN((int64_t)((started_at - launched_at) * 1e9) + run->frame_ns[0],
                                   RUN_MAX_TIME_NS);
     }
+
+    /* A loading that follows the last frame takes the shut-down's place. */
+    struct run_section *last = run->section_count ? &run->sections[run->section_count - 1] : NULL;
     if (find_number(events, "shutdown ", &ns) && ns >= 0 && ns <= RUN_MAX_TIME_NS)
-        run->shutdown_ns = MAX(ns, 1);
+        *(last && last->is_loading ? &last->ns : &run->shutdown_ns) = MAX(ns, 1);
 }

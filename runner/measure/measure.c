@@ -250,7 +250,7 @@ static void label(struct arena *arena, const struct measurement *measurement,
      */
     if (!run->peak_memory_bytes && outcome->peak_is_exact &&
         !is_from_device(&measurement->workload.machine, run))
-        run->peak_memory_bytes = outcome->peak_memory_bytes;
+        run->peak_memory_bytes = (int64_t)outcome->peak_memory_bytes;
     const char *folder = measurement->workload.launch.folder;
     for (struct block *block = run->blocks; folder && block < run->blocks + run->block_count;
          block++)

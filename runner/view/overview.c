@@ -23,8 +23,7 @@ static struct block_overview block_overview(const struct overview *overview,
     const struct run_set *set = overview->set;
     double calls[SUBMISSION_MAX_RUNS];
     for (size_t i = 0; i < set->count; i++)
-        calls[i] = block->values[BLOCK_CALLS][i] *
-                   (double)(set->runs[i].frame_count - overview->summary.warmup_frames);
+        calls[i] = block->values[BLOCK_CALLS][i] * (double)overview->measured_frames[i];
 
     return (struct block_overview){
         .thread = block->thread,
@@ -67,8 +66,12 @@ bool overview_make(struct arena *arena, const struct run_set *set, size_t warmup
 {
     *overview = (struct overview){ .set = set, .frames = typical_frame_count(arena, set) };
     const struct summary *summary = &overview->summary;
-    if (!summary_make(arena, set->runs, set->count, warmup, &overview->summary, err))
+    struct frame_range range = frame_range_choose(arena, set->runs, set->count, warmup, 0);
+    if (!summary_of_range(arena, set->runs, set->count, range, &overview->summary, err))
         return false;
+    overview->measured_frames = arena_array(arena, size_t, set->count);
+    for (size_t i = 0; i < set->count; i++)
+        overview->measured_frames[i] = run_measured_frames(&set->runs[i], range);
 
     overview->blocks = arena_array(arena, struct block_overview, summary->block_count);
     for (size_t i = 0; i < summary->block_count; i++)
@@ -124,6 +127,27 @@ static json_t *runs_to_json(const struct overview *overview)
     return runs;
 }
 
+static void add_sections(json_t *object, const struct summary *summary)
+{
+    json_t *sections = json_array(), *loadings = json_array();
+    for (size_t i = 0; i < summary->section_count; i++) {
+        const struct section_summary *one = &summary->sections[i];
+        json_array_append_new(sections,
+                              json_pack("{s:o, s:o, s:o, s:o}", "name", json_text(one->name),
+                                        "measured_frames", json_count(one->frames), "warmup_frames",
+                                        json_count(one->warmup_frames), "frame",
+                                        frame_figures_to_json(&one->frame)));
+    }
+    for (size_t i = 0; i < summary->loading_count; i++) {
+        const struct loading_summary *one = &summary->loadings[i];
+        json_array_append_new(loadings,
+                              json_pack("{s:o, s:o}", "name", json_text(one->name), "ms",
+                                        json_figure(sample_median(one->ms, summary->run_count))));
+    }
+    json_object_set_new(object, "sections", sections);
+    json_object_set_new(object, "loadings", loadings);
+}
+
 json_t *overview_to_json(const struct overview *overview)
 {
     const struct summary *summary = &overview->summary;
@@ -132,6 +156,7 @@ json_t *overview_to_json(const struct overview *overview)
     json_object_set_new(object, "frames", json_integer((json_int_t)overview->frames));
     json_object_set_new(object, "warmup_frames", json_integer((json_int_t)summary->warmup_frames));
     json_object_set_new(object, "frame", frame_figures_to_json(&summary->frame));
+    add_sections(object, summary);
     json_object_set_new(object, "blocks", blocks_to_json(overview));
     json_object_set_new(object, "counters", counters_to_json(overview));
     json_object_set_new(object, "notes", notes_to_json(overview->notes, overview->note_count));

@@ -19,6 +19,7 @@ struct overview {
     const struct run_set *set;
     struct summary summary;
     size_t frames;                 /* in a run, warmup included */
+    size_t *measured_frames;       /* in each run */
     struct block_overview *blocks; /* one for each of the summary's */
     double *counter_means;         /* likewise */
     struct note *notes;            /* the set's and the runs', each once */

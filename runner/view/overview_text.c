@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/report/words.h"
 #include "core/run/path.h"
+#include "core/stats/sample.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,8 +69,13 @@ static void write_heading(struct listing *listing, const char *title)
                   page_toned(listing->page, text_printable(listing->arena, title), TONE_STRONG));
     if (overview->set->count > 1)
         buffer_printf(listing->page->out, "%zu runs × ", overview->set->count);
-    buffer_printf(listing->page->out, "%zu frame%s (%zu warmup)\n\n", overview->frames,
-                  text_plural(overview->frames), overview->summary.warmup_frames);
+    size_t sections = overview->summary.section_count;
+    buffer_printf(listing->page->out, "%zu frame%s ", overview->frames,
+                  text_plural(overview->frames));
+    if (sections)
+        buffer_printf(listing->page->out, "in %zu section%s\n\n", sections, text_plural(sections));
+    else
+        buffer_printf(listing->page->out, "(%zu warmup)\n\n", overview->summary.warmup_frames);
 }
 
 static void write_spread(struct listing *listing)
@@ -84,6 +90,35 @@ static void write_spread(struct listing *listing)
         buffer_printf(listing->page->out, "  run to run   means from %s to %s ms, %.1f%% apart\n",
                       figure(listing, fastest), figure(listing, slowest),
                       100 * (slowest / fastest - 1));
+}
+
+static void write_sections(struct listing *listing)
+{
+    static const struct column columns[] = {
+        { "section", .right = false }, { "frames", .right = true }, { "warmup", .right = true },
+        { "mean ms", .right = true },  { "median", .right = true }, { "p99", .right = true },
+        { "max", .right = true },
+    };
+    const struct summary *summary = &listing->overview->summary;
+    struct grid grid = { columns, COUNT(columns), .title_tone = TONE_STRONG };
+    for (size_t i = 0; i < summary->section_count; i++) {
+        const struct section_summary *one = &summary->sections[i];
+        const char *cells[] = {
+            text_printable(listing->arena, one->name),
+            count_text(listing, (double)one->frames),
+            count_text(listing, (double)one->warmup_frames),
+            figure(listing, one->frame.mean_ms),
+            figure(listing, one->frame.median_ms),
+            figure(listing, one->frame.p99_ms),
+            figure(listing, one->frame.max_ms),
+        };
+        for (size_t cell = 0; cell < COUNT(cells); cell++)
+            grid_add(listing->page, &grid, cells[cell], TONE_PLAIN);
+    }
+    if (summary->section_count == 0)
+        return;
+    buffer_putc(listing->page->out, '\n');
+    page_grid(listing->page, &grid);
 }
 
 static void write_frame(struct listing *listing)
@@ -105,26 +140,23 @@ static void write_frame(struct listing *listing)
                       figure(listing, frame->hitch_pct));
     else
         write_fact(listing, "hitches", "none");
-    if (summary->warmup_frames)
+    if (frame->warmup_ms > 0)
         buffer_printf(listing->page->out,
                       "  warmup       %s ms in all, left out of the other figures\n",
                       figure(listing, frame->warmup_ms));
-    if (isfinite(frame->startup_ms))
-        buffer_printf(listing->page->out, "  start-up     %s ms, to the end of the first frame\n",
-                      figure(listing, frame->startup_ms));
-    if (isfinite(frame->shutdown_ms))
-        buffer_printf(listing->page->out, "  shut-down    %s ms, after the last frame\n",
-                      figure(listing, frame->shutdown_ms));
-    if (isfinite(frame->cpu_ms))
-        buffer_printf(listing->page->out, "  process CPU  %s ms a frame\n",
-                      figure(listing, frame->cpu_ms));
-    if (isfinite(frame->peak_memory_mib))
-        buffer_printf(listing->page->out, "  peak memory  %s MiB\n",
-                      figure(listing, frame->peak_memory_mib));
-    if (isfinite(frame->gpu_memory_mib))
-        buffer_printf(listing->page->out, "  GPU memory   %s MiB\n",
-                      figure(listing, frame->gpu_memory_mib));
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        if (figure_terms[i].label && isfinite(frame->values[i]))
+            write_fact(listing, figure_terms[i].label,
+                       arena_printf(listing->arena, "%s %s, %s", figure(listing, frame->values[i]),
+                                    figure_is_memory(i) ? "MiB" : "ms", figure_terms[i].meaning));
+    for (size_t i = 0; i < summary->loading_count; i++) {
+        double ms = sample_median(summary->loadings[i].ms, summary->run_count);
+        write_fact(listing, i ? "" : "loading",
+                   arena_printf(listing->arena, "%s ms for %s", figure(listing, ms),
+                                summary->loadings[i].name));
+    }
     write_spread(listing);
+    write_sections(listing);
 }
 
 static void fit_name(struct listing *listing, const char *name)

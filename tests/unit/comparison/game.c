@@ -81,7 +81,7 @@ static struct side side_of(struct arena *arena, const struct game *game, uint64_
         CHECK(builder_finish(builder, arena, &runs[i], &err));
         builder_free(builder);
         runs[i].checksum = game->checksum;
-        runs[i].peak_memory_bytes = game->peak_memory_mib << 20;
+        runs[i].peak_memory_bytes = (int64_t)game->peak_memory_mib << 20;
     }
     return (struct side){ .runs = runs, .run_count = GAME_RUNS };
 }
