@@ -1,10 +1,11 @@
-/* Chrome's trace events, which Perfetto, Bevy, daslang and many engines write. */
+/* Chrome's trace events, which Perfetto, Flutter, Bevy, daslang and many engines write. */
 #include "runner/import/readers.h"
 
 #include "core/base/text.h"
 #include "runner/import/traces/trace.h"
 
 #include <math.h>
+#include <sodium.h>
 #include <string.h>
 
 #define MAX_ARGUMENTS 16
@@ -14,6 +15,7 @@ struct members {
     char phase;
     double time, duration;
     struct buffer name, process, thread, title;
+    struct buffer category, id; /* of an async event */
     struct {
         struct buffer key;
         double value;
@@ -54,12 +56,23 @@ static void read_arguments(struct json_stream *json, struct members *event)
     }
 }
 
+/* "id2" has one member, which says whether the id is of the process or of the whole trace. */
+static void read_id(struct json_stream *json, struct members *event)
+{
+    if (json->token != TOKEN_OBJECT)
+        keep_text(json, &event->id);
+    else
+        while (json_stream_member(json))
+            keep_text(json, &event->id);
+}
+
 static void read_members(struct json_stream *json, struct members *event)
 {
     event->phase = '\0';
     event->time = event->duration = NAN;
     event->argument_count = 0;
-    struct buffer *texts[] = { &event->name, &event->process, &event->thread, &event->title };
+    struct buffer *texts[] = { &event->name,  &event->process,  &event->thread,
+                               &event->title, &event->category, &event->id };
     for (size_t i = 0; i < COUNT(texts); i++)
         buffer_truncate(texts[i], 0);
 
@@ -76,6 +89,10 @@ static void read_members(struct json_stream *json, struct members *event)
             keep_text(json, &event->process);
         else if (json_stream_at(json, "tid"))
             keep_text(json, &event->thread);
+        else if (json_stream_at(json, "cat"))
+            keep_text(json, &event->category);
+        else if (json_stream_at(json, "id") || json_stream_at(json, "id2"))
+            read_id(json, event);
         else if (json_stream_at(json, "args") && json->token == TOKEN_OBJECT)
             read_arguments(json, event);
         else
@@ -121,29 +138,54 @@ static bool add_counters(struct reader *reader, struct event event, struct error
     return true;
 }
 
+/* An id is any text, and counts only within its category. */
+static bool add_async(struct reader *reader, struct event event, struct error *err)
+{
+    static const uint8_t key[crypto_shorthash_KEYBYTES];
+    struct members *members = &reader->event;
+    buffer_printf(&members->id, " %s", buffer_text(&members->category));
+    struct bytes id = buffer_bytes(&members->id);
+    crypto_shorthash((uint8_t *)&event.id, id.data, id.size, key);
+
+    bool nameless = event.kind == EVENT_ASYNC_END && members->name.size == 0;
+    return (nameless ||
+            trace_async_name(&reader->trace, buffer_text(&members->name), &event.name, err)) &&
+           trace_add(&reader->trace, event, err);
+}
+
+static bool find_kind(char phase, enum event_kind *kind)
+{
+    static const char *const phases[] = {
+        [EVENT_BEGIN] = "B",      [EVENT_END] = "E",     [EVENT_SPAN] = "X",
+        [EVENT_INSTANT] = "iIRn", [EVENT_COUNTER] = "C", [EVENT_ASYNC_BEGIN] = "bS",
+        [EVENT_ASYNC_END] = "eF",
+    };
+    for (size_t i = 0; phase && i < COUNT(phases); i++) {
+        *kind = (enum event_kind)i;
+        if (strchr(phases[i], phase))
+            return true;
+    }
+    return false;
+}
+
 static bool add_event(struct reader *reader, struct error *err)
 {
-    static const char phases[] = "BEXiIRC";
-    static const enum event_kind kinds[] = { EVENT_BEGIN,   EVENT_END,     EVENT_SPAN,
-                                             EVENT_INSTANT, EVENT_INSTANT, EVENT_INSTANT,
-                                             EVENT_COUNTER };
     struct members *members = &reader->event;
-    const char *phase = members->phase ? strchr(phases, members->phase) : NULL;
+    struct event event = { .name = TRACE_NO_NAME };
+    bool is_known = find_kind(members->phase, &event.kind);
     bool names_thread =
         members->phase == 'M' && text_equal(buffer_text(&members->name), "thread_name");
-    if (!phase && !names_thread)
+    if (!is_known && !names_thread)
         return true;
 
-    struct event event = { .name = TRACE_NO_NAME };
     if (!trace_thread(&reader->trace, buffer_text(&members->process), buffer_text(&members->thread),
                       &event.thread, err))
         return false;
-    if (!phase) {
+    if (names_thread) {
         name_thread(reader, event.thread);
         return true;
     }
 
-    event.kind = kinds[phase - phases];
     bool timed =
         trace_time(members->time, NS_PER_US, &event.time_ns) &&
         (event.kind != EVENT_SPAN ||
@@ -153,6 +195,8 @@ static bool add_event(struct reader *reader, struct error *err)
         return true;
     if (event.kind == EVENT_COUNTER)
         return add_counters(reader, event, err);
+    if (event.kind == EVENT_ASYNC_BEGIN || event.kind == EVENT_ASYNC_END)
+        return add_async(reader, event, err);
     bool nameless = event.kind == EVENT_END && members->name.size == 0;
     return (nameless || trace_name(&reader->trace, plain_name(reader), &event.name, err)) &&
            trace_add(&reader->trace, event, err);
@@ -193,6 +237,8 @@ static void free_members(struct members *event)
     buffer_free(&event->process);
     buffer_free(&event->thread);
     buffer_free(&event->title);
+    buffer_free(&event->category);
+    buffer_free(&event->id);
     for (size_t i = 0; i < MAX_ARGUMENTS; i++)
         buffer_free(&event->arguments[i].key);
 }

@@ -11,6 +11,8 @@ enum event_kind {
     EVENT_SPAN, /* both in one */
     EVENT_INSTANT,
     EVENT_COUNTER,
+    EVENT_ASYNC_BEGIN, /* these pair by their id, on any threads, and do not nest */
+    EVENT_ASYNC_END,
 };
 
 struct event {
@@ -18,6 +20,7 @@ struct event {
     union {
         int64_t duration_ns; /* of a begin too, if its end is known; else negative */
         double value;
+        uint64_t id;
     };
     uint32_t name, thread;
     enum event_kind kind;

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/run/builder.h"
 #include "core/run/path.h"
+#include "runner/import/traces/async.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +70,7 @@ struct sweeper {
     struct thread *threads, *active, *waiting;
     int64_t moment_ns;
     struct gauge *gauges, *touched_gauges;
+    struct async_spans async;
     struct table edge_numbers;
     struct node **edges, *touched;
     bool started;
@@ -442,6 +444,17 @@ static bool take(struct sweeper *sweeper, struct event event, struct error *err)
     case EVENT_SPAN:
         keep_waiting(sweeper, thread, event);
         return true;
+    case EVENT_ASYNC_BEGIN: /* its start can mark a frame, as an instant does */
+        if (!start(sweeper, thread,
+                   (struct event){ event.time_ns, .name = event.name, .thread = event.thread,
+                                   .kind = EVENT_INSTANT },
+                   err))
+            return false;
+        if (sweeper->started)
+            async_begin(&sweeper->async, event, sweeper->frame);
+        return true;
+    case EVENT_ASYNC_END:
+        return async_end(&sweeper->async, event, err);
     case EVENT_END: /* it belongs inside a span that is over at the same moment */
         return advance(sweeper, thread, event.time_ns, event.time_ns - 1, err) &&
                end(sweeper, thread, event.name, err);
@@ -465,6 +478,7 @@ bool sweep(struct arena *arena, struct trace *trace, struct marker marker, struc
         .threads = arena_array(&trace->arena, struct thread, trace->thread_numbers.count),
         .gauges = arena_array(&trace->arena, struct gauge, trace->name_numbers.count),
     };
+    sweeper.async = async_spans_new(trace, sweeper.builder);
     assign_roles(&sweeper, marker.thread);
 
     bool ok = true;
@@ -480,6 +494,10 @@ bool sweep(struct arena *arena, struct trace *trace, struct marker marker, struc
         run_note(arena, run, "unbalanced",
                  "%zu end%s did not match the innermost open span, so some blocks may be too long.",
                  sweeper.unmatched, text_plural(sweeper.unmatched));
+    if (sweeper.async.dropped)
+        run_note(arena, run, "unbalanced",
+                 "Left out %zu async spans, since more than %d were open at once.",
+                 sweeper.async.dropped, ASYNC_MAX_OPEN);
     if (sweeper.overlapping)
         run_note(arena, run, "overlapping",
                  "%zu span%s overlapped another on one thread without lying inside it, so one of "

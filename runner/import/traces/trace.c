@@ -33,19 +33,33 @@ void trace_free(struct trace *trace)
     arena_free(&trace->arena);
 }
 
-bool trace_name(struct trace *trace, const char *text, uint32_t *name, struct error *err)
+/* The key of an async name has the text's final zero too. */
+static bool add_name(struct trace *trace, const char *text, bool is_async, uint32_t *name,
+                     struct error *err)
 {
     size_t count = trace->name_numbers.count, size = MIN(strlen(text), RUN_MAX_NAME_BYTES / 2);
-    *name = (uint32_t)table_intern(&trace->arena, &trace->name_numbers, text, size);
+    *name = (uint32_t)table_intern(&trace->arena, &trace->name_numbers, text, size + is_async);
     if (*name < count)
         return true;
-    arena_push(&trace->arena, trace->names, count)->text =
-        size ? text_clean(&trace->arena, text, size) : "(unnamed)";
+    *arena_push(&trace->arena, trace->names, count) = (struct trace_name){
+        .text = size ? text_clean(&trace->arena, text, size) : "(unnamed)",
+        .is_async = is_async,
+    };
     trace->name_bytes += size;
     return (count <= MAX_NAMES && trace->name_bytes <= MAX_NAME_BYTES) ||
            fail(err, ERR_LIMIT,
                 "more than the limit of %d names, or %zu MiB of them; keep numbers out of names",
                 MAX_NAMES, MAX_NAME_BYTES >> 20);
+}
+
+bool trace_name(struct trace *trace, const char *text, uint32_t *name, struct error *err)
+{
+    return add_name(trace, text, false, name, err);
+}
+
+bool trace_async_name(struct trace *trace, const char *text, uint32_t *name, struct error *err)
+{
+    return add_name(trace, text, true, name, err);
 }
 
 bool trace_thread(struct trace *trace, const char *process, const char *id, uint32_t *thread,
@@ -155,7 +169,8 @@ bool trace_add(struct trace *trace, struct event event, struct error *err)
     event.sequence = (uint32_t)trace->event_count++;
     if (event.kind == EVENT_END)
         return add_end(trace, event, err);
-    if (event.kind != EVENT_COUNTER && !count_start(trace, event, err))
+    bool is_start = event.kind != EVENT_COUNTER && event.kind != EVENT_ASYNC_END;
+    if (is_start && !count_start(trace, event, err))
         return false;
     if (event.kind == EVENT_BEGIN)
         return add_begin(trace, event, err);
@@ -232,14 +247,21 @@ static int compare_loosely(const char *name, const char *text)
     return strncasecmp(name, text, size) != 0 || name[size + strspn(name + size, ": ")];
 }
 
+/* The exact spelling is best, and then a name that is not async. */
 static bool find_name(const struct trace *trace, const char *text, uint32_t *name)
 {
-    for (int exactly = 1; exactly >= 0; exactly--)
-        for (*name = 0; *name < trace->name_numbers.count; ++*name)
-            if (trace->names[*name].starts > 1 &&
-                (exactly ? strcmp : compare_loosely)(trace->names[*name].text, text) == 0)
-                return true;
-    return false;
+    int best = 0;
+    for (uint32_t i = 0; i < trace->name_numbers.count; i++) {
+        const struct trace_name *known = &trace->names[i];
+        if (known->starts < 2 || compare_loosely(known->text, text) != 0)
+            continue;
+        int rank = 1 + 2 * text_equal(known->text, text) + !known->is_async;
+        if (rank > best) {
+            best = rank;
+            *name = i;
+        }
+    }
+    return best > 0;
 }
 
 /* Threads that each run the marker once a frame differ by a start or two, by chance. Of those the

@@ -15,6 +15,7 @@
 struct trace_name {
     const char *text;
     size_t starts;
+    bool is_async;
 };
 
 struct trace_thread {
@@ -48,7 +49,10 @@ struct trace {
 struct trace trace_begin(void);
 void trace_free(struct trace *trace);
 
-/* These find or add. */
+/* These find or add. An async event's name is kept apart from a span's of the same text, so that a
+ * program which writes both does not mark each frame twice. */
+MUST_USE bool trace_async_name(struct trace *trace, const char *text, uint32_t *name,
+                               struct error *err);
 MUST_USE bool trace_name(struct trace *trace, const char *text, uint32_t *name, struct error *err);
 MUST_USE bool trace_thread(struct trace *trace, const char *process, const char *id,
                            uint32_t *thread, struct error *err);

@@ -29,22 +29,50 @@ bool import_bytes(struct arena *arena, struct bytes contents, const char *stream
     return true;
 }
 
+static struct run accepted(struct arena *arena, const char *text, struct import_options options)
+{
+    struct imported found;
+    struct error err;
+    if (!import_all(arena, bytes_of(text), options, &found, &err))
+        test_fail(__FILE__, __LINE__, "refused (%s):\n%s", err.message, text);
+    return found.runs[0];
+}
+
+static const char *refused(struct arena *arena, const char *text, struct import_options options)
+{
+    struct imported found;
+    struct error err;
+    if (import_all(arena, bytes_of(text), options, &found, &err))
+        test_fail(__FILE__, __LINE__, "accepted:\n%s", text);
+    return arena_text(arena, err.message);
+}
+
 struct run imported(struct arena *arena, const char *text, const char *stream)
 {
-    struct run run;
-    struct error err;
-    if (!import_bytes(arena, bytes_of(text), stream, &run, &err))
-        test_fail(__FILE__, __LINE__, "refused (%s):\n%s", err.message, text);
-    return run;
+    return accepted(arena, text, (struct import_options){ .stream = stream });
 }
 
 const char *refusal(struct arena *arena, const char *text, const char *stream)
 {
-    struct run run;
-    struct error err;
-    if (import_bytes(arena, bytes_of(text), stream, &run, &err))
-        test_fail(__FILE__, __LINE__, "accepted:\n%s", text);
-    return arena_text(arena, err.message);
+    return refused(arena, text, (struct import_options){ .stream = stream });
+}
+
+struct run imported_column(struct arena *arena, const char *text, const char *column)
+{
+    return accepted(arena, text, (struct import_options){ .frame_column = column });
+}
+
+const char *column_refusal(struct arena *arena, const char *text, const char *column)
+{
+    return refused(arena, text, (struct import_options){ .frame_column = column });
+}
+
+const char *json(struct arena *arena, const char *text)
+{
+    char *copy = arena_text(arena, text);
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    return copy;
 }
 
 struct cell cell_at(struct arena *arena, const struct run *run, const char *thread,

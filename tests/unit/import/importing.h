@@ -18,6 +18,13 @@ bool import_bytes(struct arena *arena, struct bytes contents, const char *stream
 struct run imported(struct arena *arena, const char *text, const char *stream);
 const char *refusal(struct arena *arena, const char *text, const char *stream);
 
+/* The same two with --frame-column. */
+struct run imported_column(struct arena *arena, const char *text, const char *column);
+const char *column_refusal(struct arena *arena, const char *text, const char *column);
+
+/* JSON is easier to read in a test with single quotes. This makes them double. */
+const char *json(struct arena *arena, const char *text);
+
 /* A block's cell in one frame; all zero if it is absent there. */
 struct cell cell_at(struct arena *arena, const struct run *run, const char *thread,
                     const char *path, uint32_t frame);

@@ -10,15 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* JSON is easier to read here with single quotes. */
-static const char *json(struct arena *arena, const char *text)
-{
-    char *copy = arena_text(arena, text);
-    for (char *quote = copy; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    return copy;
-}
-
 /* Frames of 10 and 20 us. A job crosses from the first into the second, on a pool of two. */
 static const char game[] =
     "{'otherData': {'a': [1, {'b': NaN}]}, 'traceEvents': [\n"
@@ -48,6 +39,41 @@ static void check_game(struct arena *arena, const struct run *run)
     size_t count;
     CHECK_TEXT(run->counters[0].name, "heap");
     CHECK_NEAR(counter_readings(arena, run->counters, &count)->value, 7, 0);
+}
+
+/* Two loads overlap and end out of order, one on another thread. Their ids recur in another
+ * category, one end has no begin, and one begin has no end. */
+static const char async[] =
+    "[{'ph':'b','pid':1,'tid':1,'ts':0,'name':'Frame','cat':'Dart','id':'1'},\n"
+    "{'ph':'b','pid':1,'tid':1,'ts':1,'name':'load','cat':'io','id':'1'},\n"
+    "{'ph':'X','pid':1,'tid':1,'ts':1,'dur':3,'name':'BUILD'},\n"
+    "{'ph':'e','pid':1,'tid':1,'ts':2,'name':'load','cat':'io','id':'0'},\n"
+    "{'ph':'e','pid':1,'tid':1,'ts':5,'cat':'Dart','id':'1'},\n"
+    "{'ph':'b','pid':1,'tid':1,'ts':10,'name':'Frame','cat':'Dart','id':'2'},\n"
+    "{'ph':'S','pid':1,'tid':1,'ts':11,'name':'load','cat':'io','id2':{'local':'2'}},\n"
+    "{'ph':'e','pid':1,'tid':2,'ts':13,'name':'load','cat':'io','id':'1'},\n"
+    "{'ph':'F','pid':1,'tid':1,'ts':18,'name':'load','cat':'io','id2':{'local':'2'}},\n"
+    "{'ph':'b','pid':1,'tid':1,'ts':30,'name':'Frame','cat':'Dart','id':'3'}]";
+
+TEST(async_events_mark_frames_and_are_waits_of_their_own_role)
+{
+    struct run run = imported(arena, json(arena, async), NULL);
+    CHECK(run.frame_count == 2 && run.frame_ns[0] == 10000 && run.frame_ns[1] == 20000);
+    CHECK_EQUAL(cell_at(arena, &run, "main", "BUILD", 0).self_ns, 3000);
+    CHECK_EQUAL(cell_at(arena, &run, "async", "Frame", 0).total_ns, 5000);
+    CHECK_EQUAL(cell_at(arena, &run, "async", "Frame", 1).calls, 0);
+    CHECK_EQUAL(cell_at(arena, &run, "async", "load", 0).total_ns, 12000);
+    CHECK_EQUAL(cell_at(arena, &run, "async", "load", 1).total_ns, 7000);
+    CHECK(run_find_block(&run, "async", "load")->wait && run.note_count == 0);
+    CHECK(fuzz(import_and_save, bytes_of(json(arena, async)), 200) > 0);
+}
+
+TEST(a_frame_that_is_both_async_and_a_span_is_marked_once)
+{
+    const char *both = "[{'ph':'b','ts':0,'name':'Frame'},{'ph':'X','ts':1,'dur':1,'name':'Frame'},"
+                       "{'ph':'b','ts':7,'name':'Frame'},{'ph':'X','ts':9,'dur':1,'name':'Frame'}]";
+    struct run run = imported(arena, json(arena, both), NULL);
+    CHECK(run.frame_count == 1 && run.frame_ns[0] == 8000);
 }
 
 TEST(a_trace_is_cut_into_frames_whatever_the_order_of_its_events)
