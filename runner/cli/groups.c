@@ -129,6 +129,10 @@ void cli_import_options(struct cli *cli, struct import_options *import)
         { "frame-marker", "NAME",
           "Without frame marks: the block, or the event of a trace, that is a frame",
           .text = &import->frame_marker },
+        { "frame-column", "NAME[:UNIT]",
+          "The column of a table, or Unity's sample group, that holds frame times; in s, ms, us or "
+          "ns",
+          .text = &import->frame_column },
     };
     cli_options(cli, options, COUNT(options));
 }

@@ -31,7 +31,7 @@ void cli_build_options(struct cli *cli, struct build_options *build);
 /* --machine. */
 void cli_machine_option(struct cli *cli, const char **name);
 
-/* --stream and --frame-marker. */
+/* --stream, --frame-marker and --frame-column. */
 void cli_import_options(struct cli *cli, struct import_options *import);
 
 /* `*explain` is an enum ab_explain, and keeps its value unless the option is given. */

@@ -4,6 +4,7 @@
 #include "core/run/file.h"
 #include "runner/import/raw_stream.h"
 #include "runner/import/readers.h"
+#include "runner/import/tables/frame_column.h"
 #include "runner/import/text/decode.h"
 #include "runner/os/files.h"
 
@@ -26,11 +27,14 @@ static const struct format formats[] = {
     { ".fgrun", .recognise = run_recognise, .read = fgrun_read },
     { "raw stream", .recognise = raw_stream_recognise, .read = raw_stream_read },
     { "Chrome trace", .has_streams = true, .has_markers = true, .member = "traceEvents",
-      .read_document = chrome_read },
+      .item_member = "ph", .read_document = chrome_read },
     { "CapFrameX JSON", .has_streams = true, .member = "Runs", .read_document = capframex_read },
     { "Macrobenchmark", .has_streams = true, .member = "context",
       .read_document = macrobenchmark_read },
-    { "plain CSV", .is_header = plain_csv_is_header, .read_table = plain_csv_read },
+    { "Unity JSON", .has_streams = true, .has_columns = true, .member = "TestSuite",
+      .item_member = "TestSuite", .read_document = unity_json_read },
+    { "plain CSV", .has_columns = true, .is_header = frame_column_is_header,
+      .read_table = plain_csv_read },
     { "PresentMon CSV", .has_streams = true, .is_header = presentmon_is_header,
       .read_table = presentmon_read },
     { "MangoHud", .is_header = mangohud_is_header, .read_table = mangohud_read },
@@ -40,6 +44,12 @@ static const struct format formats[] = {
       .read_table = apitrace_calls_read },
     { "apitrace --pframes", .has_streams = true, .is_header = apitrace_frames_is_header,
       .read_table = apitrace_frames_read },
+    { "gfxinfo framestats", .has_streams = true, .is_header = gfxinfo_is_header,
+      .read_table = gfxinfo_read },
+    { "Unity XML", .has_streams = true, .has_columns = true, .prefix = UNITY_PREFIX,
+      .read_document = unity_log_read },
+    { "a column of times", .has_columns = true, .is_unsure = true, .open_table = frame_column_open,
+      .read_table = plain_csv_read },
 };
 
 /* What to say about files that people mistake for captures; NULL for any other. */
@@ -107,7 +117,8 @@ static const char *first_line(struct arena *arena, FILE *file)
     return text_printable(arena, arena_copy(arena, line, size));
 }
 
-static bool refuse_unknown(struct arena *arena, FILE *file, struct error *err)
+static bool refuse_unknown(struct arena *arena, FILE *file, const struct import_options *options,
+                           struct error *err)
 {
     struct csv *csv = csv_open(file, is_frameless);
     const char *advice = csv ? advice_for_header(&csv->header) : NULL;
@@ -119,23 +130,33 @@ static bool refuse_unknown(struct arena *arena, FILE *file, struct error *err)
     if (!*line)
         return fail(err, ERR_INPUT, "the file is empty, or begins with nothing but blanks");
 
+    /* JSON and XML have words above numbers too. */
+    csv = csv_open_column(file, NULL);
+    bool is_table = csv && !strchr("{[<", *line) && !text_ends_with(csv->header.names[0], "[");
+    if (is_table)
+        frame_column_refuse(csv, options, err);
+    csv_close(csv);
+    if (is_table)
+        return false;
+
     const char *titles = formats[0].title;
     for (size_t i = 1; i < COUNT(formats); i++)
         titles = arena_printf(arena, "%s, %s", titles, formats[i].title);
     return fail(err, ERR_INPUT,
                 "this is in none of the formats that framegate reads (%s).\n"
-                "  Plain CSV needs a header with a column frame_ms, frame_us or frame_ns.\n"
                 "  The file begins: %s",
                 titles, line);
 }
 
-/* A trace may also be only the array of its events. */
-static bool has_member(struct json_stream *json, const char *member)
+static bool is_document(struct json_stream *json, const struct format *format)
 {
+    if (format->prefix)
+        return json_stream_find(json, format->prefix);
+    const char *member = format->member;
     if (json->token == TOKEN_ARRAY) {
-        if (!text_equal(member, "traceEvents") || !json_stream_item(json))
+        if (!format->item_member || !json_stream_item(json))
             return false;
-        member = "ph";
+        member = format->item_member;
     }
     if (json->token != TOKEN_OBJECT)
         return false;
@@ -145,15 +166,22 @@ static bool has_member(struct json_stream *json, const char *member)
     return false;
 }
 
-static const struct format *find_text_format(FILE *file)
+static struct csv *open_table(FILE *file, const struct format *format,
+                              const struct import_options *options)
+{
+    return format->is_header ? csv_open(file, format->is_header)
+                             : format->open_table(file, options);
+}
+
+static const struct format *find_text_format(FILE *file, const struct import_options *options)
 {
     const struct format *format = formats;
     struct json_stream json = { 0 };
     for (; format < formats + COUNT(formats); format++) {
-        if (format->member)
+        if (format->read_document)
             json_stream_start(&json, file, MEMBER_SEARCH_BYTES);
-        struct csv *csv = format->is_header ? csv_open(file, format->is_header) : NULL;
-        bool fits = csv || (format->member && has_member(&json, format->member));
+        struct csv *csv = format->read_table ? open_table(file, format, options) : NULL;
+        bool fits = csv || (format->read_document && is_document(&json, format));
         csv_close(csv);
         if (fits)
             break;
@@ -167,13 +195,13 @@ static bool read_text(struct arena *arena, FILE *file, const struct import_optio
 {
     const struct format *format = imported->format;
     bool ok;
-    if (format->member) {
+    if (format->read_document) {
         struct json_stream json = { 0 };
         json_stream_start(&json, file, SIZE_MAX);
         ok = format->read_document(arena, &json, options, imported, err);
         json_stream_free(&json);
     } else {
-        struct csv *csv = csv_open(file, format->is_header);
+        struct csv *csv = open_table(file, format, options);
         struct run *run = arena_push(arena, imported->runs, imported->count);
         ok = csv ? format->read_table(arena, csv, options, run, err)
                  : fail(err, ERR_INPUT, "the file changed while it was read");
@@ -205,9 +233,9 @@ bool format_read(struct arena *arena, FILE *file, const struct import_options *o
 
     /* A capture that does not decode is still a capture, which a folder must not pass over. */
     FILE *text = decode_file(file, err);
-    imported->format = find_text_format(text ? text : file);
+    imported->format = find_text_format(text ? text : file, options);
     bool ok = text && (imported->format ? read_text(arena, text, options, imported, err)
-                                        : refuse_unknown(arena, text, err));
+                                        : refuse_unknown(arena, text, options, err));
     decode_close(text, file);
     return ok;
 }

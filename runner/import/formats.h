@@ -23,18 +23,21 @@ typedef bool document_reader(struct arena *arena, struct json_stream *json,
 
 struct format {
     const char *title; /* for people */
-    bool has_streams, has_markers;
+    bool has_streams, has_markers, has_columns;
+    bool is_unsure; /* files that hold no frames can look like it */
 
     /* Either a format that its first bytes give away, */
     bool (*recognise)(struct bytes start);
     bool (*read)(struct arena *arena, FILE *file, struct run *run, struct error *err);
 
-    /* or a JSON document, known by a member of its outermost object, */
-    const char *member;
+    /* or a JSON document, known by a member of its outermost object, or of the first object in
+     * its outermost array, or by a prefix that stands before JSON among other text, */
+    const char *member, *item_member, *prefix;
     document_reader *read_document;
 
-    /* or a table, known by its header. */
+    /* or a table, known by its header or by a function that opens it. */
     csv_header_test *is_header;
+    struct csv *(*open_table)(FILE *file, const struct import_options *options);
     table_reader *read_table;
 };
 

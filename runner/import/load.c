@@ -12,8 +12,9 @@ struct loader {
     struct arena *arena;
     const struct import_options *options;
     struct run_set *set;
-    bool saw_streams, saw_markers;
-    const struct format *format; /* of the last run */
+    bool saw_streams, saw_markers, saw_columns;
+    bool takes_any_table;     /* even one whose file name promises no frames */
+    const char *format_title; /* of the last run */
     const char **skipped;
     size_t skipped_count;
 };
@@ -28,7 +29,8 @@ PRINTF_LIKE(3, 4) static void note(struct loader *loader, const char *code, cons
 }
 
 /* `foreign` is set for a file that could be read and is in no format of ours. */
-static bool load_file(struct loader *loader, const char *path, bool *foreign, struct error *err)
+static bool load_file(struct loader *loader, const char *path, bool takes_any_table, bool *foreign,
+                      struct error *err)
 {
     *foreign = false;
     FILE *file = file_open(path, err);
@@ -39,9 +41,9 @@ static bool load_file(struct loader *loader, const char *path, bool *foreign, st
     bool ok = format_read(loader->arena, file, loader->options, &imported, err);
     const struct format *format = imported.format;
     fclose(file);
-    if (!ok) {
-        *foreign = !format && err->kind == ERR_INPUT;
-        return fail_within(err, "%s", path);
+    if (!ok || (format->is_unsure && !takes_any_table)) {
+        *foreign = format ? format->is_unsure && !takes_any_table : err->kind == ERR_INPUT;
+        return !ok && fail_within(err, "%s", path);
     }
 
     struct run_set *set = loader->set;
@@ -50,9 +52,10 @@ static bool load_file(struct loader *loader, const char *path, bool *foreign, st
         *arena_push(loader->arena, set->paths, path_count) = path;
         *arena_push(loader->arena, set->runs, set->count) = imported.runs[i];
     }
-    loader->format = format;
+    loader->format_title = format->title;
     loader->saw_streams |= format->has_streams;
     loader->saw_markers |= format->has_markers;
+    loader->saw_columns |= format->has_columns;
     return true;
 }
 
@@ -89,9 +92,10 @@ static bool load_entry(struct loader *loader, const char *folder, const char *na
 
     if (kind != FILE_FOLDER && kind != FILE_SPECIAL && !is_backup(lowercase)) {
         bool foreign;
-        if (load_file(loader, path, &foreign, err))
+        bool promises = promises_frames(lowercase);
+        if (load_file(loader, path, promises || loader->takes_any_table, &foreign, err))
             return true;
-        if (!foreign || promises_frames(lowercase))
+        if (!foreign || promises)
             return false;
     }
     *arena_push(loader->arena, loader->skipped, loader->skipped_count) =
@@ -127,9 +131,9 @@ static void keep_side(struct run_set *set, enum side_name side)
     set->count = kept;
 }
 
-static bool load_folder(struct loader *loader, const char *folder, struct error *err)
+static bool load_entries(struct loader *loader, const char *folder, struct error *err)
 {
-    struct run_set *set = loader->set;
+    const struct run_set *set = loader->set;
     const char **names;
     size_t count;
     if (!folder_list(loader->arena, folder, &names, &count, err))
@@ -139,6 +143,20 @@ static bool load_folder(struct loader *loader, const char *folder, struct error 
     for (size_t i = 0; i < count && set->count <= 2 * SUBMISSION_MAX_RUNS; i++)
         if (names[i][0] != '.' && !load_entry(loader, folder, names[i], err))
             return false;
+    return true;
+}
+
+/* Beside real runs, a file such as seeds.txt is no run, though it has one number a line. */
+static bool load_folder(struct loader *loader, const char *folder, struct error *err)
+{
+    struct run_set *set = loader->set;
+    if (!load_entries(loader, folder, err))
+        return false;
+    if (set->count == 0) {
+        *loader = (struct loader){ loader->arena, loader->options, set, .takes_any_table = true };
+        if (!load_entries(loader, folder, err))
+            return false;
+    }
     if (set->count <= 2 * SUBMISSION_MAX_RUNS)
         keep_side(set, loader->options->side);
 
@@ -192,7 +210,7 @@ static void note_mixture(struct loader *loader)
 static void note_idle_option(struct loader *loader, const char *option, const char *path)
 {
     note(loader, "option_ignored", "--%s does not apply to %s (%s) and was ignored.", option, path,
-         loader->format->title);
+         loader->format_title);
 }
 
 bool load_runs(struct arena *arena, const char *path, const struct import_options *options,
@@ -202,7 +220,7 @@ bool load_runs(struct arena *arena, const char *path, const struct import_option
     struct loader loader = { .arena = arena, .options = options, .set = set };
     bool foreign;
     if (file_kind(path) == FILE_FOLDER ? !load_folder(&loader, path, err)
-                                       : !load_file(&loader, path, &foreign, err))
+                                       : !load_file(&loader, path, true, &foreign, err))
         return false;
 
     note_mixture(&loader);
@@ -210,5 +228,7 @@ bool load_runs(struct arena *arena, const char *path, const struct import_option
         note_idle_option(&loader, "stream", path);
     if (options->frame_marker && !loader.saw_markers)
         note_idle_option(&loader, "frame-marker", path);
+    if (options->frame_column && !loader.saw_columns)
+        note_idle_option(&loader, "frame-column", path);
     return true;
 }

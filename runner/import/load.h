@@ -12,6 +12,7 @@
 struct import_options {
     const char *stream;
     const char *frame_marker;
+    const char *frame_column; /* NAME, NAME:UNIT or, for a file without a header, UNIT */
     enum side_name side; /* the runs to keep from a folder that holds both sides of an A/B test */
 };
 

@@ -4,16 +4,17 @@
 #include "core/base/text.h"
 #include "core/run/builder.h"
 #include "core/run/path.h"
+#include "runner/import/tables/frame_column.h"
+#include "runner/import/tables/title.h"
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 /* Children may outlast their parent by this share before it is more than rounding. */
 #define ROUNDING_SHARE 0.02
 
 enum column_kind {
-    COLUMN_UNNAMED,
+    COLUMN_UNUSED,
     COLUMN_FRAME,
     COLUMN_BLOCK,
     COLUMN_COUNTER,
@@ -37,52 +38,27 @@ struct reader {
     struct csv *csv;
     struct builder *builder;
     struct column *columns;
-    size_t count, frame_column;
+    size_t count;
+    struct frame_column frames;
 };
 
-/* The unit follows the name as in name_ms, name ms, name (ms) or name [ms]. */
-static struct column column_from_title(struct arena *arena, const char *title)
+static struct column column_at(struct reader *reader, size_t position)
 {
-    static const struct {
-        const char *symbol;
-        double ns;
-    } units[] = { { "ms", 1e6 }, { "us", 1e3 }, { "µs", 1e3 }, { "μs", 1e3 }, { "ns", 1 } };
-
-    size_t end = strlen(title);
-    if (end == 0)
-        return (struct column){ .kind = COLUMN_UNNAMED };
-    end -= title[end - 1] == ')' || title[end - 1] == ']';
-
-    for (size_t i = 0; i < COUNT(units); i++) {
-        size_t size = strlen(units[i].symbol);
-        if (end < size + 2 || strncasecmp(title + end - size, units[i].symbol, size) != 0 ||
-            !strchr("_ ([", title[end - size - 1]))
-            continue;
-        size_t length = end - size - 1;
-        while (length > 1 && title[length - 1] == ' ')
-            length--;
-        const char *name = arena_copy(arena, title, length);
-        return (struct column){ .kind = strcasecmp(name, "frame") ? COLUMN_BLOCK : COLUMN_FRAME,
-                                .name = name,
-                                .unit_ns = units[i].ns };
-    }
-    return (struct column){ .kind = COLUMN_COUNTER, .name = title };
-}
-
-bool plain_csv_is_header(const struct csv_header *header)
-{
-    struct arena scratch = { 0 };
-    bool found = false;
-    for (size_t i = 0; i < header->count && !found; i++)
-        found = column_from_title(&scratch, header->names[i]).kind == COLUMN_FRAME;
-    arena_free(&scratch);
-    return found;
+    const char *title = reader->csv->header.names[position];
+    if (position == reader->frames.position)
+        return (struct column){ .kind = COLUMN_FRAME };
+    if (!*title || reader->frames.is_clock[position])
+        return (struct column){ .kind = COLUMN_UNUSED };
+    struct title parts = title_split(&reader->arena, title);
+    if (!parts.is_block)
+        return (struct column){ .kind = COLUMN_COUNTER, .name = title };
+    return (struct column){ .kind = COLUMN_BLOCK, .name = parts.name, .unit_ns = parts.unit_ns };
 }
 
 /* A block and a counter may share a name, so the kind is part of the key. */
 static const char *column_key(struct arena *arena, enum column_kind kind, const char *name)
 {
-    return arena_printf(arena, "%d%s", kind, kind == COLUMN_FRAME ? "" : name);
+    return arena_printf(arena, "%d%s", kind, name);
 }
 
 static bool register_column(struct reader *reader, struct column *column, struct error *err)
@@ -92,8 +68,6 @@ static bool register_column(struct reader *reader, struct column *column, struct
                              err);
     if (column->kind == COLUMN_COUNTER)
         return builder_counter(reader->builder, column->name, &column->number, err);
-    if (column->kind == COLUMN_FRAME)
-        reader->frame_column = (size_t)(column - reader->columns);
     return true;
 }
 
@@ -121,7 +95,7 @@ static bool read_header(struct reader *reader, struct error *err)
     struct table keys = { 0 };
     for (size_t i = 0; i < reader->count; i++) {
         struct column *column = &reader->columns[i];
-        *column = column_from_title(arena, titles[i]);
+        *column = column_at(reader, i);
         const char *key = column_key(arena, column->kind,
                                      column->name ? column->name : arena_printf(arena, "%zu", i));
         size_t first = table_intern(arena, &keys, key, strlen(key));
@@ -192,9 +166,8 @@ static bool add_reading(struct reader *reader, struct column *counter, uint32_t 
     return builder_reading(reader->builder, counter->number, reading, err);
 }
 
-static bool add_row(struct reader *reader, struct error *err)
+static bool add_row(struct reader *reader, uint32_t frame, struct error *err)
 {
-    uint32_t frame = (uint32_t)reader->csv->row_count - 1;
     bool ok = true;
     for (size_t i = 0; ok && i < reader->count; i++) {
         struct column *column = &reader->columns[i];
@@ -206,27 +179,47 @@ static bool add_row(struct reader *reader, struct error *err)
     return ok;
 }
 
+static bool add_tick(struct reader *reader, double *reading, struct error *err)
+{
+    const struct csv *csv = reader->csv;
+    double before = *reading;
+    if (!csv_number(csv, reader->frames.position, reading, err))
+        return false;
+    double ns = (*reading - before) * reader->frames.unit_ns;
+    if (!(ns >= 0 && ns <= (double)RUN_MAX_TIME_NS))
+        return fail(err, ERR_INPUT,
+                    "line %zu: the clock %.200s goes back, leaps or has no value; give each run a "
+                    "file of its own",
+                    csv->row.line, csv->header.names[reader->frames.position]);
+    return builder_frame(reader->builder, llround(ns), -1, err) || csv_blame_row(csv, err);
+}
+
+/* A clock's first row only starts a frame. Each later one ends a frame, and holds its figures. */
 static bool read_rows(struct reader *reader, struct error *err)
 {
-    double unit_ns = reader->columns[reader->frame_column].unit_ns;
-    while (csv_next(reader->csv, err)) {
-        if (!csv_frame(reader->csv, reader->frame_column, unit_ns, reader->builder, err) ||
-            !read_times(reader, err))
+    struct csv *csv = reader->csv;
+    const struct frame_column *frames = &reader->frames;
+    bool is_clock = frames->is_clock[frames->position];
+    double reading = 0;
+    if (is_clock && !csv_next(csv, err))
+        return !csv->failed;
+    if (is_clock && !csv_number(csv, frames->position, &reading, err))
+        return false;
+    for (uint32_t frame = 0; csv_next(csv, err); frame++) {
+        if (is_clock ? !add_tick(reader, &reading, err)
+                     : !csv_frame(csv, frames->position, frames->unit_ns, reader->builder, err))
             return false;
-        if (!add_row(reader, err))
-            return csv_blame_row(reader->csv, err);
+        if (!read_times(reader, err))
+            return false;
+        if (!add_row(reader, frame, err))
+            return csv_blame_row(csv, err);
     }
     return true;
 }
 
 static void describe(struct arena *arena, const struct reader *reader, struct run *run)
 {
-    const char *title = reader->csv->header.names[reader->frame_column];
-    run->source = (struct source){
-        .format = "csv",
-        .frame_time = "as the program reported it",
-        .detail = arena_printf(arena, "column %s", text_lowercase(arena, title)),
-    };
+    frame_column_describe(arena, reader->csv, &reader->frames, run);
     for (size_t i = 0; i < reader->count; i++) {
         const struct column *column = &reader->columns[i];
         if (column->trouble && column->kind == COLUMN_BLOCK)
@@ -240,9 +233,9 @@ static void describe(struct arena *arena, const struct reader *reader, struct ru
 bool plain_csv_read(struct arena *arena, struct csv *csv, const struct import_options *options,
                     struct run *run, struct error *err)
 {
-    (void)options;
     struct reader reader = { .csv = csv, .builder = builder_new() };
-    bool ok = (read_header(&reader, err) || csv_blame_row(csv, err)) && read_rows(&reader, err) &&
+    bool ok = frame_column_choose(&reader.arena, csv, options, &reader.frames, err) &&
+              (read_header(&reader, err) || csv_blame_row(csv, err)) && read_rows(&reader, err) &&
               csv_finish(arena, csv, run, err) && builder_finish(reader.builder, arena, run, err);
     if (ok)
         describe(arena, &reader, run);

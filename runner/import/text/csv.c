@@ -14,7 +14,7 @@
 #define BETWEEN_WORDS " _-.:"
 
 /* How far to look for the header, and for signs of the decimal mark. */
-#define MAX_TITLE_LINES 200
+#define MAX_TITLE_LINES 1000
 #define MAX_HEADER_BYTES ((size_t)8 << 20)
 #define MAX_SAMPLE_ROWS 500
 #define MAX_SAMPLE_BYTES ((size_t)1 << 20)
@@ -133,6 +133,11 @@ static void split_line(struct csv *csv, const char *line)
     } while (*line++ && !is_oversized(row));
 }
 
+bool csv_next_record(struct csv *csv)
+{
+    return read_record(csv);
+}
+
 bool csv_next_line(struct csv *csv)
 {
     struct buffer *line = &csv->line;
@@ -174,19 +179,43 @@ static struct csv_header header_from_row(struct arena *arena, const struct csv *
     return header;
 }
 
-static bool find_header(struct csv *csv, csv_header_test *is_header)
+/* What tells the header: a test, or a column that it has, or else the numbers below it. */
+struct search {
+    csv_header_test *test;
+    const char *column;
+};
+
+static bool has_number(const struct csv *csv)
+{
+    double number;
+    for (size_t i = 0; i < csv->row.filled; i++)
+        if (number_read(csv_cell(csv, i), '.', &number) ||
+            number_read(csv_cell(csv, i), ',', &number))
+            return true;
+    return false;
+}
+
+static bool find_header(struct csv *csv, struct search search)
 {
     csv->source.max_bytes = MAX_HEADER_BYTES;
-    while (csv->source.bytes_read < MAX_SAMPLE_BYTES && read_record(csv) &&
-           csv->row.line <= MAX_TITLE_LINES) {
-        csv->header = header_from_row(&csv->arena, csv);
-        if (is_header(&csv->header)) {
-            csv->header_line = csv->row.line;
-            csv->header_too_long = csv->row.at_end && csv->source.bytes_read >= MAX_HEADER_BYTES;
-            csv->needed_cells = csv->row.filled;
+    bool may_be_header = false; /* the row before */
+    for (; csv->source.bytes_read < MAX_SAMPLE_BYTES && read_record(csv) &&
+           csv->row.line <= MAX_TITLE_LINES;
+         csv->title_rows++) {
+        bool is_data = !search.test && !search.column && has_number(csv);
+        if (is_data && may_be_header && csv->row.count >= csv->needed_cells &&
+            csv->row.filled <= csv->header.count)
             return true;
-        }
+        may_be_header = !is_data;
+
         arena_free(&csv->arena);
+        csv->header = header_from_row(&csv->arena, csv);
+        csv->header_line = csv->row.line;
+        csv->header_too_long = csv->row.at_end && csv->source.bytes_read >= MAX_HEADER_BYTES;
+        csv->needed_cells = csv->row.filled;
+        if (search.test ? search.test(&csv->header)
+                        : search.column && csv_has(&csv->header, search.column))
+            return true;
     }
     return false;
 }
@@ -215,12 +244,12 @@ static void learn_decimal_mark(struct csv *csv)
     csv->mark_guessed = tied;
 }
 
-static struct csv *open_with(FILE *file, char separator, csv_header_test *is_header)
+static struct csv *open_with(FILE *file, char separator, struct search search)
 {
     struct csv *csv = memory_resize(NULL, sizeof *csv);
     *csv = (struct csv){ .separator = separator };
     source_start(&csv->source, file);
-    if (find_header(csv, is_header))
+    if (find_header(csv, search))
         return csv;
     csv_close(csv);
     return NULL;
@@ -228,11 +257,11 @@ static struct csv *open_with(FILE *file, char separator, csv_header_test *is_hea
 
 /* The right separator splits the header into the most names. With one column any will do, and the
  * semicolon, coming first, leaves decimal commas whole. */
-struct csv *csv_open(FILE *file, csv_header_test *is_header)
+static struct csv *open_best(FILE *file, struct search search)
 {
     struct csv *best = NULL;
     for (const char *separator = ";,\t|"; *separator; separator++) {
-        struct csv *csv = open_with(file, *separator, is_header);
+        struct csv *csv = open_with(file, *separator, search);
         bool better = csv && (!best || csv->header.count > best->header.count);
         csv_close(better ? best : csv);
         if (better)
@@ -244,6 +273,16 @@ struct csv *csv_open(FILE *file, csv_header_test *is_header)
         csv_rewind(best);
     }
     return best;
+}
+
+struct csv *csv_open(FILE *file, csv_header_test *is_header)
+{
+    return open_best(file, (struct search){ .test = is_header });
+}
+
+struct csv *csv_open_column(FILE *file, const char *name)
+{
+    return open_best(file, (struct search){ .column = name });
 }
 
 void csv_close(struct csv *csv)
@@ -260,12 +299,20 @@ void csv_close(struct csv *csv)
 void csv_rewind(struct csv *csv)
 {
     source_start(&csv->source, csv->source.file);
-    while (read_record(csv) && csv->row.line < csv->header_line)
+    while (csv->header_line && read_record(csv) && csv->row.line < csv->header_line)
         continue;
     csv->row_count = 0;
 }
 
-static bool same_name(const char *a, const char *b)
+void csv_start_at_top(struct csv *csv)
+{
+    csv->header_line = 0;
+    csv_rewind(csv);
+    learn_decimal_mark(csv);
+    csv_rewind(csv);
+}
+
+bool csv_same_name(const char *a, const char *b)
 {
     for (;; a++, b++) {
         a += strspn(a, BETWEEN_WORDS);
@@ -280,7 +327,7 @@ static bool same_name(const char *a, const char *b)
 size_t csv_column(const struct csv_header *header, const char *name)
 {
     for (size_t i = 0; i < header->count; i++)
-        if (same_name(header->names[i], name))
+        if (csv_same_name(header->names[i], name))
             return i;
     return CSV_NO_COLUMN;
 }
@@ -305,7 +352,7 @@ static bool is_total(const struct csv *csv)
 {
     static const char *const labels[] = { "total", "totals", "grand total", "sum", "average" };
     for (size_t i = 0; i < COUNT(labels) && csv->row_count > 0; i++)
-        if (same_name(csv_cell(csv, 0), labels[i]))
+        if (csv_same_name(csv_cell(csv, 0), labels[i]))
             return true;
     return false;
 }
@@ -342,18 +389,26 @@ static bool check_row(const struct csv *csv, struct error *err)
     return true;
 }
 
+bool csv_take_record(struct csv *csv, struct error *err)
+{
+    if (is_remark(csv) && !csv->row.in_quote)
+        return false;
+    if (is_cut(csv)) {
+        csv->cut_line = csv->row.line;
+        return false;
+    }
+    csv->failed = !check_row(csv, err);
+    csv->row_count++;
+    return !csv->failed || csv_blame_row(csv, err);
+}
+
 bool csv_next(struct csv *csv, struct error *err)
 {
     while (read_record(csv)) {
-        if (is_remark(csv) && !csv->row.in_quote)
-            continue;
-        if (is_cut(csv)) {
-            csv->cut_line = csv->row.line;
-            return false;
-        }
-        csv->failed = !check_row(csv, err);
-        csv->row_count++;
-        return !csv->failed || csv_blame_row(csv, err);
+        if (csv_take_record(csv, err))
+            return true;
+        if (csv->failed)
+            break;
     }
     return false;
 }

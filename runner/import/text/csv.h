@@ -40,6 +40,7 @@ struct csv {
     size_t needed_cells;    /* a shorter row is damaged; a format may lower this */
     bool takes_longer_rows; /* a format may let rows outgrow the header */
     size_t row_count;       /* read so far */
+    size_t title_rows;      /* that csv_open found above the header */
 
     struct arena arena;
     struct text_source source;
@@ -56,10 +57,16 @@ typedef bool csv_header_test(const struct csv_header *header);
 
 /* Looks near the top of a seekable file for a row that passes the test. NULL if there is none. */
 struct csv *csv_open(FILE *file, csv_header_test *is_header);
+
+/* The same for a row with a column of this name or, for NULL, any words that stand over numbers. */
+struct csv *csv_open_column(FILE *file, const char *name);
+
 void csv_close(struct csv *csv);
 
-/* The column of this name, in any letter case and however its words are joined; or CSV_NO_COLUMN.
- */
+/* In any letter case, and however the words are joined. */
+bool csv_same_name(const char *a, const char *b);
+
+/* The column of that same name; or CSV_NO_COLUMN. */
 size_t csv_column(const struct csv_header *header, const char *name);
 
 bool csv_has(const struct csv_header *header, const char *name);
@@ -70,6 +77,11 @@ void csv_adopt_header(struct csv *csv);
 /* False at the end and on a damaged row; csv_finish tells which. A last line that was cut short is
  * left out. */
 bool csv_next(struct csv *csv, struct error *err);
+
+/* The two halves of csv_next, for tables among other text. The first reads the next row that is not
+ * empty. The second checks and counts it, and is false for a remark, a cut line or damage. */
+bool csv_next_record(struct csv *csv);
+bool csv_take_record(struct csv *csv, struct error *err);
 
 /* For a tool that quotes nothing: the next line that is not empty, unchecked. Its cells are as they
  * were written, except one that is wholly in quotes, as after a spreadsheet has saved it. */
@@ -82,6 +94,9 @@ MUST_USE bool csv_finish(struct arena *arena, const struct csv *csv, struct run 
 
 /* Back to the first row. */
 void csv_rewind(struct csv *csv);
+
+/* Makes the file's first line the first row, and goes there. */
+void csv_start_at_top(struct csv *csv);
 
 /* Without padding or quotes, and valid until the next row. "" if the row has no such cell. */
 const char *csv_cell(const struct csv *csv, size_t column);

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/run/run.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <jansson.h>
 #include <math.h>
@@ -134,6 +135,36 @@ bool json_stream_member(struct json_stream *json)
     if (read_token(json) == TOKEN_CLOSE)
         stop(json, "a value");
     return json->token != TOKEN_STOPPED;
+}
+
+static bool pass_text(struct text_source *source, const char *text)
+{
+    char recent[MAX_WORD_BYTES] = { 0 };
+    size_t size = strlen(text);
+    assert(size > 0 && size <= sizeof recent);
+    for (int byte; (byte = source_take(source)) != EOF;) {
+        memmove(recent, recent + 1, size - 1);
+        recent[size - 1] = (char)byte;
+        if (byte == text[size - 1] && memcmp(recent, text, size) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool json_stream_find(struct json_stream *json, const char *prefix)
+{
+    json->cut = false;
+    json->damage = NULL;
+    while (pass_text(&json->source, prefix)) {
+        buffer_truncate(&json->key, 0);
+        while (isalnum(source_peek(&json->source)) && json->key.size < MAX_WORD_BYTES)
+            buffer_putc(&json->key, (char)source_take(&json->source));
+        if (take_mark(json, ':')) {
+            read_token(json);
+            return true;
+        }
+    }
+    return false;
 }
 
 void json_stream_skip(struct json_stream *json)

@@ -43,6 +43,9 @@ void json_stream_free(struct json_stream *json);
 bool json_stream_member(struct json_stream *json);
 bool json_stream_item(struct json_stream *json);
 
+/* For JSON among other text: goes to the value after the next PREFIXKEY:, as to a member KEY. */
+bool json_stream_find(struct json_stream *json, const char *prefix);
+
 /* Whether the current value opens an object or array of that kind. If not, it is skipped. */
 bool json_stream_enter(struct json_stream *json, enum token kind);
 void json_stream_skip(struct json_stream *json);

@@ -106,7 +106,7 @@ TEST(damage_is_refused_with_its_line_and_cause)
         { "scene,frame_ms\na,1\nb,2\nTotal,3\n", "line 4: the row \"Total\" is not a frame" },
         { "frame_ms\n", "no frames below the header" },
         { "\n \n", "the file is empty" },
-        { "fps,time\n60,1\n", "The file begins: fps,time" },
+        { "Dear all,\nhere it is\n", "The file begins: Dear all," },
         { "\x1f\x8b\x08", "gzip" },
     };
     for (size_t i = 0; i < COUNT(cases); i++)

@@ -57,7 +57,7 @@ TEST(an_escaped_slash_does_not_nest)
 
 TEST(a_wrong_header_is_refused)
 {
-    CHECK_CONTAINS(refusal(arena, "frame_ms,Frame_us\n1,1\n", NULL), "name the same thing");
+    CHECK_CONTAINS(refusal(arena, "frame_ms,Frame_us\n1,1\n", NULL), "could each hold the frame");
     CHECK_CONTAINS(refusal(arena, "frame_ms,a_ms,a_us\n1,1,1\n", NULL), "2 (a_ms) and 3 (a_us)");
     CHECK_CONTAINS(refusal(arena, "frame_ms,a//b_ms\n1,1\n", NULL), "line 1: block \"a//b\"");
 }
