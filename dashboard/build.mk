@@ -1,10 +1,11 @@
 # The dashboard is three static files, which the collector embeds. For --html, the runner embeds
 # report.js and the same style sheet.
 DASHBOARD_FILES := $(addprefix build/dashboard/,index.html app.js app.css)
-DASHBOARD_SOURCES := $(shell find dashboard/src -type f) dashboard/tsconfig.json
+FIGURE_ROWS := build/dashboard/figures.js
+DASHBOARD_SOURCES := $(shell find dashboard/src -type f) dashboard/tsconfig.json $(FIGURE_ROWS)
 NPM_PACKAGES := dashboard/node_modules/.package-lock.json
 NPM_BIN := dashboard/node_modules/.bin
-ESBUILD := $(NPM_BIN)/esbuild --bundle --minify --log-level=warning \
+ESBUILD := $(NPM_BIN)/esbuild --bundle --minify --log-level=warning --inject:$(FIGURE_ROWS) \
            --target=chrome111,firefox121,safari16.4
 
 .PHONY: dashboard lint-web format-web
@@ -19,6 +20,12 @@ $(NPM_PACKAGES): dashboard/package.json dashboard/package-lock.json
 build/dashboard/index.html: dashboard/src/index.html
 	@mkdir -p $(@D)
 	@cp $< $@
+
+$(FIGURE_ROWS): core/run/figures.h
+	@mkdir -p $(@D)
+	@echo 'export const RUN_FIGURE_ROWS = [RUN_FIGURES(ROW, RECORDED_ROW)];' | \
+	    $(CC) -E -P -include $< -D'ROW(name,...)=[#name, __VA_ARGS__],' \
+	    -D'RECORDED_ROW(member,...)=ROW(__VA_ARGS__)' -x c - -o $@
 
 build/dashboard/app.js: $(DASHBOARD_SOURCES) $(NPM_PACKAGES)
 	@echo "bundle $@"

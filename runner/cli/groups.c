@@ -137,6 +137,11 @@ void cli_import_options(struct cli *cli, struct import_options *import)
           "The column of a table, or Unity's sample group, that holds frame times; in s, ms, us or "
           "ns",
           .text = &import->frame_column },
+        { "section-marker", "PATTERN",
+          "Messages or Unreal's events that begin a section; * stands for any text",
+          .text = &import->section_marker },
+        { "loading-marker", "PATTERN", "Likewise, those that begin a loading",
+          .text = &import->loading_marker },
     };
     cli_options(cli, options, COUNT(options));
 }

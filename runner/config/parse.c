@@ -115,6 +115,8 @@ static void add_benchmark_keys(struct arena *arena, struct keys *keys, struct dr
         { "frames", .count = &benchmark->frames, .min = 1, .max = RUN_MAX_FRAMES },
         { "stream", .text = &benchmark->import.stream },
         { "frame_marker", .text = &benchmark->import.frame_marker },
+        { "section_marker", .text = &benchmark->import.section_marker },
+        { "loading_marker", .text = &benchmark->import.loading_marker },
         { "variants", .node = &draft->variants },
     };
     keys_add(arena, keys, table, COUNT(table));

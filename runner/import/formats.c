@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/run/file.h"
+#include "runner/import/markers.h"
 #include "runner/import/raw_stream.h"
 #include "runner/import/readers.h"
 #include "runner/import/tables/frame_column.h"
@@ -210,8 +211,8 @@ static bool read_text(struct arena *arena, FILE *file, const struct import_optio
     return ok;
 }
 
-bool format_read(struct arena *arena, FILE *file, const struct import_options *options,
-                 struct imported *imported, struct error *err)
+static bool read_any(struct arena *arena, FILE *file, const struct import_options *options,
+                     struct imported *imported, struct error *err)
 {
     *imported = (struct imported){ 0 };
     uint8_t first[START_BYTES];
@@ -237,5 +238,14 @@ bool format_read(struct arena *arena, FILE *file, const struct import_options *o
     bool ok = text && (imported->format ? read_text(arena, text, options, imported, err)
                                         : refuse_unknown(arena, text, options, err));
     decode_close(text, file);
+    return ok;
+}
+
+bool format_read(struct arena *arena, FILE *file, const struct import_options *options,
+                 struct imported *imported, struct error *err)
+{
+    bool ok = read_any(arena, file, options, imported, err);
+    for (size_t i = 0; ok && i < imported->count; i++)
+        ok = markers_apply(arena, options, &imported->runs[i], err);
     return ok;
 }

@@ -13,6 +13,7 @@ struct import_options {
     const char *stream;
     const char *frame_marker;
     const char *frame_column; /* NAME, NAME:UNIT or, for a file without a header, UNIT */
+    const char *section_marker, *loading_marker; /* patterns of the messages that are marks */
     enum side_name side; /* the runs to keep from a folder that holds both sides of an A/B test */
 };
 

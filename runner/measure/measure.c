@@ -41,6 +41,8 @@ static void instruct_probe(struct measurement *measurement, struct launch *launc
     if (workload->machine.cpu_quota > 0) /* which can hold a run back on a quiet machine too */
         inject_variable(arena, launch, "FRAMEGATE_DELAYS", "1");
     inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER", workload->import.frame_marker);
+    inject_variable(arena, launch, "FRAMEGATE_SECTION_MARKER", workload->import.section_marker);
+    inject_variable(arena, launch, "FRAMEGATE_LOADING_MARKER", workload->import.loading_marker);
 }
 
 bool measure_launch(struct measurement *measurement, const char *variable, struct error *err)

@@ -48,6 +48,8 @@ export interface BenchmarkRows {
   /** The reference first. */
   variants: VariantRow[];
   blocks: BlockRow[];
+  /** With its name as the path, and its mean frame as the time. Older releases gave none. */
+  sections?: BlockRow[];
 }
 
 interface Ranking {

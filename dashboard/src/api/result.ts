@@ -131,11 +131,8 @@ export interface FrameFigures {
   low_1pct_fps: Figure;
   hitch_pct: Figure;
   warmup_ms: Figure;
-  cpu_ms?: Figure;
-  peak_memory_mib?: Figure;
-  gpu_memory_mib?: Figure;
-  startup_ms?: Figure;
-  shutdown_ms?: Figure;
+  /** The others are those of ui/figures.ts. */
+  [name: string]: Figure | undefined;
 }
 
 /** What is known of a build or a machine. */
@@ -176,6 +173,29 @@ export interface FigureChange {
   high_pct: Figure;
 }
 
+export interface LoadingChange extends TimeChange {
+  name: string;
+  status: string;
+}
+
+/** Its blocks and counters are there only if it decided. */
+export interface SectionResult extends Pick<
+  Result,
+  | "verdict"
+  | "frame"
+  | "metrics"
+  | "blocks"
+  | "counters"
+  | "warmup"
+  | "warmup_frames"
+  | "detectable_pct"
+  | "limiting_thread"
+> {
+  name: string;
+  measured_frames: number;
+  head_frame: FrameFigures;
+}
+
 export interface Result {
   verdict: string;
   reason: string;
@@ -183,6 +203,10 @@ export interface Result {
   headline?: Headline | null;
   suspect?: SourceLine | null;
   culprit?: Culprit | null;
+  /** The one that decided. */
+  section?: string | null;
+  sections?: SectionResult[];
+  loadings?: LoadingChange[];
   benchmark: string | null;
   variant: string | null;
   schedule: string;

@@ -8,6 +8,9 @@ export interface Curve {
   runs: number;
   frames: number;
   warmup_frames: number;
+  sections: { name: string; first_frame: number; warmup_frames: number }[];
+  /** Each is a part of that frame. */
+  loadings: { name: string; first_frame: number; ms: number }[];
   step: number;
   ms: number[];
   frame: number[] | null;

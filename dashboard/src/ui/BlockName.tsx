@@ -1,6 +1,11 @@
 import type { JSX } from "preact";
 import { Tag } from "./labels";
-import { MAIN_THREAD, splitPath } from "./path";
+import { LOADING_ROLE, MAIN_THREAD, SECTION_ROLE, splitPath } from "./path";
+
+const ROLES: Partial<Record<string, string>> = {
+  [SECTION_ROLE]: "section",
+  [LOADING_ROLE]: "loading",
+};
 
 interface Props {
   path: string;
@@ -25,7 +30,7 @@ export function BlockName({ path, thread, href }: Props): JSX.Element {
   return (
     <span class="block-name">
       {href === undefined ? text : <a href={href}>{text}</a>}
-      {thread !== null && thread !== MAIN_THREAD && <Tag>{thread}</Tag>}
+      {thread !== null && thread !== MAIN_THREAD && <Tag>{ROLES[thread] ?? thread}</Tag>}
     </span>
   );
 }

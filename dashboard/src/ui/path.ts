@@ -2,6 +2,10 @@
 
 export const MAIN_THREAD = "main";
 
+/** History keeps sections and loadings as it does blocks, with these in place of a thread. */
+export const SECTION_ROLE = "(section)";
+export const LOADING_ROLE = "(loading)";
+
 /** The names in a path, outermost first and still escaped. */
 export function splitPath(path: string): string[] {
   return path.match(/(?:\\.|[^\\/])+/gs) ?? [path];

@@ -136,6 +136,20 @@ static bool add_value(struct reader *reader, size_t column, uint32_t frame, stru
     return ok || csv_blame_row(reader->csv, err);
 }
 
+/* A cell has names joined by ";", each perhaps followed by "##" and a time. */
+static void add_events(struct reader *reader, const char *cell, size_t frame, struct run *run)
+{
+    struct arena scratch = { 0 };
+    struct words events = text_split(&scratch, cell, ";");
+    for (size_t i = 0; i < events.count; i++) {
+        const char *name = events.items[i], *time = strstr(name, "##");
+        if (time && time > name)
+            name = arena_copy(&scratch, name, (size_t)(time - name));
+        run_log(reader->arena, run, (struct log_message){ frame, 0, MAIN_THREAD, name });
+    }
+    arena_free(&scratch);
+}
+
 static bool read_frames(struct reader *reader, struct run *run, struct error *err)
 {
     struct csv *csv = reader->csv;
@@ -146,9 +160,7 @@ static bool read_frames(struct reader *reader, struct run *run, struct error *er
         for (size_t i = 1; i < MIN(csv->header.count, csv->row.count); i++)
             if (!add_value(reader, i, frame, err))
                 return false;
-        const char *events = csv_cell(csv, 0);
-        if (*events)
-            run_log(reader->arena, run, (struct log_message){ frame, 0, MAIN_THREAD, events });
+        add_events(reader, csv_cell(csv, 0), frame, run);
     }
     return true;
 }
@@ -158,7 +170,7 @@ static void place_events(struct run *run)
 {
     int64_t start_ns = 0;
     for (size_t frame = 0, log = 0; log < run->log_count; frame++) {
-        if (run->logs[log].frame == frame)
+        while (log < run->log_count && run->logs[log].frame == frame)
             run->logs[log++].time_ns = start_ns;
         start_ns = MIN(start_ns + run->frame_ns[frame], RUN_MAX_TIME_NS);
     }

@@ -8,7 +8,7 @@ import type { Tone } from "../../ui/verdict";
 import { Caveats } from "../comparison/Caveats";
 import { FunctionTable } from "../comparison/Functions";
 import { Benchmark } from "./Benchmark";
-import { BlockGrid } from "./BlockGrid";
+import { BlockGrid, SectionGrid } from "./BlockGrid";
 import { estimateOf } from "./status";
 import { Variants } from "./Variants";
 
@@ -23,6 +23,9 @@ export function BuildsReport({ table }: { table: BuildsTable }): JSX.Element {
         <Benchmark benchmark={benchmark} scale={scale} />
       ))}
       <Variants table={table} />
+      {benchmarks.map((benchmark) => (
+        <SectionGrid benchmark={benchmark} />
+      ))}
       {benchmarks.map(
         (benchmark) => benchmark.blocks.length > 0 && <BlockGrid benchmark={benchmark} />,
       )}

@@ -35,7 +35,7 @@ export function Curves({ result, recordings }: Props): JSX.Element {
   const warmup = result.warmup_frames;
   const reply = useDocument(documents.curve(head.path, warmup));
   const chart = (headCurve: Curve, baseCurve?: Curve): JSX.Element => (
-    <Chart recordings={recordings} base={baseCurve} head={headCurve} />
+    <Chart result={result} recordings={recordings} base={baseCurve} head={headCurve} />
   );
   return (
     <>
@@ -102,17 +102,28 @@ function WithCurve(props: {
   return <Await resource={reply}>{props.children}</Await>;
 }
 
-function Chart(props: { recordings: Recordings; base?: Curve; head: Curve }): JSX.Element {
-  const { recordings, base, head } = props;
+/** A curve is asked for with one warmup, and the result knows each section's. */
+function withWarmups(curve: Curve, result: Result): Curve {
+  const sections = curve.sections.map((section) => ({
+    ...section,
+    warmup_frames: result.sections?.find(({ name }) => name === section.name)?.warmup_frames ?? 0,
+  }));
+  return { ...curve, sections };
+}
+
+function Chart(props: Props & { base?: Curve; head: Curve }): JSX.Element {
+  const { result, recordings, base, head } = props;
   const lines = useMemo(
     () => [
-      ...(base ? [{ label: "Base", colour: "base", curve: base, run: 1 }] : []),
-      headLine(head),
+      ...(base
+        ? [{ label: "Base", colour: "base", curve: withWarmups(base, result), run: 1 }]
+        : []),
+      headLine(withWarmups(head, result)),
     ],
     [base, head],
   );
   const recordingOf = (line: Line): Recording =>
-    (line.curve === base && recordings.base) || recordings.head;
+    (line !== lines.at(-1) && recordings.base) || recordings.head;
   return (
     <>
       <div>

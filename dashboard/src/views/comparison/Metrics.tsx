@@ -33,6 +33,7 @@ export function Metrics({ result }: { result: Result }): JSX.Element {
   const { metrics, gate, detectable_pct } = result;
   const scale = scaleFor(metrics.map(estimateOf));
   const note = [
+    result.section && `In the section ${result.section}.`,
     gate !== null && `The block ${gate} is judged in place of the frame.`,
     detectable_pct !== null &&
       `These runs would catch a slowdown of ${percent(detectable_pct)} four times in five.`,

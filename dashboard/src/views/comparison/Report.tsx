@@ -15,6 +15,7 @@ import { Counters, Hitches, Rules, WarmupChange } from "./details";
 import { DifferenceFlame } from "./DifferenceFlame";
 import { Functions, lineText } from "./Functions";
 import { Metrics } from "./Metrics";
+import { asDecided, Loadings, Sections } from "./Sections";
 import { Figures, Identities } from "./sides";
 
 const SCHEDULES: Partial<Record<string, string>> = {
@@ -39,18 +40,21 @@ interface Props {
   adjusted?: boolean;
 }
 
-export function Report({ result, recordings, blockLink, reproduce, adjusted }: Props): JSX.Element {
+export function Report(props: Props): JSX.Element {
+  const { result: whole, recordings, blockLink, reproduce, adjusted } = props;
+  const result = asDecided(whole);
   return (
     <>
       <Headline result={result} blockLink={blockLink} />
       <Caveats caveats={result.caveats} />
       {result.rules.length > 0 && <Rules findings={result.rules} />}
+      {!!whole.sections?.length && <Sections result={whole} blockLink={blockLink} />}
       {result.metrics.length > 0 && <Metrics result={result} />}
       {result.blocks.length > 0 && <Blocks result={result} blockLink={blockLink} />}
       {result.sampling && (
         <Functions sampling={result.sampling} functions={result.functions ?? []} />
       )}
-      {recordings && <Curves result={result} recordings={recordings} />}
+      {recordings && <Curves result={whole} recordings={recordings} />}
       {!recordings && result.hitches.length > 0 && <Hitches result={result} />}
       {result.blocks.length + (result.calls?.length ?? 0) > 0 && (
         <DifferenceFlame result={result} />
@@ -62,6 +66,7 @@ export function Report({ result, recordings, blockLink, reproduce, adjusted }: P
           {result.counters.length > 0 && <Counters counters={result.counters} />}
         </div>
         <div class="stack">
+          {!!whole.loadings?.length && <Loadings result={whole} blockLink={blockLink} />}
           <Identities result={result} />
         </div>
       </div>
@@ -90,7 +95,8 @@ function Headline({ result, blockLink }: Props): JSX.Element {
   const { label, tone, icon } = outcomeLook(result);
   const { frame, culprit, suspect, headline } = result;
   const change = headline ?? frame;
-  const mean = result.gate === null ? "Mean frame time" : "Mean time";
+  const where = result.section ? ` in ${result.section}` : "";
+  const mean = `${result.gate === null ? "Mean frame time" : "Mean time"}${where}`;
   return (
     <section class={`headline ${tone}`} aria-label="Verdict">
       <div class="headline-mark">

@@ -2,7 +2,8 @@
 import type { JSX } from "preact";
 import type { Identity, Result, Side } from "../../api/result";
 import { Card } from "../../ui/Card";
-import { amount, changePercent, mib, ms, percent, range } from "../../ui/format";
+import { RUN_FIGURES } from "../../ui/figures";
+import { amount, changePercent, ms, percent, range } from "../../ui/format";
 import { type Fact, sideBySide } from "../../ui/identity";
 import { type Column, Table } from "../../ui/Table";
 import { Facts, Words } from "./Facts";
@@ -26,16 +27,23 @@ const ROWS: Row[] = [
     read: ({ frame }) => ms(frame.low_1pct_fps && 1000 / frame.low_1pct_fps),
   },
   { label: "Hitches", read: ({ frame }) => percent(frame.hitch_pct) },
-  { label: "Process CPU", name: "cpu_ms", read: ({ frame }) => ms(frame.cpu_ms ?? null) },
-  {
-    label: "Peak memory",
-    name: "peak_memory_mib",
-    read: ({ frame }) => mib(frame.peak_memory_mib),
-  },
-  { label: "GPU memory", name: "gpu_memory_mib", read: ({ frame }) => mib(frame.gpu_memory_mib) },
-  { label: "Start-up", name: "startup_ms", read: ({ frame }) => ms(frame.startup_ms ?? null) },
-  { label: "Runs × frames", read: (side) => `${side.runs} × ${amount(side.frames)}` },
 ];
+
+const RUNS: Row = {
+  label: "Runs × frames",
+  read: (side) => `${side.runs} × ${amount(side.frames)}`,
+};
+
+/** Those that head has. */
+function runRows(head: Side): Row[] {
+  return RUN_FIGURES.filter(({ name }) => typeof head.frame[name] === "number").map(
+    ({ name, label, format }) => ({
+      name,
+      label,
+      read: ({ frame }) => format(frame[name] ?? null),
+    }),
+  );
+}
 
 function budgetRow(budgetMs: number): Row {
   return { label: `Over ${ms(budgetMs)}`, read: (side) => percent(side.over_budget_pct) };
@@ -70,7 +78,7 @@ export function Figures({ result }: { result: Result }): JSX.Element {
     result.schedule === "lockstep"
       ? "Each side's median run. In lockstep, frames take longer than they would alone."
       : "Each side's median run, without warmup.";
-  const rows = ROWS.filter(({ name }) => name !== "gpu_memory_mib" || head.frame.gpu_memory_mib);
+  const rows = [...ROWS, ...runRows(head), RUNS];
   return (
     <Card title="Frame times" note={note}>
       <Table

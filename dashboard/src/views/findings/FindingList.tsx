@@ -13,7 +13,7 @@ import { Await, Notice } from "../../ui/states";
 import { type Column, Table } from "../../ui/Table";
 import { Commits } from "../comparison/ComparisonList";
 import { changesInWords } from "../trend/points";
-import { FindingBadge, frameMoved, STATES } from "./looks";
+import { FindingBadge, frameMoved, InSection, movedSection, STATES } from "./looks";
 
 const ALL = "all";
 const ON_OVERVIEW = "8";
@@ -131,7 +131,13 @@ function columns(project: string): Column<Finding>[] {
       cell: (row) => (
         <>
           {changePercent(row.frame.change_pct)}
-          {!frameMoved(row) && <small>could be noise</small>}
+          {movedSection(row) ? (
+            <small>
+              <InSection finding={row} />
+            </small>
+          ) : (
+            !frameMoved(row) && <small>could be noise</small>
+          )}
         </>
       ),
     },

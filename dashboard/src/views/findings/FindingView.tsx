@@ -19,7 +19,7 @@ import { Chart } from "../trend/chart/Chart";
 import { chosenMetric, plottedMetric } from "../trend/metrics";
 import { changesInWords, lineUp, pointsOf, USUAL_LIMIT } from "../trend/points";
 import { choiceOf, selfTimeOf, SubjectName } from "../trend/subject";
-import { findingLook, frameMoved } from "./looks";
+import { findingLook, frameMoved, InSection, movedSection } from "./looks";
 import { MarkForm } from "./MarkForm";
 
 /** How many commits are drawn on each side of the change. */
@@ -101,6 +101,11 @@ function Headline(props: Props): JSX.Element {
             </p>
             <CommitSubject {...props} />
           </>
+        )}
+        {movedSection(finding) && (
+          <p>
+            The mean frame changed by <InSection finding={finding} />.
+          </p>
         )}
         {culprit && (
           <p>

@@ -17,6 +17,9 @@ export function Stats({ run }: { run: RunOverview }): JSX.Element {
     "99th percentile": ms(frame.p99_ms),
     Slowest: ms(frame.max_ms),
     Hitches: amount(curve.hitches.length + curve.hitches_omitted),
+    ...(curve.loadings.length > 0 && {
+      Loading: ms(curve.loadings.reduce((sum, loading) => sum + loading.ms, 0)),
+    }),
   };
   return (
     <dl class="run-stats">

@@ -6,6 +6,7 @@ import { useResource, useResources } from "../../api/resource";
 import type { Series, Trend } from "../../api/types";
 import { Card } from "../../ui/Card";
 import { Segments } from "../../ui/controls";
+import { LOADING_ROLE, SECTION_ROLE } from "../../ui/path";
 import { Await } from "../../ui/states";
 import { partsOf, type Source } from "./companions";
 import { chosenMetric, metricsFor, plottedMetric } from "./metrics";
@@ -28,7 +29,8 @@ interface Props extends PlotPlace {
 
 export function TrendCard(props: Props): JSX.Element {
   const { series, choice, onChoose } = props;
-  const stackable = choice.counter === undefined || choice.block !== undefined;
+  const isTime = choice.counter === undefined || choice.block !== undefined;
+  const stackable = isTime && choice.thread !== SECTION_ROLE && choice.thread !== LOADING_ROLE;
   const stacked = stackable && choice.chart === STACKED.value;
   const shown = stacked ? { ...choice, metric: undefined } : choice;
   const [metric, plotted] = [chosenMetric(shown), plottedMetric(shown)];
@@ -41,7 +43,7 @@ export function TrendCard(props: Props): JSX.Element {
         ? { ...choice, chart: value, metric: undefined, overlay: undefined }
         : { ...choice, chart: undefined, metric: value },
     );
-  const controls = stackable && (
+  const controls = isTime && (
     <>
       {choice.times !== undefined && metric.adjusted && (
         <Segments
@@ -51,12 +53,14 @@ export function TrendCard(props: Props): JSX.Element {
           onChange={(times) => onChoose({ ...choice, times })}
         />
       )}
-      <Segments
-        label="Figure"
-        value={stacked ? STACKED.value : metric.value}
-        options={[...metricsFor(choice), STACKED]}
-        onChange={choose}
-      />
+      {stackable && (
+        <Segments
+          label="Figure"
+          value={stacked ? STACKED.value : metric.value}
+          options={[...metricsFor(choice), STACKED]}
+          onChange={choose}
+        />
+      )}
     </>
   );
   const note = stacked ? "The costliest blocks inside it, and the rest" : plotted.description;

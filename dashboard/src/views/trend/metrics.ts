@@ -1,7 +1,9 @@
 // The figures that the collector keeps over commits.
 import type { Figure } from "../../api/result";
 import type { TrendChoice } from "../../ui/route";
-import { amount, mib, ms, percent } from "../../ui/format";
+import { RUN_FIGURES } from "../../ui/figures";
+import { amount, ms, percent } from "../../ui/format";
+import { LOADING_ROLE, SECTION_ROLE } from "../../ui/path";
 
 export interface TrendMetric {
   /** The API's name. */
@@ -42,22 +44,7 @@ const FRAME: Metrics = [
     unit: "%",
   },
   time("warmup_ms", "Warmup", "All the warmup frames together"),
-  time("startup_ms", "Start-up", "From the launch to the end of the first frame"),
-  time("cpu_ms", "CPU", "The CPU time of all threads together, per frame"),
-  {
-    value: "peak_memory_mib",
-    label: "Memory",
-    description: "Peak resident memory",
-    format: mib,
-    unit: " MiB",
-  },
-  {
-    value: "gpu_memory_mib",
-    label: "GPU memory",
-    description: "The most memory that the program had allocated for the GPU",
-    format: mib,
-    unit: " MiB",
-  },
+  ...RUN_FIGURES.map(({ name, ...terms }) => ({ value: name, ...terms })),
 ];
 
 const BLOCK: Metrics = [
@@ -65,11 +52,20 @@ const BLOCK: Metrics = [
   adjustable("self_ms", "Self", "Time per frame, without the blocks inside it"),
 ];
 
+const SECTION: Metrics = [
+  adjustable("total_ms", "Mean", "The section's mean frame, without warmup"),
+];
+const LOADING: Metrics = [
+  adjustable("total_ms", "Load time", "From the mark to the end of the first frame after it"),
+];
+
 const COUNTER: Metrics = [
   { value: "mean", label: "Mean", description: "Mean per frame", format: amount, unit: "" },
 ];
 
 export function metricsFor(choice: TrendChoice): Metrics {
+  if (choice.thread === SECTION_ROLE) return SECTION;
+  if (choice.thread === LOADING_ROLE) return LOADING;
   if (choice.block !== undefined) return BLOCK;
   return choice.counter === undefined ? FRAME : COUNTER;
 }

@@ -2,11 +2,16 @@
 import type { Figure } from "../../api/result";
 import type { Series, Sparklines } from "../../api/types";
 import { amount, changeMs, ms, stepPercent } from "../../ui/format";
-import { MAIN_THREAD, splitPath, unescapeName } from "../../ui/path";
+import { LOADING_ROLE, MAIN_THREAD, SECTION_ROLE, splitPath, unescapeName } from "../../ui/path";
 import type { TreeNode } from "../../ui/tree";
 import { type Subject, subjectKey } from "./subject";
 
 export type SeriesNode = TreeNode<Subject>;
+
+const GROUPS: Partial<Record<string, string>> = {
+  [SECTION_ROLE]: "Sections",
+  [LOADING_ROLE]: "Load times",
+};
 
 function group(key: string, label: string): SeriesNode {
   return { key, label, text: label, children: [] };
@@ -50,12 +55,13 @@ function threadNodes(
   // A pool of threads can spend more time in a block than the frame lasts.
   const size = (history?: Figure[]): number => Math.abs(timeOf(history, byChange) ?? 0);
   const fullBar = series.blocks.reduce(
-    (most, { id }) => Math.max(most, size(lines?.series[id])),
+    (most, { id, thread }) =>
+      thread === LOADING_ROLE ? most : Math.max(most, size(lines?.series[id])),
     size(lines?.frame),
   );
 
   for (const { id, thread, path } of series.blocks) {
-    let node = child(top, `thread ${thread}`, `${thread} thread`);
+    let node = child(top, `thread ${thread}`, GROUPS[thread] ?? `${thread} thread`);
     let block = "";
     for (const name of splitPath(path)) {
       block = block === "" ? name : `${block}/${name}`;
@@ -65,11 +71,12 @@ function threadNodes(
     node.value = { thread: thread === MAIN_THREAD ? undefined : thread, block: path };
     node.history = lines?.series[id];
     node.figure = (byChange ? changeMs : ms)(timeOf(node.history, byChange));
-    node.share = size(node.history) / fullBar || 0;
+    if (thread !== LOADING_ROLE) node.share = size(node.history) / fullBar || 0;
   }
   if (byChange) sortByShare(top);
   else top.children.forEach(sortByShare);
-  return top.children;
+  const isPlace = ({ key }: SeriesNode): number => Number(key === `thread ${SECTION_ROLE}`);
+  return top.children.sort((a, b) => isPlace(b) - isPlace(a));
 }
 
 /** Puts the weightiest branches first, and returns the largest share in this one. */

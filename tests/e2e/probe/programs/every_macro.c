@@ -28,6 +28,8 @@ static void frame(const char *name, const char *role, int draws)
 
 int main(void)
 {
+    FG_LOADING("level");
+    FG_SECTION("play");
     frame("scene", "game", 1);
     FG_FRAME();
     fg_stop();

@@ -12,9 +12,11 @@ import {
   isHitch,
   type Line,
   nextHitch,
+  placeOf,
   rangeOf,
   type Spot,
   spotAt,
+  warmups,
   wholeRange,
 } from "./lines";
 import { createPlot, positionOf, spotNear } from "./plot";
@@ -151,7 +153,7 @@ function Details({ plot, lines, spot }: { plot: uPlot; lines: Line[]; spot: Spot
   const others = lines.filter((line) => line !== spot.line && spot.frame < line.curve.frames);
   const facts = [
     lines.length > 1 && `${spot.line.label}, run ${spot.run}`,
-    spot.frame < spot.line.curve.warmup_frames && "warmup",
+    ...placeOf(spot),
     isHitch(spot) && "hitch",
   ];
   return (
@@ -185,7 +187,7 @@ function Legend(props: { lines: Line[]; range: FrameRange; hint?: string }): JSX
       <ul class="legend">
         {lines.length > 1 &&
           lines.map((line) => <li class={`key-${line.colour}`}>{line.label}</li>)}
-        {curves.some((curve) => curve.warmup_frames > 0) && <li class="key-warmup">warmup</li>}
+        {curves.some((curve) => warmups(curve).length > 0) && <li class="key-warmup">warmup</li>}
         {lines.some((line) => hitchSpots(line).length > 0) && <li class="key-hitch">hitch</li>}
         {step > 1 && <li>each point is the slowest of {step} frames</li>}
       </ul>

@@ -80,3 +80,20 @@ export function nextHitch(line: Line, frame: number, direction: number): Spot | 
     ? hitches.find((hitch) => hitch.frame > frame)
     : hitches.findLast((hitch) => hitch.frame < frame);
 }
+
+/** Each stretch of warmup, as its first frame and the one after its last. */
+export function warmups({ sections, warmup_frames }: Curve): FrameRange[] {
+  const all = sections.length > 0 ? sections : [{ first_frame: 0, warmup_frames }];
+  return all
+    .filter((one) => one.warmup_frames > 0)
+    .map((one) => [one.first_frame, one.first_frame + one.warmup_frames]);
+}
+
+/** What a frame is part of: its loadings, its section, its warmup. */
+export function placeOf({ line: { curve }, frame }: Spot): string[] {
+  const loadings = curve.loadings.filter(({ first_frame }) => first_frame === frame);
+  const section = curve.sections.findLast(({ first_frame }) => first_frame <= frame);
+  const isWarmup = warmups(curve).some(([first, end]) => frame >= first && frame < end);
+  if (loadings.length > 0) return loadings.map(({ name }) => `loading ${name}`);
+  return [...(section ? [section.name] : []), ...(isWarmup ? ["warmup"] : [])];
+}

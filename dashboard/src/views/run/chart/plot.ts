@@ -1,12 +1,22 @@
 // How uPlot draws frame times, and which frame lies under the pointer.
 import uPlot from "uplot";
+import type { Curve } from "../../../api/runs";
 import { amount } from "../../../ui/format";
 import { themeColour } from "../../../ui/theme";
 import { zoomByTouch } from "../../../ui/touch";
-import { type FrameRange, hitchSpots, type Line, slowestSpot, type Spot } from "./lines";
+import {
+  clamp,
+  type FrameRange,
+  hitchSpots,
+  type Line,
+  slowestSpot,
+  type Spot,
+  warmups,
+} from "./lines";
 
 const FONT = "12px system-ui, sans-serif";
 const MARK_PX = 5;
+const LABEL_PX = 6;
 /** How far from the pointer a frame may be and still be meant. */
 const REACH_PX = 3;
 /** A loading frame must not flatten the rest, so the axis stops at this many 95th percentiles. */
@@ -14,8 +24,11 @@ const HEADROOM = 4;
 
 function ceiling(lines: Line[], [from, to]: FrameRange): number {
   const tops = lines.map((line) => {
-    const { ms, step } = line.curve;
-    const times = Float64Array.from(ms.slice(Math.floor(from / step), to / step + 1)).sort();
+    const { ms, step, loadings } = line.curve;
+    const loads = new Set(loadings.map(({ first_frame }) => Math.floor(first_frame / step)));
+    const start = Math.floor(from / step);
+    const shown = ms.slice(start, to / step + 1).filter((_, index) => !loads.has(start + index));
+    const times = Float64Array.from(shown).sort();
     const hitches = hitchSpots(line).filter(({ frame }) => frame >= from && frame <= to);
     const slowest = Math.max(times.at(-1) ?? 0, ...hitches.map((hitch) => hitch.ms));
     return Math.min(slowest, HEADROOM * (times[Math.floor(times.length * 0.95)] ?? 0));
@@ -53,12 +66,32 @@ function inArea(plot: uPlot, draw: (width: number, height: number) => void): voi
   ctx.restore();
 }
 
-function drawWarmup(plot: uPlot, frames: number): void {
+function drawWarmups(plot: uPlot, curve: Curve): void {
   inArea(plot, (width, height) => {
-    const end = Math.min(plot.valToPos(frames - 0.5, "x"), width);
-    if (frames === 0 || end <= 0) return;
+    const xOf = (frame: number): number => clamp(plot.valToPos(frame - 0.5, "x"), 0, width);
     plot.ctx.fillStyle = themeColour("warmup");
-    plot.ctx.fillRect(0, 0, end, height);
+    for (const [first, end] of warmups(curve))
+      plot.ctx.fillRect(xOf(first), 0, xOf(end) - xOf(first), height);
+  });
+}
+
+/** A line where each begins, and its name as far as there is room. */
+function drawSections(plot: uPlot, { sections, frames }: Curve): void {
+  const { ctx } = plot;
+  inArea(plot, (width, height) => {
+    const xOf = (frame: number): number => clamp(plot.valToPos(frame - 0.5, "x"), 0, width);
+    Object.assign(ctx, { font: FONT, textAlign: "left", fillStyle: themeColour("muted") });
+    ctx.textBaseline = "bottom";
+    sections.forEach(({ name, first_frame }, index) => {
+      const [left, right] = [xOf(first_frame), xOf(sections[index + 1]?.first_frame ?? frames)];
+      ctx.save();
+      ctx.beginPath();
+      ctx.rect(left, 0, right - left, height);
+      ctx.clip();
+      if (left > 0) ctx.fillRect(left, 0, 1, height);
+      ctx.fillText(name, left + LABEL_PX, height - LABEL_PX);
+      ctx.restore();
+    });
   });
 }
 
@@ -145,6 +178,7 @@ export function createPlot(host: HTMLElement, { lines, range, onPoint, onZoom }:
   const markHitches = (plot: uPlot): void =>
     lines.forEach((line) => drawHitches(plot, line, line === lines.at(-1) ? "worse" : line.colour));
 
+  const [first] = lines;
   const options: uPlot.Options = {
     width: host.clientWidth,
     height: host.clientHeight,
@@ -163,8 +197,8 @@ export function createPlot(host: HTMLElement, { lines, range, onPoint, onZoom }:
       drag: { x: true, setScale: false, dist: 6 },
     },
     hooks: {
-      drawClear: [(plot) => drawWarmup(plot, lines[0]?.curve.warmup_frames ?? 0)],
-      draw: [markHitches],
+      drawClear: [(plot) => first && drawWarmups(plot, first.curve)],
+      draw: [markHitches, (plot) => first && drawSections(plot, first.curve)],
       setCursor: [point],
       setSelect: [zoom],
     },
