@@ -196,11 +196,12 @@ static bool load_blocks(struct store *store, int64_t submission, struct summary 
                 row_figures(store->arena, rows, row, 3 + measure, summary->run_count);
         summary->block_count += !role_is_of_sections(block->thread);
         if (text_equal(block->thread, SECTION_ROLE))
-            *arena_push(store->arena, summary->sections, summary->section_count) =
-                (struct section_summary){
-                    .name = path_unescape(store->arena, block->path),
-                    .warmup_frames = (size_t)block->values[BLOCK_CALLS][0],
-                };
+            *arena_push(store->arena, summary->sections,
+                        summary->section_count) = (struct section_summary){
+                .name = path_unescape(store->arena, block->path),
+                .warmup_frames = (size_t)block->values[BLOCK_CALLS][0],
+                .frame.mean_ms = sample_median(block->values[BLOCK_SELF_MS], summary->run_count),
+            };
     }
     qsort(summary->blocks, summary->block_count, sizeof *summary->blocks, block_summary_compare);
     return true;

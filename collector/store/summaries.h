@@ -8,7 +8,7 @@
 MUST_USE bool store_summary_insert(struct store *store, const struct submission *submission,
                                    const struct summary *summary, struct error *err);
 
-/* Blocks come back in single precision. */
+/* Blocks come back in single precision, and of a section only its name, warmup and mean. */
 MUST_USE bool store_summary_load(struct store *store, const struct submission *submission,
                                  const struct stored_run *runs, struct summary *summary,
                                  struct error *err);

@@ -13,13 +13,17 @@ const char *const metric_names[METRIC_COUNT] = {
     "threads", "filtered", "with_delays", "with_warmup", "with_shutdown",
 };
 
-const struct comparison *comparison_deciding(const struct comparison *comparison)
+const struct comparison *comparison_section(const struct comparison *comparison, const char *name)
 {
-    const char *name = comparison->decision.section;
     for (size_t i = 0; name && i < comparison->section_count; i++)
         if (text_equal(comparison->sections[i].section, name))
             return &comparison->sections[i];
     return comparison;
+}
+
+const struct comparison *comparison_deciding(const struct comparison *comparison)
+{
+    return comparison_section(comparison, comparison->decision.section);
 }
 
 enum verdict decision_enforced(const struct decision *decision)

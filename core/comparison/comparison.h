@@ -284,7 +284,8 @@ struct comparison {
 /* Attaches what sampling found in other runs. It has no part in the verdict. */
 void comparison_explain(struct comparison *comparison, struct explanation explanation);
 
-/* The section that decided, or else the comparison itself. */
+/* The section of that name, or the one that decided; or else the comparison itself. */
+const struct comparison *comparison_section(const struct comparison *comparison, const char *name);
 const struct comparison *comparison_deciding(const struct comparison *comparison);
 
 /* What the decision asks of the exit code: a pass when it is report-only. */

@@ -67,6 +67,16 @@ static void pass_on(struct arena *arena, const struct comparison *section, size_
     }
 }
 
+/* A section's failure is a small rise in the whole, which can look like work under a cap. */
+static void drop_doubts_about_work(struct caveats *caveats)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < caveats->count; i++)
+        if (caveat_of(&caveats->items[i]) != CAVEAT_CAP_HIDES_CHANGE)
+            caveats->items[kept++] = caveats->items[i];
+    caveats->count = kept;
+}
+
 static enum known both(enum known a, enum known b)
 {
     return a == KNOWN_FALSE || b == KNOWN_FALSE ? KNOWN_FALSE : MIN(a, b);
@@ -82,6 +92,8 @@ void decide_sections(struct arena *arena, struct comparison *whole)
         decision->section = deciding->section;
         decision->reason = in_section(arena, deciding, decision->reason);
         decision->report_only = own.report_only;
+        if (decision->verdict == VERDICT_REGRESSION)
+            drop_doubts_about_work(&whole->caveats);
         if (decision->headline.label)
             decision->headline.label =
                 arena_printf(arena, "%s in %s", decision->headline.label, deciding->section);

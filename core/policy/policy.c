@@ -19,6 +19,14 @@ struct policy policy_default(void)
     };
 }
 
+bool policy_summarise(struct arena *arena, const struct policy *policy, const struct run *runs,
+                      size_t count, struct summary *summary, struct error *err)
+{
+    struct frame_range range =
+        frame_range_choose(arena, runs, count, policy->warmup, policy->cooldown);
+    return summary_of_range(arena, runs, count, range, summary, err);
+}
+
 static json_t *rules_to_json(const struct policy *policy)
 {
     json_t *array = json_array();

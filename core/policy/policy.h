@@ -85,6 +85,11 @@ struct policy {
 
 struct policy policy_default(void);
 
+/* summary_make, with the policy's warmup and cooldown. */
+MUST_USE bool policy_summarise(struct arena *arena, const struct policy *policy,
+                               const struct run *runs, size_t count, struct summary *summary,
+                               struct error *err);
+
 json_t *policy_to_json(const struct policy *policy);
 
 /* Absent fields, or a NULL object, take the defaults. Unknown fields are refused: a rule that is

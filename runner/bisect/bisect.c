@@ -141,7 +141,8 @@ static double halfway_pct(const struct bisection *bisection)
 {
     if (bisection->counter || bisection->metric == METRIC_STALLS)
         return bisection->benchmark.policy.threshold_pct;
-    double ratio = 1 + failing_change_pct(bisection->overall, bisection->metric) / 100;
+    double ratio =
+        1 + failing_change_pct(comparison_deciding(bisection->overall), bisection->metric) / 100;
     return fmin(100 * (sqrt(ratio) - 1), POLICY_MAX_THRESHOLD_PCT);
 }
 
@@ -166,6 +167,7 @@ static enum mark record(struct bisection *bisection, struct step step,
         step.mark = counter_mark(bisection, step.role, result);
         step.reason = step.mark == MARK_UNDECIDED ? result->decision.reason : NULL;
     } else if (result) {
+        result = comparison_section(result, bisection->overall->decision.section);
         step.percent = result->frame.percent;
         step.mark = mark_of(bisection, result);
         if (bisection->metric != METRIC_COUNT)
@@ -205,7 +207,7 @@ static bool compare_ends(struct bisection *bisection, struct kept_builds *kept, 
         return fail(err, ERR_USAGE, "neither GOOD nor BAD has a counter called \"%.200s\"",
                     bisection->counter);
     if (!bisection->counter && overall->decision.verdict == VERDICT_REGRESSION)
-        bisection->metric = choose_metric(overall);
+        bisection->metric = choose_metric(comparison_deciding(overall));
     struct step step = { .role = STEP_ENDS, .head = bisection->range.last };
     enum mark mark = record(bisection, step, overall, err);
     if (mark == MARK_GOOD)

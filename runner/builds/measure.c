@@ -117,12 +117,13 @@ static bool summarise_solo(struct arena *arena, const struct ab_outcome *outcome
                            struct variant_pair *pair, struct error *err)
 {
     struct summary *summaries = arena_array(arena, struct summary, 2);
-    size_t warmup = outcome->input.policy.warmup;
+    const struct policy *policy = &outcome->input.policy;
     pair->reference_solo = &summaries[0];
     pair->variant_solo = &summaries[1];
-    return summary_make(arena, outcome->base_solo, outcome->solo_count, warmup, &summaries[0],
-                        err) &&
-           summary_make(arena, outcome->head_solo, outcome->solo_count, warmup, &summaries[1], err);
+    return policy_summarise(arena, policy, outcome->base_solo, outcome->solo_count, &summaries[0],
+                            err) &&
+           policy_summarise(arena, policy, outcome->head_solo, outcome->solo_count, &summaries[1],
+                            err);
 }
 
 json_t *plan_judge(const struct builds_plan *plan, struct error *err)

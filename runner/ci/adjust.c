@@ -76,6 +76,10 @@ static struct frame_counts frame_counts_of(const struct run *solo, const struct 
 static bool check_lengths(const struct ab_outcome *outcome, struct error *err)
 {
     const struct comparison_input *input = &outcome->input;
+    const struct caveats *caveats = &outcome->comparison.caveats;
+    for (size_t i = 0; i < caveats->count; i++)
+        if (caveat_of(&caveats->items[i]) == CAVEAT_SECTIONS_DIFFER)
+            return fail(err, ERR_MEASUREMENT, "the benchmark's sections changed");
     struct frame_counts base =
         frame_counts_of(outcome->base_solo, input->base.runs, input->base.run_count);
     struct frame_counts head =

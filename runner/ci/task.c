@@ -137,8 +137,8 @@ bool task_record(struct task *task, const struct job_entry *entry, const char *p
 {
     const struct ci_baseline no_baseline = { .entry = *entry, .policy = task->benchmark->policy };
     struct summary summary;
-    if (!run_solo(task, err) || !summary_make(task->arena, task->solo, task->solo_count,
-                                              no_baseline.policy.warmup, &summary, err))
+    if (!run_solo(task, err) || !policy_summarise(task->arena, &no_baseline.policy, task->solo,
+                                                  task->solo_count, &summary, err))
         return false;
 
     /* Carry on if the collector is down, but fail if it rejects the upload, since that will not

@@ -170,3 +170,10 @@ test("a pause before the swap is not the GPU's time", async () => {
   const run = await play("gl-marked", 12, "", "d1 z30000 S F", MESA);
   assert.ok(run.block["gpu:frame"].mean_ms < 10, `${run.block["gpu:frame"].mean_ms}`);
 });
+
+test("a loading's work on the GPU stays out of the frames that follow", async () => {
+  const setUp = "B0 (sky w100 ) e <harbour";
+  const run = await play("vulkan-marked", 40, setUp, "+0 S W F ^29 >flight", STAND_INS);
+  assert.deepEqual([run.frames, run.notes, run.block["gpu:sky"].calls], [10, [], 9]);
+  assertNear(run.block["gpu:sky"].mean_ms, 0.1, 0.001);
+});

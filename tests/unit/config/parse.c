@@ -73,8 +73,9 @@ TEST(a_benchmark_overrides_the_configs_values_and_adds_to_its_lists)
     CHECK(words_have(city->variants, "o2") && !words_have(forest->variants, "o2"));
 
     CHECK_EQUAL(forest->policy.rule_count, 4);
-    for (size_t kind = RULE_FRAME; kind <= RULE_CHECKSUM; kind++)
-        CHECK_EQUAL(forest->policy.rules[kind].kind, kind);
+    const enum rule_kind kinds[] = { RULE_FRAME, RULE_BLOCK, RULE_COUNTER, RULE_CHECKSUM };
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        CHECK_EQUAL(forest->policy.rules[i].kind, kinds[i]);
     CHECK_TEXT(forest->policy.ignored[0], "debug/*");
 }
 

@@ -45,8 +45,9 @@ TEST(unreal_names_late_statistics_in_its_last_header)
     CHECK_EQUAL(cell_at(arena, &run, "gpu", "Shadows", 0).calls, 0);
     CHECK_EQUAL(cell_at(arena, &run, "gpu", "Shadows", 1).total_ns, 2500000);
     CHECK(run_find_block(&run, "RenderThread", "EventWait\\/A")->wait);
-    CHECK_TEXT(run.logs[0].text, "Load;Spawn");
-    CHECK_EQUAL(run.logs[0].time_ns, 16000000);
+    CHECK_TEXT(run.logs[0].text, "Load");
+    CHECK_TEXT(run.logs[1].text, "Spawn");
+    CHECK_EQUAL(run.logs[1].time_ns, 16000000);
 
     run = imported(arena, UNREAL_ROWS, NULL);
     CHECK(run.frame_count == 2 && run.block_count == 1);

@@ -58,12 +58,7 @@ export function Sections({ result, blockLink }: Props): JSX.Element {
       title="Sections"
       note={`Each is judged by itself, after its own warmup.${together ?? ""}`}
     >
-      <Table
-        columns={columns}
-        rows={result.sections ?? []}
-        rowClass={({ name }) => (name === result.section ? "marked" : "")}
-        initialRows={INITIAL_ROWS}
-      />
+      <Table columns={columns} rows={result.sections ?? []} initialRows={INITIAL_ROWS} />
     </Card>
   );
 }

@@ -5,6 +5,8 @@
  *     cN zN   works on the CPU for N microseconds; sleeps for as long
  *     LN      sleeps until N microseconds after the last time
  *     {NAME } begins a block of the probe; ends it
+ *     <NAME >NAME  marks a loading; a section
+ *     ^N      skips the rest of the script, except in frame N
  *     %N      skips the rest of the script, except in every Nth frame
  */
 #ifndef TESTS_GPU_SCRIPT_H
@@ -33,8 +35,14 @@ static inline void play(const char *script)
         int64_t end_ns = now_ns() + number * 1000;
         if (*word == '%' && frame_number % number != 0)
             break;
+        if (*word == '^' && frame_number != number)
+            break;
         if (*word == 'F')
             FG_FRAME();
+        else if (*word == '<')
+            FG_LOADING(word + 1);
+        else if (*word == '>')
+            FG_SECTION(word + 1);
         else if (*word == '{')
             fg_begin(word + 1);
         else if (*word == '}')
@@ -43,7 +51,7 @@ static inline void play(const char *script)
             sleep_until(end_ns);
         else if (*word == 'L')
             sleep_until(deadline_ns = later(deadline_ns + number * 1000, now_ns()));
-        else if (*word != 'c' && *word != '%')
+        else if (*word != 'c' && *word != '%' && *word != '^')
             play_word(*word, word + 1, number);
         while (*word == 'c' && now_ns() < end_ns)
             continue;
