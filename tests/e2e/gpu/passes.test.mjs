@@ -172,8 +172,8 @@ test("a pause before the swap is not the GPU's time", async () => {
 });
 
 test("a loading's work on the GPU stays out of the frames that follow", async () => {
-  const setUp = "B0 (sky w100 ) e <harbour";
-  const run = await play("vulkan-marked", 40, setUp, "+0 S W F ^29 >flight", STAND_INS);
+  const setUp = "B0 (sky w100 ) e ?harbour";
+  const run = await play("vulkan-marked", 40, setUp, "+0 S W F ^29 !flight", STAND_INS);
   assert.deepEqual([run.frames, run.notes, run.block["gpu:sky"].calls], [10, [], 9]);
   assertNear(run.block["gpu:sky"].mean_ms, 0.1, 0.001);
 });

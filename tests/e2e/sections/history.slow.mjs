@@ -105,7 +105,7 @@ benchmarks:
       ["bisect", commits[STEP - 3], commits[STEP + 2], "--benchmark", "city"],
       { cwd: repo.folder, env },
     );
-    assert.equal(json.commit, commits[STEP], JSON.stringify(json).slice(0, 900));
+    assert.equal(json.first_bad, commits[STEP], json.reason);
   });
 
   it("holds a pull request's loading to its rule", async () => {
@@ -168,7 +168,7 @@ benchmarks:
     assert.deepEqual(
       json.benchmarks[0].sections.map(({ path, variants: [{ status }] }) => [path, status]),
       [
-        [FLIGHT, "noise"],
+        ["tour", "noise"],
         ["combat", "faster"],
       ],
     );

@@ -5,7 +5,7 @@
  *     cN zN   works on the CPU for N microseconds; sleeps for as long
  *     LN      sleeps until N microseconds after the last time
  *     {NAME } begins a block of the probe; ends it
- *     <NAME >NAME  marks a loading; a section
+ *     ?NAME !NAME  marks a loading; a section
  *     ^N      skips the rest of the script, except in frame N
  *     %N      skips the rest of the script, except in every Nth frame
  */
@@ -39,9 +39,9 @@ static inline void play(const char *script)
             break;
         if (*word == 'F')
             FG_FRAME();
-        else if (*word == '<')
+        else if (*word == '?')
             FG_LOADING(word + 1);
-        else if (*word == '>')
+        else if (*word == '!')
             FG_SECTION(word + 1);
         else if (*word == '{')
             fg_begin(word + 1);
