@@ -67,7 +67,7 @@ static void add_of_pairs(struct arena *arena, struct caveats *all, const struct 
         struct words pairs = sharers[i].pairs;
         size_t others = pairs.count - 1;
         const char **message = &all->items[i].message;
-        if (sharers[i].messages_differ && others)
+        if (sharers[i].messages_differ && pairs.count > 1)
             *message = arena_printf(arena, "%s, and likewise %zu other%s: %s", *pairs.items, others,
                                     text_plural(others), *message);
         else if (pairs.count < builds->pair_count)

@@ -202,7 +202,8 @@ static void add_loadings(struct findings *findings, const struct loading_changes
             add(findings, label, "%s  %s    %s", name, from_to(arena, one->base_ms, one->head_ms),
                 words_change(arena, one->metric.percent));
         else if (isfinite(one->base_ms))
-            add(findings, label, "%s  %s, no clear change", name, words_ms(arena, one->base_ms));
+            add(findings, label, "%s  %s    not clear", name,
+                from_to(arena, one->base_ms, one->head_ms));
         else
             add(findings, label, "%s  %s in head", name, words_ms(arena, one->head_ms));
     }

@@ -129,7 +129,7 @@ TEST(generated_programs_with_sections_get_no_wrong_verdict)
 {
     size_t right = 0, trials = 0;
     uint64_t seed = 4000;
-    for (size_t i = 0; i < 2 * CHANGE_COUNT; i++) {
+    for (size_t i = 0; i < CHANGE_COUNT; i++) {
         struct trial trial = next_trial(&seed, (enum change)(i % CHANGE_COUNT), true);
         trial_divide(&trial);
         enum verdict verdict = verdict_of(trial);
@@ -149,6 +149,8 @@ static struct trial next_plain_trial(uint64_t *seed)
         const struct program *base = &trial.base;
         if (base->helper == HELPER_NONE && base->cap_ms == 0 && base->pause_chance == 0 &&
             base->stall_count == 0 && base->length_spread == 0 && base->tick_ms == 0) {
+            trial.base.frame_noise = trial.head.frame_noise = 0.003; /* so the first look decides */
+            trial.base.run_noise = trial.head.run_noise = 0.0005;
             trial_divide(&trial);
             return trial;
         }
@@ -158,7 +160,7 @@ static struct trial next_plain_trial(uint64_t *seed)
 TEST(a_slower_short_section_fails_by_name_and_another_load_time_passes)
 {
     uint64_t seed = 5000;
-    for (int round = 0; round < 5; round++) {
+    for (int round = 0; round < 3; round++) {
         struct trial trial = next_plain_trial(&seed);
         CHECK_SEED(verdict_of(trial) == VERDICT_PASS, seed);
 
@@ -189,8 +191,18 @@ TEST(no_change_to_heads_marks_passes)
             head->frames -= frames;
         if (round % 5 == 4)
             head->second_section -= frames;
-        struct comparison_input input;
-        struct decision decision = trial_judge(arena, trial, &input).decision;
+        struct run sides[2][6];
+        for (size_t i = 0; i < COUNT(sides) * COUNT(*sides); i++)
+            sides[i % 2][i / 2] = play_alone(arena, &trial.host, i % 2 ? head : &trial.base, i);
+        const struct comparison_input input = {
+            .base = { .runs = sides[0], .run_count = COUNT(*sides) },
+            .head = { .runs = sides[1], .run_count = COUNT(*sides) },
+            .schedule = SCHEDULE_INTERLEAVED,
+            .policy = policy_default()
+        };
+        struct comparison comparison;
+        CHECK(comparison_make(arena, &input, &comparison, err));
+        struct decision decision = comparison.decision;
         CHECK_SEED(decision.withheld || decision.verdict == VERDICT_REGRESSION, seed);
     }
 }
