@@ -144,17 +144,14 @@ TEST(generated_programs_with_sections_get_no_wrong_verdict)
 /* One that passes against itself, and whose frames follow their work. */
 static struct trial next_plain_trial(uint64_t *seed)
 {
-    for (;;) {
-        struct trial trial = next_trial(seed, CHANGE_NONE, false);
-        const struct program *base = &trial.base;
-        if (base->helper == HELPER_NONE && base->cap_ms == 0 && base->pause_chance == 0 &&
-            base->stall_count == 0 && base->length_spread == 0 && base->tick_ms == 0) {
-            trial.base.frame_noise = trial.head.frame_noise = 0.003; /* so the first look decides */
-            trial.base.run_noise = trial.head.run_noise = 0.0005;
-            trial_divide(&trial);
-            return trial;
-        }
-    }
+    struct trial trial = next_trial(seed, CHANGE_NONE, false);
+    struct program *base = &trial.base;
+    base->helper = HELPER_NONE;
+    base->helper_ms = base->cap_ms = base->pause_chance = base->length_spread = base->tick_ms = 0;
+    base->stall_count = 0;
+    trial.head = *base;
+    trial_divide(&trial);
+    return trial;
 }
 
 TEST(a_slower_short_section_fails_by_name_and_another_load_time_passes)
