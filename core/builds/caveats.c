@@ -12,7 +12,8 @@ static bool goes_without_saying(const struct builds *builds, enum caveat caveat)
     return (caveat == CAVEAT_STALE_PROFILE && builds->checks_profile) ||
            caveat == CAVEAT_TOOLCHAIN_CHANGED || caveat == CAVEAT_PROFILE_CHANGED ||
            caveat == CAVEAT_CHECKSUM_DIFFERS || caveat == CAVEAT_CHECKSUM_UNSTABLE ||
-           caveat == CAVEAT_FRAME_COUNTS_DIFFER || caveat == CAVEAT_SLOWER_WARMUP;
+           caveat == CAVEAT_FRAME_COUNTS_DIFFER || caveat == CAVEAT_SECTIONS_DIFFER ||
+           caveat == CAVEAT_SLOWER_WARMUP;
 }
 
 static struct caveats caveats_of_pair(struct arena *arena, const struct builds *builds,
@@ -66,7 +67,7 @@ static void add_of_pairs(struct arena *arena, struct caveats *all, const struct 
         struct words pairs = sharers[i].pairs;
         size_t others = pairs.count - 1;
         const char **message = &all->items[i].message;
-        if (sharers[i].messages_differ && others)
+        if (sharers[i].messages_differ && pairs.count > 1)
             *message = arena_printf(arena, "%s, and likewise %zu other%s: %s", *pairs.items, others,
                                     text_plural(others), *message);
         else if (pairs.count < builds->pair_count)

@@ -11,6 +11,9 @@
 #define MAX_STALLS 5
 #define MAX_COUNTERS 8
 #define MAX_RULES 10
+#define LEAST_RUN_MS 5 /* that a time of a whole run must change by, to be worth a line */
+#define MAX_SECTIONS 12
+#define MAX_SECTION_WIDTH 32
 
 struct findings {
     struct arena *arena;
@@ -82,8 +85,13 @@ const char *words_method(struct arena *arena, const struct comparison *compariso
         buffer_printf(&out, "%zu and %zu run%s", comparison->base.runs, runs, text_plural(runs));
     else
         buffer_printf(&out, "%zu run%s", runs, text_plural(runs));
-    buffer_printf(&out, " × %zu frames", frames - MIN(frames, warmup));
-    if (warmup > 0)
+    size_t sections = comparison->section_count;
+    buffer_printf(&out, " × %zu frames",
+                  comparison->measured_frames ? comparison->measured_frames
+                                              : frames - MIN(frames, warmup));
+    if (sections)
+        buffer_printf(&out, " in %zu section%s", sections, text_plural(sections));
+    else if (warmup > 0)
         buffer_printf(&out, " (%zu warmup)", warmup);
     return buffer_finish(&out, arena);
 }
@@ -109,6 +117,8 @@ static void add_times(struct findings *findings, const struct comparison *compar
     struct arena *arena = findings->arena;
     const struct frame_change *frame = &comparison->frame;
     const struct metric *metrics = comparison->metrics;
+    if (comparison->section)
+        add(findings, "in section", "%s", text_printable(arena, comparison->section));
     if (comparison->gate)
         add(findings, "gated block", "%s", text_printable(arena, comparison->gate));
     add(findings, comparison->gate ? "its time" : "frame time", "%s    %s    threshold %g%%",
@@ -134,6 +144,73 @@ static void add_times(struct findings *findings, const struct comparison *compar
             text_printable(arena, work->slack_thread));
 }
 
+static const char *padded(struct arena *arena, const char *text, size_t width)
+{
+    return arena_printf(arena, "%s%*s", text, (int)(width - MIN(width, text_length(text))), "");
+}
+
+static const char *section_name(struct arena *arena, const char *name)
+{
+    return text_head(arena, text_printable(arena, name ? name : "all together"), MAX_SECTION_WIDTH);
+}
+
+static void add_section(struct findings *findings, const char *label, size_t width,
+                        const struct comparison *one)
+{
+    struct arena *arena = findings->arena;
+    const char *name = padded(arena, section_name(arena, one->section), width);
+    enum verdict verdict = one->decision.verdict;
+    if (one->compared)
+        add(findings, label, "%s  %s    %s    %s", name,
+            from_to(arena, one->frame.base_ms, one->frame.head_ms),
+            words_change(arena, one->frame.percent),
+            one->section && verdict != VERDICT_PASS ? words_verdict(verdict) : "");
+    else
+        add(findings, label, "%s  %s in head", name, words_ms(arena, one->head.frame.mean_ms));
+}
+
+/* Of many, those that did not pass come before any that did. */
+static void add_sections(struct findings *findings, const struct comparison *whole)
+{
+    const struct comparison *sections = whole->sections, *end = sections + whole->section_count;
+    bool with_whole = whole->decision.section && whole->section_count > 1;
+    size_t width = with_whole ? text_length(section_name(findings->arena, NULL)) : 0;
+    size_t room = MAX_SECTIONS, shown = 0;
+    for (const struct comparison *one = sections; one < end; one++) {
+        width = MAX(width, text_length(section_name(findings->arena, one->section)));
+        room -= room > 0 && one->decision.verdict > VERDICT_PASS;
+    }
+    for (const struct comparison *one = sections; one < end && shown < MAX_SECTIONS; one++) {
+        bool passed = one->decision.verdict <= VERDICT_PASS;
+        if (!passed || room > 0)
+            add_section(findings, shown++ ? "" : "sections", width, one);
+        room -= passed && room > 0;
+    }
+    if (shown < whole->section_count)
+        add(findings, "", "and %zu more", whole->section_count - shown);
+    if (with_whole)
+        add_section(findings, "", width, whole);
+}
+
+static void add_loadings(struct findings *findings, const struct loading_changes *loadings)
+{
+    struct arena *arena = findings->arena;
+    for (size_t i = 0; i < MIN(loadings->count, MAX_SECTIONS); i++) {
+        const struct loading_change *one = &loadings->items[i];
+        const char *label = i ? "" : "loading", *name = section_name(arena, one->name);
+        if (one->metric.movement == MOVEMENT_ROSE || one->metric.movement == MOVEMENT_FELL)
+            add(findings, label, "%s  %s    %s", name, from_to(arena, one->base_ms, one->head_ms),
+                words_change(arena, one->metric.percent));
+        else if (isfinite(one->base_ms))
+            add(findings, label, "%s  %s    not clear", name,
+                from_to(arena, one->base_ms, one->head_ms));
+        else
+            add(findings, label, "%s  %s in head", name, words_ms(arena, one->head_ms));
+    }
+    if (loadings->count > MAX_SECTIONS)
+        add(findings, "", "and %zu more", loadings->count - MAX_SECTIONS);
+}
+
 /* "base → head", or head's alone when there is no base. */
 static const char *both_sides(struct arena *arena, const struct comparison *comparison, double base,
                               double head)
@@ -147,32 +224,27 @@ static const char *both_sides(struct arena *arena, const struct comparison *comp
 
 /* Two sides' percentiles differ by chance far more than their means do. So a figure is shown only
  * if it clearly changed, and by more than the frame time explains. */
-static void add_figures(struct findings *findings, const struct comparison *comparison)
+static void add_time(struct findings *findings, const struct comparison *comparison,
+                     const char *label, size_t figure, double least_ms)
 {
-    static const struct {
-        size_t figure;
-        const char *label;
-        double least; /* change that is worth a line */
-    } rows[] = {
-        { FIGURE(p95_ms), "p95", 0 },
-        { FIGURE(p99_ms), "p99", 0 },
-        { FIGURE(slowest_1pct_ms), "slowest 1%", 0 },
-        { FIGURE(startup_ms), "start-up", 5 },
-        { FIGURE(shutdown_ms), "shut-down", 5 },
-    };
     struct arena *arena = findings->arena;
-    for (size_t i = 0; i < COUNT(rows); i++) {
-        const struct metric *change = &comparison->figures[rows[i].figure];
-        double base = comparison->base.frame.values[rows[i].figure];
-        double head = base * (1 + change->percent.change / 100);
-        double frame_pct = comparison->frame.percent.change;
-        bool is_clear = change->movement == MOVEMENT_ROSE || change->movement == MOVEMENT_FELL;
-        if (change->measured && is_clear && fabs(head - base) >= rows[i].least &&
-            (change->percent.low > frame_pct + comparison->threshold_pct ||
-             change->percent.high < frame_pct - comparison->threshold_pct))
-            add(findings, rows[i].label, "%s    %s", from_to(arena, base, head),
-                words_change(arena, change->percent));
-    }
+    const struct metric *change = &comparison->figures[figure];
+    double base = comparison->base.frame.values[figure];
+    double head = base * (1 + change->percent.change / 100);
+    double frame_pct = comparison->frame.percent.change;
+    bool is_clear = change->movement == MOVEMENT_ROSE || change->movement == MOVEMENT_FELL;
+    if (change->measured && is_clear && fabs(head - base) >= least_ms &&
+        (change->percent.low > frame_pct + comparison->threshold_pct ||
+         change->percent.high < frame_pct - comparison->threshold_pct))
+        add(findings, label, "%s    %s", from_to(arena, base, head),
+            words_change(arena, change->percent));
+}
+
+static void add_percentiles(struct findings *findings, const struct comparison *comparison)
+{
+    add_time(findings, comparison, "p95", FIGURE(p95_ms), 0);
+    add_time(findings, comparison, "p99", FIGURE(p99_ms), 0);
+    add_time(findings, comparison, "slowest 1%", FIGURE(slowest_1pct_ms), 0);
 }
 
 static void add_memory(struct findings *findings, const struct comparison *comparison,
@@ -199,8 +271,12 @@ static void add_own_figures(struct findings *findings, const struct comparison *
         add(findings, "percentiles", "p50 %s   p95 %s   p99 %s in head",
             words_ms(arena, head->median_ms), words_ms(arena, head->p95_ms),
             words_ms(arena, head->p99_ms));
-    add_memory(findings, comparison, "peak memory", FIGURE(peak_memory_mib));
-    add_memory(findings, comparison, "GPU memory", FIGURE(gpu_memory_mib));
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+        if (figure_is_memory(figure))
+            add_memory(findings, comparison, figure_terms[figure].label, figure);
+        else if (figure_terms[figure].is_of_run)
+            add_time(findings, comparison, figure_terms[figure].label, figure, LEAST_RUN_MS);
+    }
     if (comparison->budget_ms > 0)
         add(findings, "over budget", "%s%% of frames over %g ms",
             both_sides(arena, comparison, comparison->base.over_budget_pct,
@@ -333,14 +409,17 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
                                size_t *count)
 {
     struct findings findings = { .arena = arena };
-    if (comparison->compared)
-        add_times(&findings, comparison);
-    add_figures(&findings, comparison);
+    const struct comparison *deciding = comparison_deciding(comparison);
+    if (deciding->compared)
+        add_times(&findings, deciding);
+    add_sections(&findings, comparison);
+    add_loadings(&findings, &comparison->loadings);
+    add_percentiles(&findings, deciding);
     add_own_figures(&findings, comparison);
     if (comparison->compared)
         add_stalls(&findings, comparison);
-    add_warmup(&findings, comparison);
-    add_counters(&findings, &comparison->counters);
+    add_warmup(&findings, deciding);
+    add_counters(&findings, &deciding->counters);
     add_rules(&findings, comparison);
     for (size_t i = 0; i < comparison->largest_blocks.count; i++) {
         const struct block_time *block = &comparison->largest_blocks.items[i];
@@ -348,10 +427,10 @@ struct finding *words_findings(struct arena *arena, const struct comparison *com
             text_printable(arena, block_name_text(arena, block->name)));
     }
 
-    const struct block_change *first = comparison->blocks.items;
-    if (comparison->decision.culprit.block.path && comparison->blocks.count && first->source)
+    const struct block_change *first = deciding->blocks.items;
+    if (comparison->decision.culprit.block.path && deciding->blocks.count && first->source)
         add(&findings, "block begins", "%s", text_printable(arena, first->source));
-    const char *limiting = comparison->blocks.limiting_thread;
+    const char *limiting = deciding->blocks.limiting_thread;
     if (limiting && role_is_gpu(limiting))
         add(&findings, "limited by", "the GPU%s",
             text_equal(limiting, GPU_ROLE)
@@ -403,8 +482,9 @@ struct block_row *words_block_rows(struct arena *arena, const struct comparison 
     size_t left_out = 0;
     *count = 0;
 
-    for (size_t i = 0; i < comparison->blocks.count; i++) {
-        const struct block_change *block = &comparison->blocks.items[i];
+    const struct block_changes *blocks = &comparison_deciding(comparison)->blocks;
+    for (size_t i = 0; i < blocks->count; i++) {
+        const struct block_change *block = &blocks->items[i];
         if (block->status == STATUS_UNCLEAR && !block->calls_changed)
             unclear += !block->outside;
         else if (*count == limit)

@@ -77,6 +77,18 @@ static json_t *put_logs(const struct run *run)
     return logs;
 }
 
+static json_t *put_sections(const struct run *run)
+{
+    json_t *sections = json_array();
+    for (const struct run_section *one = run->sections; one < run->sections + run->section_count;
+         one++)
+        json_array_append_new(sections,
+                              json_pack("{s:o, s:o, s:o*}", "name", json_text(one->name), "frame",
+                                        json_count(one->first_frame), "loading_ns",
+                                        one->is_loading ? json_integer(one->ns) : NULL));
+    return sections;
+}
+
 static json_t *put_run(struct writer *writer, const struct run *run)
 {
     json_t *manifest = json_object();
@@ -95,14 +107,11 @@ static json_t *put_run(struct writer *writer, const struct run *run)
         json_object_set_new(manifest, "first_turn_frames", json_count(run->turns.first));
         json_object_set_new(manifest, "turn_frames", json_count(run->turns.frames));
     }
-    if (run->startup_ns)
-        json_object_set_new(manifest, "startup_ns", json_integer(run->startup_ns));
-    if (run->shutdown_ns)
-        json_object_set_new(manifest, "shutdown_ns", json_integer(run->shutdown_ns));
-    if (run->peak_memory_bytes)
-        json_object_set_new(manifest, "peak_memory_bytes", json_count(run->peak_memory_bytes));
-    if (run->gpu_memory_bytes)
-        json_object_set_new(manifest, "gpu_memory_bytes", json_count(run->gpu_memory_bytes));
+#define PUT(member, ...)                                                                           \
+    if (run->member)                                                                               \
+        json_object_set_new(manifest, #member, json_integer(run->member));
+    RUN_FIGURES(NO_FIGURE, PUT)
+#undef PUT
 
     put_times(writer, manifest, "frame_ns", run->frame_ns, run->frame_count);
     put_times(writer, manifest, "cpu_ns", run->cpu_ns, run->frame_count);
@@ -115,6 +124,8 @@ static json_t *put_run(struct writer *writer, const struct run *run)
         profile_fields(codec_object((struct codec){ .json = manifest }, "profile"), run->profile);
     if (run->log_count)
         json_object_set_new(manifest, "logs", put_logs(run));
+    if (run->section_count)
+        json_object_set_new(manifest, "sections", put_sections(run));
     return manifest;
 }
 

@@ -5,6 +5,7 @@
 #define CORE_RUN_RUN_H
 
 #include "core/base/arena.h"
+#include "core/run/figures.h"
 
 #define RUN_MAX_FRAMES 1000000
 #define RUN_MAX_BLOCKS 65536
@@ -13,6 +14,7 @@
 #define RUN_MAX_MANIFEST_BYTES ((size_t)32 << 20)
 #define RUN_MAX_DEPTH 256
 #define RUN_MAX_NAME_BYTES 4096
+#define RUN_MAX_SECTIONS 100 /* marks, of sections and loadings together */
 #define RUN_MAX_NOTES 1000
 #define RUN_MAX_LOGS 10000
 #define RUN_MAX_LOG_BYTES 1024
@@ -144,8 +146,18 @@ struct turn_plan {
     size_t first, frames;
 };
 
+/* The frames from `first_frame` up to the next one's; or a loading, which is a part of that frame
+ * or comes after the last. sections.h has more. */
+struct run_section {
+    const char *name; /* no other of its kind has it */
+    bool is_loading;
+    size_t first_frame;
+    int64_t ns; /* that a loading took */
+};
+
 struct run {
     size_t frame_count;
+    size_t first_frame; /* in the run that this is a section of */
     const int64_t *frame_ns;
 
     /* More about each frame. Any of these may be NULL. */
@@ -154,12 +166,13 @@ struct run {
     const int64_t *delay_ns;    /* how long that thread was ready to run, and had no core */
     const int64_t *checksums;   /* 32 bits of the output's checksum so far */
 
-    int64_t startup_ns;       /* from the launch to the end of the first frame */
-    int64_t shutdown_ns;      /* from the end of the last frame to the exit */
-    size_t peak_memory_bytes; /* resident */
-    size_t gpu_memory_bytes;  /* the most that the program had allocated */
-    struct profile *profile;  /* NULL unless the run was sampled */
+#define MEMBER(member, ...) int64_t member;
+    RUN_FIGURES(NO_FIGURE, MEMBER)
+#undef MEMBER
+    struct profile *profile; /* NULL unless the run was sampled */
 
+    struct run_section *sections; /* in order; with any, every frame is in one */
+    size_t section_count;
     struct block *blocks; /* ordered by block_order */
     size_t block_count;
     struct counter *counters; /* ordered by name */

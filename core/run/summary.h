@@ -1,18 +1,24 @@
-/* What repeated runs come to once warmup and the ends of turns are set apart. Summaries outlive raw
- * block data. */
+/* What repeated runs come to once warmup, loadings and the ends of turns are set apart. Summaries
+ * outlive raw block data. */
 #ifndef CORE_RUN_SUMMARY_H
 #define CORE_RUN_SUMMARY_H
 
 #include "core/base/codec.h"
 #include "core/base/error.h"
-#include "core/run/turns.h"
+#include "core/run/range.h"
 
-#define WARMUP_AUTO SIZE_MAX
-
-/* The database keeps `values` as an array, so new figures go at the end. */
-#define FIGURE_COUNT 13
+enum {
+    OF_FRAME_TIMES = 7, /* the last of those figures; figures.h has the others */
+#define PLACE(name, ...) PLACE_OF_##name,
+#define RECORDED_PLACE(member, name, ...) PLACE(name, )
+    RUN_FIGURES(PLACE, RECORDED_PLACE)
+#undef RECORDED_PLACE
+#undef PLACE
+    FIGURE_COUNT
+};
 extern const char *const figure_names[FIGURE_COUNT];
 
+/* The database keeps `values` as an array, so their order never changes. */
 struct frame_figures {
     union {
         struct {
@@ -21,10 +27,11 @@ struct frame_figures {
                 slowest_1pct_ms; /* the mean of the slowest 1% of frames: the "1% low" as a time */
             double hitch_pct;    /* the share of frames that are hitches */
             double warmup_ms;    /* all the warmup frames together */
-            double cpu_ms;       /* the whole process's, per frame; NaN if unknown */
-            double peak_memory_mib;         /* resident, over the whole run; likewise */
-            double startup_ms, shutdown_ms; /* as in struct run; likewise */
-            double gpu_memory_mib;          /* likewise */
+#define MEMBER(name, ...) double name; /* NaN if unknown */
+#define RECORDED_MEMBER(member, name, ...) double name;
+            RUN_FIGURES(MEMBER, RECORDED_MEMBER)
+#undef RECORDED_MEMBER
+#undef MEMBER
         };
         double values[FIGURE_COUNT];
     };
@@ -32,6 +39,15 @@ struct frame_figures {
 
 /* A field's place in `values`. */
 #define FIGURE(field) (offsetof(struct frame_figures, field) / sizeof(double))
+
+/* The rows of figures.h, by their place. Other places have no label. */
+extern const struct figure_terms {
+    const char *label, *meaning;
+    bool is_of_run; /* it is measured once a run, and so is unknown for a section */
+} figure_terms[FIGURE_COUNT];
+
+/* Its unit is MiB, and not a time or a share of frames. */
+bool figure_is_memory(size_t figure);
 
 /* What is kept of each block. Storage and the API go by this list, under these names. */
 enum block_measure {
@@ -79,6 +95,17 @@ struct counter_summary {
     double *values[COUNTER_MEASURE_COUNT]; /* one for each run; NaN without any reading */
 };
 
+struct section_summary {
+    const char *name;
+    size_t frames, warmup_frames;      /* in the first run; the former are the measured ones */
+    struct frame_figures *runs, frame; /* as in a summary, but for those of a whole run */
+};
+
+struct loading_summary {
+    const char *name;
+    double *ms; /* one for each run; NaN if the run lacks it */
+};
+
 struct summary {
     size_t run_count;
     size_t warmup_frames;
@@ -88,6 +115,10 @@ struct summary {
     size_t block_count;
     struct counter_summary *counters; /* ordered by name */
     size_t counter_count;
+    struct section_summary *sections; /* those of the range */
+    size_t section_count;
+    struct loading_summary *loadings; /* those of the first run */
+    size_t loading_count;
     bool
         is_partial; /* the runs together have more of either than one run may; the first are kept */
 };
@@ -102,11 +133,9 @@ MUST_USE bool summary_of_range(struct arena *arena, const struct run *runs, size
                                struct frame_range range, struct summary *summary,
                                struct error *err);
 
-/* The one cut that suits all these runs of a program. */
-size_t summary_detect_warmup(const struct run *runs, size_t run_count);
-
-/* The frame times of a run in milliseconds, warmup included. */
-double *run_frames_ms(struct arena *arena, const struct run *run);
+/* NULL if the summary has none of that name. */
+const struct section_summary *summary_find_section(const struct summary *summary, const char *name);
+const struct loading_summary *summary_find_loading(const struct summary *summary, const char *name);
 
 /* The mean of one of a run's times over the frames that count; NaN if it has no such times. */
 double run_counted_mean_ms(const struct run *run, const int64_t *times_ns,

@@ -2,6 +2,7 @@
 #ifndef PROBE_SOURCE_MARKS_H
 #define PROBE_SOURCE_MARKS_H
 
+#include "gauges.h"
 #include "recording.h"
 
 /* All under one lock, so that the record precedes every record of the next frame. */
@@ -106,7 +107,7 @@ static bool frame_await_gpu(struct thread *thread)
         return true;
     leave(thread);
     struct os_guard guard = os_guard_begin();
-    frame_ending(LOAD(turns.ending));
+    frame_ending(fg_own_in_lockstep());
     os_guard_end(guard);
     return enter() != NULL;
 }
@@ -120,10 +121,24 @@ static void process_end_at_last_frame(void)
     os_exit(); /* the program's own clean-up expects its threads to have finished */
 }
 
+/* No frame ends. The stream is written all the same, so that it shows a loading that never does. */
+static void loading_frame_end_and_leave(struct thread *thread)
+{
+    thread->role = probe.main_role;
+    leaks_close(thread);
+    thread->marker_ended = false;
+    queue_drain();
+    leave(thread);
+}
+
 COLD void frame_end_and_leave(struct thread *thread)
 {
     if (!frame_await_gpu(thread))
         return;
+    if (LOAD(sections.loading)) {
+        loading_frame_end_and_leave(thread);
+        return;
+    }
     struct mark mark = mark_begin(thread);
     struct os_guard guard = os_guard_begin();
     thread->role = probe.main_role;
@@ -132,6 +147,7 @@ COLD void frame_end_and_leave(struct thread *thread)
     if (strcmp(probe.marker, HOOK_MARKER) == 0)
         program_charge(thread);
     report_modules(false);
+    gauges_hand_over(thread);
     frame_mark(thread);
     thread_catch_up(thread);
     queue_drain();
@@ -145,13 +161,14 @@ COLD void frame_end_and_leave(struct thread *thread)
     turns_count_frame();
 }
 
-static void own_frame_named(const char *name)
+static void fg_own_frame_named(const char *name)
 {
     struct thread *thread = enter();
     if (thread && strcmp(name ? name : "", probe.marker) == 0)
         frame_end_and_leave(thread);
     else if (thread)
         leave(thread);
+    NO_TAIL_CALL();
 }
 
 HOT void leave_after_end(struct thread *thread)
@@ -160,6 +177,7 @@ HOT void leave_after_end(struct thread *thread)
         frame_end_and_leave(thread);
     else
         leave(thread);
+    NO_TAIL_CALL();
 }
 
 #endif

@@ -17,8 +17,9 @@ void cli_gate_option(struct cli *cli, const char **gate);
 void cli_allow_option(struct cli *cli, struct acceptance *accepted);
 void cli_add_allowances(struct acceptance *accepted, const struct acceptance *given);
 
-/* --threshold, --warmup, --budget, --stall-floor, --gate and --allow, for a policy that holds its
- * defaults; and --strict, which sets cli->strict; and the reports' options, for cli_print_result.
+/* --threshold, --warmup, --cooldown, --budget, --stall-floor, --gate and --allow, for a policy that
+ * holds its defaults; and --strict, which sets cli->strict; and the reports' options, for
+ * cli_print_result.
  */
 void cli_policy_options(struct cli *cli, struct policy *policy);
 
@@ -31,7 +32,7 @@ void cli_build_options(struct cli *cli, struct build_options *build);
 /* --machine. */
 void cli_machine_option(struct cli *cli, const char **name);
 
-/* --stream and --frame-marker. */
+/* --stream, --frame-marker and --frame-column. */
 void cli_import_options(struct cli *cli, struct import_options *import);
 
 /* `*explain` is an enum ab_explain, and keeps its value unless the option is given. */

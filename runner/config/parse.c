@@ -84,6 +84,7 @@ static void add_inherited_keys(struct arena *arena, struct keys *keys, struct dr
     const struct key table[] = {
         { "runs", .count = &benchmark->runs, .min = 1, .max = SUBMISSION_MAX_RUNS },
         { "warmup", .count = &policy->warmup, .max = RUN_MAX_FRAMES, .automatic = true },
+        { "cooldown", .count = &policy->cooldown, .max = RUN_MAX_FRAMES },
         { "timeout", .seconds = &benchmark->timeout_s },
         { "accept_exit", .node = &draft->accept_exit },
         { "threshold", .percent = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT,
@@ -114,6 +115,8 @@ static void add_benchmark_keys(struct arena *arena, struct keys *keys, struct dr
         { "frames", .count = &benchmark->frames, .min = 1, .max = RUN_MAX_FRAMES },
         { "stream", .text = &benchmark->import.stream },
         { "frame_marker", .text = &benchmark->import.frame_marker },
+        { "section_marker", .text = &benchmark->import.section_marker },
+        { "loading_marker", .text = &benchmark->import.loading_marker },
         { "variants", .node = &draft->variants },
     };
     keys_add(arena, keys, table, COUNT(table));

@@ -41,6 +41,8 @@ static void instruct_probe(struct measurement *measurement, struct launch *launc
     if (workload->machine.cpu_quota > 0) /* which can hold a run back on a quiet machine too */
         inject_variable(arena, launch, "FRAMEGATE_DELAYS", "1");
     inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER", workload->import.frame_marker);
+    inject_variable(arena, launch, "FRAMEGATE_SECTION_MARKER", workload->import.section_marker);
+    inject_variable(arena, launch, "FRAMEGATE_LOADING_MARKER", workload->import.loading_marker);
 }
 
 bool measure_launch(struct measurement *measurement, const char *variable, struct error *err)
@@ -250,7 +252,7 @@ static void label(struct arena *arena, const struct measurement *measurement,
      */
     if (!run->peak_memory_bytes && outcome->peak_is_exact &&
         !is_from_device(&measurement->workload.machine, run))
-        run->peak_memory_bytes = outcome->peak_memory_bytes;
+        run->peak_memory_bytes = (int64_t)outcome->peak_memory_bytes;
     const char *folder = measurement->workload.launch.folder;
     for (struct block *block = run->blocks; folder && block < run->blocks + run->block_count;
          block++)
