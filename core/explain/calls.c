@@ -36,18 +36,19 @@ static size_t enter(struct tree *tree, size_t parent, const char *name, double m
     return index + 1;
 }
 
-static void add_charge(struct tree *tree, const struct charge *charge, enum function_status status,
-                       double ms)
+static void add_charge(struct tree *tree, const struct charge *charge,
+                       const struct tallied_function *function, double ms)
 {
     size_t number = enter(tree, 0, charge->stack->thread, ms), depth = 0;
     while (depth < charge->depth && !charge_place(charge, depth)->is_own)
         depth++; /* past the system's code that starts a thread */
-    for (; depth <= charge->depth; depth++)
-        number = enter(tree, number, charge_place(charge, depth)->function, ms);
+    for (; depth < charge->depth; depth++)
+        number = enter(tree, number, place_name(charge_place(charge, depth)), ms);
+    number = enter(tree, number, function->name, ms);
 
     struct call_node *call = &tree->nodes[number - 1].call;
     *(charge->side == SIDE_HEAD ? &call->head_ms : &call->base_ms) += ms;
-    call->status = status;
+    call->status = function->status;
 }
 
 static size_t count_above(const struct tree *tree, double least_ms)
@@ -93,7 +94,7 @@ void explain_calls(const struct tally *tally, struct explanation *explanation)
         for (size_t each = 0; each < function->charge_count; each++) {
             const struct charge *charge = &function->charges[each];
             double ms = fabs(charge_change_ms(tally, charge));
-            add_charge(&tree, charge, function->status, ms);
+            add_charge(&tree, charge, function, ms);
             all_ms += ms;
         }
     }

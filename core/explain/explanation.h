@@ -11,19 +11,25 @@ struct hunk {
     size_t base_start, base_count, head_start, head_count;
 };
 
-/* How a source file differs between the sides. */
+/* How the code in a source file differs between the sides. Comments and spaces do not count. */
 struct file_edits {
     const char *file; /* as head's profiles name it */
     struct hunk *hunks;
     size_t hunk_count;
+    size_t *lines; /* of head, that were edited; where code was only removed, the one before */
+    size_t line_count;
 };
+
+/* In a profile, a lambda has this name, followed by " at line N" where that is known. */
+#define LAMBDA_NAME "lambda"
 
 struct explain_input {
     const struct run *base, *head; /* paired, and each with a profile */
     size_t pairs;
     const struct file_edits *files; /* those of which both versions could be read */
     size_t file_count;
-    double least_ms; /* a smaller change in a function is not worth naming */
+    double least_ms;       /* a smaller change in a function is not worth naming */
+    bool inlining_differs; /* the sides are the same code, built in other ways */
 };
 
 enum function_status {
@@ -42,6 +48,7 @@ struct source_line {
 /* Times are CPU time in a frame, with that of the libraries that the function calls. */
 struct function_change {
     const char *name, *file;
+    const char *includes;       /* the costliest function that counts as part of it; or NULL */
     const char *thread, *block; /* where most of the change is */
     bool wait;                  /* that block is one */
     enum function_status status;

@@ -17,7 +17,6 @@
 
 #define RISK 0.05          /* that any interval misses */
 #define EXPECTED_FREEDOM 6 /* the expectation counts as much as this many more pairs */
-#define FEWEST_SAMPLES 20  /* of a function that is judged */
 #define MAX_CLEAR 30       /* functions that are listed, in each direction */
 #define MAX_UNCLEAR 5
 
@@ -25,52 +24,6 @@ struct difference {
     double base_ms, head_ms, samples;
     double variance, counting_variance; /* of one pair's */
 };
-
-/* Adds the names that one side gives to functions in several files. */
-static void find_shared_names(struct tally *tally, const struct run *runs)
-{
-    struct table names = { 0 };
-    const char **files = NULL;
-    size_t count = 0;
-    for (const struct run *run = runs; run < runs + tally->input->pairs; run++) {
-        for (size_t i = 0; i < run->profile->place_count; i++) {
-            const struct code_place *place = &run->profile->places[i];
-            struct bytes name = text_bytes(place->function);
-            size_t number = table_intern(tally->arena, &names, name.data, name.size);
-            if (number >= count)
-                *arena_push(tally->arena, files, count) = place_file_name(place);
-            else if (!text_equal(files[number], place_file_name(place)))
-                table_intern(tally->arena, &tally->shared_names, name.data, name.size);
-        }
-    }
-}
-
-/* The file counts only where the name is not enough, so a function can move to another. */
-static struct tallied_function *function_of(struct tally *tally, const struct code_place *place)
-{
-    bool is_shared =
-        table_find(&tally->shared_names, place->function, strlen(place->function), &(size_t){ 0 });
-    struct arena scratch = { 0 };
-    struct bytes key =
-        block_identity(&scratch, place->function, is_shared ? place_file_name(place) : "");
-    size_t number = table_intern(tally->arena, &tally->numbers, key.data, key.size);
-    arena_free(&scratch);
-    if (number == tally->count)
-        *arena_push(tally->arena, tally->functions, tally->count) =
-            (struct tallied_function){ .place = place };
-    return &tally->functions[number];
-}
-
-static void add_run(struct tally *tally, enum side_name side, size_t pair, const struct run *run)
-{
-    for (size_t i = 0; i < run->profile->stack_count; i++) {
-        const struct profile_stack *stack = &run->profile->stacks[i];
-        struct charge charge = { side, pair, run->profile, stack,
-                                 profile_charged_depth(run->profile, stack) };
-        struct tallied_function *function = function_of(tally, charge_place(&charge, charge.depth));
-        *arena_push(tally->arena, function->charges, function->charge_count) = charge;
-    }
-}
 
 static struct difference difference_of(const struct tally *tally,
                                        const struct tallied_function *function)
@@ -150,6 +103,26 @@ static void find_block(const struct tally *tally, const struct tallied_function 
     change->wait = block && block->wait;
 }
 
+/* Of the functions whose time it was charged with; NULL if there are none. */
+static const char *costliest_part(const struct tally *tally,
+                                  const struct tallied_function *function)
+{
+    struct table numbers = { 0 };
+    double *sums = arena_array(tally->arena, double, function->charge_count), most = 0;
+    const char *costliest = NULL;
+    for (size_t i = 0; i < function->charge_count; i++) {
+        const struct charge *charge = &function->charges[i];
+        const char *name = charge_place(charge, charge->own_depth)->function;
+        if (charge->own_depth == charge->depth)
+            continue;
+        double *sum = &sums[table_intern(tally->arena, &numbers, name, strlen(name))];
+        *sum += charge->stack->ms;
+        costliest = *sum > most ? name : costliest;
+        most = fmax(most, *sum);
+    }
+    return costliest;
+}
+
 struct ranked {
     struct function_change change;
     const struct tallied_function *function;
@@ -179,6 +152,7 @@ static void list_functions(const struct tally *tally, struct ranked *all,
                                                 : earlier >= MAX_UNCLEAR || change->change_ms <= 0)
             continue;
         find_block(tally, all[i].function, change);
+        change->includes = costliest_part(tally, all[i].function);
         explain_lines(tally, all[i].function, change);
         *arena_push(tally->arena, explanation->functions, explanation->function_count) = *change;
     }
@@ -186,14 +160,8 @@ static void list_functions(const struct tally *tally, struct ranked *all,
 
 struct explanation explanation_make(struct arena *arena, const struct explain_input *input)
 {
-    struct tally tally = { arena, .input = input };
+    struct tally tally = tally_make(arena, input);
     struct explanation explanation = { input->head->profile->clock, .pairs = input->pairs };
-    find_shared_names(&tally, input->base);
-    find_shared_names(&tally, input->head);
-    for (size_t pair = 0; pair < input->pairs; pair++)
-        add_run(&tally, SIDE_HEAD, pair, &input->head[pair]);
-    for (size_t pair = 0; pair < input->pairs; pair++)
-        add_run(&tally, SIDE_BASE, pair, &input->base[pair]);
 
     struct difference *differences = arena_array(arena, struct difference, tally.count);
     for (size_t i = 0; i < tally.count; i++) {
@@ -209,7 +177,7 @@ struct explanation explanation_make(struct arena *arena, const struct explain_in
     for (size_t i = 0; i < tally.count; i++) {
         struct tallied_function *function = &tally.functions[i];
         all[i] = (struct ranked){ judge(input, differences[i], excess, critical_t), function };
-        all[i].change.name = function->place->function;
+        all[i].change.name = function->name;
         all[i].change.file = function->place->file;
         function->status = all[i].change.status;
     }

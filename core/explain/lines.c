@@ -49,7 +49,7 @@ static const struct file_edits *edits_of(const struct explain_input *input, cons
     return NULL;
 }
 
-static size_t line_in_head(const struct file_edits *edits, size_t line)
+size_t line_in_head(const struct file_edits *edits, size_t line)
 {
     size_t moved = line;
     for (size_t i = 0; i < edits->hunk_count; i++) {
@@ -123,17 +123,14 @@ static void list_rises(struct arena *arena, struct line_times changes,
     }
 }
 
-/* The edited line from `first` to `last` that is nearest to `near`; 0 if there is none. Where lines
- * were only removed, it is the one before them. */
+/* The edited line from `first` to `last` that is nearest to `near`; 0 if there is none. */
 static size_t edited_line(const struct file_edits *edits, size_t first, size_t last, size_t near)
 {
     size_t best = 0;
-    for (size_t i = 0; edits && i < edits->hunk_count; i++) {
-        const struct hunk *hunk = &edits->hunks[i];
-        size_t from = MAX(hunk->head_start, first);
-        size_t to = MIN(hunk->head_start + MAX(hunk->head_count, 1) - 1, last);
-        size_t line = MIN(MAX(near, from), to);
-        if (from <= to && (!best || labs((long)(line - near)) < labs((long)(best - near))))
+    for (size_t i = 0; edits && i < edits->line_count; i++) {
+        size_t line = edits->lines[i];
+        if (line >= first && line <= last &&
+            (!best || labs((long)(line - near)) < labs((long)(best - near))))
             best = line;
     }
     return best;

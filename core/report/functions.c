@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define MAX_NAME_LENGTH 40
-#define MAX_NOTE_LENGTH 600
+#define MAX_NOTE_LENGTH 800
 
 const char *report_line_text(struct arena *arena, struct source_line line)
 {
@@ -31,6 +31,10 @@ static const char *remark_on(struct arena *arena, const struct function_change *
             text_tail(arena, report_line_text(arena, function->edit), MAX_NAME_LENGTH));
     if (function->edit.line)
         return arena_printf(arena, "edited at line %zu", function->edit.line);
+    if (function->includes)
+        return arena_printf(
+            arena, "includes %s",
+            text_head(arena, text_printable(arena, function->includes), MAX_NAME_LENGTH));
     return function->wait ? "waiting" : "";
 }
 

@@ -19,9 +19,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -46,6 +48,8 @@ static __thread __attribute__((tls_model("initial-exec"))) struct {
     uint64_t resumed_ns; /* the CPU time at which the handler last returned */
     uintptr_t stack_low, stack_high;
     void *event, *signal_stack;
+    bool awaits_first;     /* the event is the one that gives only the first sample */
+    stack_t program_stack; /* the signal stack that the program believes it has */
     timer_t timer;
     bool has_timer;
     struct thread_locator locator;
@@ -145,6 +149,31 @@ static uint64_t thread_cpu_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* The mapping keeps the event alive once its descriptor is closed. NULL on failure. */
+static void *event_new(uint64_t ns, bool once)
+{
+    struct perf_event_attr wanted = {
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof wanted,
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .sample_period = ns,
+        .disabled = true,
+        .exclude_kernel = true,
+        .exclude_hv = true,
+    };
+    int event = (int)syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (event < 0)
+        return NULL;
+    struct f_owner_ex owner = { F_OWNER_TID, (pid_t)syscall(SYS_gettid) };
+    void *page = MAP_FAILED;
+    if (fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETSIG, SAMPLE_SIGNAL) == 0 &&
+        fcntl(event, F_SETFL, O_ASYNC) == 0)
+        page = mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, event, 0);
+    ioctl(event, once ? PERF_EVENT_IOC_REFRESH : PERF_EVENT_IOC_ENABLE, once);
+    close(event);
+    return page == MAP_FAILED ? NULL : page;
+}
+
 /* This handler's own time is part of the period, and is not the program's. The program may end at
  * any moment, so its libraries are listed early and often. */
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -156,10 +185,17 @@ static void on_signal(int number, siginfo_t *info, void *context)
     int error = errno;
     uint64_t periods = 1 + (info->si_code == SI_TIMER ? (uint64_t)info->si_overrun : 0);
     uint64_t most_ns = periods * (uint64_t)period_ns, ran_ns = thread_cpu_ns() - self.resumed_ns;
-    write_sample(((ucontext_t *)context)->uc_mcontext.gregs, ran_ns < most_ns ? ran_ns : most_ns);
+    bool is_first = self.awaits_first;
+    self.awaits_first = false;
+    if (is_first)
+        munmap(self.event, PAGE_BYTES);
+    write_sample(((ucontext_t *)context)->uc_mcontext.gregs,
+                 ran_ns < most_ns && !is_first ? ran_ns : most_ns);
     uint64_t count = __atomic_add_fetch(&taken, 1, __ATOMIC_RELAXED);
     if (count % SAMPLES_BETWEEN_MAPS == 0 || (count & (count - 1)) == 0)
         write_maps();
+    if (is_first)
+        self.event = event_new((uint64_t)period_ns, false);
     self.resumed_ns = thread_cpu_ns();
     errno = error;
 }
@@ -167,27 +203,14 @@ static void on_signal(int number, siginfo_t *info, void *context)
 /* ---- Threads ----------------------------------------------------------------------------------
  */
 
-/* The mapping keeps the event alive once its descriptor is closed. */
+/* A thread that lives for less than a period would never be sampled. So the first samples of all
+ * threads are spread evenly over a period, by the golden ratio, and each stands for a whole one. */
 static bool start_event(void)
 {
-    struct perf_event_attr wanted = {
-        .type = PERF_TYPE_SOFTWARE,
-        .size = sizeof wanted,
-        .config = PERF_COUNT_SW_TASK_CLOCK,
-        .sample_period = (uint64_t)period_ns,
-        .exclude_kernel = true,
-        .exclude_hv = true,
-    };
-    int event = (int)syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    if (event < 0)
-        return false;
-    struct f_owner_ex owner = { F_OWNER_TID, (pid_t)syscall(SYS_gettid) };
-    void *page = MAP_FAILED;
-    if (fcntl(event, F_SETOWN_EX, &owner) == 0 && fcntl(event, F_SETSIG, SAMPLE_SIGNAL) == 0 &&
-        fcntl(event, F_SETFL, O_ASYNC) == 0)
-        page = mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, event, 0);
-    close(event);
-    self.event = page == MAP_FAILED ? NULL : page;
+    static uint32_t turn;
+    uint64_t share = __atomic_add_fetch(&turn, 0x9e3779b9, __ATOMIC_RELAXED);
+    self.event = event_new(1 + (share * (uint64_t)period_ns >> 32), true);
+    self.awaits_first = self.event != NULL;
     return self.event;
 }
 
@@ -217,47 +240,97 @@ static void find_stack(void)
     pthread_attr_destroy(&attributes);
 }
 
-/* The handler has a stack of its own, since a fiber's may be small. */
-static void start_thread(void)
+static sigset_t mask_samples(int how)
 {
-    find_stack();
-    self.signal_stack = malloc(SIGNAL_STACK_BYTES);
-    if (self.signal_stack)
-        sigaltstack(&(stack_t){ .ss_sp = self.signal_stack, .ss_size = SIGNAL_STACK_BYTES }, NULL);
-    pthread_setspecific(exit_key, &self);
-
-    sigset_t ours;
+    sigset_t ours, before;
     sigemptyset(&ours);
+    sigemptyset(&before);
     sigaddset(&ours, SAMPLE_SIGNAL);
-    pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
-    if (!start_event())
-        start_timer();
+    syscall(SYS_rt_sigprocmask, how, &ours, &before, _NSIG / 8);
+    return before;
 }
 
+static bool is_large_enough(const stack_t *stack)
+{
+    return !(stack->ss_flags & SS_DISABLE) && stack->ss_size >= SIGNAL_STACK_BYTES;
+}
+
+/* The handler needs a signal stack, since a fiber's stack may be small. One that the program gives
+ * may be too small as well, and ours then serves for both. */
+static void choose_signal_stack(void)
+{
+    const stack_t ours = { .ss_sp = self.signal_stack, .ss_size = SIGNAL_STACK_BYTES };
+    syscall(SYS_sigaltstack, NULL, &self.program_stack);
+    if (!is_large_enough(&self.program_stack))
+        syscall(SYS_sigaltstack, &ours, NULL);
+}
+
+static void start_thread(void)
+{
+    self.signal_stack = malloc(SIGNAL_STACK_BYTES);
+    if (!self.signal_stack)
+        return;
+    mask_samples(SIG_BLOCK);
+    find_stack();
+    choose_signal_stack();
+    pthread_setspecific(exit_key, &self);
+    if (!start_event())
+        start_timer();
+    mask_samples(SIG_UNBLOCK);
+}
+
+/* The signal stays blocked, since one may still be on its way. */
 static void stop_thread(void *unused)
 {
     (void)unused;
     if (!file)
         return;
+    mask_samples(SIG_BLOCK);
     if (self.event)
         munmap(self.event, PAGE_BYTES);
     if (self.has_timer)
         timer_delete(self.timer);
-    sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, NULL);
-    free(self.signal_stack);
+    self.event = NULL;
+    self.awaits_first = false;
+    if (syscall(SYS_sigaltstack, &self.program_stack, NULL) == 0)
+        free(self.signal_stack);
+    self.signal_stack = NULL;
 }
 
+/* It has one of the two functions. */
 struct thread_start {
     void *(*run)(void *);
+    int (*run_c11)(void *);
     void *argument;
 };
 
-static void *run_sampled(void *allocated)
+/* NULL if the thread is not to be sampled. */
+static struct thread_start *thread_start_new(struct thread_start start)
 {
-    struct thread_start start = *(struct thread_start *)allocated;
-    free(allocated);
+    struct thread_start *kept = file ? malloc(sizeof *kept) : NULL;
+    if (kept)
+        *kept = start;
+    return kept;
+}
+
+static struct thread_start thread_started(void *kept)
+{
+    struct thread_start start = *(struct thread_start *)kept;
+    free(kept);
     start_thread();
+    return start;
+}
+
+static void *run_sampled(void *kept)
+{
+    struct thread_start start = thread_started(kept);
     return start.run(start.argument);
+}
+
+static int run_sampled_c11(void *kept)
+{
+    struct thread_start start = thread_started(kept);
+    return start.run_c11(start.argument);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved */
@@ -265,14 +338,46 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*run)(void *), void *argument)
 {
     __typeof__(pthread_create) *real = dlsym(RTLD_NEXT, "pthread_create");
-    struct thread_start *start = file ? malloc(sizeof *start) : NULL;
+    struct thread_start *start = thread_start_new((struct thread_start){ run, NULL, argument });
     if (!start)
         return real(thread, attributes, run, argument);
-    *start = (struct thread_start){ run, argument };
     int error = real(thread, attributes, run_sampled, start);
     if (error)
         free(start);
     return error;
+}
+
+/* Inside libc it does not go through the function above. */
+EXPORTED int thrd_create(thrd_t *thread, thrd_start_t run, void *argument)
+{
+    __typeof__(thrd_create) *real = dlsym(RTLD_NEXT, "thrd_create");
+    struct thread_start *start = thread_start_new((struct thread_start){ NULL, run, argument });
+    if (!start)
+        return real(thread, run, argument);
+    int result = real(thread, run_sampled_c11, start);
+    if (result != thrd_success)
+        free(start);
+    return result;
+}
+
+/* The kernel checks the program's stack, while no sample can arrive on it. */
+EXPORTED int sigaltstack(const stack_t *wanted, stack_t *before)
+{
+    if (!file || !self.signal_stack)
+        return (int)syscall(SYS_sigaltstack, wanted, before);
+    sigset_t mask = mask_samples(SIG_BLOCK);
+    stack_t real, believed = self.program_stack;
+    int result = (int)syscall(SYS_sigaltstack, wanted, &real), error = errno;
+    if (result == 0 && wanted)
+        choose_signal_stack();
+    if (result == 0 && before) {
+        *before = believed;
+        before->ss_flags |= believed.ss_flags & SS_DISABLE ? 0 : real.ss_flags & SS_ONSTACK;
+    }
+    if (!sigismember(&mask, SAMPLE_SIGNAL))
+        mask_samples(SIG_UNBLOCK);
+    errno = error;
+    return result;
 }
 
 /* Workers often block every signal. */

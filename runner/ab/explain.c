@@ -39,6 +39,7 @@ struct sampled_pairs {
     struct run base[MOST_PAIRS], head[MOST_PAIRS];
     size_t count;
     struct source_edits edits;
+    struct edited_files edited;
 };
 
 static const struct ab_side *side_named(const struct ab_request *request, enum side_name side)
@@ -93,6 +94,24 @@ static bool add_pair(struct sampled_pairs *pairs, struct error *err)
     return true;
 }
 
+/* Only the variants in a table of builds are both exhaustively measured and explained. */
+static bool compares_variants(const struct ab_request *request)
+{
+    return request->exhaustive;
+}
+
+static bool is_built_differently(const struct sampled_pairs *pairs)
+{
+    for (size_t i = 0; i < pairs->edits.count; i++)
+        if (pairs->edits.files[i].line_count > 0)
+            return false;
+    const struct caveats *caveats = &pairs->comparison->caveats;
+    for (size_t i = 0; i < caveats->count; i++)
+        if (caveat_of(&caveats->items[i]) == CAVEAT_TOOLCHAIN_CHANGED)
+            return true;
+    return compares_variants(pairs->request);
+}
+
 static struct explanation judge(struct arena *arena, struct sampled_pairs *pairs)
 {
     const struct comparison *comparison = pairs->comparison;
@@ -104,6 +123,7 @@ static struct explanation judge(struct arena *arena, struct sampled_pairs *pairs
         .file_count = pairs->edits.count,
         .least_ms =
             LEAST_SHARE_OF_THRESHOLD * comparison->threshold_pct / 100 * comparison->frame.base_ms,
+        .inlining_differs = is_built_differently(pairs),
     };
     return explanation_make(arena, &input);
 }
@@ -166,10 +186,53 @@ static bool only_waits_more(const struct comparison *comparison)
                                 (frame->head_ms - frame->base_ms) / 2;
 }
 
-static const char *note_on(struct arena *arena, const struct explanation *explanation)
+/* In percent of the CPU time of the verdict's runs, which the sampler did not slow. */
+static double sampled_pct(const struct run *runs, size_t count, double cpu_ms)
 {
+    double ms = 0;
+    for (const struct run *run = runs; run < runs + count; run++)
+        for (size_t i = 0; i < run->profile->stack_count; i++)
+            ms += run->profile->stacks[i].ms / (double)count;
+    return fmin(100 * ms / cpu_ms, 100);
+}
+
+/* For a regression that no function holds half of. */
+static void add_clues(const struct sampled_pairs *pairs, struct words *notes)
+{
+    struct arena *arena = pairs->arena;
+    double base_mib = (double)pairs->outcome->base_solo->peak_memory_bytes / (1 << 20);
+    double head_mib = (double)pairs->outcome->head_solo->peak_memory_bytes / (1 << 20);
+    if (base_mib > 0 && head_mib > 0)
+        words_add(arena, notes,
+                  arena_printf(arena, "Peak memory is %.0f MiB in base and %.0f MiB in head.",
+                               base_mib, head_mib));
+
+    double base_ms = pairs->comparison->base.frame.cpu_ms;
+    double head_ms = pairs->comparison->head.frame.cpu_ms;
+    if (base_ms > 0 && head_ms > 0)
+        words_add(arena, notes,
+                  arena_printf(arena,
+                               "About %.0f%% of base's CPU time and %.0f%% of head's was not "
+                               "sampled, such as time in the kernel.",
+                               100 - sampled_pct(pairs->base, pairs->count, base_ms),
+                               100 - sampled_pct(pairs->head, pairs->count, head_ms)));
+}
+
+static const char *note_on(const struct sampled_pairs *pairs, const struct explanation *explanation)
+{
+    struct arena *arena = pairs->arena;
     struct words notes = { 0 };
     const struct function_change *suspect = explanation_suspect(explanation);
+    const struct frame_change *frame = &pairs->comparison->frame;
+    if (pairs->comparison->decision.verdict == VERDICT_REGRESSION &&
+        !compares_variants(pairs->request)) {
+        if (pairs->edited.has_source && !(suspect && suspect->edit.line))
+            words_add(
+                arena, &notes,
+                arena_printf(arena, "Head edits %s.", edited_files_text(arena, &pairs->edited)));
+        if (!suspect || suspect->high_ms < (frame->head_ms - frame->base_ms) / 2)
+            add_clues(pairs, &notes);
+    }
     if (suspect && !suspect->file)
         words_add(arena, &notes,
                   "For lines, build with -g or /Zi, and keep the debug information.");
@@ -216,35 +279,50 @@ static struct explanation explain(struct sampled_pairs *pairs, double limit_s)
                                  (int)strcspn(why.message, "\n"), why.message),
         };
     struct explanation explanation = judge(arena, pairs);
-    explanation.note = note_on(arena, &explanation);
+    explanation.note = note_on(pairs, &explanation);
     return explanation;
 }
 
-void ab_explain(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome)
+static void add_explanation(struct sampled_pairs *pairs, struct ab_outcome *outcome)
 {
-    struct comparison *comparison = &outcome->comparison;
+    const struct ab_request *request = pairs->request;
     struct error why;
     bool is_auto = request->explain == AB_EXPLAIN_AUTO;
     bool is_possible =
         code_check_system(&why) && (!request->head.workloads->capture ||
                                     fail(&why, ERR_USAGE, "sampling needs the probe or a hook"));
-    if (request->explain == AB_EXPLAIN_NEVER || !comparison->compared ||
-        (is_auto && (!is_possible || comparison->decision.verdict != VERDICT_REGRESSION ||
-                     !time_rose(comparison))))
+    if (is_auto && !is_possible)
         return;
 
     struct explanation explanation = { 0 };
-    struct sampled_pairs *pairs = arena_new(arena, struct sampled_pairs);
-    *pairs =
-        (struct sampled_pairs){ arena, request, comparison, outcome, .started = clock_seconds() };
     bool is_limited = request->limit_holds_sampling && request->limit_s > 0 && !request->pairs;
     if (!is_possible)
-        explanation.note = arena_printf(arena, "Functions could not be sampled: %s.", why.message);
-    else if (is_auto && only_waits_more(comparison))
+        explanation.note =
+            arena_printf(pairs->arena, "Functions could not be sampled: %s.", why.message);
+    else if (is_auto && only_waits_more(pairs->comparison))
         explanation.note = "Functions were not sampled, since head waits longer and does little "
                            "more work.";
     else
         explanation = explain(pairs, is_limited ? request->limit_s - outcome->elapsed_s : INFINITY);
-    comparison_explain(comparison, explanation);
+    comparison_explain(&outcome->comparison, explanation);
     outcome->sampling_s = clock_seconds() - pairs->started;
+}
+
+void ab_explain(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome)
+{
+    struct comparison *comparison = &outcome->comparison;
+    if (!comparison->compared)
+        return;
+    bool is_slower = comparison->decision.verdict == VERDICT_REGRESSION && time_rose(comparison);
+    bool needs_cause = is_slower && !compares_variants(request);
+    struct sampled_pairs *pairs = arena_new(arena, struct sampled_pairs);
+    *pairs =
+        (struct sampled_pairs){ arena, request, comparison, outcome, .started = clock_seconds() };
+    if (needs_cause)
+        pairs->edited =
+            edits_list(arena, request->head.checkout, request->base.commit, request->head.commit);
+    if (request->explain == AB_EXPLAIN_ALWAYS || (request->explain == AB_EXPLAIN_AUTO && is_slower))
+        add_explanation(pairs, outcome);
+    if (needs_cause)
+        decide_cause(arena, comparison, &pairs->edited);
 }

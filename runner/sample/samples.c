@@ -148,7 +148,8 @@ bool samples_read(struct arena *arena, const char *folder, const char *stream,
     struct profile *profile = run->profile = arena_new(arena, struct profile);
     profile->clock = clock_names[header_of(file)->clock];
     profile->frames = window.end - window.first;
-    struct stacks stacks = { .arena = arena, .profile = profile, .top = sampling->top };
+    struct stacks stacks = { .arena = arena, .profile = profile };
+    stacks.files = (struct source_files){ &stacks.scratch, .top = sampling->top };
     struct raw_reader *reader =
         raw_reader_new(&stacks.scratch, &(struct run){ 0 }, note_frame, &window);
     stacks.reader = reader;

@@ -1,7 +1,7 @@
 #include "runner/sample/stacks.h"
 
 #include "core/base/text.h"
-#include "runner/os/files.h"
+#include "core/explain/explanation.h"
 
 #include <string.h>
 
@@ -23,25 +23,62 @@ static bool is_system_source(const char *file)
     return false;
 }
 
-static void name_file(struct stacks *stacks, struct code_place *place, const char *file)
+/* The probe counts as a library, wherever it was compiled in. */
+static bool is_in_probe(const struct code_frame *frame)
 {
-    struct error ignored;
-    const char *top = stacks->top;
-    const char *whole =
-        top && !file_is_absolute(file) ? file_join(&stacks->scratch, top, file) : file;
-    place->source = file_absolute(stacks->arena, whole, &ignored);
-    const char *inside = top && place->source ? file_within(place->source, top) : NULL;
-    const char *shown = inside && *inside ? inside + 1 : place->source ? place->source : file;
-    place->file = text_clean(stacks->arena, shown, strlen(shown));
+    static const char *const patterns[] = {
+        "*/framegate.c",
+        "*/framegate.h",
+        "*/framegate_*.h",
+        "*/compat/tracy/Tracy*",
+        "*/compat/tracy_exports.c",
+        "*/compat/Remotery.h",
+    };
+    for (size_t i = 0; frame->file && i < COUNT(patterns); i++)
+        if (text_matches(patterns[i], frame->file))
+            return true;
+    return !frame->file && frame->function &&
+           (text_starts_with(frame->function, "fg_") ||
+            text_starts_with(frame->function, "___tracy_"));
+}
+
+/* Compilers leave a lambda's class out of its name, or number it, so that a new lambda would rename
+ * the later ones. */
+static bool is_lambda(const char *name)
+{
+    static const char *const patterns[] = {
+        "operator()",
+        "operator()<*",
+        "*{lambda(*}::operator()",
+        "*{lambda(*}::operator()<*>",
+        "*::$_*::operator()",
+        "$_*::operator()",
+        "*::$_*::operator()<*>",
+        "*<lambda_*>::operator()",
+    };
+    for (size_t i = 0; i < COUNT(patterns); i++)
+        if (text_matches(patterns[i], name))
+            return true;
+    return false;
+}
+
+/* The debug information of gcc does not say where a lambda begins. */
+static void name_lambda(struct stacks *stacks, struct code_place *place, const char *file)
+{
+    if (!place->first_line && file)
+        place->first_line = source_files_lambda(&stacks->files, file, place->line);
+    place->function = place->first_line ? arena_printf(stacks->arena, LAMBDA_NAME " at line %zu",
+                                                       place->first_line)
+                                        : LAMBDA_NAME;
 }
 
 /* The last place takes all that do not fit. */
 static size_t add_place(struct stacks *stacks, const struct mapping *mapping,
-                        const struct code_frame *frame)
+                        const struct code_frame *frame, bool is_inlined)
 {
     struct profile *profile = stacks->profile;
     const char *name = frame->function ? frame->function : mapping->name;
-    const char *key = arena_printf(&stacks->scratch, "%zu %s %s", frame->line,
+    const char *key = arena_printf(&stacks->scratch, "%d %zu %s %s", is_inlined, frame->line,
                                    frame->file ? frame->file : mapping->name, name);
     size_t number = table_intern(&stacks->scratch, &stacks->place_numbers, key, strlen(key));
     if (number != profile->place_count || number == PROFILE_MAX_PLACES)
@@ -59,23 +96,29 @@ static size_t add_place(struct stacks *stacks, const struct mapping *mapping,
         .function = arena_text(stacks->arena, text_head(&stacks->scratch, name, MAX_NAME_LENGTH)),
         .line = frame->line,
         .first_line = frame->first_line,
-        .is_own = mapping->is_own && !is_stub && !is_system_source(frame->file) &&
-                  !is_system_source(frame->declared_in),
+        .is_own = mapping->is_own && !is_stub && !is_in_probe(frame) &&
+                  !is_system_source(frame->file) && !is_system_source(frame->declared_in),
+        .is_inlined = is_inlined,
     };
-    if (frame->file)
-        name_file(stacks, place, frame->file);
+    if (frame->file) {
+        const struct source_file *file = source_files_find(&stacks->files, frame->file);
+        place->file = arena_text(stacks->arena, file->name);
+        place->source = file->path ? arena_text(stacks->arena, file->path) : NULL;
+    }
+    if (place->is_own && is_lambda(name))
+        name_lambda(stacks, place, frame->file);
     return number;
 }
 
 /* A frame's address in memory identifies it, which saves comparing texts. */
 static size_t place_of(struct stacks *stacks, const struct mapping *mapping,
-                       const struct code_frame *frame)
+                       const struct code_frame *frame, bool is_inlined)
 {
     const void *key[] = { mapping, frame };
     size_t known = stacks->frame_numbers.count;
     size_t number = table_intern(&stacks->scratch, &stacks->frame_numbers, key, sizeof key);
     if (number == known) {
-        size_t place = add_place(stacks, mapping, frame);
+        size_t place = add_place(stacks, mapping, frame, is_inlined);
         *arena_push(&stacks->scratch, stacks->frame_places, known) = place;
     }
     return stacks->frame_places[number];
@@ -107,16 +150,29 @@ static size_t unwind(struct stacks *stacks, const struct sample *sample, size_t 
             mapping->code ? code_frames(mapping->code, offset, &count) : &unnamed;
         more = code_unwind(mapping->code, offset, &thread);
         for (size_t i = 0; i < count && depth < MAX_DEPTH; i++)
-            places[MAX_DEPTH - ++depth] = place_of(stacks, mapping, &frames[i]);
+            places[MAX_DEPTH - ++depth] = place_of(stacks, mapping, &frames[i], i + 1 < count);
     }
     return depth;
+}
+
+/* Without debug information, only the probe's entry points can be told by name. What they call is
+ * left out. */
+static size_t cut_at_probe(const struct profile *profile, size_t *places, size_t depth)
+{
+    size_t *outermost = places + MAX_DEPTH - depth, kept = 1;
+    while (kept < depth &&
+           !text_starts_with(profile->places[outermost[kept - 1]].function, "fg_own_"))
+        kept++;
+    memmove(places + MAX_DEPTH - kept, outermost, kept * sizeof *places);
+    return kept;
 }
 
 void stacks_add(struct stacks *stacks, const struct sample *sample, size_t position)
 {
     struct profile *profile = stacks->profile;
     size_t key[MAX_DEPTH + 2];
-    size_t depth = unwind(stacks, sample, position, key), *places = key + MAX_DEPTH - depth;
+    size_t depth = cut_at_probe(profile, key, unwind(stacks, sample, position, key));
+    size_t *places = key + MAX_DEPTH - depth;
     key[MAX_DEPTH] = 2 * (size_t)sample->role + (sample->is_first_thread != 0);
     key[MAX_DEPTH + 1] = sample->path;
 

@@ -6,15 +6,17 @@
 #include "probe/sampler/format.h"
 #include "runner/import/raw_reader.h"
 #include "runner/sample/maps.h"
+#include "runner/sample/source_files.h"
 
-/* Set the first four members, and the rest to zero. Free `scratch` afterwards. */
+/* Set the first three members and prepare `files`, and leave the rest zero. Free `scratch`
+ * afterwards. */
 struct stacks {
     struct arena *arena; /* the profile's */
     struct profile *profile;
-    const char *top;
     const struct raw_reader *reader;
 
     struct arena scratch;
+    struct source_files files;
     struct maps maps;
     struct table frame_numbers, place_numbers, stack_numbers;
     size_t *frame_places;

@@ -95,5 +95,5 @@ ${variant("slow", "-O2 -DSTEPS=1500000")}\n${variant("fast", "-O2 -DSTEPS=1")}\n
     ["builds", "--pairs=4", "--explain=always"],
     { cwd },
   );
-  assert.match(stdout, /functions in fast[^]*\n +collide +game.c +-\d/);
+  assert.match(stdout, /functions in fast[^]*\n +main +game.c\S* +-\d.* includes collide/);
 });

@@ -66,7 +66,7 @@ static struct explanation explain(struct arena *arena, uint64_t seed, struct cha
         runs[PAIRS + pair] = sampled_run(arena, &random, change);
     }
     return explanation_make(
-        arena, &(struct explain_input){ runs, runs + PAIRS, PAIRS, files, file_count, 0 });
+        arena, &(struct explain_input){ runs, runs + PAIRS, PAIRS, files, file_count, 0, false });
 }
 
 TEST(unchanged_functions_are_seldom_called_slower)
@@ -86,7 +86,7 @@ TEST(an_inserted_line_is_found_with_or_without_a_diff)
         for (size_t diffs = 0; diffs < 2; diffs++) {
             struct explanation found =
                 explain(arena, function, (struct change){ function, 0.15, true, false },
-                        &(struct file_edits){ "src/a.c", &hunk, 1 }, diffs);
+                        &(struct file_edits){ "src/a.c", &hunk, 1, &hunk.head_start, 1 }, diffs);
             const struct function_change *suspect = explanation_suspect(&found);
             CHECK(suspect && suspect == found.functions && suspect->line_count > 0);
             CHECK_TEXT(suspect->name, arena_printf(arena, "f%zu", function));
@@ -99,7 +99,7 @@ TEST(an_inserted_line_is_found_with_or_without_a_diff)
 
 TEST(functions_that_move_to_another_file_are_still_matched)
 {
-    const struct file_edits new_file = { "src/b.c", &(struct hunk){ 0, 0, 1, 9000 }, 1 };
+    const struct file_edits new_file = { "src/b.c", &(struct hunk){ 0, 0, 1, 9000 }, 1, NULL, 0 };
     struct explanation found =
         explain(arena, 1, (struct change){ 5, 0.2, false, true }, &new_file, 1);
     CHECK_TEXT(found.functions[0].name, "f5");
@@ -109,8 +109,9 @@ TEST(functions_that_move_to_another_file_are_still_matched)
 
 TEST(a_function_that_was_not_edited_points_to_the_edited_call)
 {
-    const struct file_edits files[] = { { .file = "src/a.c" },
-                                        { "main.c", &(struct hunk){ 7, 1, 7, 1 }, 1 } };
+    const struct file_edits files[] = {
+        { .file = "src/a.c" }, { "main.c", &(struct hunk){ 7, 1, 7, 1 }, 1, &(size_t){ 7 }, 1 }
+    };
     struct explanation found = explain(arena, 1, (struct change){ 5, 0.2, false, false }, files, 2);
     CHECK_EQUAL(found.functions->edited, KNOWN_FALSE);
     CHECK_EQUAL(found.functions->lines->line, 502);
