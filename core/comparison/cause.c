@@ -17,6 +17,14 @@ const char *edited_files_text(struct arena *arena, const struct edited_files *ed
     return text_list(arena, named);
 }
 
+bool comparison_is_built_differently(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->caveats.count; i++)
+        if (caveat_of(&comparison->caveats.items[i]) == CAVEAT_TOOLCHAIN_CHANGED)
+            return true;
+    return false;
+}
+
 void decide_cause(struct arena *arena, struct comparison *comparison,
                   const struct edited_files *edited)
 {
@@ -28,6 +36,8 @@ void decide_cause(struct arena *arena, struct comparison *comparison,
     /* A profile that was trained again differs after every edit, so alone it explains nothing. */
     bool keeps_source = edited->names.count > 0 && !edited->has_source;
     struct words causes = { 0 };
+    if (comparison_is_built_differently(comparison))
+        words_add(arena, &causes, "The build's flags or tools changed.");
     for (size_t i = 0; i < comparison->caveats.count; i++) {
         const struct note *note = &comparison->caveats.items[i];
         enum caveat caveat = caveat_of(note);

@@ -13,6 +13,9 @@ struct edited_files {
 /* "a.c, b.h and 3 more files" */
 const char *edited_files_text(struct arena *arena, const struct edited_files *edited);
 
+/* Whether the sides are known to differ in compiler, linker or flags. */
+bool comparison_is_built_differently(const struct comparison *comparison);
+
 /* For a regression in time, after any comparison_explain. Unless an edit leads to the suspect,
  * other flags, another compiler or other content may be all there is to it. The reason then says
  * so, and there is no suspect. */

@@ -35,7 +35,8 @@ static void sides_add(struct arena *arena, struct sides *sides, const char *key,
 static unsigned sides_of(const struct sides *sides, const char *key)
 {
     size_t number;
-    return table_find(&sides->numbers, key, strlen(key), &number) ? sides->items[number] : 0;
+    bool found = sides->items && table_find(&sides->numbers, key, strlen(key), &number);
+    return found ? sides->items[number] : 0;
 }
 
 /* ---- Names ---------------------------------------------------------------------------------- */

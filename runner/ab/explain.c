@@ -100,16 +100,12 @@ static bool compares_variants(const struct ab_request *request)
     return request->exhaustive;
 }
 
-static bool is_built_differently(const struct sampled_pairs *pairs)
+static bool only_builds_differ(const struct sampled_pairs *pairs)
 {
     for (size_t i = 0; i < pairs->edits.count; i++)
         if (pairs->edits.files[i].line_count > 0)
             return false;
-    const struct caveats *caveats = &pairs->comparison->caveats;
-    for (size_t i = 0; i < caveats->count; i++)
-        if (caveat_of(&caveats->items[i]) == CAVEAT_TOOLCHAIN_CHANGED)
-            return true;
-    return compares_variants(pairs->request);
+    return compares_variants(pairs->request) || comparison_is_built_differently(pairs->comparison);
 }
 
 static struct explanation judge(struct arena *arena, struct sampled_pairs *pairs)
@@ -123,7 +119,7 @@ static struct explanation judge(struct arena *arena, struct sampled_pairs *pairs
         .file_count = pairs->edits.count,
         .least_ms =
             LEAST_SHARE_OF_THRESHOLD * comparison->threshold_pct / 100 * comparison->frame.base_ms,
-        .inlining_differs = is_built_differently(pairs),
+        .inlining_differs = only_builds_differ(pairs),
     };
     return explanation_make(arena, &input);
 }

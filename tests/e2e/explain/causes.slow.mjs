@@ -61,7 +61,10 @@ for (const compiler of [
 
 for (const [flags, cause] of [
   ["-DSTEPS=8", /\. No compiled source was edited, only build.sh\.$/],
-  ["-DSTEPS=8 -fno-inline", /\. Only head was built with -fno-inline\. No compiled source/],
+  [
+    "-DSTEPS=8 -fno-inline",
+    /flags or tools changed\. Only head was built with -fno-inline\. No compiled source/,
+  ],
 ]) {
   test(`a change of flags is the headline, and no line is blamed: ${flags}`, async () => {
     const probe = await withProbe();
