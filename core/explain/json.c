@@ -12,7 +12,8 @@ static void function_fields(struct codec codec, struct function_change *function
 {
     codec_text(codec, "name", &function->name);
     codec_text(codec, "file", &function->file);
-    codec_text(codec, "includes", &function->includes);
+    if (codec.arena || function->includes) /* it is written only where there is one */
+        codec_text(codec, "includes", &function->includes);
     codec_text(codec, "block", &function->block);
     codec_text(codec, "thread", &function->thread);
     codec_flag(codec, "wait", &function->wait);
