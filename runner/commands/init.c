@@ -4,8 +4,11 @@
 #include "core/base/text.h"
 #include "runner/config/config.h"
 #include "runner/os/files.h"
-#include "runner/source/survey.h"
+#include "runner/os/system.h"
+#include "runner/source/programs.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A setting that is commented out has no space after its #, and is valid once that is removed. */
@@ -14,13 +17,12 @@ static const char template[] =
     "# To use a setting that is commented out, remove its #.\n"
     "\n"
     "# A shell command that builds a fresh checkout with optimisation, and the program it makes.\n"
-    "build: %s\n"
-    "binary: %s\n"
+    "%s"
     "\n"
     "benchmarks:\n"
     "  main:\n"
     "    # Plays the same frames every time, without vsync, and exits. A few seconds are enough.\n"
-    "    command: '\"$" CONFIG_BINARY_VARIABLE "\"'\n"
+    "    %s\n"
     "%s"
     "    # Reports say when this content differs between the two sides.\n"
     "    #inputs: [assets/levels]\n"
@@ -52,122 +54,277 @@ static const char template[] =
     "  #o2: { build: make -B CFLAGS=-O2 }\n"
     "  #lto: { build: make -B CFLAGS='-O2 -flto' }\n";
 
-#define COMPAT "$" CONFIG_PROBE_VARIABLE "/compat"
+#define MAX_LISTED 30
 
-/* It has a folder of its own, so that the stand-ins never reach the developer's usual build. */
-static const char *cmake_command(struct arena *arena, const struct survey *survey)
-{
-    bool is_tracy = survey->instrumentation == INSTRUMENTATION_TRACY;
-    struct buffer line = { 0 };
-    buffer_puts(&line, "cmake -B build/measured -DCMAKE_BUILD_TYPE=RelWithDebInfo");
-    for (size_t i = 0; i < survey->options.count; i++)
-        if (is_tracy || survey->instrumentation == INSTRUMENTATION_REMOTERY ||
-            strstr(survey->options.items[i], "BENCHMARK"))
-            buffer_printf(&line, " -D%s=ON", survey->options.items[i]);
-    if (survey->has_copy && (is_tracy || survey->instrumentation == INSTRUMENTATION_REMOTERY))
-        buffer_printf(&line, "%s -DCMAKE_PROJECT_INCLUDE=\"" COMPAT "/replace.cmake\"",
-                      is_tracy ? " -DTRACY_ENABLE=ON" : "");
-    else if (is_tracy)
-        buffer_printf(&line, " -D%s=\"" COMPAT "\"",
-                      survey->finds_tracy ? "Tracy_DIR" : "FETCHCONTENT_SOURCE_DIR_TRACY");
-    buffer_puts(&line, " && cmake --build build/measured --parallel");
-    if (survey->program)
-        buffer_printf(&line, " --target %s", survey->program);
-    return buffer_finish(&line, arena);
-}
+static const char *const system_names[] = { "CMake", "Meson", "Cargo", "Make" };
 
 struct plan {
-    const char *build, *binary, *settings;
-    struct words left; /* for the user to do */
+    struct arena *arena;
+    const char *project;
+    struct survey survey;
+    struct programs programs;
+    const struct program *chosen;
+    bool uses_cmake;
+
+    const char *build, *command, *settings; /* lines of the file */
+    struct words found, left;               /* for the user to do */
 };
 
-static void plan_build(struct arena *arena, const struct survey *survey, struct plan *plan)
+PRINTF_LIKE(2, 3) static void leave(struct plan *plan, const char *format, ...)
 {
-    const char *program = survey->program ? survey->program : "game";
-    const char *folder = survey->uses_bin ? "bin/" : survey->program ? survey->program_folder : "";
-    plan->build = "make";
-    plan->binary = program;
-    if (survey->system == BUILD_SYSTEM_CMAKE)
-        plan->build = cmake_command(arena, survey);
-    if (survey->system == BUILD_SYSTEM_MESON)
-        plan->build = "meson setup build/measured --buildtype=debugoptimized && meson compile -C "
-                      "build/measured";
-    if (survey->system == BUILD_SYSTEM_CMAKE || survey->system == BUILD_SYSTEM_MESON)
-        plan->binary = arena_printf(arena, "build/measured/%s%s", folder, program);
-    if (survey->system == BUILD_SYSTEM_CARGO) {
-        plan->build = "cargo build --release";
-        plan->binary = arena_printf(arena, "target/release/%s", program);
-    }
-
-    if (!survey->system)
-        words_add(arena, &plan->left,
-                  "Set \"build\": no CMake, Meson, Cargo or Make project is here.");
-    if (!survey->program)
-        words_add(arena, &plan->left, "Set \"binary\" to the program that the build makes.");
-    words_add(
-        arena, &plan->left,
-        "Give \"command\" the arguments, if any, that make it play the same frames and exit.");
+    va_list args;
+    va_start(args, format);
+    words_add(plan->arena, &plan->left, arena_vprintf(plan->arena, format, args));
+    va_end(args);
 }
 
-static void plan_frames(struct arena *arena, const struct survey *survey, struct plan *plan)
+/* JSON's quotes are YAML's too. */
+static void write_setting(struct arena *arena, struct buffer *out, const char *key,
+                          const char *value)
 {
+    buffer_printf(out, "%s: ", key);
+    if (isalpha((unsigned char)*value) && !strpbrk(value, ":#") && !text_ends_with(value, " ") &&
+        text_equal(value, text_printable(arena, value))) {
+        buffer_printf(out, "%s\n", value);
+        return;
+    }
+    json_t *text = json_text(value);
+    char *quoted = json_dumps(text, JSON_ENCODE_ANY);
+    buffer_printf(out, "%s\n", quoted);
+    free(quoted);
+    json_decref(text);
+}
+
+/* One to a line, to end a message with. */
+static const char *listed(struct arena *arena, struct words names)
+{
+    struct buffer list = { 0 };
+    for (size_t i = 0; i < MIN(names.count, MAX_LISTED); i++)
+        buffer_printf(&list, "\n    %s", text_printable(arena, names.items[i]));
+    if (names.count > MAX_LISTED)
+        buffer_printf(&list, "\n    and %zu more", names.count - MAX_LISTED);
+    return buffer_finish(&list, arena);
+}
+
+static bool has_build(const char *folder)
+{
+    for (enum build_system system = 0; system < BUILD_SYSTEM_COUNT; system++)
+        if (folder_has_build(folder, system))
+            return true;
+    return false;
+}
+
+/* The first build system that makes any program is taken. Gives why there is none, if so. */
+static bool find_programs(struct plan *plan, const char **why, struct error *err)
+{
+    *why = NULL;
+    for (enum build_system system = 0; system < BUILD_SYSTEM_COUNT; system++) {
+        if (!folder_has_build(plan->project, system))
+            continue;
+        const char *name = system_names[system];
+        console_progress("Asking %s for its programs", name);
+        bool answered =
+            programs_ask(plan->arena, &plan->survey, system, plan->project, &plan->programs, err);
+        console_progress_clear();
+        if (!answered && interrupt_pending())
+            return false;
+        if (!answered)
+            plan->programs.count = 0;
+        if (*why && plan->programs.count == 0)
+            continue;
+        plan->found = (struct words){ 0 };
+        words_add(plan->arena, &plan->found, name);
+        plan->uses_cmake = system == BUILD_SYSTEM_CMAKE;
+        if (plan->programs.count > 0)
+            break;
+        *why = answered ? arena_printf(plan->arena, "%s lists no program here.", name)
+                        : arena_printf(plan->arena, "%s cannot build it as it is: %s", name,
+                                       err->message);
+    }
+    return true;
+}
+
+static void plan_no_program(struct plan *plan, const char *why)
+{
+    plan->build = "#build: cc -O2 -g benchmark.c -o benchmark\n#binary: benchmark\n";
+    leave(plan,
+          "Set \"build\" to a command that makes your benchmark, and \"binary\" to that program.\n "
+          "   %s",
+          why ? why : "No CMake, Meson, Cargo or Make project is in this folder.");
+    if (plan->survey.projects.count > 0 && text_equal(plan->project, "."))
+        leave(plan,
+              "Or remove " CONFIG_FILE ", and give one of these to `framegate init --folder`:%s",
+              listed(plan->arena, plan->survey.projects));
+}
+
+static void plan_programs(struct plan *plan)
+{
+    struct arena *arena = plan->arena;
+    const struct programs *programs = &plan->programs;
+    plan->chosen = programs_choose(&plan->programs);
+
+    struct buffer lines = { 0 };
+    struct words binaries = { 0 };
+    for (size_t i = 0; i < programs->count; i++) {
+        const struct program *program = &programs->items[i];
+        words_add(arena, &binaries, program->binary);
+        if (i >= MAX_LISTED)
+            continue;
+        buffer_puts(&lines, i ? "\n" : "");
+        write_setting(arena, &lines, program == plan->chosen ? "build" : "#build", program->build);
+        write_setting(arena, &lines, program == plan->chosen ? "binary" : "#binary",
+                      program->binary);
+    }
+    plan->build = buffer_finish(&lines, arena);
+    if (!plan->chosen)
+        leave(
+            plan,
+            "Choose the program to measure, by removing the # from its \"build\" and \"binary\":%s",
+            listed(arena, binaries));
+    if (programs->left_out)
+        leave(plan, "Its own benchmarks are left out, because %s", programs->left_out);
+    if (programs->lacks_optimisation)
+        leave(plan, "Give \"build\" your release flags; as it is, it does not optimise.");
+}
+
+/* npm runs scripts and names no programs, and none of its scripts marks frames. */
+static void plan_node(struct plan *plan)
+{
+    words_add(plan->arena, &plan->found, "Node");
+    plan->build =
+        "#build: cc -shared -fPIC -O2 -I/usr/include/node -I\"$" CONFIG_PROBE_VARIABLE
+        "\" node.c \"$" CONFIG_PROBE_VARIABLE "/framegate.c\" -pthread -o framegate.node\n";
+    plan->command = "#command: node game.mjs";
+    plan->settings = "";
+    leave(plan, "Copy game.mjs and node.c from framegate's docs/examples, and make the loop in "
+                "game.mjs play your frames.");
+    leave(plan, "Remove the # from \"build\" and \"command\". Begin \"build\" with `npm ci &&` if "
+                "the script needs packages.");
+}
+
+static void plan_frames(struct plan *plan)
+{
+    static const char *const signs[] = { NULL, "OpenGL or Vulkan", "Remotery", "Tracy",
+                                         "the probe" };
+    const struct survey *survey = &plan->survey;
     enum instrumentation kind = survey->instrumentation;
-    bool is_foreign = kind == INSTRUMENTATION_TRACY || kind == INSTRUMENTATION_REMOTERY;
-    bool is_replaced =
-        survey->system == BUILD_SYSTEM_CMAKE && (kind == INSTRUMENTATION_TRACY || survey->has_copy);
+    if (kind != INSTRUMENTATION_NONE)
+        words_add(plan->arena, &plan->found, signs[kind]);
+
+    plan->command = "command: '\"$" CONFIG_BINARY_VARIABLE "\"'";
+    leave(plan,
+          "Give \"command\" the arguments, if any, that make it play the same frames and exit.");
     plan->settings = "    # Ends a program that does not exit by itself.\n    #frames: 600\n";
     if (kind == INSTRUMENTATION_GRAPHICS) {
         plan->settings = "    # Finds frames in its OpenGL or Vulkan calls, and ends it after so "
                          "many.\n    frames: 600\n";
     } else if (kind == INSTRUMENTATION_NONE) {
-        words_add(arena, &plan->left,
-                  "Mark frames with the probe, or set \"capture\"; see docs/probe.md.");
+        leave(plan, "Mark frames with the probe, or set \"capture\"; see docs/probe.md.");
     } else if (!survey->marks_frames) {
         plan->settings = arena_printf(
-            arena, "    # The block that runs once a frame.\n    #frame_marker: update\n%s",
+            plan->arena, "    # The block that runs once a frame.\n    #frame_marker: update\n%s",
             plan->settings);
-        words_add(arena, &plan->left, "Set \"frame_marker\", since the sources mark no frames.");
+        leave(plan, "Set \"frame_marker\", since the sources mark no frames.");
     }
-    if (is_foreign && !is_replaced)
-        words_add(arena, &plan->left,
-                  "Make \"build\" use the stand-ins in " COMPAT "; see docs/other-profilers.md.");
+    bool is_replaced = plan->uses_cmake && plan->programs.count > 0 &&
+                       (kind == INSTRUMENTATION_TRACY || survey->has_copy);
+    if (survey_has_profiler(survey) && !is_replaced)
+        leave(plan, "Make \"build\" use the stand-ins in $" CONFIG_PROBE_VARIABLE
+                    "/compat; see docs/other-profilers.md.");
+}
+
+/* As a plain path from the current folder, so that it means the same in every checkout. */
+static bool settle_project(struct plan *plan, struct error *err)
+{
+    const char *given = plan->project;
+    const char *root = file_absolute(plan->arena, ".", err);
+    const char *folder = root ? file_absolute(plan->arena, given, err) : NULL;
+    if (!folder)
+        return false;
+    const char *within = file_within(folder, root);
+    plan->project = text_equal(folder, root) ? "."
+                    : within                 ? config_plain_path(plan->arena, within)
+                                             : NULL;
+    if (!plan->project)
+        return fail(err, ERR_USAGE, "%s is outside this folder; run init in one that holds it",
+                    given);
+    return has_build(folder) ||
+           fail(err, ERR_USAGE, "%s has no CMakeLists.txt, meson.build, Cargo.toml or Makefile",
+                given);
+}
+
+static bool make_plan(struct plan *plan, struct error *err)
+{
+    bool is_given = plan->project != NULL;
+    if (is_given && !settle_project(plan, err))
+        return false;
+    if (!is_given)
+        plan->project = ".";
+    if (!has_build(plan->project) && file_kind("package.json") == FILE_REGULAR) {
+        plan_node(plan);
+        return true;
+    }
+    plan->survey = survey_project(plan->arena, plan->project);
+    if (!has_build(plan->project) && plan->survey.projects.count == 1)
+        plan->project = plan->survey.projects.items[0];
+
+    const char *why;
+    if (!find_programs(plan, &why, err))
+        return false;
+    if (plan->programs.count > 0)
+        plan_programs(plan);
+    else
+        plan_no_program(plan, why);
+    plan_frames(plan);
+    return true;
+}
+
+static void print_plan(const struct cli *cli, const struct plan *plan)
+{
+    struct arena *arena = cli->arena;
+    if (cli->json) {
+        console_print_json(json_pack("{s:s, s:o, s:o}", "file", CONFIG_FILE, "found",
+                                     words_to_json(plan->found), "left",
+                                     words_to_json(plan->left)));
+        return;
+    }
+    struct buffer out = { 0 };
+    buffer_printf(&out, "Wrote " CONFIG_FILE "%s%s.\n",
+                  plan->found.count ? ", for a project that uses " : "",
+                  text_list(arena, plan->found));
+    if (plan->chosen)
+        buffer_printf(&out, "It measures %s.\n", text_printable(arena, plan->chosen->binary));
+    buffer_printf(&out, "Left to do:\n  %s\nThen try `framegate ci`.\n",
+                  text_join(arena, plan->left, "\n  "));
+    console_print(&out);
+}
+
+static bool refuse_existing(struct error *err)
+{
+    return fail(err, ERR_CONFLICT, CONFIG_FILE " already exists, and was left as it is");
 }
 
 static bool init(struct cli *cli, struct error *err)
 {
-    static const char *const systems[] = { NULL, "CMake", "Meson", "Cargo", "Make" };
-    static const char *const signs[] = { NULL, "OpenGL or Vulkan", "Remotery", "Tracy",
-                                         "the probe" };
+    struct plan plan = { .arena = cli->arena };
+    const struct cli_option option = {
+        "folder",
+        "DIR",
+        "The folder below this one that has the build file",
+        .text = &plan.project,
+    };
+    cli_options(cli, &option, 1);
     if (!cli_parse(cli, err))
         return false;
-    struct arena *arena = cli->arena;
-    struct survey survey = survey_project(arena);
-    struct plan plan = { 0 };
-    plan_build(arena, &survey, &plan);
-    plan_frames(arena, &survey, &plan);
-    const char *text = arena_printf(arena, template, plan.build, plan.binary, plan.settings);
-    if (!file_create(CONFIG_FILE, text_bytes(text), err))
-        return err->kind == ERR_CONFLICT &&
-               fail(err, ERR_CONFLICT, CONFIG_FILE " already exists, and was left as it is");
+    if (file_kind(CONFIG_FILE) != FILE_MISSING)
+        return refuse_existing(err);
+    if (!make_plan(&plan, err))
+        return false;
 
-    struct words found = { 0 };
-    if (survey.system)
-        words_add(arena, &found, systems[survey.system]);
-    if (survey.instrumentation)
-        words_add(arena, &found, signs[survey.instrumentation]);
-    if (cli->json) {
-        console_print_json(json_pack("{s:s, s:o, s:o}", "file", CONFIG_FILE, "found",
-                                     words_to_json(found), "left", words_to_json(plan.left)));
-        return true;
-    }
-    struct buffer out = { 0 };
-    buffer_printf(&out, "Wrote " CONFIG_FILE "%s%s.\n",
-                  found.count ? ", for a project that uses " : "", text_list(arena, found));
-    if (survey.program)
-        buffer_printf(&out, "It measures %s.\n", text_printable(arena, plan.binary));
-    buffer_printf(&out, "Left to do:\n  %s\nThen try `framegate ci`.\n",
-                  text_join(arena, plan.left, "\n  "));
-    console_print(&out);
+    const char *text = arena_printf(cli->arena, template, plan.build, plan.command, plan.settings);
+    if (!file_create(CONFIG_FILE, text_bytes(text), err))
+        return err->kind == ERR_CONFLICT && refuse_existing(err);
+    print_plan(cli, &plan);
     return true;
 }
 
@@ -175,6 +332,9 @@ const struct command command_init = {
     .name = "init",
     .summary = "Write a " CONFIG_FILE " for the project in this folder",
     .usage = "[OPTIONS]",
-    .details = "The file goes in the current folder. One that is already there is never replaced.",
+    .details =
+        "The file goes in the current folder. One that is already there is never replaced.\n\n"
+        "CMake, Meson, Cargo or make is asked which programs the project makes. That runs the\n"
+        "project's own configuration, and compiles nothing of it.",
     .run = init,
 };

@@ -1,5 +1,6 @@
 #include "runner/source/survey.h"
 
+#include "core/base/table.h"
 #include "core/base/text.h"
 #include "runner/os/files.h"
 
@@ -7,13 +8,13 @@
 
 #define MAX_FILES 50000
 #define MAX_FILE_BYTES ((size_t)2 << 20)
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 
 struct search {
     struct arena *arena;
     struct survey survey;
     size_t files;
-    int program_rank;
+    const char *project; /* as paths begin */
+    struct table project_numbers;
 };
 
 /* `words` are separated by spaces. */
@@ -26,7 +27,8 @@ static bool has_any(struct arena *scratch, const char *text, const char *words)
     return false;
 }
 
-static void read_source(struct arena *scratch, const char *text, struct survey *survey)
+static void read_source(struct arena *scratch, const char *text, bool in_project,
+                        struct survey *survey)
 {
     static const char *const signs[] = {
         [INSTRUMENTATION_GRAPHICS] =
@@ -36,76 +38,52 @@ static void read_source(struct arena *scratch, const char *text, struct survey *
         [INSTRUMENTATION_PROBE] = "framegate.h",
     };
     for (size_t kind = survey->instrumentation + 1; kind < COUNT(signs); kind++)
-        if (has_any(scratch, text, signs[kind]))
+        if ((in_project || kind != INSTRUMENTATION_GRAPHICS) && has_any(scratch, text, signs[kind]))
             survey->instrumentation = (enum instrumentation)kind;
     survey->marks_frames |= has_any(scratch, text, "FG_FRAME FrameMark rmt_MarkFrame frame_mark(");
 }
 
-/* The name that follows, unless it is made from a variable. */
-static const char *name_at(struct arena *arena, const char *text)
+static const char *const build_files[] = {
+    [BUILD_SYSTEM_CMAKE] = "CMakeLists.txt",
+    [BUILD_SYSTEM_MESON] = "meson.build",
+    [BUILD_SYSTEM_CARGO] = "Cargo.toml",
+    [BUILD_SYSTEM_MAKE] = "Makefile",
+};
+
+bool folder_has_build(const char *folder, enum build_system system)
 {
-    text += strspn(text, " \t\r\n'\"(");
-    size_t size = strspn(text, NAME_CHARACTERS);
-    return size && text[size] != '$' ? arena_copy(arena, text, size) : NULL;
+    struct arena scratch = { 0 };
+    bool found = file_kind(file_join(&scratch, folder, build_files[system])) == FILE_REGULAR;
+    arena_free(&scratch);
+    return found;
 }
 
-/* A benchmark is best, then a program of the top folder, and a test is worst. */
-static void offer_program(struct search *search, const char *name, const char *path)
+bool path_is_foreign(const char *path)
 {
-    if (!name)
-        return;
-    const char *folder = arena_copy(search->arena, path, (size_t)(file_name(path) - path));
-    const char *whole =
-        text_lowercase(search->arena, arena_printf(search->arena, "%s%s", folder, name));
-    int rank = strstr(whole, "bench") || strstr(whole, "perf") ? 4
-               : strstr(whole, "test")                         ? 1
-               : *folder                                       ? 2
-                                                               : 3;
-    if (rank <= search->program_rank)
-        return;
-    search->program_rank = rank;
-    search->survey.program = name;
-    search->survey.program_folder = folder;
+    struct arena scratch = { 0 };
+    bool found = has_any(&scratch, arena_printf(&scratch, "/%s", path),
+                         "/third_party/ /third-party/ /thirdparty/ /3rdparty/ /extern/ /external/ "
+                         "/vendor/ /deps/ /_deps/ /subprojects/");
+    arena_free(&scratch);
+    return found;
 }
 
-static void read_cmake(struct search *search, struct arena *scratch, const char *text,
-                       const char *path)
-{
-    struct survey *survey = &search->survey;
-    const char *lowercase = text_lowercase(scratch, text);
-    for (const char *at = lowercase; (at = strstr(at, "add_executable")); at++)
-        offer_program(search,
-                      name_at(search->arena, text + (at - lowercase) + strlen("add_executable")),
-                      path);
-    for (const char *at = lowercase; (at = strstr(at, "option(")); at++) {
-        const char *name = name_at(search->arena, text + (at - lowercase) + strlen("option"));
-        const char *line = arena_copy(scratch, at, strcspn(at, "\n"));
-        bool is_wanted =
-            has_any(scratch, line, "tracy remotery") || (name && strstr(name, "BENCHMARK"));
-        if (name && is_wanted && strstr(line, "off") && !strstr(line, "disable") &&
-            !words_have(survey->options, name))
-            words_add(search->arena, &survey->options, name);
-    }
-    const char *output = strstr(text, "CMAKE_RUNTIME_OUTPUT_DIRECTORY");
-    survey->uses_bin |=
-        output && strstr(arena_copy(scratch, output, strcspn(output, "\n")), "/bin");
-    survey->finds_tracy |= strstr(lowercase, "find_package(tracy") != NULL;
-}
-
+/* A file of CMake or Meson that declares no project is a part of another's, and a Makefile beside
+ * CMake's own files was generated. */
 static void read_build_file(struct search *search, struct arena *scratch, const char *text,
                             const char *path)
 {
-    const char *name = file_name(path), *at;
-    enum build_system system = search->survey.system;
-    if (system == BUILD_SYSTEM_CMAKE && text_equal(name, "CMakeLists.txt"))
-        read_cmake(search, scratch, text, path);
-    for (at = text; system == BUILD_SYSTEM_MESON && text_equal(name, "meson.build") &&
-                    (at = strstr(at, "executable("));
-         at++)
-        offer_program(search, name_at(search->arena, at + strlen("executable")), path);
-    if (system == BUILD_SYSTEM_CARGO && text_equal(path, "Cargo.toml") &&
-        (at = strstr(text, "name =")))
-        offer_program(search, name_at(search->arena, at + strlen("name =")), path);
+    const char *name = file_name(path), *lowercase = text_lowercase(scratch, text);
+    search->survey.finds_tracy |= strstr(lowercase, "find_package(tracy") != NULL;
+    bool is_project = text_equal(name, "Makefile")
+                          ? !strstr(lowercase, "cmake generated file")
+                          : text_equal(name, "Cargo.toml") || strstr(lowercase, "project(") ||
+                                strstr(lowercase, "project (");
+    size_t size = (size_t)(name - path), count = search->project_numbers.count;
+    if (is_project && size > 0 && !path_is_foreign(text_lowercase(scratch, path)) &&
+        table_intern(search->arena, &search->project_numbers, path, size - 1) == count)
+        words_add(search->arena, &search->survey.projects,
+                  arena_copy(search->arena, path, size - 1));
 }
 
 static bool is_source(const char *name)
@@ -133,33 +111,50 @@ static bool visit(const char *path, const void *context)
 
     struct bytes contents;
     struct error ignored;
-    bool is_wanted =
-        is_source(name) || text_equal(name, "CMakeLists.txt") || text_equal(name, "meson.build");
-    if (is_wanted && !is_output && !is_profiler && file_kind(path) == FILE_REGULAR &&
+    bool is_build_file =
+        words_have((struct words){ (const char **)build_files, COUNT(build_files) }, name);
+    if ((is_source(name) || is_build_file) && !is_output && !is_profiler &&
+        file_kind(path) == FILE_REGULAR &&
         file_read(&scratch, path, MAX_FILE_BYTES, &contents, &ignored)) {
-        read_build_file(search, &scratch, (const char *)contents.data,
-                        path + (text_starts_with(path, "./") ? 2 : 0));
+        const char *text = (const char *)contents.data;
+        path += text_starts_with(path, "./") ? 2 : 0;
+        if (is_build_file)
+            read_build_file(search, &scratch, text, path);
         if (is_source(name))
-            read_source(&scratch, (const char *)contents.data, &search->survey);
+            read_source(&scratch, text, text_starts_with(path, search->project), &search->survey);
         search->files++;
     }
     arena_free(&scratch);
     return search->files == MAX_FILES;
 }
 
-struct survey survey_project(struct arena *arena)
+static bool is_within_project(const struct search *search, const char *folder)
 {
-    static const char *const files[] = {
-        [BUILD_SYSTEM_CMAKE] = "CMakeLists.txt",
-        [BUILD_SYSTEM_MESON] = "meson.build",
-        [BUILD_SYSTEM_CARGO] = "Cargo.toml",
-        [BUILD_SYSTEM_MAKE] = "Makefile",
+    size_t number;
+    for (const char *slash = folder; (slash = strchr(slash, '/')); slash++)
+        if (table_find(&search->project_numbers, folder, (size_t)(slash - folder), &number))
+            return true;
+    return false;
+}
+
+struct survey survey_project(struct arena *arena, const char *project)
+{
+    struct search search = {
+        .arena = arena,
+        .project = text_equal(project, ".") ? "" : arena_printf(arena, "%s/", project),
     };
-    struct search search = { .arena = arena };
-    for (size_t system = BUILD_SYSTEM_CMAKE; system < COUNT(files) && !search.survey.system;
-         system++)
-        if (file_kind(files[system]) == FILE_REGULAR)
-            search.survey.system = (enum build_system)system;
     folder_find(arena, ".", visit, &search);
+
+    struct words all = search.survey.projects;
+    search.survey.projects = (struct words){ 0 };
+    for (size_t i = 0; i < all.count; i++)
+        if (!is_within_project(&search, all.items[i]))
+            words_add(arena, &search.survey.projects, all.items[i]);
     return search.survey;
+}
+
+bool survey_has_profiler(const struct survey *survey)
+{
+    return survey->instrumentation == INSTRUMENTATION_TRACY ||
+           survey->instrumentation == INSTRUMENTATION_REMOTERY;
 }
