@@ -175,6 +175,8 @@ bool comparison_make(struct arena *arena, const struct comparison_input *input,
                          arena_push(arena, comparison->sections, comparison->section_count));
     if (comparison->section_count)
         decide_sections(arena, comparison);
+    if (comparison->profile_is_stale)
+        decide_stale_profile(arena, &comparison->decision);
     comparison_explain(comparison, input->explanation);
     return true;
 }

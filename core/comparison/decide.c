@@ -369,19 +369,6 @@ static struct decision accepted_pass(const struct facts *facts, struct decision 
     return decision;
 }
 
-/* An edited function loses its part of an earlier profile, which is no regression. */
-static struct decision doubt_of_profile(const struct facts *facts, struct decision failure)
-{
-    return (struct decision){
-        VERDICT_INCONCLUSIVE,
-        SAY("%s The stale PGO profile may be the cause, so nothing gates this variant.",
-            failure.reason),
-        "Have both sides retrained, as \"with: pgo\" does, or gate another variant as well.",
-        failure.headline,
-        .withheld = true,
-    };
-}
-
 static void set_conditions(const struct facts *facts, struct decision *decision)
 {
     struct decision other;
@@ -416,15 +403,27 @@ void decide(const struct selection *selection, struct comparison *comparison,
     struct decision decision = decision_of(&facts, mismatch);
     if (decision.verdict <= VERDICT_PASS && policy->accepted.reason && needs_acceptance(&facts))
         decision = accepted_pass(&facts, decision);
-    if (decision.verdict == VERDICT_REGRESSION && comparison->profile_is_stale &&
-        !policy->report_only)
-        decision = doubt_of_profile(&facts, decision);
     decision.report_only = policy->report_only;
     set_conditions(&facts, &decision);
     assert(decision.reason && (decision.next_step || !verdict_is_undecided(decision.verdict)));
     assert(comparison->compared || decision.verdict > VERDICT_PASS);
     comparison->decision = decision;
     put_culprit_first(&comparison->blocks, decision.culprit.block);
+}
+
+void decide_stale_profile(struct arena *arena, struct decision *decision)
+{
+    if (decision->verdict != VERDICT_REGRESSION || decision->report_only)
+        return;
+    decision->verdict = VERDICT_INCONCLUSIVE;
+    decision->withheld = true;
+    decision->conditions[CONDITION_NOT_SLOWER] = KNOWN_NOT;
+    decision->culprit = (struct culprit){ 0 };
+    decision->reason = arena_printf(
+        arena, "%s The stale PGO profile may be the cause, so nothing gates this variant.",
+        decision->reason);
+    decision->next_step =
+        "Have both sides retrained, as \"with: pgo\" does, or gate another variant as well.";
 }
 
 void comparison_explain(struct comparison *comparison, struct explanation explanation)

@@ -94,6 +94,10 @@ void decide(const struct selection *selection, struct comparison *comparison,
  * their decisions, and their caveats, rules and stalls. */
 void decide_sections(struct arena *arena, struct comparison *whole);
 
+/* After those, where a profile is stale: an edited function loses its part of it, which is no
+ * regression. */
+void decide_stale_profile(struct arena *arena, struct decision *decision);
+
 /* Part of decide: the row that clearly holds most of a rise of `rise_ms` a frame; NULL if none
  * does. */
 struct block_change *decide_culprit(struct arena *arena, const struct comparison *comparison,

@@ -17,6 +17,7 @@ struct code_place {
     /* Not in the JSON. */
     const char *source; /* that file on this machine */
     size_t first_line;  /* of the function */
+    bool is_inlined;    /* into the place before it in a stack */
 };
 
 struct profile_stack {

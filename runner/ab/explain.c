@@ -31,7 +31,7 @@ const char *const ab_explain_names[AB_EXPLAIN_COUNT] = {
 struct sampled_pairs {
     struct arena *arena;
     const struct ab_request *request;
-    const struct comparison *comparison;
+    const struct comparison *comparison; /* of the frames that are sampled */
     const struct ab_outcome *outcome;
     struct sampling sampling;
     const char *tops[SIDE_COUNT];
@@ -105,7 +105,8 @@ static bool only_builds_differ(const struct sampled_pairs *pairs)
     for (size_t i = 0; i < pairs->edits.count; i++)
         if (pairs->edits.files[i].line_count > 0)
             return false;
-    return compares_variants(pairs->request) || comparison_is_built_differently(pairs->comparison);
+    return compares_variants(pairs->request) ||
+           comparison_is_built_differently(&pairs->outcome->comparison);
 }
 
 static struct explanation judge(struct arena *arena, struct sampled_pairs *pairs)
@@ -135,7 +136,7 @@ static bool is_settled(struct sampled_pairs *pairs)
     const struct function_change *suspect = explanation_suspect(&so_far);
     const struct frame_change *frame = &pairs->comparison->frame;
     bool settled = pairs->count >= FEWEST_PAIRS_TO_STOP && suspect &&
-                   pairs->comparison->decision.verdict == VERDICT_REGRESSION &&
+                   pairs->outcome->comparison.decision.verdict == VERDICT_REGRESSION &&
                    suspect->low_ms >= fmax(frame->head_ms - frame->base_ms, suspect->change_ms) / 2;
     arena_free(&scratch);
     return settled || so_far.samples < LEAST_SAMPLES * pairs->count;
@@ -220,7 +221,7 @@ static const char *note_on(const struct sampled_pairs *pairs, const struct expla
     struct words notes = { 0 };
     const struct function_change *suspect = explanation_suspect(explanation);
     const struct frame_change *frame = &pairs->comparison->frame;
-    if (pairs->comparison->decision.verdict == VERDICT_REGRESSION &&
+    if (pairs->outcome->comparison.decision.verdict == VERDICT_REGRESSION &&
         !compares_variants(pairs->request)) {
         if (pairs->edited.has_source && !(suspect && suspect->edit.line))
             words_add(
@@ -256,12 +257,14 @@ static struct explanation explain(struct sampled_pairs *pairs, double limit_s)
     if (fewest_s > limit_s)
         return (struct explanation){ .note = "--max-time left no time to sample functions." };
 
+    size_t first_frame = comparison->first_frame + comparison->warmup_frames;
     pairs->deadline = pairs->started + fmin(limit_s, TIME_S + SLOWDOWN_ALLOWED * fewest_s);
     pairs->sampling = (struct sampling){
         .period_ns = samples_period_ns(
             fmax(cpu_seconds(outcome->base_solo), cpu_seconds(outcome->head_solo))),
-        .first_frame = comparison->warmup_frames,
-        .end_frame = comparison->shared_frames,
+        .first_frame = first_frame,
+        .end_frame = comparison->section ? first_frame + comparison->measured_frames
+                                         : comparison->shared_frames,
     };
     for (enum side_name name = SIDE_BASE; name <= SIDE_HEAD; name++) {
         const struct ab_side *side = side_named(pairs->request, name);
@@ -304,16 +307,33 @@ static void add_explanation(struct sampled_pairs *pairs, struct ab_outcome *outc
     outcome->sampling_s = clock_seconds() - pairs->started;
 }
 
+static double weight_of(const struct comparison *section)
+{
+    return fabs(section->frame.head_ms - section->frame.base_ms) * (double)section->measured_frames;
+}
+
+/* One stretch of frames is sampled, which must hold no loading: the section that decided, or else
+ * the one that changed most. */
+static const struct comparison *part_to_sample(const struct comparison *whole)
+{
+    const struct comparison *part = comparison_deciding(whole);
+    for (size_t i = 0; !whole->decision.section && i < whole->section_count; i++)
+        if (i == 0 || weight_of(&whole->sections[i]) > weight_of(part))
+            part = &whole->sections[i];
+    return part;
+}
+
 void ab_explain(struct arena *arena, const struct ab_request *request, struct ab_outcome *outcome)
 {
     struct comparison *comparison = &outcome->comparison;
     if (!comparison->compared)
         return;
-    bool is_slower = comparison->decision.verdict == VERDICT_REGRESSION && time_rose(comparison);
+    bool is_slower = comparison->decision.verdict == VERDICT_REGRESSION &&
+                     time_rose(comparison_deciding(comparison));
     bool needs_cause = is_slower && !compares_variants(request);
     struct sampled_pairs *pairs = arena_new(arena, struct sampled_pairs);
-    *pairs =
-        (struct sampled_pairs){ arena, request, comparison, outcome, .started = clock_seconds() };
+    *pairs = (struct sampled_pairs){ arena, request, part_to_sample(comparison), outcome,
+                                     .started = clock_seconds() };
     if (needs_cause)
         pairs->edited =
             edits_list(arena, request->head.checkout, request->base.commit, request->head.commit);

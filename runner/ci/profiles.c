@@ -94,7 +94,10 @@ bool profiles_need_training(const struct config_variant *variant, const struct j
     if (entry->against == AGAINST_BASE &&
         profile_is_replaced(variant, &comparison->base.build, &comparison->head.build))
         return passed;
-    return has_earlier_profile(entry) && (!passed || comparison->frame.percent.high < 0);
+    bool gained = comparison->frame.percent.high < 0;
+    for (size_t i = 0; i < comparison->section_count; i++)
+        gained |= comparison->sections[i].frame.percent.high < 0;
+    return has_earlier_profile(entry) && (!passed || gained);
 }
 
 /* It goes by the file too, since a variant may be measured by another job of a matrix. */

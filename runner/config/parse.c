@@ -114,6 +114,7 @@ static void add_benchmark_keys(struct arena *arena, struct keys *keys, struct dr
         { "hook", .choice = &benchmark->hook, .choices = hook_names, .max = HOOK_COUNT },
         { "frames", .count = &benchmark->frames, .min = 1, .max = RUN_MAX_FRAMES },
         { "stream", .text = &benchmark->import.stream },
+        { "frame_column", .text = &benchmark->import.frame_column },
         { "frame_marker", .text = &benchmark->import.frame_marker },
         { "section_marker", .text = &benchmark->import.section_marker },
         { "loading_marker", .text = &benchmark->import.loading_marker },

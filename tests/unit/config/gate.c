@@ -62,6 +62,7 @@ TEST(every_change_to_a_config_is_told)
         { "    version: 2", "\"version\"" },
         { "    capture: x", "\"capture\"" },
         { "    stream: x", "\"stream\"" },
+        { "    frame_column: x", "\"frame_column\"" },
         { "    frame_marker: x", "\"frame_marker\"" },
         { "    inputs: x", "\"inputs\" gains \"x\"" },
         { "runs: 1", "\"runs\" goes from 10 to 1" },
