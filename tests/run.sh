@@ -15,14 +15,22 @@ if [ "$kind" = test ]; then
     printf '0\n1\n' | xargs -P 2 -n 1 build/sanitized/unit-tests "$only" | tee -a "$log" || broken=1
 fi
 
-mapfile -t suites < <(find tests -name "*.$kind.mjs" -path "*$only*" | sort)
-if [ ${#suites[@]} -gt 0 ]; then
-    node --test --test-concurrency=2 \
+# Usage: run_suites CONCURRENCY TESTS_FOR_FIND...
+run_suites() {
+    local suites
+    mapfile -t suites < <(find tests -name "*.$kind.mjs" -path "*$only*" "${@:2}" | sort)
+    [ ${#suites[@]} -gt 0 ] || return 0
+    node --test "--test-concurrency=$1" \
         --test-reporter=spec --test-reporter-destination=stdout \
         --test-reporter=tap --test-reporter-destination="$log.tap" "${suites[@]}" || broken=1
     grep -E '^# (pass|fail|cancelled|skipped) ' "$log.tap" >>"$log"
     rm -f "$log.tap"
-fi
+}
+
+# Suites that time no program spend much of their own time waiting, so more of them run at once.
+untimed=('(' -path '*/collector/*' -o -path '*/dashboard/*' -o -path '*/symbols/*' ')')
+run_suites 5 "${untimed[@]}"
+run_suites 2 '!' "${untimed[@]}"
 
 awk -v broken="$broken" '
     $1 == "#" && $2 == "pass" { passed += $3 }

@@ -242,6 +242,8 @@ static void build_head(struct variant_builds *builds)
     struct ci *ci = builds->ci;
     struct side_build *head = &builds->head;
     struct arena *arena = ci->cli->arena;
+    if (head->folder || head->why.kind != ERR_NONE)
+        return;
     console_progress("building %s", head->variant->name);
     if (ci->options.backfills) {
         if (origin_variant(arena, &ci->origin, ci->revisions.commit, &ci->gate, head->variant->name,
@@ -271,8 +273,6 @@ static void attempt(struct variant_builds *builds, struct task *task, step *take
 {
     struct ci *ci = builds->ci;
     struct error err;
-    if (!builds->head.folder && builds->head.why.kind == ERR_NONE)
-        build_head(builds);
     task->head_ready = task->head_ready || prepare_side(task, &builds->head, &task->head, &err);
     task->head.commit = ci->revisions.commit;
     if (interrupt_pending() || !task->head_ready || !take(builds, task, &baseline, &err)) {
@@ -310,6 +310,7 @@ static void settle(struct variant_builds *builds, struct task *task, step *take,
         caveats_add(task->arena, &baseline.caveats, CAVEAT_RETRAINED,
                     "Both sides were trained afresh, since with the earlier profile %s.", why);
         job->entry_count = index;
+        build_head(builds->retrained);
         attempt(builds->retrained, &again, take, baseline);
     }
     if (!ci->first)
@@ -321,6 +322,7 @@ static void measure_benchmark(struct variant_builds *builds,
 {
     struct ci *ci = builds->ci;
     struct arena arena = { 0 };
+    build_head(builds);
     struct config_benchmark versioned = *benchmark;
     versioned.version = config_version_in(&builds->own, benchmark);
     struct task task = { ci, &arena, &versioned, .variant = builds->base.variant };

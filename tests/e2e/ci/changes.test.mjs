@@ -45,8 +45,8 @@ test("a head that drops `retrains` is still gated", async () => {
   await repo.commit("Solve more contacts", { "city.csv": frames(12) });
   assert.equal((await resultOf(repo, 1)).report_only, false);
 
-  const merged = await resultOf(repo, 0, { args: ["--base", base] });
-  assert.deepEqual([merged.verdict, merged.report_only], ["regression", true]);
+  const merged = await resultOf(repo, 3, { args: ["--base", base] });
+  assert.deepEqual([merged.verdict, merged.withheld], ["inconclusive", true]);
   assert.ok(codes(merged).includes("not_retrained"));
 });
 

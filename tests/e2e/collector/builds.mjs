@@ -104,10 +104,10 @@ export function buildsTests(collector) {
       await project.upload({ commit, ...labels }, runs(20, trainedAt(trained)));
       const args = ["check", "--benchmark", "city", "--commit", commit, "--base", "a"];
       const { code, json } = await framegateJson(args, { env: collector.environment("stale") });
-      assert.equal(json.verdict, "regression");
+      assert.equal(json.verdict, code === 1 ? "regression" : "inconclusive");
       return [code, json.caveats.some((caveat) => caveat.code === "not_retrained")];
     };
-    assert.deepEqual(await check("b", "a", { pull_request: "1" }), [0, true]);
+    assert.deepEqual(await check("b", "a", { pull_request: "1" }), [3, true]);
     assert.deepEqual(await check("c", "c", { pull_request: "1" }), [1, false]);
     assert.deepEqual(await check("d", "a", { parents: ["a"] }), [1, false]);
   });
