@@ -40,6 +40,10 @@ static bool is_nowhere_slower(const struct builds_table *table, const char *vari
     return true;
 }
 
+/* gcc records these for its LTO step, although nobody gave them. */
+static const char *const added_by_gcc[] = { "-fno-openmp", "-fno-openacc", "-fcf-protection=none",
+                                            "-fPIC",       "-fPIE",        "-fno-pie" };
+
 /* As a sentence, or "". Without the reference's flags, only those of LTO and PGO are sure to be
  * new. */
 static const char *flags_advice(struct arena *arena, const struct build *reference,
@@ -47,6 +51,8 @@ static const char *flags_advice(struct arena *arena, const struct build *referen
 {
     struct words own = text_split(arena, build->flags ? build->flags : "", " "), added = { 0 };
     struct words usual = text_split(arena, reference->flags ? reference->flags : "", " ");
+    for (size_t i = 0; build->lto == KNOWN_TRUE && i < COUNT(added_by_gcc); i++)
+        words_add(arena, &usual, added_by_gcc[i]);
     struct words patterns =
         text_split(arena,
                    reference->flags ? "*"

@@ -106,8 +106,8 @@ struct config {
     enum ab_schedule schedule;
     int explain; /* an enum ab_explain */
 
-    const char *main_branch, *fetch, *machine; /* NULL when the file does not say */
-    struct words overlay;                      /* plain paths, all inside the file's folder */
+    const char *main_branch, *fetch, *revisions, *machine; /* NULL when the file does not say */
+    struct words overlay; /* plain paths, all inside the file's folder */
 };
 
 /* A mistake is reported as "NAME:LINE: ...". */

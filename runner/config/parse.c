@@ -50,6 +50,7 @@ static void add_job_keys(struct arena *arena, struct keys *keys, struct config *
         { "accept_trailers", .flag = &config->accept_trailers },
         { "main_branch", .label = &config->main_branch },
         { "fetch", .text = &config->fetch },
+        { "revisions", .text = &config->revisions },
         { "overlay", .words = &config->overlay },
         { "machine", .label = &config->machine },
     };

@@ -32,6 +32,14 @@ test("one table holds every variant against the reference", async () => {
   assert.equal(named(render.variants, "pgo").status, "noise");
 });
 
+test("the advice leaves out the flags that gcc's LTO adds by itself", async () => {
+  const cwd = recordedVariants();
+  const config = join(cwd, "framegate.yml");
+  writeFileSync(config, readFileSync(config, "utf8").replace("-flto, build", "-fPIC -flto, build"));
+  const { json } = await builds(cwd, ["--variant=o2", "--variant=lto", "--benchmark=city"]);
+  assert.match(json.advice, /Its flags add -flto\.$/);
+});
+
 test("the terminal and Markdown show the same table, and names stay text", async () => {
   const cwd = recordedVariants();
   const choice = ["--benchmark", "ci*", "--reference", "lto", "--variant", "pgo"];
