@@ -34,8 +34,20 @@ static bool list_commits(const struct git *git, const char *good, const char *ba
     return true;
 }
 
-bool range_open(struct arena *arena, struct origin *origin, const char *good, const char *bad,
-                struct range *range, struct error *err)
+static bool list_builds(struct arena *arena, const char *command, const char *folder,
+                        int64_t last_number, struct range *range, struct error *err)
+{
+    if (!listing_get(arena, command, folder, range->first_number + 1, last_number, &range->listed,
+                     err))
+        return false;
+    range->last = range->listed.count;
+    return range->last > 0 ||
+           fail(err, ERR_NOT_FOUND, "\"revisions\" lists none after %jd and up to %jd",
+                (intmax_t)range->first_number, (intmax_t)last_number);
+}
+
+bool range_open(struct arena *arena, const struct config *config, struct origin *origin,
+                const char *good, const char *bad, struct range *range, struct error *err)
 {
     *range = (struct range){ 0 };
     int64_t last_number;
@@ -44,7 +56,8 @@ bool range_open(struct arena *arena, struct origin *origin, const char *good, co
         if (last_number <= range->first_number)
             return refuse_order(good, bad, err);
         range->last = (size_t)(last_number - range->first_number);
-        return true;
+        return !config->revisions ||
+               list_builds(arena, config->revisions, origin->folder, last_number, range, err);
     }
 
     struct git *git = arena_new(arena, struct git);
@@ -64,5 +77,16 @@ const char *range_revision(struct arena *arena, const struct range *range, size_
 {
     if (range->commits)
         return range->commits[position].id;
+    if (range->listed.count && position > 0)
+        return arena_printf(arena, "%jd", (intmax_t)range->listed.items[position - 1].number);
     return arena_printf(arena, "%jd", (intmax_t)range->first_number + (intmax_t)position);
+}
+
+struct commit_details range_details(const struct range *range, size_t position)
+{
+    if (range->commits)
+        return (struct commit_details){ range->commits[position].subject,
+                                        .author = range->commits[position].author };
+    return range->listed.count && position > 0 ? range->listed.items[position - 1].details
+                                               : (struct commit_details){ 0 };
 }

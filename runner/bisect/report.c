@@ -100,7 +100,11 @@ static const char *conclusion(const struct bisection *bisection)
         return counter_conclusion(bisection, good, bad);
     switch (bisection->outcome) {
     case BISECT_FOUND:
-        return arena_printf(arena, "%s is the first slow revision.", bad);
+        return arena_printf(arena,
+                            bisection->range.listed.count
+                                ? "%s is the first slow revision of those that have builds."
+                                : "%s is the first slow revision.",
+                            bad);
     case BISECT_NARROWED:
         return arena_printf(arena,
                             "The slowdown is in one of the %zu revisions after %s, up to %s. Those "
@@ -179,11 +183,9 @@ static json_t *culprit_to_json(const struct bisection *bisection)
     if (bisection->outcome != BISECT_FOUND)
         return json_null();
     size_t position = bisection->search.bad;
-    struct git_commit commit = { .id = revision_at(bisection, position) };
-    if (bisection->range.commits)
-        commit = bisection->range.commits[position];
-    return json_pack("{s:s, s:s?, s:s?}", "commit", commit.id, "author", commit.author, "subject",
-                     commit.subject);
+    struct commit_details details = range_details(&bisection->range, position);
+    return json_pack("{s:s, s:s?, s:s?}", "commit", revision_at(bisection, position), "author",
+                     details.author, "subject", details.subject);
 }
 
 static json_t *bisection_to_json(const struct bisection *bisection, struct caveats *caveats)
@@ -222,11 +224,10 @@ static void print_text(const struct bisection *bisection, const struct caveats *
                     NULL);
     buffer_printf(page.out, "\n%s\n", text_printable(arena, conclusion(bisection)));
 
-    if (bisection->outcome == BISECT_FOUND && bisection->range.commits) {
-        const struct git_commit *culprit = &bisection->range.commits[bisection->search.bad];
-        buffer_printf(page.out, "  %s (%s)\n", text_printable(arena, culprit->subject),
-                      text_printable(arena, culprit->author));
-    }
+    struct commit_details culprit = range_details(&bisection->range, bisection->search.bad);
+    if (bisection->outcome == BISECT_FOUND && culprit.author)
+        buffer_printf(page.out, "  %s (%s)\n", text_printable(arena, culprit.subject),
+                      text_printable(arena, culprit.author));
     for (size_t i = 0; i < caveats->count; i++)
         page_line(&page, text_printable(arena, caveats->items[i].message));
     console_print(page.out);

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
+#include "runner/source/listing.h"
 
 #include <string.h>
 
@@ -122,6 +123,28 @@ static bool gather_ancestry(struct ci *ci, const char *commit, struct error *err
                         &ci->ancestry_count, err);
 }
 
+/* A back-fill has asked for all its revisions at once. */
+static bool gather_details(struct ci *ci, struct error *err)
+{
+    int64_t number;
+    if (ci->origin.git)
+        return git_details(ci->origin.git, ci->revisions.commit, &ci->details, err);
+    if (!ci->gate.revisions || ci->options.backfills ||
+        !text_to_integer(ci->revisions.commit, &number))
+        return true;
+
+    struct listing listing;
+    struct error why;
+    if (!listing_get(ci->cli->arena, ci->gate.revisions, ci->origin.folder, number, number,
+                     &listing, &why))
+        caveats_add(ci->cli->arena, &ci->job.caveats, CAVEAT_SHORT_ANCESTRY,
+                    "The revision's author and description are not known: %.*s",
+                    (int)strcspn(why.message, "\n"), why.message);
+    else if (listing.count)
+        ci->details = listing.items->details;
+    return true;
+}
+
 bool ci_adjusts(const struct ci *ci)
 {
     return ci->revisions.history && ci->gate.adjusted && !ci->offline &&
@@ -153,9 +176,7 @@ bool ci_connect(struct ci *ci, struct error *err)
         ci->gate.baseline == BASELINE_STORED && !ci->options.revisions.base_folder && !ci->first;
     ci->stored = wanted && !ci->offline;
     if (revisions->history)
-        return gather_ancestry(ci, revisions->commit, err) &&
-               (!ci->origin.git ||
-                git_details(ci->origin.git, revisions->commit, &ci->details, err));
+        return gather_ancestry(ci, revisions->commit, err) && gather_details(ci, err);
     if (wanted && ci->offline)
         ci_forgo_stored(ci);
     return !ci->stored || gather_ancestry(ci, revisions->base, err);

@@ -91,7 +91,7 @@ static bool open_range(struct backfill *backfill, const char *written, struct er
     if (!dots || dots == written || dots[2] == '.')
         return fail(err, ERR_USAGE, "give the commits as FROM..TO, as in HEAD~100..HEAD");
     const char *to = dots[2] ? dots + 2 : "HEAD";
-    return range_open(arena, &backfill->job.origin,
+    return range_open(arena, &backfill->job.gate, &backfill->job.origin,
                       arena_copy(arena, written, (size_t)(dots - written)), to, &backfill->range,
                       err) &&
            choose_branch(backfill, to, err);
@@ -204,6 +204,7 @@ static bool measure_range(struct backfill *backfill, struct error *err)
                                 .commit = range_revision(&arena, &backfill->range, position),
                                 .branch =
                                     position > backfill->last_on_main ? backfill->branch : NULL };
+        ci.details = range_details(&backfill->range, position);
         ci.job = (struct job){ .commit = ci.revisions.commit, .branch = ci.revisions.branch };
         ok = measure_commit(backfill, &ci, err);
         if (ok && cli.json)

@@ -84,7 +84,7 @@ static bool bisect(struct cli *cli, struct error *err)
                                         .note = console_note };
     bisection.stepped = cli->json ? NULL : bisect_print_step;
     bool ok = overlay_read(cli->arena, folder, &bisection.config, &bisection.origin.overlay, err) &&
-              range_open(cli->arena, &bisection.origin, cli->operands.items[0],
+              range_open(cli->arena, &bisection.config, &bisection.origin, cli->operands.items[0],
                          cli->operands.items[1], &bisection.range, err) &&
               bisect_run(&bisection, err);
     if (ok)
