@@ -4,6 +4,7 @@
 #include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/run/path.h"
+#include "core/run/sections.h"
 #include "core/stats/sample.h"
 
 #include <math.h>
@@ -44,18 +45,22 @@ const char *why_incomparable(const struct comparison *comparison)
     return comparison->compared ? NULL : comparison->decision.reason;
 }
 
-static enum build_status status_of(const struct comparison *comparison)
+static enum build_status status_of_change(struct interval percent, double threshold_pct)
 {
-    struct interval percent = comparison->frame.percent;
-    if (why_incomparable(comparison))
-        return BUILD_INCOMPARABLE;
     if (isnan(percent.low))
         return BUILD_UNKNOWN;
     if (percent.low <= 0 && percent.high >= 0)
         return BUILD_NOISE;
-    if (fabs(percent.change) < comparison->threshold_pct)
+    if (fabs(percent.change) < threshold_pct)
         return BUILD_SLIGHT;
     return percent.change < 0 ? BUILD_FASTER : BUILD_SLOWER;
+}
+
+static enum build_status status_of(const struct comparison *comparison)
+{
+    return why_incomparable(comparison)
+               ? BUILD_INCOMPARABLE
+               : status_of_change(comparison->frame.percent, comparison->threshold_pct);
 }
 
 static void scale_times(struct variant_row *row, double mean_ms)
@@ -164,6 +169,21 @@ static void add_blocks(struct arena *arena, struct table_benchmark *benchmark,
     }
 }
 
+/* `first` is the row to add if there is none of its name. */
+static void add_part(struct arena *arena, struct table_benchmark *benchmark,
+                     struct table_block first, struct variant_change change)
+{
+    size_t number = 0;
+    while (number < benchmark->section_count &&
+           !(text_equal(benchmark->sections[number].name.path, first.name.path) &&
+             text_equal(benchmark->sections[number].name.thread, first.name.thread)))
+        number++;
+    if (number == benchmark->section_count)
+        *arena_push(arena, benchmark->sections, benchmark->section_count) = first;
+    struct table_block *row = &benchmark->sections[number];
+    *arena_push(arena, row->changes, row->change_count) = change;
+}
+
 static void add_sections(struct arena *arena, struct table_benchmark *benchmark,
                          const struct comparison *comparison, const struct summary *reference_solo,
                          bool incorrect)
@@ -171,18 +191,25 @@ static void add_sections(struct arena *arena, struct table_benchmark *benchmark,
     for (size_t i = 0; i < comparison->section_count; i++) {
         const struct comparison *one = &comparison->sections[i];
         const struct section_summary *alone = summary_find_section(reference_solo, one->section);
-        size_t number = 0;
-        while (number < benchmark->section_count &&
-               !text_equal(benchmark->sections[number].name.path, one->section))
-            number++;
-        if (number == benchmark->section_count)
-            *arena_push(arena, benchmark->sections, benchmark->section_count) =
-                (struct table_block){ { MAIN_THREAD, one->section },
-                                      .self_ms = alone ? alone->frame.mean_ms : NAN };
-        struct table_block *row = &benchmark->sections[number];
-        *arena_push(arena, row->changes, row->change_count) = (struct variant_change){
-            comparison->variant, incorrect ? BUILD_INCORRECT : status_of(one), one->frame.percent
-        };
+        add_part(arena, benchmark,
+                 (struct table_block){ { MAIN_THREAD, one->section },
+                                       .self_ms = alone ? alone->frame.mean_ms : NAN },
+                 (struct variant_change){ comparison->variant,
+                                          incorrect ? BUILD_INCORRECT : status_of(one),
+                                          one->frame.percent });
+    }
+    for (size_t i = 0; i < comparison->loadings.count; i++) {
+        const struct loading_change *one = &comparison->loadings.items[i];
+        const struct loading_summary *alone = summary_find_loading(reference_solo, one->name);
+        if (!alone || !one->metric.measured)
+            continue;
+        enum build_status status = status_of_change(one->metric.percent, comparison->threshold_pct);
+        add_part(
+            arena, benchmark,
+            (struct table_block){ { LOADING_ROLE, one->name },
+                                  .self_ms = sample_median(alone->ms, reference_solo->run_count) },
+            (struct variant_change){ comparison->variant, incorrect ? BUILD_INCORRECT : status,
+                                     one->metric.percent });
     }
 }
 

@@ -18,6 +18,31 @@ static const char *benchmarks_where(struct arena *arena, const struct builds_tab
     return names.count ? text_list(arena, names) : NULL;
 }
 
+/* Benchmarks that are slower as a whole, and the slower sections of the others; NULL if none. */
+static const char *where_slower(struct arena *arena, const struct builds_table *table,
+                                const char *variant)
+{
+    struct words places = { 0 };
+    for (const struct table_benchmark *of = table->benchmarks;
+         of < table->benchmarks + table->benchmark_count; of++) {
+        const struct variant_row *row = benchmark_row(of, variant);
+        if (row && row->change.status == BUILD_SLOWER) {
+            words_add(arena, &places, of->name);
+            continue;
+        }
+        for (const struct table_block *part = of->sections; part < of->sections + of->section_count;
+             part++)
+            for (size_t i = 0; i < part->change_count; i++)
+                if (text_equal(part->changes[i].name, variant) &&
+                    part->changes[i].status == BUILD_SLOWER &&
+                    text_equal(part->name.thread, MAIN_THREAD))
+                    words_add(
+                        arena, &places,
+                        arena_printf(arena, "the section %s of %s", part->name.path, of->name));
+    }
+    return places.count ? text_list(arena, places) : NULL;
+}
+
 static const char *where_output_differs(struct arena *arena, const struct builds_table *table,
                                         const char *variant)
 {
@@ -40,7 +65,7 @@ static void sum_up_variant(struct arena *arena, struct builds_table *table,
         variant->status++;
 
     const char *where = benchmarks_where(arena, table, name, variant->status);
-    const char *slower = benchmarks_where(arena, table, name, BUILD_SLOWER);
+    const char *slower = where_slower(arena, table, name);
     if (variant->status == BUILD_INCORRECT) {
         variant->note =
             arena_printf(arena,

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/comparison/match.h"
+#include "core/run/sections.h"
 #include "core/stats/sample.h"
 
 #include <math.h>
@@ -349,13 +350,13 @@ static void check_loading_rule(struct rule_check *check)
     const struct loading_summary *loadings = check->whole->loadings;
     size_t subjects = 0;
     for (size_t i = 0; i < check->whole->loading_count; i++)
-        subjects += text_matches(rule->subject, loadings[i].name);
+        subjects += section_name_matches(rule->subject, loadings[i].name);
     double fail_risk = risk_per_subject(check, subjects);
     const struct summary *own = subjects ? head_on_its_own(check) : NULL;
 
     for (size_t i = 0; i < check->whole->loading_count; i++) {
         const char *name = loadings[i].name;
-        if (!text_matches(rule->subject, name))
+        if (!section_name_matches(rule->subject, name))
             continue;
         const struct loading_summary *alone = own ? summary_find_loading(own, name) : NULL;
         double ms = alone ? sample_median(alone->ms, own->run_count) : NAN;
@@ -378,9 +379,10 @@ static bool applies(struct rule_check *check)
     const struct selection *selection = check->selection;
     const char *pattern = check->rule->section;
     if (selection->section || !pattern)
-        return !selection->section || (pattern && text_matches(pattern, selection->section));
+        return !selection->section ||
+               (pattern && section_name_matches(pattern, selection->section));
     for (size_t i = 0; i < selection->section_count; i++)
-        if (text_matches(pattern, selection->sections[i].section))
+        if (section_name_matches(pattern, selection->sections[i].section))
             return false;
     note_unmatched(check, arena_printf(check->arena, "the section \"%s\"", pattern));
     return false;

@@ -35,6 +35,15 @@ bool section_marks_add(struct arena *arena, struct section_marks *marks, struct 
     return ok;
 }
 
+bool section_name_matches(const char *pattern, const char *name)
+{
+    struct arena scratch = { 0 };
+    bool matches =
+        text_matches(pattern, name) || text_matches(arena_printf(&scratch, "%s #*", pattern), name);
+    arena_free(&scratch);
+    return matches;
+}
+
 const struct run_section *run_find_section(const struct run *run, const char *name, bool is_loading)
 {
     for (size_t i = 0; i < run->section_count; i++)
@@ -126,6 +135,22 @@ bool run_set_sections(struct arena *arena, struct run *run, struct section_marks
     arena_free(&scratch);
     return frames > 0 || (run_check_loading_ends(arena, marks, err) &&
                           fail(err, ERR_INPUT, "no frame follows the loading"));
+}
+
+bool run_check_last_loading(struct arena *arena, const struct run *run, struct error *err)
+{
+    const struct run_section *last =
+        run->section_count ? &run->sections[run->section_count - 1] : NULL;
+    if (!last || !last->is_loading)
+        return true;
+    double played_ns = 0;
+    for (size_t frame = 0; frame < run->frame_count; frame++)
+        played_ns += run_frame_loads(run, frame) ? 0 : (double)run->frame_ns[frame];
+    return (double)last->ns <= played_ns ||
+           fail(err, ERR_INPUT,
+                "the loading \"%s\" never ends, and outlasts all the frames; mark the section that "
+                "follows it, or if none does, remove its mark",
+                text_printable(arena, last->name));
 }
 
 bool run_check_loading_ends(struct arena *arena, struct section_marks marks, struct error *err)

@@ -44,8 +44,14 @@ MUST_USE bool run_set_sections(struct arena *arena, struct run *run, struct sect
 MUST_USE bool run_check_loading_ends(struct arena *arena, struct section_marks marks,
                                      struct error *err);
 
+/* A last loading may be the way out. Fails if it is so long that it must have swallowed frames. */
+MUST_USE bool run_check_last_loading(struct arena *arena, const struct run *run, struct error *err);
+
 /* For sections from outside: whether they are such as run_set_sections gives. */
 MUST_USE bool run_check_sections(const struct run *run, struct error *err);
+
+/* A pattern that matches a name also matches it with the number of a repeat. */
+bool section_name_matches(const char *pattern, const char *name);
 
 /* NULL if the run has none of that name and kind. */
 const struct run_section *run_find_section(const struct run *run, const char *name,

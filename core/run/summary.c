@@ -360,12 +360,12 @@ static bool fail_for_length(struct arena *arena, const struct run *run, size_t n
     return fail(
         err, ERR_INPUT,
         "run %zu has %zu frame%s%s, so a warmup of %zu%s leaves none; record for longer or "
-        "lower --warmup%s",
+        "lower --warmup%s%s",
         number + 1, frames, text_plural(frames),
         of ? arena_printf(arena, " in the section \"%s\"", text_printable(arena, of->name)) : "",
         MAX(of ? of->warmup : range.warmup, (size_t)run_frame_loads(run, 0)),
         range.cooldown ? arena_printf(arena, " with a cooldown of %zu", range.cooldown) : "",
-        range.cooldown ? " or --cooldown" : "");
+        range.cooldown ? " or --cooldown" : "", of ? ", or mark those frames as a loading" : "");
 }
 
 static bool summarise_frames(const struct run *run, size_t number, struct frame_range range,
@@ -375,7 +375,7 @@ static bool summarise_frames(const struct run *run, size_t number, struct frame_
     struct counted counted = counted_of(&scratch, run, range);
     size_t count;
     const struct stretch *stretches = run_stretches(&scratch, run, range, &count);
-    bool ok = true;
+    bool ok = run_check_last_loading(&scratch, run, err);
     for (size_t i = 0; ok && i < count; i++) {
         ok = stretches[i].measured < stretches[i].end ||
              fail_for_length(&scratch, run, number, range, i, err);

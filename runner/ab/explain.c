@@ -223,7 +223,8 @@ static const char *note_on(const struct sampled_pairs *pairs, const struct expla
     const struct frame_change *frame = &pairs->comparison->frame;
     if (pairs->outcome->comparison.decision.verdict == VERDICT_REGRESSION &&
         !compares_variants(pairs->request)) {
-        if (pairs->edited.has_source && !(suspect && suspect->edit.line))
+        if (pairs->edited.has_source &&
+            (!suspect || !suspect->edit.line || pairs->edited.names.count > 1))
             words_add(
                 arena, &notes,
                 arena_printf(arena, "Head edits %s.", edited_files_text(arena, &pairs->edited)));

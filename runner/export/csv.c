@@ -1,6 +1,7 @@
 #include "runner/export/export.h"
 
 #include "core/base/text.h"
+#include "core/run/sections.h"
 
 #include <math.h>
 #include <string.h>
@@ -88,6 +89,8 @@ static void fill(struct band band, const struct run *run)
 static void put_rows(FILE *out, struct band band, const struct run *run)
 {
     for (size_t row = 0; row < band.rows; row++) {
+        if (run_frame_loads(run, band.first + row)) /* it would be read as a hitch */
+            continue;
         fprintf(out, "%.6f", (double)run->frame_ns[band.first + row] / NS_PER_MS);
         for (size_t column = 0; column < band.columns; column++) {
             double value = band.values[row * band.columns + column];

@@ -136,6 +136,21 @@ static void read_cache(const struct inquiry *inquiry, const json_t *cache,
     }
 }
 
+static bool is_optimised(struct arena *arena, const json_t *target)
+{
+    const json_t *group = json_array_get(json_object_get(target, "compileGroups"), 0);
+    const json_t *fragments = json_object_get(group, "compileCommandFragments");
+    bool optimised = false;
+    for (size_t i = 0; i < json_array_size(fragments); i++) {
+        const char *text = json_get_text(json_array_get(fragments, i), "fragment");
+        struct words flags = text_split(arena, text ? text : "", " ");
+        for (const char **flag = flags.items; flag < flags.items + flags.count; flag++)
+            if (strchr("-/", **flag) && (*flag)[1] == 'O' && (*flag)[2] != 'b')
+                optimised = !strchr("0d", (*flag)[2]) || !(*flag)[2];
+    }
+    return optimised;
+}
+
 static bool add_targets(struct inquiry *inquiry, const json_t *model, const char *settings,
                         struct error *err)
 {
@@ -151,6 +166,7 @@ static bool add_targets(struct inquiry *inquiry, const json_t *model, const char
                      json_array_size(configurations) > 1 ? " --config Release" : "");
 
     const json_t *targets = json_object_get(release, "targets");
+    inquiry->programs.lacks_optimisation = true; /* as when the project sets its build type */
     for (size_t i = 0; i < json_array_size(targets); i++) {
         json_t *target = read_reply(inquiry, json_array_get(targets, i), err);
         if (!target)
@@ -163,6 +179,7 @@ static bool add_targets(struct inquiry *inquiry, const json_t *model, const char
         if (name && path && !is_fetched && text_equal(json_get_text(target, "type"), "EXECUTABLE"))
             inquiry_add(inquiry, arena_printf(arena, "%s %s", build, text_shell_word(arena, name)),
                         file_from_folder(arena, inquiry->scratch, path));
+        inquiry->programs.lacks_optimisation &= !is_optimised(arena, target);
         json_decref(target);
     }
     return true;

@@ -2,6 +2,7 @@
 #include "runner/source/inquiry.h"
 
 #include "core/base/text.h"
+#include "runner/config/config.h"
 #include "runner/os/files.h"
 
 #include <string.h>
@@ -39,6 +40,23 @@ static const char *read_command(struct arena *arena, const char *command, bool *
     return links && output && !strpbrk(output, "$`") ? output : NULL;
 }
 
+/* A program may be linked under one name, and then moved into place. */
+static void follow_move(struct inquiry *inquiry, const char *build, const char *folder,
+                        struct words command)
+{
+    struct arena *arena = inquiry->arena;
+    struct programs *programs = &inquiry->programs;
+    const char *from = file_from_folder(arena, folder, command.items[command.count - 2]);
+    const char *to = file_from_folder(arena, folder, command.items[command.count - 1]);
+    const char *moved = file_within(from, inquiry->root);
+    if (!moved || programs->count == 0 ||
+        !text_equal(programs->items[programs->count - 1].binary, config_plain_path(arena, moved)))
+        return;
+    programs->count--;
+    bool is_folder = text_ends_with(to, "/") || file_kind(to) == FILE_FOLDER;
+    inquiry_add(inquiry, build, is_folder ? file_join(arena, to, file_name(from)) : to);
+}
+
 /* The same for a line, whose commands may begin with `cd`. The path is absolute. */
 static void read_line(struct inquiry *inquiry, const char *build, const char *folder,
                       const char *line, bool *optimises)
@@ -49,6 +67,8 @@ static void read_line(struct inquiry *inquiry, const char *build, const char *fo
         struct words words = text_split(&scratch, commands.items[i], " \t\"'");
         if (words.count == 2 && text_equal(words.items[0], "cd"))
             folder = file_from_folder(&scratch, folder, words.items[1]);
+        if (words.count >= 3 && text_equal(words.items[0], "mv"))
+            follow_move(inquiry, build, folder, words);
         const char *output = read_command(&scratch, commands.items[i], optimises);
         if (output)
             inquiry_add(inquiry, build, file_from_folder(&scratch, folder, output));

@@ -15,11 +15,13 @@
 #define SAMPLE_ROWS 500
 #define CLOCK_RISING_SHARE 0.9
 #define CLOCK_LEAST_ROWS 10
+#define COARSE_CLOCK_LEAST_RISES 2
 
 /* How clearly a title with a unit means frame times. Higher is better. */
 enum rank {
     RANK_NONE,
-    RANK_TIME, /* it may be a clock, or the time of something else */
+    RANK_TIME,   /* it may be a clock, or the time of something else */
+    RANK_LENGTH, /* no clock, but it may be of something else */
     RANK_FRAME_TIME,
     RANK_FRAME,
 };
@@ -35,7 +37,10 @@ static enum rank rank_of_name(const char *name)
         { "frame times", RANK_FRAME_TIME },
         { "frame duration", RANK_FRAME_TIME },
         { "time", RANK_TIME },
-        { "duration", RANK_TIME },
+        { "duration", RANK_LENGTH },
+        { "delta", RANK_LENGTH },
+        { "delta time", RANK_LENGTH },
+        { "dt", RANK_LENGTH },
         { "", RANK_TIME },
     };
     for (size_t i = 0; i < COUNT(names); i++)
@@ -68,12 +73,13 @@ static enum rank best_rank(const struct csv_header *header)
 
 bool frame_column_is_header(const struct csv_header *header)
 {
-    return best_rank(header) > RANK_TIME;
+    return best_rank(header) > RANK_LENGTH;
 }
 
 static bool has_time(const struct csv_header *header)
 {
-    return best_rank(header) == RANK_TIME;
+    enum rank best = best_rank(header);
+    return best == RANK_TIME || best == RANK_LENGTH;
 }
 
 static bool is_lone_number(const struct csv_header *header)
@@ -193,8 +199,17 @@ static struct trend *survey(struct arena *arena, struct csv *csv)
     return trends;
 }
 
+/* A clock that is printed with few digits stands still in most rows. */
+static bool is_coarse_clock(struct trend trend)
+{
+    return trend.falls == 0 && trend.rises >= (trend.first == 0 ? 1 : COARSE_CLOCK_LEAST_RISES) &&
+           (double)trend.rises < CLOCK_RISING_SHARE * (double)(trend.count - 1);
+}
+
 static bool rises_like_clock(struct trend trend)
 {
+    if (is_coarse_clock(trend))
+        return true;
     return trend.rises > 0 && (trend.count >= CLOCK_LEAST_ROWS || trend.first == 0) &&
            (double)trend.rises >= CLOCK_RISING_SHARE * (double)(trend.count - 1);
 }
@@ -217,7 +232,8 @@ static bool find_by_title(struct arena *arena, const struct csv *csv, const stru
     int best = -1;
     for (size_t i = 0; i < csv->header.count; i++) {
         enum rank rank = rank_of(csv->header.names[i]);
-        int score = 2 * (int)rank - (rank == RANK_TIME && rises_like_clock(trends[i]));
+        int score = 2 * (int)(rank == RANK_LENGTH ? RANK_TIME : rank) -
+                    (rank == RANK_TIME && rises_like_clock(trends[i]));
         if (score == best)
             other = i;
         if (score > best) {
@@ -277,6 +293,13 @@ static bool settle_clock(struct arena *arena, const struct csv *csv, const struc
     struct trend trend = trends[frames->position];
     if (rank_of_name(title_split(arena, title).name) > RANK_TIME || !rises_like_clock(trend))
         return true;
+    if (is_coarse_clock(trend))
+        return fail(
+            err, ERR_INPUT,
+            "%.200s never falls, like a clock, and is too coarse to give each frame's time. "
+            "Name another column with --frame-column; if these are frame times, give them "
+            "the title frame_%s",
+            title, frames->unit);
     frames->is_clock[frames->position] = trend.falls == 0;
     return is_named || (trend.falls == 0 && counts_frames(csv, trends)) ||
            fail(

@@ -13,6 +13,10 @@
 /* Children may outlast their parent by this share before it is more than rounding. */
 #define ROUNDING_SHARE 0.02
 
+/* A last row that is the sum of so many others, this nearly, is a spreadsheet's total. */
+#define TOTAL_LEAST_ROWS 10
+#define TOTAL_ROUNDING_SHARE 0.001
+
 enum column_kind {
     COLUMN_UNUSED,
     COLUMN_FRAME,
@@ -194,6 +198,32 @@ static bool add_tick(struct reader *reader, double *reading, struct error *err)
     return builder_frame(reader->builder, llround(ns), -1, err) || csv_blame_row(csv, err);
 }
 
+/* What shows a row to be no frame of its own, although it has a time. */
+struct row_history {
+    double number; /* in the column "frame" */
+    double sum, last;
+    size_t line;
+};
+
+static bool check_row(const struct reader *reader, struct row_history *history, struct error *err)
+{
+    const struct csv *csv = reader->csv;
+    size_t numbers = csv_column(&csv->header, "frame");
+    double before = history->number;
+    struct error ignored;
+    history->line = csv->row.line;
+    history->sum += history->last;
+    if (!csv_number(csv, reader->frames.position, &history->last, &ignored) ||
+        numbers == CSV_NO_COLUMN || numbers == reader->frames.position ||
+        !csv_number(csv, numbers, &history->number, &ignored))
+        history->number = NAN;
+    return history->number != before ||
+           fail(err, ERR_INPUT,
+                "line %zu: frame %g comes twice; give each frame one row, with a column for each "
+                "block",
+                csv->row.line, before);
+}
+
 /* A clock's first row only starts a frame. Each later one ends a frame, and holds its figures. */
 static bool read_rows(struct reader *reader, struct error *err)
 {
@@ -205,16 +235,21 @@ static bool read_rows(struct reader *reader, struct error *err)
         return !csv->failed;
     if (is_clock && !csv_number(csv, frames->position, &reading, err))
         return false;
-    for (uint32_t frame = 0; csv_next(csv, err); frame++) {
+    struct row_history history = { .number = NAN };
+    uint32_t frame = 0;
+    for (; csv_next(csv, err); frame++) {
         if (is_clock ? !add_tick(reader, &reading, err)
                      : !csv_frame(csv, frames->position, frames->unit_ns, reader->builder, err))
             return false;
-        if (!read_times(reader, err))
+        if (!check_row(reader, &history, err) || !read_times(reader, err))
             return false;
         if (!add_row(reader, frame, err))
             return csv_blame_row(csv, err);
     }
-    return true;
+    return is_clock || frame < TOTAL_LEAST_ROWS ||
+           fabs(history.last - history.sum) > TOTAL_ROUNDING_SHARE * history.sum ||
+           fail(err, ERR_INPUT, "line %zu is the sum of the rows above it; remove it",
+                history.line);
 }
 
 static void describe(struct arena *arena, const struct reader *reader, struct run *run)

@@ -63,7 +63,9 @@ test("a history is recorded and back-filled, with its authors", async () => {
   const project = projectOf(collector, "history");
   const [track] = (await project.get("/tracks")).tracks;
   const subjects = async () =>
-    JSON.stringify(await project.get(`/tracks/${track.id}/trend`)).match(/Change \d+/g);
+    JSON.stringify(await project.get(`/tracks/${track.id}/trend?details=true`)).match(
+      /Change \d+/g,
+    );
   assert.deepEqual(await subjects(), ["Change 48611"]);
 
   const { json } = await run(backfill, "described", "history");

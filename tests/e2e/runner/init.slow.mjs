@@ -36,6 +36,18 @@ test("CMake names a program made by a function, and keeps its release flags", as
   assert.match(without.left, /benchmarks are left out.*Absent/s);
 });
 
+test("a project that insists on a debug build is told so", async () => {
+  const lists = `${CMAKE}set(CMAKE_BUILD_TYPE Debug)\nadd_executable(game main.c)`;
+  assert.match((await init({ "CMakeLists.txt": lists, "main.c": MAIN })).left, /does not optimise/);
+});
+
+test("a program that make moves into place is found there", async () => {
+  const Makefile = "game: main.c\n\tcc -O2 main.c -o game.tmp\n\tmv -f game.tmp game\n";
+  const result = await init({ Makefile, "main.c": MAIN });
+  assert.equal(result.binary, "game");
+  await assertWorks(result);
+});
+
 test("a program that CMake never reaches is not written, until its folder is named", async () => {
   const files = {
     "CMakeLists.txt": `${CMAKE}add_library(game example/main.c)`,

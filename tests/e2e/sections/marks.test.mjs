@@ -32,8 +32,10 @@ test("runs that load for any number of frames have the same frames and output", 
 
 test("messages that match are marks, and a loading that never ends is named", async () => {
   const game = await compileWithProbe(`#include "framegate.h"
+    #include <unistd.h>
     static void play(const char *message, int frames) {
         FG_LOG(message);
+        usleep(*message == 'R' ? 200000 : 0);
         while (frames--)
             FG_FRAME();
     }
@@ -51,6 +53,40 @@ test("messages that match are marks, and a loading that never ends is named", as
 
   const endless = await record(game, "--loading-marker", "Load c*");
   assert.match(endless.json.error.message, /the loading "Load cave" never ends/);
+  const late = await record(game, "--loading-marker", "Play cave");
+  assert.match(late.json.error.message, /the loading "Play cave" never ends/);
+});
+
+test("builds heeds each section, and export drops a loading", async () => {
+  const game = await compileWithProbe(`#include "framegate.h"
+    #include <stdlib.h>
+    static int64_t now;
+    static int64_t ticks(void) { return now; }
+    static void play(const char *section, int frames, int microseconds) {
+        FG_LOADING("level");
+        now += 100 * microseconds;
+        FG_SECTION(section);
+        for (; frames--; FG_FRAME())
+            now += microseconds;
+    }
+    int main(void) {
+        fg_start(&(fg_options){ .clock = ticks, .ticks_per_second = 1000000 });
+        int is_b = *getenv("FRAMEGATE_VARIANT") == 'b';
+        play("walk", 200, is_b ? 900 : 1000);
+        play("fight", 20, is_b ? 1500 : 1000);
+    }`);
+  const cwd = temporaryFolder({
+    "framegate.yml": `benchmarks: { city: { command: ${game} } }\nvariants: { a, b }\n`,
+  });
+  const { json } = await framegateJson(["builds", "--pairs=2"], { cwd });
+  assert.equal(json.variants[1].note, "b helps city but hurts the section fight of city.");
+  assert.match(json.advice, /^Keep a/);
+  assert.equal(json.benchmarks[0].sections.at(-1).path, "level #2");
+
+  const options = { cwd, env: { FRAMEGATE_VARIANT: "a" } };
+  await framegateJson(["run", "--runs=1", "--out=runs", "--", game], options);
+  await framegateJson(["export", "runs", "--out=a.csv"], options);
+  assert.equal((await framegateJson(["show", "a.csv"], options)).json.frame.max_ms, 1);
 });
 
 test("Unreal's events are marks, and a marker that matches none says so", async () => {

@@ -144,6 +144,14 @@ TEST(each_section_has_its_own_warmup_and_head_cannot_hide_in_it)
     CHECK_TEXT(text_at(result, "hitches.0.path"), "physics");
 }
 
+TEST(a_name_in_a_rule_covers_its_repeats_and_no_other_name)
+{
+    CHECK(section_name_matches("combat", "combat #2"));
+    CHECK(section_name_matches("combat #2", "combat #2"));
+    CHECK(!section_name_matches("combat #2", "combat"));
+    CHECK(!section_name_matches("combat", "combat training"));
+}
+
 TEST(a_rule_can_hold_in_one_section)
 {
     struct game *game = loading_game(arena, 300);

@@ -93,3 +93,34 @@ TEST(tables_with_a_damaged_frame_column_are_read_or_refused_cleanly)
     CHECK(fuzz(import_and_save, bytes_of("Frame, Time (ms)\n1, 0.0\n2, 16.5\n3, 33\n"), 300) > 0);
     CHECK(fuzz(import_and_save, bytes_of("16.5\n8\n9.25\n"), 200) > 0);
 }
+
+/* Forty rows of a frame's number, a clock in hundredths of a second, and 4 ms. */
+static const char *coarse_table(struct arena *arena, const char *header)
+{
+    const char *table = header;
+    for (int frame = 0; frame < 40; frame++)
+        table = arena_printf(arena, "%s\n%d,%.2f,4", table, frame, frame * 0.004);
+    return table;
+}
+
+TEST(a_rounded_clock_is_never_taken_for_frame_times)
+{
+    struct run run = imported(arena, coarse_table(arena, "frame,time_s,dt_ms"), NULL);
+    CHECK(run.frame_count == 40 && run.frame_ns[39] == 4000000 && run.block_count == 0);
+    CHECK_CONTAINS(refusal(arena, coarse_table(arena, "frame,time_s,fps"), NULL), "too coarse");
+}
+
+TEST(a_duration_that_keeps_rising_is_no_clock)
+{
+    const char *table = "frame,duration_ms";
+    for (int frame = 0; frame < 20; frame++)
+        table = arena_printf(arena, "%s\n%d,%d", table, frame, 10 + frame);
+    CHECK_EQUAL(imported(arena, table, NULL).frame_ns[19], 29000000);
+}
+
+TEST(a_row_that_is_no_frame_of_its_own_is_refused)
+{
+    CHECK_CONTAINS(refusal(arena, "frame,system,time_ms\n1,a,5\n1,b,3\n", NULL), "1 comes twice");
+    CHECK_CONTAINS(refusal(arena, "frame_ms\n2\n1\n2\n1\n2\n1\n2\n1\n2\n1\n15\n", NULL),
+                   "line 12 is the sum");
+}

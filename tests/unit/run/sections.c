@@ -81,6 +81,8 @@ TEST(any_marks_give_a_run_that_can_be_saved_split_and_summarised)
         struct words shared = runs_shared_sections(arena, &run, 1);
         struct run **parts = runs_split(arena, &run, 1, shared);
         struct summary whole, part;
+        if (!run_check_last_loading(arena, &run, err))
+            continue;
         CHECK(shared.count == 0 || summary_make(arena, &run, 1, 0, &whole, err));
         for (size_t i = 0; i < shared.count; i++) {
             CHECK(summary_make(arena, parts[i], 1, 0, &part, err));

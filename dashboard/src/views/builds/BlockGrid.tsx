@@ -30,7 +30,10 @@ export function SectionGrid({ benchmark }: { benchmark: BenchmarkRows }): JSX.El
     path: joinPath("", section.path),
   }));
   return (
-    <Card title={`Sections of ${benchmark.name}`} note={`Mean frame time. ${NOISE}`}>
+    <Card
+      title={`Sections of ${benchmark.name}`}
+      note={`Mean frame time, or the time to load. ${NOISE}`}
+    >
       <Grid benchmark={benchmark} title="Section" blocks={rows} />
     </Card>
   );
