@@ -209,6 +209,11 @@ bool lockstep_run(struct arena *arena, const struct workload *base, const struct
     filled.deadline = options->deadline > 0 ? options->deadline : INFINITY;
 
     *pair = (struct lockstep_pair){ 0 };
+    if (base->setup || base->teardown || head->setup || head->teardown) {
+        pair->obstacle = OBSTACLE_SETUP;
+        return fail(err, ERR_MEASUREMENT,
+                    "a benchmark with \"setup\" or \"teardown\" runs one side at a time");
+    }
     struct running_pair running = {
         .arena = arena,
         .options = &filled,

@@ -31,7 +31,8 @@ enum lockstep_obstacle {
     OBSTACLE_NO_TURNS,        /* it ran well but never took a turn */
     OBSTACLE_SECOND_INSTANCE, /* it did not finish its first turn while the other was alive */
     OBSTACLE_STALL,           /* it did not finish a later one in time */
-    OBSTACLE_NO_FREEZE,       /* it was to be frozen, and cannot be */
+    OBSTACLE_SETUP,     /* one side's `setup` or `teardown` would run during the other's run */
+    OBSTACLE_NO_FREEZE, /* it was to be frozen, and cannot be */
 };
 
 struct lockstep_side {

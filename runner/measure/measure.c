@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/run/machine.h"
+#include "runner/console/console.h"
 #include "runner/import/formats.h"
 #include "runner/measure/events.h"
 #include "runner/measure/hook.h"
@@ -21,7 +22,8 @@ bool measure_prepare(const struct workload *workload, struct measurement *measur
 {
     *measurement = (struct measurement){ .workload = *workload };
     measurement->scratch = folder_make_temporary(&measurement->arena, err);
-    if (measurement->scratch)
+    if (measurement->scratch &&
+        setup_begin(workload, measurement->scratch, &measurement->setup, err))
         return true;
     measure_abandon(measurement);
     return false;
@@ -78,6 +80,9 @@ bool measure_launch(struct measurement *measurement, const char *variable, struc
 void measure_abandon(struct measurement *measurement)
 {
     process_free(measurement->process);
+    struct error why;
+    if (!setup_end(&measurement->workload, &measurement->setup, &why))
+        console_warn("%s", why.message);
     if (measurement->scratch)
         folder_remove(measurement->scratch);
     arena_free(&measurement->arena);
@@ -282,6 +287,7 @@ static bool collect(struct arena *arena, struct measurement *measurement, struct
     } else {
         explain(arena, &measurement->workload, &outcome, err);
     }
+    ok = ok && setup_end(&measurement->workload, &measurement->setup, err);
     measure_abandon(measurement);
     return ok;
 }

@@ -3,7 +3,7 @@
 #define RUNNER_MEASURE_MEASURE_H
 
 #include "runner/measure/capture.h"
-#include "runner/measure/workload.h"
+#include "runner/measure/setup.h"
 
 #define MEASURE_DEFAULT_TIMEOUT_S 600
 #define MEASURE_MAX_TIMEOUT_S 1e6
@@ -17,6 +17,7 @@ struct measurement {
     struct arena arena;
     const char *scratch, *stream_path, *started_at;
     struct capture capture;
+    struct setup setup;
 };
 
 /* These start the program in two steps, so that a caller can put files in `scratch` between them.
@@ -33,7 +34,8 @@ MUST_USE bool measure_launch(struct measurement *measurement, const char *variab
 MUST_USE bool measure_collect(struct arena *arena, struct measurement *measurement, struct run *run,
                               struct error *err);
 
-/* Kills the program and forgets what it recorded. Harmless on one that is zeroed or has ended. */
+/* Kills the program, runs `teardown` and forgets what was recorded. Harmless on one that is zeroed
+ * or has ended. */
 void measure_abandon(struct measurement *measurement);
 
 /* Is called once the program has started, and may wait for it or bring its deadline forward. */

@@ -32,6 +32,7 @@ enum frames_from {
 /* To give one run more variables or descriptors, change a copy. */
 struct workload {
     struct launch launch;
+    const char *setup, *teardown; /* shell commands around each run; may be NULL */
     double timeout_s;
     const int *accepted_codes; /* exit codes that count as success, besides 0 */
     size_t accepted_code_count;
