@@ -12,7 +12,8 @@ static const struct command *const commands[] = {
     &command_run,       &command_show,   &command_compare, &command_ab,       &command_ci,
     &command_calibrate, &command_builds, &command_profile, &command_identify, &command_symbols,
     &command_upload,    &command_check,  &command_accept,  &command_init,     &command_bisect,
-    &command_backfill,  &command_report, &command_export,  &command_project,  &command_token,
+    &command_backfill,  &command_report, &command_export,  &command_findings, &command_project,
+    &command_token,
 };
 
 int main(int argc, char **argv)

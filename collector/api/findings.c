@@ -16,6 +16,7 @@ static bool read_filter(struct request *request, struct finding_filter *filter, 
     int state = ANY_CHOICE, direction = ANY_CHOICE;
     const struct field fields[] = {
         { "track", .text = &track },
+        { "owner", .text = &filter->owner },
         { "state", .choice = &state, .choices = finding_state_names, .max = FINDING_STATE_COUNT },
         { "direction", .choice = &direction, .choices = direction_names, .max = DIRECTION_COUNT },
     };
@@ -29,17 +30,20 @@ static bool read_filter(struct request *request, struct finding_filter *filter, 
 bool findings_list(struct request *request, struct error *err)
 {
     struct finding_filter filter = { 0 };
-    json_t *pending = NULL, *rows = NULL;
+    json_t *pending = NULL, *owners = NULL, *rows = NULL;
 
     /* In this order, a scan that ends in between cannot make an old list look up to date. */
     if (!read_filter(request, &filter, err) ||
         !store_scans_pending(&request->store, &pending, err) ||
+        !store_findings_owners(&request->store, &owners, err) ||
         !findings_show(&request->store, &filter, &rows, err)) {
+        json_decref(owners);
         json_decref(pending);
         return false;
     }
     json_t *page = json_page("findings", rows, filter.page);
     json_object_set_new(page, "pending", pending);
+    json_object_set_new(page, "owners", owners);
     return reply_json(request, MHD_HTTP_OK, page);
 }
 

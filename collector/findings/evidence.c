@@ -75,7 +75,8 @@ static json_t *changed_to_json(const struct change_point *lead, struct line line
 }
 
 const char *evidence_json(struct arena *arena, const struct finding *finding, struct line line,
-                          const struct traits *traits, double commit_ms, const json_t *earlier)
+                          const struct traits *traits, const struct policy *policy,
+                          double commit_ms, const json_t *earlier)
 {
     const json_t *earlier_changes = json_object_get(earlier, "changes");
     double before_ms = earlier ? json_get_figure(json_object_get(earlier, "frame"), "before_ms")
@@ -91,6 +92,10 @@ const char *evidence_json(struct arena *arena, const struct finding *finding, st
                                  culprit_to_json(finding->culprit, earlier_changes), "changed",
                                  changed_to_json(&finding->lead, line, traits), "change_count",
                                  json_count(finding->shift_count), "changes", changes);
+    const struct subject *culprit =
+        finding->culprit ? finding->culprit->subject : &(struct subject){ 0 };
+    struct words owners = policy_owners(arena, policy, culprit->thread, culprit->name);
+    codec_words((struct codec){ .json = evidence }, "owners", &owners);
     if (finding->adjusted)
         json_object_set_new(evidence, EVIDENCE_COMMIT_MS, json_figure(commit_ms));
 

@@ -122,6 +122,11 @@ static void write_finding(struct message *message, const json_t *finding)
     if (message->dashboard_url)
         write_link(message, json_get_text(finding, "id"));
     write_figures(message, finding);
+    struct words owners = words_from_json(message->arena, json_object_get(finding, "owners"));
+    for (size_t i = 0; i < MIN(owners.count, MAX_LISTED); i++)
+        write_name(message, i ? ", " : "\nOwners: ", owners.items[i]);
+    if (owners.count > MAX_LISTED)
+        buffer_printf(&message->text, " and %zu more", owners.count - MAX_LISTED);
 }
 
 static const char *finish(struct message *message)

@@ -13,6 +13,7 @@
 #include "collector/findings/search.h"
 #include "collector/store/findings.h"
 #include "collector/store/scans.h"
+#include "collector/store/submissions.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,6 +28,7 @@ struct job {
     struct scan scan;
     struct stored_line stored; /* the main line */
     struct line window;
+    struct policy policy;                 /* the latest, whose owners are the ones to ask today */
     struct line onward;                   /* the window, and as far beyond as drift is followed */
     const struct adjusted_line *adjusted; /* of the window; NULL if the line has no such times */
 };
@@ -72,7 +74,7 @@ static bool save(const struct job *job, const struct finding *finding, const str
         .direction = finding->direction,
         .base = so_far ? earlier->base : *window.points[finding->lead.from],
         .head = *window.points[finding->lead.to],
-        .evidence_json = evidence_json(job->store->arena, finding, window, traits,
+        .evidence_json = evidence_json(job->store->arena, finding, window, traits, &job->policy,
                                        adjusted_ms(job, (ptrdiff_t)finding->lead.to), so_far),
     };
     json_decref(so_far);
@@ -140,6 +142,14 @@ static bool adjust_window(struct job *job, size_t end, struct error *err)
     return adjusted_line_load(job->store, &so_far, job->window, true, adjusted, err);
 }
 
+static bool read_latest_policy(struct job *job, struct error *err)
+{
+    struct line last;
+    return store_line_last(job->store, &job->stored, 1, &last, err) &&
+           store_submission_policy(job->store, last.count ? last.points[0]->submission : 0,
+                                   &job->policy, err);
+}
+
 static bool scan_track(struct job *job, struct error *err)
 {
     struct store *store = job->store;
@@ -155,8 +165,8 @@ static bool scan_track(struct job *job, struct error *err)
         if (!store_line_part(store, &job->stored, start, end + DRIFT_POINTS, &job->onward, err))
             return false;
         job->window = line_part(job->onward, 0, end - start);
-        if (!adjust_window(job, end, err) || !revise_findings(job, judged, err) ||
-            !announce_hold(store, &job->stored, err))
+        if (!adjust_window(job, end, err) || !read_latest_policy(job, err) ||
+            !revise_findings(job, judged, err) || !announce_hold(store, &job->stored, err))
             return false;
     }
     return store_findings_withdraw_dropped(store, job->scan.track, err) &&

@@ -141,7 +141,8 @@ bool store_findings_list(struct store *store, const struct finding_filter *filte
                          struct error *err)
 {
     static const char sql[] =
-        "SELECT evidence || jsonb_build_object('id', f.id::text, 'created_at', rfc3339(created_at),"
+        "SELECT '{\"owners\": []}'::jsonb || evidence"
+        " || jsonb_build_object('id', f.id::text, 'created_at', rfc3339(created_at),"
         " 'track', t.id::text, 'benchmark', benchmark, 'variant', variant, 'machine', machine,"
         " 'kind', kind, 'direction', direction, 'base_commit', base_revision,"
         " 'base_submission', base_submission_id::text, 'commit', revision,"
@@ -159,15 +160,28 @@ bool store_findings_list(struct store *store, const struct finding_filter *filte
         " AND ($5::text IS NULL OR (state = $5 AND NOT (withdrawn AND state = 'open')))"
         " AND ($6::text IS NULL OR direction = $6)"
         " AND (NOT $7 OR (" FINDING_IS_WAITING " AND announce_at <= now()))"
+        " AND ($9::text IS NULL OR evidence -> 'owners' ? $9)"
         " ORDER BY f.id DESC LIMIT $8";
     struct rows rows;
     if (!db_query(store->db, sql,
                   DB_ARGS(db_i64(store->project.id), db_id(filter->id), db_id(filter->track),
                           db_id(filter->page.before), db_text(filter->state),
                           db_text(filter->direction), db_bool(filter->due),
-                          db_id((int64_t)filter->page.rows)),
+                          db_id((int64_t)filter->page.rows), db_text(filter->owner)),
                   &rows, err))
         return false;
     *shown = rows_json(rows);
+    return true;
+}
+
+bool store_findings_owners(struct store *store, json_t **names, struct error *err)
+{
+    static const char sql[] =
+        "SELECT DISTINCT jsonb_array_elements(evidence -> 'owners') FROM findings"
+        " WHERE project_id = $1 AND (NOT withdrawn OR marked_at IS NOT NULL) ORDER BY 1";
+    struct rows rows;
+    if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), &rows, err))
+        return false;
+    *names = rows_json(rows);
     return true;
 }

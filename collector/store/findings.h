@@ -54,7 +54,7 @@ MUST_USE bool store_finding_mark(struct store *store, int64_t id, const struct f
 /* Zero and NULL match anything, except that a withdrawn finding needs a mark or its id. */
 struct finding_filter {
     int64_t id, track;
-    const char *state, *direction;
+    const char *state, *direction, *owner;
     bool due; /* only those to be announced now */
     struct page page;
 };
@@ -62,5 +62,8 @@ struct finding_filter {
 /* Newest first, as the API shows them. */
 MUST_USE bool store_findings_list(struct store *store, const struct finding_filter *filter,
                                   json_t **shown, struct error *err);
+
+/* The names of all who own a finding, in order. */
+MUST_USE bool store_findings_owners(struct store *store, json_t **names, struct error *err);
 
 #endif

@@ -72,6 +72,8 @@ json_t *policy_to_json(const struct policy *policy)
     if (policy->rename_count)
         json_object_set_new(object, "renames",
                             renames_to_json(policy->renames, policy->rename_count));
+    if (policy->owner_count)
+        json_object_set_new(object, "owners", owners_to_json(policy));
     if (policy->accepted.reason)
         json_object_set_new(object, "accepted", acceptance_to_json(&policy->accepted));
     if (policy->retrains)
@@ -156,7 +158,7 @@ bool policy_from_json(struct arena *arena, const json_t *object, struct policy *
         return true;
 
     struct {
-        json_t *warmup, *rules, *ignore, *renames, *accepted;
+        json_t *warmup, *rules, *ignore, *renames, *owners, *accepted;
     } found = { 0 };
     const struct field fields[] = {
         { "threshold_pct", .number = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT },
@@ -170,6 +172,7 @@ bool policy_from_json(struct arena *arena, const json_t *object, struct policy *
         { "rules", .array = &found.rules, .max = POLICY_MAX_ENTRIES },
         { "ignore", .array = &found.ignore, .max = POLICY_MAX_ENTRIES },
         { "renames", .array = &found.renames, .max = POLICY_MAX_ENTRIES },
+        { "owners", .array = &found.owners, .max = POLICY_MAX_OWNERS },
         { "accepted", .object = &found.accepted },
         { "retrains", .flag = &policy->retrains },
         { "report_only", .flag = &policy->report_only },
@@ -179,6 +182,7 @@ bool policy_from_json(struct arena *arena, const json_t *object, struct policy *
         !read_rules(arena, found.rules, policy, err) ||
         !read_ignored(arena, found.ignore, policy, err) ||
         !renames_from_json(arena, found.renames, &policy->renames, &policy->rename_count, err) ||
+        !owners_from_json(arena, found.owners, policy, err) ||
         !read_acceptance(arena, found.accepted, &policy->accepted, err))
         return fail_within(err, "policy");
     if (policy->threshold_pct == 0 || policy->job_benchmarks == 0)

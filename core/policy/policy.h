@@ -10,6 +10,7 @@
 
 #define POLICY_MAX_TEXT_BYTES 4096
 #define POLICY_MAX_ENTRIES 256 /* of rules, of ignored patterns and of renames */
+#define POLICY_MAX_OWNERS 1024
 
 enum rule_kind {
     RULE_FRAME,
@@ -37,6 +38,12 @@ struct rule {
 /* Applies to a block and to everything inside it. */
 struct rename {
     const char *from, *to;
+};
+
+/* A person or a team, and one thing that is theirs. */
+struct owner {
+    const char *name;
+    const char *block; /* a pattern, as in a rule; NULL for the benchmark */
 };
 
 /* What an acceptance can allow besides longer frames. */
@@ -77,6 +84,8 @@ struct policy {
     size_t ignored_count;
     struct rename *renames;
     size_t rename_count;
+    struct owner *owners;
+    size_t owner_count;
 
     struct acceptance accepted;
     bool retrains;    /* head was to retrain its PGO profile, so a stale one does not excuse it */
@@ -143,5 +152,15 @@ const char *renames_apply(struct arena *arena, const struct rename *renames, siz
 bool policy_names_block(const struct policy *policy, const char *pattern, const char *thread,
                         const char *path);
 bool policy_ignores(const struct policy *policy, const char *thread, const char *path);
+
+/* The owners of the culprit, or of the nearest block around it that has any, or else of the
+ * benchmark. `path` is NULL if there is no culprit. */
+struct words policy_owners(struct arena *arena, const struct policy *policy, const char *thread,
+                           const char *path);
+
+/* [{ "name": ..., "block": ... }] */
+json_t *owners_to_json(const struct policy *policy);
+MUST_USE bool owners_from_json(struct arena *arena, const json_t *array, struct policy *policy,
+                               struct error *err);
 
 #endif

@@ -22,7 +22,7 @@ enum job_state job_entry_state(const struct job_entry *entry)
     if (entry->error.message)
         return JOB_BROKEN;
     if (!entry->comparison)
-        return entry->measured_runs ? JOB_PASSED : JOB_UNDECIDED;
+        return entry->measured_runs || entry->skipped ? JOB_PASSED : JOB_UNDECIDED;
     const struct decision *decision = &entry->comparison->decision;
     enum job_state state = job_state_of(decision_enforced(decision));
     return state == JOB_UNDECIDED && decision->withheld ? JOB_WITHHELD : state;
@@ -30,7 +30,7 @@ enum job_state job_entry_state(const struct job_entry *entry)
 
 enum job_state job_state(const struct job *job)
 {
-    enum job_state worst = job->entry_count ? JOB_PASSED : JOB_UNDECIDED;
+    enum job_state worst = job->entry_count || job->plan.shard ? JOB_PASSED : JOB_UNDECIDED;
     for (size_t i = 0; i < job->entry_count; i++)
         worst = MAX(worst, job_entry_state(&job->entries[i]));
     return worst;
@@ -101,6 +101,8 @@ static void entry_fields(struct codec codec, struct job_entry *entry)
     codec_text(codec, "reference", &entry->revision);
     codec_text(codec, "reproduce", &entry->reproduce);
     codec_text(codec, "link", &entry->link);
+    if (codec.arena || entry->owners.count)
+        codec_words(codec, "owners", &entry->owners);
 
     if (has_outcome(codec, "error", entry->error.message)) {
         error_field(codec, &entry->error);
@@ -116,6 +118,8 @@ static void entry_fields(struct codec codec, struct job_entry *entry)
         frame_figures_fields(codec_object(measured, "frame"), &entry->measured);
         change_fields(measured, "reference", &entry->from_reference);
         change_fields(measured, "step", &entry->step);
+    } else if (codec.arena || entry->skipped) {
+        codec_flag(codec, "skipped", &entry->skipped);
     }
 }
 
@@ -145,6 +149,20 @@ static const char *worst_verdict(const struct job *job)
     return worst < 0 ? NULL : verdict_names[worst];
 }
 
+static void plan_fields(struct codec codec, struct job_plan *plan)
+{
+    codec_count(codec, "number", &plan->shard);
+    codec_count(codec, "count", &plan->shard_count);
+    struct codec list = CODEC_LIST(codec, "plan", plan->tasks, plan->task_count);
+    for (size_t i = 0; i < plan->task_count; i++) {
+        struct codec task = codec_item(list, i);
+        codec_text(task, "benchmark", &plan->tasks[i].benchmark);
+        codec_text(task, "variant", &plan->tasks[i].variant);
+        codec_flag(task, "pinned", &plan->tasks[i].pinned);
+        codec_count(task, "shard", &plan->tasks[i].shard);
+    }
+}
+
 static void job_fields(struct codec codec, struct job *job)
 {
     codec_count(codec, "job_format", &(size_t){ JOB_FORMAT });
@@ -156,6 +174,8 @@ static void job_fields(struct codec codec, struct job *job)
     codec_text(codec, "pull_request", &job->pull_request);
     codec_text(codec, "head_commit", &job->head_commit);
     codec_text(codec, "base_commit", &job->base_commit);
+    if (has_outcome(codec, "shard", job->plan.shard))
+        plan_fields(codec_object(codec, "shard"), &job->plan);
     caveats_field(codec, &job->caveats);
     struct codec list = CODEC_LIST(codec, "benchmarks", job->entries, job->entry_count);
     for (size_t i = 0; i < job->entry_count; i++)
@@ -184,7 +204,8 @@ static bool check_job(const json_t *job, struct error *err)
                     format);
     if (format != JOB_FORMAT || !json_is_array(entries))
         return fail(err, ERR_INPUT, "not a job: expected what `framegate ci --json` prints");
-    if (json_array_size(entries) > JOB_MAX_ENTRIES)
+    const json_t *plan = json_object_get(json_object_get(job, "shard"), "plan");
+    if (MAX(json_array_size(entries), json_array_size(plan)) > JOB_MAX_ENTRIES)
         return fail(err, ERR_LIMIT, "the job has more than %d benchmarks", JOB_MAX_ENTRIES);
     return true;
 }

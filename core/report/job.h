@@ -26,7 +26,10 @@ struct job_entry {
     const char *revision;         /* that it is held against, or the pin's name */
     const char *reproduce, *link; /* a command, and the dashboard's page */
 
-    /* At most one of these three. */
+    struct words owners; /* of the culprit of a regression */
+
+    /* At most one of these four. */
+    bool skipped; /* the change touches none of its paths */
     struct note error;
     const struct comparison *comparison;
     size_t measured_runs;
@@ -36,6 +39,20 @@ struct job_entry {
     struct change_from from_reference, step;
 };
 
+/* What one entry is to be about, and which shard is to give it. */
+struct job_task {
+    const char *benchmark, *variant;
+    bool pinned;
+    size_t shard;
+};
+
+/* Shards count from 1. All is zero for a job that is whole. */
+struct job_plan {
+    size_t shard, shard_count;
+    struct job_task *tasks; /* of all the shards */
+    size_t task_count;
+};
+
 /* Text is NULL where there is none. */
 struct job {
     const char *name; /* tells the job from others on the same pull request; each has one comment */
@@ -43,6 +60,7 @@ struct job {
     const char *pull_request, *head_commit; /* a merge build's `commit` is not its head */
     const char *base_commit;
     bool strict;
+    struct job_plan plan;
     struct caveats caveats;
     struct job_entry *entries;
     size_t entry_count;

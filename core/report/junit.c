@@ -14,7 +14,7 @@ static const char *element_for(const struct job *job, const struct job_entry *en
         return "error";
     if (job_fails_on(job, state))
         return "failure";
-    return state == JOB_UNDECIDED ? "skipped" : NULL;
+    return state == JOB_UNDECIDED || entry->skipped ? "skipped" : NULL;
 }
 
 static size_t count_elements(const struct job *job, const char *element)

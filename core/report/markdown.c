@@ -25,6 +25,11 @@ static const char *const marks[] = {
     [JOB_REGRESSED] = "❌", [JOB_BROKEN] = "❌",
 };
 
+static const char *mark_of(const struct job_entry *entry)
+{
+    return entry->skipped ? "⏭️" : marks[job_entry_state(entry)];
+}
+
 struct comment {
     struct arena *arena;
     struct buffer *out;
@@ -139,8 +144,7 @@ static void put_overview(const struct comment *comment, const struct job_entry *
 
         const char *cells[] = {
             name(comment, words_entry_name(arena, entry)),
-            arena_printf(arena, "%s %s", marks[job_entry_state(entry)],
-                         words_entry_verdict(arena, entry)),
+            arena_printf(arena, "%s %s", mark_of(entry), words_entry_verdict(arena, entry)),
             words_ms(arena, comparison ? comparison->frame.base_ms : NAN),
             words_ms(arena, head_ms),
             comparison ? headline(comment, comparison) : "",
@@ -227,14 +231,24 @@ static void put_error_details(const struct comment *comment, const struct job_en
         buffer_putc(comment->out, '\n');
 }
 
+static void put_owners(const struct comment *comment, struct words owners)
+{
+    for (size_t i = 0; i < owners.count; i++)
+        buffer_printf(
+            comment->out, "%s%s%s", i ? "" : "**Owners:** ",
+            markup_mention(comment->arena, text_printable(comment->arena, owners.items[i])),
+            i + 1 < owners.count ? ", " : "\n\n");
+}
+
 static void put_entry(const struct comment *comment, const struct job_entry *entry, size_t max_rows)
 {
     struct arena *arena = comment->arena;
     enum job_state state = job_entry_state(entry);
-    buffer_printf(comment->out, "### %s %s\n\n**Result:** %s. %s\n\n", marks[state],
+    buffer_printf(comment->out, "### %s %s\n\n**Result:** %s. %s\n\n", mark_of(entry),
                   name(comment, words_entry_name(arena, entry)),
                   prose(comment, words_entry_verdict(arena, entry)),
                   prose(comment, words_cause(arena, entry)));
+    put_owners(comment, entry->owners);
     if (state == JOB_BROKEN)
         put_error_details(comment, entry, max_rows);
     else if (entry->comparison)

@@ -43,6 +43,13 @@ const char *markup_code(struct arena *arena, const char *text)
     return arena_printf(arena, "%s%s%s%s%s", fence, padding, text, padding, fence);
 }
 
+const char *markup_mention(struct arena *arena, const char *text)
+{
+    bool is_mention = text[0] == '@' && strspn(text + 1, LETTERS DIGITS) > 0 &&
+                      !text[1 + strspn(text + 1, LETTERS DIGITS "-_./")];
+    return is_mention ? text : markup_code(arena, text);
+}
+
 static bool is_ascii(char byte)
 {
     return (byte & 0x80) == 0;

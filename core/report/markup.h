@@ -10,7 +10,10 @@
 const char *markup_code(struct arena *arena, const char *text);
 const char *markup_prose(struct arena *arena, const char *text);
 
-/* What those two gave, for a table's cell. */
+/* The one way to mention somebody: @name or @group/team stays as it is, and all else is code. */
+const char *markup_mention(struct arena *arena, const char *text);
+
+/* What those gave, for a table's cell. */
 const char *markup_cell(struct arena *arena, const char *markdown);
 
 /* Lines of printable text, for an XML element or attribute. */

@@ -37,10 +37,13 @@ const char *words_conclusion(struct arena *arena, const struct job *job)
     size_t states[JOB_BROKEN + 1] = { 0 };
     size_t measured = 0;
     size_t excused = 0;
+    size_t skipped = 0;
     for (size_t i = 0; i < job->entry_count; i++) {
         const struct job_entry *entry = &job->entries[i];
         enum job_state state = job_entry_state(entry);
-        if (state == JOB_PASSED && !entry->comparison)
+        if (entry->skipped)
+            skipped++;
+        else if (state == JOB_PASSED && !entry->comparison)
             measured++;
         else if (state == JOB_PASSED && entry->comparison->decision.verdict > VERDICT_PASS)
             excused++;
@@ -55,7 +58,12 @@ const char *words_conclusion(struct arena *arena, const struct job *job)
     add_tally(&out, excused, "only reported");
     add_tally(&out, states[JOB_PASSED], "passed");
     add_tally(&out, measured, "measured");
-    return out.size ? buffer_finish(&out, arena) : "nothing was measured";
+    add_tally(&out, skipped, "skipped");
+    if (out.size == 0)
+        buffer_puts(&out, "nothing was measured");
+    if (job->plan.shard)
+        buffer_printf(&out, " in shard %zu of %zu", job->plan.shard, job->plan.shard_count);
+    return buffer_finish(&out, arena);
 }
 
 const char *words_entry_name(struct arena *arena, const struct job_entry *entry)
@@ -73,6 +81,8 @@ const char *words_entry_verdict(struct arena *arena, const struct job_entry *ent
 {
     if (entry->error.message)
         return "error";
+    if (entry->skipped)
+        return "skipped";
     if (!entry->comparison)
         return entry->measured_runs ? "measured" : "no result";
 
@@ -121,6 +131,8 @@ const char *words_cause(struct arena *arena, const struct job_entry *entry)
     const char *error = entry->error.message;
     if (error)
         return text_printable(arena, arena_copy(arena, error, strcspn(error, "\n")));
+    if (entry->skipped)
+        return "The change touches none of its paths.";
     if (!comparison)
         return entry->measured_runs ? measured_figures(arena, entry) : "";
     return words_reason(arena, &comparison->decision);

@@ -18,6 +18,7 @@ struct ci_options {
     struct words benchmarks, variants;
     const char *out, *machine;
     double max_time_s;
+    size_t shard, shard_count;
     bool no_build;
     bool backfills; /* the commit is not checked out, and may have its history already */
     struct acceptance allowed;
@@ -35,9 +36,13 @@ struct ci {
     struct origin origin; /* its git is NULL without a repository */
     struct config gate;   /* decides what is measured and how it is judged */
     struct config head;   /* the same, but with head's way of building */
+    bool gate_is_bases;   /* otherwise head chose it */
     bool first;           /* the base has no framegate.yml, so there is nothing to compare with */
     struct machine machine;
     struct job job;
+
+    /* ci_plan */
+    struct words untouched; /* benchmarks that the change cannot have slowed */
 
     /* ci_connect */
     struct collector collector;
@@ -56,6 +61,9 @@ struct ci {
 /* Finds the revisions and the gate, and begins the job. Nothing is built, written or uploaded. */
 MUST_USE bool ci_prepare(struct ci *ci, struct error *err);
 
+/* Decides what is skipped, and what is left to other shards. Without it, all is measured. */
+MUST_USE bool ci_plan(struct ci *ci, struct error *err);
+
 /* Gathers what the collector and git know of the job. Being offline is not a failure. */
 MUST_USE bool ci_connect(struct ci *ci, struct error *err);
 
@@ -73,6 +81,12 @@ void ci_write_reports(const struct ci *ci);
 
 /* Whether the options leave it in. */
 bool ci_selects(const struct ci *ci, const struct config_benchmark *benchmark, const char *variant);
+
+/* Whether the plan does too. */
+bool ci_measures(const struct ci *ci, const struct config_benchmark *benchmark,
+                 const char *variant);
+
+bool ci_compares_with_pin(const struct ci *ci, const struct config_benchmark *benchmark);
 
 /* Fails if the options name what the gate lacks, or leave nothing in. */
 MUST_USE bool ci_check_selection(const struct ci *ci, struct error *err);

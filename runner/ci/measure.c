@@ -33,20 +33,16 @@ static bool compares_with_base(const struct ci *ci)
     return !ci->revisions.history && !ci->first;
 }
 
-static bool compares_with_pin(const struct ci *ci, const struct config_benchmark *benchmark)
-{
-    return benchmark->pin.revision && !ci->first && !ci->options.backfills;
-}
-
-/* The risk of a false failure is shared by the whole gate, even if several jobs split it. */
+/* The risk of a false failure is shared by the whole gate, however much of it other jobs measure
+ * or the change skips. */
 static void count_comparisons(struct ci *ci)
 {
     for (size_t i = 0; i < ci->gate.benchmark_count; i++) {
         const struct config_benchmark *benchmark = &ci->gate.benchmarks[i];
-        size_t each = (size_t)compares_with_base(ci) + compares_with_pin(ci, benchmark);
+        size_t each = (size_t)compares_with_base(ci) + ci_compares_with_pin(ci, benchmark);
         ci->comparisons_in_gate += each * benchmark->variants.count;
         for (size_t variant = 0; variant < benchmark->variants.count; variant++)
-            if (ci_selects(ci, benchmark, benchmark->variants.items[variant]))
+            if (ci_measures(ci, benchmark, benchmark->variants.items[variant]))
                 ci->comparisons_left += each + ci->revisions.history;
     }
 }
@@ -333,7 +329,7 @@ static void measure_benchmark(struct variant_builds *builds,
     else
         settle(builds, &task, compare_with_base, ci->stored ? AGAINST_STORED : AGAINST_BASE,
                ci->revisions.base);
-    if (compares_with_pin(ci, benchmark))
+    if (ci_compares_with_pin(ci, benchmark))
         settle(builds, &task, compare_with_pin, AGAINST_PIN, benchmark->pin.revision);
     cli_lock_release(&ci->lock);
     arena_free(&arena);
@@ -380,7 +376,7 @@ static void measure_variant(struct ci *ci, const struct config_variant *variant)
         builds.retrained = &retrained;
 
     for (size_t i = 0; i < ci->gate.benchmark_count && !interrupt_pending(); i++)
-        if (ci_selects(ci, &ci->gate.benchmarks[i], variant->name) &&
+        if (ci_measures(ci, &ci->gate.benchmarks[i], variant->name) &&
             !(ci->options.backfills && has_history(ci, &ci->gate.benchmarks[i], variant)))
             measure_benchmark(&builds, &ci->gate.benchmarks[i]);
     release(&builds);
@@ -389,9 +385,27 @@ static void measure_variant(struct ci *ci, const struct config_variant *variant)
         folder_remove(sides.downloads);
 }
 
-static bool is_selected(const struct ci *ci, const char *variant)
+static bool is_needed(const struct ci *ci, const char *variant)
 {
-    return ci->options.variants.count == 0 || words_have(ci->options.variants, variant);
+    for (size_t i = 0; i < ci->gate.benchmark_count; i++)
+        if (ci_measures(ci, &ci->gate.benchmarks[i], variant))
+            return true;
+    return false;
+}
+
+/* A pull request whose own file is the gate could otherwise have anybody mentioned. */
+static void name_owners(struct ci *ci)
+{
+    for (size_t i = 0; (ci->gate_is_bases || ci->revisions.history) && i < ci->job.entry_count;
+         i++) {
+        struct job_entry *entry = &ci->job.entries[i];
+        if (job_entry_state(entry) != JOB_REGRESSED)
+            continue;
+        struct block_name culprit = entry->comparison->decision.culprit.block;
+        entry->owners = policy_owners(
+            ci->cli->arena, &config_find_benchmark(&ci->gate, entry->benchmark, NULL)->policy,
+            culprit.thread, culprit.path);
+    }
 }
 
 bool ci_measure(struct ci *ci, struct error *err)
@@ -402,9 +416,10 @@ bool ci_measure(struct ci *ci, struct error *err)
     ci->time_left_s = ci->options.max_time_s ? ci->options.max_time_s : ci->gate.max_time_s;
     count_comparisons(ci);
     for (size_t i = 0; i < ci->gate.variant_count; i++)
-        if (is_selected(ci, ci->gate.variants[i].name))
+        if (is_needed(ci, ci->gate.variants[i].name))
             measure_variant(ci, &ci->gate.variants[i]);
     profiles_excuse(ci);
+    name_owners(ci);
     claim_release(checkout);
     return !interrupt_pending() || fail(err, ERR_MEASUREMENT, "interrupted");
 }

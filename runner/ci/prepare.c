@@ -132,6 +132,7 @@ static bool choose_gate(struct ci *ci, const struct sides *sides, struct error *
         *err = head->why;
         return false;
     }
+    ci->gate_is_bases = base->ok;
     ci->gate = base->ok ? base->config : head->config;
     if (base->ok && head->ok)
         ci->gate = config_with_renames_of(ci->cli->arena, &base->config, &head->config);

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/report/junit.h"
 #include "core/report/markdown.h"
+#include "runner/cli/saved_jobs.h"
 #include "runner/forge/publish.h"
 #include "runner/os/files.h"
 
@@ -20,7 +21,7 @@ enum report {
 static const struct {
     const char *name, *start;
 } reports[REPORT_COUNT] = {
-    [REPORT_JSON] = { "report.json", "{*\"job_format\":*" },
+    [REPORT_JSON] = { SAVED_JOB_FILE, "{*\"job_format\":*" },
     [REPORT_MARKDOWN] = { "report.md", "## * framegate: *" },
     [REPORT_JUNIT] = { "junit.xml", "<?xml*<testsuite name=\"framegate*" },
     [REPORT_CODE_QUALITY] = { "code-quality.json", "[*\"check_name\": \"framegate\"*" },

@@ -63,6 +63,7 @@ struct command {
 
     const char *operand; /* what the words that are not options stand for; NULL if none are taken */
     size_t operand_count; /* how many there must be */
+    bool takes_more;      /* operands than that */
     bool takes_command;   /* the first operand begins a command line, which may be of any length */
 
     bool (*run)(struct cli *cli, struct error *err);

@@ -166,7 +166,8 @@ static bool check_complete(const struct parser *parser, struct error *err)
 {
     const struct cli *cli = parser->cli;
     const struct command *command = cli->command;
-    if (cli->operands.count > command->operand_count && !command->takes_command)
+    if (cli->operands.count > command->operand_count && !command->takes_command &&
+        !command->takes_more)
         return fail(err, ERR_USAGE, "unexpected argument \"%s\"",
                     cli->operands.items[command->operand_count]);
     if (cli->operands.count < command->operand_count)

@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/report/shards.h"
 #include "core/report/words.h"
 #include "runner/ci/ci.h"
 #include "runner/cli/groups.h"
@@ -9,6 +10,8 @@
 #include "runner/cli/job.h"
 #include "runner/forge/publish.h"
 #include "runner/os/system.h"
+
+#include <string.h>
 
 static void revisions_options(struct cli *cli, struct revisions_options *given)
 {
@@ -32,12 +35,32 @@ static void revisions_options(struct cli *cli, struct revisions_options *given)
     cli_options(cli, options, COUNT(options));
 }
 
+static bool read_shard(struct arena *arena, const char *text, struct ci_options *given,
+                       struct error *err)
+{
+    size_t size = strcspn(text, "/");
+    int64_t number = 0, count = 0;
+    if (!text[size] || !text_to_integer(arena_copy(arena, text, size), &number) ||
+        !text_to_integer(text + size + 1, &count) || number < 1 || number > count ||
+        count > MAX_SHARDS)
+        return fail(
+            err, ERR_USAGE,
+            "--shard takes a number from 1 and a count of up to %d, as in 2/6; found \"%s\"",
+            MAX_SHARDS, text);
+    given->shard = (size_t)number;
+    given->shard_count = (size_t)count;
+    return true;
+}
+
 static bool read_options(struct ci *ci, bool *dry_run, struct error *err)
 {
     struct ci_options *given = &ci->options;
+    const char *shard = NULL;
     const struct cli_option options[] = {
         { "benchmark", "NAME", "Only this benchmark; may be repeated", .list = &given->benchmarks },
         { "variant", "NAME", "Only this variant; may be repeated", .list = &given->variants },
+        { "shard", "I/N", "Only the I-th of N shares, which `framegate report` merges",
+          .text = &shard },
         { "out", "DIR", "The folder for reports and runs (default: " CI_DEFAULT_OUT ")",
           .text = &given->out },
         { "max-time", "SECONDS", "For all the comparisons together", .number = &given->max_time_s,
@@ -54,7 +77,7 @@ static bool read_options(struct ci *ci, bool *dry_run, struct error *err)
     cli_explain_option(ci->cli, &given->explain, "as the file says");
     cli_lock_option(ci->cli, &ci->lock);
     cli_html_option(ci->cli);
-    return cli_parse(ci->cli, err);
+    return cli_parse(ci->cli, err) && (!shard || read_shard(ci->cli->arena, shard, given, err));
 }
 
 static const char *describe(const struct ci *ci)
@@ -77,15 +100,35 @@ static const char *describe(const struct ci *ci)
                         words_revision(arena, base), reasons[revisions->base_reason]);
 }
 
+/* Each "city · o2" that this job is to measure. */
+static struct words own_share(const struct ci *ci)
+{
+    struct arena *arena = ci->cli->arena;
+    struct words names = { 0 };
+    for (size_t i = 0; i < ci->gate.benchmark_count; i++) {
+        const struct config_benchmark *benchmark = &ci->gate.benchmarks[i];
+        for (size_t j = 0; j < benchmark->variants.count; j++)
+            if (ci_measures(ci, benchmark, benchmark->variants.items[j]))
+                words_add(arena, &names,
+                          words_subject(arena, benchmark->name, benchmark->variants.items[j]));
+    }
+    return names;
+}
+
 static void print_plan(const struct ci *ci)
 {
+    struct words share = own_share(ci);
     if (!ci->cli->json) {
         struct buffer line = { 0 };
         buffer_printf(&line, "%s\n", describe(ci));
+        if (ci->options.shard || ci->untouched.count)
+            buffer_printf(&line, "This job measures %s.\n",
+                          share.count ? text_list(ci->cli->arena, share) : "nothing");
         console_print(&line);
         return;
     }
     json_t *plan = revisions_to_json(&ci->revisions);
+    codec_words((struct codec){ .json = plan }, "measures", &share);
     caveats_field((struct codec){ .json = plan }, (struct caveats *)&ci->job.caveats);
     console_print_json(plan);
 }
@@ -98,7 +141,8 @@ static bool run_job(struct ci *ci, struct error *err)
     cli_show_job(ci->cli, &ci->job);
     cli_finish_job(ci->cli, &ci->job);
     ci_write_reports(ci);
-    forge_publish(&ci->forge, &ci->job, ci->cli->json ? stderr : stdout);
+    if (!ci->options.shard)
+        forge_publish(&ci->forge, &ci->job, ci->cli->json ? stderr : stdout);
     return true;
 }
 
@@ -112,7 +156,7 @@ static bool gate(struct cli *cli, struct error *err)
         return false;
 
     interrupt_catch();
-    bool ok = ci_prepare(&ci, err);
+    bool ok = ci_prepare(&ci, err) && ci_plan(&ci, err);
     if (ok && dry_run)
         print_plan(&ci);
     else if (ok)

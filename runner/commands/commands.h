@@ -22,6 +22,7 @@ extern const struct command command_init;
 extern const struct command command_bisect;
 extern const struct command command_backfill;
 extern const struct command command_report;
+extern const struct command command_findings;
 extern const struct command command_project;
 extern const struct command command_token;
 

@@ -70,7 +70,10 @@ struct config_benchmark {
     int hook;
     size_t frames;
     struct words inputs;
-    struct words variants; /* those it runs in: at least one, and each exists */
+    struct words paths; /* patterns; a change that touches none may skip it. None: it always runs */
+    const char *setup, *teardown; /* may be NULL */
+    double length_s;              /* of a run, as the file states it; 0 if it does not */
+    struct words variants;        /* those it runs in: at least one, and each exists */
 
     size_t runs; /* when it is measured alone */
     double timeout_s;

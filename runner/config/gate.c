@@ -131,6 +131,10 @@ static json_t *benchmark_settings(const struct config_benchmark *benchmark)
     json_object_set_new(settings, "loading_marker", json_text(benchmark->import.loading_marker));
     json_object_set_new(settings, "inputs", words_to_json(benchmark->inputs));
     json_object_set_new(settings, "variants", words_to_json(benchmark->variants));
+    json_object_set_new(settings, "paths", words_to_json(benchmark->paths));
+    json_object_set_new(settings, "setup", json_text(benchmark->setup));
+    json_object_set_new(settings, "teardown", json_text(benchmark->teardown));
+    json_object_set_new(settings, "length", json_figure(benchmark->length_s));
     json_object_set_new(settings, "runs", json_count(benchmark->runs));
     json_object_set_new(settings, "timeout", json_figure(benchmark->timeout_s));
     if (benchmark->pin.revision)

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/run/submission.h"
 #include "runner/config/keys.h"
+#include "runner/config/owners.h"
 #include "runner/config/rules.h"
 #include "runner/config/training.h"
 #include "runner/os/files.h"
@@ -23,12 +24,12 @@ const char *const config_baseline_names[BASELINE_COUNT] = { "ab", "stored" };
 struct draft {
     struct config_benchmark benchmark;
     struct policy_lists lists;
-    const struct node *accept_exit, *pin, *variants;
+    const struct node *accept_exit, *pin, *variants, *paths;
 };
 
 /* The same for the top of the file. */
 struct top {
-    const struct node *benchmarks, *variants;
+    const struct node *benchmarks, *variants, *owners;
     int baseline, schedule;
 };
 
@@ -38,6 +39,7 @@ static void add_job_keys(struct arena *arena, struct keys *keys, struct config *
     const struct key table[] = {
         { "benchmarks", .node = &top->benchmarks },
         { "variants", .node = &top->variants },
+        { "owners", .node = &top->owners },
         { "strict", .flag = &config->strict },
         { "max_time", .seconds = &config->max_time_s },
         { "baseline", .choice = &top->baseline, .choices = config_baseline_names,
@@ -87,6 +89,10 @@ static void add_inherited_keys(struct arena *arena, struct keys *keys, struct dr
         { "warmup", .count = &policy->warmup, .max = RUN_MAX_FRAMES, .automatic = true },
         { "cooldown", .count = &policy->cooldown, .max = RUN_MAX_FRAMES },
         { "timeout", .seconds = &benchmark->timeout_s },
+        { "length", .seconds = &benchmark->length_s },
+        { "setup", .text = &benchmark->setup },
+        { "teardown", .text = &benchmark->teardown },
+        { "paths", .node = &draft->paths },
         { "accept_exit", .node = &draft->accept_exit },
         { "threshold", .percent = &policy->threshold_pct, .max = POLICY_MAX_THRESHOLD_PCT,
           .positive = true },
@@ -183,11 +189,33 @@ static bool read_pin(struct arena *arena, const struct node *node, struct config
            fail_at(node, err, "a pin needs \"revision\" and \"threshold\"");
 }
 
+/* A benchmark's own add to those at the top of the file. */
+static bool read_paths(struct arena *arena, const struct node *node, struct words *paths,
+                       struct error *err)
+{
+    struct words own = { 0 };
+    if (!key_read(arena, &(struct key){ "paths", .words = &own }, node, err))
+        return false;
+    for (size_t i = 0; i < own.count; i++)
+        if (file_is_absolute(own.items[i]) || own.items[i][0] == '!')
+            return fail_at(node, err,
+                           "\"paths\" takes patterns relative to this file, and none that "
+                           "excludes; found \"%.200s\"",
+                           own.items[i]);
+    const struct words lists[] = { *paths, own };
+    *paths = (struct words){ 0 };
+    for (const struct words *list = lists; list < lists + COUNT(lists); list++)
+        for (size_t i = 0; i < list->count; i++)
+            words_add(arena, paths, list->items[i]);
+    return true;
+}
+
 static bool finish_draft(struct arena *arena, struct draft *draft, struct error *err)
 {
     struct config_benchmark *benchmark = &draft->benchmark;
     return policy_lists_read(arena, &draft->lists, &benchmark->policy, err) &&
            (!draft->accept_exit || read_exit_codes(arena, draft->accept_exit, benchmark, err)) &&
+           (!draft->paths || read_paths(arena, draft->paths, &benchmark->paths, err)) &&
            (!draft->pin || read_pin(arena, draft->pin, &benchmark->pin, err));
 }
 
@@ -403,7 +431,7 @@ static bool read_file(struct arena *arena, const struct node *root, struct confi
                       struct error *err)
 {
     static const struct node absent = { .kind = NODE_EMPTY, .line = 1 };
-    struct top top = { &absent, &absent, BASELINE_AB, AB_AUTO };
+    struct top top = { &absent, &absent, &absent, BASELINE_AB, AB_AUTO };
     struct config_variant variant = { .name = DEFAULT_NAME,
                                       .build_timeout_s = DEFAULT_BUILD_TIMEOUT_S };
     struct draft defaults = { .benchmark = { .runs = DEFAULT_RUNS,
@@ -424,7 +452,7 @@ static bool read_file(struct arena *arena, const struct node *root, struct confi
            finish_overlay(arena, root, config->overlay, err) &&
            read_variants(arena, top.variants, &variant, config, err) &&
            read_benchmarks(arena, top.benchmarks, &defaults.benchmark, config, err) &&
-           check_former_names(&top, config, err) &&
+           check_former_names(&top, config, err) && owners_read(arena, top.owners, config, err) &&
            plan_all_training(arena, root, top.variants, config, err);
 }
 

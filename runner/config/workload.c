@@ -77,6 +77,8 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
                         .folder = folder,
                         .environment =
                             environment_of(arena, variant->name, stated.binary, folder, checkout) },
+            .setup = benchmark->setup,
+            .teardown = benchmark->teardown,
             .timeout_s = benchmark->timeout_s,
             .accepted_codes = benchmark->accepted_codes,
             .accepted_code_count = benchmark->accepted_code_count,

@@ -28,6 +28,7 @@ export interface Finding extends TrackName {
   submission: string;
   frame: { before_ms: Figure; after_ms: Figure; change_pct: Figure };
   culprit: (Block & { change_ms: Figure }) | null;
+  owners: string[];
   changed: string[];
   change_count: number;
   changes: Change[];
@@ -44,4 +45,5 @@ export interface FindingPage {
   findings: Finding[];
   next: string | null;
   pending: string[];
+  owners: string[];
 }

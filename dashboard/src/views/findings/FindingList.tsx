@@ -5,7 +5,7 @@ import { useResource } from "../../api/resource";
 import { type FindingsChoice, go, links } from "../../ui/route";
 import { BlockName } from "../../ui/BlockName";
 import { Card } from "../../ui/Card";
-import { Segments } from "../../ui/controls";
+import { Segments, Select } from "../../ui/controls";
 import { amount, changeMs, changePercent, plural, UNKNOWN } from "../../ui/format";
 import { Heading } from "../../ui/Heading";
 import { Tag } from "../../ui/labels";
@@ -21,10 +21,12 @@ const ON_OVERVIEW = "8";
 /** All of a project's findings, a page at a time. */
 export function FindingList(props: { project: string; choice: FindingsChoice }): JSX.Element {
   const { project, choice } = props;
-  const { state, before } = choice;
-  const reply = useResource(api.findings(project, { state, before }));
+  const { state, owner, before } = choice;
+  const reply = useResource(api.findings(project, { state, owner, before }));
   const filter = (value: string): void =>
-    go(links.findings(project, { state: value === ALL ? undefined : value }));
+    go(links.findings(project, { state: value === ALL ? undefined : value, owner }));
+  const owners = new Set(reply.state === "ready" ? reply.data.owners : []);
+  if (owner) owners.add(owner);
   const options = [{ value: ALL, label: "All" }, ...STATES];
   return (
     <>
@@ -32,7 +34,19 @@ export function FindingList(props: { project: string; choice: FindingsChoice }):
         key={before}
         title="Findings"
         controls={
-          <Segments label="State" value={state ?? ALL} options={options} onChange={filter} />
+          <>
+            {owners.size > 0 && (
+              <Select
+                label="Owner"
+                value={owner ?? ""}
+                options={["", ...owners].map((value) => ({ value, label: value || "Any owner" }))}
+                onChange={(value) =>
+                  go(links.findings(project, { state, owner: value || undefined }))
+                }
+              />
+            )}
+            <Segments label="State" value={state ?? ALL} options={options} onChange={filter} />
+          </>
         }
       >
         <span>Steps and slow drift on the main branch</span>
@@ -44,7 +58,11 @@ export function FindingList(props: { project: string; choice: FindingsChoice }):
               <Table
                 columns={columns(project)}
                 rows={findings}
-                older={next === null ? undefined : links.findings(project, { state, before: next })}
+                older={
+                  next === null
+                    ? undefined
+                    : links.findings(project, { state, owner, before: next })
+                }
               />
             ) : (
               <Notice title="No findings">
@@ -116,6 +134,7 @@ function columns(project: string): Column<Finding>[] {
           {row.withdrawn && <Tag>withdrawn</Tag>}
           <small>{row.machine}</small>
           {row.changed.length > 0 && <small>with a new {changesInWords(row.changed)}</small>}
+          {row.owners.length > 0 && <small>owned by {row.owners.join(", ")}</small>}
           {row.note && <small>“{row.note}”</small>}
         </a>
       ),

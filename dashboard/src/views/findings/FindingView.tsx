@@ -113,6 +113,7 @@ function Headline(props: Props): JSX.Element {
             , <span class="unbroken">{changeMs(culprit.change_ms)}</span> a frame.
           </p>
         )}
+        {finding.owners.length > 0 && <p>Owned by {finding.owners.join(", ")}.</p>}
         {finding.withdrawn && <p class="muted">Withdrawn: later commits no longer show it.</p>}
       </div>
       <dl class="stats">

@@ -1,0 +1,184 @@
+#include "runner/ci/paths.h"
+
+#include "core/base/text.h"
+#include "runner/git/run.h"
+#include "runner/os/files.h"
+
+#include <string.h>
+
+#define SUBMODULE_MODE "160000"
+
+/* Files are named from the top of the repository. */
+struct change {
+    struct arena *arena;
+    const char *prefix; /* of the folder that has framegate.yml */
+    struct words files, changed;
+    bool affects_all;
+};
+
+static bool is_build_file(const char *path)
+{
+    static const char *const names[] = {
+        CONFIG_FILE,  ".gitmodules",  ".gitattributes", "CMakeLists.txt",  "CMakePresets.json",
+        "*.cmake",    "Makefile",     "makefile",       "GNUmakefile",     "*.mk",
+        "configure*", "Makefile.*",   "meson.build",    "meson*options*",  "*.ninja",
+        "Cargo.toml", "Cargo.lock",   "build.rs",       "rust-toolchain*", "build.zig",
+        "BUILD",      "*.bazel",      "*.bzl",          ".bazelrc",        "SConstruct",
+        "SCsub",      "premake*.lua", "xmake.lua",      "*.sln",           "*.vcxproj",
+        "*.csproj",   "*.props",      "*.targets",      "*.Build.cs",      "*.Target.cs",
+        "*.uproject", "*.gradle*",    "conanfile.*",    "vcpkg.json",
+    };
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (text_matches(names[i], file_name(path)))
+            return true;
+    return false;
+}
+
+static bool ask_for_list(const struct git *git, const char *const *args, struct words *list,
+                         struct error *err)
+{
+    struct bytes output;
+    if (!git_run(git, args, &output, err))
+        return false;
+    const char *text = (const char *)output.data;
+    for (size_t at = 0; at < output.size; at += strlen(text + at) + 1)
+        words_add(git->arena, list, text + at);
+    return true;
+}
+
+/* A renamed file counts under both names. What changed within a submodule cannot be seen. */
+static bool read_change(const struct ci *ci, struct change *change, struct error *err)
+{
+    const struct git *git = ci->origin.git;
+    const char *base = ci->revisions.base;
+    struct words raw = { 0 }; /* in turn, ":MODE MODE ID ID STATUS" and the file */
+    if (!ask_for_list(git, GIT_ARGS("ls-tree", "-r", "-z", "--name-only", base), &change->files,
+                      err) ||
+        !ask_for_list(git,
+                      GIT_ARGS("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
+                               base, "HEAD", "--"),
+                      &raw, err))
+        return fail_within(err, "cannot tell which \"paths\" the change touches");
+
+    change->affects_all = raw.count == 0;
+    for (size_t i = 0; i + 1 < raw.count; i += 2) {
+        words_add(change->arena, &change->changed, raw.items[i + 1]);
+        change->affects_all |= is_build_file(raw.items[i + 1]) ||
+                               text_starts_with(raw.items[i], ":" SUBMODULE_MODE " ") ||
+                               strstr(raw.items[i], " " SUBMODULE_MODE " ");
+    }
+    return true;
+}
+
+static const char *from_top(const struct change *change, const char *path)
+{
+    struct arena *arena = change->arena;
+    struct words parts =
+        text_split(arena, arena_printf(arena, "%s%s", change->prefix, path), "/\\");
+    size_t kept = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        if (text_equal(parts.items[i], "..") && kept > 0)
+            kept--;
+        else if (!text_equal(parts.items[i], "."))
+            parts.items[kept++] = parts.items[i];
+    }
+    return text_join(arena, (struct words){ parts.items, kept }, "/");
+}
+
+/* The pattern names one of the files, or a folder that holds one. */
+static bool matches_any(const struct change *change, const char *written, struct words files)
+{
+    const char *pattern = from_top(change, written);
+    const char *inside = arena_printf(change->arena, "%s%s*", pattern, *pattern ? "/" : "");
+    for (size_t i = 0; i < files.count; i++)
+        if (text_matches(pattern, files.items[i]) || text_matches(inside, files.items[i]))
+            return true;
+    return false;
+}
+
+static bool touches(const struct change *change, struct words patterns)
+{
+    for (size_t i = 0; i < patterns.count; i++)
+        if (matches_any(change, patterns.items[i], change->changed))
+            return true;
+    return false;
+}
+
+/* Whether a word of the command, such as its script, is a file that changed. */
+static bool names_changed_file(const struct change *change, const char *command)
+{
+    struct words words = text_split(change->arena, command ? command : "", " \t\r\n\"';&|<>()=");
+    for (size_t i = 0; i < words.count; i++)
+        if (words_have(change->changed, from_top(change, words.items[i])))
+            return true;
+    return false;
+}
+
+static bool touches_definition(const struct change *change,
+                               const struct config_benchmark *benchmark)
+{
+    return touches(change, benchmark->inputs) || names_changed_file(change, benchmark->command) ||
+           names_changed_file(change, benchmark->setup) ||
+           names_changed_file(change, benchmark->teardown);
+}
+
+static bool touches_build(const struct change *change, const struct config_variant *variant)
+{
+    const char *profiles[] = { variant->stated.profile, variant->given_profile };
+    bool touched = names_changed_file(change, variant->build) ||
+                   names_changed_file(change, variant->instrument) ||
+                   touches(change, variant->binaries);
+    for (size_t i = 0; i < COUNT(profiles); i++)
+        touched |= touches(change, (struct words){ &profiles[i], profiles[i] != NULL });
+    for (size_t i = 0; i < variant->training_count; i++)
+        touched |= touches_definition(change, &variant->training[i]);
+    return touched;
+}
+
+/* A misspelt path, or one that has moved, would otherwise switch the benchmark off for good. */
+static bool has_stale_path(struct ci *ci, const struct change *change,
+                           const struct config_benchmark *benchmark)
+{
+    for (size_t i = 0; i < benchmark->paths.count; i++) {
+        if (matches_any(change, benchmark->paths.items[i], change->files))
+            continue;
+        caveats_add(change->arena, &ci->job.caveats, CAVEAT_RULE_UNMATCHED,
+                    "\"%s\" in \"paths\" matches no file of the base, so a benchmark that lists it "
+                    "is never skipped.",
+                    benchmark->paths.items[i]);
+        return true;
+    }
+    return false;
+}
+
+static bool is_touched(struct ci *ci, const struct change *change,
+                       const struct config_benchmark *benchmark)
+{
+    bool touched = benchmark->paths.count == 0 || has_stale_path(ci, change, benchmark) ||
+                   change->affects_all || touches(change, benchmark->paths) ||
+                   touches_definition(change, benchmark);
+    for (size_t i = 0; !touched && i < benchmark->variants.count; i++)
+        touched = touches_build(change,
+                                config_find_variant(&ci->gate, benchmark->variants.items[i], NULL));
+    return touched;
+}
+
+bool paths_find_untouched(struct ci *ci, struct words *untouched, struct error *err)
+{
+    const struct revisions *revisions = &ci->revisions;
+    *untouched = (struct words){ 0 };
+    bool has_paths = false;
+    for (size_t i = 0; i < ci->gate.benchmark_count; i++)
+        has_paths |= ci->gate.benchmarks[i].paths.count > 0;
+    if (!has_paths || !ci->origin.git || !revisions->base || revisions->history ||
+        revisions->dirty || !ci->gate_is_bases || ci->options.benchmarks.count)
+        return true;
+
+    struct change change = { ci->cli->arena, .prefix = ci->origin.git->prefix };
+    if (!read_change(ci, &change, err))
+        return false;
+    for (size_t i = 0; i < ci->gate.benchmark_count; i++)
+        if (!is_touched(ci, &change, &ci->gate.benchmarks[i]))
+            words_add(change.arena, untouched, ci->gate.benchmarks[i].name);
+    return true;
+}

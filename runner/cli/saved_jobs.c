@@ -1,0 +1,49 @@
+#include "runner/cli/saved_jobs.h"
+
+#include "core/base/text.h"
+#include "runner/os/files.h"
+
+#define MAX_JOB_BYTES ((size_t)128 << 20)
+
+bool saved_job_load(struct arena *arena, const char *path, struct job *job, struct error *err)
+{
+    struct bytes text;
+    return file_read(arena, path, MAX_JOB_BYTES, &text, err) &&
+           (job_parse(arena, text, job, err) || fail_within(err, "%s", path));
+}
+
+static struct words find_reports(struct arena *arena, const char *folder)
+{
+    struct words found = { 0 }, names = { 0 };
+    const char *own = file_join(arena, folder, SAVED_JOB_FILE);
+    if (file_kind(own) == FILE_REGULAR) {
+        words_add(arena, &found, own);
+    } else if (folder_list(arena, folder, &names.items, &names.count, &(struct error){ 0 })) {
+        for (size_t i = 0; i < names.count; i++) {
+            const char *inner = file_join(arena, folder, names.items[i]);
+            if (file_kind(file_join(arena, inner, SAVED_JOB_FILE)) == FILE_REGULAR)
+                words_add(arena, &found, file_join(arena, inner, SAVED_JOB_FILE));
+        }
+    }
+    return found;
+}
+
+struct shard_report *saved_shards_load(struct arena *arena, struct words folders, size_t *count)
+{
+    struct shard_report *reports = NULL;
+    *count = 0;
+    for (size_t i = 0; i < folders.count; i++) {
+        struct words paths = find_reports(arena, folders.items[i]);
+        if (paths.count == 0)
+            arena_push(arena, reports, *count)->unreadable = arena_printf(
+                arena, "%s is no folder with a shard's " SAVED_JOB_FILE, folders.items[i]);
+        for (size_t j = 0; j < paths.count; j++) {
+            struct shard_report *report = arena_push(arena, reports, *count);
+            struct error why;
+            report->place = paths.items[j];
+            if (!saved_job_load(arena, report->place, &report->job, &why))
+                report->unreadable = arena_text(arena, why.message);
+        }
+    }
+    return reports;
+}
