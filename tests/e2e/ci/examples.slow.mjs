@@ -42,6 +42,7 @@ describe("the examples", () => {
     const cwd = temporaryFolder({
       "action/action.yml": read("runner/action/action.yml"),
       ".github/workflows/frames.yml": local(read("docs/examples/frames.yml")),
+      ".github/workflows/shards.yml": local(read("docs/examples/frames-shards.yml")),
       ".github/workflows/forks.yml": local(read("docs/examples/frames-forks.yml")),
       ".github/workflows/first.yml": local(
         /```yaml\n(name: [^`]*)/.exec(read("docs/first-gate.md"))[1],
