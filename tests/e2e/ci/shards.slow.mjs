@@ -85,7 +85,7 @@ describe("six benchmarks as three shards", () => {
     assert.match(body, /framegate: 1 regressed, 5 passed\n/);
     assert.deepEqual(body.replace(/`[^`]*`/g, "").match(/@\S+/g), ["@example/physics"]);
     const { benchmarks } = saved(join(cwd, "framegate-results"));
-    assert.deepEqual(benchmarks.map((it) => it.benchmark).sort(), NAMES.toSorted());
+    assert.deepEqual(benchmarks.map((it) => it.benchmark).sort(), [...NAMES].sort());
   });
 
   it("mention nobody when a fork's report is passed on", async () => {
