@@ -169,6 +169,7 @@ paths:
         - { name: track, in: query, schema: { type: string } }
         - { name: state, in: query, schema: { type: string } }
         - { name: direction, in: query, schema: { type: string } }
+        - { name: owner, in: query, schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer } }
         - { name: before, in: query, schema: { type: string } }
       responses:

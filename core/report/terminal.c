@@ -124,6 +124,10 @@ void report_terminal_entry(const struct page *page, const struct job_entry *entr
         report_terminal(page, entry->comparison, NULL, NULL);
     else
         put_unjudged(page, entry);
+    if (entry->owners.count)
+        page_line(page, arena_printf(page->arena, "owners: %s",
+                                     text_printable(page->arena,
+                                                    text_join(page->arena, entry->owners, ", "))));
     put_pointers(page, words_against(page->arena, entry), entry->reproduce, words_link(entry));
 }
 

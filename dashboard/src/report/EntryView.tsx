@@ -49,8 +49,10 @@ export function EntryView(props: { job: Job; entry: Entry; recordings?: Recordin
           </span>
         )}
         {result && <span>{scheduleOf(result)}</span>}
+        {entry.owners && <span>owned by {entry.owners.join(", ")}</span>}
       </Heading>
       <Caveats caveats={job.caveats} />
+      {entry.skipped && <Passage title="Skipped" text="The change touches none of its paths." />}
       {error && <Passage title="It could not be measured" text={error.message} />}
       {measured && (
         <Card title="Measured" note={`${plural(measured.runs, "run")}, compared with nothing.`}>

@@ -23,7 +23,7 @@ function urgency({ result, error }: Entry): number {
 function Outcome({ entry }: { entry: Entry }): JSX.Element {
   if (entry.result) return <VerdictBadge {...entry.result} />;
   if (entry.error) return <span class="badge worse">Error</span>;
-  return <span class="badge neutral">Measured</span>;
+  return <span class="badge neutral">{entry.skipped ? "Skipped" : "Measured"}</span>;
 }
 
 function Culprit({ entry }: { entry: Entry }): JSX.Element | null {

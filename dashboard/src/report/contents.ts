@@ -23,6 +23,8 @@ export interface Entry {
   reference: string | null;
   reproduce?: string | null;
   link?: string | null;
+  owners?: string[];
+  skipped?: boolean;
   result?: Result;
   measured?: { runs: number; frame: FrameFigures };
   error?: { message: string };

@@ -7,7 +7,7 @@ type TrendSubject = "thread" | "block" | "counter" | "metric" | "times";
 type TrendSpan = "branch" | "limit" | "around" | "from" | "to" | "pick";
 type TrendManner = "overlay" | "chart" | "sort";
 
-export type FindingsChoice = Partial<Record<"state" | "before", string>>;
+export type FindingsChoice = Partial<Record<"state" | "owner" | "before", string>>;
 
 /** Which submissions the settings list. */
 export type SubmissionsChoice = Partial<Record<"commit" | "before", string>>;
