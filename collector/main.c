@@ -1,4 +1,5 @@
 #include "collector/api/api.h"
+#include "collector/base/bucket.h"
 #include "collector/base/disk.h"
 #include "collector/base/log.h"
 #include "collector/db/migrate.h"
@@ -11,7 +12,9 @@
 #include "collector/process/data_folder.h"
 #include "collector/process/postgres.h"
 #include "collector/process/worker.h"
+#include "collector/store/objects.h"
 #include "collector/store/retention.h"
+#include "collector/store/sweep.h"
 
 #include <curl/curl.h>
 #include <errno.h>
@@ -31,7 +34,8 @@
 #define REVIVE_EVERY_SECONDS 1
 
 static const char help[] =
-    "Usage: framegate-collector [--listen HOST:PORT] [--data DIR | --database URL]\n"
+    "Usage: framegate-collector [--listen HOST:PORT] [--data DIR | --database URL] [--objects "
+    "URL]\n"
     "\n"
     "Stores runs, compares them with their baselines and serves the dashboard.\n"
     "\n"
@@ -40,6 +44,9 @@ static const char help[] =
     "                      (default: ~/.local/state/framegate; for root, /var/lib/framegate)\n"
     "  --database URL      Use this PostgreSQL instead (default: DATABASE_URL, unless --data\n"
     "                      is given)\n"
+    "  --objects URL       Keep raw runs and archived builds in this S3-compatible bucket, such\n"
+    "                      as https://HOST/BUCKET; it reads AWS_ACCESS_KEY_ID,\n"
+    "                      AWS_SECRET_ACCESS_KEY and AWS_REGION\n"
     "  --tls-cert FILE     Serve HTTPS with this certificate chain, in PEM\n"
     "  --tls-key FILE      and this key\n"
     "  --version           Print the version\n"
@@ -48,7 +55,7 @@ static const char help[] =
     "FRAMEGATE_ADMIN_TOKEN sets the admin token; without it one is generated.\n";
 
 struct settings {
-    const char *listen, *data;
+    const char *listen, *data, *objects;
     const char *database; /* NULL for a private one */
     const char *admin_token;
     const char *certificate_path, *key_path;
@@ -65,10 +72,15 @@ static const char *environment(const char *name)
 static bool read_options(int argc, char **argv, struct settings *settings, struct error *err)
 {
     static const struct option options[] = {
-        { "listen", required_argument, NULL, 'l' },   { "data", required_argument, NULL, 'd' },
-        { "database", required_argument, NULL, 'b' }, { "version", no_argument, NULL, 'v' },
-        { "tls-cert", required_argument, NULL, 'c' }, { "tls-key", required_argument, NULL, 'k' },
-        { "help", no_argument, NULL, 'h' },           { 0 },
+        { "listen", required_argument, NULL, 'l' },
+        { "data", required_argument, NULL, 'd' },
+        { "database", required_argument, NULL, 'b' },
+        { "version", no_argument, NULL, 'v' },
+        { "tls-cert", required_argument, NULL, 'c' },
+        { "tls-key", required_argument, NULL, 'k' },
+        { "objects", required_argument, NULL, 'o' },
+        { "help", no_argument, NULL, 'h' },
+        { 0 },
     };
     for (int found, index = 0; (found = getopt_long(argc, argv, "h", options, &index)) != -1;) {
         if (found == '?')
@@ -82,6 +94,8 @@ static bool read_options(int argc, char **argv, struct settings *settings, struc
             settings->data = optarg;
         else if (found == 'b')
             settings->database = optarg;
+        else if (found == 'o')
+            settings->objects = optarg;
         else if (found == 'c')
             settings->certificate_path = optarg;
         else if (found == 'k')
@@ -122,7 +136,8 @@ static bool complete_settings(struct arena *arena, struct settings *settings, st
     /* /tmp is often memory, which spools are there to spare. */
     const char *temporary = environment("TMPDIR");
     spool_use_folder(!settings->database ? settings->data : temporary ? temporary : "/var/tmp");
-    return admin_token_from_environment(&settings->admin_token, err);
+    return admin_token_from_environment(&settings->admin_token, err) &&
+           (!settings->objects || bucket_use(arena, settings->objects, err));
 }
 
 static bool prepare_database(struct arena *arena, const struct settings *settings,
@@ -131,7 +146,9 @@ static bool prepare_database(struct arena *arena, const struct settings *setting
     const char *token_path = NULL;
     struct db *db = db_open(address, err);
     bool ok =
-        db && db_migrate(db, err) && order_missing(arena, db, err) &&
+        db && db_migrate(db, err) &&
+        store_objects_check(&(struct store){ .db = db, .arena = arena }, err) &&
+        order_missing(arena, db, err) &&
         admin_token_settle(arena, db, settings->admin_token, settings->data, &token_path, err);
     db_close(db);
     if (ok && token_path)
@@ -176,10 +193,25 @@ static bool serve(struct arena *arena, const struct settings *settings,
         return false;
 
     /* Each has a thread, so that a slow webhook holds up no scan. */
-    struct worker *scanner = worker_start("finding changes", scan_next, address, err);
-    struct worker *announcer = worker_start("announcing findings", announce_next, address, err);
-    struct worker *expirer = worker_start("expiring old data", store_expire_next, address, err);
-    bool ok = scanner && announcer && expirer;
+    static const struct {
+        const char *activity;
+        worker_job *job;
+        bool needs_objects;
+    } jobs[] = {
+        { "finding changes", scan_next, false },
+        { "announcing findings", announce_next, false },
+        { "expiring old data", store_expire_next, false },
+        { "moving data to the object store", store_move_next, true },
+        { "sweeping the object store", store_sweep_next, true },
+    };
+    struct worker *workers[COUNT(jobs)] = { 0 };
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT(jobs); i++) {
+        if (jobs[i].needs_objects && !settings->objects)
+            continue;
+        workers[i] = worker_start(jobs[i].activity, jobs[i].job, address, err);
+        ok = workers[i] != NULL;
+    }
     if (ok) {
         printf("Listening on %s://%s\n", settings->tls.key ? "https" : "http", listener->address);
         fflush(stdout);
@@ -187,9 +219,8 @@ static bool serve(struct arena *arena, const struct settings *settings,
         log_line("stopping");
     }
     server_stop(server);
-    worker_stop(scanner);
-    worker_stop(announcer);
-    worker_stop(expirer);
+    for (size_t i = 0; i < COUNT(workers); i++)
+        worker_stop(workers[i]);
     return ok;
 }
 

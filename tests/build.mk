@@ -68,7 +68,9 @@ format:
 .PHONY: test-faults test-threads
 
 test-faults:
-	@KILLS=100 $(MAKE) --no-print-directory test ONLY=operating/faults
+	@.ci/install-packages build objects
+	@$(SUBMAKE) build/sanitized/framegate-collector
+	@KILLS=100 node --test --test-concurrency=1 --test-reporter=spec tests/e2e/operating/faults.*.mjs
 
 # The tests that use threads, under ThreadSanitizer in place of the usual two. It rebuilds them all.
 test-threads:

@@ -91,15 +91,21 @@ struct download {
     uint8_t piece[ARCHIVE_PIECE_BYTES];
 };
 
+static bool read_piece(struct store *store, struct download *download, size_t index,
+                       struct error *err)
+{
+    download->start = index * ARCHIVE_PIECE_BYTES;
+    download->end = MIN(download->start + ARCHIVE_PIECE_BYTES, download->bytes);
+    return store_file_piece(store, download->sha256, index, download->piece,
+                            download->end - download->start, err);
+}
+
 static bool load_piece(struct download *download, size_t index, struct error *err)
 {
     struct store store = { .db = pool_take(download->pool, err), .project.id = download->project };
     if (!store.db)
         return false;
-    download->start = index * ARCHIVE_PIECE_BYTES;
-    download->end = MIN(download->start + ARCHIVE_PIECE_BYTES, download->bytes);
-    bool ok = store_file_piece(&store, download->sha256, index, download->piece,
-                               download->end - download->start, err);
+    bool ok = read_piece(&store, download, index, err);
     pool_give_back(download->pool, store.db);
     return ok;
 }
@@ -117,14 +123,18 @@ static ssize_t send_more(void *context, uint64_t position, char *out, size_t roo
     return (ssize_t)size;
 }
 
-static bool reply_file(struct request *request, const struct stored_file *file)
+/* The first piece is read before the reply begins, so that a store which is down gives a status. */
+static bool reply_file(struct request *request, const struct stored_file *file, struct error *err)
 {
     struct download *download = memory_resize(NULL, sizeof *download);
     download->pool = request->readers;
     download->project = request->store.project.id;
     memcpy(download->sha256, file->sha256, sizeof download->sha256);
     download->bytes = file->bytes;
-    download->start = download->end = 0;
+    if (!read_piece(&request->store, download, 0, err)) {
+        free(download);
+        return false;
+    }
     return reply_stream(request, "application/octet-stream", file->bytes, send_more, download);
 }
 
@@ -133,7 +143,7 @@ bool archive_files_get(struct request *request, struct error *err)
     struct stored_file file;
     return archive_check_hash(request->rest, err) &&
            store_file_find_archived(&request->store, request->rest, &file, err) &&
-           reply_file(request, &file);
+           reply_file(request, &file, err);
 }
 
 bool archive_files_for_debugger(struct request *request, struct error *err)
@@ -142,5 +152,5 @@ bool archive_files_for_debugger(struct request *request, struct error *err)
     const char *key = text_clean(arena, request->rest, strlen(request->rest));
     struct stored_file file;
     return store_file_find_by_key(&request->store, text_lowercase(arena, key), &file, err) &&
-           reply_file(request, &file);
+           reply_file(request, &file, err);
 }

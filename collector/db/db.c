@@ -149,10 +149,11 @@ bool db_query_bytes(struct db *db, const char *sql, struct db_args args, struct 
 {
     PQclear(db->bytes_result);
     const PGresult *result = db->bytes_result = execute(db, sql, args, true);
-    *bytes = (struct bytes){ 0 };
-    if (PQntuples(result) > 0)
-        *bytes = (struct bytes){ (const uint8_t *)PQgetvalue(result, 0, 0),
-                                 (size_t)PQgetlength(result, 0, 0) };
+    for (int column = 0; column < PQnfields(result); column++)
+        bytes[column] = PQntuples(result) == 0
+                            ? (struct bytes){ 0 }
+                            : (struct bytes){ (const uint8_t *)PQgetvalue(result, 0, column),
+                                              (size_t)PQgetlength(result, 0, column) };
     return succeeded(db, result, err);
 }
 

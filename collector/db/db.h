@@ -60,8 +60,9 @@ struct rows {
 MUST_USE bool db_query(struct db *db, const char *sql, struct db_args args, struct rows *rows,
                        struct error *err);
 
-/* For a query that gives at most one bytea. The bytes are empty without a row, and last only until
- * the next such query. */
+/* For a query that gives at most one row, of bytea or text; `bytes` has an entry for each column.
+ * They are empty for NULL or without a row, are otherwise followed by a zero byte, and last only
+ * until the next such query. */
 MUST_USE bool db_query_bytes(struct db *db, const char *sql, struct db_args args,
                              struct bytes *bytes, struct error *err);
 

@@ -1,5 +1,6 @@
 #include "collector/history/judge.h"
 
+#include "collector/base/log.h"
 #include "collector/store/summaries.h"
 #include "core/run/file.h"
 #include "core/stats/sample.h"
@@ -141,8 +142,8 @@ static const struct comparison *judge_cheaply(struct store *store, struct stored
                                               struct stored_side *head,
                                               struct comparison_input *input, struct error *err)
 {
-    bool kept = !base->expired && !head->expired;
-    if (input->policy.gate && !kept)
+    bool expired = base->expired || head->expired, kept = !expired && !store->missed_object;
+    if (input->policy.gate && expired)
         caveats_add(store->arena, &input->caveats, CAVEAT_GATE_EXPIRED,
                     "Raw runs have expired, so the gated block is judged by its mean in each run.");
 
@@ -166,7 +167,7 @@ static bool load_solo(struct store *store, struct stored_side *solo, struct comp
                       struct error *err)
 {
     struct side side = { 0 };
-    if (!open_side(store, solo, err) || !load_side(store, solo, !solo->expired, &side, err) ||
+    if (!load_side(store, solo, !solo->expired && !store->missed_object, &side, err) ||
         !check_solo(&side, err))
         return false;
     input->solo = side.runs;
@@ -197,6 +198,23 @@ bool judge_check_schedule(struct store *store, const struct submission *submissi
     return ok;
 }
 
+/* If the object store does not give a run, the comparison is made as if the runs had expired. */
+static const struct comparison *judge_available(struct store *store, struct stored_side *base,
+                                                struct stored_side *head, struct stored_side *solo,
+                                                struct comparison_input *input, struct error *err)
+{
+    store->missed_object = false;
+    const struct comparison *result =
+        load_solo(store, solo, input, err) ? judge_cheaply(store, base, head, input, err) : NULL;
+    if (result || !store->missed_object)
+        return result;
+    log_line("error: %s; judging by summaries", err->message);
+    caveats_add(store->arena, &input->caveats, CAVEAT_GATE_EXPIRED,
+                "The collector cannot read raw runs from its object store, so blocks are judged by "
+                "their mean in each run.");
+    return load_solo(store, solo, input, err) ? judge_cheaply(store, base, head, input, err) : NULL;
+}
+
 const struct comparison *judge_submissions(struct store *store, const struct submission *base,
                                            const struct submission *head,
                                            const struct submission *solo,
@@ -209,8 +227,8 @@ const struct comparison *judge_submissions(struct store *store, const struct sub
     struct stored_side stored_solo = { .submission = solo };
     const struct comparison *result = NULL;
     if (open_side(store, &stored_base, err) && open_side(store, &stored_head, err) &&
-        load_solo(store, &stored_solo, input, err))
-        result = judge_cheaply(store, &stored_base, &stored_head, input, err);
+        open_side(store, &stored_solo, err))
+        result = judge_available(store, &stored_base, &stored_head, &stored_solo, input, err);
     input->base = input->head = (struct side){ 0 };
     input->solo = NULL;
     spool_close(&stored_solo.spool);

@@ -239,7 +239,7 @@ bool order_missing(struct arena *arena, struct db *db, struct error *err)
     bool ok = store_projects_unordered(&(struct store){ .db = db, .arena = arena }, &slugs, err);
     for (size_t i = 0; ok && i < slugs.count; i++) {
         struct arena scratch = { 0 };
-        struct store store = { db, &scratch, { .slug = slugs.items[i] } };
+        struct store store = { db, &scratch, .project.slug = slugs.items[i] };
         log_line("putting the commits of %s in order", slugs.items[i]);
         ok = db_transaction(db, order_project, &store, err);
         db_forget(db);

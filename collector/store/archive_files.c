@@ -1,6 +1,7 @@
 #include "collector/store/archive_files.h"
 
 #include "collector/base/spool.h"
+#include "collector/store/objects.h"
 #include "core/base/text.h"
 
 #include <zstd.h>
@@ -134,14 +135,15 @@ bool store_files_missing(struct store *store, const json_t *hashes, json_t **mis
 bool store_file_piece(struct store *store, const char *sha256, size_t index, uint8_t *piece,
                       size_t size, struct error *err)
 {
-    static const char sql[] =
-        "SELECT data FROM archive_pieces WHERE project_id = $1 AND sha256 = $2 AND piece = $3";
-    struct bytes packed;
-    if (!db_query_bytes(store->db, sql,
-                        DB_ARGS(db_i64(store->project.id), db_text(sha256), db_i64((int64_t)index)),
-                        &packed, err))
-        return false;
-    if (ZSTD_decompress(piece, size, packed.data, packed.size) != size)
-        return fail(err, ERR_SYSTEM, "piece %zu of file %s is gone or damaged", index, sha256);
-    return true;
+    static const char sql[] = "SELECT data, object FROM archive_pieces"
+                              " WHERE project_id = $1 AND sha256 = $2 AND piece = $3";
+    struct buffer packed = { 0 };
+    bool ok =
+        store_piece_read(
+            store, sql, DB_ARGS(db_i64(store->project.id), db_text(sha256), db_i64((int64_t)index)),
+            &packed, err) &&
+        (ZSTD_decompress(piece, size, packed.data, packed.size) == size ||
+         fail(err, ERR_SYSTEM, "piece %zu of file %s is gone or damaged", index, sha256));
+    buffer_free(&packed);
+    return ok;
 }

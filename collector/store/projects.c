@@ -110,20 +110,15 @@ bool store_project_guess_branch(struct store *store, const char *branch, size_t 
 
 bool store_project_size(struct store *store, json_t **shown, struct error *err)
 {
-#define SUM(value, table)                                                                          \
-    "(SELECT coalesce(sum(" value "), 0) FROM " table " WHERE project_id = $1)"
-    static const char sql[] = "SELECT json_build_object('submissions', " SUM(
-        "1",
-        "submissions") ","
-                       " 'raw_bytes', " SUM("octet_length(data)",
-                                            "run_pieces") ","
-                                                          " 'frame_time_bytes', " SUM(
-                                                              "octet_length(outline)",
-                                                              "runs") ","
-                                                                      " 'archive_bytes', " SUM(
-                                                                          "octet_length(data)",
-                                                                          "archive_pieces") ")";
-#undef SUM
+    static const char sql[] =
+        "SELECT json_build_object("
+        " 'submissions', (SELECT count(*) FROM submissions WHERE project_id = $1),"
+        " 'raw_bytes', (SELECT coalesce(sum(coalesce(object_bytes, octet_length(data))), 0)"
+        "  FROM run_pieces WHERE project_id = $1),"
+        " 'frame_time_bytes', (SELECT coalesce(sum(octet_length(outline)), 0)"
+        "  FROM runs WHERE project_id = $1),"
+        " 'archive_bytes', (SELECT coalesce(sum(coalesce(object_bytes, octet_length(data))), 0)"
+        "  FROM archive_pieces WHERE project_id = $1))";
     struct rows rows;
     if (!db_query(store->db, sql, DB_ARGS(db_i64(store->project.id)), &rows, err))
         return false;

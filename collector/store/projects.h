@@ -17,6 +17,7 @@ struct store {
     struct db *db;
     struct arena *arena;
     struct project project;
+    bool missed_object; /* a read failed because the object store did not give a piece */
 };
 
 /* A part of a list, which runs from the highest id down. Zero is no bound. */

@@ -1,6 +1,7 @@
 #include "collector/store/runs.h"
 
 #include "collector/store/figures.h"
+#include "collector/store/objects.h"
 #include "core/run/file.h"
 
 #include <inttypes.h>
@@ -96,20 +97,22 @@ bool store_run_file(struct store *store, int64_t submission, int64_t number, str
                     struct error *err)
 {
     static const char sql[] =
-        "SELECT data FROM run_pieces"
+        "SELECT data, object FROM run_pieces"
         " WHERE project_id = $1 AND submission_id = $2 AND number = $3::bigint AND piece = $4";
-    for (int64_t index = 0;; index++) {
-        struct bytes piece;
-        if (!db_query_bytes(store->db, sql,
-                            DB_ARGS(db_i64(store->project.id), db_i64(submission), db_i64(number),
-                                    db_i64(index)),
-                            &piece, err))
-            return false;
-        if (piece.size == 0)
-            return index > 0 || store_run_outline(store, submission, number, spool, err);
-        if (!spool_append(spool, piece, err))
-            return false;
+    struct buffer piece = { 0 };
+    int64_t index = 0;
+    bool ok = true;
+    for (; ok; index++) {
+        ok = store_piece_read(
+            store, sql,
+            DB_ARGS(db_i64(store->project.id), db_i64(submission), db_i64(number), db_i64(index)),
+            &piece, err);
+        if (!ok || piece.size == 0)
+            break;
+        ok = spool_append(spool, buffer_bytes(&piece), err);
     }
+    buffer_free(&piece);
+    return ok && (index > 0 || store_run_outline(store, submission, number, spool, err));
 }
 
 bool store_run_outline(struct store *store, int64_t submission, int64_t number, struct spool *spool,

@@ -2,6 +2,7 @@
 # Usage: deb.sh VERSION
 # Packs what `make install` installs, for the release of Debian or Ubuntu that it runs on.
 set -euo pipefail
+umask 022
 
 version=$1 architecture=$(dpkg --print-architecture)
 package=$PWD/build/framegate_${version}_$architecture.deb
@@ -9,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 make --no-print-directory install PREFIX=/usr ZSH_FOLDER=vendor-completions DESTDIR="$work/root"
-cp LICENSE "$work/root/usr/share/doc/framegate/copyright"
+install -m 644 LICENSE "$work/root/usr/share/doc/framegate/copyright"
 cd "$work"
 strip root/usr/bin/* root/usr/lib/framegate/*.so
 gzip -9n root/usr/share/man/man1/*
@@ -34,5 +35,5 @@ cat >root/DEBIAN/postinst <<'END'
 #!/bin/sh
 if command -v systemd-sysusers >/dev/null; then systemd-sysusers framegate.conf; fi
 END
-chmod 755 root root/DEBIAN root/DEBIAN/postinst
+chmod 755 root/DEBIAN/postinst
 dpkg-deb --root-owner-group --build root "$package"

@@ -10,11 +10,10 @@ page() {
         printf '.SH DESCRIPTION\n.nf\n'
         "${@:3}" --help | sed -e 's/\\/\\e/g' -e 's/-/\\-/g' -e "s/^[.']/\\\\\\&&/"
         printf '.fi\n.SH SEE ALSO\nThe manual, in share/doc/framegate.\n'
-    } >"$folder/$1.1"
+    } | install -D -m 644 /dev/stdin "$folder/$1.1"
 }
 
 folder=$1 version=$2
-mkdir -p "$folder"
 page framegate "fail a pull request that makes frames slower" build/framegate
 page framegate-collector "store runs and serve the dashboard" build/framegate-collector
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -87,6 +87,22 @@ test("the package, unpacked elsewhere, does the main job", async (t) => {
     /scope/,
   );
   assert.match((await shell("zcat usr/share/man/man1/framegate-ab.1.gz")).stdout, /max\\-time/);
+});
+
+test("everyone can read what is installed under a strict umask", async () => {
+  const top = join(temporaryFolder(), "new root");
+  await succeed("sh", ["-c", `umask 077 && make install DESTDIR='${top}'`], { cwd: root });
+  const paths = readdirSync(top, { recursive: true });
+  for (const name of ["framegate.pc", "operating.md", "framegate-ab.1", "share/framegate/compat"])
+    assert.ok(
+      paths.some((path) => path.endsWith(name)),
+      name,
+    );
+  for (const path of ["", ...paths]) {
+    const entry = statSync(join(top, path));
+    const expected = entry.isDirectory() || path.includes("/bin/") ? 0o755 : 0o644;
+    assert.equal(entry.mode & 0o777, expected, path);
+  }
 });
 
 test("a first make names the packages that are missing", async () => {

@@ -1,6 +1,8 @@
 // Real debuggers, for someone who has neither the build nor its source.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { copyFileSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
@@ -65,6 +67,30 @@ describe("an old build in the archive", () => {
     assert.equal(await lineInGdb(debugging()), "No line number");
     assert.equal(await lineInGdb(byHeader()), line);
     assert.equal(await lineInGdb(debugging({ DEBUGINFOD_URLS: withPassword })), line);
+  });
+
+  it("gives the token to no other server, when it is set up as the manual says", async (t) => {
+    const seen = [];
+    const other = createServer((request, reply) => {
+      seen.push(request.headers.authorization);
+      reply.writeHead(404).end();
+    });
+    await once(other.listen(0, "127.0.0.1"), "listening");
+    t.after(() => other.close());
+    const [setUp] = /^export DEBUGINFOD.*/m.exec(
+      readFileSync(join(root, "docs/symbols.md"), "utf8"),
+    );
+    const local = setUp
+      .replace("https", "http")
+      .replace("perf.example.com", new URL(collector.url).host);
+    const env = {
+      DEBUGINFOD_URLS: `http://127.0.0.1:${other.address().port}`,
+      FRAMEGATE_TOKEN: token,
+    };
+    const find = (id) =>
+      execute("sh", ["-c", `${local}; debuginfod-find debuginfo ${id}`], debugging(env));
+    assert.deepEqual([(await find(old.build_id)).code, (await find("00".repeat(20))).code], [0, 1]);
+    assert.deepEqual([...new Set(seen)], [undefined]);
   });
 
   it("lets debuginfod-find get the program and its symbols from the build id alone", async () => {
