@@ -34,8 +34,8 @@
 #define REVIVE_EVERY_SECONDS 1
 
 static const char help[] =
-    "Usage: framegate-collector [--listen HOST:PORT] [--data DIR | --database URL] [--objects "
-    "URL]\n"
+    "Usage: framegate-collector [--listen HOST:PORT] [--data DIR | --database URL]\n"
+    "                           [--objects URL]\n"
     "\n"
     "Stores runs, compares them with their baselines and serves the dashboard.\n"
     "\n"

@@ -10,8 +10,8 @@ CREATE INDEX archive_pieces_to_move ON archive_pieces (sha256) WHERE object IS N
 CREATE INDEX archive_pieces_by_object ON archive_pieces (object) WHERE object IS NOT NULL;
 
 CREATE VIEW used_objects AS
-    SELECT object FROM run_pieces WHERE object IS NOT NULL
-    UNION ALL SELECT object FROM archive_pieces WHERE object IS NOT NULL;
+    SELECT object FROM (SELECT object FROM run_pieces UNION ALL SELECT object FROM archive_pieces) AS pieces
+    WHERE object IS NOT NULL;
 
 -- Objects that a sweep found in the store, and that no piece names.
 CREATE TABLE unused_objects (

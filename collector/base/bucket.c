@@ -13,8 +13,9 @@
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define KEY_CHARACTERS LETTERS "0123456789-/"
 #define STALL_SECONDS 5L
-#define WRITE_STALL_SECONDS 30L /* a store may be slow to make room, and no request waits for it   \
-                                 */
+#define WRITE_STALL_SECONDS                                                                        \
+    30L /* a store may be slow to make room, and no request waits for it                           \
+         */
 #define TIMEOUT_SECONDS 120L
 #define MAX_ATTEMPTS 3
 #define RETRY_NS 100000000L

@@ -123,7 +123,7 @@ bool store_objects_check(struct store *store, struct error *err)
     return true;
 }
 
-/* Statements on a table of pieces. $1 to $4 are a row's key, padded to that length. */
+/* Statements on a table of pieces. $1 to $4 are a row's key; a shorter one is padded with a 0. */
 struct piece_table {
     const char *waiting, *read, *replace;
 };
@@ -180,12 +180,15 @@ static bool write_objects(struct batch *batch, const struct piece_table *table, 
     return true;
 }
 
-/* Rows change only after the last request, so that no withdrawal waits for the store. */
+/* Rows change only after the last request, so that no withdrawal waits for the store. The claim is
+ * tried every second; with EXISTS in place of min(), it could read the whole of a table. */
 static bool move_batch(struct db *db, void *context, struct error *err)
 {
     static const char claim[] =
-        "SELECT folder FROM object_store WHERE EXISTS (SELECT FROM run_pieces WHERE object IS NULL)"
-        " OR EXISTS (SELECT FROM archive_pieces WHERE object IS NULL) FOR UPDATE SKIP LOCKED";
+        "SELECT folder FROM object_store"
+        " WHERE (SELECT min(submission_id) FROM run_pieces WHERE object IS NULL) IS NOT NULL"
+        " OR (SELECT min(sha256) FROM archive_pieces WHERE object IS NULL) IS NOT NULL"
+        " FOR UPDATE SKIP LOCKED";
     struct batch *batch = context;
     struct rows rows;
     *batch = (struct batch){ .store = batch->store };

@@ -51,7 +51,9 @@ export function fuzzTests(collector) {
       const [method, path, body] = random.pick(makers)(random);
       const { status, json } = await project.api(method, path, { body });
       assert.ok(status < 500, `round ${round}: ${collector.output.stderr.slice(-600)}`);
-      if (status >= 400) assert.match(json.error.message, /\w/);
+      // libmicrohttpd 1.0 refuses a path with a zero byte or a broken escape itself, in HTML.
+      const isMalformed = /^[^?]*%(00|(?![0-9a-f]{2}))/.test(path);
+      if (status >= 400 && !isMalformed) assert.match(json.error.message, /\w/);
       statuses.add(status);
     }
     return [...statuses].sort();
