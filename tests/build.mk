@@ -70,7 +70,7 @@ format:
 test-faults:
 	@.ci/install-packages build objects
 	@$(SUBMAKE) build/sanitized/framegate-collector
-	@KILLS=100 node --test --test-concurrency=1 --test-reporter=spec tests/e2e/operating/faults.*.mjs
+	@KILLS=$${KILLS:-100} node --test --test-concurrency=1 --test-reporter=spec tests/e2e/operating/faults.*.mjs
 
 # The tests that use threads, under ThreadSanitizer in place of the usual two. It rebuilds them all.
 test-threads:
