@@ -615,6 +615,25 @@ paths:
       responses:
         2XX: { $ref: "#/components/responses/Json" }
         default: { $ref: "#/components/responses/Error" }
+  /api/v1/projects/{project}/noise:
+    parameters:
+      - { $ref: "#/components/parameters/project" }
+      - { name: benchmark, in: query, required: true, schema: { type: string } }
+      - { name: variant, in: query, schema: { type: string } }
+      - { name: machine, in: query, schema: { type: string } }
+    get:
+      summary: How far a benchmark's pairs have differed
+      x-scope: read
+      responses:
+        2XX: { $ref: "#/components/responses/Json" }
+        default: { $ref: "#/components/responses/Error" }
+    put:
+      summary: Replace that
+      x-scope: write
+      requestBody: { $ref: "#/components/requestBodies/Json" }
+      responses:
+        2XX: { $ref: "#/components/responses/Json" }
+        default: { $ref: "#/components/responses/Error" }
 components:
   securitySchemes:
     token: { type: http, scheme: bearer }

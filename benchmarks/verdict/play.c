@@ -52,7 +52,9 @@ static struct player player_new(struct arena *arena, struct host *host,
     player.luck = exp(program->run_noise * random_normal(&player.random));
     for (size_t i = 0; i < PROGRAM_MAX_STALLS; i++)
         player.has_stall[i] = random_unit(&player.random) < program->stalls[i].chance;
-    player.loading_luck = 0.5 + random_unit(&(struct random){ ~seed });
+    struct random other = { ~seed };
+    player.loading_luck = 0.5 + random_unit(&other);
+    player.luck *= random_unit(&other) < program->slow_run_chance ? program->slow_run : 1;
     return player;
 }
 

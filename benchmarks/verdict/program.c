@@ -84,7 +84,7 @@ static void draw_helper(struct random *random, struct program *program)
         program->record = RECORD_ALL;
 }
 
-static void scale_work(struct program *program, double factor)
+void program_scale_work(struct program *program, double factor)
 {
     program->main_ms *= factor;
     program->helper_ms *= factor;
@@ -111,7 +111,7 @@ static void draw_cap(struct random *random, struct program *program)
 
     /* The frames with a fixed step may overrun the cap. */
     double load_ms = heavy_frame_ms(program) - program->tick_ms;
-    scale_work(program, program->cap_ms * log_between(random, 0.1, 0.8) / load_ms);
+    program_scale_work(program, program->cap_ms * log_between(random, 0.1, 0.8) / load_ms);
 }
 
 struct program program_draw(struct random *random, enum change change)
@@ -189,7 +189,7 @@ static double felt_stall_ms(struct random *random, const struct program *program
     return 4 + heavy_frame_ms(program) * log_between(random, 2, 20);
 }
 
-static void add_stall(struct random *random, struct program *program)
+void program_add_stall(struct random *random, struct program *program)
 {
     size_t length = one_in(random, 2) ? 1 : 2 + random_below(random, 7);
     struct planted_stall stall = { any_frame(random, program, length), .length = length };
@@ -203,10 +203,10 @@ struct program program_change(struct random *random, struct program base, enum c
     struct program head = base;
     switch (change) {
     case CHANGE_SLIGHT:
-        scale_work(&head, between(random, 1, 1.01));
+        program_scale_work(&head, between(random, 1, 1.01));
         break;
     case CHANGE_LESS_WORK:
-        scale_work(&head, between(random, 0.4, 0.99));
+        program_scale_work(&head, between(random, 0.4, 0.99));
         head.tick_frames *= base.main_ms / head.main_ms;
         head.tick_ms = base.tick_ms;
         break;
@@ -227,7 +227,7 @@ struct program program_change(struct random *random, struct program base, enum c
         head.helper_ms *= log_between(random, 1.05, 2);
         break;
     case CHANGE_MORE_WORK:
-        scale_work(&head, 1 + log_between(random, 0.045, one_in(random, 4) ? 2 : 0.15));
+        program_scale_work(&head, 1 + log_between(random, 0.045, one_in(random, 4) ? 2 : 0.15));
         break;
     case CHANGE_STRETCH: {
         size_t length = (size_t)((double)head.frames * between(random, 0.08, 0.3));
@@ -237,7 +237,7 @@ struct program program_change(struct random *random, struct program base, enum c
         break;
     }
     case CHANGE_NEW_STALL:
-        add_stall(random, &head);
+        program_add_stall(random, &head);
         break;
     case CHANGE_STALL_GROWS:
         head.stalls->ms = 2 * head.stalls->ms + felt_stall_ms(random, &head);

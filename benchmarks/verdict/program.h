@@ -52,7 +52,8 @@ struct program {
     double warmup; /* a factor on the first frame, which fades over the others */
     size_t stretch_first, stretch_end;
     double stretch;
-    double frame_noise, run_noise; /* deviations of logarithms */
+    double frame_noise, run_noise;    /* deviations of logarithms */
+    double slow_run_chance, slow_run; /* some runs have this factor on all their work */
 
     struct planted_stall stalls[PROGRAM_MAX_STALLS];
     size_t stall_count;
@@ -94,6 +95,10 @@ extern const char *const helper_names[HELPER_COUNT];
 /* A program that has whatever the change needs, such as pauses to lengthen. */
 struct program program_draw(struct random *random, enum change change);
 struct program program_change(struct random *random, struct program base, enum change change);
+
+/* Multiplies all its work; and gives it a stall that is long enough to be felt. */
+void program_scale_work(struct program *program, double factor);
+void program_add_stall(struct random *random, struct program *program);
 
 /* Gives it sections, of which the second is the shorter, and a loading before one or both. */
 void program_divide(struct random *random, struct program *program);

@@ -156,6 +156,8 @@ struct comparison trial_judge(struct arena *arena, struct trial trial,
     struct pairs *pairs = in_lockstep ? &lockstep : &solo;
     for (;;) {
         size_t look = compare_next_look(pairs->count);
+        if (in_lockstep && trial.noise && pairs->count < compare_next_look(0))
+            look = pairs->count / 2 * 2 + 2;
         bool is_last = false;
         while (pairs->count < look && !is_last) {
             add_pair(arena, &trial, pairs, in_lockstep);
@@ -169,6 +171,11 @@ struct comparison trial_judge(struct arena *arena, struct trial trial,
             .schedule = in_lockstep ? SCHEDULE_LOCKSTEP : SCHEDULE_INTERLEAVED,
             .policy = policy_default(),
             .sequential = true,
+            .noise = in_lockstep ? trial.noise : NULL,
+            .base_alone = solo.base,
+            .head_alone = solo.head,
+            .alone_count = in_lockstep ? solo.count : 0,
+            .min_pairs = trial.min_pairs,
         };
         struct comparison comparison;
         struct error err;

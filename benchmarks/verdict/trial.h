@@ -3,7 +3,7 @@
 #define BENCHMARKS_VERDICT_TRIAL_H
 
 #include "benchmarks/verdict/play.h"
-#include "core/comparison/compare.h"
+#include "core/comparison/noise.h"
 
 enum truth {
     TRUTH_NOT_SLOWER, /* by less than half the threshold, and no new stall */
@@ -19,6 +19,8 @@ struct trial {
     struct random random;
     double true_pct;
     enum truth truth;
+    const struct noise *noise; /* what is remembered; may be NULL */
+    size_t min_pairs;
 };
 
 struct trial trial_draw(uint64_t seed, const struct noise_sets *noise);

@@ -61,6 +61,9 @@ bool builds_get(struct request *request, struct error *err);
 bool acceptances_create(struct request *request, struct error *err);
 bool acceptances_list(struct request *request, struct error *err);
 
+bool noise_get(struct request *request, struct error *err);
+bool noise_put(struct request *request, struct error *err);
+
 bool archives_create(struct request *request, struct error *err);
 bool archives_list(struct request *request, struct error *err);
 bool archives_list_profiles(struct request *request, struct error *err);

@@ -76,6 +76,10 @@ const struct route api_routes[] = {
     { "GET", PROJECT "/comparisons", comparisons_list, SCOPE_READ, READS },
     { "GET", PROJECT "/comparisons/:id", comparisons_get, SCOPE_READ, READS },
 
+    { "GET", PROJECT "/noise", noise_get, SCOPE_READ, READS },
+    { "PUT", PROJECT "/noise", noise_put, SCOPE_WRITE, WRITES(JSON_BYTES),
+      .creates_project = true },
+
     { "POST", PROJECT "/builds", builds_create, SCOPE_PULL_REQUEST, WRITES(RESULT_BYTES) },
     { "GET", PROJECT "/builds", builds_list, SCOPE_READ, READS },
     { "GET", PROJECT "/builds/:id", builds_get, SCOPE_READ, READS },

@@ -1,4 +1,4 @@
-#include "core/comparison/steps.h"
+#include "core/comparison/early.h"
 
 #include "core/base/table.h"
 #include "core/base/text.h"
@@ -117,16 +117,30 @@ static double percent_of_base(struct shift shift)
 /* What all rows share. */
 struct table_terms {
     const struct selection *selection;
-    double job_noise, smallest_ms;
+    double job_noise, frame_ms;
     size_t labels;
 };
+
+/* At an early look, a block's time is expected to vary by as many ms as the frame's. */
+static struct shift time_shift(struct table_terms terms, const double *ms, size_t labels)
+{
+    const struct selection *selection = terms.selection;
+    struct shift shift = measure_shift(selection, ms, terms.job_noise, labels);
+    struct estimate expected = early_expected(selection, METRIC_MEAN);
+    expected.error *= terms.frame_ms;
+    if (!isnan(expected.error))
+        shift.margin =
+            estimate_margin(estimate_with_expected(values_difference(selection, ms), expected),
+                            LABEL_RISK / 2 / (double)labels);
+    return shift;
+}
 
 static struct block_change row_of(struct table_terms terms, struct block_name name,
                                   struct shift time)
 {
     return (struct block_change){
         .name = name,
-        .status = status_of(time, terms.smallest_ms),
+        .status = status_of(time, SMALLEST_SHARE_OF_FRAME * terms.frame_ms),
         .base_ms = time.base,
         .head_ms = time.head,
         .ms = { time.change, time.change - time.margin, time.change + time.margin },
@@ -141,7 +155,7 @@ static struct block_change block_row(struct table_terms terms, struct block_pair
 {
     const struct selection *selection = terms.selection;
     const struct block_summary *named = block_pair_named(pair);
-    struct shift time = measure_shift(selection, self_ms, terms.job_noise, terms.labels);
+    struct shift time = time_shift(terms, self_ms, terms.labels);
     struct shift calls =
         measure_shift(selection, block_values(selection, pair, BLOCK_CALLS), 0, terms.labels);
     if (!pair.base)
@@ -164,8 +178,7 @@ static struct block_change block_row(struct table_terms terms, struct block_pair
 static void add_outside_row(struct table_terms terms, struct block_changes *blocks,
                             const double *outside_ms)
 {
-    struct shift time =
-        measure_shift(terms.selection, outside_ms, terms.job_noise, terms.labels + 1);
+    struct shift time = time_shift(terms, outside_ms, terms.labels + 1);
     double smallest = SMALLEST_SHARE_OF_FRAME * terms.selection->base.summary.frame.mean_ms;
     if (fmax(time.base, time.head) < smallest || fmin(time.base, time.head) < -smallest)
         return;
@@ -193,8 +206,7 @@ static double job_noise(const struct selection *selection)
 void block_changes_of(const struct selection *selection, struct block_changes *blocks)
 {
     struct table_terms terms = { selection, job_noise(selection),
-                                 .smallest_ms = SMALLEST_SHARE_OF_FRAME *
-                                                figures_mean_ms(selection, &selection->base) };
+                                 .frame_ms = figures_mean_ms(selection, &selection->base) };
     size_t count;
     struct block_pair *pairs = match_blocks(selection, &count);
     bool *moved = arena_array(selection->arena, bool, count);

@@ -147,7 +147,7 @@ void caveats_of_evidence(const struct selection *selection)
                     "One run a side cannot show how much runs vary, so only a tripled frame time "
                     "fails. Measure each side %d times or more.",
                     FEW_RUNS);
-    else if (!stored && runs < FEW_RUNS)
+    else if (!stored && runs < FEW_RUNS && !input->early)
         caveats_add(selection->arena, selection->caveats, CAVEAT_FEW_RUNS,
                     "With %zu run%s a side, only large changes show.", runs, text_plural(runs));
 

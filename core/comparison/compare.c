@@ -1,6 +1,6 @@
 #include "core/comparison/compare.h"
 
-#include "core/comparison/steps.h"
+#include "core/comparison/early.h"
 
 #include <math.h>
 
@@ -89,6 +89,7 @@ static void compare_sides(const struct selection *selection, struct comparison *
         comparison->figures[figure] = figures_change(selection, figure, selection->threshold_pct,
                                                      metric_risk(selection, RISK_WITHHOLD));
     metrics[METRIC_CPU] = comparison->figures[FIGURE(cpu_ms)];
+    comparison->spread = early_spread_of(selection, comparison);
     decide_metrics(selection, metrics);
 
     const struct selection *shown = shows_filtered(selection, metrics) ? &filtered : selection;
@@ -121,8 +122,10 @@ static size_t shared_frames_of(const struct selection *selection)
 }
 
 /* The whole, or one section. */
-static void compare_selected(const struct selection *selection, struct comparison *comparison)
+static void compare_selected(const struct selection *selected, const struct comparison *alone,
+                             struct comparison *comparison)
 {
+    const struct selection informed = early_select(selected, alone), *selection = &informed;
     const struct comparison_input *input = selection->input;
     const struct policy *policy = &input->policy;
     struct mismatch mismatch =
@@ -142,6 +145,7 @@ static void compare_selected(const struct selection *selection, struct compariso
         .shared_frames = shared_frames_of(selection),
         .base = side_figures_of(selection, &selection->base),
         .head = side_figures_of(selection, &selection->head),
+        .remembered_pairs = input->early ? input->early->remembered_pairs : 0,
         .compared = selection->base.count && !mismatch.reason,
         .frame = { NAN, NAN, { NAN, NAN, NAN }, .detectable_pct = NAN },
     };
@@ -166,12 +170,14 @@ bool comparison_make(struct arena *arena, const struct comparison_input *input,
 {
     struct selection selection;
     struct caveats caveats = { 0 };
-    if (!selection_make(&selection, arena, input, &caveats, err))
+    const struct comparison *alone;
+    if (!selection_make(&selection, arena, input, &caveats, err) ||
+        !early_compare_solo_runs(arena, input, &alone, err))
         return false;
 
-    compare_selected(&selection, comparison);
+    compare_selected(&selection, alone, comparison);
     for (size_t i = 0; i < selection.section_count; i++)
-        compare_selected(&selection.sections[i],
+        compare_selected(&selection.sections[i], alone,
                          arena_push(arena, comparison->sections, comparison->section_count));
     if (comparison->section_count)
         decide_sections(arena, comparison);

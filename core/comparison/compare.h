@@ -10,6 +10,11 @@
 #define MIN_HISTORY 8
 #define MAX_HISTORY 60
 
+/* With the solo run, four pairs have five runs of head. No fewer keep a slowdown that only every
+ * other run has from passing more than one time in twenty. */
+#define DEFAULT_MIN_PAIRS 4
+#define MOST_MIN_PAIRS 6
+
 struct side {
     const struct run *runs;                 /* outlines will do when `summary` is given */
     size_t run_count;                       /* 0 for a base that does not exist */
@@ -41,8 +46,15 @@ struct comparison_input {
     size_t solo_count;
 
     /* Pairs are being added until the verdict is clear, so each look is held to a stricter level.
-     * Judge only at the counts that compare_next_look gives, and once more when time runs out. */
+     * Judge only when compare_look_is_due, and once more when time runs out. */
     bool sequential;
+
+    /* With these it is also judged after two and four pairs in lockstep, and can pass from
+     * `min_pairs` on, where 0 is the default. The runs are each side's solo runs, in pairs. */
+    const struct noise *noise;
+    const struct run *base_alone, *head_alone;
+    size_t alone_count, min_pairs;
+    const struct early_look *early; /* the engine's own */
 
     /* Faster is as much a finding as slower, as in a table of builds. Intervals are then even, and
      * those of all policy.job_benchmarks comparisons hold together 19 times in 20. */
@@ -70,8 +82,12 @@ struct comparison_input {
 MUST_USE bool comparison_make(struct arena *arena, const struct comparison_input *input,
                               struct comparison *comparison, struct error *err);
 
-/* Whether pairs of such runs in lockstep can fail a gross regression before the first look. */
-bool compare_runs_are_long(const struct run *run);
+/* The time of a run's frames, without the first and without loadings. */
+double compare_run_ms(const struct run *run);
+
+/* Whether a sequential comparison is to be judged with the pairs that it has. Before the first of
+ * compare_next_look's counts it is only if runs are long, and in lockstep. */
+bool compare_look_is_due(const struct comparison_input *input);
 
 /* The next number of pairs, above `pairs`, at which a sequential comparison is judged. It is even,
  * so that orders stay balanced. The last look is at SUBMISSION_MAX_RUNS; after it comes 0. */

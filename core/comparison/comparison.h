@@ -47,6 +47,7 @@ struct metric {
     bool suspected;        /* it looks to have risen by the threshold, though that may be chance */
     int against_mean;      /* -1, 0 or 1: it changed less than the mean did, alike, or more */
     double detectable_pct; /* the rise that would show four times in five */
+    double pair_spread;    /* as in struct pair_spread */
 };
 
 /* What is judged, in the order that documents list it. docs/verdict.md describes each. */
@@ -65,6 +66,14 @@ enum metric_name {
 };
 extern const char *const metric_names[METRIC_COUNT];
 
+/* How far pairs differ: standard deviations of the logarithm of head over base. That of work is a
+ * share of the whole frame. */
+struct pair_spread {
+    double metrics[METRIC_COUNT];
+    double
+        by_frames; /* the part of the mean's that the frames explain; NaN if none is to be kept */
+};
+
 /* The best estimate of the mean time of the frame, or of the gated block. */
 struct frame_change {
     double base_ms, head_ms;
@@ -81,6 +90,8 @@ struct work_change {
     const char *thread, *slack_thread;
     double base_ms, head_ms;
     size_t rate_hz; /* that frames are held to; 0 if nothing shows that they are */
+
+    double pair_spread; /* the largest of any work that was judged; not in the JSON */
 };
 
 /* Both are NULL for no block. */
@@ -103,6 +114,7 @@ struct stall_changes {
     /* Not in the JSON: they keep to their frames; their times are of the frame without its waits.
      */
     bool recur, in_work;
+    bool head_has_own; /* some run of head has a stall that most of base's lack; likewise */
 };
 
 enum change_status {
@@ -256,6 +268,8 @@ struct comparison {
     size_t measured_frames; /* in a run of head */
     size_t shared_frames;   /* if longer runs were compared only up to here; otherwise 0 */
     struct side_figures base, head;
+    size_t remembered_pairs;   /* of earlier comparisons, if their noise was used */
+    struct pair_spread spread; /* of these pairs; not in the JSON */
 
     bool compared; /* if not, the next eight members are empty */
     struct metric metrics[METRIC_COUNT];

@@ -1,6 +1,6 @@
 /* The last step. Anything that failed decides first; then whatever withholds a pass; then whatever
  * is still unclear. Only what is left passes. */
-#include "core/comparison/steps.h"
+#include "core/comparison/early.h"
 
 #include "core/base/text.h"
 
@@ -284,6 +284,8 @@ static bool find_doubt(const struct facts *facts, struct decision *doubt)
     } else if (stall_movement(facts) == MOVEMENT_UNCLEAR || facts->selection->length_in_doubt) {
         doubt->reason = SAY("A %g%% regression is ruled out, but head may have %s.", threshold_pct,
                             facts->selection->length_in_doubt ? "shorter runs" : "new stalls");
+    } else if (!rule && early_needs_more_pairs(facts->selection, facts->comparison)) {
+        doubt->reason = "No regression shows, but a pass takes more pairs.";
     }
     return doubt->reason != NULL;
 }

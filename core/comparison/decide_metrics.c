@@ -1,5 +1,5 @@
 /* Part of the decision: what each metric's movement is to count as. */
-#include "core/comparison/steps.h"
+#include "core/comparison/early.h"
 
 #include <math.h>
 
@@ -49,6 +49,7 @@ void decide_metrics(const struct selection *selection, struct metric metrics[MET
         else if (!role->fails && !mean_holds) /* it may only have risen with the mean */
             metric->movement = MIN(metric->movement, MOVEMENT_UNCLEAR);
     }
+    early_check_metrics(selection, metrics);
     withhold_for(
         selection, &metrics[METRIC_WITH_WARMUP], CAVEAT_SLOWER_WARMUP,
         arena_printf(selection->arena, "The warmup of %zu frames", selection->range.warmup));

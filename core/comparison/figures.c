@@ -1,7 +1,7 @@
 /* The second step, for the frame's time: a table of figures, each of which turns a run or a pair of
  * runs into one number. The mean is what "slower" means. The others estimate it more sharply, or
  * put back something that it leaves out. */
-#include "core/comparison/steps.h"
+#include "core/comparison/early.h"
 
 #include "core/run/path.h"
 #include "core/run/sections.h"
@@ -173,7 +173,7 @@ struct selection figures_filter(const struct selection *selection)
 
 /* ---- The table ------------------------------------------------------------------------------- */
 
-bool compare_runs_are_long(const struct run *run)
+double compare_run_ms(const struct run *run)
 {
     double sum_ms = 0;
     for (size_t frame = 1; frame < run->frame_count; frame++)
@@ -182,14 +182,24 @@ bool compare_runs_are_long(const struct run *run)
          one++)
         if (one->first_frame > 0 && one->first_frame < run->frame_count)
             sum_ms -= (double)one->ns / NS_PER_MS;
-    return sum_ms >= LONG_RUN_MS;
+    return sum_ms;
+}
+
+bool compare_look_is_due(const struct comparison_input *input)
+{
+    size_t pairs = input->head.run_count;
+    if (pairs == 0 || pairs % 2)
+        return false;
+    if (!early_is_now(input))
+        return compare_next_look(pairs - 1) == pairs;
+    return early_looks_apply(input) || (input->schedule == SCHEDULE_LOCKSTEP &&
+                                        compare_run_ms(input->base.runs) >= LONG_RUN_MS);
 }
 
 static void fail_gross_rise_early(const struct selection *selection, const double *logs,
                                   struct metric *typical)
 {
-    if (!selection->input->sequential || selection->head.count >= compare_next_look(0) ||
-        !compare_runs_are_long(selection->base.runs))
+    if (!early_is_now(selection->input) || compare_run_ms(selection->base.runs) < LONG_RUN_MS)
         return;
     struct metric gross =
         metric_of(selection, logs, selection->threshold_pct, GROSS_RISK / selection->risk_parts);
@@ -228,8 +238,9 @@ void figures_of_frames(const struct selection *selection, const struct selection
     for (enum metric_name name = 0; name < METRIC_COUNT; name++) {
         if (!rows[name].logs)
             continue;
-        metrics[name] = metric_of(selection, rows[name].logs, selection->threshold_pct,
-                                  metric_risk(selection, rows[name].risk));
+        metrics[name] =
+            metric_with_expected(selection, rows[name].logs, early_expected(selection, name),
+                                 selection->threshold_pct, metric_risk(selection, rows[name].risk));
         if (name == METRIC_TYPICAL && in_lockstep)
             fail_gross_rise_early(selection, rows[name].logs, &metrics[name]);
         metrics[name].against_mean =

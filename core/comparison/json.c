@@ -294,6 +294,7 @@ static void comparison_fields(struct codec codec, struct comparison *comparison)
     codec_text(codec, "variant", &comparison->variant);
     CODEC_ENUM(codec, "schedule", &comparison->schedule, schedule_names, SCHEDULE_UNPAIRED);
     codec_figure(codec, "budget_ms", &comparison->budget_ms);
+    codec_count(codec, "remembered_pairs", &comparison->remembered_pairs);
     sections_fields(codec, comparison);
     if (!comparison->compared)
         largest_blocks_field(codec, &comparison->largest_blocks);

@@ -27,10 +27,10 @@ size_t compare_next_look(size_t pairs)
     return 0;
 }
 
-/* There is one more when the time runs out. */
+/* There is one more when the time runs out, and with remembered noise two before the first. */
 static double look_count(const struct selection *selection)
 {
-    return selection->input->sequential ? COUNT(looks) + 1 : 1;
+    return selection->input->sequential ? COUNT(looks) + 1 + (selection->input->noise ? 2 : 0) : 1;
 }
 
 static double pass_risk(const struct selection *selection)
@@ -247,7 +247,15 @@ static double detectable_pct(struct estimate estimate, double threshold_pct, dou
 struct metric metric_of(const struct selection *selection, const double *logs, double threshold_pct,
                         double fail_risk)
 {
-    struct estimate estimate = values_change(selection, logs);
+    return metric_with_expected(selection, logs, (struct estimate){ 0, NAN, NAN }, threshold_pct,
+                                fail_risk);
+}
+
+struct metric metric_with_expected(const struct selection *selection, const double *logs,
+                                   struct estimate expected, double threshold_pct, double fail_risk)
+{
+    struct estimate own = values_change(selection, logs);
+    struct estimate estimate = estimate_with_expected(own, expected);
     struct interval bounds = metric_interval(selection, estimate, fail_risk);
     if (metric_layout_count(selection) > 1) {
         estimate = across_layouts(selection, logs);
@@ -273,6 +281,7 @@ struct metric metric_of(const struct selection *selection, const double *logs, d
         .suspected =
             percent.change >= reach && estimate.value > estimate_margin(estimate, SUSPICION_RISK),
         .detectable_pct = detectable_pct(estimate, threshold_pct, fail_risk),
+        .pair_spread = own.error * sqrt((double)selection->head.count),
     };
 }
 

@@ -80,6 +80,11 @@ struct interval metric_interval(const struct selection *selection, struct estima
 struct metric metric_of(const struct selection *selection, const double *logs, double threshold_pct,
                         double fail_risk);
 
+/* The same, with the error that earlier comparisons lead one to expect. */
+struct metric metric_with_expected(const struct selection *selection, const double *logs,
+                                   struct estimate expected, double threshold_pct,
+                                   double fail_risk);
+
 /* How many differently linked pairs of binaries the pairs of runs used. */
 size_t metric_layout_count(const struct selection *selection);
 

@@ -373,6 +373,8 @@ struct metric stalls_of(const struct selection *selection, double *const *times_
     for (size_t i = 0; i < found.count; i++)
         search.is_common[search.first + i] = 2 * found.items[i].in_other > search.base.count &&
                                              2 * in_base.items[i].in_other > search.head.count;
+    for (const struct candidate *one = found.items; one < found.items + found.count; one++)
+        stalls->head_has_own |= one->runs > 0 && 2 * one->in_other <= search.base.count;
     struct metric metric =
         scattered_metric(&search, share * metric_risk(selection, RISK_SCATTERED_STALLS) / 3);
     stalls->recur = outdo(found, INFINITY, in_base);

@@ -1,7 +1,7 @@
 /* Whether the work in a frame grew while the frame did not, as it can under vsync, a limiter or a
  * queue. The work is that of the busiest resource: the frame's thread less its waits, one thread of
  * each other role, or the GPU. It is judged once for each way that the frame's thread may wait. */
-#include "core/comparison/steps.h"
+#include "core/comparison/early.h"
 
 #include "core/comparison/waits.h"
 #include "core/stats/sample.h"
@@ -37,8 +37,10 @@ static struct metric hidden_rise(const struct check *check, const struct waits *
     const struct selection *selection = check->selection;
     const double *frame = check->resources->frame;
     double scale = fmax(work.least_ms / values_base(selection, work.ms), 1);
-    struct metric metric = metric_of(selection, values_log(selection, work.ms),
-                                     selection->threshold_pct * scale, check->risk);
+    struct estimate expected = early_expected(selection, METRIC_WORK);
+    expected.error *= check->frame_ms / values_base(selection, work.ms);
+    struct metric metric = metric_with_expected(selection, values_log(selection, work.ms), expected,
+                                                selection->threshold_pct * scale, check->risk);
     bool is_vsync = waits->is_paced && check->ways.display_hz > 0;
     const double *conditions[] = {
         /* The frame did not follow the work, nor fall, and no other resource has less to do. */
@@ -73,6 +75,9 @@ static void judge(const struct check *check, const struct waits *waits, struct w
     struct metric metric = hidden_rise(check, waits, work);
     struct metric *kept = &check->comparison->metrics[METRIC_WORK];
     struct work_change *change = &check->comparison->work;
+    change->pair_spread =
+        fmax(change->pair_spread,
+             metric.pair_spread * values_base(selection, work.ms) / check->frame_ms);
     if (work.doubt && metric.movement == MOVEMENT_ROSE && !has_failed(check)) {
         caveats_add(selection->arena, selection->caveats, CAVEAT_CAP_HIDES_CHANGE,
                     "The frame holds, and the work in it seems to have grown by %s%%, but %s.",

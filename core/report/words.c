@@ -93,6 +93,8 @@ const char *words_method(struct arena *arena, const struct comparison *compariso
         buffer_printf(&out, " in %zu section%s", sections, text_plural(sections));
     else if (warmup > 0)
         buffer_printf(&out, " (%zu warmup)", warmup);
+    if (comparison->remembered_pairs)
+        buffer_printf(&out, ", with the noise of %zu earlier pairs", comparison->remembered_pairs);
     return buffer_finish(&out, arena);
 }
 

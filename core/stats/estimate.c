@@ -8,6 +8,9 @@
 /* A difference this many deviations out is a step, not noise. */
 #define STEP_DEVIATIONS 5.0
 
+/* The chance that two values which vary as expected are taken to vary more. */
+#define DISAGREEMENT_RISK 0.02
+
 struct estimate estimate_mean(const double *values, size_t count)
 {
     double mean = sample_mean(values, count), squares = 0;
@@ -66,6 +69,13 @@ struct estimate estimate_neighbour_noise(const double *series, size_t count)
 
     /* Each point is in two differences, so three of them are worth two independent ones. */
     return (struct estimate){ 0, sqrt(squares / kept), fmax(kept * 2 / 3, 1) };
+}
+
+struct estimate estimate_with_expected(struct estimate own, struct estimate expected)
+{
+    if (!(own.error <= estimate_margin(expected, DISAGREEMENT_RISK / 2)))
+        return own;
+    return (struct estimate){ own.value, fmax(own.error, expected.error), expected.freedom };
 }
 
 double estimate_margin(struct estimate estimate, double risk)

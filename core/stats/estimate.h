@@ -22,6 +22,11 @@ struct estimate estimate_difference(const double *from, size_t from_count, const
  * and drift in the series do not count. */
 struct estimate estimate_neighbour_noise(const double *series, size_t count);
 
+/* For a mean of few values, when earlier ones tell what error to expect. The values' own error
+ * counts where it is larger. Where chance does not explain that, or nothing is expected, the
+ * estimate stays as it is. */
+struct estimate estimate_with_expected(struct estimate own, struct estimate expected);
+
 /* How far the truth lies on one side of the value with no more than the chance `risk`. */
 double estimate_margin(struct estimate estimate, double risk);
 

@@ -29,47 +29,39 @@ bool ab_is_precise(const struct ab_request *request, const struct comparison *co
            request->precision_pct;
 }
 
-/* Gives the verdict, and whether more runs could change it. */
-static bool look(const struct session *session, const struct pairs *pairs, enum verdict *verdict,
-                 bool *is_open, struct error *err)
+/* Gives whether more runs could change the verdict. */
+static bool look(const struct session *session, const struct pairs *pairs, bool *is_open,
+                 struct error *err)
 {
     struct comparison_input input = session_input(session, pairs);
     struct arena scratch = { 0 };
     struct comparison comparison;
     bool ok = comparison_make(&scratch, &input, &comparison, err);
-    if (ok && session->request.precision_pct > 0) {
+    if (ok && session->request.precision_pct > 0)
         *is_open = comparison.compared && !ab_is_precise(&session->request, &comparison);
-    } else if (ok) {
-        *verdict = comparison.decision.verdict;
+    else if (ok)
         *is_open = comparison.decision.wants_more_runs;
-    }
     arena_free(&scratch);
     return ok;
 }
 
-/* Before the first look, long runs are judged too, but can only fail. */
 static bool look_if_due(struct session *session, const struct pairs *pairs, struct error *err)
 {
-    if (session->request.pairs || session->request.exhaustive || pairs->count == 0)
+    struct comparison_input input = session_input(session, pairs);
+    if (session->request.pairs || session->request.exhaustive || !compare_look_is_due(&input))
         return true;
-    bool due = compare_next_look(pairs->count - 1) == pairs->count;
-    bool early = pairs == &session->lockstep && pairs->count < compare_next_look(0) &&
-                 compare_runs_are_long(pairs->runs[SIDE_BASE]);
-    enum verdict verdict = VERDICT_INCONCLUSIVE;
     bool is_open = true;
-    if ((due || early) && !look(session, pairs, &verdict, &is_open, err))
+    if (!look(session, pairs, &is_open, err))
         return false;
-    session->done = !is_open && (due || verdict == VERDICT_REGRESSION);
+    session->done = !is_open;
     return true;
 }
 
 /* The look decides nothing. It finds a policy that does not fit the runs, without delay. */
 static bool begin(struct session *session, struct error *err)
 {
-    enum verdict verdict;
     bool is_open;
-    return session_add_solo_pair(session, err) &&
-           look(session, &session->solo, &verdict, &is_open, err) &&
+    return session_add_solo_pair(session, err) && look(session, &session->solo, &is_open, err) &&
            (session->request.schedule == AB_INTERLEAVED || lockstep_pairs_begin(session, err));
 }
 
@@ -222,6 +214,17 @@ bool ab_compare(struct arena *arena, const struct ab_request *request, struct ab
         return false;
     ab_explain(arena, request, outcome);
     return true;
+}
+
+bool ab_can_teach(const struct ab_outcome *outcome)
+{
+    return noise_can_learn(&outcome->comparison) && runs_are_long(outcome->base_solo);
+}
+
+void ab_learn(struct arena *arena, const struct ab_outcome *outcome, struct noise *noise)
+{
+    noise_learn(arena, noise, &outcome->input, &outcome->comparison, outcome->frozen,
+                clock_unix_seconds());
 }
 
 double ab_default_timeout_s(double max_time_s)

@@ -6,7 +6,7 @@
 #ifndef RUNNER_AB_AB_H
 #define RUNNER_AB_AB_H
 
-#include "core/comparison/compare.h"
+#include "core/comparison/noise.h"
 #include "runner/measure/measure.h"
 #include "runner/os/files.h"
 
@@ -59,6 +59,8 @@ struct ab_request {
     struct caveats caveats; /* added to the result's */
     const struct run *solo; /* for absolute limits, as in struct comparison_input */
     size_t solo_count;
+    struct noise noise; /* what is remembered of this benchmark on such machines */
+    size_t min_pairs;   /* as in struct comparison_input */
 
     enum ab_schedule schedule;
     enum ab_freeze freeze;
@@ -113,6 +115,10 @@ void ab_explain(struct arena *arena, const struct ab_request *request, struct ab
 /* ab_measure for one request, its comparison, and ab_explain. */
 MUST_USE bool ab_compare(struct arena *arena, const struct ab_request *request,
                          struct ab_outcome *outcome, struct error *err);
+
+/* Whether an outcome of ab_compare has noise that is worth remembering; and noise_learn for one. */
+bool ab_can_teach(const struct ab_outcome *outcome);
+void ab_learn(struct arena *arena, const struct ab_outcome *outcome, struct noise *noise);
 
 /* Whether the comparison has reached the request's `precision_pct`. */
 bool ab_is_precise(const struct ab_request *request, const struct comparison *comparison);

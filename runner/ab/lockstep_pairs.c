@@ -81,6 +81,14 @@ bool lockstep_pairs_begin(struct session *session, struct error *err)
                           other_threads_work(first_solo(session, SIDE_HEAD));
     size_t asked = session->request.frames_per_turn;
     session->turn_frames = asked ? asked : turn_lengths[0];
+
+    /* Finding out again that longer turns or freezing are needed would cost a pair each time. */
+    const struct noise_record *remembered = session_remembered(session);
+    for (size_t i = 0; remembered && !asked && i < COUNT(turn_lengths); i++)
+        if (turn_lengths[i] == remembered->turn_frames)
+            session->turn_frames = turn_lengths[i];
+    if (remembered && session->request.freeze == AB_FREEZE_AUTO)
+        session->frozen |= remembered->frozen;
     return is_forced(session) || check_resources(session, err);
 }
 

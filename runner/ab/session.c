@@ -11,6 +11,8 @@
 #define GRACE_SHARE 0.1
 #define GRACE_S 1.0
 
+#define LONG_PAIR_MS 5000
+
 static void pairs_open(struct pairs *pairs, struct arena *arena, enum schedule schedule)
 {
     pairs->schedule = schedule;
@@ -161,6 +163,29 @@ static struct side side_of(const struct ab_side *side, const struct run *runs, s
     };
 }
 
+bool runs_are_long(const struct run *run)
+{
+    return 2 * compare_run_ms(run) >= LONG_PAIR_MS;
+}
+
+const struct noise_record *session_remembered(const struct session *session)
+{
+    const struct ab_request *request = &session->request;
+    bool has_layouts = request->base.workload_count > 1 || request->head.workload_count > 1;
+    return has_layouts || !session->solo.count || !runs_are_long(session->solo.runs[SIDE_BASE])
+               ? NULL
+               : noise_of_run(&request->noise, session->solo.runs[SIDE_BASE]);
+}
+
+/* No pair is believed early while lockstep is still under suspicion. */
+static const struct noise *noise_of(const struct session *session, const struct pairs *pairs)
+{
+    const struct noise_record *remembered = session_remembered(session);
+    bool applies = remembered && pairs == &session->lockstep && session->checked &&
+                   remembered->frozen == session->frozen;
+    return applies ? &session->request.noise : NULL;
+}
+
 struct comparison_input session_input(const struct session *session, const struct pairs *pairs)
 {
     const struct ab_request *request = &session->request;
@@ -175,6 +200,11 @@ struct comparison_input session_input(const struct session *session, const struc
         .solo = request->solo,
         .solo_count = request->solo_count,
         .sequential = !request->pairs && request->precision_pct == 0,
+        .noise = noise_of(session, pairs),
+        .base_alone = session->solo.runs[SIDE_BASE],
+        .head_alone = session->solo.runs[SIDE_HEAD],
+        .alone_count = session->solo.count,
+        .min_pairs = request->min_pairs,
         .two_sided = request->precision_pct > 0,
         .ran_own_code =
             count && pairs->runs[SIDE_BASE]->program.path && pairs->runs[SIDE_HEAD]->program.path,

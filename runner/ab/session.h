@@ -54,6 +54,12 @@ const struct workload *session_workload(const struct session *session, enum side
 /* Runs one side and then the other, and adds them to `solo`. */
 MUST_USE bool session_add_solo_pair(struct session *session, struct error *err);
 
+/* Whether a pair takes 5 s by its frames. Shorter runs are cheap enough to be measured afresh. */
+bool runs_are_long(const struct run *run);
+
+/* The newest record of runs like base's; NULL if there is none. */
+const struct noise_record *session_remembered(const struct session *session);
+
 struct comparison_input session_input(const struct session *session, const struct pairs *pairs);
 
 /* Fails if a side did not run its own code. */

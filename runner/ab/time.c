@@ -47,11 +47,14 @@ static double seconds_for(const struct session *sessions, size_t count, size_t t
 static void announce(const struct session *session)
 {
     double pair_s = next_pair_s(session);
+    size_t fewest = session->request.min_pairs ? session->request.min_pairs : DEFAULT_MIN_PAIRS;
     if (pair_s >= NOTICEABLE_PAIR_S && session->request.progress)
         console_note(arena_printf(session->arena,
                                   "A pair of runs takes %.0f s. A pass takes %zu pairs or more; "
                                   "the comparison ends within %.0f s.",
-                                  pair_s, compare_next_look(0), session->request.max_time_s));
+                                  pair_s,
+                                  session_remembered(session) ? fewest : compare_next_look(0),
+                                  session->request.max_time_s));
 }
 
 bool time_plan_round(struct session *sessions, size_t count, size_t round, bool *fits,

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/report/words.h"
+#include "runner/ci/noise.h"
 #include "runner/console/console.h"
 #include "runner/measure/measure.h"
 #include "runner/os/process.h"
@@ -127,6 +128,7 @@ static enum attempt compare(struct task *task, const struct ab_side *other, doub
         error_set(err, ERR_MEASUREMENT, "%s", comparison->decision.reason);
         return ATTEMPT_UNUSABLE;
     }
+    task_learn_noise(task, &outcome);
     *measured = (struct measured){
         .ratios = ratios_of(task->arena, comparison),
         .output = comparison->base.checksum_steady ? comparison->base.checksum : NULL,

@@ -1,5 +1,6 @@
 #include "runner/ci/task.h"
 
+#include "runner/ci/noise.h"
 #include "runner/cli/html.h"
 #include "runner/config/training.h"
 #include "runner/config/workload.h"
@@ -243,6 +244,7 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
         .caveats = baseline->caveats,
         .solo = task->solo,
         .solo_count = budgets ? task->solo_count : 0,
+        .noise = task_recall_noise(task),
         .explain = (enum ab_explain)(ci->options.explain == EXPLAIN_OF_FILE ? ci->gate.explain
                                                                             : ci->options.explain),
     };
@@ -261,6 +263,7 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
     }
 
     ci->time_left_s += outcome.sampling_s; /* or it could cost a later benchmark its verdict */
+    task_learn_noise(task, &outcome);
     struct error why;
     struct job_upload upload = upload_of(ci, SUBMISSION_PAIRED, outcome.input);
     upload.judgement = json_pack("{s:o}", "result", comparison_to_json(&outcome.comparison));

@@ -369,15 +369,49 @@ json_t *collector_accept(const struct collector *collector, const char *pull_req
     return post(collector, "acceptances", "application/json", &body, 1, &status, err);
 }
 
+static const char *escaped(struct arena *arena, const char *text)
+{
+    struct buffer out = { 0 };
+    for (; *text; text++)
+        buffer_printf(&out, "%%%02X", (unsigned char)*text);
+    return buffer_finish(&out, arena);
+}
+
 json_t *collector_acceptances(const struct collector *collector, const char *pull_request,
                               struct error *err)
 {
-    struct buffer route = { 0 };
-    buffer_printf(&route, "acceptances?limit=%d&pull_request=", MAX_ACCEPTANCES);
-    for (const char *next = pull_request; *next; next++)
-        buffer_printf(&route, "%%%02X", (unsigned char)*next);
-    return get(collector, project_url(collector, buffer_finish(&route, collector->arena)),
-               "acceptances", err);
+    const char *route = arena_printf(collector->arena, "acceptances?limit=%d&pull_request=%s",
+                                     MAX_ACCEPTANCES, escaped(collector->arena, pull_request));
+    return get(collector, project_url(collector, route), "acceptances", err);
+}
+
+static const char *noise_route(struct arena *arena, struct noise_subject subject)
+{
+    return arena_printf(arena, "noise?benchmark=%s&variant=%s&machine=%s",
+                        escaped(arena, subject.benchmark), escaped(arena, subject.variant),
+                        escaped(arena, subject.machine));
+}
+
+bool collector_noise(const struct collector *collector, struct noise_subject subject,
+                     struct noise *noise, struct error *err)
+{
+    const char *url = project_url(collector, noise_route(collector->arena, subject));
+    json_t *document = get(collector, url, "records", err);
+    bool ok = document && noise_from_json(collector->arena, document, noise, err);
+    json_decref(document);
+    return ok;
+}
+
+bool collector_keep_noise(const struct collector *collector, struct noise_subject subject,
+                          const struct noise *noise, struct error *err)
+{
+    struct bytes body = json_line(collector->arena, noise_to_json(noise));
+    struct http_request request = { "PUT", .body = &body, .body_count = 1,
+                                    .silence_seconds = BRIEF_SILENCE_SECONDS };
+    json_t *reply =
+        collector_call(collector, noise_route(collector->arena, subject), request, NULL, err);
+    json_decref(reply);
+    return reply != NULL;
 }
 
 static bool download_run(const struct collector *collector, const char *url, struct run *run,

@@ -6,6 +6,7 @@
 
 #include "core/comparison/adjustment.h"
 #include "core/comparison/caveats.h"
+#include "core/comparison/noise.h"
 #include "core/policy/policy.h"
 #include "core/run/submission.h"
 #include "runner/client/http.h"
@@ -115,6 +116,13 @@ MUST_USE json_t *collector_accept(const struct collector *collector, const char 
 /* Gives { "acceptances": [...] }, the newest first. It waits only briefly for an answer. */
 MUST_USE json_t *collector_acceptances(const struct collector *collector, const char *pull_request,
                                        struct error *err);
+
+/* What the collector remembers, in its arena; and the same to replace that. They too wait only
+ * briefly. */
+MUST_USE bool collector_noise(const struct collector *collector, struct noise_subject subject,
+                              struct noise *noise, struct error *err);
+MUST_USE bool collector_keep_noise(const struct collector *collector, struct noise_subject subject,
+                                   const struct noise *noise, struct error *err);
 
 /* Downloads a submission's runs into the collector's arena. One whose raw data has expired has
  * only its frame times, and a note that says so. */

@@ -7,6 +7,7 @@
 #include "runner/cli/html.h"
 #include "runner/cli/job.h"
 #include "runner/cli/lock.h"
+#include "runner/cli/noise.h"
 #include "runner/cli/workload.h"
 #include "runner/measure/save.h"
 #include "runner/os/files.h"
@@ -62,6 +63,9 @@ static bool read_options(struct cli *cli, struct settings *settings, struct erro
           .number = &request->max_time_s, .max = AB_LONGEST_MAX_TIME_S },
         { "pairs", "N", "Make exactly this many pairs, however long they take",
           .count = &request->pairs, .min = 1, .max = SUBMISSION_MAX_RUNS },
+        { "min-pairs", "N",
+          "The fewest that can pass long runs whose noise is remembered (default: 4)",
+          .count = &request->min_pairs, .min = 2, .max = MOST_MIN_PAIRS },
         { "schedule", "auto|lockstep|interleaved",
           "Take turns by frames or by whole runs (default: lockstep where it is sound)",
           .choice = &schedule, .choices = ab_schedule_names, .max = AB_SCHEDULE_COUNT },
@@ -151,18 +155,32 @@ static json_t *measurement_to_json(const struct ab_outcome *outcome)
     return object;
 }
 
+/* All that makes it the same benchmark, played in the same way. Head's command may be any. */
+static const char *noise_subject_of(struct arena *arena, const struct ab_request *request)
+{
+    const struct workload *base = request->base.workloads;
+    struct error ignored;
+    const char *here = file_absolute(arena, ".", &ignored);
+    return arena_printf(arena, "ab\n%s\n%s\n%s\n%zu %d", here ? here : "", base->launch.shell,
+                        base->machine.name, request->frames_per_turn, (int)request->freeze);
+}
+
 /* Pairs are saved even without a verdict, and a verdict is printed even if saving fails. */
 static bool measure(struct cli *cli, const struct settings *settings, struct error *err)
 {
     struct ab_outcome outcome;
     struct error unsaved;
-    bool measured = ab_compare(cli->arena, &settings->request, &outcome, err);
+    struct ab_request request = settings->request;
+    const char *subject = noise_subject_of(cli->arena, &request);
+    request.noise = cli_noise_load(cli->arena, subject);
+    bool measured = ab_compare(cli->arena, &request, &outcome, err);
     bool saved = save_pairs(cli->arena, settings->folder, &outcome.input, &unsaved);
     if (!saved)
         console_warn("the runs were not all saved: %s", unsaved.message);
     if (!measured)
         return false;
 
+    cli_noise_learn(cli->arena, subject, &outcome);
     json_t *document = comparison_to_json(&outcome.comparison);
     json_object_set_new(document, "measurement", measurement_to_json(&outcome));
     cli_html_keep(cli, 0, &outcome.comparison, &outcome.input);
