@@ -3,7 +3,7 @@ $(eval $(call program,bench-fewer,benchmarks/fewer/main.c \
     $(ACCURACY_SOURCES) $(CORE_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
 
 FEWER_SEED ?= 1
-FEWER_TRIALS ?= 300
+FEWER_TRIALS ?= 150
 RECORDED_PAIRS := $(if $(FRAMEGATE_DATA),$(addprefix $(FRAMEGATE_DATA)/recorded/,cuda vulkan \
     vulkan-shared-gpu sleeping-pool sleeping-pool-loaded spinning-pool spinning-pool-loaded))
 

@@ -61,8 +61,9 @@ static void judge_generated(struct trial trial, struct row *row)
     struct comparison comparison = { 0 };
     row->trials++;
     for (enum way way = WAY_COUNT; way-- > 0;) {
-        /* The two ways with remembered noise part only where two pairs pass. */
-        if (way != WAY_REMEMBERED || input.head.run_count == 2) {
+        /* The two ways with remembered noise part only where fewer pairs pass. */
+        if (way != WAY_REMEMBERED || (comparison.decision.verdict <= VERDICT_PASS &&
+                                      input.head.run_count < DEFAULT_MIN_PAIRS)) {
             trial.noise = way == WAY_AFRESH ? NULL : trial.noise;
             trial.min_pairs = min_pairs_of(way);
             comparison = trial_judge(&arena, trial, &input);

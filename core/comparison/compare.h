@@ -10,10 +10,10 @@
 #define MIN_HISTORY 8
 #define MAX_HISTORY 60
 
-/* With the solo run, four pairs have five runs of head. No fewer keep a slowdown that only every
- * other run has from passing more than one time in twenty. */
-#define DEFAULT_MIN_PAIRS 4
-#define MOST_MIN_PAIRS 6
+/* A pass takes these pairs unless fewer are asked for. Remembered noise cannot stand in for them,
+ * since fewer runs of head more often miss a stall or a slowdown that only some of its runs have.
+ */
+#define DEFAULT_MIN_PAIRS 6
 
 struct side {
     const struct run *runs;                 /* outlines will do when `summary` is given */

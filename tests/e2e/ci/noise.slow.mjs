@@ -35,16 +35,16 @@ describe("remembered noise", () => {
     await ab(SHORT_US, SHORT_US);
     assert.equal((await run(SHORT_US, SHORT_US)).json.remembered_pairs, 0);
     assert.deepEqual(await ab(LONG_US, LONG_US), ["pass", 6, 0]);
-    assert.deepEqual(await ab(LONG_US, LONG_US), ["pass", 4, 6]);
     assert.deepEqual(await ab(LONG_US, LONG_US, "--min-pairs=2"), ["pass", 2, 6]);
     assert.deepEqual(await ab(LONG_US, 1.05 * LONG_US), ["regression", 2, 6]);
+    assert.deepEqual(await ab(LONG_US, LONG_US), ["pass", 6, 0]);
 
     const records = join(env.FRAMEGATE_CACHE, "records");
     writeFileSync(join(records, readdirSync(records)[0]), '{"records":[{"pairs":6}]}');
     const { json, stderr } = await run(LONG_US, LONG_US);
     assert.match(stderr, /is damaged, so the noise is learnt anew/);
     assert.deepEqual(summary(json), ["pass", 6, 0]);
-    assert.deepEqual(await ab(LONG_US, LONG_US), ["pass", 4, 6]);
+    assert.deepEqual(await ab(LONG_US, 1.05 * LONG_US), ["regression", 2, 6]);
   });
 
   async function start(slug) {
@@ -87,14 +87,14 @@ describe("remembered noise", () => {
 
   it("is taught to the cache by a pull request, but not by a fork's", async () => {
     const { repo } = await start("cached");
-    await push(repo, "story", "Tell a story", { "story.txt": "Once" });
+    await push(repo, "slow", "Add fog", game(1.05 * LONG_US));
     const pairsOfTwoJobs = async (fork) => {
-      const job = await pullRequestJob(github, repo, { number: 9, branch: "story", fork });
+      const job = await pullRequestJob(github, repo, { number: 9, branch: "slow", fork });
       const env = { ...job.env, FRAMEGATE_CACHE: temporaryFolder() };
-      const pairs = async () => (await ci(job.repo, 0, { env })).benchmarks[0].result.head.runs;
+      const pairs = async () => (await ci(job.repo, 1, { env })).benchmarks[0].result.head.runs;
       return [await pairs(), await pairs()];
     };
-    assert.deepEqual(await pairsOfTwoJobs(false), [6, 4]);
+    assert.deepEqual(await pairsOfTwoJobs(false), [6, 2]);
     assert.deepEqual(await pairsOfTwoJobs(true), [6, 6]);
   });
 });

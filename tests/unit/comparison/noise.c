@@ -37,12 +37,14 @@ static struct comparison judged(struct arena *arena, struct trial trial)
         CHECK_EQUAL(ended.head.runs, pairs);                                                       \
     } while (0)
 
-TEST(remembered_noise_passes_after_four_pairs_or_as_asked_and_fails_after_two)
+TEST(remembered_noise_fails_after_two_pairs_and_passes_as_early_as_is_asked)
 {
     struct trial trial = steady_trial(arena, 0);
     CHECK_ENDS(trial, VERDICT_PASS, 2);
-    trial.min_pairs = 0;
+    trial.min_pairs = 4;
     CHECK_ENDS(trial, VERDICT_PASS, 4);
+    trial.min_pairs = 0;
+    CHECK_ENDS(trial, VERDICT_PASS, 6);
 
     program_scale_work(&trial.head, 1.05);
     struct comparison comparison = judged(arena, trial);
