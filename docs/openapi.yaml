@@ -618,7 +618,7 @@ paths:
   /api/v1/projects/{project}/noise:
     parameters:
       - { $ref: "#/components/parameters/project" }
-      - { name: benchmark, in: query, required: true, schema: { type: string } }
+      - { name: benchmark, in: query, schema: { type: string } }
       - { name: variant, in: query, schema: { type: string } }
       - { name: machine, in: query, schema: { type: string } }
     get:

@@ -5,9 +5,9 @@
 
 static bool read_subject(struct request *request, struct noise_subject *subject, struct error *err)
 {
-    *subject = (struct noise_subject){ .variant = DEFAULT_NAME, .machine = DEFAULT_NAME };
+    *subject = (struct noise_subject){ DEFAULT_NAME, DEFAULT_NAME, DEFAULT_NAME };
     const struct field fields[] = {
-        { "benchmark", .text = &subject->benchmark, .max = LABEL_MAX_BYTES, .required = true },
+        { "benchmark", .text = &subject->benchmark, .max = LABEL_MAX_BYTES },
         { "variant", .text = &subject->variant, .max = LABEL_MAX_BYTES },
         { "machine", .text = &subject->machine, .max = LABEL_MAX_BYTES },
     };

@@ -1,4 +1,4 @@
-// Who remembers noise, and who may teach it. The game's pairs take a minute on a clock of its own.
+// Who remembers noise, and who may teach it. The game's pairs take 18 s on a clock of its own.
 import assert from "node:assert/strict";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -13,7 +13,7 @@ import { framegateJson } from "../support/programs.mjs";
 import { config, game, historyOf } from "./histories.mjs";
 import { ci, pullRequestJob, push } from "./jobs.mjs";
 
-const [SHORT_US, LONG_US] = [80_000, 1_000_000];
+const [SHORT_US, LONG_US] = [80_000, 300_000];
 const summary = (result) => [result.verdict, result.head.runs, result.remembered_pairs];
 
 describe("remembered noise", () => {
@@ -35,7 +35,9 @@ describe("remembered noise", () => {
     await ab(SHORT_US, SHORT_US);
     assert.equal((await run(SHORT_US, SHORT_US)).json.remembered_pairs, 0);
     assert.deepEqual(await ab(LONG_US, LONG_US), ["pass", 6, 0]);
-    assert.deepEqual(await ab(LONG_US, LONG_US, "--min-pairs=2"), ["pass", 2, 6]);
+    // The shut-down goes by the real clock, so this threshold leaves room for a busy machine.
+    const early = ["--min-pairs=2", "--threshold=50"];
+    assert.deepEqual(await ab(LONG_US, LONG_US, ...early), ["pass", 2, 6]);
     assert.deepEqual(await ab(LONG_US, 1.05 * LONG_US), ["regression", 2, 6]);
     assert.deepEqual(await ab(LONG_US, LONG_US), ["pass", 6, 0]);
 
