@@ -65,7 +65,12 @@ format:
 	@clang-format -i $(C_FILES)
 	@$(MAKE) --no-print-directory probe-files
 
-.PHONY: test-faults test-threads
+.PHONY: test-faults test-threads test-bare
+
+test-bare:
+	@.ci/install-packages build test slow
+	@$(SUBMAKE) test-programs
+	@tests/run.sh bare
 
 test-faults:
 	@.ci/install-packages build objects

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Usage: run.sh test|slow [WORD]
-# Runs the suites named *.test.mjs, with the unit tests, or those named *.slow.mjs, and adds them up.
+# Usage: run.sh test|slow|bare [WORD]
+# Runs the suites named *.test.mjs, with the unit tests, or those of the other kind, and adds them up.
 # WORD keeps those whose name holds it.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit 2

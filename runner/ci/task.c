@@ -245,6 +245,7 @@ bool task_compare(struct task *task, const struct ci_baseline *baseline, double 
         .solo = task->solo,
         .solo_count = budgets ? task->solo_count : 0,
         .noise = task_recall_noise(task),
+        .min_pairs = ci->gate.min_pairs,
         .explain = (enum ab_explain)(ci->options.explain == EXPLAIN_OF_FILE ? ci->gate.explain
                                                                             : ci->options.explain),
     };

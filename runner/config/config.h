@@ -107,7 +107,8 @@ struct config {
     bool max_time_is_given, variants_are_given;
     enum config_baseline baseline;
     enum ab_schedule schedule;
-    int explain; /* an enum ab_explain */
+    int explain;      /* an enum ab_explain */
+    size_t min_pairs; /* 0 when the file does not say */
 
     const char *main_branch, *fetch, *revisions, *machine; /* NULL when the file does not say */
     struct words overlay; /* plain paths, all inside the file's folder */

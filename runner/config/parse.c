@@ -48,6 +48,7 @@ static void add_job_keys(struct arena *arena, struct keys *keys, struct config *
           .max = AB_SCHEDULE_COUNT },
         { "explain", .choice = &config->explain, .choices = ab_explain_names,
           .max = AB_EXPLAIN_COUNT },
+        { "min_pairs", .count = &config->min_pairs, .min = 2, .max = DEFAULT_MIN_PAIRS },
         { "adjusted", .flag = &config->adjusted },
         { "accept_trailers", .flag = &config->accept_trailers },
         { "main_branch", .label = &config->main_branch },

@@ -87,6 +87,16 @@ describe("remembered noise", () => {
     assert.deepEqual(await records(), taught);
   });
 
+  it("passes after the pairs that the gate asks for", async () => {
+    const files = { ...game(LONG_US), ...(await config("min_pairs: 2", "threshold: 50")) };
+    const { repo } = await historyOf(collector, "asking", files);
+    await push(repo, "story", "Tell a story", { "story.txt": "Once" });
+    const job = await pullRequestJob(github, repo, { number: 9, branch: "story" });
+    const judged = async () => summary((await ci(job.repo, 0, job)).benchmarks[0].result);
+    assert.deepEqual(await judged(), ["pass", 6, 0]);
+    assert.deepEqual(await judged(), ["pass", 2, 6]);
+  });
+
   it("is taught to the cache by a pull request, but not by a fork's", async () => {
     const { repo } = await start("cached");
     await push(repo, "slow", "Add fog", game(1.05 * LONG_US));
