@@ -162,10 +162,11 @@ bool builds_list(struct request *request, struct error *err)
 {
     const char *commit = NULL;
     static const char *const kinds[] = { "any", "profile_check" };
+    const size_t kind_count = COUNT(kinds);
     int kind = 0;
     const struct field fields[] = {
         { "commit", .text = &commit },
-        { "kind", .choice = &kind, .choices = kinds, .max = COUNT(kinds) },
+        { "kind", .choice = &kind, .choices = kinds, .max = (double)kind_count },
     };
     struct page page;
     json_t *rows = NULL;

@@ -167,7 +167,8 @@ static const char *summary_of(struct arena *arena, const struct builds_table *ta
 /* A profile flatters what it was trained on, so the summary names the other benchmarks first. */
 static struct builds_table untrained_first(struct arena *arena, const struct builds_table *table)
 {
-    struct table_benchmark *sorted = NULL;
+    struct table_benchmark *sorted =
+        arena_array(arena, struct table_benchmark, table->benchmark_count);
     size_t count = 0;
     for (int wanted = 0; wanted < 2; wanted++) {
         for (size_t i = 0; i < table->benchmark_count; i++) {
@@ -175,7 +176,7 @@ static struct builds_table untrained_first(struct arena *arena, const struct bui
             for (size_t row = 0; row < table->benchmarks[i].row_count; row++)
                 trained |= table->benchmarks[i].rows[row].trained == KNOWN_TRUE;
             if (trained == wanted)
-                *arena_push(arena, sorted, count) = table->benchmarks[i];
+                sorted[count++] = table->benchmarks[i];
         }
     }
     struct builds_table copy = *table;

@@ -185,6 +185,7 @@ struct rule_result {
     struct rule rule;
     bool broken;
     const char *message;
+    struct block_name block; /* that it is about, if any */
 
     /* For the decision, and not in the JSON. */
     const char *subject, *figure;

@@ -152,6 +152,8 @@ static void rules_field(struct codec codec, struct rule_results *rules)
         CODEC_WITH(item, "rule", &result->rule, rule_to_json, rule_from_json);
         CODEC_ENUM(item, "verdict", &broken, rule_verdict_names, false);
         codec_text(item, "message", &result->message);
+        codec_text(item, "path", &result->block.path);
+        codec_text(item, "thread", &result->block.thread);
         if (codec.arena)
             result->broken = broken;
     }

@@ -27,12 +27,14 @@ struct rule_check {
     const struct run *solo_runs;
 
     const struct rule *rule; /* the one being checked */
+    struct block_name block; /* likewise, under a rule on blocks */
     struct rule_results results;
 };
 
 static void add_result(struct rule_check *check, struct rule_result result)
 {
     result.rule = *check->rule;
+    result.block = check->block;
     *arena_push(check->arena, check->results.items, check->results.count) = result;
 }
 
@@ -249,6 +251,8 @@ static void check_block_rule(struct rule_check *check)
         struct block_pair pair = check->blocks[i];
         if (!names_block(check, pair))
             continue;
+        const struct block_summary *named = pair.head ? pair.head : pair.base;
+        check->block = (struct block_name){ named->thread, named->path };
         if (!pair.head && check->compared &&
             is_in_every_run(pair.base->values[BLOCK_CALLS], check->selection->base.count))
             UNDECIDED(check, "If it was renamed, say so under \"renames\" in framegate.yml.",
@@ -438,6 +442,7 @@ struct rule_results rule_results_of(const struct selection *selection, bool comp
     find_solo_runs(&check);
     for (size_t i = 0; i < selection->policy->rule_count; i++) {
         check.rule = &selection->policy->rules[i];
+        check.block = (struct block_name){ 0 };
         if (applies(&check))
             checks[check.rule->kind](&check);
     }

@@ -225,7 +225,7 @@ static void print_text(const struct bisection *bisection, const struct caveats *
     buffer_printf(page.out, "\n%s\n", text_printable(arena, conclusion(bisection)));
 
     struct commit_details culprit = range_details(&bisection->range, bisection->search.bad);
-    if (bisection->outcome == BISECT_FOUND && culprit.author)
+    if (bisection->outcome == BISECT_FOUND && culprit.author && culprit.subject)
         buffer_printf(page.out, "  %s (%s)\n", text_printable(arena, culprit.subject),
                       text_printable(arena, culprit.author));
     for (size_t i = 0; i < caveats->count; i++)

@@ -28,7 +28,7 @@ json_t *profiles_store(const struct profile_query *query, const char *project, s
         .compiler = compiler_version(arena, program),
         .pgo = KNOWN_TRUE,
         .profile_sha256 = profile_hash(arena, path, err),
-        .training = { query->commit, variant->stated.profile_benchmarks },
+        .training = { query->commit, .benchmarks = variant->stated.profile_benchmarks },
     };
     struct archive_request request = { query->commit, .variant = variant->name };
     if (!build.profile_sha256 || !archive_add_profile(arena, &request, path, err))

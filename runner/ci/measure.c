@@ -393,6 +393,24 @@ static bool is_needed(const struct ci *ci, const char *variant)
     return false;
 }
 
+static struct words owners_of(struct arena *arena, const struct comparison *comparison,
+                              const struct policy *policy)
+{
+    struct block_name culprit = comparison->decision.culprit.block;
+    struct words owners = { 0 };
+    for (size_t i = 0; i <= comparison->rules.count; i++) {
+        const struct rule_result *rule = i ? &comparison->rules.items[i - 1] : NULL;
+        struct block_name block = rule ? rule->block : culprit;
+        if (!block.path || (rule && !rule->broken))
+            continue;
+        struct words more = policy_owners(arena, policy, block.thread, block.path);
+        for (size_t j = 0; j < more.count; j++)
+            if (!words_have(owners, more.items[j]))
+                words_add(arena, &owners, more.items[j]);
+    }
+    return owners.count ? owners : policy_owners(arena, policy, NULL, NULL);
+}
+
 /* A pull request whose own file is the gate could otherwise have anybody mentioned. */
 static void name_owners(struct ci *ci)
 {
@@ -401,10 +419,9 @@ static void name_owners(struct ci *ci)
         struct job_entry *entry = &ci->job.entries[i];
         if (job_entry_state(entry) != JOB_REGRESSED)
             continue;
-        struct block_name culprit = entry->comparison->decision.culprit.block;
-        entry->owners = policy_owners(
-            ci->cli->arena, &config_find_benchmark(&ci->gate, entry->benchmark, NULL)->policy,
-            culprit.thread, culprit.path);
+        entry->owners =
+            owners_of(ci->cli->arena, entry->comparison,
+                      &config_find_benchmark(&ci->gate, entry->benchmark, NULL)->policy);
     }
 }
 

@@ -7,10 +7,13 @@
 #include <string.h>
 
 #define SUBMODULE_MODE "160000"
+#define LINK_MODE "120000"
+#define MAX_LINKS_IN_A_ROW 4
 
 /* Files are named from the top of the repository. */
 struct change {
     struct arena *arena;
+    const struct config *gate;
     const char *prefix; /* of the folder that has framegate.yml */
     struct words files, changed;
     bool affects_all;
@@ -46,14 +49,46 @@ static bool ask_for_list(const struct git *git, const char *const *args, struct 
     return true;
 }
 
+/* Adds the names that the changed files from `first` on have through the link. */
+static void add_names_through(struct change *change, const char *top, const char *link,
+                              size_t first, size_t end)
+{
+    struct arena *arena = change->arena;
+    const char *real = file_absolute(arena, file_join(arena, top, link), &(struct error){ 0 });
+    const char *target = real ? file_within(real, top) : NULL;
+    for (size_t i = first; target && i < end; i++) {
+        const char *rest =
+            file_within(arena_printf(arena, "/%s", change->changed.items[i]), target);
+        if (rest)
+            words_add(arena, &change->changed, arena_printf(arena, "%s%s", link, rest));
+    }
+}
+
+/* `entries` are the base's, each "MODE KIND ID\tFILE". */
+static void add_files_and_links(struct change *change, const char *top, struct words entries)
+{
+    struct words links = { 0 };
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *file = entries.items[i] + strcspn(entries.items[i], "\t") + 1;
+        words_add(change->arena, &change->files, file);
+        if (text_starts_with(entries.items[i], LINK_MODE " "))
+            words_add(change->arena, &links, file);
+    }
+    for (size_t round = 0, first = 0; round < MAX_LINKS_IN_A_ROW; round++) {
+        size_t end = change->changed.count;
+        for (size_t i = 0; first < end && i < links.count; i++)
+            add_names_through(change, top, links.items[i], first, end);
+        first = end;
+    }
+}
+
 /* A renamed file counts under both names. What changed within a submodule cannot be seen. */
 static bool read_change(const struct ci *ci, struct change *change, struct error *err)
 {
     const struct git *git = ci->origin.git;
     const char *base = ci->revisions.base;
-    struct words raw = { 0 }; /* in turn, ":MODE MODE ID ID STATUS" and the file */
-    if (!ask_for_list(git, GIT_ARGS("ls-tree", "-r", "-z", "--name-only", base), &change->files,
-                      err) ||
+    struct words entries = { 0 }, raw = { 0 }; /* in turn, ":MODE MODE ID ID STATUS" and the file */
+    if (!ask_for_list(git, GIT_ARGS("ls-tree", "-r", "-z", base), &entries, err) ||
         !ask_for_list(git,
                       GIT_ARGS("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
                                base, "HEAD", "--"),
@@ -67,6 +102,13 @@ static bool read_change(const struct ci *ci, struct change *change, struct error
                                text_starts_with(raw.items[i], ":" SUBMODULE_MODE " ") ||
                                strstr(raw.items[i], " " SUBMODULE_MODE " ");
     }
+
+    /* A CI job's untracked files are its tools' doing, and differ from shard to shard. */
+    if (!ci->revisions.recorded &&
+        !ask_for_list(git, GIT_ARGS("ls-files", "-z", "--others", "--exclude-standard"),
+                      &change->changed, err))
+        return false;
+    add_files_and_links(change, git->top, entries);
     return true;
 }
 
@@ -104,13 +146,28 @@ static bool touches(const struct change *change, struct words patterns)
     return false;
 }
 
-/* Whether a word of the command, such as its script, is a file that changed. */
+/* `name` stands in the text, and is no part of a longer name there. */
+static bool mentions(const char *text, const char *name)
+{
+    static const char ends[] = " \t\r\n\"';&|<>()=/\\:,";
+    for (const char *at = text; (at = strstr(at, name)); at++)
+        if ((at == text || strchr(ends, at[-1])) && strchr(ends, at[strlen(name)]))
+            return true;
+    return false;
+}
+
+/* Only a shell could tell which folder a command means, so a changed file's name is enough. */
 static bool names_changed_file(const struct change *change, const char *command)
 {
-    struct words words = text_split(change->arena, command ? command : "", " \t\r\n\"';&|<>()=");
-    for (size_t i = 0; i < words.count; i++)
-        if (words_have(change->changed, from_top(change, words.items[i])))
-            return true;
+    for (size_t i = 0; command && i < change->gate->variant_count; i++) {
+        const char *text =
+            config_with_variant_name(change->arena, command, change->gate->variants[i].name);
+        for (size_t file = 0; file < change->changed.count; file++)
+            if (mentions(text, file_name(change->changed.items[file])))
+                return true;
+        if (text_equal(text, command))
+            break;
+    }
     return false;
 }
 
@@ -171,10 +228,11 @@ bool paths_find_untouched(struct ci *ci, struct words *untouched, struct error *
     for (size_t i = 0; i < ci->gate.benchmark_count; i++)
         has_paths |= ci->gate.benchmarks[i].paths.count > 0;
     if (!has_paths || !ci->origin.git || !revisions->base || revisions->history ||
-        revisions->dirty || !ci->gate_is_bases || ci->options.benchmarks.count)
+        revisions->dirty || !ci->gate_is_bases || ci->options.benchmarks.count ||
+        (ci->options.revisions.base_folder && revisions->base_reason != BASE_GIVEN))
         return true;
 
-    struct change change = { ci->cli->arena, .prefix = ci->origin.git->prefix };
+    struct change change = { ci->cli->arena, &ci->gate, .prefix = ci->origin.git->prefix };
     if (!read_change(ci, &change, err))
         return false;
     for (size_t i = 0; i < ci->gate.benchmark_count; i++)

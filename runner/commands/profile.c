@@ -80,7 +80,7 @@ static bool keep(struct cli *cli, const struct profile_query *query, const char 
     const struct earlier_profile profile = {
         out,
         profile_hash(cli->arena, path, err),
-        .training = { query->commit, query->variant->stated.profile_benchmarks },
+        .training = { query->commit, .benchmarks = query->variant->stated.profile_benchmarks },
     };
     json_t *stored = profile.sha256 && !out ? profiles_store(query, project, err) : NULL;
     bool ok = stored || (profile.sha256 && out && write_out(cli->arena, path, out, err));

@@ -106,6 +106,16 @@ static void refuse_other_commits(struct arena *arena, const struct forge *forge,
     }
 }
 
+/* git's HEAD, if this is a checkout of the repository that has the commit; otherwise NULL. */
+static const char *checked_out_beside(struct arena *arena, const char *commit)
+{
+    struct git git;
+    struct error ignored;
+    return commit && git_open(arena, ".", &git, &ignored) && git_resolve(&git, commit, &ignored)
+               ? git_resolve(&git, "HEAD", &ignored)
+               : NULL;
+}
+
 /* The merged reports may neither replace a shard's, nor hide the shards from the next merge. */
 static bool check_out(struct arena *arena, const char *out, struct words folders,
                       const struct shard_report *reports, size_t count, struct error *err)
@@ -140,6 +150,8 @@ static bool merge(struct cli *cli, const char *out, const char *commit, struct e
         return false;
 
     ci.forge.commit = commit ? commit : ci.forge.commit;
+    if (!ci.forge.commit && count > 0)
+        ci.forge.commit = checked_out_beside(arena, reports->job.commit);
     refuse_other_commits(arena, &ci.forge, reports, count);
     ci.job = shards_merge(arena, reports, count);
     ci.job.name = ci.forge.job;

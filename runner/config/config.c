@@ -1,8 +1,11 @@
 #include "runner/config/config.h"
 
+#include "core/base/buffer.h"
 #include "core/base/text.h"
 #include "runner/config/keys.h"
 #include "runner/os/files.h"
+
+#include <string.h>
 
 bool config_load(struct arena *arena, const char *folder, struct config *config, struct error *err)
 {
@@ -45,6 +48,27 @@ const char *config_plain_path(struct arena *arena, const char *path)
         if (!text_equal(parts.items[i], "."))
             words_add(arena, &kept, parts.items[i]);
     return text_join(arena, kept, "/");
+}
+
+const char *config_with_variant_name(struct arena *arena, const char *path, const char *name)
+{
+    static const char *const spellings[] = { "${" CONFIG_VARIANT_VARIABLE "}",
+                                             "$" CONFIG_VARIANT_VARIABLE,
+                                             "%" CONFIG_VARIANT_VARIABLE "%" };
+    if (!path)
+        return NULL;
+    struct buffer named = { 0 };
+    while (*path) {
+        size_t i = 0;
+        while (i < COUNT(spellings) && !text_starts_with(path, spellings[i]))
+            i++;
+        if (i < COUNT(spellings))
+            buffer_puts(&named, name);
+        else
+            buffer_putc(&named, *path);
+        path += i < COUNT(spellings) ? strlen(spellings[i]) : 1;
+    }
+    return buffer_finish(&named, arena);
 }
 
 const struct config_benchmark *config_same_benchmark(const struct config *other,

@@ -129,6 +129,9 @@ MUST_USE const char *config_find(struct arena *arena, struct error *err);
 /* A relative path with single forward slashes between its parts, and no part ".". */
 const char *config_plain_path(struct arena *arena, const char *path);
 
+/* Paths meet no shell, so this puts in the one variable that they need. NULL stays NULL. */
+const char *config_with_variant_name(struct arena *arena, const char *path, const char *name);
+
 /* The benchmark in another revision's file, under its name or its former one; or NULL. */
 const struct config_benchmark *config_same_benchmark(const struct config *other,
                                                      const struct config_benchmark *benchmark);

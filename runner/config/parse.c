@@ -266,28 +266,6 @@ static bool read_variant(struct arena *arena, const struct entry *entry,
     return read_named(arena, entry, "variant", &variant->name, keys, err);
 }
 
-/* Paths meet no shell, so the one variable that they need is put in here. */
-static const char *with_variant_name(struct arena *arena, const char *path, const char *name)
-{
-    static const char *const spellings[] = { "${" CONFIG_VARIANT_VARIABLE "}",
-                                             "$" CONFIG_VARIANT_VARIABLE,
-                                             "%" CONFIG_VARIANT_VARIABLE "%" };
-    if (!path)
-        return NULL;
-    struct buffer named = { 0 };
-    while (*path) {
-        size_t i = 0;
-        while (i < COUNT(spellings) && !text_starts_with(path, spellings[i]))
-            i++;
-        if (i < COUNT(spellings))
-            buffer_puts(&named, name);
-        else
-            buffer_putc(&named, *path);
-        path += i < COUNT(spellings) ? strlen(spellings[i]) : 1;
-    }
-    return buffer_finish(&named, arena);
-}
-
 static void name_paths(struct arena *arena, struct config_variant *variant)
 {
     struct words written = variant->binaries;
@@ -295,9 +273,10 @@ static void name_paths(struct arena *arena, struct config_variant *variant)
     variant->binaries = (struct words){ 0 };
     for (size_t i = 0; i < written.count; i++)
         words_add(arena, &variant->binaries,
-                  with_variant_name(arena, written.items[i], variant->name));
-    stated->profile = with_variant_name(arena, stated->profile, variant->name);
-    stated->compile_commands = with_variant_name(arena, stated->compile_commands, variant->name);
+                  config_with_variant_name(arena, written.items[i], variant->name));
+    stated->profile = config_with_variant_name(arena, stated->profile, variant->name);
+    stated->compile_commands =
+        config_with_variant_name(arena, stated->compile_commands, variant->name);
 }
 
 static bool check_variant(const struct node *map, const struct config_variant *variant,

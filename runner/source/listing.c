@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DATE_LEAST_DIGITS 9
 #define TIMEOUT_S 600
 #define MAX_BYTES ((size_t)64 << 20)
 #define MAX_DETAIL_LENGTH (COMMIT_DETAILS_MAX_BYTES / 4 - 1) /* in characters */
@@ -27,30 +28,30 @@ static const char *detail_of(struct arena *arena, const char *text)
                  : NULL;
 }
 
-/* Where a tab follows the number, tabs alone separate, and an author may have spaces. */
-static bool read_line(struct arena *arena, const char *line, struct listed_revision *revision)
+/* An author may have spaces, or be left out, so the date is found first. */
+static bool read_details(struct arena *arena, const char *line, struct commit_details *details)
 {
-    *revision = (struct listed_revision){ 0 };
-    if (!text_to_integer(take_field(arena, &line, " \t"), &revision->number) ||
-        revision->number < 0)
-        return false;
-    const char *separators = *line == '\t' ? "\t" : " \t";
-    revision->details.author = detail_of(arena, take_field(arena, &line, separators));
-    if (!revision->details.author)
-        return true;
-
-    int64_t date_s;
-    if (!text_to_integer(take_field(arena, &line, separators), &date_s) || date_s < 0 ||
-        date_s > COMMIT_LAST_DATE_S)
-        return false;
-    revision->details.date_s = (size_t)date_s;
-    revision->details.subject = detail_of(arena, take_field(arena, &line, ""));
-    return true;
+    struct words author = { 0 };
+    for (const char *word; *(word = take_field(arena, &line, " \t"));) {
+        int64_t date_s;
+        if (strlen(word) >= DATE_LEAST_DIGITS && text_to_integer(word, &date_s) && date_s > 0 &&
+            date_s <= COMMIT_LAST_DATE_S) {
+            *details = (struct commit_details){ detail_of(arena, take_field(arena, &line, "")),
+                                                detail_of(arena, text_join(arena, author, " ")),
+                                                (size_t)date_s };
+            return true;
+        }
+        words_add(arena, &author, word);
+    }
+    return author.count == 0;
 }
 
+/* Of two lines for one number, that with details comes first. */
 static int by_number(const void *a, const void *b)
 {
     const struct listed_revision *first = a, *second = b;
+    if (first->number == second->number)
+        return (second->details.date_s > 0) - (first->details.date_s > 0);
     return (first->number > second->number) - (first->number < second->number);
 }
 
@@ -58,18 +59,20 @@ bool listing_parse(struct arena *arena, const char *text, struct listing *listin
                    struct error *err)
 {
     struct words lines = text_split(arena, text, "\r\n");
+    bool has_descriptions = false;
     *listing = (struct listing){ 0 };
     for (const char **line = lines.items; line < lines.items + lines.count; line++) {
-        struct listed_revision revision;
-        bool has_descriptions = listing->count > 0 && listing->items->details.author;
-        bool is_revision = read_line(arena, *line, &revision);
-        if (is_revision && (revision.details.author || !has_descriptions))
+        struct listed_revision revision = { 0 };
+        const char *rest = *line, *first = take_field(arena, &rest, " \t");
+        bool has_number = text_to_integer(first, &revision.number) && revision.number >= 0;
+        if (has_number && (read_details(arena, rest, &revision.details) || has_descriptions))
             *arena_push(arena, listing->items, listing->count) = revision;
-        else if (!has_descriptions && (*line)[strspn(*line, " \t")])
+        else if (*first && !has_descriptions)
             return fail(err, ERR_INPUT,
                         "expected a revision's number, alone or with its author, its date in "
                         "seconds since 1970 and its description; found \"%s\"",
                         text_printable(arena, detail_of(arena, *line)));
+        has_descriptions |= revision.details.date_s > 0;
     }
     if (listing->count)
         qsort(listing->items, listing->count, sizeof *listing->items, by_number);

@@ -14,7 +14,8 @@ struct listing {
 };
 
 /* A line is a number, or else a number, an author, a date in seconds since 1970 and a description.
- * In a listing of the second kind, other lines are the rest of a description. */
+ * After one of those, a line without a number is the rest of a description. One with a number
+ * always counts, since a revision that is left out would have another blamed. */
 MUST_USE bool listing_parse(struct arena *arena, const char *text, struct listing *listing,
                             struct error *err);
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, it } from "node:test";
 
@@ -10,11 +10,14 @@ import { frames, recordedGame } from "./recorded-game.mjs";
 const inFolder = (files) =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [`client/${name}`, text]));
 
-const config = sixBenchmarks("build: sh tools/compile.sh\npaths: ../engine/\n", {
-  city: "    paths: [levels/city, '*.hlsl']\n",
-  cave: "    inputs: cave.pak\n",
-  menu: "    setup: sh ./flash.sh\n",
-});
+const config = sixBenchmarks(
+  "build: sh tools/compile.sh cfg/$FRAMEGATE_VARIANT.txt\npaths: ../engine/\n",
+  {
+    city: "    paths: [levels/city, '*.hlsl']\n",
+    cave: "    inputs: cave.pak\n",
+    menu: `    setup: sh ./flash.sh && cd perf && cat "$PWD/two words.cfg"\n`,
+  },
+);
 const others = ["tools/compile.sh", "levels/city/map", "a/sky.hlsl", "cave.pak", "flash.sh"];
 
 describe("paths", () => {
@@ -23,6 +26,10 @@ describe("paths", () => {
     const files = { ...config, ...Object.fromEntries(others.map((name) => [name, `# ${name}`])) };
     repo = await branchOf({ ...inFolder(files), "engine/core.c": "" });
     cwd = join(repo.folder, "client");
+    await repo.git("switch", "--quiet", "main");
+    symlinkSync("../../../shared", join(cwd, "levels/city/shared"));
+    await repo.commit("Share", { "shared/textures/wall": "" });
+    await repo.git("switch", "--quiet", "-");
   });
 
   async function measuredAfter(change, args = []) {
@@ -45,6 +52,9 @@ describe("paths", () => {
     "cave.pak": ["cave"],
     "flash.sh": ["menu"],
     "race.csv": ["race"],
+    "../shared/textures/wall": ["city"],
+    "perf/two words.cfg": ["menu"],
+    "cfg/default.txt": NAMES,
     "../engine/core.c": NAMES,
     "tools/compile.sh": NAMES,
     "../other/CMakeLists.txt": NAMES,
@@ -56,6 +66,16 @@ describe("paths", () => {
   it("are the base's, and a change to them runs everything", async () => {
     const own = sixBenchmarks("paths: flash.sh\n")["framegate.yml"];
     assert.deepEqual(await measuredAfter(edit("framegate.yml", own)), NAMES);
+  });
+
+  it("see a new file that is not committed, and skip nothing against an unknown base", async () => {
+    assert.deepEqual(await measuredAfter(edit("README.md"), ["--base-dir", cwd]), NAMES);
+    const add = async () => {
+      await edit("README.md")();
+      repo.write({ "client/levels/city/new": "" });
+    };
+    assert.deepEqual(await measuredAfter(add), ["city"]);
+    rmSync(join(cwd, "levels/city/new"));
   });
 
   it("see a file that is moved out of them", async () => {

@@ -173,9 +173,19 @@ it("passes with more shards than benchmarks, and keeps a pin with its benchmark"
   assert.deepEqual([code, json.benchmarks.map(({ against }) => against)], [0, ["base", "pin"]]);
   assert.equal((await framegate(["report", out, "--commit", repo.first])).code, 2);
   assert.equal((await framegate(["report", out, "--commit", json.commit])).code, 0);
+  await repo.commit("Move on");
+  assert.equal((await framegate(["report", out], { cwd: repo.folder })).code, 2);
   for (const wrong of ["0/2", "3/2", "2", "a/b", "1/1001"]) {
     assert.match((await ci(repo, 2, { args: ["--shard", wrong] })).error.message, /as in 2\/6/);
   }
+});
+
+it("names the owners of a block that breaks a rule in a level frame", async () => {
+  const capture = (ms) => ({ "city.csv": `frame_ms,physics_ms\n${`9,${ms}\n`.repeat(30)}` });
+  const rule = "    rules: { block: physics, threshold: 10% }\n";
+  const repo = await branchOf({ ...recordedGame(OWNERS, rule), ...capture(2) });
+  await repo.commit("Solve more contacts", capture(3));
+  assert.deepEqual((await ci(repo, 1)).benchmarks[0].owners, ["@example/physics"]);
 });
 
 it("balances by the base's lengths", async () => {

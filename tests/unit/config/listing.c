@@ -13,14 +13,26 @@ TEST(a_listing_is_sorted_and_keeps_each_revision_once)
 TEST(a_listing_has_details_and_skips_the_rest_of_a_description)
 {
     struct listing listing;
-    CHECK(listing_parse(arena,
-                        "48611 physics 1700000000 Solve more contacts\n3 of them are new\n12\n"
-                        "48493\tThe art team\t1600000000\tFog\tand rain\n",
-                        &listing, err));
+    CHECK(listing_parse(
+        arena,
+        "48611 physics 1700000000 Solve more contacts\nof which 3 are new\n48611 is all\n"
+        "48493\tThe art team\t1600000000\tFog\tand rain\n",
+        &listing, err));
     CHECK(listing.count == 2 && listing.items[1].details.date_s == 1700000000);
     CHECK_TEXT(listing.items[0].details.author, "The art team");
     CHECK_TEXT(listing.items[0].details.subject, "Fog\tand rain");
     CHECK_TEXT(listing.items[1].details.subject, "Solve more contacts");
+}
+
+TEST(no_line_with_a_number_is_left_out)
+{
+    struct listing listing;
+    CHECK(listing_parse(
+        arena, "1 art 1700000000 Fog\n2 The art team 1700000001 Rain\n3\n4\t\t1700000002\n5 ?",
+        &listing, err));
+    CHECK_EQUAL(listing.count, 5);
+    CHECK_TEXT(listing.items[1].details.author, "The art team");
+    CHECK(!listing.items[3].details.author && listing.items[3].details.date_s == 1700000002);
 }
 
 TEST(a_listing_of_another_form_is_refused_with_its_line)
