@@ -19,6 +19,7 @@ for (const [way, frame] of [
     assert.deepEqual(
       [result.code, result.schedule, culprit(result)],
       [1, "lockstep", "gpu:lighting"],
+      JSON.stringify(result.caveats),
     );
   });
 }
