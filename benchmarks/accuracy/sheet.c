@@ -12,7 +12,7 @@ const char *const sheet_block_names[SHEET_BLOCKS] = {
 };
 
 struct sheet sheet_simulate(struct arena *arena, struct random *random, size_t frames,
-                            double slowness, struct noise noise)
+                            double slowness, struct disturbance noise)
 {
     struct sheet sheet = { arena_array(arena, struct sheet_frame, frames), frames };
     double luck = slowness * exp(noise.run_deviation * random_normal(random));

@@ -20,7 +20,7 @@ struct sheet {
 };
 
 /* What a simulated machine does to a program. Deviations are of logarithms: 0.01 is about 1%. */
-struct noise {
+struct disturbance {
     double run_deviation;   /* each process's own luck */
     double frame_deviation; /* each frame's */
     double preemption;      /* the chance that a frame loses the CPU for a few frames' time */
@@ -28,7 +28,7 @@ struct noise {
 
 /* A run of about 2 ms frames times `slowness`, in a scene that swells and ebbs. */
 struct sheet sheet_simulate(struct arena *arena, struct random *random, size_t frames,
-                            double slowness, struct noise noise);
+                            double slowness, struct disturbance noise);
 
 struct sheet sheet_copy(struct arena *arena, struct sheet sheet);
 

@@ -12,7 +12,7 @@
 static struct side quiet_job(struct arena *arena, struct random *random, size_t count,
                              double slowness)
 {
-    const struct noise noise = { .run_deviation = 0.002, .frame_deviation = 0.01 };
+    const struct disturbance noise = { .run_deviation = 0.002, .frame_deviation = 0.01 };
     slowness *= exp(JOB_DEVIATION * random_normal(random));
     struct run *runs = arena_array(arena, struct run, count);
     for (size_t i = 0; i < count; i++)
@@ -56,7 +56,7 @@ static double log_uniform(struct random *random, double low, double high)
 
 /* The common rules are asked at the same looks, as a tool that stops early would ask them. */
 static struct score clean_benchmark(struct random *random, enum schedule schedule,
-                                    struct noise noise)
+                                    struct disturbance noise)
 {
     struct arena arena = { 0 };
     struct run *base = arena_array(&arena, struct run, MAX_PAIRS);
@@ -89,7 +89,7 @@ struct score simulate_clean_jobs(uint64_t seed, size_t jobs)
     struct score score = { .trials = jobs };
     for (size_t job = 0; job < jobs; job++) {
         enum schedule schedule = job % 2 ? SCHEDULE_INTERLEAVED : SCHEDULE_LOCKSTEP;
-        struct noise noise;
+        struct disturbance noise;
         noise.run_deviation = log_uniform(&random, 0.001, 0.1);
         noise.frame_deviation = log_uniform(&random, 0.005, 0.1);
         noise.preemption = log_uniform(&random, 0.001, 0.2);

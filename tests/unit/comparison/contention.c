@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const struct noise crowded_machine = { .frame_deviation = 0.02, .preemption = 0.45 };
+static const struct disturbance crowded_machine = { .frame_deviation = 0.02, .preemption = 0.45 };
 
 TEST(calm_frames_show_a_regression_that_contention_buries)
 {

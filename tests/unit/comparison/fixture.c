@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct noise no_noise = { 0 };
-const struct noise busy_machine = { .run_deviation = 0.002,
-                                    .frame_deviation = 0.02,
-                                    .preemption = 0.02 };
+const struct disturbance no_noise = { 0 };
+const struct disturbance busy_machine = { .run_deviation = 0.002,
+                                          .frame_deviation = 0.02,
+                                          .preemption = 0.02 };
 
-struct fixture *fixture_new(struct arena *arena, size_t count, struct noise noise)
+struct fixture *fixture_new(struct arena *arena, size_t count, struct disturbance noise)
 {
     struct fixture *fixture = arena_new(arena, struct fixture);
     *fixture = (struct fixture){ .arena = arena, .random = { 1 }, .count = count };

@@ -22,10 +22,10 @@ struct fixture {
     struct comparison_input input;
 };
 
-extern const struct noise no_noise, busy_machine;
+extern const struct disturbance no_noise, busy_machine;
 
 /* Two equal sides. */
-struct fixture *fixture_new(struct arena *arena, size_t count, struct noise noise);
+struct fixture *fixture_new(struct arena *arena, size_t count, struct disturbance noise);
 
 /* Slows head's frames from `first` up to `end` in every run. */
 void fixture_slow(struct fixture *fixture, size_t first, size_t end, double factor);

@@ -25,14 +25,16 @@ TEST(three_percent_fails_in_lockstep_and_its_block_comes_first)
 TEST(no_change_and_a_change_below_the_threshold_pass)
 {
     CHECK_TEXT(text_at(slowed_by(arena, 1, SCHEDULE_LOCKSTEP), "verdict"), "pass");
-    struct fixture *fixture = fixture_new(arena, 10, (struct noise){ .frame_deviation = 0.02 });
+    struct fixture *fixture =
+        fixture_new(arena, 10, (struct disturbance){ .frame_deviation = 0.02 });
     fixture_slow(fixture, 0, FIXTURE_FRAMES, 1.015);
     CHECK_TEXT(text_at(judged(fixture_input(fixture, SCHEDULE_LOCKSTEP)), "verdict"), "pass");
 }
 
 TEST(a_clear_gain_is_an_improvement)
 {
-    struct fixture *fixture = fixture_new(arena, 10, (struct noise){ .frame_deviation = 0.02 });
+    struct fixture *fixture =
+        fixture_new(arena, 10, (struct disturbance){ .frame_deviation = 0.02 });
     fixture_slow(fixture, 0, FIXTURE_FRAMES, 0.95);
     CHECK_TEXT(text_at(judged(fixture_input(fixture, SCHEDULE_LOCKSTEP)), "verdict"),
                "improvement");
@@ -40,7 +42,7 @@ TEST(a_clear_gain_is_an_improvement)
 
 TEST(noise_wider_than_the_threshold_is_inconclusive_and_says_what_would_show)
 {
-    struct fixture *fixture = fixture_new(arena, 24, (struct noise){ .run_deviation = 0.1 });
+    struct fixture *fixture = fixture_new(arena, 24, (struct disturbance){ .run_deviation = 0.1 });
     const json_t *result = judged(fixture_input(fixture, SCHEDULE_INTERLEAVED));
     CHECK_TEXT(text_at(result, "verdict"), "inconclusive");
     CHECK_CONTAINS(text_at(result, "reason"), "would have caught");
@@ -158,7 +160,8 @@ TEST(with_under_eight_jobs_of_history_only_a_tripling_fails)
 /* Head's binaries are each `offsets` slower, through nothing but their layout. */
 static struct comparison_input *layouts(struct arena *arena, const double offsets[6], bool told)
 {
-    struct fixture *fixture = fixture_new(arena, 24, (struct noise){ .frame_deviation = 0.005 });
+    struct fixture *fixture =
+        fixture_new(arena, 24, (struct disturbance){ .frame_deviation = 0.005 });
     for (size_t run = 0; run < fixture->count; run++)
         for (size_t frame = 0; frame < FIXTURE_FRAMES; frame++)
             sheet_slow(fixture->head[run], frame, RASTER, 1 + offsets[run % 6] / 100);

@@ -20,7 +20,7 @@ TEST(an_acceptance_becomes_the_threshold)
     CHECK_NEAR(figure_at(result, "threshold_pct"), 5, 0);
     CHECK(json_is_null(value_at(game_judged(arena, base, base, "{" ACCEPTED "}}"), "accepted")));
 
-    struct fixture *noisy = fixture_new(arena, 10, (struct noise){ .run_deviation = 0.02 });
+    struct fixture *noisy = fixture_new(arena, 10, (struct disturbance){ .run_deviation = 0.02 });
     fixture_slow(noisy, 0, FIXTURE_FRAMES, 1.04);
     fixture_input(noisy, SCHEDULE_INTERLEAVED)->policy = policy_of(arena, "{" ACCEPTED "}}");
     result = judged(&noisy->input);

@@ -97,7 +97,7 @@ TEST(stalls_that_come_in_some_runs_rarely_fail_a_clean_change)
         struct arena scratch = { 0 };
         for (size_t i = 0; i < 2 * fixture->count; i++) {
             struct sheet sheet = sheet_simulate(&scratch, &fixture->random, FIXTURE_FRAMES, 1,
-                                                (struct noise){ .frame_deviation = 0.005 });
+                                                (struct disturbance){ .frame_deviation = 0.005 });
             for (size_t frame = 5; frame < FIXTURE_FRAMES; frame += 10)
                 sheet_slow(sheet, frame, RASTER, random_below(&fixture->random, 2) ? 3 : 1);
             (i % 2 ? fixture->head_runs : fixture->base_runs)[i / 2] =
