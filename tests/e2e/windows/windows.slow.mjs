@@ -1,56 +1,21 @@
-// The folder that `make windows` builds, under Wine, from a path with spaces and other alphabets.
+// The runner, the probe and the sampler for Windows, under Wine.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { after, before, describe, it } from "node:test";
+import { before, describe, it } from "node:test";
 
 import { assertGpuBlocks } from "../adapters/gpu.mjs";
 import { projectOf } from "../collector/fixtures.mjs";
 import { firstOf, gameSource, guiltyLine } from "../explain/game.mjs";
 import { recordProgram } from "../probe/recording.mjs";
 import { startCollector } from "../support/collector.mjs";
-import { startDisplay } from "../support/display.mjs";
-import { temporaryFolder } from "../support/folders.mjs";
-import { execute, root, succeed } from "../support/programs.mjs";
+import { succeed } from "../support/programs.mjs";
+import { MINGW, STRICT, needsWindows, programs, useWine } from "./wine.mjs";
 
-const built = join(root, "build/windows/framegate");
-const skip = existsSync(built) ? false : "`make windows` takes micromamba";
-const programs = join(root, "tests/e2e/windows/programs");
-const MINGW = "x86_64-w64-mingw32";
-const STRICT = ["-O2", "-Wall", "-Wextra", "-Werror", "-Iprobe"];
-
-describe("on Windows", { skip }, () => {
-  const cwd = join(temporaryFolder(), "Игры é 游戏");
-  const env = {
-    WINEPREFIX: join(root, "build/windows/wine"),
-    WINEDEBUG: "-all",
-    WINEDLLOVERRIDES: "mscoree=;mshtml=",
-    LC_ALL: "C.UTF-8",
-    FRAMEGATE_LOCK: "",
-  };
-  const options = { cwd, env, timeout: 120_000 };
-  const compile = (...args) => succeed(`${MINGW}-gcc`, [...STRICT, ...args], { cwd });
-  let display;
-
-  async function framegate([command, ...args], more = {}) {
-    const ending = await execute("wine", ["framegate.exe", command, "--json", ...args], {
-      ...options,
-      env: { ...env, ...more },
-    });
-    assert.ok(ending.stdout, ending.stderr);
-    return { ...ending, json: JSON.parse(ending.stdout) };
-  }
+describe("on Windows", needsWindows, () => {
+  const { cwd, env, options, framegate, compile } = useWine();
 
   before(async () => {
-    display = await startDisplay();
-    env.DISPLAY = display.DISPLAY;
-    cpSync(built, cwd, { recursive: true });
-    // Left to the first test, the server and its services would hold that test's pipes open.
-    await succeed(
-      "sh",
-      ["-c", 'mkdir -p "$WINEPREFIX"; (wineserver -p && wineboot) >/dev/null 2>&1'],
-      options,
-    );
     await compile(
       "-DFRAMEGATE_EXPORT",
       `${programs}/host.c`,
@@ -67,11 +32,6 @@ describe("on Windows", { skip }, () => {
       "-o",
       "game.dll",
     );
-  });
-
-  after(async () => {
-    await execute("wineserver", ["-k"], options);
-    await display?.stop();
   });
 
   async function assertRecords(program) {
