@@ -1,17 +1,19 @@
-# The hook is two libraries, which the runner looks for beside itself. It preloads the first, which
+# On Linux the hook is two libraries, which the runner looks for beside itself. It preloads the first, which
 # loads the second into programs that use the GPU. The second is also the Vulkan layer. Neither is
 # ever sanitized, because the programs that load them are not.
 HOOK_FLAGS = $(LANGUAGE) -I. -Iprobe $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden
 HOOK_LIBRARIES := libframegate-hook.so libframegate-gpu.so
+HOOK_SOURCES := $(wildcard probe/hook/*.c probe/hook/vulkan/*.c) probe/framegate.c
 GPU_OBJECTS := $(patsubst %.c,build/obj/%.pic.o,\
-    $(filter-out probe/hook/preload.c,$(call sources,probe/hook)) probe/framegate.c)
+    $(HOOK_SOURCES) \
+    $(filter-out %/preload.c,$(call sources,probe/hook/linux probe/hook/gl probe/hook/cuda)))
 
-build/libframegate-hook.so: probe/hook/preload.c probe/hook/preload.map probe/hook/preload.h \
+build/libframegate-hook.so: probe/hook/linux/preload.c probe/hook/linux/preload.map probe/hook/preload.h \
                             probe/source/observer.h
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(CC) $(HOOK_FLAGS) -O2 -foptimize-sibling-calls -fno-stack-protector -shared -nostdlib \
-	    -Wl,--version-script=probe/hook/preload.map $(LDFLAGS) $< -o $@
+	    -Wl,--version-script=probe/hook/linux/preload.map $(LDFLAGS) $< -o $@
 
 build/obj/%.pic.o: %.c
 	@mkdir -p $(@D)

@@ -311,6 +311,7 @@ static uint64_t hash_bytes(const void *data, size_t size)
 /* The hook exports one struct observer under this name. */
 #define OBSERVER framegate_observer_1
 #define OBSERVER_NAME "framegate_observer_1"
+#define OBSERVER_LIBRARY "libframegate-hook.dll" /* on Windows, where a name needs its library */
 
 /* The name that the hook gives the frames that it finds. */
 #define HOOK_MARKER "(hook)"
@@ -321,6 +322,7 @@ enum gpu_api {
     GPU_API_GL,
     GPU_API_VULKAN,
     GPU_API_CUDA,
+    GPU_API_DIRECT3D,
 };
 
 /* A label's text, which lasts for ever. */
@@ -663,7 +665,11 @@ static const void *os_first_offer(const void *offer)
     return first ? first : offer;
 }
 
-#define os_find_export(name) NULL /* nothing is preloaded */
+static void *os_find_export(const char *name)
+{
+    HMODULE hook = GetModuleHandleA(OBSERVER_LIBRARY);
+    return hook ? (void *)GetProcAddress(hook, name) : NULL;
+}
 
 /* Here the sampler is in the runner, and looks for a file that is named after the thread. */
 static void os_tell_sampler(const struct thread_locator *locator)
@@ -3152,6 +3158,16 @@ static bool is_wanted_program(const char *stream)
     return !name[0];
 }
 
+/* On Windows the hook arrives after the DLLs that the program imports, and one of those may have
+ * started the recording. So the first frame mark looks for it again. */
+static void meet_observer(void)
+{
+    if (!probe.observer && queue.for_runner)
+        probe.observer = (struct observer *)os_find_export(OBSERVER_NAME);
+    if (probe.observer)
+        STORE(probe.observer->recorder, &recorder_for_hook);
+}
+
 /* `options` may be NULL. */
 static void start_from_environment(const fg_options *options)
 {
@@ -3174,8 +3190,7 @@ static void start_from_environment(const fg_options *options)
         if (probe.observer && probe.observer->finds_frames && !probe.marker[0])
             snprintf(probe.marker, sizeof probe.marker, HOOK_MARKER);
         start(path, true, options ? options : &defaults);
-        if (probe.observer)
-            STORE(probe.observer->recorder, &recorder_for_hook);
+        meet_observer();
     }
     os_guard_end(guard);
     if (LOAD(probe.state) == STATE_UNASKED)
@@ -3447,6 +3462,8 @@ COLD void frame_end_and_leave(struct thread *thread)
     thread->marker_ended = false;
     if (strcmp(probe.marker, HOOK_MARKER) == 0)
         program_charge(thread);
+    if (thread->frame == 0)
+        meet_observer();
     report_modules(false);
     gauges_hand_over(thread);
     frame_mark(thread);

@@ -48,6 +48,7 @@ TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(patsubst -I%,-isystem %,$(shell pkg-confi
 # The libraries' headers are the same on Linux, so linting needs none of the Windows builds.
 WINDOWS_TIDY_FLAGS = --target=$(WINDOWS_TARGET) $(WINDOWS_FLAGS) -idirafter /usr/include
 build/tidy/runner/os/windows/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
+build/tidy/probe/hook/windows/% build/tidy/probe/hook/d3d/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
 build/tidy/tests/e2e/windows/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
 
 build/tidy/tests/e2e/compat/%: TIDY_FLAGS += -Iprobe/compat

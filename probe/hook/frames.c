@@ -87,7 +87,7 @@ bool frames_wait_ended(enum gpu_api api, const char *call)
     snprintf(name, sizeof name, INFERRED_COUNTERS "%s", call);
     fg_counter(name, 1);
     fg_counter(INFERRED_COUNTERS "commands", atomic_exchange(&commands_given, 0));
-    if (api == GPU_API_VULKAN)
+    if (api != GPU_API_GL)
         fg_counter(INFERRED_COUNTERS "submissions", atomic_exchange(&submissions_made, 0));
     return end_frame();
 }

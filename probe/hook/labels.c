@@ -28,7 +28,7 @@ bool array_make_room(void *items, size_t *capacity, size_t count, size_t item_si
     if (count < *capacity)
         return true;
     size_t larger = *capacity ? 2 * *capacity : 8;
-    void *moved = reallocarray(*(void **)items, larger, item_size);
+    void *moved = realloc(*(void **)items, larger * item_size);
     if (!moved)
         return false;
     *(void **)items = moved;

@@ -2,8 +2,8 @@
 
 #include "framegate.h"
 #include "probe/hook/preload.h"
+#include "probe/hook/system.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-/* The preloaded library's comes first. This one serves where a launcher has dropped that. */
+/* On Linux the preloaded library's comes first. This one serves where a launcher has dropped that. */
 EXPORTED struct observer OBSERVER;
 
 static atomic_bool has_graphics;
@@ -26,21 +26,25 @@ static bool mode_is(const char *mode)
     return strcmp(given ? given : HOOK_MODE_MARKS, mode) == 0;
 }
 
-bool observer_hooks_gl(void)
+bool observer_wants_only_vulkan(void)
 {
-    return !mode_is("vulkan");
+    return mode_is("vulkan");
 }
 
 void observer_tell_runner(const char *line)
 {
-    char path[PATH_MAX];
-    const char *stream = getenv("FRAMEGATE_STREAM");
-    snprintf(path, sizeof path, "%s.events", stream ? stream : "");
-    FILE *events = stream ? fopen(path, "ae") : NULL;
+    FILE *events = system_open_events();
     if (events) {
         fprintf(events, "%s\n", line);
         fclose(events);
     }
+}
+
+void observer_note_device_lost(void)
+{
+    static atomic_flag has_told;
+    if (!atomic_flag_test_and_set(&has_told))
+        observer_tell_runner(HOOK_LOST_EVENT);
 }
 
 static void decide(void)
@@ -139,10 +143,8 @@ void observer_note_poll(bool is_ready)
     } last;
     if (observer_is_inside() || !observer_recorder() || (is_ready && !last.goes_on))
         return;
-    struct timespec cpu;
     observer_begin(BLOCK_SYNC);
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    int64_t cpu_ns = cpu.tv_sec * INT64_C(1000000000) + cpu.tv_nsec;
+    int64_t cpu_ns = system_thread_cpu_ns();
     observer_recorder()->note_poll(&last.poll, last.goes_on && cpu_ns - last.cpu_ns < IDLE_CPU_NS);
     last.cpu_ns = cpu_ns;
     last.goes_on = !is_ready;
@@ -175,8 +177,11 @@ void observer_add_memory(int64_t bytes)
         continue;
 }
 
-void observer_report(void)
+static void (*collect_queues)(enum queue_wait wait);
+
+static void end_frame(enum queue_wait wait)
 {
+    collect_queues(wait);
     const struct recorder *recorder = observer_recorder();
     static atomic_flag has_reported;
     int64_t peak = memory.peak_bytes;
@@ -186,6 +191,25 @@ void observer_report(void)
         recorder->name_gpu(gpu.name, gpu.driver);
     if (atomic_exchange(&memory.reported_bytes, peak) != peak)
         recorder->note_gpu_memory((uint64_t)peak);
+}
+
+static void frame_ending(bool drains)
+{
+    end_frame(drains ? WAIT_FOR_FRAMES : WAIT_FOR_ROOM);
+}
+
+static void finish_work(void)
+{
+    end_frame(WAIT_FOR_ALL);
+}
+
+void observer_start(void (*collect)(enum queue_wait wait),
+                    void (*label)(int api, const void *where, const char *name))
+{
+    collect_queues = collect;
+    OBSERVER.label = label;
+    OBSERVER.finish_work = finish_work;
+    __atomic_store_n(&OBSERVER.frame_ending, frame_ending, __ATOMIC_RELEASE);
 }
 
 int64_t observer_clock_ns(void)

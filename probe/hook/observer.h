@@ -1,4 +1,4 @@
-/* What the hook's parts for OpenGL, Vulkan and CUDA share: their dealings with the probe.
+/* What the hook's parts for each API share: their dealings with the probe.
  *
  * The hook either follows or leads. It follows a program that marks its own frames, and then adds
  * only waits and GPU blocks to that recording. It leads in one that does not: it starts a probe of
@@ -9,6 +9,9 @@
 #include "probe/source/observer.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* For lists of functions that give their parameters in brackets. */
+#define WITH(...) __VA_ARGS__
 
 /* For the few variables that every call reads. A library that is loaded late has little room for
  * them. */
@@ -23,9 +26,22 @@ enum hook_block {
     BLOCK_GPU_WAIT,
 };
 
-bool observer_hooks_gl(void);
+enum queue_wait {
+    WAIT_FOR_NONE,
+    WAIT_FOR_ROOM,   /* until another frame may begin */
+    WAIT_FOR_FRAMES, /* for all but a long job on a queue of its own */
+    WAIT_FOR_ALL,
+};
 
-/* The first use of OpenGL or Vulkan decides whether the hook leads. */
+/* From now on the probe calls these: the first at each frame's end, to collect from every queue, and
+ * the second for its own GPU zones. */
+void observer_start(void (*collect)(enum queue_wait wait),
+                    void (*label)(int api, const void *where, const char *name));
+
+/* Whether --hook says to leave the other APIs alone. */
+bool observer_wants_only_vulkan(void);
+
+/* The first use of a graphics API decides whether the hook leads. */
 void observer_note_graphics(void);
 bool observer_has_graphics(void);
 bool observer_leads(void);
@@ -55,12 +71,12 @@ void observer_note_poll(bool is_ready);
 
 void observer_tell_runner(const char *line);
 
+/* The GPU was reset or removed. Frames then take next to no time, so the run must not count. */
+void observer_note_device_lost(void);
+
 /* The first GPU that is given work names the machine's. */
 void observer_name_gpu(const char *name, const char *driver);
 void observer_add_memory(int64_t bytes);
-
-/* Passes those two on, once a frame. */
-void observer_report(void);
 
 /* The system's monotonic clock. */
 int64_t observer_clock_ns(void);

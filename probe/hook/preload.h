@@ -2,9 +2,20 @@
 #ifndef PROBE_HOOK_PRELOAD_H
 #define PROBE_HOOK_PRELOAD_H
 
-#include <stdbool.h>
+#include "probe/source/observer.h"
 
+/* On Windows one library is both. The runner loads it into its child, and it follows from there. */
+#ifdef _WIN32
+#define EXPORTED __declspec(dllexport)
+#define HOOK_IS_FOR_WINDOWS true
+#define HOOK_PRELOADED_LIBRARY OBSERVER_LIBRARY
+#define HOOK_GPU_LIBRARY OBSERVER_LIBRARY
+#else
 #define EXPORTED __attribute__((visibility("default")))
+#define HOOK_IS_FOR_WINDOWS false
+#define HOOK_PRELOADED_LIBRARY "libframegate-hook.so"
+#define HOOK_GPU_LIBRARY "libframegate-gpu.so"
+#endif
 
 /* The path of the library for the GPU. */
 #define HOOK_LIBRARY_VARIABLE "FRAMEGATE_HOOK_LIBRARY"
@@ -14,7 +25,7 @@
 #define HOOK_MODE_MARKS "marks"   /* the program's probe */
 #define HOOK_MODE_EITHER "either" /* that, if it has started when graphics are first used */
 
-/* The hook tells the runner that a process uses OpenGL or Vulkan, and that its probe lets the hook
+/* The hook tells the runner that a process uses a graphics API, and that its probe lets the hook
  * observe that. */
 #define HOOK_GRAPHICS_EVENT "graphics used"
 #define HOOK_OBSERVED_EVENT "graphics observed"
@@ -23,6 +34,11 @@
  * With the variable set, it infers none. */
 #define HOOK_PRESENTS_EVENT "graphics presented late"
 #define HOOK_PRESENTS_VARIABLE "FRAMEGATE_HOOK_PRESENTS"
+
+#define HOOK_LOST_EVENT "graphics device lost"
+
+/* A child process could not be given the hook. A sentence follows that says which, and why. */
+#define HOOK_REFUSED_EVENT "hook refused: "
 
 /* The library for the GPU exports one of these as `framegate_interceptor`. */
 struct interceptor {

@@ -25,6 +25,14 @@ void queue_open(struct queue *queue, const char *role, work_finisher *finish)
     snprintf(queue->role, sizeof queue->role, "%s", role);
 }
 
+void queue_name(struct queue *queue, const char *kind, unsigned index, bool is_main_kind)
+{
+    if (index > 0)
+        snprintf(queue->role, sizeof queue->role, "gpu.%s%u", kind, index + 1);
+    else
+        snprintf(queue->role, sizeof queue->role, is_main_kind ? "gpu" : "gpu.%s", kind);
+}
+
 void queue_close(struct queue *queue, void (*release)(struct queue *queue, struct work *work))
 {
     struct work *lists[] = { queue->oldest, queue->spare };

@@ -30,6 +30,8 @@ typedef bool work_finisher(struct queue *queue, struct work *work, int64_t patie
 struct queue {
     char role[32];
     work_finisher *finish;
+    void (*send)(struct queue *queue); /* at a frame's end, if the API holds work back; or NULL */
+    struct queue *next_listed;
 
     pthread_mutex_t lock; /* for the next group; it is never held while waiting */
     struct work *oldest, *newest, *spare;
@@ -50,6 +52,10 @@ struct queue {
 
 void queue_open(struct queue *queue, const char *role, work_finisher *finish);
 
+/* Changes its role to such as "gpu.compute" or "gpu.graphics2". `index` counts the queues of its
+ * kind from 0, and the first of the main kind is "gpu". */
+void queue_name(struct queue *queue, const char *kind, unsigned index, bool is_main_kind);
+
 /* Gives the work, finished or not, to `release`. */
 void queue_close(struct queue *queue, void (*release)(struct queue *queue, struct work *work));
 
@@ -58,13 +64,6 @@ void queue_close(struct queue *queue, void (*release)(struct queue *queue, struc
 struct work *queue_take(struct queue *queue, size_t size);
 void queue_add(struct queue *queue, struct work *work);
 void queue_put_back(struct queue *queue, struct work *work);
-
-enum queue_wait {
-    WAIT_FOR_NONE,
-    WAIT_FOR_ROOM,   /* until another frame may begin */
-    WAIT_FOR_FRAMES, /* for all but a long job on a queue of its own */
-    WAIT_FOR_ALL,
-};
 
 /* Reports the work that has finished. */
 void queue_collect(struct queue *queue, enum queue_wait wait);

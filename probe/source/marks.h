@@ -146,6 +146,8 @@ COLD void frame_end_and_leave(struct thread *thread)
     thread->marker_ended = false;
     if (strcmp(probe.marker, HOOK_MARKER) == 0)
         program_charge(thread);
+    if (thread->frame == 0)
+        meet_observer();
     report_modules(false);
     gauges_hand_over(thread);
     frame_mark(thread);

@@ -10,6 +10,7 @@
 /* The hook exports one struct observer under this name. */
 #define OBSERVER framegate_observer_1
 #define OBSERVER_NAME "framegate_observer_1"
+#define OBSERVER_LIBRARY "libframegate-hook.dll" /* on Windows, where a name needs its library */
 
 /* The name that the hook gives the frames that it finds. */
 #define HOOK_MARKER "(hook)"
@@ -20,6 +21,7 @@ enum gpu_api {
     GPU_API_GL,
     GPU_API_VULKAN,
     GPU_API_CUDA,
+    GPU_API_DIRECT3D,
 };
 
 /* A label's text, which lasts for ever. */

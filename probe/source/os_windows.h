@@ -3,6 +3,7 @@
 #define PROBE_SOURCE_OS_WINDOWS_H
 
 #include "base.h"
+#include "observer.h"
 
 #ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
@@ -260,7 +261,11 @@ static const void *os_first_offer(const void *offer)
     return first ? first : offer;
 }
 
-#define os_find_export(name) NULL /* nothing is preloaded */
+static void *os_find_export(const char *name)
+{
+    HMODULE hook = GetModuleHandleA(OBSERVER_LIBRARY);
+    return hook ? (void *)GetProcAddress(hook, name) : NULL;
+}
 
 /* Here the sampler is in the runner, and looks for a file that is named after the thread. */
 static void os_tell_sampler(const struct thread_locator *locator)

@@ -127,6 +127,16 @@ static bool is_wanted_program(const char *stream)
     return !name[0];
 }
 
+/* On Windows the hook arrives after the DLLs that the program imports, and one of those may have
+ * started the recording. So the first frame mark looks for it again. */
+static void meet_observer(void)
+{
+    if (!probe.observer && queue.for_runner)
+        probe.observer = (struct observer *)os_find_export(OBSERVER_NAME);
+    if (probe.observer)
+        STORE(probe.observer->recorder, &recorder_for_hook);
+}
+
 /* `options` may be NULL. */
 static void start_from_environment(const fg_options *options)
 {
@@ -149,8 +159,7 @@ static void start_from_environment(const fg_options *options)
         if (probe.observer && probe.observer->finds_frames && !probe.marker[0])
             snprintf(probe.marker, sizeof probe.marker, HOOK_MARKER);
         start(path, true, options ? options : &defaults);
-        if (probe.observer)
-            STORE(probe.observer->recorder, &recorder_for_hook);
+        meet_observer();
     }
     os_guard_end(guard);
     if (LOAD(probe.state) == STATE_UNASKED)

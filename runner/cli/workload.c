@@ -20,7 +20,7 @@ void cli_workload_options(struct cli *cli, struct workload_options *options,
           "for any text",
           .text = &options->capture },
         { "hook", "none|auto|gl|vulkan",
-          "Do not observe the GPU; or take the frames from OpenGL or Vulkan, whatever the program "
+          "Do not observe the GPU; or take the frames from its presents, whatever the program "
           "marks",
           .choice = &options->hook, .choices = hook_names, .max = HOOK_COUNT },
         { "frames", "N", "End the program after this many frames", .count = &options->frames,

@@ -3,14 +3,15 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "probe/hook/preload.h"
-#include "probe/source/observer.h"
 #include "runner/identify/program.h"
 #include "runner/measure/inject.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
-#define PRELOADED_LIBRARY "libframegate-hook.so"
-#define GPU_LIBRARY "libframegate-gpu.so"
+#include <string.h>
+
+#define USE_PRESENTMON                                                                             \
+    "record it with PresentMon and name that file with --capture, as docs/windows.md shows"
 
 /* NULL for no hook. */
 static const char *mode_of(const struct workload *workload)
@@ -59,14 +60,18 @@ static bool add_vulkan_layer(struct arena *arena, struct launch *launch, const c
 
 static const char *find_libraries(struct arena *arena, struct error *err)
 {
-    return system_find_library(arena, PRELOADED_LIBRARY, err)
-               ? system_find_library(arena, GPU_LIBRARY, err)
+    return system_find_library(arena, HOOK_PRELOADED_LIBRARY, err)
+               ? system_find_library(arena, HOOK_GPU_LIBRARY, err)
                : NULL;
 }
 
 bool hook_inject(struct arena *arena, const struct workload *workload, struct launch *launch,
                  struct error *err)
 {
+    if (HOOK_IS_FOR_WINDOWS && workload->hook == HOOK_GL)
+        return fail(err, ERR_USAGE,
+                    "on Windows the hook takes frames from Direct3D 11, Direct3D 12 and Vulkan, "
+                    "not from OpenGL; " USE_PRESENTMON);
     const char *mode = mode_of(workload);
     const char *library = mode ? find_libraries(arena, err) : NULL;
     inject_variable(arena, launch, HOOK_MODE_VARIABLE, library ? mode : NULL);
@@ -77,16 +82,66 @@ bool hook_inject(struct arena *arena, const struct workload *workload, struct la
     if (!library)
         return !mode || workload->hook == HOOK_DEFAULT;
 
-    /* For a program that never sets a swap interval, which the hook would change. */
     bool may_lead = !text_equal(mode, HOOK_MODE_MARKS);
+    if (may_lead && !text_equal(mode, HOOK_MODE_EITHER) && !workload->import.frame_marker)
+        inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER", HOOK_MARKER);
+    if (HOOK_IS_FOR_WINDOWS) {
+        launch->library = library;
+        return true;
+    }
+
+    /* For a program that never sets a swap interval, which the hook would change. */
     if (may_lead) {
         inject_variable(arena, launch, "vblank_mode", "0");
         inject_variable(arena, launch, "__GL_SYNC_TO_VBLANK", "0");
     }
-    if (may_lead && !text_equal(mode, HOOK_MODE_EITHER) && !workload->import.frame_marker)
-        inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER", HOOK_MARKER);
-    return inject_library(arena, launch, PRELOADED_LIBRARY, err) &&
+    return inject_library(arena, launch, HOOK_PRELOADED_LIBRARY, err) &&
            (workload->hook == HOOK_GL || add_vulkan_layer(arena, launch, library, err));
+}
+
+void hook_add_events(struct arena *arena, const struct outcome *outcome, struct words *events)
+{
+    if (outcome->library_refusal)
+        words_add(arena, events,
+                  arena_printf(arena, HOOK_REFUSED_EVENT "%s", outcome->library_refusal));
+}
+
+bool hook_check(struct words events, struct error *err)
+{
+    return !words_have(events, HOOK_LOST_EVENT) ||
+           fail(err, ERR_MEASUREMENT,
+                "lost its GPU, which was reset or removed, so its frames did no real work; look for "
+                "a shader that hangs, or a driver that was updated meanwhile");
+}
+
+/* Such as "game.exe is a 32-bit program"; NULL if every process took the hook. */
+static const char *refusal_in(struct arena *arena, struct words events)
+{
+    for (size_t i = 0; i < events.count; i++)
+        if (text_starts_with(events.items[i], HOOK_REFUSED_EVENT))
+            return text_printable(arena, events.items[i] + strlen(HOOK_REFUSED_EVENT));
+    return NULL;
+}
+
+const char *hook_obstacle(struct arena *arena, struct words events)
+{
+    const char *refusal = words_have(events, HOOK_GRAPHICS_EVENT) ? NULL : refusal_in(arena, events);
+    return refusal ? arena_printf(arena,
+                                  "%s, so the hook cannot enter it or what it starts. Build the "
+                                  "game with the probe, or " USE_PRESENTMON,
+                                  refusal)
+                   : NULL;
+}
+
+const char *hook_needs(struct arena *arena, const struct workload *workload)
+{
+    if (workload->hook == HOOK_VULKAN)
+        return "a 64-bit program that draws with Vulkan, through its loader";
+    if (HOOK_IS_FOR_WINDOWS)
+        return "a 64-bit program that draws with Direct3D 11, Direct3D 12 or Vulkan, and that the "
+               "command starts itself. For any other, " USE_PRESENTMON;
+    return arena_printf(arena, "a dynamically linked 64-bit program that draws with %s",
+                        workload->hook == HOOK_GL ? "OpenGL, through GLX or EGL" : "OpenGL or Vulkan");
 }
 
 static bool has_probe(struct words events, const struct run *run)
@@ -130,42 +185,55 @@ bool hook_learn(const struct workload *workload, struct words events, const stru
     return true;
 }
 
-static bool lost_preloaded_library(const struct run *run)
-{
-    bool is_needed = false, is_there = false;
-    for (size_t i = 0; i < run->program.modules.count; i++) {
-        is_needed |= is_gpu_library(run->program.modules.items[i]);
-        is_there |= text_equal(file_name(run->program.modules.items[i]), PRELOADED_LIBRARY);
-    }
-    return is_needed && !is_there;
-}
-
-static bool loads_gpu_library(const struct run *run)
+static bool loads(struct arena *arena, const struct run *run, const char *pattern)
 {
     for (size_t i = 0; i < run->program.modules.count; i++)
-        if (is_gpu_library(run->program.modules.items[i]) ||
-            text_starts_with(file_name(run->program.modules.items[i]), "libvulkan."))
+        if (text_matches(pattern, text_lowercase(arena, file_name(run->program.modules.items[i]))))
             return true;
     return false;
+}
+
+/* On Linux, Vulkan's loader finds the hook by itself. */
+static bool needs_preloaded_library(struct arena *arena, const struct run *run)
+{
+    for (size_t i = 0; i < run->program.modules.count; i++)
+        if (is_gpu_library(run->program.modules.items[i]))
+            return true;
+    return loads(arena, run, "d3d11.dll") || loads(arena, run, "d3d12.dll") ||
+           loads(arena, run, "vulkan-1.dll");
+}
+
+/* NULL if it was observed, or if the program uses no GPU. */
+static const char *why_unobserved(struct arena *arena, const struct workload *workload,
+                                  struct words events, const struct run *run)
+{
+    struct error missing;
+    bool needs_preloading = mode_of(workload) && needs_preloaded_library(arena, run);
+    if ((needs_preloading || (mode_of(workload) && loads(arena, run, "libvulkan.*"))) &&
+        !find_libraries(arena, &missing))
+        return arena_text(arena, missing.message);
+    if (words_have(events, HOOK_GRAPHICS_EVENT))
+        return words_have(events, HOOK_OBSERVED_EVENT)
+                   ? NULL
+                   : "the program's copy of the probe is older than this framegate, or another "
+                     "process draws for it";
+    if (!needs_preloading || loads(arena, run, HOOK_PRELOADED_LIBRARY))
+        return NULL;
+    if (refusal_in(arena, events))
+        return refusal_in(arena, events);
+    return HOOK_IS_FOR_WINDOWS ? "the program did not load the hook; the command must start it itself"
+                               : "the program did not load the hook; a launcher that sets "
+                                 "LD_PRELOAD must keep what is in it";
 }
 
 void hook_note_losses(struct arena *arena, const struct workload *workload, struct words events,
                       struct run *run)
 {
-    struct error missing;
-    if (mode_of(workload) && loads_gpu_library(run) && !find_libraries(arena, &missing))
-        run_note(arena, run, "gpu_unobserved", "the GPU was not observed: %s", missing.message);
-    else if (words_have(events, HOOK_GRAPHICS_EVENT) && !words_have(events, HOOK_OBSERVED_EVENT))
-        run_note(arena, run, "gpu_unobserved",
-                 "the GPU was not observed: the program's copy of the probe is older than this "
-                 "framegate, or another process draws for it");
-    else if (mode_of(workload) && !words_have(events, HOOK_GRAPHICS_EVENT) &&
-             lost_preloaded_library(run))
-        run_note(
-            arena, run, "gpu_unobserved",
-            "the GPU was not observed: the program did not load the hook; a launcher that sets "
-            "LD_PRELOAD must keep what is in it");
+    const char *why = why_unobserved(arena, workload, events, run);
+    if (why)
+        run_note(arena, run, "gpu_unobserved", "the GPU was not observed: %s", why);
     else if (words_have(events, "zones dropped"))
         run_note(arena, run, "gpu_unobserved",
-                 "GPU zones were left out, since they need the hook, which needs Linux");
+                 "GPU zones were left out, since they need the hook, which on Windows sees neither "
+                 "OpenGL nor CUDA");
 }

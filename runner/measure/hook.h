@@ -9,6 +9,17 @@
 MUST_USE bool hook_inject(struct arena *arena, const struct workload *workload,
                           struct launch *launch, struct error *err);
 
+/* Adds what the runner itself met to the events that the hook wrote. */
+void hook_add_events(struct arena *arena, const struct outcome *outcome, struct words *events);
+
+/* Fails if the events show a run that must not count. The message follows the command. */
+MUST_USE bool hook_check(struct words events, struct error *err);
+
+/* For a run without frames: why the hook could not enter the program and what to do, or NULL; and
+ * the kind of program in which it finds frames. */
+const char *hook_obstacle(struct arena *arena, struct words events);
+const char *hook_needs(struct arena *arena, const struct workload *workload);
+
 /* After a program has exited properly; `run` is NULL if it recorded no frames. True if its frames
  * were looked for in the wrong place, so that it must be run again. */
 bool hook_learn(const struct workload *workload, struct words events, const struct run *run);

@@ -127,30 +127,33 @@ static const char *progress_made(struct measurement *measurement)
                         text_plural(partial.frame_count));
 }
 
-static bool no_frames(struct arena *arena, const struct workload *workload, struct error *err)
+static bool no_frames(struct arena *arena, const struct workload *workload, struct words events,
+                      struct error *err)
 {
-    static const char *const programs[HOOK_COUNT] = {
-        [HOOK_GL] = "OpenGL, through GLX or EGL",
-        [HOOK_VULKAN] = "Vulkan, through its loader",
-        [HOOK_AUTO] = "OpenGL or Vulkan",
-    };
     if (workload->import.frame_marker)
         return fail(
             err, ERR_NO_FRAMES,
             "recorded no frames; no block or frame named \"%s\" ended, as --frame-marker asks",
             text_printable(arena, workload->import.frame_marker));
-    if (programs[workload->hook])
-        return fail(err, ERR_NO_FRAMES,
-                    "recorded no frames; --hook %s needs a dynamically linked 64-bit program that "
-                    "draws with %s",
-                    hook_names[workload->hook], programs[workload->hook]);
-    return fail(
-        err, ERR_NO_FRAMES,
-        "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and "
-        "call FG_FRAME() once a frame or name a block with --frame-marker; or name the "
-        "file it writes "
-        "with --capture. On Linux, a program that draws with OpenGL or Vulkan needs none of "
-        "these, if it is dynamically linked and --hook is not \"none\"");
+    if (hook_obstacle(arena, events))
+        return fail(err, ERR_NO_FRAMES, "recorded no frames; %s", hook_obstacle(arena, events));
+    if (workload->hook != HOOK_DEFAULT && workload->hook != HOOK_NONE)
+        return fail(err, ERR_NO_FRAMES, "recorded no frames; --hook %s needs %s",
+                    hook_names[workload->hook], hook_needs(arena, workload));
+    return fail(err, ERR_NO_FRAMES,
+                "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and call "
+                "FG_FRAME() once a frame or name a block with --frame-marker; or name the file it "
+                "writes with --capture. Unless --hook is \"none\", none of that is needed for %s",
+                hook_needs(arena, workload));
+}
+
+/* A game that the hook could not enter does not end after --frames. */
+static bool timed_out(struct measurement *measurement, struct words events, struct error *err)
+{
+    const char *progress = progress_made(measurement);
+    const char *obstacle = *progress ? NULL : hook_obstacle(&measurement->arena, events);
+    return fail(err, ERR_MEASUREMENT, "timed out after %g s%s; %s", measurement->workload.timeout_s,
+                progress, obstacle ? obstacle : "raise --timeout if it needs longer");
 }
 
 /* The message continues a sentence that begins with the command. */
@@ -164,17 +167,18 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
                     "was stopped when its recording passed the limit of %.0f MiB; if it never ends "
                     "by itself, give --frames",
                     (double)((workload->capture ? MAX_CAPTURE_BYTES : MAX_STREAM_BYTES) >> 20));
-    if (outcome->ending == ENDED_BY_US)
-        return fail(err, ERR_MEASUREMENT,
-                    "timed out after %g s%s; raise --timeout if it needs longer",
-                    measurement->workload.timeout_s, progress_made(measurement));
-    if (!workload_accepts(&measurement->workload, outcome))
-        return fail(err, ERR_MEASUREMENT, "%s%s", outcome_text(arena, outcome),
-                    progress_made(measurement));
     struct words events = { 0 };
     const char *stream = measurement->stream_path;
     if (!workload->capture && !events_read(&measurement->arena, stream, &events, err))
         return false;
+    hook_add_events(&measurement->arena, outcome, &events);
+    if (!hook_check(events, err))
+        return false;
+    if (outcome->ending == ENDED_BY_US)
+        return timed_out(measurement, events, err);
+    if (!workload_accepts(&measurement->workload, outcome))
+        return fail(err, ERR_MEASUREMENT, "%s%s", outcome_text(arena, outcome),
+                    progress_made(measurement));
     bool read = read_stream(arena, measurement, run, err);
     *again = hook_learn(workload, events, read ? run : NULL);
     if (!workload->capture &&
@@ -197,7 +201,7 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
             measurement->capture.earlier_stamps.count ? "; what is there is from before this run"
                                                       : "");
     if (err->kind == ERR_NOT_FOUND)
-        return no_frames(arena, workload, err);
+        return no_frames(arena, workload, events, err);
     return fail(err, ERR_MEASUREMENT, "left no usable recording: %s", err->message);
 }
 

@@ -14,7 +14,7 @@ enum hook {
     HOOK_DEFAULT,
     HOOK_GL,
     HOOK_VULKAN,
-    HOOK_AUTO, /* both */
+    HOOK_AUTO, /* every API */
     HOOK_NONE,
     HOOK_COUNT,
 };

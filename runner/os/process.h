@@ -29,6 +29,9 @@ struct launch {
     /* For a system on which the runner takes the samples, or 0. They go to `scratch`, each with the
      * size of `limited_file`. */
     int64_t sample_period_ns;
+
+    /* For a system that preloads nothing by a variable: a library to load into the child. */
+    const char *library;
 };
 
 /* The library that a program is given in order to be sampled. NULL where the runner does that. */
@@ -48,6 +51,8 @@ struct outcome {
     size_t stragglers;        /* descendants that outlived the child and were ended */
     size_t peak_memory_bytes; /* of the largest process in the tree, or more; 0 if unknown */
     bool peak_is_exact;       /* it is that process's own resident memory */
+
+    const char *library_refusal; /* a sentence on why launch.library was not loaded, or NULL */
 
     const char *tail;    /* the last lines of output, quoted and safe to print; "" if none */
     struct bytes output; /* what was captured, followed by a zero byte */

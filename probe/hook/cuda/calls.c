@@ -1,6 +1,6 @@
 /* What the hook makes of each call to CUDA's driver. The runtime's calls come here too. */
 #include "probe/hook/cuda/context.h"
-#include "probe/hook/wrappers.h"
+#include "probe/hook/linux/wrappers.h"
 
 static size_t launch(struct call *call)
 {

@@ -1,7 +1,7 @@
 /* What the hook makes of each call to OpenGL, GLX and EGL. */
 #include "probe/hook/frames.h"
 #include "probe/hook/gl/context.h"
-#include "probe/hook/wrappers.h"
+#include "probe/hook/linux/wrappers.h"
 
 static size_t in_block(enum hook_block block, struct call *call)
 {

@@ -1,7 +1,7 @@
 #include "probe/hook/gl/functions.h"
 
 #include "probe/hook/observer.h"
-#include "probe/hook/window.h"
+#include "probe/hook/system.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -135,13 +135,13 @@ void gl_functions_load(struct gl_functions *gl)
         load_timestamps(gl, lookup, is_embedded);
 }
 
-static struct xlib_window current_window(void)
+static struct window current_window(void)
 {
     const struct system *system = current_system();
     void *(*display)(void) = system ? export_of(system, "glXGetCurrentDisplay") : NULL;
     unsigned long (*drawable)(void) = system ? export_of(system, "glXGetCurrentDrawable") : NULL;
-    return display && drawable ? (struct xlib_window){ display(), drawable() }
-                               : (struct xlib_window){ 0 };
+    return display && drawable ? (struct window){ WINDOW_XLIB, display(), drawable() }
+                               : (struct window){ 0 };
 }
 
 bool gl_window_is_shown(void)
@@ -151,5 +151,5 @@ bool gl_window_is_shown(void)
 
 void gl_raise_window(void)
 {
-    window_raise_xlib(current_window());
+    window_raise(current_window());
 }

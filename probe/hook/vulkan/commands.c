@@ -256,7 +256,6 @@ const struct layer_function unused_marker_calls[] = {
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are lists of parameters */
-#define WITH(...) __VA_ARGS__
 #define DEFINE_COUNTED(name, parameters, arguments)                                                \
     static void counted_##name(VkCommandBuffer commands, WITH parameters)                          \
     {                                                                                              \

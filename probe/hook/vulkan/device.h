@@ -4,7 +4,7 @@
 #define PROBE_HOOK_VULKAN_DEVICE_H
 
 #include "probe/hook/queue.h"
-#include "probe/hook/vulkan/handles.h"
+#include "probe/hook/handles.h"
 
 #define VK_NO_PROTOTYPES
 #include <vulkan/vk_layer.h>
@@ -53,8 +53,8 @@
 #define FUNCTION_MEMBER(name) PFN_vk##name name;
 #define COMMAND_MEMBER(name, parameters, arguments) FUNCTION_MEMBER(name)
 
-struct x11_surface;
-typedef VkResult surface_maker(VkInstance instance, const struct x11_surface *wanted,
+struct window_surface;
+typedef VkResult surface_maker(VkInstance instance, const struct window_surface *wanted,
                                const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface);
 
 /* In both, the functions are those of the next layer, or of the driver, under either of their
@@ -63,10 +63,10 @@ struct instance {
     struct entry entry;
     VkInstance handle;
     PFN_vkGetInstanceProcAddr find;
-    surface_maker *make_xcb_surface, *make_xlib_surface;
+    surface_maker *make_xcb_surface, *make_xlib_surface, *make_win32_surface;
     INSTANCE_FUNCTIONS(FUNCTION_MEMBER)
     uint32_t version;
-    bool serves_gl; /* as Zink's does; the program's calls are then observed there */
+    bool serves_other_api; /* as Zink's does; the program's calls are then observed there */
 };
 
 enum {
@@ -99,6 +99,22 @@ struct device {
 struct instance *instance_of(const void *handle);
 struct device *device_of(const void *handle);
 
+/* From layer.c: what the program gets for vkGetInstanceProcAddr and vkGetDeviceProcAddr, and for a
+ * function that the loader exports. The last is NULL for one that is left alone. */
+PFN_vkVoidFunction vulkan_find_for_instance(VkInstance handle, const char *name);
+PFN_vkVoidFunction vulkan_find_for_device(VkDevice handle, const char *name);
+PFN_vkVoidFunction vulkan_find_export(const char *name);
+
+/* From each system's folder: where calls go on to, for an instance or a device that is being made.
+ */
+struct below {
+    PFN_vkGetInstanceProcAddr find_for_instance;
+    PFN_vkGetDeviceProcAddr find_for_device;
+    PFN_vkSetDeviceLoaderData adopt;
+};
+struct below vulkan_below_instance(const VkInstanceCreateInfo *wanted);
+struct below vulkan_below_device(const VkDeviceCreateInfo *wanted);
+
 /* The structure of that type in a chain, or NULL. */
 const void *chain_find(const void *chain, VkStructureType type);
 
@@ -126,15 +142,11 @@ extern const struct layer_function surface_calls[], wait_calls[], queue_calls[],
 /* These exist whether or not anything below the layer has them. */
 extern const struct layer_function label_calls[], queue_label_calls[], unused_marker_calls[];
 
-/* From surfaces.c. */
-void vulkan_raise_window(void);
-
 /* From commands.c. A NULL name ends a label. */
 void vulkan_label(const void *command_buffer, const char *name);
 void vulkan_forget_commands(struct device *device);
 
 /* From queues.c. */
-void vulkan_end_frame(enum queue_wait wait);
 void vulkan_forget_queues(struct device *device);
 
 /* From memory.c. */

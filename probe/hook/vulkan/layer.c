@@ -1,14 +1,13 @@
-/* How the hook joins the loader's chain of layers, and follows instances and devices. */
+/* Follows instances and devices, and hands the program our functions in place of the driver's. */
 #include "probe/hook/frames.h"
-#include "probe/hook/preload.h"
 #include "probe/hook/vulkan/stamps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static struct handles owners = HANDLES_EMPTY;
-static atomic_uint owners_gone;
+static struct handles instances = HANDLES_EMPTY, devices = HANDLES_EMPTY;
+static atomic_uint devices_changed;
 
 /* Every handle starts with a pointer that it shares with its instance or device. */
 static const void *key_of(const void *handle)
@@ -16,36 +15,24 @@ static const void *key_of(const void *handle)
     return *(const void *const *)handle;
 }
 
-static void *owner_of(const void *handle)
-{
-    static FAST_THREAD_LOCAL struct {
-        const void *key;
-        void *owner;
-        unsigned owners_gone;
-    } last;
-    if (last.key != key_of(handle) || last.owners_gone != owners_gone) {
-        last.key = key_of(handle);
-        last.owners_gone = owners_gone;
-        last.owner = handles_find(&owners, last.key);
-    }
-    return last.owner;
-}
-
-static void *owner_remove(const void *handle)
-{
-    void *owner = handles_remove(&owners, key_of(handle));
-    owners_gone++;
-    return owner;
-}
-
 struct instance *instance_of(const void *handle)
 {
-    return owner_of(handle);
+    return handles_find(&instances, key_of(handle));
 }
 
 struct device *device_of(const void *handle)
 {
-    return owner_of(handle);
+    static FAST_THREAD_LOCAL struct {
+        const void *key;
+        struct device *device;
+        unsigned devices_changed;
+    } last;
+    if (last.key != key_of(handle) || last.devices_changed != devices_changed) {
+        last.key = key_of(handle);
+        last.devices_changed = devices_changed;
+        last.device = handles_find(&devices, last.key);
+    }
+    return last.device;
 }
 
 const void *chain_find(const void *chain, VkStructureType type)
@@ -54,16 +41,6 @@ const void *chain_find(const void *chain, VkStructureType type)
     while (link && link->sType != type)
         link = link->pNext;
     return link;
-}
-
-/* The loader adds its own structures to the program's. Those for instances and for devices begin
- * alike. */
-static void *from_loader(const void *chain, VkStructureType type, VkLayerFunction function)
-{
-    const VkLayerDeviceCreateInfo *link = chain_find(chain, type);
-    while (link && link->function != function)
-        link = chain_find(link->pNext, type);
-    return (void *)link;
 }
 
 /* Some drivers give a newer version's name to a device that may not use it. */
@@ -77,25 +54,22 @@ static void describe_instance(struct instance *it, const VkApplicationInfo *prog
 {
     it->make_xcb_surface = (surface_maker *)it->find(it->handle, "vkCreateXcbSurfaceKHR");
     it->make_xlib_surface = (surface_maker *)it->find(it->handle, "vkCreateXlibSurfaceKHR");
+    it->make_win32_surface = (surface_maker *)it->find(it->handle, "vkCreateWin32SurfaceKHR");
     INSTANCE_FUNCTIONS(FIND_EXACTLY)
     it->version = program ? program->apiVersion : 0;
-    it->serves_gl = program && program->pEngineName && strstr(program->pEngineName, "zink") &&
-                    observer_hooks_gl();
+    it->serves_other_api = program && program->pEngineName && strstr(program->pEngineName, "zink") &&
+                    !observer_wants_only_vulkan();
 }
 
 static VkResult create_instance(const VkInstanceCreateInfo *wanted,
                                 const VkAllocationCallbacks *allocator, VkInstance *handle)
 {
-    VkLayerInstanceCreateInfo *link = from_loader(
-        wanted->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
-    PFN_vkGetInstanceProcAddr find = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-
+    PFN_vkGetInstanceProcAddr find = vulkan_below_instance(wanted).find_for_instance;
     VkResult result =
         ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(wanted, allocator, handle);
     if (result != VK_SUCCESS)
         return result;
-    struct instance *it = handles_add(&owners, key_of(*handle), sizeof *it);
+    struct instance *it = handles_add(&instances, key_of(*handle), sizeof *it);
     if (!it)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     it->handle = *handle;
@@ -106,7 +80,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *wanted,
 
 static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
-    struct instance *instance = owner_remove(handle);
+    struct instance *instance = handles_remove(&instances, key_of(handle));
     instance->DestroyInstance(handle, allocator);
     free(instance);
 }
@@ -165,28 +139,24 @@ static void describe_device(struct device *it, const VkDeviceCreateInfo *wanted)
 static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *wanted,
                               const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
-    const VkStructureType type = VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO;
-    VkLayerDeviceCreateInfo *link = from_loader(wanted->pNext, type, VK_LAYER_LINK_INFO);
-    const VkLayerDeviceCreateInfo *data = from_loader(wanted->pNext, type, VK_LOADER_DATA_CALLBACK);
-    const VkLayerDeviceLink *next = link->u.pLayerInfo;
-    link->u.pLayerInfo = next->pNext;
-
+    const struct below below = vulkan_below_device(wanted);
     const struct instance *instance = instance_of(physical);
     PFN_vkCreateDevice create =
-        (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+        (PFN_vkCreateDevice)below.find_for_instance(instance->handle, "vkCreateDevice");
     VkResult result = create(physical, wanted, allocator, handle);
     if (result != VK_SUCCESS)
         return result;
-    struct device *it = handles_add(&owners, key_of(*handle), sizeof *it);
+    struct device *it = handles_add(&devices, key_of(*handle), sizeof *it);
     if (!it)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     it->handle = *handle;
     it->physical = physical;
     it->instance = instance;
-    it->find = next->pfnNextGetDeviceProcAddr;
-    it->adopt = data ? data->u.pfnSetDeviceLoaderData : NULL;
+    it->find = below.find_for_device;
+    it->adopt = below.adopt;
     describe_device(it, wanted);
-    if (!instance->serves_gl)
+    devices_changed++;
+    if (!instance->serves_other_api)
         observer_note_graphics();
     return VK_SUCCESS;
 }
@@ -198,7 +168,8 @@ static void destroy_device(VkDevice handle, const VkAllocationCallbacks *allocat
     vulkan_forget_commands(device);
     vulkan_forget_memory(device);
     stamps_destroy_chunks(device);
-    owner_remove(handle);
+    handles_remove(&devices, key_of(handle));
+    devices_changed++;
     device->DestroyDevice(handle, allocator);
     free(device);
 }
@@ -214,12 +185,9 @@ static PFN_vkVoidFunction listed(const struct layer_function *list, const char *
     return NULL;
 }
 
-static PFN_vkVoidFunction find_for_instance(VkInstance handle, const char *name);
-static PFN_vkVoidFunction find_for_device(VkDevice handle, const char *name);
-
 static const struct layer_function chain_calls[] = {
-    LAYER_FUNCTION(GetInstanceProcAddr, find_for_instance),
-    LAYER_FUNCTION(GetDeviceProcAddr, find_for_device),
+    LAYER_FUNCTION(GetInstanceProcAddr, vulkan_find_for_instance),
+    LAYER_FUNCTION(GetDeviceProcAddr, vulkan_find_for_device),
     LAYER_FUNCTION(CreateInstance, create_instance),
     LAYER_FUNCTION(DestroyInstance, destroy_instance),
     LAYER_FUNCTION(CreateDevice, create_device),
@@ -227,28 +195,34 @@ static const struct layer_function chain_calls[] = {
     { NULL, NULL },
 };
 
-/* Ours in place of a function that exists. The markers exist anyway: the manifest offers them, as a
- * debugger's does, since programs name their passes only if they find them. */
-static PFN_vkVoidFunction substitute(const struct instance *instance, const char *name,
-                                     PFN_vkVoidFunction next)
+/* Ours in place of a function that exists, or NULL. The markers exist anyway: the manifest offers
+ * them, as a debugger's does, since programs name their passes only if they find them. */
+static PFN_vkVoidFunction ours_for(const char *name, bool exists, bool counts_work)
 {
     const struct {
         const struct layer_function *list;
         bool applies;
     } lists[] = {
-        { surface_calls, next },        { wait_calls, next },
-        { queue_calls, next },          { command_calls, next },
-        { pass_calls, next },           { memory_calls, next },
-        { label_calls, true },          { queue_label_calls, true },
-        { unused_marker_calls, !next }, { counted_calls, next && frames_are_inferred() },
+        { surface_calls, exists },        { wait_calls, exists },
+        { queue_calls, exists },          { command_calls, exists },
+        { pass_calls, exists },           { memory_calls, exists },
+        { label_calls, true },            { queue_label_calls, true },
+        { unused_marker_calls, !exists }, { counted_calls, exists && counts_work },
     };
     PFN_vkVoidFunction ours = NULL;
     for (size_t i = 0; !ours && i < COUNT(lists); i++)
         ours = lists[i].applies ? listed(lists[i].list, name) : NULL;
-    return ours && !instance->serves_gl ? ours : next;
+    return ours;
 }
 
-static PFN_vkVoidFunction find_for_instance(VkInstance handle, const char *name)
+static PFN_vkVoidFunction substitute(const struct instance *instance, const char *name,
+                                     PFN_vkVoidFunction next)
+{
+    PFN_vkVoidFunction ours = ours_for(name, next, frames_are_inferred());
+    return ours && !instance->serves_other_api ? ours : next;
+}
+
+PFN_vkVoidFunction vulkan_find_for_instance(VkInstance handle, const char *name)
 {
     PFN_vkVoidFunction ours = listed(chain_calls, name);
     if (ours || !handle)
@@ -257,22 +231,15 @@ static PFN_vkVoidFunction find_for_instance(VkInstance handle, const char *name)
     return substitute(instance, name, instance->find(handle, name));
 }
 
-static PFN_vkVoidFunction find_for_device(VkDevice handle, const char *name)
+PFN_vkVoidFunction vulkan_find_for_device(VkDevice handle, const char *name)
 {
     const struct device *device = device_of(handle);
     PFN_vkVoidFunction next = device->find(handle, name), ours = listed(chain_calls, name);
     return next && ours ? ours : substitute(device->instance, name, next);
 }
 
-/* The layer's manifest, which the runner writes, names this function. */
-EXPORTED VkResult framegate_negotiate(VkNegotiateLayerInterface *interface);
-
-VkResult framegate_negotiate(VkNegotiateLayerInterface *interface)
+PFN_vkVoidFunction vulkan_find_export(const char *name)
 {
-    if (interface->loaderLayerInterfaceVersion < 2)
-        return VK_ERROR_INITIALIZATION_FAILED;
-    interface->loaderLayerInterfaceVersion = 2;
-    interface->pfnGetInstanceProcAddr = find_for_instance;
-    interface->pfnGetDeviceProcAddr = find_for_device;
-    return VK_SUCCESS;
+    PFN_vkVoidFunction ours = listed(chain_calls, name);
+    return ours ? ours : ours_for(name, true, true);
 }

@@ -1,16 +1,11 @@
 /* The program's queues, and its calls to them. */
 #include "probe/hook/frames.h"
+#include "probe/hook/queue_list.h"
 #include "probe/hook/vulkan/submission.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_QUEUES 64
-
-/* A queue's place is taken and given back under the lock, which a frame mark holds to read. */
-static struct device_queue *_Atomic queues[MAX_QUEUES];
-static pthread_rwlock_t queues_lock = PTHREAD_RWLOCK_INITIALIZER;
 static struct handles queues_by_handle = HANDLES_EMPTY;
 
 struct known_queue {
@@ -24,39 +19,30 @@ static struct device_queue *queue_of(VkQueue handle)
     return known ? &known->queue : NULL;
 }
 
-/* "gpu" for the first of the main family, and else such as "gpu.compute" or "gpu.graphics2". */
-static void name_role(const struct device *device, uint32_t family, uint32_t index, char *role,
-                      size_t room)
+static const char *kind_of(const struct device *device, uint32_t family)
 {
     VkQueueFlags flags = family < MAX_FAMILIES ? device->families[family].queueFlags : 0;
-    const char *kind = flags & VK_QUEUE_GRAPHICS_BIT  ? ".graphics"
-                       : flags & VK_QUEUE_COMPUTE_BIT ? ".compute"
-                                                      : ".transfer";
-    if (index > 0)
-        snprintf(role, room, "gpu%s%u", kind, index + 1);
-    else
-        snprintf(role, room, "gpu%s", family == device->main_family ? "" : kind);
+    return flags & VK_QUEUE_GRAPHICS_BIT  ? "graphics"
+           : flags & VK_QUEUE_COMPUTE_BIT ? "compute"
+                                          : "transfer";
 }
 
 static void add_queue(struct device *device, uint32_t family, uint32_t index, VkQueue handle)
 {
-    pthread_rwlock_wrlock(&queues_lock);
-    size_t place = 0;
-    while (place < MAX_QUEUES && queues[place])
-        place++;
-    struct known_queue *known = handle && place < MAX_QUEUES && !queue_of(handle)
-                                    ? handles_add(&queues_by_handle, handle, sizeof *known)
-                                    : NULL;
+    static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&adding);
+    struct known_queue *known =
+        handle && !queue_of(handle) ? handles_add(&queues_by_handle, handle, sizeof *known) : NULL;
     if (known) {
-        char role[sizeof known->queue.queue.role];
-        name_role(device, family, index, role, sizeof role);
-        queue_open(&known->queue.queue, role, submission_finish);
-        known->queue.device = device;
-        known->queue.handle = handle;
-        known->queue.family = family;
-        queues[place] = &known->queue;
+        struct device_queue *it = &known->queue;
+        queue_open(&it->queue, "gpu", submission_finish);
+        queue_name(&it->queue, kind_of(device, family), index, family == device->main_family);
+        it->device = device;
+        it->handle = handle;
+        it->family = family;
+        queue_list_add(&it->queue);
     }
-    pthread_rwlock_unlock(&queues_lock);
+    pthread_mutex_unlock(&adding);
 }
 
 static void get_queue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *queue)
@@ -73,38 +59,21 @@ static void get_queue2(VkDevice handle, const VkDeviceQueueInfo2 *wanted, VkQueu
     add_queue(device, wanted->queueFamilyIndex, wanted->queueIndex, *queue);
 }
 
-void vulkan_forget_queues(struct device *device)
+static bool close_if_owned(void *entry, const void *device)
 {
-    pthread_rwlock_wrlock(&queues_lock);
-    for (size_t place = 0; place < MAX_QUEUES; place++) {
-        struct device_queue *queue = queues[place];
-        if (!queue || queue->device != device)
-            continue;
-        queues[place] = NULL;
-        queue_collect(&queue->queue, WAIT_FOR_ALL);
-        queue_close(&queue->queue, submission_release);
-        submission_free_queue(queue);
-        free(handles_remove(&queues_by_handle, queue->handle));
-    }
-    pthread_rwlock_unlock(&queues_lock);
+    struct device_queue *it = &((struct known_queue *)entry)->queue;
+    if (it->device != device)
+        return false;
+    queue_list_remove(&it->queue);
+    queue_collect(&it->queue, WAIT_FOR_ALL);
+    queue_close(&it->queue, submission_release);
+    submission_free_queue(it);
+    return true;
 }
 
-void vulkan_end_frame(enum queue_wait wait)
+void vulkan_forget_queues(struct device *device)
 {
-    bool has_begun = false;
-    pthread_rwlock_rdlock(&queues_lock);
-    for (size_t place = 0; place < MAX_QUEUES; place++) {
-        struct device_queue *queue = queues[place];
-        if (!queue || !queue_is_used(&queue->queue))
-            continue;
-        if (!has_begun)
-            observer_begin(BLOCK_GPU_WAIT);
-        has_begun = true;
-        queue_collect(&queue->queue, wait);
-    }
-    pthread_rwlock_unlock(&queues_lock);
-    if (has_begun)
-        observer_end();
+    handles_sweep(&queues_by_handle, close_if_owned, device);
 }
 
 /* ---- Submitting ----------------------------------------------------------------------------- */

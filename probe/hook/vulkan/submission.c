@@ -257,6 +257,8 @@ bool submission_finish(struct queue *queue, struct work *work, int64_t patience_
     (void)queue;
     if (result == VK_TIMEOUT)
         return false;
+    if (result == VK_ERROR_DEVICE_LOST)
+        observer_note_device_lost();
     work->timed &= result == VK_SUCCESS;
     if (work->timed)
         read_times(it);

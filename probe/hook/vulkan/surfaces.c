@@ -1,47 +1,47 @@
 /* The program's windows: their presents, their vsync, and which one to raise. */
 #include "probe/hook/frames.h"
+#include "probe/hook/system.h"
 #include "probe/hook/vulkan/device.h"
-#include "probe/hook/window.h"
 
-/* Vulkan's structures for X11 need its headers, so they are spelled out here. */
-struct x11_surface {
+/* Vulkan's structures for each window system need that one's headers, so they are spelled out here.
+ */
+struct window_surface {
     VkStructureType type;
     const void *next;
     VkFlags flags;
     void *connection;
     union {
-        unsigned long xlib_window;
+        uintptr_t window;
         uint32_t xcb_window;
     };
 };
 
-/* The latest surface, until any is destroyed: its connection may then be closed. */
-static struct x11_surface window;
+/* The latest surface's, until any is destroyed: its connection may then be closed. */
+static struct window window;
 
-static VkResult create_surface(VkInstance instance, const struct x11_surface *wanted,
+static VkResult create_surface(VkInstance instance, const struct window_surface *wanted,
                                const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface)
 {
-    bool is_xcb = wanted->type == VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR;
     const struct instance *next = instance_of(instance);
-    window = *wanted;
+    surface_maker *make = next->make_xlib_surface;
+    if (wanted->type == VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR) {
+        window = (struct window){ WINDOW_XCB, wanted->connection, wanted->xcb_window };
+        make = next->make_xcb_surface;
+    } else if (wanted->type == VK_STRUCTURE_TYPE_WIN32_SURFACE_CREATE_INFO_KHR) {
+        window = (struct window){ WINDOW_WIN32, NULL, wanted->window };
+        make = next->make_win32_surface;
+    } else {
+        window = (struct window){ WINDOW_XLIB, wanted->connection, wanted->window };
+    }
     frames_note_window();
-    return (is_xcb ? next->make_xcb_surface : next->make_xlib_surface)(instance, wanted, allocator,
-                                                                       surface);
+    return make(instance, wanted, allocator, surface);
 }
 
 static void destroy_surface(VkInstance instance, VkSurfaceKHR surface,
                             const VkAllocationCallbacks *allocator)
 {
-    window.connection = NULL;
+    window = (struct window){ 0 };
     instance_of(instance)->DestroySurfaceKHR(instance, surface, allocator);
-}
-
-void vulkan_raise_window(void)
-{
-    if (window.type == VK_STRUCTURE_TYPE_XCB_SURFACE_CREATE_INFO_KHR)
-        window_raise_xcb(window.connection, window.xcb_window);
-    else
-        window_raise_xlib((struct xlib_window){ window.connection, window.xlib_window });
 }
 
 /* A program that can switch modes on one swap chain has listed them, so it is left as it is. */
@@ -67,7 +67,11 @@ static VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR
     for (uint32_t i = 0; i < count && changed.presentMode != VK_PRESENT_MODE_IMMEDIATE_KHR; i++)
         if (modes[i] == VK_PRESENT_MODE_IMMEDIATE_KHR || modes[i] == VK_PRESENT_MODE_MAILBOX_KHR)
             changed.presentMode = modes[i];
-    return device->CreateSwapchainKHR(handle, &changed, allocator, swapchain);
+
+    observer_enter(); /* some of Windows's drivers make a swap chain of DXGI's for it */
+    VkResult result = device->CreateSwapchainKHR(handle, &changed, allocator, swapchain);
+    observer_leave();
+    return result;
 }
 
 /* Whatever its window system, a program asks this before it uploads anything. */
@@ -85,7 +89,7 @@ static VkResult present(VkQueue queue, const VkPresentInfoKHR *wanted)
     VkResult result = device_of(queue)->QueuePresentKHR(queue, wanted);
     observer_end();
     if (frames_present(GPU_API_VULKAN, (uint64_t)wanted->pSwapchains[0]))
-        vulkan_raise_window();
+        window_raise(window);
     return result;
 }
 
@@ -110,6 +114,7 @@ static VkResult acquire2(VkDevice device, const VkAcquireNextImageInfoKHR *wante
 const struct layer_function surface_calls[] = {
     LAYER_FUNCTION(CreateXcbSurface, create_surface),
     LAYER_FUNCTION(CreateXlibSurface, create_surface),
+    LAYER_FUNCTION(CreateWin32Surface, create_surface),
     LAYER_FUNCTION(DestroySurface, destroy_surface),
     LAYER_FUNCTION(GetPhysicalDeviceSurfaceSupport, ask_about_surface),
     LAYER_FUNCTION(CreateSwapchain, create_swapchain),

@@ -10,7 +10,7 @@ WINDOWS_OBJECTS := $(patsubst %.c,build/windows/obj/%.o,$(WINDOWS_SOURCES)) buil
 .PHONY: windows
 windows:
 	@.ci/install-packages build windows
-	@$(SUBMAKE) $(addprefix $(WINDOWS_FOLDER)/,framegate.exe framegate.dll scene.exe)
+	@$(SUBMAKE) $(addprefix $(WINDOWS_FOLDER)/,framegate.exe framegate.dll libframegate-hook.dll scene.exe)
 	@mkdir -p $(WINDOWS_FOLDER)/probe
 	@cp -r probe/framegate.[ch] probe/CMakeLists.txt probe/adapters probe/compat $(WINDOWS_FOLDER)/probe
 	@echo "$(WINDOWS_FOLDER) is ready to copy"
@@ -46,3 +46,12 @@ $(WINDOWS_FOLDER)/framegate.dll: $(LIBRARY_SOURCES) $(wildcard probe/*.h probe/c
 	@echo "link $@"
 	@$(WINDOWS_CC) -DFRAMEGATE_EXPORT $(WARNINGS) -O2 -shared -static $(LIBRARY_SOURCES) \
 	    -Wl,--out-implib,$(@:.dll=.lib) -o $@
+
+# Vulkan's headers are the same on every system, and are taken from this one.
+WINDOWS_HOOK_SOURCES := $(HOOK_SOURCES) $(call sources,probe/hook/windows probe/hook/d3d)
+build/windows/obj/probe/%.o: WINDOWS_FLAGS += -idirafter /usr/include
+
+$(WINDOWS_FOLDER)/libframegate-hook.dll: $(patsubst %.c,build/windows/obj/%.o,$(WINDOWS_HOOK_SOURCES))
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(WINDOWS_CC) -shared -static $^ -lpthread -o $@

@@ -4,6 +4,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/text.h"
+#include "probe/hook/windows/load.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 #include "runner/os/windows/sampler.h"
@@ -29,6 +30,7 @@ struct process {
     DWORD code;
     double launched_at;
     size_t stragglers, peak_memory_bytes;
+    char library_refusal[300];
 };
 
 const char *const process_sampler_library = NULL;
@@ -168,6 +170,15 @@ size_t job_members(HANDLE job, DWORD *ids)
     return count;
 }
 
+static void load_library(struct arena *arena, struct process *process,
+                         const PROCESS_INFORMATION *child, const char *path)
+{
+    int size = (int)strlen(path) + 1;
+    wchar_t *wide = arena_array(arena, wchar_t, (size_t)size);
+    MultiByteToWideChar(CP_UTF8, 0, with_backslashes(arena_text(arena, path)), size, wide, size);
+    load_into(child, wide, process->library_refusal, sizeof process->library_refusal);
+}
+
 /* Only these three handles are inherited. It starts suspended, so that it has no child of its own
  * before it is in the job. */
 static bool create(struct arena *arena, struct process *process, const struct launch *launch,
@@ -198,6 +209,8 @@ static bool create(struct arena *arena, struct process *process, const struct la
 
     process->child = child.hProcess;
     bool ok = AssignProcessToJobObject(process->job, child.hProcess);
+    if (ok && launch->library)
+        load_library(arena, process, &child, launch->library);
     process->launched_at = clock_seconds();
     if (ok)
         ResumeThread(child.hThread);
@@ -347,6 +360,8 @@ struct outcome process_outcome(struct arena *arena, struct process *process)
         .stragglers = process->stragglers,
         .peak_memory_bytes = process->peak_memory_bytes,
     };
+    if (*process->library_refusal)
+        outcome.library_refusal = arena_text(arena, process->library_refusal);
     if (process->file_is_full)
         outcome.ending = ENDED_BY_FILE_SIZE;
     outcome_add_output(arena, &outcome, &process->tail.ring, &process->captured.ring);

@@ -42,20 +42,28 @@ void system_start(void)
     _setmode(_fileno(stderr), _O_BINARY);
 }
 
-const char *system_probe_folder(struct arena *arena)
+static const char *beside_runner(struct arena *arena, const char *name)
 {
     char runner[4 * MAX_PATH];
     struct error ignored;
     if (!GetModuleFileNameA(NULL, runner, sizeof runner))
         return NULL;
-    return file_absolute(arena, arena_printf(arena, "%s/../probe", runner), &ignored);
+    return file_absolute(arena, arena_printf(arena, "%s/../%s", runner, name), &ignored);
+}
+
+const char *system_probe_folder(struct arena *arena)
+{
+    return beside_runner(arena, "probe");
 }
 
 const char *system_find_library(struct arena *arena, const char *name, struct error *err)
 {
-    (void)arena, (void)name;
-    fail(err, ERR_USAGE,
-         "--hook needs Linux; on Windows, record with PresentMon and give --capture");
+    const char *path = beside_runner(arena, name);
+    if (path && file_kind(path) == FILE_REGULAR)
+        return path;
+    fail(err, ERR_SYSTEM,
+         "%s is missing beside framegate.exe; copy the whole folder that `make windows` builds",
+         name);
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-#include "probe/hook/vulkan/handles.h"
+#include "probe/hook/handles.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Wraps the functions of OpenGL and CUDA, whatever their parameters. */
-#ifndef PROBE_HOOK_WRAPPERS_H
-#define PROBE_HOOK_WRAPPERS_H
+#ifndef PROBE_HOOK_LINUX_WRAPPERS_H
+#define PROBE_HOOK_LINUX_WRAPPERS_H
 
 #include <stdarg.h>
 #include <stdbool.h>

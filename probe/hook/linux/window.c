@@ -1,6 +1,6 @@
 /* Xlib and XCB are used only if the program has loaded them, so their few types are spelled out
  * here. */
-#include "probe/hook/window.h"
+#include "probe/hook/system.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -16,10 +16,10 @@ static int ignore_error(void *display, void *error)
 }
 
 /* Calls a function of Xlib's with the window, and with `result` if it takes one more. */
-static void call_xlib(const char *name, struct xlib_window window, void *result)
+static void call_xlib(const char *name, struct window window, void *result)
 {
     void *xlib =
-        window.display && window.id ? dlopen("libX11.so.6", RTLD_LAZY | RTLD_NOLOAD) : NULL;
+        window.connection && window.id ? dlopen("libX11.so.6", RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!xlib)
         return;
 
@@ -28,15 +28,15 @@ static void call_xlib(const char *name, struct xlib_window window, void *result)
     error_handler *(*set_handler)(error_handler *) = dlsym(xlib, "XSetErrorHandler");
 
     /* A drawable need not be a window, and the usual handler would end the program for that. */
-    sync(window.display, false);
+    sync(window.connection, false);
     error_handler *programs_own = set_handler(ignore_error);
-    function(window.display, window.id, result);
-    sync(window.display, false);
+    function(window.connection, window.id, result);
+    sync(window.connection, false);
     set_handler(programs_own);
     dlclose(xlib);
 }
 
-bool window_is_shown(struct xlib_window window)
+bool window_is_shown(struct window window)
 {
     struct {
         int geometry[6];
@@ -52,12 +52,7 @@ bool window_is_shown(struct xlib_window window)
     return attributes.map_state != 0;
 }
 
-void window_raise_xlib(struct xlib_window window)
-{
-    call_xlib("XRaiseWindow", window, NULL);
-}
-
-void window_raise_xcb(void *connection, uint32_t window)
+static void raise_xcb(void *connection, uint32_t window)
 {
     void *xcb = connection ? dlopen("libxcb.so.1", RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!xcb)
@@ -70,4 +65,12 @@ void window_raise_xcb(void *connection, uint32_t window)
     const uint32_t above = 0;
     free(check(connection, configure(connection, window, stack_mode, &above)));
     dlclose(xcb);
+}
+
+void window_raise(struct window window)
+{
+    if (window.kind == WINDOW_XCB)
+        raise_xcb(window.connection, (uint32_t)window.id);
+    else
+        call_xlib("XRaiseWindow", window, NULL);
 }

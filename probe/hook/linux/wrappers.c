@@ -1,7 +1,7 @@
 /* Each function's address gets a wrapper of its own from a pool, so two libraries may have
  * functions of one name. In the 64-bit calling conventions of Linux, an integer or a pointer takes
  * the same place whatever its type, and spare arguments do no harm. So one signature serves all. */
-#include "probe/hook/wrappers.h"
+#include "probe/hook/linux/wrappers.h"
 
 #include "probe/hook/observer.h"
 #include "probe/hook/preload.h"
@@ -102,7 +102,7 @@ static const struct wrapping *wrapping_of(const char *name)
     const struct wrapping *row = NULL;
     if (fits("cu*", name))
         row = cuda_wrappings;
-    else if ((fits("gl*", name) || fits("egl*", name)) && observer_hooks_gl())
+    else if ((fits("gl*", name) || fits("egl*", name)) && !observer_wants_only_vulkan())
         row = gl_wrappings;
     while (row && row->pattern && !fits(row->pattern, name))
         row++;

@@ -1,10 +1,10 @@
 /* This can run inside a constructor, in the middle of a dlopen. So it opens no module, which would
  * run that one's constructors too early. */
-#include "probe/hook/imports.h"
+#include "probe/hook/linux/imports.h"
 
 #include "probe/hook/labels.h"
 #include "probe/hook/preload.h"
-#include "probe/hook/wrappers.h"
+#include "probe/hook/linux/wrappers.h"
 
 #include <dlfcn.h>
 #include <link.h>

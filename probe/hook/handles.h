@@ -1,7 +1,7 @@
-/* What the layer keeps for each of the program's objects, found by its handle. Any thread may call
+/* What the hook keeps for each of the program's objects, found by its handle. Any thread may call
  * these. A zeroed map with an initialised lock is empty. */
-#ifndef PROBE_HOOK_VULKAN_HANDLES_H
-#define PROBE_HOOK_VULKAN_HANDLES_H
+#ifndef PROBE_HOOK_HANDLES_H
+#define PROBE_HOOK_HANDLES_H
 
 #include <pthread.h>
 #include <stdbool.h>

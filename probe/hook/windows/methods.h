@@ -1,0 +1,46 @@
+/* Puts our functions in place of the methods of COM objects. */
+#ifndef PROBE_HOOK_WINDOWS_METHODS_H
+#define PROBE_HOOK_WINDOWS_METHODS_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+#define COBJMACROS
+#include <unknwn.h>
+
+/* A row without an interface ends a list. An object that lacks the interface is left as it is. */
+struct method {
+    const IID *interface_id;
+    size_t slot;
+    void *ours;
+};
+
+/* clang-format off */
+#define METHOD(interface, name, ours) \
+    { &IID_##interface, offsetof(interface##Vtbl, name) / sizeof(void *), (void *)(ours) }
+/* clang-format on */
+
+enum {
+    MAX_TABLES = 64
+};
+
+/* A kind of object, such as swap chains. Those of one kind may have several tables of methods: for
+ * Direct3D 11 and 12, or with the debug layer and without. */
+struct kind {
+    const struct method *methods;
+
+    /* Zero at first. */
+    struct table {
+        void **used;   /* what objects point to */
+        void **theirs; /* what it held before */
+    } tables[MAX_TABLES];
+    atomic_size_t table_count;
+};
+
+/* It may be repeated, and is then quick. Other objects that share the table are changed too. */
+void methods_replace(struct kind *kind, void *object);
+
+/* A table in which the methods that we have replaced are the object's own. */
+const void *methods_next(const struct kind *kind, const void *object);
+
+#endif
