@@ -1,4 +1,4 @@
-/* The handlers, each in the file of its prefix. docs/api.md describes what they take and give. */
+/* The handlers, each in the file of its prefix. docs/openapi.yaml describes their routes. */
 #ifndef COLLECTOR_API_API_H
 #define COLLECTOR_API_API_H
 

@@ -7,7 +7,7 @@
 /* A worker_job: expires a batch of one project's old data, if any project is due. */
 MUST_USE bool store_expire_next(struct store *store, bool *worked, struct error *err);
 
-/* Counts what these periods would expire now, as docs/api.md gives it. Zero keeps for ever. */
+/* Counts what these periods would expire now; see docs/openapi.yaml. Zero keeps for ever. */
 MUST_USE bool store_expiry_count(struct store *store, size_t raw_days, size_t pull_request_days,
                                  json_t **counts, struct error *err);
 

@@ -1,6 +1,6 @@
 /* The documents that the dashboard draws runs from, for the collector and for the HTML report
- * alike. docs/api.md describes them. Runs count from 1 and frames from 0. Each document is the
- * caller's to release, and is made with one block unpacked at a time. */
+ * alike. docs/openapi.yaml describes them. Runs count from 1 and frames from 0. Each document is
+ * the caller's to release, and is made with one block unpacked at a time. */
 #ifndef CORE_VIEW_VIEW_H
 #define CORE_VIEW_VIEW_H
 

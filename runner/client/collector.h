@@ -1,4 +1,4 @@
-/* The runner's side of docs/api.md. A refusal keeps the kind and message that the collector gave
+/* The runner's side of the HTTP API. A refusal keeps the kind and message that the collector gave
  * it; a collector that is down, busy or too old for the request is ERR_UNAVAILABLE. Replies are the
  * caller's to release. */
 #ifndef RUNNER_CLIENT_COLLECTOR_H
@@ -99,12 +99,12 @@ MUST_USE json_t *collector_check(const struct collector *collector,
                                  const struct check_request *request, struct error *err);
 
 /* Has the collector keep an A/B comparison, and gives what collector_check gives. Releases
- * `fields`, which docs/api.md describes. */
+ * `fields`, which docs/openapi.yaml describes. */
 MUST_USE json_t *collector_compare(const struct collector *collector, json_t *fields,
                                    struct error *err);
 
 /* Has the collector make a table of builds and keep it; the document is the reply's "table".
- * Releases `fields`, which docs/api.md describes. */
+ * Releases `fields`, which docs/openapi.yaml describes. */
 MUST_USE json_t *collector_builds(const struct collector *collector, json_t *fields,
                                   struct error *err);
 

@@ -11,8 +11,8 @@ struct tail;
 struct tail *tail_new(const char *path);
 void tail_free(struct tail *tail);
 
-/* Reads on, and gives { "frames", "ms", "blocks", "frame" } as docs/api.md describes them. NULL if
- * no frame has ended since the last time. */
+/* Reads on, and gives { "frames", "ms", "blocks", "frame" } as docs/openapi.yaml describes them.
+ * NULL if no frame has ended since the last time. */
 json_t *tail_snapshot(struct tail *tail);
 
 #endif

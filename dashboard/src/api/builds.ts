@@ -1,4 +1,4 @@
-// Tables of builds, as docs/results.md and docs/api.md describe them.
+// Tables of builds, as docs/results.md and docs/openapi.yaml describe them.
 import type { Caveat, Change, Figure, FrameFigures, FunctionChange, Identity } from "./result";
 
 export interface Variant {

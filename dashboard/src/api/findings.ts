@@ -1,4 +1,4 @@
-// Steps and drift in history, as docs/api.md describes them.
+// Steps and drift in history, as docs/openapi.yaml describes them.
 import type { Figure } from "./result";
 import type { Block, Measure, TrackName } from "./types";
 

@@ -1,4 +1,4 @@
-// Runs in progress, as docs/api.md describes them.
+// Runs in progress, as docs/openapi.yaml describes them.
 import type { Span } from "./runs";
 
 export interface LiveProgress {

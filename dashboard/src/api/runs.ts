@@ -1,4 +1,4 @@
-// The documents that runs are drawn from, as docs/api.md describes them.
+// The documents that runs are drawn from, as docs/openapi.yaml describes them.
 import { address } from "./address";
 import type { Endpoint } from "./client";
 import type { Caveat, Figure, FrameFigures, Identity } from "./result";

@@ -1,4 +1,4 @@
-// The replies of docs/api.md, as far as the dashboard reads them.
+// The replies of docs/openapi.yaml, as far as the dashboard reads them.
 import type { Acceptance, Figure, FrameFigures, Headline, Result } from "./result";
 
 export interface Project {

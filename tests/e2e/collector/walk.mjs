@@ -5,7 +5,7 @@ import { it } from "node:test";
 import { elfRelease, symbols } from "../symbols/programs.mjs";
 import { fgrun, projectOf } from "./fixtures.mjs";
 import { range, settledFindings, uploadHistory } from "./histories.mjs";
-import { documentedRoutes, tableRoutes } from "./routes.mjs";
+import { documentedRoutes, tableRoutes, undocumentedFields } from "./routes.mjs";
 
 const SCOPES = ["read", "pull_request", "write", "admin"];
 
@@ -92,6 +92,15 @@ export function walkTests(collector) {
       assert.equal((await visit(route, "theirs", stranger)).status, 404, route.path);
       if (route.method !== "GET") continue;
       assert.equal((await visit(route, "ours", token)).status, 200, route.path);
+    }
+  });
+
+  it("gives only fields that its OpenAPI file describes", async () => {
+    const { token } = await ours.token("admin");
+    for (const route of routes.filter(({ method }) => method === "GET")) {
+      if (route.path.endsWith("/webhook")) continue; // the project has none
+      const { text } = await visit(route, "ours", token);
+      assert.deepEqual(undocumentedFields(route.path, text), []);
     }
   });
 
