@@ -1,5 +1,8 @@
 /* Steps of a known size, added to real noise. Nothing that chooses the noise or sizes the steps
- * uses the detector. */
+ * uses the detector.
+ *
+ * The noise deviation comes from the differences between neighbours, without far outliers. The
+ * median absolute deviation would grow with a real step, and overlook a second mode. */
 #ifndef BENCHMARKS_CHANGES_PLANTED_H
 #define BENCHMARKS_CHANGES_PLANTED_H
 

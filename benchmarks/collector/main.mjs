@@ -1,4 +1,7 @@
 // The collector with years of history, beside bare PostgreSQL doing the same in the same run.
+//
+// PostgreSQL alone has less to do. An upload is also hashed, and each of its cells is
+// unpacked, checked and summarised. A trend also reads its commits, and writes everything as JSON.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";

@@ -1,6 +1,8 @@
 /* What the probe costs, whether it loses calls, and whether it grows. Exits 1 on a missed target.
  *
- * Every measurement is a whole process, from start to exit, so writing the file is counted. */
+ * Every measurement is a whole process, from start to exit, so writing the file is counted. With
+ * one call a path, most of the cost beyond the clock is the kernel's, for the write at each mark.
+ * A busy host slows other instructions more than a read of the clock, which raises the ratios. */
 #include "benchmarks/probe/workloads.h"
 #include "core/base/text.h"
 #include "core/stats/sample.h"

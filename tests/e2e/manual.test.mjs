@@ -32,6 +32,12 @@ test("every link of the manual leads somewhere", () => {
   }
 });
 
+test("the manual has at most 33,000 words", () => {
+  const manual = pages.filter((page) => !page.endsWith("CHANGELOG.md")).map(read);
+  const words = manual.join("\n").match(/\S+/g).length;
+  assert.ok(words <= 33_000, `${words} words`);
+});
+
 test("no page holds the marks of a merge", () => {
   for (const page of pages) assert.doesNotMatch(read(page), /^[<>]{7} /m, page);
 });
