@@ -240,7 +240,9 @@ static void process_exiting(void);
 /* Copies of the probe find each other by this name. Its number is that of struct functions. */
 #define RECORDER_NAME "framegate-recorder-1"
 
-static THREAD_LOCAL struct thread *this_thread;
+/* NULL until the calling thread has joined the recording. os.h defines them. */
+HOT struct thread *this_thread(void);
+static void this_thread_set(struct thread *thread);
 
 #endif
 
@@ -420,7 +422,7 @@ struct observer {
 #define OS_CLOCK_NAME "qpc"
 
 static SRWLOCK os_locks[LOCK_COUNT];
-static DWORD os_exit_slot;
+static DWORD os_thread_slot = TLS_OUT_OF_INDEXES, os_exit_slot;
 static HANDLE os_output = INVALID_HANDLE_VALUE, os_pipe = INVALID_HANDLE_VALUE;
 static DWORD_PTR os_cpus;
 
@@ -566,14 +568,15 @@ static void os_exit(void)
 /* The slot belongs to a fiber, which another thread may delete. */
 static void WINAPI os_fiber_exited(void *thread)
 {
-    if (thread && thread == this_thread)
+    if (thread && thread == this_thread())
         fg_own_thread_exited(thread);
 }
 
 static bool os_watch_process(void)
 {
+    os_thread_slot = TlsAlloc();
     os_exit_slot = FlsAlloc(os_fiber_exited);
-    return os_exit_slot != FLS_OUT_OF_INDEXES && atexit(process_exiting) == 0;
+    return os_thread_slot != TLS_OUT_OF_INDEXES && os_exit_slot != FLS_OUT_OF_INDEXES && atexit(process_exiting) == 0;
 }
 
 static void os_watch_thread(void *thread)
@@ -1282,6 +1285,38 @@ static void os_turns_wake(void)
 #define os_turns_close() ((void)0)
 
 #endif
+#endif
+
+/* mingw frees a DLL's thread-local variables before it runs that DLL's exit handlers. */
+#ifdef __MINGW32__
+
+HOT struct thread *this_thread(void)
+{
+    DWORD error = GetLastError();
+    struct thread *thread = (struct thread *)TlsGetValue(os_thread_slot);
+    SetLastError(error);
+    return thread;
+}
+
+static void this_thread_set(struct thread *thread)
+{
+    TlsSetValue(os_thread_slot, thread);
+}
+
+#else
+
+static THREAD_LOCAL struct thread *own_thread;
+
+HOT struct thread *this_thread(void)
+{
+    return own_thread;
+}
+
+static void this_thread_set(struct thread *thread)
+{
+    own_thread = thread;
+}
+
 #endif
 
 #endif
@@ -2462,9 +2497,9 @@ COLD struct thread *thread_join(void)
     if (LOAD(probe.state) == STATE_UNASKED)
         start_from_environment(NULL);
     if (LOAD(probe.state) == STATE_RECORDING)
-        this_thread = thread_add();
+        this_thread_set(thread_add());
     os_unlock(LOCK_THREADS);
-    return this_thread;
+    return this_thread();
 }
 
 HOT void leave(struct thread *thread)
@@ -2478,7 +2513,7 @@ HOT struct thread *enter(void)
 {
     if (LOAD(probe.state) > STATE_RECORDING)
         return NULL;
-    struct thread *thread = this_thread;
+    struct thread *thread = this_thread();
     if (!thread)
         thread = thread_join();
     if (!thread)
@@ -2511,7 +2546,7 @@ static void fg_own_thread_exited(void *exited)
         *link = thread->next;
         thread_tell_sampler(NULL);
         thread_free(thread);
-        this_thread = NULL;
+        this_thread_set(NULL);
     }
     os_unlock(LOCK_THREADS);
 }
@@ -2591,7 +2626,11 @@ struct thread_times {
     uint64_t running_ns, delayed_ns;
 };
 
+#ifdef _WIN32
+static struct thread_times latest_times; /* never known there */
+#else
 static THREAD_LOCAL struct thread_times latest_times;
+#endif
 
 static void times_read(void)
 {
@@ -3226,7 +3265,7 @@ static void report_open_at_exit(const struct thread *thread)
  * the new epoch and will never touch its tree again. */
 static void threads_collect(int64_t now)
 {
-    if (probe.threads && (probe.threads != this_thread || probe.threads->next))
+    if (probe.threads && (probe.threads != this_thread() || probe.threads->next))
         os_sleep_ms(1);
     int patience_ms = 2000;
     for (struct thread *thread = probe.threads; thread; thread = thread->next) {
@@ -3236,7 +3275,7 @@ static void threads_collect(int64_t now)
             report(PROBLEM_DROPPED, probe.overflow_path->label);
             continue;
         }
-        if (thread == this_thread)
+        if (thread == this_thread())
             report_open_at_exit(thread);
         thread_hand_over(thread, now);
     }
@@ -3273,7 +3312,7 @@ static bool stop(void)
 static void finish(bool by_itself)
 {
     /* Busy means that a signal handler calls exit() in the middle of a probe call. */
-    if (!LOAD(probe.started) || (this_thread && LOAD(this_thread->busy)))
+    if (!LOAD(probe.started) || (this_thread() && LOAD(this_thread()->busy)))
         return;
     struct os_guard guard = os_guard_begin();
     os_lock(LOCK_THREADS);

@@ -47,6 +47,8 @@ static void process_exiting(void);
 /* Copies of the probe find each other by this name. Its number is that of struct functions. */
 #define RECORDER_NAME "framegate-recorder-1"
 
-static THREAD_LOCAL struct thread *this_thread;
+/* NULL until the calling thread has joined the recording. os.h defines them. */
+HOT struct thread *this_thread(void);
+static void this_thread_set(struct thread *thread);
 
 #endif

@@ -28,4 +28,36 @@
 #endif
 #endif
 
+/* mingw frees a DLL's thread-local variables before it runs that DLL's exit handlers. */
+#ifdef __MINGW32__
+
+HOT struct thread *this_thread(void)
+{
+    DWORD error = GetLastError();
+    struct thread *thread = (struct thread *)TlsGetValue(os_thread_slot);
+    SetLastError(error);
+    return thread;
+}
+
+static void this_thread_set(struct thread *thread)
+{
+    TlsSetValue(os_thread_slot, thread);
+}
+
+#else
+
+static THREAD_LOCAL struct thread *own_thread;
+
+HOT struct thread *this_thread(void)
+{
+    return own_thread;
+}
+
+static void this_thread_set(struct thread *thread)
+{
+    own_thread = thread;
+}
+
+#endif
+
 #endif

@@ -16,7 +16,7 @@
 #define OS_CLOCK_NAME "qpc"
 
 static SRWLOCK os_locks[LOCK_COUNT];
-static DWORD os_exit_slot;
+static DWORD os_thread_slot = TLS_OUT_OF_INDEXES, os_exit_slot;
 static HANDLE os_output = INVALID_HANDLE_VALUE, os_pipe = INVALID_HANDLE_VALUE;
 static DWORD_PTR os_cpus;
 
@@ -162,14 +162,15 @@ static void os_exit(void)
 /* The slot belongs to a fiber, which another thread may delete. */
 static void WINAPI os_fiber_exited(void *thread)
 {
-    if (thread && thread == this_thread)
+    if (thread && thread == this_thread())
         fg_own_thread_exited(thread);
 }
 
 static bool os_watch_process(void)
 {
+    os_thread_slot = TlsAlloc();
     os_exit_slot = FlsAlloc(os_fiber_exited);
-    return os_exit_slot != FLS_OUT_OF_INDEXES && atexit(process_exiting) == 0;
+    return os_thread_slot != TLS_OUT_OF_INDEXES && os_exit_slot != FLS_OUT_OF_INDEXES && atexit(process_exiting) == 0;
 }
 
 static void os_watch_thread(void *thread)

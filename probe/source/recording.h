@@ -195,7 +195,7 @@ static void report_open_at_exit(const struct thread *thread)
  * the new epoch and will never touch its tree again. */
 static void threads_collect(int64_t now)
 {
-    if (probe.threads && (probe.threads != this_thread || probe.threads->next))
+    if (probe.threads && (probe.threads != this_thread() || probe.threads->next))
         os_sleep_ms(1);
     int patience_ms = 2000;
     for (struct thread *thread = probe.threads; thread; thread = thread->next) {
@@ -205,7 +205,7 @@ static void threads_collect(int64_t now)
             report(PROBLEM_DROPPED, probe.overflow_path->label);
             continue;
         }
-        if (thread == this_thread)
+        if (thread == this_thread())
             report_open_at_exit(thread);
         thread_hand_over(thread, now);
     }
@@ -242,7 +242,7 @@ static bool stop(void)
 static void finish(bool by_itself)
 {
     /* Busy means that a signal handler calls exit() in the middle of a probe call. */
-    if (!LOAD(probe.started) || (this_thread && LOAD(this_thread->busy)))
+    if (!LOAD(probe.started) || (this_thread() && LOAD(this_thread()->busy)))
         return;
     struct os_guard guard = os_guard_begin();
     os_lock(LOCK_THREADS);

@@ -73,9 +73,9 @@ COLD struct thread *thread_join(void)
     if (LOAD(probe.state) == STATE_UNASKED)
         start_from_environment(NULL);
     if (LOAD(probe.state) == STATE_RECORDING)
-        this_thread = thread_add();
+        this_thread_set(thread_add());
     os_unlock(LOCK_THREADS);
-    return this_thread;
+    return this_thread();
 }
 
 HOT void leave(struct thread *thread)
@@ -89,7 +89,7 @@ HOT struct thread *enter(void)
 {
     if (LOAD(probe.state) > STATE_RECORDING)
         return NULL;
-    struct thread *thread = this_thread;
+    struct thread *thread = this_thread();
     if (!thread)
         thread = thread_join();
     if (!thread)
@@ -122,7 +122,7 @@ static void fg_own_thread_exited(void *exited)
         *link = thread->next;
         thread_tell_sampler(NULL);
         thread_free(thread);
-        this_thread = NULL;
+        this_thread_set(NULL);
     }
     os_unlock(LOCK_THREADS);
 }

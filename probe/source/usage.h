@@ -15,7 +15,11 @@ struct thread_times {
     uint64_t running_ns, delayed_ns;
 };
 
+#ifdef _WIN32
+static struct thread_times latest_times; /* never known there */
+#else
 static THREAD_LOCAL struct thread_times latest_times;
+#endif
 
 static void times_read(void)
 {

@@ -149,7 +149,7 @@ static bool has_probe(struct words events, const struct run *run)
     for (size_t i = 0; i < events.count; i++)
         if (text_starts_with(events.items[i], "second "))
             return true;
-    for (size_t i = 0; run && i < run->program.modules.count; i++) {
+    for (size_t i = 0; i < run->program.modules.count; i++) {
         const char *path = run->program.modules.items[i];
         if (!program_is_injected(path) && program_file_has_probe(path))
             return true;
@@ -170,7 +170,7 @@ static bool learn_source(const struct workload *workload, struct words events,
         *from = run ? FRAMES_FROM_MARKS : *from;
         return false;
     }
-    bool tries_probe = *from == FRAMES_FROM_EITHER && has_probe(events, run);
+    bool tries_probe = *from == FRAMES_FROM_EITHER && (!run || has_probe(events, run));
     *from = tries_probe ? FRAMES_FROM_PROBE : FRAMES_FROM_HOOK;
     return tries_probe || !run;
 }

@@ -311,6 +311,7 @@ static void close_place(size_t place)
     struct context *context = &contexts[place];
     handles[place] = NULL;
     queue_list_remove(&context->queue);
+    queue_collect(&context->queue, WAIT_FOR_NONE);
     if (context->batch)
         queue_put_back(&context->queue, &context->batch->work);
     queue_close(&context->queue, release);

@@ -170,6 +170,14 @@ size_t job_members(HANDLE job, DWORD *ids)
     return count;
 }
 
+/* Wine starts its desktop as a child of whoever first needs one. In a child's job it would be ended
+ * with that child, and take the windows of the other side of a comparison with it. */
+static void start_desktop_of_wine(void)
+{
+    if (win32_undeclared("wine_get_version"))
+        GetDesktopWindow();
+}
+
 static void load_library(struct arena *arena, struct process *process,
                          const PROCESS_INFORMATION *child, const char *path)
 {
@@ -251,6 +259,7 @@ struct process *process_start(const struct launch *launch, struct error *err)
     HANDLE nothing =
         CreateFileA("NUL", GENERIC_READ, SHARE_ALL, &inherited, OPEN_EXISTING, 0, NULL);
 
+    start_desktop_of_wine();
     char *line = command_line(&arena, launch, err);
     bool ok = line && process->job && drain_start(&process->tail, TAIL_BYTES) &&
               drain_start(&process->captured, launch->capture_bytes) &&

@@ -223,6 +223,7 @@ describe("on Windows", needsWindows, () => {
     await compile("script.c", "-o", "script.exe");
     const { json } = await framegate(["run", "--runs=1", "--warmup=0", "--out=script", "script"]);
     assert.deepEqual([json.frames, json.blocks.map(({ path }) => path)], [5, ["update"]]);
+    assert.deepEqual(json.notes, []);
   });
 
   it("times the GPU through Direct3D 11", async () => {

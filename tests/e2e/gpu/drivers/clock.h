@@ -3,6 +3,7 @@
 #ifndef TESTS_GPU_CLOCK_H
 #define TESTS_GPU_CLOCK_H
 
+#include <pthread.h> /* where mingw has its clocks */
 #include <stdint.h>
 #include <time.h>
 
@@ -20,9 +21,8 @@ static inline int64_t later(int64_t a_ns, int64_t b_ns)
 
 static inline void sleep_until(int64_t ns)
 {
-    while (now_ns() < ns)
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
-                        &(struct timespec){ ns / 1000000000, ns % 1000000000 }, NULL);
+    for (int64_t left_ns; (left_ns = ns - now_ns()) > 0;)
+        nanosleep(&(struct timespec){ left_ns / 1000000000, left_ns % 1000000000 }, NULL);
 }
 
 #endif

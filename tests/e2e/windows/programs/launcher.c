@@ -1,0 +1,47 @@
+/* Usage: launcher HOW PROGRAM ARGUMENTS. Starts the program and waits for it, in one of the ways
+ * that launchers do: "shell", "suspended", "system" or "user". */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <windows.h>
+
+static int finish(HANDLE process)
+{
+    DWORD code = 1;
+    WaitForSingleObject(process, INFINITE);
+    GetExitCodeProcess(process, &code);
+    return (int)code;
+}
+
+static int by_shell(const char *program, const char *arguments)
+{
+    SHELLEXECUTEINFOA wanted = { sizeof wanted, SEE_MASK_NOCLOSEPROCESS, .lpFile = program,
+                                 .lpParameters = arguments };
+    return ShellExecuteExA(&wanted) ? finish(wanted.hProcess) : 1;
+}
+
+int main(int argc, char **argv)
+{
+    char line[1000];
+    STARTUPINFOA startup = { .cb = sizeof startup };
+    PROCESS_INFORMATION child;
+    HANDLE user;
+    if (argc != 4)
+        return 1;
+    snprintf(line, sizeof line, "%s %s", argv[2], argv[3]);
+    if (strcmp(argv[1], "shell") == 0)
+        return by_shell(argv[2], argv[3]);
+    if (strcmp(argv[1], "system") == 0)
+        return system(line);
+    if (strcmp(argv[1], "user") == 0)
+        return OpenProcessToken(GetCurrentProcess(), TOKEN_ALL_ACCESS, &user) &&
+                       CreateProcessAsUserA(user, NULL, line, NULL, NULL, FALSE, 0, NULL, NULL,
+                                            &startup, &child)
+                   ? finish(child.hProcess)
+                   : 1;
+    return CreateProcessA(NULL, line, NULL, NULL, FALSE, CREATE_SUSPENDED, NULL, NULL, &startup,
+                          &child) &&
+                   ResumeThread(child.hThread) == 1
+               ? finish(child.hProcess)
+               : 1;
+}
