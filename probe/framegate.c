@@ -2824,7 +2824,8 @@ static void fg_own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size
     struct thread *thread = enter();
     if (!thread)
         return;
-    const struct symbol *role = role_of("gpu");
+    bool names_queue = count > 0 && blocks->depth == FG_GPU_QUEUE && blocks->name;
+    const struct symbol *role = role_of(names_queue ? blocks->name : "gpu");
     if (role && issued.frame_ <= thread->frame)
         gpu_write(role, issued, blocks, count);
     leave(thread);

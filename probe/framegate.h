@@ -89,6 +89,10 @@ typedef struct fg_gpu_block {
     unsigned depth;           /* 0 for an outermost block */
 } fg_gpu_block;
 
+/* The depth of an entry that is no block. It comes first, with the first block's times, and its
+ * name is the role of a queue other than "gpu", such as "gpu.compute". */
+#define FG_GPU_QUEUE (~0u)
+
 #ifndef FRAMEGATE_DISABLE
 
 #if defined(_WIN32) && defined(FRAMEGATE_EXPORT)

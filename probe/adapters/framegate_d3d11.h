@@ -13,23 +13,17 @@
  *     fg_d3d11_close(&gpu);
  *
  * Use it on the immediate context's thread. A name must last for eight frames. A frame in which the
- * GPU's clock changed speed goes untimed.
+ * GPU's clock changed speed goes untimed, as do all once the device is removed. The device is held
+ * until fg_d3d11_close.
  */
 #ifndef FRAMEGATE_D3D11_H
 #define FRAMEGATE_D3D11_H
 
+#include "framegate_com.h"
 #include "framegate_gpu.h"
 
 #include <d3d11.h>
 #include <string.h>
-
-#if defined(__cplusplus) && !defined(CINTERFACE)
-#define FG_COM_(object, method, ...) (object)->method(__VA_ARGS__)
-#define FG_COM_RELEASE_(object) (object)->Release()
-#else
-#define FG_COM_(object, method, ...) (object)->lpVtbl->method((object), __VA_ARGS__)
-#define FG_COM_RELEASE_(object) (object)->lpVtbl->Release(object)
-#endif
 
 /* Its members may change. Queries are made when they are first needed. */
 typedef struct fg_d3d11 {
@@ -38,6 +32,7 @@ typedef struct fg_d3d11 {
     ID3D11DeviceContext *context;
     ID3D11Query *stamps[FG_GPU_QUERIES_], *clocks[FG_GPU_FRAMES_], *idle;
     bool clock_running;
+    uint64_t frame; /* the probe's, when an outermost block last began */
 } fg_d3d11;
 
 static inline void fg_d3d11_open(fg_d3d11 *d3d, ID3D11Device *device, ID3D11DeviceContext *context)
@@ -45,6 +40,8 @@ static inline void fg_d3d11_open(fg_d3d11 *d3d, ID3D11Device *device, ID3D11Devi
     memset(d3d, 0, sizeof *d3d);
     d3d->device = device;
     d3d->context = context;
+    FG_COM_BARE_(device, AddRef);
+    FG_COM_BARE_(context, AddRef);
 }
 
 /* NULL if it cannot be made. */
@@ -71,17 +68,9 @@ static inline HRESULT fg_d3d11_result_(fg_d3d11 *d3d, ID3D11Query *query, void *
                  : E_FAIL;
 }
 
-static inline void fg_d3d11_begin(fg_d3d11 *d3d, const char *name)
+static inline bool fg_d3d11_removed_(fg_d3d11 *d3d)
 {
-    int query = fg_gpu_begin_(&d3d->gpu, name);
-    if (query == FG_GPU_UNTIMED_)
-        return;
-    ID3D11Query **clock = &d3d->clocks[query / FG_GPU_FRAME_QUERIES_];
-    if (!d3d->clock_running && fg_d3d11_query_(d3d, clock, D3D11_QUERY_TIMESTAMP_DISJOINT)) {
-        FG_COM_(d3d->context, Begin, (ID3D11Asynchronous *)*clock);
-        d3d->clock_running = true;
-    }
-    fg_d3d11_issue_(d3d, &d3d->stamps[query], D3D11_QUERY_TIMESTAMP);
+    return FAILED(FG_COM_BARE_(d3d->device, GetDeviceRemovedReason));
 }
 
 static inline void fg_d3d11_end(fg_d3d11 *d3d)
@@ -102,6 +91,8 @@ static inline void fg_d3d11_collect_(fg_d3d11 *d3d)
         HRESULT state = fg_d3d11_result_(d3d, clock_query, &clock, sizeof clock, flags);
         for (int i = 0; state == S_OK && i < 2 * frame->count; i++)
             state = fg_d3d11_result_(d3d, stamps[i], &ticks[i], sizeof *ticks, flags);
+        if (fg_d3d11_removed_(d3d))
+            state = E_FAIL;
         if (state == S_FALSE)
             return;
         bool usable = state == S_OK && !clock.Disjoint && clock.Frequency > 0;
@@ -119,15 +110,35 @@ static inline void fg_d3d11_close_frame_(fg_d3d11 *d3d, bool wait)
                         D3D11_QUERY_TIMESTAMP_DISJOINT);
     d3d->clock_running = false;
     fg_gpu_close_frame_(&d3d->gpu);
-    if (wait) {
+    if (wait && FG_GPU_ENABLED_) {
         BOOL done;
         FG_BEGIN_WAIT("gpu wait");
         fg_d3d11_issue_(d3d, &d3d->idle, D3D11_QUERY_EVENT);
-        while (fg_d3d11_result_(d3d, d3d->idle, &done, sizeof done, 0) == S_FALSE)
+        while (fg_d3d11_result_(d3d, d3d->idle, &done, sizeof done, 0) == S_FALSE &&
+               !fg_d3d11_removed_(d3d))
             SwitchToThread();
         FG_END();
     }
     fg_d3d11_collect_(d3d);
+}
+
+static inline void fg_d3d11_begin(fg_d3d11 *d3d, const char *name)
+{
+    /* Without a call to fg_d3d11_frame, several frames' blocks would be taken for one frame's. */
+    uint64_t frame = fg_gpu_in_block_(&d3d->gpu) ? d3d->frame : fg_now().frame_;
+    if (frame != d3d->frame)
+        fg_d3d11_close_frame_(d3d, false);
+    d3d->frame = frame;
+
+    int query = fg_gpu_begin_(&d3d->gpu, name);
+    if (query == FG_GPU_UNTIMED_)
+        return;
+    ID3D11Query **clock = &d3d->clocks[query / FG_GPU_FRAME_QUERIES_];
+    if (!d3d->clock_running && fg_d3d11_query_(d3d, clock, D3D11_QUERY_TIMESTAMP_DISJOINT)) {
+        FG_COM_(d3d->context, Begin, (ID3D11Asynchronous *)*clock);
+        d3d->clock_running = true;
+    }
+    fg_d3d11_issue_(d3d, &d3d->stamps[query], D3D11_QUERY_TIMESTAMP);
 }
 
 /* Once a frame, after the last block. It waits for the GPU only if a turn ends. */
@@ -136,20 +147,17 @@ static inline void fg_d3d11_frame(fg_d3d11 *d3d)
     fg_d3d11_close_frame_(d3d, fg_in_lockstep());
 }
 
-static inline void fg_d3d11_release_(ID3D11Query **queries, int count)
-{
-    for (int i = 0; i < count; i++)
-        if (queries[i])
-            FG_COM_RELEASE_(queries[i]);
-}
-
 /* Waits for the last frames' times. */
 static inline void fg_d3d11_close(fg_d3d11 *d3d)
 {
     fg_d3d11_close_frame_(d3d, true);
-    fg_d3d11_release_(d3d->stamps, FG_GPU_QUERIES_);
-    fg_d3d11_release_(d3d->clocks, FG_GPU_FRAMES_);
-    fg_d3d11_release_(&d3d->idle, 1);
+    for (int i = 0; i < FG_GPU_QUERIES_; i++)
+        fg_com_release_(d3d->stamps[i]);
+    for (int i = 0; i < FG_GPU_FRAMES_; i++)
+        fg_com_release_(d3d->clocks[i]);
+    fg_com_release_(d3d->idle);
+    fg_com_release_(d3d->context);
+    fg_com_release_(d3d->device);
     memset(d3d, 0, sizeof *d3d);
 }
 

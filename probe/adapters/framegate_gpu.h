@@ -2,12 +2,21 @@
  * Include the adapter for your API, not this. Everything here may change.
  *
  * Each block has two queries, numbered from 0 to FG_GPU_QUERIES_. When the GPU is so far behind
- * that no frame is free, a frame goes untimed; nothing ever waits for a result.
+ * that no frame is free, a frame goes untimed; nothing ever waits for a result. The counter
+ * gpu_blocks_dropped has the blocks that got no time.
  */
 #ifndef FRAMEGATE_GPU_H
 #define FRAMEGATE_GPU_H
 
+#ifndef FRAMEGATE_H /* compat/direct3d.c has included it, with no search path */
 #include "framegate.h"
+#endif
+
+#ifdef FRAMEGATE_DISABLE
+#define FG_GPU_ENABLED_ false
+#else
+#define FG_GPU_ENABLED_ true
+#endif
 
 enum {
     FG_GPU_FRAMES_ = 8,
@@ -30,6 +39,18 @@ struct fg_gpu_ {
     unsigned depth, untimed_depth;
 };
 
+static inline void fg_gpu_count_dropped_(size_t blocks)
+{
+    if (blocks > 0)
+        fg_counter("gpu_blocks_dropped", (double)blocks);
+}
+
+/* The time since `origin`, also if the counter has wrapped between the two. */
+static inline int64_t fg_gpu_ns_(uint64_t ticks, uint64_t origin, double ns_per_tick)
+{
+    return (int64_t)((double)(int64_t)(ticks - origin) * ns_per_tick);
+}
+
 static inline int fg_gpu_first_query_(unsigned frame)
 {
     return (int)(frame % FG_GPU_FRAMES_) * FG_GPU_FRAME_QUERIES_;
@@ -39,8 +60,9 @@ static inline int fg_gpu_first_query_(unsigned frame)
 static inline int fg_gpu_begin_(struct fg_gpu_ *gpu, const char *name)
 {
     struct fg_gpu_frame_ *frame = &gpu->frames[gpu->filling % FG_GPU_FRAMES_];
-    if (gpu->filling - gpu->oldest == FG_GPU_FRAMES_ || frame->count == FG_GPU_BLOCKS_ ||
-        gpu->untimed_depth > 0) {
+    if (!FG_GPU_ENABLED_ || gpu->filling - gpu->oldest == FG_GPU_FRAMES_ ||
+        frame->count == FG_GPU_BLOCKS_ || gpu->untimed_depth > 0) {
+        fg_gpu_count_dropped_(1);
         gpu->untimed_depth++;
         return FG_GPU_UNTIMED_;
     }
@@ -59,6 +81,11 @@ static inline int fg_gpu_end_(struct fg_gpu_ *gpu)
     else if (gpu->depth > 0)
         return fg_gpu_first_query_(gpu->filling) + 2 * gpu->open[--gpu->depth] + 1;
     return FG_GPU_UNTIMED_;
+}
+
+static inline bool fg_gpu_in_block_(const struct fg_gpu_ *gpu)
+{
+    return gpu->depth + gpu->untimed_depth > 0;
 }
 
 /* Ends the frame being filled. Its blocks must have ended. */
@@ -81,13 +108,13 @@ static inline void fg_gpu_retire_(struct fg_gpu_ *gpu, const uint64_t *ticks, do
 {
     struct fg_gpu_frame_ *frame = &gpu->frames[gpu->oldest++ % FG_GPU_FRAMES_];
     for (size_t i = 0; ticks && i < (size_t)frame->count; i++) {
-        frame->blocks[i].begin_ns =
-            (int64_t)((double)(int64_t)(ticks[2 * i] - ticks[0]) * ns_per_tick);
-        frame->blocks[i].end_ns =
-            (int64_t)((double)(int64_t)(ticks[2 * i + 1] - ticks[0]) * ns_per_tick);
+        frame->blocks[i].begin_ns = fg_gpu_ns_(ticks[2 * i], ticks[0], ns_per_tick);
+        frame->blocks[i].end_ns = fg_gpu_ns_(ticks[2 * i + 1], ticks[0], ns_per_tick);
     }
     if (ticks)
         fg_gpu_submit(frame->issued, frame->blocks, (size_t)frame->count);
+    else
+        fg_gpu_count_dropped_((size_t)frame->count);
     frame->count = 0;
 }
 

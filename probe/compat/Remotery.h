@@ -9,6 +9,7 @@
 #endif
 
 #include "framegate_calls.h"
+#include "framegate_direct3d.h"
 
 #if defined(RMT_ENABLED) && !RMT_ENABLED
 #define FG_RMT_(...)
@@ -62,7 +63,7 @@ typedef enum rmtSampleFlags {
     RMTSF_SendOnClose = 8
 } rmtSampleFlags;
 
-/* ---- Samples, frames, threads and messages -------------------------------------------------- */
+/* ---- Samples, threads and messages ---------------------------------------------------------- */
 
 #define rmt_BeginCPUSample(name, flags)                                                            \
     FG_RMT_({                                                                                      \
@@ -72,19 +73,12 @@ typedef enum rmtSampleFlags {
     })
 #define rmt_BeginCPUSampleDynamic(name, flags) _rmt_BeginCPUSample(name, flags, NULL)
 #define rmt_EndCPUSample() FG_RMT_(fg_end())
-#define rmt_MarkFrame() fg_rmt_frame_()
 #define rmt_SetCurrentThreadName(name) FG_RMT_(fg_thread_without_number_(name))
 #define rmt_LogText(text) FG_RMT_(fg_log(text))
 
 /* Engines' own macros often call these two. */
 #define _rmt_BeginCPUSample(name, flags, hash) FG_RMT_((FG_SKIP_(flags, hash), fg_begin(name)))
 #define _rmt_EndCPUSample() rmt_EndCPUSample()
-
-static inline rmtError fg_rmt_frame_(void)
-{
-    FG_RMT_(fg_frame_named(NULL));
-    return RMT_ERROR_NONE;
-}
 
 #ifdef __cplusplus
 struct rmt_EndCPUSampleOnScopeExit {
@@ -131,6 +125,78 @@ struct fg_rmt_gpu_scope_ {
 #define rmt_ScopedCUDASample(name, stream)                                                         \
     rmt_BeginCUDASample(name, stream)                                                              \
         FG_RMT_CUDA_(fg_rmt_gpu_scope_ fg_cuda_scope_##name = { FG_CUDA_, stream };)
+#endif
+
+/* ---- Samples of Direct3D, which direct3d.c times, and frames --------------------------------- */
+
+/* These are off unless asked for, as in Remotery, because they need that file. */
+#if defined(RMT_USE_D3D11) && RMT_USE_D3D11
+#define FG_RMT_D3D11_(...) FG_RMT_(FG_IF_DIRECT3D_(__VA_ARGS__))
+#else
+#define FG_RMT_D3D11_(...)
+#endif
+#if defined(RMT_USE_D3D12) && RMT_USE_D3D12
+#define FG_RMT_D3D12_(...) FG_RMT_(FG_IF_DIRECT3D_(__VA_ARGS__))
+#define FG_RMT_DIRECT3D_ FG_RMT_D3D12_
+#else
+#define FG_RMT_D3D12_(...)
+#define FG_RMT_DIRECT3D_ FG_RMT_D3D11_
+#endif
+
+typedef struct rmtD3D12Bind {
+    void *device, *queue;
+} rmtD3D12Bind;
+
+static inline rmtError fg_rmt_no_error_(void)
+{
+    return RMT_ERROR_NONE;
+}
+
+#define rmt_MarkFrame() fg_rmt_frame_()
+
+static inline rmtError fg_rmt_frame_(void)
+{
+    FG_RMT_DIRECT3D_(fg_direct3d_collect_bound_());
+    FG_RMT_(fg_frame_named(NULL));
+    return RMT_ERROR_NONE;
+}
+
+#define rmt_BindD3D11(device, context) FG_RMT_D3D11_(fg_direct3d_bind_11_(device, context))
+#define rmt_UnbindD3D11() rmt_BindD3D11(NULL, NULL)
+#define rmt_BeginD3D11Sample(name) FG_RMT_D3D11_({ rmt_BeginD3D11SampleDynamic(#name); })
+#define rmt_BeginD3D11SampleDynamic(name)                                                          \
+    FG_RMT_D3D11_(fg_direct3d_begin_(fg_direct3d_bound_11_(), NULL, name))
+#define rmt_EndD3D11Sample() FG_RMT_D3D11_(fg_direct3d_end_(fg_direct3d_bound_11_(), NULL))
+
+#define rmt_BindD3D12(device, queue, bind)                                                         \
+    (FG_RMT_D3D12_(*(bind) = (rmtD3D12Bind *)(void *)fg_direct3d_bind_12_(device, queue), )        \
+         fg_rmt_no_error_())
+#define rmt_UnbindD3D12(bind)                                                                      \
+    FG_RMT_D3D12_(fg_direct3d_unbind_12_((struct fg_zones_ *)(void *)(bind)))
+#define rmt_BeginD3D12Sample(bind, list, name)                                                     \
+    FG_RMT_D3D12_({ rmt_BeginD3D12SampleDynamic(bind, list, #name); })
+#define rmt_BeginD3D12SampleDynamic(bind, list, name)                                              \
+    FG_RMT_D3D12_(fg_direct3d_push_12_((struct fg_zones_ *)(void *)(bind), list, name))
+#define rmt_EndD3D12Sample() FG_RMT_D3D12_(fg_direct3d_pop_12_())
+
+#ifdef __cplusplus
+struct rmt_EndD3D11SampleOnScopeExit {
+    ~rmt_EndD3D11SampleOnScopeExit()
+    {
+        rmt_EndD3D11Sample();
+    }
+};
+struct rmt_EndD3D12SampleOnScopeExit {
+    ~rmt_EndD3D12SampleOnScopeExit()
+    {
+        rmt_EndD3D12Sample();
+    }
+};
+#define rmt_ScopedD3D11Sample(name)                                                                \
+    rmt_BeginD3D11Sample(name) FG_RMT_D3D11_(rmt_EndD3D11SampleOnScopeExit fg_d3d11_scope_##name;)
+#define rmt_ScopedD3D12Sample(bind, list, name)                                                    \
+    rmt_BeginD3D12Sample(bind, list, name)                                                         \
+        FG_RMT_D3D12_(rmt_EndD3D12SampleOnScopeExit fg_d3d12_scope_##name;)
 #endif
 
 /* ---- Properties, which are counters --------------------------------------------------------- */
@@ -270,10 +336,6 @@ typedef struct rmtCUDABind {
         *EventQuery, *EventElapsedTime;
 } rmtCUDABind;
 
-typedef struct rmtD3D12Bind {
-    void *device, *queue;
-} rmtD3D12Bind;
-
 typedef struct rmtVulkanBind {
     void *physical_device, *device, *queue;
 } rmtVulkanBind;
@@ -300,11 +362,6 @@ static inline Remotery *rmt_GetGlobalInstance(void)
 static inline rmtError rmt_CreateGlobalInstance(Remotery **instance)
 {
     *instance = rmt_GetGlobalInstance();
-    return RMT_ERROR_NONE;
-}
-
-static inline rmtError fg_rmt_no_error_(void)
-{
     return RMT_ERROR_NONE;
 }
 
@@ -338,25 +395,13 @@ static inline rmtPropertyValue fg_rmt_no_value_(void)
 #define rmt_PropertyGetType(it) (FG_SKIP_(it), RMT_PropertyType_rmtGroup)
 #define rmt_PropertyGetValue(it) (FG_SKIP_(it), fg_rmt_no_value_())
 
-#define rmt_BindD3D12(...) fg_rmt_no_error_()
 #define rmt_BindVulkan(...) fg_rmt_no_error_()
 #define rmt_BindCUDA(...)
-#define rmt_BindD3D11(...)
 #define rmt_BindOpenGL(...)
 #define rmt_BindMetal(...)
-#define rmt_UnbindD3D11(...)
-#define rmt_UnbindD3D12(...)
 #define rmt_UnbindOpenGL(...)
 #define rmt_UnbindMetal(...)
 #define rmt_UnbindVulkan(...)
-#define rmt_BeginD3D11Sample(...)
-#define rmt_BeginD3D11SampleDynamic(...)
-#define rmt_EndD3D11Sample(...)
-#define rmt_ScopedD3D11Sample(...)
-#define rmt_BeginD3D12Sample(...)
-#define rmt_BeginD3D12SampleDynamic(...)
-#define rmt_EndD3D12Sample(...)
-#define rmt_ScopedD3D12Sample(...)
 #define rmt_BeginMetalSample(...)
 #define rmt_BeginMetalSampleDynamic(...)
 #define rmt_EndMetalSample(...)
