@@ -174,6 +174,7 @@ describe("Direct3D", needsWindows, () => {
       const settings = ["-DCMAKE_SYSTEM_NAME=Windows", setting.replace("PROBE", `${cwd}/probe`)];
       await succeed("cmake", ["-B", "build", ...tools, ...settings], options);
       await succeed("cmake", ["--build", "build"], options);
-      assertGpuBlocks(await record(`${name}/build/game.exe`, ["12", "1"]));
+      const run = await record(`${name}/build/game.exe`, ["12", "1"]);
+      assert.deepEqual(Object.keys(run.blocks).sort(), Object.keys(SCENE).sort());
     });
 });
