@@ -25,10 +25,10 @@ void help_commands(struct buffer *out, const struct command *outer, struct comma
                 "\n`framegate COMMAND --help` lists a command's options. `framegate --version` "
                 "prints the version.\n\n"
                 "exit codes:\n"
-                "  0           passed, or undecided without --strict\n"
+                "  0           passed, or too noisy to decide\n"
                 "  1           a regression\n"
                 "  2           bad usage, bad input, or could not measure\n"
-                "  3           undecided, under --strict\n");
+                "  3           cannot pass, however many runs; with --strict, also too noisy\n");
 }
 
 static void write_wrapped(struct buffer *out, const char *text)

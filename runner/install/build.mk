@@ -27,6 +27,7 @@ install: all
 	@install -D -m 644 -t "$(TARGET)/include/framegate" probe/framegate.h
 	@install -D -m 644 -t "$(TARGET)/include/framegate/adapters" probe/adapters/*.h
 	@install -D -m 644 -t "$(TARGET)/share/framegate" probe/framegate.[ch] probe/CMakeLists.txt
+	@$(call install_folder,probe,adapters,$(TARGET)/share/framegate)
 	@$(call install_folder,probe,compat,$(TARGET)/share/framegate)
 	@install -D -m 644 -t "$(TARGET)/lib/framegate/pkgconfig" runner/install/tracy.pc runner/install/remotery.pc
 	@install -D -m 644 -t "$(TARGET)/share/doc/framegate" README.md CHANGELOG.md LICENSE

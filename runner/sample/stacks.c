@@ -32,6 +32,8 @@ static bool is_in_probe(const struct code_frame *frame)
         "*/framegate_*.h",
         "*/compat/tracy/Tracy*",
         "*/compat/tracy_exports.c",
+        "*/compat/direct3d.c",
+        "*/compat/tracy_direct3d.hpp",
         "*/compat/Remotery.h",
     };
     for (size_t i = 0; frame->file && i < COUNT(patterns); i++)

@@ -85,7 +85,7 @@ void command_queues_follow(void *made)
 /* The main queue is the first direct one, or else the first for compute. */
 static void prepare(struct known_queue *known)
 {
-    static const char *const kinds[KIND_COUNT] = { "graphics", "compute", "transfer", "video" };
+    static const char *const kinds[KIND_COUNT] = { "graphics", "compute", "copy", "video" };
     struct command_queue *it = &known->queue;
     unsigned kind = kind_of(it->type);
     queue_name(&it->queue, kinds[kind], known->index, kind == (indices_taken[0] ? 0 : 1));
