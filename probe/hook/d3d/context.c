@@ -34,6 +34,7 @@ struct context {
     atomic_ulong query_count;
 
     struct batch *batch; /* labels wait in it for it to start */
+    ID3D11Query *latest_done;
     bool runs, has_unstamped_work;
     unsigned calls, skipped_labels;
     int64_t last_call_ns;
@@ -201,6 +202,7 @@ void context_stop_batch(struct context *context)
         stamp_mark(context, stop);
     end_query(context, batch->clock);
     end_query(context, batch->done);
+    context->latest_done = batch->done;
 
     context->skipped_labels = batch->work.marks.skipped;
     context->batch = NULL;
@@ -317,19 +319,35 @@ static void close_place(size_t place)
     queue_close(&context->queue, release);
 }
 
-void d3d11_before_present(IDXGISwapChain3 *chain)
+/* NULL for a swap chain of Direct3D 12's. */
+static struct context *enter_context_of(IDXGISwapChain3 *chain)
 {
     ID3D11Device *device = NULL;
     ID3D11DeviceContext *handle = NULL;
-    if (FAILED(IDXGISwapChain3_GetDevice(chain, &IID_ID3D11Device,
-                                        (void **)&device)))
-        return;
+    if (FAILED(IDXGISwapChain3_GetDevice(chain, &IID_ID3D11Device, (void **)&device)))
+        return NULL;
     ID3D11Device_GetImmediateContext(device, &handle);
     struct context *context = context_enter(handle);
-    context_stop_batch(context);
-    context_leave(context);
     d3d_release(handle);
     d3d_release(device);
+    return context;
+}
+
+void d3d11_before_present(IDXGISwapChain3 *chain)
+{
+    struct context *context = enter_context_of(chain);
+    context_stop_batch(context);
+    context_leave(context);
+}
+
+/* A present gives the GPU work too, which must be over before the other side's turn. So the latest
+ * batch is done only after it. */
+void d3d11_after_present(IDXGISwapChain3 *chain)
+{
+    struct context *context = enter_context_of(chain);
+    if (context && context->latest_done)
+        end_query(context, context->latest_done);
+    context_leave(context);
 }
 
 /* Each query holds one reference to its device. */

@@ -47,6 +47,7 @@ void dxgi_after_swap_chain(void *swap_chain);
 
 /* From context.c. A present sends all that the program has drawn. */
 void d3d11_before_present(IDXGISwapChain3 *chain);
+void d3d11_after_present(IDXGISwapChain3 *chain);
 
 /* Lets go of devices that only we still hold, since a window takes one swap chain at a time. */
 void d3d11_forget_abandoned(void);

@@ -53,6 +53,7 @@ static HRESULT any_present(IDXGISwapChain3 *chain, UINT interval, UINT flags,
     HRESULT result = observer_leads()
                          ? pass_on(chain, 0, flags_without_vsync(chain, flags), parameters)
                          : pass_on(chain, interval, flags, parameters);
+    d3d11_after_present(chain);
     observer_end();
 
     HWND window = NULL;
