@@ -54,12 +54,27 @@ enum waiting {
     WAITING_COUNT,
 };
 
+static double asleep_ms(const struct run *run, size_t frame)
+{
+    if (!run->main_cpu_ns)
+        return 0;
+    return fmax(run_undelayed_ms(run, frame) - (double)run->main_cpu_ns[frame] / NS_PER_MS, 0);
+}
+
+/* A block's time includes the machine's delays, and a thread that wakes often finds no core. Where
+ * in the frame they fell is not recorded, so a wait loses its share of them, but none of the time
+ * that the thread slept. */
+static double marked_undelayed_ms(const struct run *run, size_t frame, double marked_ms)
+{
+    double frame_ms = (double)run->frame_ns[frame] / NS_PER_MS;
+    double kept = frame_ms > 0 ? run_undelayed_ms(run, frame) / frame_ms : 1;
+    return fmax(kept * marked_ms, fmin(marked_ms, asleep_ms(run, frame)));
+}
+
 /* In each frame, but for the machine's delays. */
 static double *waits_ms(struct arena *arena, const struct run *run, enum waiting how)
 {
     double *ms = arena_array(arena, double, run->frame_count);
-    for (size_t f = 0; how == WAITING_ASLEEP && run->main_cpu_ns && f < run->frame_count; f++)
-        ms[f] = fmax(run_undelayed_ms(run, f) - (double)run->main_cpu_ns[f] / NS_PER_MS, 0);
     for (const struct block *block = run->blocks; block < run->blocks + run->block_count; block++) {
         bool is_wanted =
             how == WAITING_MARKED && block->wait && text_equal(block->thread, MAIN_THREAD);
@@ -68,39 +83,99 @@ static double *waits_ms(struct arena *arena, const struct run *run, enum waiting
         for (size_t i = 0; i < count; i++)
             ms[cells[i].frame] += (double)cells[i].self_ns / NS_PER_MS;
     }
+    for (size_t f = 0; f < run->frame_count; f++)
+        ms[f] = how == WAITING_ASLEEP ? asleep_ms(run, f) : marked_undelayed_ms(run, f, ms[f]);
     return ms;
 }
 
-/* Of the frames that the verdict counts. A pipeline that is drained as a turn ends waits there. */
-static double waiting_share(const struct run *run, enum waiting how)
+/* The mean frame of those that the verdict counts. */
+struct mean_frame {
+    double ms, waiting_ms;
+    double others_ms; /* the other threads' CPU time */
+};
+
+/* A pipeline that is drained as a turn ends waits there, in a frame that does not count. */
+static struct mean_frame mean_frame_of(const struct run *run, enum waiting how)
 {
     struct arena scratch = { 0 };
     const double *waits = waits_ms(&scratch, run, how);
     size_t refill = turns_refill_frames(run, 1);
-    double waiting_ms = 0, all_ms = 0;
+    double end_ms = how == WAITING_AT_END ? (double)run->shutdown_ns / NS_PER_MS : 0, frames = 0;
+    struct mean_frame sum = { .ms = end_ms, .waiting_ms = end_ms };
     for (size_t frame = 1; frame < run->frame_count; frame++) {
-        bool counts = !run_frame_loads(run, frame) &&
-                      (how == WAITING_AT_END || turns_spare_frame(run, refill, frame));
-        waiting_ms += counts ? waits[frame] : 0;
-        all_ms += counts ? run_undelayed_ms(run, frame) : 0;
+        if (run_frame_loads(run, frame) ||
+            (how != WAITING_AT_END && !turns_spare_frame(run, refill, frame)))
+            continue;
+        frames++;
+        sum.ms += run_undelayed_ms(run, frame);
+        sum.waiting_ms += waits[frame];
+        if (run->cpu_ns && run->main_cpu_ns)
+            sum.others_ms += (double)(run->cpu_ns[frame] - run->main_cpu_ns[frame]) / NS_PER_MS;
     }
     arena_free(&scratch);
-    double end_ms = how == WAITING_AT_END ? (double)run->shutdown_ns / NS_PER_MS : 0;
-    return (waiting_ms + end_ms) / (all_ms + end_ms);
+    frames = fmax(frames, 1);
+    return (struct mean_frame){ sum.ms / frames, sum.waiting_ms / frames, sum.others_ms / frames };
+}
+
+static double waiting_share(struct mean_frame frame)
+{
+    return frame.waiting_ms / frame.ms;
 }
 
 bool distortion_ends_waiting(const struct run *lockstep, const struct run *solo)
 {
-    double alone = waiting_share(solo, WAITING_ASLEEP);
-    return alone > 2 * HIDDEN_SHARE && waiting_share(lockstep, WAITING_ASLEEP) < alone / 4;
+    double alone = waiting_share(mean_frame_of(solo, WAITING_ASLEEP));
+    return alone > 2 * HIDDEN_SHARE &&
+           waiting_share(mean_frame_of(lockstep, WAITING_ASLEEP)) < alone / 4;
 }
 
-/* Whether all solo runs wait for several frames' time at one frame, and the lockstep run not. */
-static bool hides_stall(const struct run *lockstep, const struct run *solo, size_t solo_count,
-                        enum waiting how)
+/* The machine's speed changes between runs, and shared caches slow lockstep, so neither the waits'
+ * share of the frame nor their time can tell alone. Slower work lowers the share of a wait that is
+ * as long as ever, and quicker work shortens a wait for other threads. Both must have fallen.
+ *
+ * Where the other threads took longer, the wait for them grew by up to as much, and that must not
+ * make up for a wait that is hidden. */
+static bool waits_less(struct mean_frame lockstep, struct mean_frame alone)
+{
+    double grown_ms = fmax(lockstep.others_ms - alone.others_ms, 0);
+    return waiting_share(lockstep) < waiting_share(alone) - HIDDEN_SHARE &&
+           lockstep.waiting_ms - grown_ms < alone.waiting_ms - HIDDEN_SHARE * alone.ms;
+}
+
+/* Whether the lockstep run waits less than every solo run. Says by how much, or gives NULL. */
+static const char *hidden_waiting(struct arena *arena, const struct run *lockstep,
+                                  const struct run *solo, size_t solo_count, enum waiting how)
+{
+    struct mean_frame in_lockstep = mean_frame_of(lockstep, how);
+    double least_share = INFINITY;
+    for (size_t i = 0; i < solo_count; i++) {
+        struct mean_frame alone = mean_frame_of(&solo[i], how);
+        if (!waits_less(in_lockstep, alone))
+            return NULL;
+        least_share = fmin(least_share, waiting_share(alone));
+    }
+    return arena_printf(arena, "%.1f%% of its time against %.1f%%%s",
+                        100 * waiting_share(in_lockstep), 100 * least_share,
+                        how == WAITING_AT_END ? ", after its last frame" : "");
+}
+
+/* The median of the waits in a turn's length of frames around this one. */
+static double usual_wait_ms(const struct run *run, const double *waits, size_t frame)
+{
+    size_t count = MIN(MAX(run->turns.frames, 1), run->frame_count);
+    size_t first = MIN(frame - MIN(frame, count / 2), run->frame_count - count);
+    return sample_median(waits + first, count);
+}
+
+/* Says where all solo runs wait for several frames' time and the lockstep run does not, or gives
+ * NULL. A frame that refills a pipeline or follows a delay may not wait at all, so the wait alone
+ * must also stand out from those of the frames around it. */
+static const char *hidden_stall(struct arena *arena, const struct run *lockstep,
+                                const struct run *solo, size_t solo_count, enum waiting how)
 {
     struct arena scratch = { 0 };
-    double *least = waits_ms(&scratch, solo, how), least_stall_ms = quantile_ms(solo, 0.5);
+    double *least = waits_ms(&scratch, solo, how);
+    double least_stall_ms = fmax(quantile_ms(solo, 0.5), HIDDEN_STALL_MS);
     size_t frames = MIN(lockstep->frame_count, solo->frame_count);
     for (const struct run *run = solo + 1; run < solo + solo_count; run++) {
         const double *ms = waits_ms(&scratch, run, how);
@@ -109,25 +184,30 @@ static bool hides_stall(const struct run *lockstep, const struct run *solo, size
             least[frame] = fmin(least[frame], ms[frame]);
     }
     const double *in_lockstep = waits_ms(&scratch, lockstep, how);
-    bool hides = false;
-    for (size_t frame = 1; frame < frames; frame++)
-        hides |= !run_frame_loads(lockstep, frame) &&
-                 least[frame] > 2 * in_lockstep[frame] + fmax(least_stall_ms, HIDDEN_STALL_MS);
+    const char *where = NULL;
+    for (size_t frame = 1; frame < frames && !where; frame++)
+        if (!run_frame_loads(lockstep, frame) &&
+            least[frame] > 2 * in_lockstep[frame] + least_stall_ms &&
+            least[frame] > usual_wait_ms(lockstep, in_lockstep, frame) + least_stall_ms)
+            where = arena_printf(arena, "%s against %s, at frame %zu",
+                                 words_ms(arena, in_lockstep[frame]), words_ms(arena, least[frame]),
+                                 frame);
     arena_free(&scratch);
-    return hides;
+    return where;
 }
 
-static const char *waiting_differs(const struct run *lockstep, const struct run *solo,
-                                   size_t solo_count)
+static const char *waiting_differs(struct arena *arena, const struct run *lockstep,
+                                   const struct run *solo, size_t solo_count)
 {
     for (enum waiting how = 0; how < WAITING_COUNT; how++) {
-        double alone = INFINITY;
-        for (size_t i = 0; i < solo_count; i++)
-            alone = fmin(alone, waiting_share(&solo[i], how));
-        if (waiting_share(lockstep, how) < alone - HIDDEN_SHARE ||
-            hides_stall(lockstep, solo, solo_count, how))
-            return "waits less in lockstep than alone, so something that it waits for, such as a "
-                   "disk, a GPU or the clock, goes on in the other side's turn";
+        const char *hidden = hidden_waiting(arena, lockstep, solo, solo_count, how);
+        hidden = hidden ? hidden : hidden_stall(arena, lockstep, solo, solo_count, how);
+        if (hidden)
+            return arena_printf(
+                arena,
+                "waits less in lockstep than alone (%s), so something that it waits for, such as a "
+                "disk, a GPU or the clock, goes on in the other side's turn",
+                hidden);
     }
     return NULL;
 }
@@ -221,7 +301,7 @@ const char *distortion_find(struct arena *arena, const struct run *lockstep, siz
     for (const struct run *run = lockstep; run < lockstep + lockstep_count; run++) {
         sign = calls_differ(arena, run, solo, solo_count);
         sign = sign ? sign : frames_differ(arena, run, solo, solo_count);
-        sign = sign ? sign : waiting_differs(run, solo, solo_count);
+        sign = sign ? sign : waiting_differs(arena, run, solo, solo_count);
         sign = sign ? sign : output_differs(run, solo, solo_count);
         if (!sign)
             break;

@@ -114,3 +114,93 @@ TEST(lockstep_may_hide_neither_waiting_in_total_nor_a_single_stall_nor_a_queue)
         CHECK(!distortion_find(arena, &never, 1, (struct run[]){ *solo, never }, 2));
     }
 }
+
+struct rhythm {
+    double work_ms, asleep_ms, others_ms;
+    double delay_ms; /* before the thread gets a core again */
+};
+
+/* A run whose frames are all alike, with their sleep in a block that is marked as a wait. */
+static struct run with_rhythm(struct arena *arena, struct rhythm rhythm)
+{
+    enum {
+        LENGTH = 110
+    };
+    struct error err;
+    struct run run = { 0 };
+    struct builder *builder = builder_new();
+    int64_t *main_cpu_ns = arena_array(arena, int64_t, LENGTH),
+            *delay_ns = arena_array(arena, int64_t, LENGTH);
+    int64_t wait_ns = (int64_t)((rhythm.asleep_ms + rhythm.delay_ms) * NS_PER_MS);
+    size_t block;
+    CHECK(builder_block(builder, MAIN_THREAD, "wait", true, &block, &err));
+    for (uint32_t frame = 0; frame < LENGTH; frame++) {
+        main_cpu_ns[frame] = (int64_t)(rhythm.work_ms * NS_PER_MS);
+        delay_ns[frame] = (int64_t)(rhythm.delay_ms * NS_PER_MS);
+        CHECK(builder_cell(builder, block, cell_of_call(frame, wait_ns), &err) &&
+              builder_frame(builder, main_cpu_ns[frame] + wait_ns,
+                            main_cpu_ns[frame] + (int64_t)(rhythm.others_ms * NS_PER_MS), &err));
+    }
+    CHECK(builder_finish(builder, arena, &run, &err));
+    builder_free(builder);
+    run.main_cpu_ns = main_cpu_ns;
+    run.delay_ns = delay_ns;
+    return run;
+}
+
+static const char *find_in_rhythm(struct arena *arena, struct rhythm lockstep, struct rhythm alone)
+{
+    struct run run = with_rhythm(arena, lockstep), solo = with_rhythm(arena, alone);
+    return distortion_find(arena, &run, 1, &solo, 1);
+}
+
+TEST(slower_work_beside_as_long_a_wait_hides_nothing)
+{
+    struct rhythm alone = { .work_ms = 4, .asleep_ms = 4 };
+    CHECK(!find_in_rhythm(arena, (struct rhythm){ .work_ms = 5, .asleep_ms = 4 }, alone));
+    CHECK_CONTAINS(find_in_rhythm(arena, (struct rhythm){ .work_ms = 5, .asleep_ms = 3.8 }, alone),
+                   "waits less in lockstep than alone (43.2% of its time against 50.0%)");
+}
+
+TEST(a_wait_for_other_threads_follows_the_machine_and_makes_up_for_no_hidden_one)
+{
+    /* Of the sleep, 1 ms is for a disk. */
+    struct rhythm alone = { .work_ms = 4, .asleep_ms = 5, .others_ms = 4 };
+    struct rhythm quicker = { .work_ms = 3.2, .asleep_ms = 4.2, .others_ms = 3.2 };
+    struct rhythm slower_without_disk = { .work_ms = 5, .asleep_ms = 5, .others_ms = 5 };
+    CHECK(!find_in_rhythm(arena, quicker, alone));
+    CHECK_CONTAINS(find_in_rhythm(arena, slower_without_disk, alone), "waits less in lockstep");
+}
+
+TEST(the_delay_of_a_thread_that_wakes_is_no_part_of_its_wait)
+{
+    struct rhythm quiet = { .work_ms = 0.05, .asleep_ms = 2 }, busy = quiet;
+    busy.delay_ms = 0.5;
+    CHECK(!find_in_rhythm(arena, quiet, busy));
+}
+
+/* A program that a GPU limits, in a scene that gets heavier. In lockstep the last frame of a turn
+ * drains the queue, and the next two do not wait. Frame 69 is one of those. */
+static struct run limited_by_gpu(struct arena *arena, struct turn_plan turns, double stall_ms)
+{
+    struct run run = sleeping(arena, 1, 0);
+    int64_t *frame_ns = arena_array(arena, int64_t, run.frame_count);
+    for (size_t frame = 0; frame < run.frame_count; frame++) {
+        size_t place = turns.frames ? (frame + turns.frames - turns.first) % turns.frames : 2;
+        double ms = (frame < 700 ? 6 : 14) * (place < 2 ? 0 : place + 1 == turns.frames ? 3 : 1);
+        frame_ns[frame] =
+            run.frame_ns[frame] + (int64_t)((ms + (frame == 69 ? stall_ms : 0)) * NS_PER_MS);
+    }
+    run.frame_ns = frame_ns;
+    run.turns = turns;
+    return run;
+}
+
+TEST(frames_that_refill_a_pipeline_hide_no_stall_unless_there_is_one)
+{
+    const struct turn_plan alone = { 0 };
+    struct run lockstep = limited_by_gpu(arena, (struct turn_plan){ 2, 11 }, 0);
+    struct run steady = limited_by_gpu(arena, alone, 0), stalls = limited_by_gpu(arena, alone, 10);
+    CHECK(!distortion_find(arena, &lockstep, 1, &steady, 1));
+    CHECK_CONTAINS(distortion_find(arena, &lockstep, 1, &stalls, 1), "ms, at frame 69)");
+}
