@@ -65,13 +65,19 @@ static bool begin(struct session *session, struct error *err)
            (session->request.schedule == AB_INTERLEAVED || lockstep_pairs_begin(session, err));
 }
 
+/* However few pairs were asked for, a suspicion against lockstep gets those that settle it. */
+static bool has_all_pairs(const struct session *session, const struct pairs *pairs)
+{
+    size_t most = session->request.pairs ? session->request.pairs : SUBMISSION_MAX_RUNS;
+    return pairs->count >= most && (pairs != &session->lockstep || session->checked);
+}
+
 /* Adds pairs up to an even number, so that each order has had as many. It stops short where the
  * pairs start again, or lockstep is given up. */
 static bool advance(struct session *session, struct error *err)
 {
     const struct pairs *pairs = session_chosen(session);
-    size_t most = session->request.pairs ? session->request.pairs : SUBMISSION_MAX_RUNS;
-    while (pairs->count < most) {
+    while (!has_all_pairs(session, pairs)) {
         size_t before = pairs->count;
         if (!(pairs == &session->lockstep ? lockstep_pairs_add(session, err)
                                           : session_add_solo_pair(session, err)))
@@ -88,7 +94,7 @@ static bool advance(struct session *session, struct error *err)
             return false;
     if (!look_if_due(session, pairs, err))
         return false;
-    session->done |= pairs == session_chosen(session) && pairs->count >= most;
+    session->done |= pairs == session_chosen(session) && has_all_pairs(session, pairs);
     return true;
 }
 

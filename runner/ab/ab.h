@@ -71,7 +71,7 @@ struct ab_request {
     /* From the call, the solo runs included. Long runs get more than `max_time_s`, up to `limit_s`,
      * which by default is no limit. */
     double max_time_s, limit_s;
-    size_t pairs;         /* exactly this many, judged once, however long they take */
+    size_t pairs;         /* exactly this many are judged, once, however long they take */
     bool exhaustive;      /* make four pairs, and more until the time is up, without judging them */
     double precision_pct; /* go on until the mean is known within this, whatever the verdict */
     bool more_solo_runs;  /* go on making some between the pairs in lockstep */

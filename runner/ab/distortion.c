@@ -51,7 +51,6 @@ enum waiting {
     WAITING_ASLEEP,
     WAITING_MARKED,
     WAITING_AT_END,
-    WAITING_COUNT,
 };
 
 static double asleep_ms(const struct run *run, size_t frame)
@@ -142,7 +141,7 @@ static bool waits_less(struct mean_frame lockstep, struct mean_frame alone)
            lockstep.waiting_ms - grown_ms < alone.waiting_ms - HIDDEN_SHARE * alone.ms;
 }
 
-/* Whether the lockstep run waits less than every solo run. Says by how much, or gives NULL. */
+/* Says by how much the lockstep run waits less than every solo run, or gives NULL. */
 static const char *hidden_waiting(struct arena *arena, const struct run *lockstep,
                                   const struct run *solo, size_t solo_count, enum waiting how)
 {
@@ -196,20 +195,32 @@ static const char *hidden_stall(struct arena *arena, const struct run *lockstep,
     return where;
 }
 
+static const char *describe_waiting(struct arena *arena, const char *figures)
+{
+    if (!figures)
+        return NULL;
+    return arena_printf(arena,
+                        "waits less in lockstep than alone (%s), so something that it waits for, "
+                        "such as a disk, a GPU or the clock, goes on in the other side's turn",
+                        figures);
+}
+
 static const char *waiting_differs(struct arena *arena, const struct run *lockstep,
                                    const struct run *solo, size_t solo_count)
 {
-    for (enum waiting how = 0; how < WAITING_COUNT; how++) {
-        const char *hidden = hidden_waiting(arena, lockstep, solo, solo_count, how);
-        hidden = hidden ? hidden : hidden_stall(arena, lockstep, solo, solo_count, how);
-        if (hidden)
-            return arena_printf(
-                arena,
-                "waits less in lockstep than alone (%s), so something that it waits for, such as a "
-                "disk, a GPU or the clock, goes on in the other side's turn",
-                hidden);
+    const char *figures = NULL;
+    for (enum waiting how = WAITING_ASLEEP; how <= WAITING_MARKED && !figures; how++) {
+        figures = hidden_waiting(arena, lockstep, solo, solo_count, how);
+        figures = figures ? figures : hidden_stall(arena, lockstep, solo, solo_count, how);
     }
-    return NULL;
+    return describe_waiting(arena, figures);
+}
+
+static const char *ending_differs(struct arena *arena, const struct run *lockstep,
+                                  const struct run *solo, size_t solo_count)
+{
+    return describe_waiting(arena,
+                            hidden_waiting(arena, lockstep, solo, solo_count, WAITING_AT_END));
 }
 
 static const char *frames_differ(struct arena *arena, const struct run *lockstep,
@@ -283,9 +294,10 @@ static const char *calls_differ(struct arena *arena, const struct run *lockstep,
 }
 
 /* Output that differs between solo runs too says nothing about lockstep. */
-static const char *output_differs(const struct run *lockstep, const struct run *solo,
-                                  size_t solo_count)
+static const char *output_differs(struct arena *arena, const struct run *lockstep,
+                                  const struct run *solo, size_t solo_count)
 {
+    (void)arena;
     for (size_t i = 0; i < solo_count; i++)
         if (!text_equal(solo[i].checksum, solo->checksum))
             return NULL;
@@ -294,42 +306,31 @@ static const char *output_differs(const struct run *lockstep, const struct run *
     return "has another output checksum in lockstep than alone, so its work follows the wall clock";
 }
 
-const char *distortion_find(struct arena *arena, const struct run *lockstep, size_t lockstep_count,
-                            const struct run *solo, size_t solo_count)
-{
-    const char *sign = NULL;
-    for (const struct run *run = lockstep; run < lockstep + lockstep_count; run++) {
-        sign = calls_differ(arena, run, solo, solo_count);
-        sign = sign ? sign : frames_differ(arena, run, solo, solo_count);
-        sign = sign ? sign : waiting_differs(arena, run, solo, solo_count);
-        sign = sign ? sign : output_differs(run, solo, solo_count);
-        if (!sign)
-            break;
-    }
-    return sign;
-}
+/* Says what sets one lockstep run apart from every solo run of its side, as a clause about that
+ * side; or gives NULL. */
+typedef const char *sign_finder(struct arena *arena, const struct run *lockstep,
+                                const struct run *solo, size_t solo_count);
 
-static bool has_loading(const struct run *run)
-{
-    for (size_t i = 0; i < run->section_count; i++)
-        if (run->sections[i].is_loading)
-            return true;
-    return false;
-}
-
-/* A loading is a long turn. A limiter on the side that waited for it then hurries to catch up, and
- * which side that is changes from pair to pair. So there each pair may show it on either side. */
+/* Noise shows now one sign and now another, so every pair must show the same. It may be on either
+ * side: where two limiters share a frame's period, or one catches up after the other's loading, the
+ * side that hurries changes with the order of the pair. */
 const char *distortion_of_pairs(struct arena *arena, struct run *const lockstep[SIDE_COUNT],
                                 size_t pairs, struct run *const solo[SIDE_COUNT], size_t solo_count)
 {
-    size_t together = has_loading(solo[SIDE_BASE]) ? 1 : pairs;
-    const char *sign = NULL;
-    for (size_t first = 0; first < pairs && (sign || first == 0); first += together) {
-        sign = NULL;
-        for (enum side_name side = SIDE_BASE; !sign && side <= SIDE_HEAD; side++) {
-            sign = distortion_find(arena, lockstep[side] + first, together, solo[side], solo_count);
-            sign = sign ? arena_printf(arena, "%s %s", side_names[side], sign) : NULL;
+    static sign_finder *const finders[] = { calls_differ, frames_differ, waiting_differs,
+                                            ending_differs, output_differs };
+    for (size_t i = 0; i < COUNT(finders); i++) {
+        for (size_t pair = 0; pair < pairs; pair++) {
+            const char *base =
+                finders[i](arena, &lockstep[SIDE_BASE][pair], solo[SIDE_BASE], solo_count);
+            const char *sign =
+                base ? base
+                     : finders[i](arena, &lockstep[SIDE_HEAD][pair], solo[SIDE_HEAD], solo_count);
+            if (!sign)
+                break;
+            if (pair + 1 == pairs)
+                return arena_printf(arena, "%s %s", side_names[base ? SIDE_BASE : SIDE_HEAD], sign);
         }
     }
-    return sign;
+    return NULL;
 }

@@ -9,13 +9,8 @@
  * distortion is believed only when this many pairs show it, with solo runs in between. */
 #define DISTORTED_PAIRS 3
 
-/* What sets every one of a side's lockstep runs apart from every one of its solo runs, as a clause
- * about that side; or NULL. */
-const char *distortion_find(struct arena *arena, const struct run *lockstep, size_t lockstep_count,
-                            const struct run *solo, size_t solo_count);
-
-/* The same for either side of the pairs, as a sentence without its full stop. Both arguments have
- * each side's runs. */
+/* A sign that sets a run of every lockstep pair apart from all solo runs of its side, as a sentence
+ * without its full stop; or NULL. Both arguments have each side's runs. */
 const char *distortion_of_pairs(struct arena *arena, struct run *const lockstep[SIDE_COUNT],
                                 size_t pairs, struct run *const solo[SIDE_COUNT],
                                 size_t solo_count);

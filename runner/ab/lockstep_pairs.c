@@ -130,8 +130,7 @@ static bool check_against_solo_runs(struct session *session, struct error *err)
         if (!session_add_solo_pair(session, err))
             return false;
         sign = find_distortion(session);
-        size_t wanted = session->request.pairs ? session->request.pairs : DISTORTED_PAIRS;
-        if (sign && session->lockstep.count < MIN(wanted, DISTORTED_PAIRS))
+        if (sign && session->lockstep.count < DISTORTED_PAIRS)
             return true;
     }
 

@@ -83,7 +83,7 @@ struct order session_begin_pair(struct session *session, const struct pairs *pai
     bool solo = pairs == &session->solo && request->schedule != AB_INTERLEAVED &&
                 !session->checked && !session->fallback;
     const char *name = solo ? "solo" : schedule_names[pairs->schedule];
-    if (request->progress && request->pairs && !solo)
+    if (request->progress && pairs->count < request->pairs && !solo)
         request->progress("%s pair %zu of %zu", name, pairs->count + 1, request->pairs);
     else if (request->progress)
         request->progress("%s pair %zu · %.0f s of at most %.0f", name, pairs->count + 1,

@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import { temporaryFolder } from "../support/folders.mjs";
 import { framegate, framegateJson } from "../support/programs.mjs";
+import { assertSchedule } from "../support/schedule.mjs";
 import { ab, caveat, compileGame, lines, reporter } from "./game.mjs";
 
 const game = await compileGame();
@@ -13,7 +14,7 @@ test("a slower head fails in lockstep, and compare judges the saved pairs alike"
   const out = temporaryFolder();
   const { code, json } = await ab(game, `${game} slow`, ["--out", out]);
   assert.equal(code, 1);
-  assert.equal(json.schedule, "lockstep");
+  assertSchedule(json, "lockstep");
   assert.equal(json.blocks[0].path, "physics");
   assert.match(json.head.build.sha256, /^[0-9a-f]{64}$/);
 
@@ -112,7 +113,8 @@ test("calibrate measures both schedules", async () => {
   assert.equal(code, 0);
   assert.equal(json.frames, 12);
   assert.ok(json.interleaved.pairs >= 2 && json.interleaved.median_ms >= 2);
-  assert.ok(json.lockstep.pairs >= 2 && json.schedule === "lockstep");
+  assert.equal(json.schedule, "lockstep", json.fallback);
+  assert.ok(json.lockstep.pairs >= 2);
 });
 
 test("calibrate says why lockstep is not usable", async () => {

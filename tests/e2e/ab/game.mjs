@@ -53,7 +53,7 @@ export const compileGame = () =>
             pthread_create(&worker, NULL, poll_events, NULL);
 
         long deadline_us = now_us();
-        int frames = has("spin") || has("hang") || has("exclusive") ? 36 : 12;
+        int frames = has("spin") || has("hang") || has("exclusive") || has("limiter") ? 36 : 12;
         frames += has("longer") || (has("timed") && in_lockstep);
         for (int frame = 0; frame < frames; frame++) {
             if (has("exclusive") && frame == 5)
@@ -61,7 +61,9 @@ export const compileGame = () =>
             FG_BEGIN("physics");
             usleep(has("slow") ? 12000 : 2000);
             FG_END();
-            long left_us = (deadline_us += 25000) - now_us();
+            if (has("stall") && frame == 5)
+                usleep(50000);
+            long left_us = (deadline_us += 10000) - now_us();
             if (has("limiter") && left_us > 0)
                 usleep(left_us);
             if (in_lockstep && frame == 5 && has("crash"))

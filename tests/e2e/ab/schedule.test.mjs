@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import { temporaryFolder } from "../support/folders.mjs";
 import { isAlive, startFramegate, until } from "../support/programs.mjs";
+import { assertSchedule } from "../support/schedule.mjs";
 import { ab, caveat, compileGame, lines } from "./game.mjs";
 
 const game = await compileGame();
@@ -21,7 +22,7 @@ const obstacles = [
 for (const [name, base, head, reason] of obstacles) {
   test(`${name}: lockstep is given up, or fails if it was asked for`, async () => {
     const { json } = await ab(base, head, ["--pairs", "2"]);
-    assert.equal(json.schedule, "interleaved");
+    assertSchedule(json, "interleaved");
     assert.match(caveat(json, "lockstep_fallback"), reason);
 
     const forced = await ab(base, head, ["--schedule", "lockstep"]);
@@ -32,8 +33,30 @@ for (const [name, base, head, reason] of obstacles) {
 
 test("sides that play different frames stay in lockstep, and cannot pass", async () => {
   const { json } = await ab(game, `${game} longer`, ["--pairs", "2"]);
-  assert.equal(json.schedule, "lockstep");
+  assertSchedule(json, "lockstep");
   assert.match(caveat(json, "frame_counts_differ"), /13 frames and base 12/);
+});
+
+/** The game, with a stall in its first `runs` runs alone and none in lockstep. */
+function disturbed(runs) {
+  const log = newFile();
+  const isDisturbed = `echo >> ${log} && test $(wc -l < ${log}) -le ${runs}`;
+  return `${game} $(test -z "$FRAMEGATE_LOCKSTEP" && ${isDisturbed} && echo stall)`;
+}
+
+test("a disturbance that some solo run escapes costs no lockstep, however few the pairs", async () => {
+  for (const runs of [1, 3]) {
+    const { json } = await ab(disturbed(runs), game, ["--pairs", "1"]);
+    assertSchedule(json, "lockstep");
+    assert.equal(json.head.runs, 1);
+  }
+});
+
+test("a stall that every solo run has and lockstep hides ends lockstep", async () => {
+  const { json } = await ab(game, disturbed(4), ["--pairs", "1"]);
+  assertSchedule(json, "interleaved");
+  assert.match(caveat(json, "lockstep_fallback"), /head waits less in lockstep than alone/);
+  assert.equal(json.head.runs, 1);
 });
 
 test("a program that a freeze breaks is compared by whole runs", async () => {
@@ -43,7 +66,7 @@ test("a program that a freeze breaks is compared by whole runs", async () => {
 
 test("a frame limiter is seen to follow the wall clock", async () => {
   const { json } = await ab(`${game} limiter`, `${game} limiter`, ["--pairs", "1"]);
-  assert.equal(json.schedule, "interleaved");
+  assertSchedule(json, "interleaved");
   assert.match(caveat(json, "lockstep_fallback"), /paces itself by the wall clock/);
 });
 

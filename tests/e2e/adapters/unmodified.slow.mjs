@@ -5,6 +5,7 @@ import { after, before, test } from "node:test";
 import { startDisplay } from "../support/display.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
 import { framegateJson, succeed } from "../support/programs.mjs";
+import { assertSchedule } from "../support/schedule.mjs";
 
 let display, options;
 before(async () => {
@@ -51,7 +52,8 @@ test("a heavier glmark2 setting fails the gate in lockstep", async () => {
     ["ab", "--hook=gl", "--base", steps(5), "--head", steps(40)],
     options,
   );
-  assert.deepEqual([code, json.verdict, json.schedule], [1, "regression", "lockstep"]);
+  assertSchedule(json, "lockstep");
+  assert.deepEqual([code, json.verdict], [1, "regression"]);
 });
 
 test("Godot, which stops drawing in a covered window, takes its turns", async () => {
@@ -73,7 +75,8 @@ func _draw():
     ["ab", "--hook=gl", "--frames=60", "--base", circles(30), "--head", circles(120)],
     options,
   );
-  assert.deepEqual([code, json.verdict, json.schedule], [1, "regression", "lockstep"]);
+  assertSchedule(json, "lockstep");
+  assert.deepEqual([code, json.verdict], [1, "regression"]);
 });
 
 test("a larger vkcube fails the gate, and the layer's own calls are valid", async () => {

@@ -7,6 +7,7 @@ import { before, test } from "node:test";
 import { calls, recordProgram } from "../probe/recording.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
 import { framegateJson, root, succeed } from "../support/programs.mjs";
+import { assertSchedule } from "../support/schedule.mjs";
 
 const example = (name) => readFileSync(join(root, "docs/examples", name), "utf8");
 const cwd = temporaryFolder({
@@ -33,5 +34,6 @@ test("the example in Node records its blocks and counters", async () => {
 test("two Node programs run in lockstep, and the slower fails", async () => {
   const sides = ["--base", "node game.mjs", "--head", "node slower.mjs"];
   const { json } = await framegateJson(["ab", ...sides], { cwd });
-  assert.deepEqual([json.schedule, json.verdict], ["lockstep", "regression"]);
+  assertSchedule(json, "lockstep");
+  assert.equal(json.verdict, "regression");
 });

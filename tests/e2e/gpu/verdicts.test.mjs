@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { framegateJson } from "../support/programs.mjs";
+import { assertSchedule } from "../support/schedule.mjs";
 import { assertNear, compare, MESA, play, script, STAND_INS } from "./scripts.mjs";
 
 const culprit = ({ culprit: block }) => block && `${block.thread}:${block.path}`;
@@ -17,11 +18,7 @@ for (const [way, frame] of [
     const side = (us) => script("vulkan-marked", 50, passes(us), frame);
     const result = await compare(side(1500), side(2500), STAND_INS);
     assert.deepEqual([result.code, culprit(result)], [1, "gpu:lighting"]);
-
-    // Beside other tests, one that never waits can wait longer alone, and so leave lockstep.
-    if (way !== "never waits") {
-      assert.equal(result.schedule, "lockstep", JSON.stringify(result.caveats));
-    }
+    assertSchedule(result, "lockstep");
   });
 }
 
@@ -116,7 +113,8 @@ test("a long job on a queue of its own stalls no frame at the end of a turn", as
   const setUp = "B0 (l w1000 ) e q2 B1 (bake w60000 ) e";
   const side = (more) => script("vulkan-marked", 100, setUp, `c3000 q0 +0 s F ${more}`);
   const result = await compare(side(""), side("%25 q2 +1 s"), STAND_INS, "--threshold=20");
-  assert.deepEqual([result.code, result.schedule], [0, "lockstep"]);
+  assertSchedule(result, "lockstep");
+  assert.equal(result.code, 0, result.reason);
 });
 
 test("frames end at one surface's presents, and a program's loading makes none", async () => {

@@ -6,6 +6,7 @@ import { describe, it } from "node:test";
 
 import { builtFolder, clockedSource, librarySource } from "../support/clocked-game.mjs";
 import { framegateJson } from "../support/programs.mjs";
+import { assertSchedule } from "../support/schedule.mjs";
 
 const run = (cwd, args, env) =>
   framegateJson(["run", "--runs=1", "--warmup=0", ...args], { cwd, env });
@@ -64,7 +65,8 @@ describe("a recording", { concurrency: 2 }, () => {
       "cc game.c $PROBE -o game",
     );
     const { json } = await ab(cwd, "./game", "./game");
-    assert.deepEqual([json.schedule, json.head.frames], ["lockstep", 60]);
+    assertSchedule(json, "lockstep");
+    assert.equal(json.head.frames, 60);
     assert.equal(readFileSync(join(cwd, "save"), "utf8"), "");
   });
 

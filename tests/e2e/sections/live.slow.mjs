@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { ab, caveat } from "../ab/game.mjs";
+import { ab } from "../ab/game.mjs";
 import { compileWithProbe } from "../support/compile.mjs";
+import { assertSchedule } from "../support/schedule.mjs";
 
 // Its arguments are the least number of frames to load for, and the percentage of work in combat.
 const game = await compileWithProbe(`
@@ -42,20 +43,15 @@ const compare = (head) =>
 
 test("a longer loading keeps a clean change in lockstep, and passes", async () => {
   const { code, json } = await compare("300 100");
-  assert.deepEqual(
-    [code, json.verdict, json.schedule],
-    [0, "pass", "lockstep"],
-    json.reason + caveat(json, "lockstep_fallback"),
-  );
+  assertSchedule(json, "lockstep");
+  assert.deepEqual([code, json.verdict], [0, "pass"], json.reason);
   assert.deepEqual([json.base.frames, json.head.frames], [550, 550]);
   assert.ok(json.loadings[0].change_pct > 100);
 });
 
 test("a slowdown in the shorter section fails by its name", async () => {
   const { code, json } = await compare("5 166");
-  assert.deepEqual(
-    [code, json.schedule, json.section, json.culprit.path],
-    [1, "lockstep", "combat", "enemies"],
-  );
+  assertSchedule(json, "lockstep");
+  assert.deepEqual([code, json.section, json.culprit.path], [1, "combat", "enemies"]);
   assert.ok(json.frame.change_pct < 15);
 });

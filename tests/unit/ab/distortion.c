@@ -31,12 +31,20 @@ static struct run make_run(struct arena *arena, struct sketch sketch)
     return run;
 }
 
+/* Of one pair, whose sides are alike. */
+static const char *find_in_run(struct arena *arena, struct run *lockstep, struct run *solo,
+                               size_t solo_count)
+{
+    return distortion_of_pairs(arena, (struct run *[]){ NULL, lockstep, lockstep }, 1,
+                               (struct run *[]){ NULL, solo, solo }, solo_count);
+}
+
 static const char *find(struct arena *arena, struct sketch lockstep, struct sketch first_solo,
                         struct sketch second_solo)
 {
     struct run solo[] = { make_run(arena, first_solo), make_run(arena, second_solo) };
     struct run run = make_run(arena, lockstep);
-    return distortion_find(arena, &run, 1, solo, COUNT(solo));
+    return find_in_run(arena, &run, solo, COUNT(solo));
 }
 
 static struct sketch frames_of(double ms)
@@ -107,11 +115,11 @@ TEST(lockstep_may_hide_neither_waiting_in_total_nor_a_single_stall_nor_a_queue)
 {
     struct run never = sleeping(arena, 1, 0), queued = never;
     queued.shutdown_ns = 100000000;
-    const struct run solos[] = { sleeping(arena, 25, 1.5), sleeping(arena, 700, 10), queued };
-    for (const struct run *solo = solos; solo < solos + COUNT(solos); solo++) {
-        CHECK_CONTAINS(distortion_find(arena, &never, 1, solo, 1), "waits less in lockstep");
-        CHECK(!distortion_find(arena, solo, 1, solo, 1));
-        CHECK(!distortion_find(arena, &never, 1, (struct run[]){ *solo, never }, 2));
+    struct run solos[] = { sleeping(arena, 25, 1.5), sleeping(arena, 700, 10), queued };
+    for (struct run *solo = solos; solo < solos + COUNT(solos); solo++) {
+        CHECK_CONTAINS(find_in_run(arena, &never, solo, 1), "waits less in lockstep");
+        CHECK(!find_in_run(arena, solo, solo, 1));
+        CHECK(!find_in_run(arena, &never, (struct run[]){ *solo, never }, 2));
     }
 }
 
@@ -151,7 +159,7 @@ static struct run with_rhythm(struct arena *arena, struct rhythm rhythm)
 static const char *find_in_rhythm(struct arena *arena, struct rhythm lockstep, struct rhythm alone)
 {
     struct run run = with_rhythm(arena, lockstep), solo = with_rhythm(arena, alone);
-    return distortion_find(arena, &run, 1, &solo, 1);
+    return find_in_run(arena, &run, &solo, 1);
 }
 
 TEST(slower_work_beside_as_long_a_wait_hides_nothing)
@@ -201,6 +209,22 @@ TEST(frames_that_refill_a_pipeline_hide_no_stall_unless_there_is_one)
     const struct turn_plan alone = { 0 };
     struct run lockstep = limited_by_gpu(arena, (struct turn_plan){ 2, 11 }, 0);
     struct run steady = limited_by_gpu(arena, alone, 0), stalls = limited_by_gpu(arena, alone, 10);
-    CHECK(!distortion_find(arena, &lockstep, 1, &steady, 1));
-    CHECK_CONTAINS(distortion_find(arena, &lockstep, 1, &stalls, 1), "ms, at frame 69)");
+    CHECK(!find_in_run(arena, &lockstep, &steady, 1));
+    CHECK_CONTAINS(find_in_run(arena, &lockstep, &stalls, 1), "ms, at frame 69)");
+}
+
+TEST(every_pair_must_show_the_same_sign_but_on_either_side)
+{
+    struct run usual = sleeping(arena, 1, 8), hurried = sleeping(arena, 1, 0);
+    usual.shutdown_ns = hurried.shutdown_ns = 500000000;
+    struct run drained = usual;
+    drained.shutdown_ns = 0;
+
+    struct run base[] = { hurried, usual }, head[] = { usual, hurried };
+    struct run *lockstep[] = { NULL, base, head }, *solo[] = { NULL, &usual, &usual };
+    CHECK_CONTAINS(distortion_of_pairs(arena, lockstep, 2, solo, 1), "head has frames of 2.00 ms");
+    head[1] = drained;
+    CHECK(!distortion_of_pairs(arena, lockstep, 2, solo, 1));
+    base[0] = drained;
+    CHECK_CONTAINS(distortion_of_pairs(arena, lockstep, 2, solo, 1), "after its last frame");
 }
