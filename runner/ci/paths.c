@@ -37,18 +37,6 @@ static bool is_build_file(const char *path)
     return false;
 }
 
-static bool ask_for_list(const struct git *git, const char *const *args, struct words *list,
-                         struct error *err)
-{
-    struct bytes output;
-    if (!git_run(git, args, &output, err))
-        return false;
-    const char *text = (const char *)output.data;
-    for (size_t at = 0; at < output.size; at += strlen(text + at) + 1)
-        words_add(git->arena, list, text + at);
-    return true;
-}
-
 /* Adds the names that the changed files from `first` on have through the link. */
 static void add_names_through(struct change *change, const char *top, const char *link,
                               size_t first, size_t end)
@@ -88,11 +76,11 @@ static bool read_change(const struct ci *ci, struct change *change, struct error
     const struct git *git = ci->origin.git;
     const char *base = ci->revisions.base;
     struct words entries = { 0 }, raw = { 0 }; /* in turn, ":MODE MODE ID ID STATUS" and the file */
-    if (!ask_for_list(git, GIT_ARGS("ls-tree", "-r", "-z", base), &entries, err) ||
-        !ask_for_list(git,
-                      GIT_ARGS("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
-                               base, "HEAD", "--"),
-                      &raw, err))
+    if (!git_list(git, GIT_ARGS("ls-tree", "-r", "-z", base), &entries, err) ||
+        !git_list(git,
+                  GIT_ARGS("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
+                           base, "HEAD", "--"),
+                  &raw, err))
         return fail_within(err, "cannot tell which \"paths\" the change touches");
 
     change->affects_all = raw.count == 0;
@@ -105,8 +93,8 @@ static bool read_change(const struct ci *ci, struct change *change, struct error
 
     /* A CI job's untracked files are its tools' doing, and differ from shard to shard. */
     if (!ci->revisions.recorded &&
-        !ask_for_list(git, GIT_ARGS("ls-files", "-z", "--others", "--exclude-standard"),
-                      &change->changed, err))
+        !git_list(git, GIT_ARGS("ls-files", "-z", "--others", "--exclude-standard"),
+                  &change->changed, err))
         return false;
     add_files_and_links(change, git->top, entries);
     return true;

@@ -180,13 +180,10 @@ bool git_log(const struct git *git, const char *base, const char *head, bool fir
         "log", "-z", "--reverse", first_parents_only ? "--first-parent" : "--topo-order",
         "--no-show-signature", "--encoding=UTF-8", "--format=%H%n%an%n%s%n%(trailers:only,unfold)",
         "--end-of-options", arena_printf(git->arena, "%s..%s", base, head), "--");
-    struct bytes output;
-    if (!connect_histories(git, base, head, err) || !git_run(git, args, &output, err))
+    struct words records = { 0 };
+    if (!connect_histories(git, base, head, err) || !git_list(git, args, &records, err))
         return false;
-    for (size_t at = 0; at < output.size;) {
-        const char *record = (const char *)output.data + at;
-        *arena_push(git->arena, *commits, *count) = read_commit(git->arena, record);
-        at += strlen(record) + 1;
-    }
+    for (size_t i = 0; i < records.count; i++)
+        *arena_push(git->arena, *commits, *count) = read_commit(git->arena, records.items[i]);
     return true;
 }

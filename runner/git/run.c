@@ -103,6 +103,24 @@ const char *git_ask(const struct git *git, const char *const *args, struct error
                       output.size - (output.data[output.size - 1] == '\n'));
 }
 
+bool git_list(const struct git *git, const char *const *args, struct words *entries,
+              struct error *err)
+{
+    struct bytes output;
+    if (!git_run(git, args, &output, err))
+        return false;
+    const char *text = (const char *)output.data;
+    for (size_t at = 0; at < output.size; at += strlen(text + at) + 1)
+        words_add(git->arena, entries, text + at);
+    return true;
+}
+
+struct words git_list_or_none(const struct git *git, const char *const *args)
+{
+    struct words entries = { 0 };
+    return git_list(git, args, &entries, &(struct error){ 0 }) ? entries : (struct words){ 0 };
+}
+
 bool git_fetch(const struct git *git, const char *depth, struct words refspecs, struct error *err)
 {
     if (!git->remote)

@@ -21,6 +21,13 @@ MUST_USE bool git_run(const struct git *git, const char *const *args, struct byt
 /* The same, as text without the last line end. NULL on failure. */
 MUST_USE const char *git_ask(const struct git *git, const char *const *args, struct error *err);
 
+/* For a command that is given -z: adds each entry of its output to `entries`. */
+MUST_USE bool git_list(const struct git *git, const char *const *args, struct words *entries,
+                       struct error *err);
+
+/* The same where a failure needs no word: then there are no entries. */
+struct words git_list_or_none(const struct git *git, const char *const *args);
+
 /* `depth` is an option such as --depth=1, or NULL. */
 MUST_USE bool git_fetch(const struct git *git, const char *depth, struct words refspecs,
                         struct error *err);

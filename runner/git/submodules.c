@@ -12,12 +12,11 @@
 bool submodules_list(const struct git *git, struct submodules *found, struct error *err)
 {
     *found = (struct submodules){ 0 };
-    struct bytes output;
-    if (!git_run(git, GIT_ARGS("ls-tree", "-r", "-d", "-z", "HEAD"), &output, err))
+    struct words entries = { 0 };
+    if (!git_list(git, GIT_ARGS("ls-tree", "-r", "-d", "-z", "HEAD"), &entries, err))
         return false;
-    const char *entry = (const char *)output.data, *end = entry + output.size;
-    for (; entry < end; entry += strlen(entry) + 1) {
-        const char *tab = strchr(entry, '\t');
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *entry = entries.items[i], *tab = strchr(entry, '\t');
         if (!tab || !text_starts_with(entry, ENTRY_START))
             continue;
         const char *id = entry + strlen(ENTRY_START);

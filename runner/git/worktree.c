@@ -28,19 +28,6 @@ static const char *record_of(struct arena *arena, const char *folder, const char
     return file_is_absolute(record) ? record : file_join(arena, folder, record);
 }
 
-/* The entries of a listing that git made with -z. */
-static struct words list(const struct git *git, const char *const *args)
-{
-    struct words entries = { 0 };
-    struct bytes output;
-    struct error ignored;
-    if (!git_run(git, args, &output, &ignored))
-        return entries;
-    for (size_t at = 0; at < output.size; at += strlen((const char *)output.data + at) + 1)
-        words_add(git->arena, &entries, (const char *)output.data + at);
-    return entries;
-}
-
 static bool is_lfs_pointer(const char *path)
 {
     char start[sizeof LFS_POINTER] = { 0 };
@@ -55,7 +42,8 @@ static bool is_lfs_pointer(const char *path)
 /* Whether the checkout has LFS files, and all are pointers. */
 static bool has_only_pointers(const struct git *git)
 {
-    struct words files = list(git, GIT_ARGS("ls-files", "-z", "--", ":(attr:filter=lfs)"));
+    struct words files =
+        git_list_or_none(git, GIT_ARGS("ls-files", "-z", "--", ":(attr:filter=lfs)"));
     for (size_t i = 0; i < files.count; i++) {
         const char *path = file_join(git->arena, git->top, files.items[i]);
         if (file_size(path) > 0 && !is_lfs_pointer(path))
@@ -67,7 +55,8 @@ static bool has_only_pointers(const struct git *git)
 static bool fill_lfs_files(const struct git *git, const struct git *inside, const char *commit,
                            struct error *err)
 {
-    if (list(inside, GIT_ARGS("ls-files", "-z", "--", ":(attr:filter=lfs)")).count == 0 ||
+    if (git_list_or_none(inside, GIT_ARGS("ls-files", "-z", "--", ":(attr:filter=lfs)")).count ==
+            0 ||
         has_only_pointers(git))
         return true;
     return ((!git->remote || git_ask(git, GIT_ARGS("lfs", "fetch", git->remote, commit), err)) &&
@@ -98,8 +87,9 @@ const char *worktree_manner(const struct git *git)
 static bool clone_submodule(const struct git *git, struct git inside, const char *path,
                             struct error *err)
 {
-    struct words headers = list(git, GIT_ARGS("config", "-z", "--local", "--includes",
-                                              "--get-regexp", "^http\\..+\\.extraheader$"));
+    struct words headers =
+        git_list_or_none(git, GIT_ARGS("config", "-z", "--local", "--includes", "--get-regexp",
+                                       "^http\\..+\\.extraheader$"));
     for (size_t i = 0; i < headers.count; i++) {
         const char *entry = headers.items[i];
         size_t size = strcspn(entry, "\n");

@@ -142,7 +142,6 @@ struct edited_files edits_list(struct arena *arena, const char *checkout, const 
     struct edited_files edited = { 0 };
     struct error ignored;
     struct git git;
-    struct bytes list;
     if (!checkout || !base || !git_open(arena, checkout, &git, &ignored) ||
         !(base = git_resolve(&git, base, &ignored)) ||
         (head && !(head = git_resolve(&git, head, &ignored))))
@@ -151,14 +150,11 @@ struct edited_files edits_list(struct arena *arena, const char *checkout, const 
     /* The checkout's own commit is measured with what is not yet committed. */
     if (text_equal(head, git_resolve(&git, "HEAD", &ignored)))
         head = NULL;
-    if (!git_run(&git,
-                 GIT_ARGS("diff", "--name-only", "--no-renames", "-z", base, head ? head : "--"),
-                 &list, &ignored))
-        return edited;
-    for (size_t at = 0, size; at < list.size; at += size + 1) {
-        const char *name = (const char *)list.data + at;
-        size = strlen(name);
-        words_add(arena, &edited.names, text_clean(arena, name, size));
+    struct words names = git_list_or_none(
+        &git, GIT_ARGS("diff", "--name-only", "--no-renames", "-z", base, head ? head : "--"));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        words_add(arena, &edited.names, text_clean(arena, name, strlen(name)));
         bool is_submodule = file_kind(file_join(arena, git.top, name)) == FILE_FOLDER;
         edited.has_source |= is_submodule || source_is_compiled(name);
     }

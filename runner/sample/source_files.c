@@ -29,12 +29,8 @@ static const char *with_start_removed(struct source_files *files, const char *re
 static void list_tracked(struct source_files *files)
 {
     const struct git git = { files->arena, .top = files->top };
-    struct bytes list;
-    struct error ignored;
-    if (!files->is_listed &&
-        git_run(&git, GIT_ARGS("ls-files", "-z", "--recurse-submodules"), &list, &ignored))
-        for (size_t at = 0; at < list.size; at += strlen((const char *)list.data + at) + 1)
-            words_add(files->arena, &files->tracked, (const char *)list.data + at);
+    if (!files->is_listed)
+        files->tracked = git_list_or_none(&git, GIT_ARGS("ls-files", "-z", "--recurse-submodules"));
     files->is_listed = true;
 }
 

@@ -106,20 +106,19 @@ struct outputs outputs_below(struct arena *arena, const char *folder, const stru
                              const char *path)
 {
     struct outputs outputs = { arena, folder, config, .git = { .arena = arena, .top = folder } };
-    struct bytes listing;
+    struct words files = { 0 };
     struct error without_git;
     const char *literal = arena_printf(arena, ":(literal)%s", path);
-    if (!git_run(&outputs.git, GIT_ARGS("ls-files", "-z", "--recurse-submodules", literal),
-                 &listing, &without_git))
+    if (!git_list(&outputs.git, GIT_ARGS("ls-files", "-z", "--recurse-submodules", literal), &files,
+                  &without_git))
         return outputs;
 
-    for (size_t at = 0; at < listing.size;) {
-        const char *file = (const char *)listing.data + at;
+    for (size_t i = 0; i < files.count; i++) {
+        const char *file = files.items[i];
         size_t size = strlen(file);
         for (size_t end = 1; end <= size; end++)
             if (end == size || file[end] == '/')
                 table_intern(arena, &outputs.tracked, file, end);
-        at += size + 1;
     }
     /* Where the whole folder is ignored, that says nothing about any file in it. */
     outputs.heeds_ignores = !is_ignored(&outputs, path);

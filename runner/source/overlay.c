@@ -118,14 +118,11 @@ bool overlay_read(struct arena *arena, const char *folder, const struct config *
 static bool list_paths(const struct git *git, const char *const *args, const char *start,
                        struct words *paths, struct error *err)
 {
-    struct bytes listing;
     *paths = (struct words){ 0 };
-    if (!git_run(git, args, &listing, err))
+    if (!git_list(git, args, paths, err))
         return false;
-    const char *end = (const char *)listing.data + listing.size;
-    for (const char *entry = (const char *)listing.data; entry < end; entry += strlen(entry) + 1)
-        words_add(git->arena, paths,
-                  config_plain_path(git->arena, arena_printf(git->arena, "%s/%s", start, entry)));
+    for (const char **path = paths->items; path < paths->items + paths->count; path++)
+        *path = config_plain_path(git->arena, arena_printf(git->arena, "%s/%s", start, *path));
     return true;
 }
 
