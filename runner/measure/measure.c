@@ -205,8 +205,7 @@ static void explain(struct arena *arena, const struct workload *workload,
                     const struct outcome *outcome, struct error *err)
 {
     const char *command = workload_command(arena, workload);
-    error_set(err, err->kind, "%s %s%s%s", text_quote_command(arena, command), err->message,
-              *outcome->tail ? "\n  Its output ended with:\n" : "", outcome->tail);
+    outcome_fail(outcome, err->kind, text_quote_command(arena, command), err->message, err);
 }
 
 /* A command may run the benchmark on a device, and bring its recording back. */

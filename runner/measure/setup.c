@@ -21,13 +21,8 @@ static bool check_outcome(const struct workload *workload, const char *key, cons
 {
     struct arena arena = { 0 };
     struct outcome outcome = process_outcome(&arena, process);
-    const char *ending = outcome.ending == ENDED_BY_US
-                             ? arena_printf(&arena, "timed out after %g s", workload->timeout_s)
-                             : outcome_text(&arena, &outcome);
-    bool ok =
-        (outcome.ending == ENDED_BY_EXIT && outcome.code == 0) ||
-        fail(err, ERR_MEASUREMENT, "the %s %s %s%s%s", key, text_quote_command(&arena, command),
-             ending, *outcome.tail ? "\n  Its output ended with:\n" : "", outcome.tail);
+    const char *what = arena_printf(&arena, "the %s %s", key, text_quote_command(&arena, command));
+    bool ok = outcome_check(&arena, &outcome, ERR_MEASUREMENT, what, workload->timeout_s, err);
     arena_free(&arena);
     return ok;
 }

@@ -126,6 +126,24 @@ void outcome_add_output(struct arena *arena, struct outcome *outcome, const stru
     outcome->output_cut = captured->written > captured->capacity;
 }
 
+bool outcome_fail(const struct outcome *outcome, enum error_kind kind, const char *what,
+                  const char *problem, struct error *err)
+{
+    return fail(err, kind, "%s %s%s%s", what, problem,
+                *outcome->tail ? "\n  Its output ended with:\n" : "", outcome->tail);
+}
+
+bool outcome_check(struct arena *arena, const struct outcome *outcome, enum error_kind kind,
+                   const char *what, double timeout_s, struct error *err)
+{
+    if (outcome->ending == ENDED_BY_EXIT && outcome->code == 0)
+        return true;
+    const char *problem = outcome->ending == ENDED_BY_US
+                              ? arena_printf(arena, "timed out after %g s", timeout_s)
+                              : outcome_text(arena, outcome);
+    return outcome_fail(outcome, kind, what, problem, err);
+}
+
 bool must_give_up(double deadline)
 {
     return clock_seconds() >= deadline || interrupt_pending();

@@ -85,4 +85,13 @@ MUST_USE bool process_run(struct arena *arena, const struct launch *launch, doub
 /* "exited with code 3", "was killed by SIGSEGV (segmentation fault)". */
 const char *outcome_text(struct arena *arena, const struct outcome *outcome);
 
+/* Fails with `what` the process is, then `problem`, then the end of its output. */
+bool outcome_fail(const struct outcome *outcome, enum error_kind kind, const char *what,
+                  const char *problem, struct error *err);
+
+/* Fails in that way unless the process exited with 0. One that we ended ran past `timeout_s`. */
+MUST_USE bool outcome_check(struct arena *arena, const struct outcome *outcome,
+                            enum error_kind kind, const char *what, double timeout_s,
+                            struct error *err);
+
 #endif

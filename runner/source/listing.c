@@ -112,13 +112,9 @@ bool listing_get(struct arena *arena, const char *command, const char *folder, i
         .capture_bytes = MAX_BYTES,
     };
     struct outcome outcome;
-    if (!process_run(arena, &launch, TIMEOUT_S, &outcome, err))
+    if (!process_run(arena, &launch, TIMEOUT_S, &outcome, err) ||
+        !outcome_check(arena, &outcome, ERR_UNAVAILABLE, "\"revisions\"", TIMEOUT_S, err))
         return false;
-    if (outcome.ending != ENDED_BY_EXIT || outcome.code != 0)
-        return fail(err, ERR_UNAVAILABLE, "\"revisions\" %s%s%s",
-                    outcome.ending == ENDED_BY_US ? "ran for too long"
-                                                  : outcome_text(arena, &outcome),
-                    *outcome.tail ? "\n  Its output ended with:\n" : "", outcome.tail);
     if (outcome.output_cut)
         return fail(err, ERR_LIMIT, "\"revisions\" printed more than %zu MiB", MAX_BYTES >> 20);
     if (!parse_output(arena, outcome.output, listing, err))

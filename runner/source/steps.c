@@ -10,16 +10,9 @@ bool run_step(struct arena *arena, const struct launch *launch, double timeout_s
               enum error_kind kind, struct error *err)
 {
     struct outcome outcome;
-    if (!process_run(arena, launch, timeout_s, &outcome, err))
-        return false;
-    if (outcome.ending == ENDED_BY_EXIT && outcome.code == 0)
-        return true;
-    const char *ending = outcome.ending == ENDED_BY_US
-                             ? arena_printf(arena, "ran past its time-out of %g s", timeout_s)
-                             : outcome_text(arena, &outcome);
-    return fail(err, kind, "%s %s%s%s",
-                text_quote_command(arena, launch->shell ? launch->shell : *launch->argv), ending,
-                *outcome.tail ? "\n  Its output ended with:\n" : "", outcome.tail);
+    const char *what = text_quote_command(arena, launch->shell ? launch->shell : *launch->argv);
+    return process_run(arena, launch, timeout_s, &outcome, err) &&
+           outcome_check(arena, &outcome, kind, what, timeout_s, err);
 }
 
 static bool check_binaries(struct arena *arena, const struct config_variant *variant,
