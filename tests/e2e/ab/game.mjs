@@ -14,6 +14,7 @@ export const compileGame = () =>
     #include <stdlib.h>
     #include <string.h>
     #include <sys/epoll.h>
+    #include <sys/eventfd.h>
     #include <sys/file.h>
     #include <time.h>
     #include <unistd.h>
@@ -22,11 +23,17 @@ export const compileGame = () =>
     static int has(const char *name) { return strcmp(habit, name) == 0; }
     static void *spin(void *unused) { for (;;) { } return unused; }
 
+    static _Atomic int is_polling;
+    static int quit;
+
     static void *poll_events(void *unused)
     {
-        struct epoll_event event;
-        for (int events = epoll_create1(0); epoll_wait(events, &event, 1, 1000) >= 0;) { }
-        abort();
+        struct epoll_event event = { EPOLLIN };
+        int events = epoll_create1(0);
+        epoll_ctl(events, EPOLL_CTL_ADD, quit, &event);
+        is_polling = 1;
+        if (epoll_wait(events, &event, 1, -1) < 0)
+            abort();
         return unused;
     }
 
@@ -49,8 +56,12 @@ export const compileGame = () =>
         pthread_t worker;
         if (has("spin") || has("spin+epoll"))
             pthread_create(&worker, NULL, spin, NULL);
-        if (has("epoll") || has("spin+epoll"))
+        if (has("epoll") || has("spin+epoll")) {
+            quit = eventfd(0, 0);
             pthread_create(&worker, NULL, poll_events, NULL);
+            while (!is_polling)
+                usleep(100);
+        }
 
         long deadline_us = now_us();
         int frames = has("spin") || has("hang") || has("exclusive") || has("limiter") ? 36 : 12;
@@ -76,6 +87,8 @@ export const compileGame = () =>
             FG_CHECKSUM(&state, sizeof state);
             FG_FRAME();
         }
+        if (is_polling && eventfd_write(quit, 1) == 0)
+            pthread_join(worker, NULL);
     }`);
 
 /** A shell command without the probe, which reports 30 frames of `ms` each. */

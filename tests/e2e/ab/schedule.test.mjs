@@ -61,6 +61,7 @@ test("a stall that every solo run has and lockstep hides ends lockstep", async (
 
 test("a program that a freeze breaks is compared by whole runs", async () => {
   const { json } = await ab(game, `${game} spin+epoll`, ["--pairs", "2"]);
+  assertSchedule(json, "interleaved");
   assert.match(caveat(json, "lockstep_fallback"), /failed when it was frozen .*SIGABRT/);
 });
 
