@@ -52,13 +52,17 @@ build/tidy/tests/e2e/windows/%: TIDY_FLAGS = $(WINDOWS_TIDY_FLAGS)
 
 build/tidy/tests/e2e/compat/%: TIDY_FLAGS += -Iprobe/compat
 
-build/tidy/probe/source/framegate.c.ok: $(wildcard probe/source/*.h)
+# clang-tidy drops -MMD and its kin, so the list of headers is asked of its preprocessor. That
+# writes some paths in full, and they are shortened so that the tree can move.
+TIDY_HEADERS = -Wp,-dependency-file,$(@:.ok=.d),-MT,$@,-MP
+-include $(shell find build/tidy -name '*.d' 2>/dev/null)
 
 build/tidy/%.ok: % .clang-tidy
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
-	@clang-tidy --quiet $< -- $(TIDY_FLAGS) $(WARNINGS) -Werror >$@.log 2>&1 || \
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) $(TIDY_HEADERS) $(WARNINGS) -Werror >$@.log 2>&1 || \
 	    { cat $@.log; exit 1; }
+	@sed -i "s|$$PWD/||g" $(@:.ok=.d)
 	@touch $@
 
 format:
