@@ -28,22 +28,34 @@ static struct words find_reports(struct arena *arena, const char *folder)
     return found;
 }
 
-struct shard_report *saved_shards_load(struct arena *arena, struct words folders, size_t *count)
+static bool is_earlier_merge(struct arena *arena, const struct shard_report *report,
+                             const char *out)
+{
+    struct error ignored;
+    const char *real = out ? file_absolute(arena, out, &ignored) : NULL;
+    return real && !report->unreadable && !report->job.plan.shard &&
+           text_equal(real, file_absolute(arena, file_folder(arena, report->place), &ignored));
+}
+
+struct shard_report *saved_shards_load(struct arena *arena, struct words folders, const char *out,
+                                       size_t *count)
 {
     struct shard_report *reports = NULL;
     *count = 0;
     for (size_t i = 0; i < folders.count; i++) {
         struct words paths = find_reports(arena, folders.items[i]);
-        if (paths.count == 0)
+        size_t before = *count;
+        for (size_t j = 0; j < paths.count; j++) {
+            struct shard_report report = { .place = paths.items[j] };
+            struct error why;
+            if (!saved_job_load(arena, report.place, &report.job, &why))
+                report.unreadable = arena_text(arena, why.message);
+            if (!is_earlier_merge(arena, &report, out))
+                *arena_push(arena, reports, *count) = report;
+        }
+        if (*count == before)
             arena_push(arena, reports, *count)->unreadable = arena_printf(
                 arena, "%s is no folder with a shard's " SAVED_JOB_FILE, folders.items[i]);
-        for (size_t j = 0; j < paths.count; j++) {
-            struct shard_report *report = arena_push(arena, reports, *count);
-            struct error why;
-            report->place = paths.items[j];
-            if (!saved_job_load(arena, report->place, &report->job, &why))
-                report->unreadable = arena_text(arena, why.message);
-        }
     }
     return reports;
 }

@@ -143,7 +143,7 @@ static bool merge(struct cli *cli, const char *out, const char *commit, struct e
         if (file_kind(cli->operands.items[i]) == FILE_REGULAR)
             return fail(err, ERR_USAGE, "%s is a file; to merge shards, give their folders",
                         cli->operands.items[i]);
-    struct shard_report *reports = saved_shards_load(arena, cli->operands, &count);
+    struct shard_report *reports = saved_shards_load(arena, cli->operands, out, &count);
     if (!forge_detect(arena, environment_get, &ci.forge, err) ||
         (out && !(check_out(arena, out, cli->operands, reports, count, err) &&
                   ci_clear_results(&ci, err) && ci_make_out(&ci, err))))

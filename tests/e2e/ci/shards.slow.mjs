@@ -120,6 +120,18 @@ describe("six benchmarks as three shards", () => {
     }
   });
 
+  it("can be merged again into a folder beside them", async () => {
+    const folder = temporaryFolder();
+    cpSync(join(cwd, "shards"), folder, { recursive: true });
+    for (const time of ["first", "second"]) {
+      const { code, stdout, stderr } = await framegate(["report", ".", "--out", "merged"], {
+        cwd: folder,
+      });
+      assert.equal(code, 1, `${time}: ${stdout}${stderr}`);
+      assert.equal(saved(join(folder, "merged")).benchmarks.length, NAMES.length);
+    }
+  });
+
   it("never pass with one that is doubled, stale, damaged or missing", async () => {
     async function refused(command, message, variables) {
       assert.equal((await action(command, cwd, { ...job.env, ...variables })).code, 2);
