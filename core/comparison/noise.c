@@ -30,7 +30,7 @@ void noise_learn(struct arena *arena, struct noise *noise, const struct comparis
                 (struct noise_part){ part->section, part->spread };
     }
 
-    struct noise kept = { 0 };
+    struct noise kept = { .definition = noise->definition };
     for (size_t i = noise->count - MIN(noise->count, NOISE_MAX_RECORDS - 1); i < noise->count; i++)
         if (are_alike(&noise->records[i], &record))
             *arena_push(arena, kept.records, kept.count) = noise->records[i];
@@ -76,6 +76,7 @@ static void record_fields(struct codec codec, struct noise_record *record)
 
 static void noise_fields(struct codec codec, struct noise *noise)
 {
+    codec_text(codec, "definition", &noise->definition);
     struct codec list = CODEC_LIST(codec, "records", noise->records, noise->count);
     for (size_t i = 0; i < noise->count; i++)
         record_fields(codec_item(list, i), &noise->records[i]);

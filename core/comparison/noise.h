@@ -33,6 +33,10 @@ struct noise_record {
 struct noise {
     struct noise_record *records; /* the oldest first */
     size_t count;
+
+    /* A digest of the benchmark's command and version, by which a runner tells that the records in
+     * a collector are of the benchmark as it is now. NULL elsewhere. */
+    const char *definition;
 };
 
 /* Whether the comparison had six pairs or more in lockstep, and judged the frames of one layout. */
@@ -49,7 +53,8 @@ void noise_expire(struct noise *noise, double now_s);
 /* The newest record, if it is of runs like this one; otherwise NULL. `noise` may be NULL. */
 const struct noise_record *noise_of_run(const struct noise *noise, const struct run *run);
 
-/* { "records": [...] }, which the caller owns. Reading fails unless every record is sound. */
+/* { "definition", "records": [...] }, which the caller owns. Reading fails unless every record is
+ * sound. */
 json_t *noise_to_json(const struct noise *noise);
 MUST_USE bool noise_from_json(struct arena *arena, const json_t *document, struct noise *noise,
                               struct error *err);

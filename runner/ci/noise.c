@@ -1,7 +1,9 @@
 #include "runner/ci/noise.h"
 
+#include "core/base/text.h"
 #include "runner/cli/noise.h"
 #include "runner/console/console.h"
+#include "runner/identify/digest.h"
 #include "runner/os/system.h"
 
 static struct noise_subject subject_of(const struct task *task)
@@ -10,17 +12,29 @@ static struct noise_subject subject_of(const struct task *task)
                                    task->ci->machine.name };
 }
 
+/* With another command or version it is another benchmark, whose noise is learnt afresh. */
+static const char *definition_of(const struct task *task)
+{
+    const char *version = task->head.benchmark_version ? task->head.benchmark_version : "";
+    struct digest digest =
+        digest_of_text(arena_printf(task->arena, "%s\n%s", version, task->benchmark->command));
+    return digest_text(task->arena, &digest);
+}
+
 static const char *subject_in_cache(const struct task *task)
 {
     struct noise_subject subject = subject_of(task);
-    return arena_printf(task->arena, "ci\n%s\n%s\n%s\n%s", task->ci->origin.folder,
-                        subject.benchmark, subject.variant, subject.machine);
+    return arena_printf(task->arena, "ci\n%s\n%s\n%s\n%s\n%s", task->ci->origin.folder,
+                        subject.benchmark, subject.variant, subject.machine, definition_of(task));
 }
 
 static bool ask_collector(const struct task *task, struct noise *noise, struct error *err)
 {
     if (!collector_noise(&task->ci->collector, subject_of(task), noise, err))
         return false;
+    const char *definition = definition_of(task);
+    if (!text_equal(noise->definition, definition))
+        *noise = (struct noise){ .definition = definition };
     noise_expire(noise, clock_unix_seconds());
     return true;
 }

@@ -1,6 +1,6 @@
 // Who remembers noise, and who may teach it. The game's pairs take 18 s on a clock of its own.
 import assert from "node:assert/strict";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
@@ -86,6 +86,38 @@ describe("remembered noise", () => {
     assertRefused(await put({ records: [{ ...taught[0], pairs: 2 }] }), 400, /record 1/);
     assert.deepEqual(await records(), taught);
   });
+
+  for (const [key, edit] of [
+    ["version", (text) => text.replace("./game,", "./game, version: '2',")],
+    ["command", (text) => text.replace("./game,", "./game --fog,")],
+  ]) {
+    it(`is learnt afresh once the benchmark has another ${key}`, async () => {
+      const { repo, records } = await start(key);
+      const env = { ...collector.environment(key), FRAMEGATE_CACHE: temporaryFolder() };
+      const record = async (...commit) => {
+        await repo.commit(...commit);
+        await ci(repo, 0, { env, args: ["--history"] });
+      };
+      const pairsOfSlowChange = async (branch) => {
+        await push(repo, branch, "Add fog", game(1.05 * LONG_US));
+        const job = await pullRequestJob(github, repo, { number: 9, branch });
+        const pairs = async () =>
+          (await ci(job.repo, 1, { env: { ...job.env, ...env } })).benchmarks[0].result.head.runs;
+        return [await pairs(), await pairs()];
+      };
+      await record("Begin");
+      await record("Tell a story");
+      const [taught] = await records();
+
+      const file = readFileSync(join(repo.folder, "framegate.yml"), "utf8");
+      await repo.commit("Change the benchmark", { "framegate.yml": edit(file) });
+      assert.deepEqual(await pairsOfSlowChange("slow"), [6, 2]);
+
+      await record("Tell another");
+      await record("Tell a third");
+      assert.ok((await records()).every(({ made_at_s }) => made_at_s > taught.made_at_s));
+    });
+  }
 
   it("passes after the pairs that the gate asks for", async () => {
     const files = { ...game(LONG_US), ...(await config("min_pairs: 2", "threshold: 50")) };
