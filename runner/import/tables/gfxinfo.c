@@ -1,6 +1,6 @@
 /* What `adb shell dumpsys gfxinfo PACKAGE framestats` prints: among other text, a table for each
  * window with the moments, in ns, of its latest frames. It keeps only about 120, so people append
- * one dump to another, and those overlap. */
+ * one dump to another, and those overlap and may come in any order. */
 #include "runner/import/readers.h"
 
 #include "core/base/table.h"
@@ -9,6 +9,7 @@
 #include "runner/import/documents/times.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_WINDOWS 1000
@@ -30,11 +31,15 @@ static const struct stage {
     { "SwapBuffers", "FrameCompleted", RENDER_THREAD, "swap", true },
 };
 
+struct frame {
+    double start_ns, ms[COUNT(stages)];
+};
+
 struct window {
     const char *name;
-    struct times times[COUNT(stages)];
-    double latest_ns; /* the start of the last frame that was taken or left out */
-    size_t flagged;
+    struct table starts; /* of the frames that were taken or left out */
+    struct frame *frames;
+    size_t count, flagged;
 };
 
 struct reader {
@@ -116,18 +121,21 @@ static bool add_row(struct reader *reader, struct error *err)
             return false;
 
     /* A frame that is not complete yet comes again in the next dump. */
-    if (!(from[0] > window->latest_ns && to[0] >= from[0]))
+    if (!(to[0] >= from[0]))
         return true;
-    window->latest_ns = from[0];
+    size_t seen = window->starts.count;
+    if (table_intern(&reader->arena, &window->starts, from, sizeof *from) < seen)
+        return true;
+    if (seen == RUN_MAX_FRAMES)
+        return fail(err, ERR_LIMIT, "more than the limit of %d frames a run", RUN_MAX_FRAMES);
     if (flags > 0) {
         window->flagged++;
         return true;
     }
-    if (window->times->count == RUN_MAX_FRAMES)
-        return fail(err, ERR_LIMIT, "more than the limit of %d frames a run", RUN_MAX_FRAMES);
+    struct frame *frame = arena_push(&reader->arena, window->frames, window->count);
+    frame->start_ns = from[0];
     for (size_t i = 0; i < COUNT(stages); i++)
-        *arena_push(&reader->arena, window->times[i].ms, window->times[i].count) =
-            (to[i] - from[i]) / NS_PER_MS;
+        frame->ms[i] = (to[i] - from[i]) / NS_PER_MS;
     return true;
 }
 
@@ -169,9 +177,9 @@ static const struct window *choose_window(struct reader *reader, const char *str
     for (size_t i = 0; i < reader->count; i++) {
         struct window window = reader->windows[i];
         flagged += window.flagged;
-        if (window.times->count > 0) {
+        if (window.count > 0) {
             choices[count] =
-                (struct choice){ unique_name(reader, window.name, count), window.times->count };
+                (struct choice){ unique_name(reader, window.name, count), window.count };
             reader->windows[count++] = window;
         }
     }
@@ -185,13 +193,24 @@ static const struct window *choose_window(struct reader *reader, const char *str
     return choices_pick(choices, count, stream, &picked, err) ? &reader->windows[picked] : NULL;
 }
 
-static bool window_to_run(struct arena *arena, const struct window *window, struct run *run,
-                          struct error *err)
+static int earliest_first(const void *a, const void *b)
 {
+    const struct frame *one = a, *other = b;
+    return (one->start_ns > other->start_ns) - (one->start_ns < other->start_ns);
+}
+
+static bool window_to_run(struct arena *arena, struct arena *scratch, const struct window *window,
+                          struct run *run, struct error *err)
+{
+    qsort(window->frames, window->count, sizeof *window->frames, earliest_first);
     struct companion blocks[COUNT(stages)];
-    for (size_t i = 0; i < COUNT(stages); i++)
-        blocks[i] = (struct companion){ stages[i].thread, stages[i].name, stages[i].wait,
-                                        window->times[i] };
+    struct times times[COUNT(stages)] = { 0 };
+    for (size_t i = 0; i < COUNT(stages); i++) {
+        for (size_t frame = 0; frame < window->count; frame++)
+            *arena_push(scratch, times[i].ms, times[i].count) = window->frames[frame].ms[i];
+        blocks[i] =
+            (struct companion){ stages[i].thread, stages[i].name, stages[i].wait, times[i] };
+    }
     run->source = (struct source){
         .format = "gfxinfo",
         .frame_time = "from the intended vsync to completion",
@@ -201,7 +220,7 @@ static bool window_to_run(struct arena *arena, const struct window *window, stru
         run_note(arena, run, "rows_skipped",
                  "Left out %zu frame%s that Flags marks as outliers, such as a window's first.",
                  window->flagged, text_plural(window->flagged));
-    return times_to_run(arena, window->times[0], blocks + 1, COUNT(stages) - 1, run, err);
+    return times_to_run(arena, times[0], blocks + 1, COUNT(stages) - 1, run, err);
 }
 
 bool gfxinfo_read(struct arena *arena, struct csv *csv, const struct import_options *options,
@@ -210,7 +229,8 @@ bool gfxinfo_read(struct arena *arena, struct csv *csv, const struct import_opti
     struct reader reader = { .csv = csv };
     const struct window *window =
         read_dumps(&reader, err) ? choose_window(&reader, options->stream, err) : NULL;
-    bool ok = window && csv_finish(arena, csv, run, err) && window_to_run(arena, window, run, err);
+    bool ok = window && csv_finish(arena, csv, run, err) &&
+              window_to_run(arena, &reader.arena, window, run, err);
     arena_free(&reader.arena);
     return ok;
 }

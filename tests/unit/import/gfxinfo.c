@@ -20,6 +20,16 @@ TEST(gfxinfo_dumps_that_overlap_give_each_frame_once)
     CHECK(fuzz(import_and_save, bytes_of(FIRST SECOND), 300) > 0);
 }
 
+TEST(gfxinfo_rows_out_of_order_take_their_places)
+{
+    struct run run =
+        imported(arena, WINDOW("a1", "0,30000,30100,30400,37000,\n") SECOND FIRST, NULL);
+    CHECK_EQUAL(run.frame_count, 3);
+    CHECK(run.frame_ns[0] == 2000 && run.frame_ns[1] == 5000 && run.frame_ns[2] == 7000);
+    CHECK_EQUAL(cell_at(arena, &run, "main", "draw", 1).total_ns, 500);
+    CHECK_CONTAINS(run.notes[0].message, "1 frame that Flags marks");
+}
+
 TEST(gfxinfo_has_a_stream_for_each_window_with_frames)
 {
     CHECK_EQUAL(imported(arena, WINDOW("b2", "") SECOND, NULL).frame_count, 2);
