@@ -34,6 +34,7 @@ enum caveat_effect {
         "Turn vsync or the limiter off, or have both sides put each wait in a wait block.")        \
     ROW(FRAME_RATE_CAPPED, NOTE, "")                                                               \
     ROW(CODE_LAYOUT, NOTE, "")                                                                     \
+    ROW(SHORT_SECTION, NOTE, "")                                                                   \
     ROW(RULE_UNMATCHED, NOTE, "")                                                                  \
     ROW(TOO_MANY_NAMES, NOTE, "Keep numbers that change out of names.")                            \
     ROW(PAIRS_BROKEN, NOTE, "")                                                                    \

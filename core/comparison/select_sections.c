@@ -171,6 +171,21 @@ static bool begin_at_same_frame(const struct selection *section)
     return true;
 }
 
+/* Base alone chooses, or head could change its warmup by the length of its section. */
+static void fit_warmup(const struct selection *whole, const char *name,
+                       struct comparison_input *input)
+{
+    const struct side *side = input->base.run_count ? &input->base : &input->head;
+    struct policy *policy = &input->policy;
+    if (!section_is_within_warmup(side->runs, side->run_count, policy->warmup, policy->cooldown))
+        return;
+    caveats_add(
+        whole->arena, whole->caveats, CAVEAT_SHORT_SECTION,
+        "A warmup of %zu would leave no frames of the section \"%s\", so its own was found.",
+        policy->warmup, name);
+    policy->warmup = WARMUP_AUTO;
+}
+
 /* A section in which the gated block never runs has frames that count, and nothing to judge. */
 static bool select_section(struct selection *whole, const char *name,
                            struct comparison_input *input, size_t count, struct error *err)
@@ -220,6 +235,7 @@ bool select_sections(struct selection *whole, struct error *err)
         own->base.summary = own->head.summary = NULL;
         own->solo = solo[i];
         own->solo_count = solo_count;
+        fit_warmup(whole, names.items[i], own);
         if (!select_section(whole, names.items[i], own, names.count, err))
             return false;
     }

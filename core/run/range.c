@@ -42,6 +42,14 @@ size_t summary_detect_warmup(const struct run *runs, size_t run_count)
     return warmup;
 }
 
+bool section_is_within_warmup(const struct run *parts, size_t count, size_t warmup, size_t cooldown)
+{
+    for (size_t i = 0; warmup != WARMUP_AUTO && i < count; i++)
+        if (parts[i].frame_count <= warmup + cooldown)
+            return true;
+    return false;
+}
+
 struct frame_range frame_range_choose(struct arena *arena, const struct run *runs, size_t count,
                                       size_t warmup, size_t cooldown)
 {
@@ -54,13 +62,17 @@ struct frame_range frame_range_choose(struct arena *arena, const struct run *run
 
     struct frame_range range = { warmup, SIZE_MAX, turns_refill_frames(runs, count),
                                  .cooldown = cooldown };
-    for (size_t i = 0; i < names.count; i++)
+    for (size_t i = 0; i < names.count; i++) {
+        bool is_found =
+            warmup == WARMUP_AUTO || section_is_within_warmup(parts[i], count, warmup, cooldown);
         *arena_push(arena, range.sections, range.section_count) = (struct section_range){
-            names.items[i], warmup == WARMUP_AUTO ? summary_detect_warmup(parts[i], count) : warmup,
-            SIZE_MAX
+            names.items[i], is_found ? summary_detect_warmup(parts[i], count) : warmup, SIZE_MAX
         };
-    if (warmup == WARMUP_AUTO)
-        range.warmup = range.sections ? range.sections->warmup : summary_detect_warmup(runs, count);
+    }
+    if (range.sections)
+        range.warmup = range.sections->warmup;
+    else if (warmup == WARMUP_AUTO)
+        range.warmup = summary_detect_warmup(runs, count);
     arena_free(&scratch);
     return range;
 }

@@ -26,6 +26,11 @@ struct frame_range {
 struct frame_range frame_range_choose(struct arena *arena, const struct run *runs, size_t count,
                                       size_t warmup, size_t cooldown);
 
+/* Whether a given warmup leaves one of these runs of a section no frames. The section's warmup is
+ * then found as if none were given, since one number has to serve sections of any length. */
+bool section_is_within_warmup(const struct run *parts, size_t count, size_t warmup,
+                              size_t cooldown);
+
 /* The one cut that suits all these runs of a program. */
 size_t summary_detect_warmup(const struct run *runs, size_t run_count);
 

@@ -144,6 +144,25 @@ TEST(each_section_has_its_own_warmup_and_head_cannot_hide_in_it)
     CHECK_TEXT(text_at(result, "hitches.0.path"), "physics");
 }
 
+TEST(a_section_within_a_given_warmup_gets_its_own_and_is_still_judged)
+{
+    struct game *head = loading_game(arena, 300);
+    const json_t *result = judged_under(arena, head, "{'warmup': 60}");
+    CHECK_VERDICT(result, "pass");
+    CHECK_EQUAL(figure_at(result, "sections.0.warmup_frames"), 60);
+    CHECK_EQUAL(figure_at(result, "sections.1.warmup_frames"), 0);
+    CHECK_CONTAINS(caveat(result, "short_section"), "no frames of the section \"combat\"");
+    CHECK(!caveat(judged_under(arena, head, "{'warmup': 59}"), "short_section"));
+
+    game_add(head, PHYSICS, COMBAT, GAME_MAX_FRAMES, 0.56);
+    CHECK_VERDICT(judged_under(arena, head, "{'warmup': 60}"), "regression");
+
+    struct summary summary;
+    const struct side *side = &input_of(arena, head, head, usual, "{}")->head;
+    CHECK(summary_make(arena, side->runs, side->run_count, 60, &summary, err));
+    CHECK(summary.sections[0].warmup_frames == 60 && summary.sections[1].frames == 60);
+}
+
 TEST(a_name_in_a_rule_covers_its_repeats_and_no_other_name)
 {
     CHECK(section_name_matches("combat", "combat #2"));
