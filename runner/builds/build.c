@@ -69,26 +69,17 @@ static bool build_variant(const struct builds_plan *plan, const struct config_va
     return checkout_build_apart(plan->arena, &plan->origin, &plan->config, variant, built, err);
 }
 
-static bool fetch_profile(struct builds_plan *plan, size_t index, struct error *err)
+static bool fetch_profile(struct builds_plan *plan, struct config_variant *variant,
+                          struct error *err)
 {
-    struct config_variant *variant = plan->variants[index];
     const struct git *git = plan->origin.git;
-    struct collector collector;
     struct earlier_profile profile;
     bool edited;
-    if (!git)
-        return fail(err, ERR_INPUT, "finding a stored profile takes a git repository");
-    const struct profile_query query = { &collector, variant, git,
-                                         .commit = git_resolve(git, "HEAD", err) };
-    if (!plan->downloads)
-        plan->downloads = folder_make_temporary(plan->arena, err);
-    if (!query.commit || !plan->downloads ||
-        !collector_from_environment(plan->arena, &collector, err) ||
-        !profiles_fetch(&query, arena_printf(plan->arena, "%s/%zu", plan->downloads, index),
-                        &profile, err) ||
-        !git_differs_from(git, query.commit, &edited, err))
+    if (!profiles_fetch_for_build(plan->arena, variant, git, "HEAD", &plan->downloads, &profile,
+                                  err) ||
+        !git_differs_from(git, "HEAD", &edited, err))
         return false;
-    profiles_set_age(git, query.commit, edited, &profile);
+    profiles_set_age(git, "HEAD", edited, &profile);
     *variant = training_with(plan->arena, *variant, &profile);
     return true;
 }
@@ -96,7 +87,7 @@ static bool fetch_profile(struct builds_plan *plan, size_t index, struct error *
 bool plan_fetch_profiles(struct builds_plan *plan, struct error *err)
 {
     for (size_t i = 0; i < plan->variant_count; i++)
-        if (plan->variants[i]->wants_stored_profile && !fetch_profile(plan, i, err))
+        if (plan->variants[i]->wants_stored_profile && !fetch_profile(plan, plan->variants[i], err))
             return err->kind == ERR_NOT_FOUND
                        ? fail(err, err->kind, "%s; `framegate profile train` stores one",
                               err->message)

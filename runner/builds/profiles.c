@@ -6,6 +6,7 @@
 #include "core/run/identity.h"
 #include "runner/client/archive.h"
 #include "runner/git/run.h"
+#include "runner/identify/digest.h"
 #include "runner/identify/profile.h"
 #include "runner/os/files.h"
 #include "runner/source/additions.h"
@@ -13,6 +14,7 @@
 #include <string.h>
 
 #define MAX_AGE_COMMITS 100000
+#define FOLDER_NAME_BYTES 8
 
 /* The name of the compiler that the build system chose by itself, where it did. */
 #define OWN_CHOICE "compiler_program"
@@ -210,6 +212,26 @@ bool profiles_fetch(const struct profile_query *query, const char *folder,
     folder_remove(folder);
     return fail(err, ERR_INPUT, "the files of profile %.12s do not have that hash",
                 profile->sha256);
+}
+
+bool profiles_fetch_for_build(struct arena *arena, const struct config_variant *variant,
+                              const struct git *git, const char *revision, const char **downloads,
+                              struct earlier_profile *profile, struct error *err)
+{
+    if (!git)
+        return fail(err, ERR_INPUT, "finding one takes a git repository");
+    struct collector collector;
+    const struct profile_query query = { &collector, variant, git,
+                                         .commit = git_resolve(git, revision, err) };
+    if (!query.commit || !collector_from_environment(arena, &collector, err) ||
+        !collector_ping(&collector, err))
+        return false;
+    if (!*downloads)
+        *downloads = folder_make_temporary(arena, err);
+
+    /* A variant's name need not be fit for a folder. */
+    const char *name = text_hex(arena, digest_of_text(variant->name).bytes, FOLDER_NAME_BYTES);
+    return *downloads && profiles_fetch(&query, file_join(arena, *downloads, name), profile, err);
 }
 
 void profiles_set_age(const struct git *git, const char *commit, bool edited,

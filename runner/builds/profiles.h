@@ -25,6 +25,14 @@ MUST_USE json_t *profiles_store(const struct profile_query *query, const char *p
 MUST_USE bool profiles_fetch(const struct profile_query *query, const char *folder,
                              struct earlier_profile *profile, struct error *err);
 
+/* The same for a build of `revision`, from the collector that the environment names. `git` may be
+ * NULL, which fails. The files go into `*downloads`, a temporary folder that is made if it is NULL
+ * and that the caller removes. */
+MUST_USE bool profiles_fetch_for_build(struct arena *arena, const struct config_variant *variant,
+                                       const struct git *git, const char *revision,
+                                       const char **downloads, struct earlier_profile *profile,
+                                       struct error *err);
+
 /* Sets the profile's age at a commit, if git can tell it. Edits count as one more commit. */
 void profiles_set_age(const struct git *git, const char *commit, bool edited,
                       struct earlier_profile *profile);

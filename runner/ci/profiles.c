@@ -2,30 +2,7 @@
 
 #include "core/base/text.h"
 #include "runner/builds/profiles.h"
-#include "runner/os/files.h"
 #include "runner/source/settings.h"
-
-/* A job that uploads nothing, as on a developer's machine, can still read. */
-static bool fetch(struct ci *ci, const struct config_variant *variant, const char **downloads,
-                  struct earlier_profile *profile, struct error *err)
-{
-    const struct revisions *revisions = &ci->revisions;
-    struct collector collector;
-    const struct profile_query query = {
-        &collector,
-        variant,
-        ci->origin.git,
-        .commit = revisions->base ? revisions->base : revisions->commit,
-    };
-    if (!collector_from_environment(ci->cli->arena, &collector, err) ||
-        !collector_ping(&collector, err))
-        return false;
-    if (!query.git)
-        return fail(err, ERR_INPUT, "finding one takes a git repository");
-    *downloads = folder_make_temporary(ci->cli->arena, err);
-    return *downloads &&
-           profiles_fetch(&query, file_join(ci->cli->arena, *downloads, "stored"), profile, err);
-}
 
 static void give(struct ci *ci, struct config_variant *variant, const char *commit, bool edited,
                  struct earlier_profile profile)
@@ -54,9 +31,13 @@ void profiles_choose(struct ci *ci, struct profiled_sides *sides)
     if (!alike || !base->wants_stored_profile || !head->wants_stored_profile ||
         ci->options.backfills)
         return;
+
+    /* A job that uploads nothing, as on a developer's machine, can still read. */
     struct earlier_profile profile;
     struct error why;
-    if (!fetch(ci, base, &sides->downloads, &profile, &why)) {
+    const char *commit = revisions->base ? revisions->base : revisions->commit;
+    if (!profiles_fetch_for_build(arena, base, ci->origin.git, commit, &sides->downloads, &profile,
+                                  &why)) {
         caveats_add(arena, &ci->job.caveats, CAVEAT_RETRAINED,
                     "Variant \"%s\" was trained here, for want of a stored profile: %s.",
                     base->name, why.message);
