@@ -9,8 +9,10 @@
 /* Of a run's time. Delays beyond it reach most frames. */
 #define OVERLOADED_SHARE 0.2
 
-/* The clocks of a frame are not read at one instant, so some frames seem to sleep a little. */
+/* The clocks of a frame are not read at one instant, so some frames seem to sleep a little. A
+ * thread that has lost its core reads them with cold caches, and so further apart. */
 #define LEAST_SLEEP_MS 0.01
+#define LEAST_SLEEP_AFTER_DELAY_MS 0.05
 #define LEAST_SLEEPING_FRAMES 0.05
 
 /* The shares of a side's median run. */
@@ -26,8 +28,10 @@ static double sleeping_share(const struct run *run, const double *counted_ms)
     for (size_t frame = 0; frame < run->frame_count; frame++) {
         double ms = run_undelayed_ms(run, frame);
         double slept_ms = ms - (double)run->main_cpu_ns[frame] / NS_PER_MS;
+        bool was_delayed = (double)run->delay_ns[frame] / NS_PER_MS > LEAST_SLEEP_AFTER_DELAY_MS;
+        double least_ms = was_delayed ? LEAST_SLEEP_AFTER_DELAY_MS : LEAST_SLEEP_MS;
         count += counted_ms[frame] >= 0;
-        sleeping += counted_ms[frame] >= 0 && slept_ms > MAX(NEGLIGIBLE_SHARE * ms, LEAST_SLEEP_MS);
+        sleeping += counted_ms[frame] >= 0 && slept_ms > MAX(NEGLIGIBLE_SHARE * ms, least_ms);
     }
     return sleeping / count;
 }

@@ -51,7 +51,7 @@ describe("framegate ci with a collector", () => {
     await push(origin, "clean", "Add fog", { "fog.txt": "" });
     const job = await open({ number: 1, branch: "clean" });
     const report = await gate(job, 0);
-    assert.equal(report.verdict, "pass");
+    assert.equal(report.verdict, "pass", report.benchmarks[0].result.reason);
     assert.equal(await job.repo.git("status", "--porcelain"), "");
     assert.equal(await job.repo.git("rev-parse", "HEAD"), job.merge);
 
@@ -94,7 +94,8 @@ describe("framegate ci with a collector", () => {
     assert.match((await gate(slowJob, 1)).benchmarks[0].result.reason, /Only 60% was accepted/);
 
     assert.equal(await accept("9000", writer), 0);
-    assert.equal((await gate(slowJob, 0)).verdict, "pass");
+    const report = await gate(slowJob, 0);
+    assert.equal(report.verdict, "pass", report.benchmarks[0].result.reason);
     assert.equal(commentsOn(2).length, 1);
     assert.match(commentsOn(2)[0].body, /Stacks stand still/);
     assert.equal(github.statuses.at(-1).state, "success");

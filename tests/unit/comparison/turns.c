@@ -99,6 +99,7 @@ struct load {
     double wait_ms;   /* of each frame's time, which a delay replaces */
     double others_ms; /* CPU time of other threads */
     size_t frames_between_waits;
+    double skew_ms; /* of a delayed frame, which neither its CPU time nor its delay holds */
 };
 
 static void put_under(struct arena *arena, const struct side *side, struct load load, uint64_t seed)
@@ -116,7 +117,9 @@ static void put_under(struct arena *arena, const struct side *side, struct load 
             delays[frame] = llround(delay_ms * NS_PER_MS);
             own[frame] = run->frame_ns[frame] - wait_ns;
             all[frame] = own[frame] + llround(load.others_ms * NS_PER_MS);
-            ((int64_t *)run->frame_ns)[frame] = own[frame] + MAX(wait_ns, delays[frame]);
+            ((int64_t *)run->frame_ns)[frame] =
+                own[frame] + MAX(wait_ns, delays[frame]) +
+                (delays[frame] ? llround(load.skew_ms * NS_PER_MS) : 0);
         }
         run->cpu_ns = all;
         run->main_cpu_ns = own;
@@ -216,6 +219,22 @@ TEST(a_program_that_waits_cannot_pass_where_delays_take_the_place_of_its_waits)
     struct comparison comparison = under_load(arena, 0, busy, busy);
     CHECK_EQUAL(comparison.decision.verdict, VERDICT_INCONCLUSIVE);
     CHECK_CONTAINS(comparison.decision.reason, "had no core");
+}
+
+TEST(clocks_that_are_read_slowly_after_a_delay_make_no_wait_in_a_short_frame)
+{
+    struct game *game = game_new(arena);
+    game_add(game, PHYSICS, 0, GAME_MAX_FRAMES, -2.8);
+    game_add(game, RENDER, 0, GAME_MAX_FRAMES, -3.8);
+    const struct load loads[] = { { .delay_ms = 2, .skew_ms = 0.03 },
+                                  { .delay_ms = 2, .wait_ms = 0.03 } };
+    for (size_t i = 0; i < COUNT(loads); i++) {
+        struct comparison_input *input = in_turns(arena, game, game);
+        put_under(arena, &input->base, loads[i], 1);
+        put_under(arena, &input->head, loads[i], 2);
+        CHECK_EQUAL(compared(arena, input).decision.verdict,
+                    loads[i].wait_ms > 0 ? VERDICT_INCONCLUSIVE : VERDICT_PASS);
+    }
 }
 
 TEST(a_program_cannot_pass_where_delays_leave_a_wait_in_only_some_frames)
