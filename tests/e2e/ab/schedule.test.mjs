@@ -11,21 +11,29 @@ import { ab, caveat, compileGame, lines } from "./game.mjs";
 const game = await compileGame();
 const newFile = () => join(temporaryFolder(), "file");
 const survivors = (log) => lines(log).map(Number).filter(Boolean).filter(isAlive);
-const single = `${game} single ${newFile()}`;
-const exclusive = `${game} exclusive ${newFile()}`;
+const sharingFile = (habit) => Array(2).fill(`${game} ${habit} ${newFile()}`);
 
 const obstacles = [
-  ["a run for a time", game, `${game} timed`, /head played 12 frames alone and 13 in lockstep/],
-  ["a stall beside the other side", exclusive, exclusive, /a turn was not over after/],
-  ["a program that runs only once at a time", single, single, /second instance could not start/],
+  [
+    "a run for a time",
+    () => [game, `${game} timed`],
+    /head played 12 frames alone and 13 in lockstep/,
+  ],
+  ["a stall beside the other side", () => sharingFile("exclusive"), /a turn was not over after/],
+  [
+    "a program that runs only once at a time",
+    () => sharingFile("single"),
+    /second instance could not start/,
+  ],
 ];
-for (const [name, base, head, reason] of obstacles) {
+for (const [name, sides, reason] of obstacles) {
   test(`${name}: lockstep is given up, or fails if it was asked for`, async () => {
-    const { json } = await ab(base, head, ["--pairs", "2"]);
+    const [{ json }, forced] = await Promise.all([
+      ab(...sides(), ["--pairs", "2"]),
+      ab(...sides(), ["--schedule", "lockstep"]),
+    ]);
     assertSchedule(json, "interleaved");
     assert.match(caveat(json, "lockstep_fallback"), reason);
-
-    const forced = await ab(base, head, ["--schedule", "lockstep"]);
     assert.equal(forced.code, 2);
     assert.match(forced.json.error.message, reason);
   });
