@@ -70,7 +70,10 @@ export const compileGame = () =>
             if (has("exclusive") && frame == 5)
                 flock(file, LOCK_EX);
             FG_BEGIN("physics");
-            usleep(has("slow") ? 12000 : 2000);
+            if (has("limiter"))
+                for (clock_t end = clock() + CLOCKS_PER_SEC / 1000; clock() < end;) { }
+            else
+                usleep(has("slow") ? 12000 : 2000);
             FG_END();
             if (has("stall") && frame == 5)
                 usleep(50000);

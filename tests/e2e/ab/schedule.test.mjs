@@ -76,7 +76,9 @@ test("a program that a freeze breaks is compared by whole runs", async () => {
 test("a frame limiter is seen to follow the wall clock", async () => {
   const { json } = await ab(`${game} limiter`, `${game} limiter`, ["--pairs", "1"]);
   assertSchedule(json, "interleaved");
-  assert.match(caveat(json, "lockstep_fallback"), /paces itself by the wall clock/);
+
+  // Frames that catch up with a delay in a solo run are as short as lockstep's. The wait still tells.
+  assert.match(caveat(json, "lockstep_fallback"), /paces itself by the wall clock|waits less/);
 });
 
 test("only a side with several threads at work is frozen", async () => {
