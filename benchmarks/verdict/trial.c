@@ -127,7 +127,7 @@ static bool is_distorted(struct arena *arena, struct pairs lockstep, struct pair
 {
     return distortion_of_pairs(arena, (struct run *[]){ NULL, lockstep.base, lockstep.head },
                                lockstep.count, (struct run *[]){ NULL, solo.base, solo.head },
-                               solo.count);
+                               solo.count, WARMUP_AUTO);
 }
 
 /* Starts both kinds of pairs, and says whether lockstep is to be used. */

@@ -11,7 +11,8 @@
 #include <string.h>
 #include <time.h>
 
-/* On Linux the preloaded library's comes first. This one serves where a launcher has dropped that. */
+/* On Linux the preloaded library's comes first. This one serves where a launcher has dropped that.
+ */
 EXPORTED struct observer OBSERVER;
 
 static atomic_bool has_graphics;

@@ -33,8 +33,8 @@ enum queue_wait {
     WAIT_FOR_ALL,
 };
 
-/* From now on the probe calls these: the first at each frame's end, to collect from every queue, and
- * the second for its own GPU zones. */
+/* From now on the probe calls these: the first at each frame's end, to collect from every queue,
+ * and the second for its own GPU zones. */
 void observer_start(void (*collect)(enum queue_wait wait),
                     void (*label)(int api, const void *where, const char *name));
 

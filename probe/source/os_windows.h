@@ -170,7 +170,8 @@ static bool os_watch_process(void)
 {
     os_thread_slot = TlsAlloc();
     os_exit_slot = FlsAlloc(os_fiber_exited);
-    return os_thread_slot != TLS_OUT_OF_INDEXES && os_exit_slot != FLS_OUT_OF_INDEXES && atexit(process_exiting) == 0;
+    return os_thread_slot != TLS_OUT_OF_INDEXES && os_exit_slot != FLS_OUT_OF_INDEXES &&
+           atexit(process_exiting) == 0;
 }
 
 static void os_watch_thread(void *thread)

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/report/words.h"
+#include "core/run/range.h"
 #include "core/run/sections.h"
 #include "core/run/summary.h"
 #include "core/stats/sample.h"
@@ -30,6 +31,13 @@
  * of the frame, such as a once-a-second display of the frame rate, may do as they like. */
 #define CALLS_RATIO 1.4
 #define SHARE_THAT_MATTERS 0.05
+
+/* One side's solo runs, and the frames that the verdict would count in them. */
+struct alone {
+    const struct run *runs;
+    size_t count;
+    struct frame_range range;
+};
 
 struct usage {
     double calls, total_ns;
@@ -93,16 +101,19 @@ struct mean_frame {
     double others_ms; /* the other threads' CPU time */
 };
 
-/* A pipeline that is drained as a turn ends waits there, in a frame that does not count. */
-static struct mean_frame mean_frame_of(const struct run *run, enum waiting how)
+/* A pipeline that is drained as a turn ends waits there, in a frame that does not count. Nor does
+ * the warmup, where a program waits for a driver that is still compiling. */
+static struct mean_frame mean_frame_of(const struct run *run, struct frame_range range,
+                                       enum waiting how)
 {
     struct arena scratch = { 0 };
     const double *waits = waits_ms(&scratch, run, how);
+    const uint8_t *uses = run_frame_uses(&scratch, run, range);
     size_t refill = turns_refill_frames(run, 1);
     double end_ms = how == WAITING_AT_END ? (double)run->shutdown_ns / NS_PER_MS : 0, frames = 0;
     struct mean_frame sum = { .ms = end_ms, .waiting_ms = end_ms };
     for (size_t frame = 1; frame < run->frame_count; frame++) {
-        if (run_frame_loads(run, frame) ||
+        if (uses[frame] != FRAME_MEASURED ||
             (how != WAITING_AT_END && !turns_spare_frame(run, refill, frame)))
             continue;
         frames++;
@@ -123,9 +134,12 @@ static double waiting_share(struct mean_frame frame)
 
 bool distortion_ends_waiting(const struct run *lockstep, const struct run *solo)
 {
-    double alone = waiting_share(mean_frame_of(solo, WAITING_ASLEEP));
-    return alone > 2 * HIDDEN_SHARE &&
-           waiting_share(mean_frame_of(lockstep, WAITING_ASLEEP)) < alone / 4;
+    struct arena scratch = { 0 };
+    struct frame_range whole = frame_range_choose(&scratch, solo, 1, 0, 0);
+    double alone = waiting_share(mean_frame_of(solo, whole, WAITING_ASLEEP));
+    double in_lockstep = waiting_share(mean_frame_of(lockstep, whole, WAITING_ASLEEP));
+    arena_free(&scratch);
+    return alone > 2 * HIDDEN_SHARE && in_lockstep < alone / 4;
 }
 
 /* The machine's speed changes between runs, and shared caches slow lockstep, so neither the waits'
@@ -143,12 +157,12 @@ static bool waits_less(struct mean_frame lockstep, struct mean_frame alone)
 
 /* Says by how much the lockstep run waits less than every solo run, or gives NULL. */
 static const char *hidden_waiting(struct arena *arena, const struct run *lockstep,
-                                  const struct run *solo, size_t solo_count, enum waiting how)
+                                  struct alone solo, enum waiting how)
 {
-    struct mean_frame in_lockstep = mean_frame_of(lockstep, how);
+    struct mean_frame in_lockstep = mean_frame_of(lockstep, solo.range, how);
     double least_share = INFINITY;
-    for (size_t i = 0; i < solo_count; i++) {
-        struct mean_frame alone = mean_frame_of(&solo[i], how);
+    for (size_t i = 0; i < solo.count; i++) {
+        struct mean_frame alone = mean_frame_of(&solo.runs[i], solo.range, how);
         if (!waits_less(in_lockstep, alone))
             return NULL;
         least_share = fmin(least_share, waiting_share(alone));
@@ -169,23 +183,24 @@ static double usual_wait_ms(const struct run *run, const double *waits, size_t f
 /* Says where all solo runs wait for several frames' time and the lockstep run does not, or gives
  * NULL. A frame that refills a pipeline or follows a delay may not wait at all, so the wait alone
  * must also stand out from those of the frames around it. */
-static const char *hidden_stall(struct arena *arena, const struct run *lockstep,
-                                const struct run *solo, size_t solo_count, enum waiting how)
+static const char *hidden_stall(struct arena *arena, const struct run *lockstep, struct alone solo,
+                                enum waiting how)
 {
     struct arena scratch = { 0 };
-    double *least = waits_ms(&scratch, solo, how);
-    double least_stall_ms = fmax(quantile_ms(solo, 0.5), HIDDEN_STALL_MS);
-    size_t frames = MIN(lockstep->frame_count, solo->frame_count);
-    for (const struct run *run = solo + 1; run < solo + solo_count; run++) {
+    double *least = waits_ms(&scratch, solo.runs, how);
+    double least_stall_ms = fmax(quantile_ms(solo.runs, 0.5), HIDDEN_STALL_MS);
+    size_t frames = MIN(lockstep->frame_count, solo.runs->frame_count);
+    for (const struct run *run = solo.runs + 1; run < solo.runs + solo.count; run++) {
         const double *ms = waits_ms(&scratch, run, how);
         frames = MIN(frames, run->frame_count);
         for (size_t frame = 0; frame < frames; frame++)
             least[frame] = fmin(least[frame], ms[frame]);
     }
     const double *in_lockstep = waits_ms(&scratch, lockstep, how);
+    const uint8_t *uses = run_frame_uses(&scratch, lockstep, solo.range);
     const char *where = NULL;
     for (size_t frame = 1; frame < frames && !where; frame++)
-        if (!run_frame_loads(lockstep, frame) &&
+        if (uses[frame] == FRAME_MEASURED &&
             least[frame] > 2 * in_lockstep[frame] + least_stall_ms &&
             least[frame] > usual_wait_ms(lockstep, in_lockstep, frame) + least_stall_ms)
             where = arena_printf(arena, "%s against %s, at frame %zu",
@@ -206,31 +221,29 @@ static const char *describe_waiting(struct arena *arena, const char *figures)
 }
 
 static const char *waiting_differs(struct arena *arena, const struct run *lockstep,
-                                   const struct run *solo, size_t solo_count)
+                                   struct alone solo)
 {
     const char *figures = NULL;
     for (enum waiting how = WAITING_ASLEEP; how <= WAITING_MARKED && !figures; how++) {
-        figures = hidden_waiting(arena, lockstep, solo, solo_count, how);
-        figures = figures ? figures : hidden_stall(arena, lockstep, solo, solo_count, how);
+        figures = hidden_waiting(arena, lockstep, solo, how);
+        figures = figures ? figures : hidden_stall(arena, lockstep, solo, how);
     }
     return describe_waiting(arena, figures);
 }
 
 static const char *ending_differs(struct arena *arena, const struct run *lockstep,
-                                  const struct run *solo, size_t solo_count)
+                                  struct alone solo)
 {
-    return describe_waiting(arena,
-                            hidden_waiting(arena, lockstep, solo, solo_count, WAITING_AT_END));
+    return describe_waiting(arena, hidden_waiting(arena, lockstep, solo, WAITING_AT_END));
 }
 
-static const char *frames_differ(struct arena *arena, const struct run *lockstep,
-                                 const struct run *solo, size_t solo_count)
+static const char *frames_differ(struct arena *arena, const struct run *lockstep, struct alone solo)
 {
     double quickest_ms = INFINITY;
     double slowest_ms = 0;
-    for (size_t i = 0; i < solo_count; i++) {
-        quickest_ms = fmin(quickest_ms, quantile_ms(&solo[i], QUICK_QUANTILE));
-        slowest_ms = fmax(slowest_ms, quantile_ms(&solo[i], 0.5));
+    for (size_t i = 0; i < solo.count; i++) {
+        quickest_ms = fmin(quickest_ms, quantile_ms(&solo.runs[i], QUICK_QUANTILE));
+        slowest_ms = fmax(slowest_ms, quantile_ms(&solo.runs[i], 0.5));
     }
 
     double ms = quantile_ms(lockstep, 0.5);
@@ -266,8 +279,7 @@ static struct usage usage_of(const struct run *run, const struct block *like)
 
 /* How often other threads wake, poll or steal depends on timing in any program, so only the main
  * thread's work counts. */
-static const char *calls_differ(struct arena *arena, const struct run *lockstep,
-                                const struct run *solo, size_t solo_count)
+static const char *calls_differ(struct arena *arena, const struct run *lockstep, struct alone solo)
 {
     double run_ns = 0;
     for (size_t frame = 0; frame < lockstep->frame_count; frame++)
@@ -282,8 +294,8 @@ static const char *calls_differ(struct arena *arena, const struct run *lockstep,
             continue;
 
         double most_calls = 0;
-        for (size_t run = 0; run < solo_count; run++)
-            most_calls = fmax(most_calls, usage_of(&solo[run], block).calls);
+        for (size_t run = 0; run < solo.count; run++)
+            most_calls = fmax(most_calls, usage_of(&solo.runs[run], block).calls);
         if (usage.calls > CALLS_RATIO * most_calls)
             return arena_printf(arena,
                                 "calls %.200s %.0f times in lockstep and %.0f times alone, so its "
@@ -295,37 +307,38 @@ static const char *calls_differ(struct arena *arena, const struct run *lockstep,
 
 /* Output that differs between solo runs too says nothing about lockstep. */
 static const char *output_differs(struct arena *arena, const struct run *lockstep,
-                                  const struct run *solo, size_t solo_count)
+                                  struct alone solo)
 {
     (void)arena;
-    for (size_t i = 0; i < solo_count; i++)
-        if (!text_equal(solo[i].checksum, solo->checksum))
+    for (size_t i = 0; i < solo.count; i++)
+        if (!text_equal(solo.runs[i].checksum, solo.runs->checksum))
             return NULL;
-    if (text_equal(lockstep->checksum, solo->checksum))
+    if (text_equal(lockstep->checksum, solo.runs->checksum))
         return NULL;
     return "has another output checksum in lockstep than alone, so its work follows the wall clock";
 }
 
 /* Says what sets one lockstep run apart from every solo run of its side, as a clause about that
  * side; or gives NULL. */
-typedef const char *sign_finder(struct arena *arena, const struct run *lockstep,
-                                const struct run *solo, size_t solo_count);
+typedef const char *sign_finder(struct arena *arena, const struct run *lockstep, struct alone solo);
 
 /* Noise shows now one sign and now another, so every pair must show the same. It may be on either
  * side: where two limiters share a frame's period, or one catches up after the other's loading, the
  * side that hurries changes with the order of the pair. */
 const char *distortion_of_pairs(struct arena *arena, struct run *const lockstep[SIDE_COUNT],
-                                size_t pairs, struct run *const solo[SIDE_COUNT], size_t solo_count)
+                                size_t pairs, struct run *const solo[SIDE_COUNT], size_t solo_count,
+                                size_t warmup)
 {
     static sign_finder *const finders[] = { calls_differ, frames_differ, waiting_differs,
                                             ending_differs, output_differs };
+    struct frame_range range = frame_range_choose(arena, solo[SIDE_BASE], solo_count, warmup, 0);
+    const struct alone base_alone = { solo[SIDE_BASE], solo_count, range };
+    const struct alone head_alone = { solo[SIDE_HEAD], solo_count, range };
     for (size_t i = 0; i < COUNT(finders); i++) {
         for (size_t pair = 0; pair < pairs; pair++) {
-            const char *base =
-                finders[i](arena, &lockstep[SIDE_BASE][pair], solo[SIDE_BASE], solo_count);
+            const char *base = finders[i](arena, &lockstep[SIDE_BASE][pair], base_alone);
             const char *sign =
-                base ? base
-                     : finders[i](arena, &lockstep[SIDE_HEAD][pair], solo[SIDE_HEAD], solo_count);
+                base ? base : finders[i](arena, &lockstep[SIDE_HEAD][pair], head_alone);
             if (!sign)
                 break;
             if (pair + 1 == pairs)

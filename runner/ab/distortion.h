@@ -10,10 +10,11 @@
 #define DISTORTED_PAIRS 3
 
 /* A sign that sets a run of every lockstep pair apart from all solo runs of its side, as a sentence
- * without its full stop; or NULL. Both arguments have each side's runs. */
+ * without its full stop; or NULL. Both arguments have each side's runs. `warmup` is the policy's.
+ */
 const char *distortion_of_pairs(struct arena *arena, struct run *const lockstep[SIDE_COUNT],
-                                size_t pairs, struct run *const solo[SIDE_COUNT],
-                                size_t solo_count);
+                                size_t pairs, struct run *const solo[SIDE_COUNT], size_t solo_count,
+                                size_t warmup);
 
 /* Whether the program waits for something alone that it hardly waits for in lockstep, such as a GPU
  * whose queue takes longer than a turn to fill. */

@@ -120,7 +120,8 @@ static bool explain_failure(struct session *session, const struct lockstep_pair 
 static const char *find_distortion(const struct session *session)
 {
     return distortion_of_pairs(session->arena, session->lockstep.runs, session->lockstep.count,
-                               session->solo.runs, session->solo.count);
+                               session->solo.runs, session->solo.count,
+                               session->request.policy.warmup);
 }
 
 static bool check_against_solo_runs(struct session *session, struct error *err)

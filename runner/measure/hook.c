@@ -109,9 +109,10 @@ void hook_add_events(struct arena *arena, const struct outcome *outcome, struct 
 bool hook_check(struct words events, struct error *err)
 {
     return !words_have(events, HOOK_LOST_EVENT) ||
-           fail(err, ERR_MEASUREMENT,
-                "lost its GPU, which was reset or removed, so its frames did no real work; look for "
-                "a shader that hangs, or a driver that was updated meanwhile");
+           fail(
+               err, ERR_MEASUREMENT,
+               "lost its GPU, which was reset or removed, so its frames did no real work; look for "
+               "a shader that hangs, or a driver that was updated meanwhile");
 }
 
 /* Such as "game.exe is a 32-bit program"; NULL if every process took the hook. */
@@ -125,7 +126,8 @@ static const char *refusal_in(struct arena *arena, struct words events)
 
 const char *hook_obstacle(struct arena *arena, struct words events)
 {
-    const char *refusal = words_have(events, HOOK_GRAPHICS_EVENT) ? NULL : refusal_in(arena, events);
+    const char *refusal =
+        words_have(events, HOOK_GRAPHICS_EVENT) ? NULL : refusal_in(arena, events);
     return refusal ? arena_printf(arena,
                                   "%s, so the hook cannot enter it or what it starts. Build the "
                                   "game with the probe, or " USE_PRESENTMON,
@@ -141,7 +143,8 @@ const char *hook_needs(struct arena *arena, const struct workload *workload)
         return "a 64-bit program that draws with Direct3D 11, Direct3D 12 or Vulkan, and that the "
                "command starts itself. For any other, " USE_PRESENTMON;
     return arena_printf(arena, "a dynamically linked 64-bit program that draws with %s",
-                        workload->hook == HOOK_GL ? "OpenGL, through GLX or EGL" : "OpenGL or Vulkan");
+                        workload->hook == HOOK_GL ? "OpenGL, through GLX or EGL"
+                                                  : "OpenGL or Vulkan");
 }
 
 static bool has_probe(struct words events, const struct run *run)
@@ -221,9 +224,10 @@ static const char *why_unobserved(struct arena *arena, const struct workload *wo
         return NULL;
     if (refusal_in(arena, events))
         return refusal_in(arena, events);
-    return HOOK_IS_FOR_WINDOWS ? "the program did not load the hook; the command must start it itself"
-                               : "the program did not load the hook; a launcher that sets "
-                                 "LD_PRELOAD must keep what is in it";
+    return HOOK_IS_FOR_WINDOWS
+               ? "the program did not load the hook; the command must start it itself"
+               : "the program did not load the hook; a launcher that sets "
+                 "LD_PRELOAD must keep what is in it";
 }
 
 void hook_note_losses(struct arena *arena, const struct workload *workload, struct words events,

@@ -63,7 +63,8 @@ void command_queues_follow(void *made)
     ID3D12CommandQueue *handle = d3d_as(made, &IID_ID3D12CommandQueue);
     ID3D12Device *device = NULL;
     struct known_queue *known =
-        handle && SUCCEEDED(ID3D12CommandQueue_GetDevice(handle, &IID_ID3D12Device, (void **)&device))
+        handle &&
+                SUCCEEDED(ID3D12CommandQueue_GetDevice(handle, &IID_ID3D12Device, (void **)&device))
             ? d3d12_keep_with(handle, &queues, sizeof *known, release)
             : NULL;
     if (known) {
@@ -71,7 +72,10 @@ void command_queues_follow(void *made)
         LUID id;
         handle->lpVtbl->GetDesc(handle, &description);
         device->lpVtbl->GetAdapterLuid(device, &id);
-        known->queue = (struct command_queue){ .handle = handle, .device = device, .type = description.Type, .executing = PTHREAD_MUTEX_INITIALIZER };
+        known->queue = (struct command_queue){ .handle = handle,
+                                               .device = device,
+                                               .type = description.Type,
+                                               .executing = PTHREAD_MUTEX_INITIALIZER };
         known->index = take_index(description.Type);
         known->adapter = adapter_describe_by_id(id);
         queue_open(&known->queue.queue, "gpu", execution_finish);
@@ -142,9 +146,10 @@ static void end_event(ID3D12CommandQueue *handle)
     next(handle)->EndEvent(handle);
 }
 
-static struct kind command_queues = { .methods = (const struct method[]){
+static const struct method methods_of_command_queues[] = {
     METHOD(ID3D12CommandQueue, ExecuteCommandLists, execute),
     METHOD(ID3D12CommandQueue, BeginEvent, begin_event),
     METHOD(ID3D12CommandQueue, EndEvent, end_event),
     { 0 },
-} };
+};
+static struct kind command_queues = { .methods = methods_of_command_queues };

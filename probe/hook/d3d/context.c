@@ -124,14 +124,16 @@ static HRESULT read_times(const struct context *context, struct batch *batch, in
     for (; answer == S_OK && mark < end; mark++) {
         if (mark->stamp == NO_STAMP)
             continue;
-        answer = await_query(context, batch->stamps[mark->stamp], &ticks, sizeof ticks, deadline_ns);
+        answer =
+            await_query(context, batch->stamps[mark->stamp], &ticks, sizeof ticks, deadline_ns);
         mark->ns = (int64_t)((double)(int64_t)(ticks - first) * ns_per_tick);
     }
     if (answer != S_OK || !batch->idle_ns)
         return answer;
 
     struct gpu_mark *stop = end - 1;
-    answer = await_query(context, batch->stamps[stop->stamp - 1], &ticks, sizeof ticks, deadline_ns);
+    answer =
+        await_query(context, batch->stamps[stop->stamp - 1], &ticks, sizeof ticks, deadline_ns);
     int64_t earliest_ns = (int64_t)((double)(int64_t)(ticks - first) * ns_per_tick);
     stop->ns = stop->ns - batch->idle_ns > earliest_ns ? stop->ns - batch->idle_ns : earliest_ns;
     return answer;
@@ -184,8 +186,9 @@ static int64_t idle_ns(const struct context *context)
 {
     const struct batch *batch = context->batch;
     int64_t pause_ns = observer_clock_ns() - context->last_call_ns;
-    bool is_idle = pause_ns >= LEAST_PAUSE_NS && batch->work.timed &&
-                   read_query(context, batch->stamps[batch->stamp_count - 1], NULL, 0, false) == S_OK;
+    bool is_idle =
+        pause_ns >= LEAST_PAUSE_NS && batch->work.timed &&
+        read_query(context, batch->stamps[batch->stamp_count - 1], NULL, 0, false) == S_OK;
     return is_idle ? pause_ns : 0;
 }
 
@@ -398,7 +401,9 @@ void context_open(ID3D11Device *device, ID3D11DeviceContext *handle, const struc
     }
     if (free_place < MAX_CONTEXTS) {
         struct context *context = &contexts[free_place];
-        *context = (struct context){ .device = device, .handle = handle, .lock = lock, .adapter = *adapter };
+        *context = (struct context){
+            .device = device, .handle = handle, .lock = lock, .adapter = *adapter
+        };
         queue_open(&context->queue, "gpu", finish);
         context->queue.send = send_work;
         queue_list_add(&context->queue);

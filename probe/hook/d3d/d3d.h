@@ -10,7 +10,7 @@
 #include <d3d12.h>
 #include <dxgi1_5.h>
 
-extern const struct export dxgi_exports[], d3d11_exports[], d3d12_exports[];
+extern const struct exported dxgi_exports[], d3d11_exports[], d3d12_exports[];
 
 /* NULL is allowed. */
 static inline void d3d_release(void *object)

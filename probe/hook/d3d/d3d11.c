@@ -109,12 +109,16 @@ static void flush(ID3D11DeviceContext2 *handle)
     end_wait(is_programs, "Flush", true);
 }
 
-/* To map a buffer for writing anew never waits, and is done for each object that is drawn. */
-static HRESULT map(ID3D11DeviceContext2 *handle, ID3D11Resource *resource, UINT part,
-                   D3D11_MAP how, UINT flags, D3D11_MAPPED_SUBRESOURCE *mapped)
+/* To map a buffer for writing anew sends nothing, and is done for each object that is drawn. */
+static HRESULT map(ID3D11DeviceContext2 *handle, ID3D11Resource *resource, UINT part, D3D11_MAP how,
+                   UINT flags, D3D11_MAPPED_SUBRESOURCE *mapped)
 {
-    if (how == D3D11_MAP_WRITE_DISCARD || how == D3D11_MAP_WRITE_NO_OVERWRITE)
-        return next(handle)->Map(handle, resource, part, how, flags, mapped);
+    if (how == D3D11_MAP_WRITE_DISCARD || how == D3D11_MAP_WRITE_NO_OVERWRITE) {
+        observer_begin(BLOCK_UPLOAD);
+        HRESULT result = next(handle)->Map(handle, resource, part, how, flags, mapped);
+        observer_end();
+        return result;
+    }
     bool is_programs = begin_wait(handle, true);
     HRESULT result = next(handle)->Map(handle, resource, part, how, flags, mapped);
     end_wait(is_programs, how == D3D11_MAP_WRITE ? NULL : "read-back",
@@ -198,7 +202,7 @@ static BOOL is_listening(void *object)
 }
 
 /* clang-format off */
-static struct kind contexts = { .methods = (const struct method[]){
+static const struct method methods_of_contexts[] = {
     WORK_CALLS(LIST_WORK)
     WORK_CALLS_OF_11_1(LIST_WORK_OF_11_1)
     METHOD(ID3D11DeviceContext, Flush, flush),
@@ -208,14 +212,16 @@ static struct kind contexts = { .methods = (const struct method[]){
     METHOD(ID3D11DeviceContext2, EndEvent, end_numbered_event),
     METHOD(ID3D11DeviceContext2, IsAnnotationEnabled, is_listening),
     { 0 },
-} };
+};
+static struct kind contexts = { .methods = methods_of_contexts };
 
-static struct kind annotations = { .methods = (const struct method[]){
+static const struct method methods_of_annotations[] = {
     METHOD(ID3DUserDefinedAnnotation, BeginEvent, begin_event),
     METHOD(ID3DUserDefinedAnnotation, EndEvent, end_event),
     METHOD(ID3DUserDefinedAnnotation, GetStatus, is_listening),
     { 0 },
-} };
+};
+static struct kind annotations = { .methods = methods_of_annotations };
 /* clang-format on */
 
 /* ---- Devices -------------------------------------------------------------------------------- */
@@ -231,10 +237,11 @@ static ULONG release_device(ID3D11Device *device)
     return references;
 }
 
-static struct kind devices = { .methods = (const struct method[]){
+static const struct method methods_of_devices[] = {
     METHOD(ID3D11Device, Release, release_device),
     { 0 },
-} };
+};
+static struct kind devices = { .methods = methods_of_devices };
 
 /* A program can reach the factory through the device, without ever making one. */
 static void follow(ID3D11Device *device)
@@ -314,16 +321,16 @@ static HRESULT make_with_swap_chain(IDXGIAdapter *adapter, D3D_DRIVER_TYPE type,
     } else {
         observer_enter();
     }
-    HRESULT result = next_make_with_swap_chain(adapter, type, software, for_threads(flags), levels,
-                                               level_count, version, wanted, chain, device, level,
-                                               handle);
+    HRESULT result =
+        next_make_with_swap_chain(adapter, type, software, for_threads(flags), levels, level_count,
+                                  version, wanted, chain, device, level, handle);
     if (is_programs && SUCCEEDED(result))
         follow_any(device, handle, chain);
     dxgi_after_swap_chain(SUCCEEDED(result) && chain ? *chain : NULL);
     return result;
 }
 
-const struct export d3d11_exports[] = {
+const struct exported d3d11_exports[] = {
     EXPORT("D3D11CreateDevice", make),
     EXPORT("D3D11CreateDeviceAndSwapChain", make_with_swap_chain),
     { 0 },

@@ -104,11 +104,12 @@ static HRESULT ask_for_event(ID3D12Fence *fence, UINT64 value, HANDLE event)
     return result;
 }
 
-static struct kind fences = { .methods = (const struct method[]){
+static const struct method methods_of_fences[] = {
     METHOD(ID3D12Fence, GetCompletedValue, ask_about_fence),
     METHOD(ID3D12Fence, SetEventOnCompletion, ask_for_event),
     { 0 },
-} };
+};
+static struct kind fences = { .methods = methods_of_fences };
 
 /* ---- Devices -------------------------------------------------------------------------------- */
 
@@ -160,7 +161,8 @@ static HRESULT make_fence(ID3D12Device *device, UINT64 value, D3D12_FENCE_FLAGS 
                        follow_fence);
 }
 
-/* mingw's headers end before ID3D12Device4 and ID3D12Device9, which have another way to make each. */
+/* mingw's headers end before ID3D12Device4 and ID3D12Device9, which have another way to make each.
+ */
 /* clang-format off */
 static const IID device4_id = { 0xe865df17, 0xa9ee, 0x46f9, { 0xa4, 0x63, 0x30, 0x98, 0x31, 0x5a, 0xa2, 0xe5 } };
 static const IID device9_id = { 0x4c80e962, 0xf032, 0x4f60, { 0xbc, 0x9e, 0xeb, 0xc2, 0xcf, 0xa1, 0xd8, 0x3c } };
@@ -192,14 +194,17 @@ static HRESULT make_queue1(ID3D12Device *device, const D3D12_COMMAND_QUEUE_DESC 
                        command_queues_follow);
 }
 
-static struct kind devices = { .methods = (const struct method[]){
-    METHOD(ID3D12Device, CreateCommandQueue, make_queue),
-    METHOD(ID3D12Device, CreateCommandList, make_list),
-    METHOD(ID3D12Device, CreateFence, make_fence),
-    { &device4_id, SLOT_OF_CREATE_COMMAND_LIST1, (void *)make_list1 },
-    { &device9_id, SLOT_OF_CREATE_COMMAND_QUEUE1, (void *)make_queue1 },
-    { 0 },
-} };
+static struct kind devices = {
+    .methods =
+        (const struct method[]){
+            METHOD(ID3D12Device, CreateCommandQueue, make_queue),
+            METHOD(ID3D12Device, CreateCommandList, make_list),
+            METHOD(ID3D12Device, CreateFence, make_fence),
+            { &device4_id, SLOT_OF_CREATE_COMMAND_LIST1, (void *)make_list1 },
+            { &device9_id, SLOT_OF_CREATE_COMMAND_QUEUE1, (void *)make_queue1 },
+            { 0 },
+        }
+};
 
 static void follow_device(void *device)
 {
@@ -215,7 +220,7 @@ static HRESULT make_device(IUnknown *adapter, D3D_FEATURE_LEVEL level, const IID
     return follow_made(next_make_device(adapter, level, interface_id, made), made, follow_device);
 }
 
-const struct export d3d12_exports[] = {
+const struct exported d3d12_exports[] = {
     EXPORT("D3D12CreateDevice", make_device),
     { 0 },
 };

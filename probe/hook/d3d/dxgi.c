@@ -21,8 +21,8 @@ static DXGI_SWAP_CHAIN_DESC1 description_of(IDXGISwapChain3 *chain)
 
 /* ---- Presents ------------------------------------------------------------------------------- */
 
-/* With an interval of 0, a window that flips is still held to the display's rate unless it may tear.
- * To ask for that is an error in exclusive full screen, where it tears anyway. */
+/* With an interval of 0, a window that flips is still held to the display's rate unless it may
+ * tear. To ask for that is an error in exclusive full screen, where it tears anyway. */
 static UINT flags_without_vsync(IDXGISwapChain3 *chain, UINT flags)
 {
     BOOL is_full_screen = FALSE;
@@ -113,14 +113,15 @@ static HANDLE get_waitable(IDXGISwapChain3 *chain)
     return handle;
 }
 
-static struct kind swap_chains = { .methods = (const struct method[]){
+static const struct method methods_of_swap_chains[] = {
     METHOD(IDXGISwapChain, Present, present),
     METHOD(IDXGISwapChain, ResizeBuffers, resize),
     METHOD(IDXGISwapChain1, Present1, present1),
     METHOD(IDXGISwapChain2, GetFrameLatencyWaitableObject, get_waitable),
     METHOD(IDXGISwapChain3, ResizeBuffers1, resize1),
     { 0 },
-} };
+};
+static struct kind swap_chains = { .methods = methods_of_swap_chains };
 
 /* ---- Making swap chains --------------------------------------------------------------------- */
 
@@ -201,12 +202,13 @@ static HRESULT make_for_composition(IDXGIFactory2 *factory, IUnknown *device,
                       chain);
 }
 
-static struct kind factories = { .methods = (const struct method[]){
+static const struct method methods_of_factories[] = {
     METHOD(IDXGIFactory, CreateSwapChain, make),
     METHOD(IDXGIFactory2, CreateSwapChainForHwnd, make_for_window),
     METHOD(IDXGIFactory2, CreateSwapChainForComposition, make_for_composition),
     { 0 },
-} };
+};
+static struct kind factories = { .methods = methods_of_factories };
 
 void dxgi_follow_factory(void *factory)
 {
@@ -244,7 +246,7 @@ static HRESULT make_factory2(UINT flags, const IID *interface_id, void **factory
     return end_making_factory(next_make_factory2(flags, interface_id, factory), factory);
 }
 
-const struct export dxgi_exports[] = {
+const struct exported dxgi_exports[] = {
     EXPORT("CreateDXGIFactory", make_factory),
     EXPORT("CreateDXGIFactory1", make_factory1),
     EXPORT("CreateDXGIFactory2", make_factory2),

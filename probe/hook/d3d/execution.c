@@ -1,5 +1,5 @@
-/* Times one call that executes command lists. Our list before them takes a timestamp. Our list after
- * them takes another, and copies both to the CPU with those of the labels in between. */
+/* Times one call that executes command lists. Our list before them takes a timestamp. Our list
+ * after them takes another, and copies both to the CPU with those of the labels in between. */
 #include "probe/hook/d3d/d3d12.h"
 #include "probe/hook/frames.h"
 

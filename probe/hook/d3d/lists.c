@@ -50,7 +50,8 @@ static bool has_stamps(struct list *list, ID3D12GraphicsCommandList *handle)
     const D3D12_QUERY_HEAP_DESC wanted = { D3D12_QUERY_HEAP_TYPE_TIMESTAMP, .Count = MAX_STAMPS };
     ID3D12Device *device = NULL;
     if (!list->stamps &&
-        SUCCEEDED(ID3D12GraphicsCommandList_GetDevice(handle, &IID_ID3D12Device, (void **)&device)) &&
+        SUCCEEDED(
+            ID3D12GraphicsCommandList_GetDevice(handle, &IID_ID3D12Device, (void **)&device)) &&
         d3d12_can_time(device, ID3D12GraphicsCommandList_GetType(handle)))
         ID3D12Device_CreateQueryHeap(device, &wanted, &IID_ID3D12QueryHeap, (void **)&list->stamps);
     d3d_release(device);
@@ -118,13 +119,14 @@ static void count_command(ID3D12GraphicsCommandList *handle)
 WORK_COMMANDS(DEFINE_COUNTED)
 
 /* clang-format off */
-static struct kind command_lists = { .methods = (const struct method[]){
+static const struct method methods_of_command_lists[] = {
     METHOD(ID3D12GraphicsCommandList, Reset, reset),
     METHOD(ID3D12GraphicsCommandList, BeginEvent, begin_event),
     METHOD(ID3D12GraphicsCommandList, EndEvent, end_event),
     WORK_COMMANDS(LIST_COUNTED)
     { 0 },
-} };
+};
+static struct kind command_lists = { .methods = methods_of_command_lists };
 /* clang-format on */
 
 void lists_follow(void *handle)

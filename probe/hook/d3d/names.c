@@ -1,8 +1,8 @@
 /* Reads the names that programs give their passes.
  *
  * Direct3D 12's BeginEvent takes bytes in one of four formats: a text of either width, or a record
- * of PIX's in its first or second layout. A record is made of 8-byte words. It holds a printf format
- * and then its arguments, and the format is the name unless it only passes on a text. */
+ * of PIX's in its first or second layout. A record is made of 8-byte words. It holds a printf
+ * format and then its arguments, and the format is the name unless it only passes on a text. */
 #include "probe/hook/d3d/d3d.h"
 
 #include <string.h>

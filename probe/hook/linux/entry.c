@@ -2,10 +2,10 @@
 #include "probe/hook/cuda/context.h"
 #include "probe/hook/gl/context.h"
 #include "probe/hook/linux/imports.h"
+#include "probe/hook/linux/wrappers.h"
 #include "probe/hook/preload.h"
 #include "probe/hook/queue_list.h"
 #include "probe/hook/vulkan/device.h"
-#include "probe/hook/linux/wrappers.h"
 
 static void collect(enum queue_wait wait)
 {

@@ -3,8 +3,8 @@
 #include "probe/hook/linux/imports.h"
 
 #include "probe/hook/labels.h"
-#include "probe/hook/preload.h"
 #include "probe/hook/linux/wrappers.h"
+#include "probe/hook/preload.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -3,8 +3,8 @@
 #ifndef PROBE_HOOK_VULKAN_DEVICE_H
 #define PROBE_HOOK_VULKAN_DEVICE_H
 
-#include "probe/hook/queue.h"
 #include "probe/hook/handles.h"
+#include "probe/hook/queue.h"
 
 #define VK_NO_PROTOTYPES
 #include <vulkan/vk_layer.h>

@@ -57,8 +57,8 @@ static void describe_instance(struct instance *it, const VkApplicationInfo *prog
     it->make_win32_surface = (surface_maker *)it->find(it->handle, "vkCreateWin32SurfaceKHR");
     INSTANCE_FUNCTIONS(FIND_EXACTLY)
     it->version = program ? program->apiVersion : 0;
-    it->serves_other_api = program && program->pEngineName && strstr(program->pEngineName, "zink") &&
-                    !observer_wants_only_vulkan();
+    it->serves_other_api = program && program->pEngineName &&
+                           strstr(program->pEngineName, "zink") && !observer_wants_only_vulkan();
 }
 
 static VkResult create_instance(const VkInstanceCreateInfo *wanted,
@@ -203,11 +203,16 @@ static PFN_vkVoidFunction ours_for(const char *name, bool exists, bool counts_wo
         const struct layer_function *list;
         bool applies;
     } lists[] = {
-        { surface_calls, exists },        { wait_calls, exists },
-        { queue_calls, exists },          { command_calls, exists },
-        { pass_calls, exists },           { memory_calls, exists },
-        { label_calls, true },            { queue_label_calls, true },
-        { unused_marker_calls, !exists }, { counted_calls, exists && counts_work },
+        { surface_calls, exists },
+        { wait_calls, exists },
+        { queue_calls, exists },
+        { command_calls, exists },
+        { pass_calls, exists },
+        { memory_calls, exists },
+        { label_calls, true },
+        { queue_label_calls, true },
+        { unused_marker_calls, !exists },
+        { counted_calls, exists && counts_work },
     };
     PFN_vkVoidFunction ours = NULL;
     for (size_t i = 0; !ours && i < COUNT(lists); i++)

@@ -52,7 +52,7 @@ static BOOL follow(BOOL started, DWORD flags, const PROCESS_INFORMATION *child)
 DEFINE_STARTERS(narrow)
 DEFINE_STARTERS(wide)
 
-const struct export child_exports[] = {
+const struct exported child_exports[] = {
     EXPORT("CreateProcessA", start_narrow),
     EXPORT("CreateProcessW", start_wide),
     EXPORT("CreateProcessAsUserA", start_as_narrow),

@@ -92,7 +92,7 @@ static DWORD wait_for_several_ex(DWORD count, const HANDLE *handles, BOOL all, D
     return end_wait(wait, next_wait_for_several_ex(count, handles, all, ms, is_alertable));
 }
 
-const struct export event_exports[] = {
+const struct exported event_exports[] = {
     EXPORT("WaitForSingleObject", wait_for_one),
     EXPORT("WaitForSingleObjectEx", wait_for_one_ex),
     EXPORT("WaitForMultipleObjects", wait_for_several),

@@ -56,7 +56,7 @@ static void find_replacements(struct library *it, const IMAGE_DATA_DIRECTORY *di
     DWORD *offsets = (void *)(module + table->AddressOfFunctions);
     for (DWORD i = 0; i < table->NumberOfNames && it->replacement_count < MAX_REPLACED; i++) {
         const char *name = module + names[i];
-        const struct export *row = it->exports;
+        const struct exported *row = it->exports;
         while (row->name && strcmp(row->name, name) != 0)
             row++;
         void *ours = row->name ? row->ours : it->ours_for ? it->ours_for(name) : NULL;

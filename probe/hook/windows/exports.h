@@ -5,8 +5,7 @@
 #include <stddef.h>
 
 /* A row without a name ends a list. `next` gets the DLL's own function. */
-struct export
-{
+struct exported {
     const char *name;
     void *ours, **next;
 };
@@ -18,7 +17,7 @@ struct export
 
 struct library {
     const char *name;
-    const struct export *exports;
+    const struct exported *exports;
     void *(*ours_for)(const char *name); /* for other exports, or NULL */
     const char *only_with;               /* another DLL that must be loaded too, or NULL */
 
@@ -32,7 +31,7 @@ struct library {
 void exports_replace(struct library *libraries, size_t count);
 
 /* From the other files of this folder. */
-extern const struct export child_exports[], event_exports[], vulkan_exports[];
+extern const struct exported child_exports[], event_exports[], vulkan_exports[];
 void *vulkan_ours_for_export(const char *name);
 
 #endif

@@ -79,8 +79,8 @@ void methods_replace(struct kind *kind, void *object)
         return;
     for (const struct method *method = kind->methods; method->interface_id; method++) {
         IUnknown *face = NULL;
-        if (FAILED(IUnknown_QueryInterface((IUnknown *)object, method->interface_id,
-                                           (void **)&face)))
+        if (FAILED(
+                IUnknown_QueryInterface((IUnknown *)object, method->interface_id, (void **)&face)))
             continue;
         replace_method(kind, method, (void ***)face);
         IUnknown_Release(face);

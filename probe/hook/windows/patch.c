@@ -54,9 +54,10 @@ static void *allocate_after(const char *start, size_t size)
     MEMORY_BASIC_INFORMATION region;
     const char *at = start;
     while (at - start < INT32_MAX - (ptrdiff_t)size && VirtualQuery(at, &region, sizeof region)) {
-        void *memory = region.State == MEM_FREE
-                           ? VirtualAlloc((void *)at, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE)
-                           : NULL;
+        void *memory =
+            region.State == MEM_FREE
+                ? VirtualAlloc((void *)at, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE)
+                : NULL;
         if (memory)
             return memory;
         at += region.RegionSize;

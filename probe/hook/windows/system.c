@@ -28,7 +28,7 @@ int64_t system_thread_cpu_ns(void)
 }
 
 typedef BOOL window_placer(uintptr_t window, HWND after, int x, int y, int width, int height,
- UINT how);
+                           UINT how);
 
 /* The hook is in console programs too, which must not be made to load user32.dll. The window's own
  * thread may be waiting for this one, so the request is only posted to it. */

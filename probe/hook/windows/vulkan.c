@@ -7,8 +7,8 @@
 static PFN_vkGetInstanceProcAddr next_find_for_instance;
 static PFN_vkGetDeviceProcAddr next_find_for_device;
 
-/* Direct3D may be built on Vulkan, as under Wine. What it looks up inside a call of the program's is
- * the loader's own, so its instances and devices are unknown here. */
+/* Direct3D may be built on Vulkan, as under Wine. What it looks up inside a call of the program's
+ * is the loader's own, so its instances and devices are unknown here. */
 static PFN_vkVoidFunction find_for_instance(VkInstance handle, const char *name)
 {
     const struct instance *instance = handle ? instance_of(handle) : NULL;
@@ -48,7 +48,7 @@ void *vulkan_ours_for_export(const char *name)
     return (void *)vulkan_find_export(name);
 }
 
-const struct export vulkan_exports[] = {
+const struct exported vulkan_exports[] = {
     EXPORT("vkGetInstanceProcAddr", find_for_instance),
     EXPORT("vkGetDeviceProcAddr", find_for_device),
     { 0 },

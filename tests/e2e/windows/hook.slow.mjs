@@ -60,7 +60,8 @@ describe("the hook on Windows", needsWindows, () => {
   });
 
   it("infers the frames of a program without a window, however it waits", async () => {
-    for (const wait of ["I", "O"]) assert.equal((await play("game11", 9, "", `d1 ${wait}`)).frames, 9);
+    for (const wait of ["I", "O"])
+      assert.equal((await play("game11", 9, "", `d1 ${wait}`)).frames, 9);
     for (const wait of ["I", "i", "O"])
       assert.equal((await play("game12", 9, "b0 d1 e", `+0 s ${wait}`)).frames, 9);
   });
@@ -112,7 +113,8 @@ describe("the hook on Windows", needsWindows, () => {
   });
 
   it("gives each queue a role, and follows labels across lists", async () => {
-    const setUp = "w1 b0 (across d1 e b1 d1 ) e q1 b2 (second d1 ) e q2 b3 (async d1 ) e q3 b4 (up d1 ) e";
+    const setUp =
+      "w1 b0 (across d1 e b1 d1 ) e q1 b2 (second d1 ) e q2 b3 (async d1 ) e q3 b4 (up d1 ) e";
     const frame = "q0 <outer +0 +1 s > q1 +2 s q2 +3 s q3 +4 s q0 b5 (gone d1 ) e +5 s I -5 P";
     const run = await play("game12", 9, setUp, frame);
     assert.deepEqual(namesOn(run, "gpu"), [
@@ -152,7 +154,7 @@ describe("the hook on Windows", needsWindows, () => {
 
   it("follows a launcher, however it starts the game", async () => {
     await compile(`${programs}/launcher.c`, "-o", "launcher.exe");
-    writeFileSync(join(cwd, "play.bat"), "@launcher system game11 \"7 w1 P\"\r\n");
+    writeFileSync(join(cwd, "play.bat"), '@launcher system game11 "7 w1 P"\r\n');
     assert.equal((await measure(["cmd", "/c", "play.bat"])).frames, 7);
     for (const how of ["shell", "suspended", "user"])
       assert.equal((await measure(["launcher", how, "game11.exe", "7 w1 P"])).frames, 7, how);
@@ -165,7 +167,15 @@ describe("the hook on Windows", needsWindows, () => {
       `#include "framegate.h"
       __attribute__((constructor)) static void start(void) { FG_BEGIN("early"); FG_END(); }`,
     );
-    await compile("-shared", "-static", "-DFRAMEGATE_EXPORT", "early.c", "probe/framegate.c", "-o", "early.dll");
+    await compile(
+      "-shared",
+      "-static",
+      "-DFRAMEGATE_EXPORT",
+      "early.c",
+      "probe/framegate.c",
+      "-o",
+      "early.dll",
+    );
     const game = [`${programs}/game11.c`, "early.dll", "-static", "-ld3d11", "-lpthread"];
     await compile("-DFRAMEGATE_IMPORT", ...game, "-o", "early.exe");
     assertPasses(await play("early", 9, "w1", `${PASSES} P F`));
@@ -176,7 +186,8 @@ describe("the hook on Windows", needsWindows, () => {
   });
 
   it("says what to do about a program that it cannot give frames", async () => {
-    const failure = async (...more) => (await attempt(["game11", "3", "w1", "P"], ...more)).error.message;
+    const failure = async (...more) =>
+      (await attempt(["game11", "3", "w1", "P"], ...more)).error.message;
     assert.match(await failure("--hook=gl"), /not from OpenGL; record it with PresentMon/);
     assert.match(await failure("--hook=vulkan"), /--hook vulkan needs a 64-bit program/);
     assert.match(await failure("--hook=none"), /Direct3D 12 or Vulkan.*PresentMon/s);
@@ -194,7 +205,14 @@ describe("the hook on Windows", needsWindows, () => {
 
   it("stays in a table of methods that its owner rewrites", async () => {
     const parts = ["methods", "patch"].map((name) => join(root, `probe/hook/windows/${name}.c`));
-    await compile(`-I${root}`, `${programs}/rewritten_table.c`, ...parts, "-luuid", "-o", "table.exe");
+    await compile(
+      `-I${root}`,
+      `${programs}/rewritten_table.c`,
+      ...parts,
+      "-luuid",
+      "-o",
+      "table.exe",
+    );
     const { stdout } = await succeed("wine", ["table.exe"], options);
     assert.equal(stdout, "ours, first draw, ours, later draw, later set 1 2.5 3 4\r\n".repeat(2));
   });

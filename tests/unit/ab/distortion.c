@@ -1,5 +1,6 @@
 #include "runner/ab/distortion.h"
 #include "core/run/builder.h"
+#include "core/run/range.h"
 #include "tests/unit/harness/test.h"
 
 #define FRAMES 20
@@ -36,7 +37,7 @@ static const char *find_in_run(struct arena *arena, struct run *lockstep, struct
                                size_t solo_count)
 {
     return distortion_of_pairs(arena, (struct run *[]){ NULL, lockstep, lockstep }, 1,
-                               (struct run *[]){ NULL, solo, solo }, solo_count);
+                               (struct run *[]){ NULL, solo, solo }, solo_count, WARMUP_AUTO);
 }
 
 static const char *find(struct arena *arena, struct sketch lockstep, struct sketch first_solo,
@@ -222,9 +223,20 @@ TEST(every_pair_must_show_the_same_sign_but_on_either_side)
 
     struct run base[] = { hurried, usual }, head[] = { usual, hurried };
     struct run *lockstep[] = { NULL, base, head }, *solo[] = { NULL, &usual, &usual };
-    CHECK_CONTAINS(distortion_of_pairs(arena, lockstep, 2, solo, 1), "head has frames of 2.00 ms");
+    CHECK_CONTAINS(distortion_of_pairs(arena, lockstep, 2, solo, 1, 0),
+                   "head has frames of 2.00 ms");
     head[1] = drained;
-    CHECK(!distortion_of_pairs(arena, lockstep, 2, solo, 1));
+    CHECK(!distortion_of_pairs(arena, lockstep, 2, solo, 1, 0));
     base[0] = drained;
-    CHECK_CONTAINS(distortion_of_pairs(arena, lockstep, 2, solo, 1), "after its last frame");
+    CHECK_CONTAINS(distortion_of_pairs(arena, lockstep, 2, solo, 1, 0), "after its last frame");
+}
+
+TEST(a_wait_that_lockstep_hides_in_the_warmup_is_no_distortion)
+{
+    struct run never = sleeping(arena, 1, 0), solo = sleeping(arena, 1, 0);
+    ((int64_t *)solo.frame_ns)[1] += 130 * (int64_t)NS_PER_MS;
+    struct run *lockstep[] = { NULL, &never, &never }, *alone[] = { NULL, &solo, &solo };
+    CHECK(!distortion_of_pairs(arena, lockstep, 1, alone, 1, WARMUP_AUTO));
+    CHECK(!distortion_of_pairs(arena, lockstep, 1, alone, 1, 2));
+    CHECK_CONTAINS(distortion_of_pairs(arena, lockstep, 1, alone, 1, 1), "waits less in lockstep");
 }

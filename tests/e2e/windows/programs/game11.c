@@ -25,9 +25,9 @@ static void make_device(bool with_swap_chain)
                                               .OutputWindow = make_window(),
                                               .Windowed = TRUE };
         chain = &chains[chain_count++];
-        OK(D3D11CreateDeviceAndSwapChain(NULL, D3D_DRIVER_TYPE_HARDWARE, NULL, flags, NULL, 0,
-                                         D3D11_SDK_VERSION, &wanted,
-                                         (IDXGISwapChain **)&chain->handle, &device, NULL, &context));
+        OK(D3D11CreateDeviceAndSwapChain(
+            NULL, D3D_DRIVER_TYPE_HARDWARE, NULL, flags, NULL, 0, D3D11_SDK_VERSION, &wanted,
+            (IDXGISwapChain **)&chain->handle, &device, NULL, &context));
     } else {
         OK(D3D11CreateDevice(NULL, D3D_DRIVER_TYPE_HARDWARE, NULL, flags, NULL, 0,
                              D3D11_SDK_VERSION, &device, NULL, &context));

@@ -9,7 +9,8 @@
  *     i        waits until the GPU has finished, without an event
  *     WN       applies windows_rules.h, and removes the device after N presents
  *
- * It loads d3d12.dll by itself, twice, and finds its function by number, as Microsoft's libraries do.
+ * It loads d3d12.dll by itself, twice, and finds its function by number, as Microsoft's libraries
+ * do.
  */
 #include "windows_rules.h"
 
@@ -20,8 +21,9 @@ enum {
     QUEUES = 4,
 };
 
-static const D3D12_COMMAND_LIST_TYPE types[QUEUES] = { [2] = D3D12_COMMAND_LIST_TYPE_COMPUTE,
-                                                       [3] = D3D12_COMMAND_LIST_TYPE_COPY };
+static const D3D12_COMMAND_LIST_TYPE types[QUEUES] = {
+    [2] = D3D12_COMMAND_LIST_TYPE_COMPUTE, [3] = D3D12_COMMAND_LIST_TYPE_COPY
+};
 static ID3D12Device *device;
 static ID3D12CommandQueue *queues[QUEUES];
 static ID3D12Resource *buffers[2];
@@ -116,14 +118,18 @@ static UINT64 *put_text(UINT64 *out, const char *text, bool is_narrow, bool is_d
  * one's number. %: the first, with the name as an argument. ?: bytes of no known format. */
 static void begin_label(char format, const char *name)
 {
-    UINT64 record[200] = { format == '2' ? 1 << 7 | 3 << 12 : 2 << 10, 0xff00ff00 }, *end = record + 2;
+    UINT64 record[200] = { format == '2' ? 1 << 7 | 3 << 12 : 2 << 10, 0xff00ff00 },
+           *end = record + 2;
     if (format == '%')
         end = put_text(end, "%s", true, true);
     end = put_text(end, name, format != '1', format != '2');
     if (format == 'n')
         ID3D12GraphicsCommandList_BeginEvent(list, 1, name, (UINT)strlen(name));
     else
-        ID3D12GraphicsCommandList_BeginEvent(list, format == '2' ? 6345127 : format == '?' ? 77 : 2,
+        ID3D12GraphicsCommandList_BeginEvent(list,
+                                             format == '2'   ? 6345127
+                                             : format == '?' ? 77
+                                                             : 2,
                                              record, (UINT)(end - record) * 8);
 }
 

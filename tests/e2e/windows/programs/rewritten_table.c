@@ -1,5 +1,5 @@
-/* Windows's Direct3D 11 keeps a context's table of methods inside the context, and rewrites it as it
- * goes. Wine's does not, so this object stands in for one. */
+/* Windows's Direct3D 11 keeps a context's table of methods inside the context, and rewrites it as
+ * it goes. Wine's does not, so this object stands in for one. */
 #include "probe/hook/windows/methods.h"
 
 #include <stdio.h>
@@ -50,11 +50,12 @@ static void our_draw(struct object *it)
     ((const struct table_of_object *)methods_next(&objects, it))->draw(it);
 }
 
-static struct kind objects = { .methods = (const struct method[]){
-                                   { &IID_IUnknown, 3, (void *)our_draw },
-                                   { &IID_IClassFactory, 4, (void *)abort },
-                                   { 0 },
-                               } };
+static const struct method methods_of_objects[] = {
+    { &IID_IUnknown, 3, (void *)our_draw },
+    { &IID_IClassFactory, 4, (void *)abort },
+    { 0 },
+};
+static struct kind objects = { .methods = methods_of_objects };
 
 int main(void)
 {
