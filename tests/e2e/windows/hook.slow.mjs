@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, it } from "node:test";
+import { before, describe, it } from "node:test";
 
 import { namesOn } from "../gpu/scripts.mjs";
 import { root, succeed } from "../support/programs.mjs";
@@ -13,6 +13,8 @@ describe("the hook on Windows", needsWindows, () => {
   const { cwd, options, compile, attempt, measure, play } = useGames();
   const PASSES = "(scene (shadows d2 ) (lighting d60 ) )";
   const GPU_BLOCKS = ["gpu:frame", "gpu:scene", "gpu:scene/lighting", "gpu:scene/shadows"];
+
+  before(() => compile(`${programs}/launcher.c`, "-o", "launcher.exe"));
 
   function assertPasses(run) {
     assert.deepEqual(namesOn(run, "gpu"), GPU_BLOCKS);
@@ -153,7 +155,6 @@ describe("the hook on Windows", needsWindows, () => {
   });
 
   it("follows a launcher, however it starts the game", async () => {
-    await compile(`${programs}/launcher.c`, "-o", "launcher.exe");
     writeFileSync(join(cwd, "play.bat"), '@launcher system game11 "7 w1 P"\r\n');
     assert.equal((await measure(["cmd", "/c", "play.bat"])).frames, 7);
     for (const how of ["shell", "suspended", "user"])
@@ -201,6 +202,16 @@ describe("the hook on Windows", needsWindows, () => {
     } finally {
       renameSync(`${hook}.away`, hook);
     }
+  });
+
+  it("names a 32-bit game as the cause, whether it ends, goes on or has the probe", async () => {
+    const launch = (game, script) => ["launcher", "32-bit", game, script];
+    const cause = /game11.exe is a 32-bit program, so the hook cannot enter it.*PresentMon/s;
+    assert.match((await attempt(launch("game11.exe", "3 w1 P"))).error.message, cause);
+    const endless = await attempt(launch("game11.exe", "999999 w1 P"), "--frames=3", "--timeout=5");
+    assert.match(endless.error.message, cause);
+    const { notes } = await measure(launch("marked11.exe", "3 w1 F"));
+    assert.match(JSON.stringify(notes), /GPU was not observed: marked11.exe is a 32-bit program/);
   });
 
   it("stays in a table of methods that its owner rewrites", async () => {
