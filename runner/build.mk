@@ -1,7 +1,7 @@
 PORTABLE_SOURCES := $(filter-out runner/os/linux/% runner/os/windows/%,$(call sources,runner)) \
-                    build/embedded/report.c
+                    build/embedded/report.c probe/framegate.c
 RUNNER_SOURCES := $(PORTABLE_SOURCES) $(call sources,runner/os/linux)
-RUNNER_LIBRARIES := -lcurl -lyaml -ldw -lelf -lstdc++
+RUNNER_LIBRARIES := -lcurl -lyaml -ldw -lelf -lstdc++ -ldl
 $(eval $(call program,framegate,$(RUNNER_SOURCES) $(CORE_SOURCES),$(RUNNER_LIBRARIES) $(CORE_LIBRARIES)))
 
 build/embedded/report.c: build/dashboard/app.css build/dashboard/report.js

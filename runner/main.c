@@ -1,6 +1,8 @@
 #include "runner/commands/commands.h"
 
+#include "core/base/text.h"
 #include "runner/client/archive.h"
+#include "runner/doctor/built_in.h"
 #include "runner/os/code.h"
 #include "runner/os/process.h"
 #include "runner/os/system.h"
@@ -13,12 +15,14 @@ static const struct command *const commands[] = {
     &command_calibrate, &command_builds, &command_profile, &command_identify, &command_symbols,
     &command_upload,    &command_check,  &command_accept,  &command_init,     &command_bisect,
     &command_backfill,  &command_report, &command_export,  &command_findings, &command_project,
-    &command_token,
+    &command_token,     &command_doctor,
 };
 
 int main(int argc, char **argv)
 {
     system_start();
+    if (argc > 1 && text_equal(argv[1], BUILT_IN_WORD))
+        return built_in_main(argc - 2, argv + 2);
     process_hide_tokens();
     code_set_debug_finder(archive_open_debug_file);
     if (sodium_init() < 0) {

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 core=(core/{base,stats,run,binary,policy,explain,comparison,builds,view,report})
 runner=(runner/{os,console,import,export,view,git,identify,sample,measure,ab,client,forge,config,source,live}
-    runner/{cli,bisect,builds,ci,commands,main.c})
+    runner/{cli,bisect,builds,ci,doctor,commands,main.c})
 collector=(collector/{base,model,db,store,history,process,findings,http,api,main.c})
 dashboard=(api ui views app report main.tsx)
 

@@ -25,5 +25,6 @@ extern const struct command command_report;
 extern const struct command command_findings;
 extern const struct command command_project;
 extern const struct command command_token;
+extern const struct command command_doctor;
 
 #endif

@@ -16,6 +16,9 @@ const char *system_probe_folder(struct arena *arena);
 /* The absolute path of a library that came with the runner, beside it or in ../lib/framegate. */
 MUST_USE const char *system_find_library(struct arena *arena, const char *name, struct error *err);
 
+/* The absolute path of the runner itself. NULL on failure. */
+MUST_USE const char *system_own_program(struct arena *arena, struct error *err);
+
 /* Seconds since some moment in the past; it never goes back. Deadlines are given on this clock,
  * and INFINITY is none. */
 double clock_seconds(void);

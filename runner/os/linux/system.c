@@ -47,6 +47,11 @@ const char *system_probe_folder(struct arena *arena)
     return NULL;
 }
 
+const char *system_own_program(struct arena *arena, struct error *err)
+{
+    return file_absolute(arena, "/proc/self/exe", err);
+}
+
 double clock_seconds(void)
 {
     struct timespec now;

@@ -33,6 +33,15 @@ void *win32_undeclared(const char *name)
     return (void *)GetProcAddress(GetModuleHandleA("ntdll.dll"), name);
 }
 
+const char *system_own_program(struct arena *arena, struct error *err)
+{
+    char runner[4 * MAX_PATH];
+    if (GetModuleFileNameA(NULL, runner, sizeof runner))
+        return file_absolute(arena, runner, err);
+    win32_fail(err, "find", "the runner");
+    return NULL;
+}
+
 /* Children inherit the error mode, so one that crashes shows no dialog that nobody would close. */
 void system_start(void)
 {
@@ -168,6 +177,16 @@ static const char *gpu_model(struct arena *arena)
     return NULL;
 }
 
+/* A cap on our job, as a container has, in hundredths of a percent of all the cores. */
+static double cpu_quota(size_t cores)
+{
+    JOBOBJECT_CPU_RATE_CONTROL_INFORMATION rate = { 0 };
+    const DWORD capped = JOB_OBJECT_CPU_RATE_CONTROL_ENABLE | JOB_OBJECT_CPU_RATE_CONTROL_HARD_CAP;
+    QueryInformationJobObject(NULL, JobObjectCpuRateControlInformation, &rate, sizeof rate, NULL);
+    double share = (rate.ControlFlags & capped) == capped ? rate.CpuRate / 1e4 : 1;
+    return share < 1 ? share * (double)cores : 0;
+}
+
 /* Wine makes up a GPU, and its times say nothing about Windows. */
 struct system_facts system_describe(struct arena *arena)
 {
@@ -184,6 +203,7 @@ struct system_facts system_describe(struct arena *arena)
         .cores = GetActiveProcessorCount(ALL_PROCESSOR_GROUPS),
         .host = *host ? text_clean(arena, host, strlen(host)) : NULL,
     };
+    facts.cpu_quota = cpu_quota(facts.cores);
     if (wine_version) {
         facts.os = "Wine";
         facts.driver = arena_printf(arena, "Wine %s", wine_version());

@@ -1,0 +1,42 @@
+/* The checks, and what they have in common. */
+#ifndef RUNNER_DOCTOR_CHECKS_H
+#define RUNNER_DOCTOR_CHECKS_H
+
+#include "runner/doctor/doctor.h"
+#include "runner/measure/measure.h"
+
+/* For a program that should take a second or two. */
+#define CHECK_TIMEOUT_S 20
+
+struct diagnosis check_compiler(struct doctor *doctor);
+struct diagnosis check_clock(struct doctor *doctor);
+struct diagnosis check_quota(struct doctor *doctor);
+struct diagnosis check_lockstep(struct doctor *doctor);
+struct diagnosis check_hook(struct doctor *doctor);
+struct diagnosis check_sampler(struct doctor *doctor);
+struct diagnosis check_lines(struct doctor *doctor);
+struct diagnosis check_collector(struct doctor *doctor);
+struct diagnosis check_token(struct doctor *doctor);
+
+/* `advice` may be NULL. */
+struct diagnosis diagnose(struct arena *arena, enum check_result result, const char *advice,
+                          const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* A failure: "WHAT: CAUSE." */
+struct diagnosis diagnose_error(struct arena *arena, const char *advice, const char *what,
+                                const struct error *cause);
+
+/* A program as `framegate run` would measure it. */
+MUST_USE bool check_workload(struct arena *arena, struct words command, struct workload *workload,
+                             struct error *err);
+
+/* The same for one of built_in.h. `argument` may be NULL. */
+MUST_USE bool check_built_in(struct arena *arena, const char *name, const char *argument,
+                             struct workload *workload, struct error *err);
+
+/* For a built-in program that cannot be measured at all. */
+#define ADVICE_CANNOT_RUN                                                                          \
+    "Check that the temporary folder can be written, and that no sandbox or virus scanner keeps "  \
+    "framegate from starting programs."
+
+#endif

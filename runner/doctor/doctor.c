@@ -1,0 +1,80 @@
+#include "runner/doctor/checks.h"
+
+#include "core/base/text.h"
+#include "runner/doctor/built_in.h"
+#include "runner/identify/machine.h"
+#include "runner/os/files.h"
+#include "runner/os/system.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+const struct doctor_check doctor_checks[DOCTOR_CHECK_COUNT] = {
+    { "compiler", check_compiler, .measures = true },
+    { "clock", check_clock, .measures = true },
+    { "quota", check_quota, .measures = true },
+    { "lockstep", check_lockstep, .measures = true },
+    { "hook", check_hook, .measures = true },
+    { "sampler", check_sampler, .measures = true },
+    { "lines", check_lines, .measures = true },
+    { "collector", check_collector, .measures = false },
+    { "token", check_token, .measures = false },
+};
+
+void doctor_close(struct doctor *doctor)
+{
+    if (doctor->game.folder)
+        folder_remove(doctor->game.folder);
+}
+
+struct diagnosis diagnose(struct arena *arena, enum check_result result, const char *advice,
+                          const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return (struct diagnosis){ result, message, advice };
+}
+
+/* An error may end with a clause such as "; raise --timeout", about an option of another command.
+ */
+static const char *without_options(char *line)
+{
+    for (char *end = strstr(line, " --"); end && end > line; end--)
+        if (end[0] == ' ' && strchr(";.", end[-1])) {
+            end[-1] = '\0';
+            break;
+        }
+    return line;
+}
+
+struct diagnosis diagnose_error(struct arena *arena, const char *advice, const char *what,
+                                const struct error *cause)
+{
+    size_t size = strcspn(cause->message, "\n");
+    return diagnose(arena, CHECK_FAILS, advice, "%s: %s.%s", what,
+                    without_options(arena_copy(arena, cause->message, size)),
+                    cause->message + size);
+}
+
+bool check_workload(struct arena *arena, struct words command, struct workload *workload,
+                    struct error *err)
+{
+    const char **argv = arena_array(arena, const char *, command.count + 1);
+    memcpy(argv, command.items, command.count * sizeof *argv);
+    *workload = (struct workload){
+        .launch = { .argv = argv },
+        .timeout_s = CHECK_TIMEOUT_S,
+        .machine = machine_detect(arena, NULL),
+    };
+    return workload_identify(arena, workload, &(struct build_options){ 0 }, err);
+}
+
+bool check_built_in(struct arena *arena, const char *name, const char *argument,
+                    struct workload *workload, struct error *err)
+{
+    const char *command[] = { system_own_program(arena, err), BUILT_IN_WORD, name, argument };
+    return command[0] &&
+           check_workload(arena, (struct words){ command, COUNT(command) }, workload, err);
+}
