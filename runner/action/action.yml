@@ -6,6 +6,11 @@ inputs:
   command:
     description: framegate's arguments. Quotes group words; nothing is expanded
     default: ci
+  path:
+    description: >-
+      A built framegate or its folder, from the workspace. By default the one on the PATH; without
+      one it is built, which takes Linux
+    default: ""
   working-directory:
     description: Where to run it
     default: .
@@ -16,9 +21,11 @@ inputs:
 runs:
   using: composite
   steps:
-    - run: bash "$GITHUB_ACTION_PATH/run.sh"
+    # On Windows, a plain `bash` may be WSL's.
+    - run: exec "$BASH" "$GITHUB_ACTION_PATH/run.sh"
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_PATH: ${{ inputs.path }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
