@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # The action's one step: runs `framegate $INPUT_COMMAND`. It takes the framegate at $INPUT_PATH, or
 # the one on the PATH, or on Linux builds the one that the action came with. Later steps find it on
-# their PATH. On Windows this runs in Git Bash, where it starts no subshell: Wine could not test one.
+# their PATH.
+#
+# On Windows this runs in Git Bash. That part uses no subshell and no here-string, since they hang
+# under Wine, where it is tested.
 set -euo pipefail
 
 trouble() {
@@ -93,9 +96,9 @@ keep_words_as_written() {
 
 # Git Bash puts its own tools first, where its link.exe would hide Microsoft's from the game's build.
 put_git_tools_last() {
-    local folder folders first='' last=''
-    IFS=: read -ra folders <<<"$PATH"
-    for folder in "${folders[@]}"; do
+    local folder rest=$PATH: first='' last=''
+    while [ -n "$rest" ]; do
+        folder=${rest%%:*} rest=${rest#*:}
         case $folder in
         /usr/bin | /bin | /mingw64/bin) last+=:$folder ;;
         *) first+=:$folder ;;

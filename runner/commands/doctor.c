@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "runner/cli/lock.h"
 #include "runner/doctor/doctor.h"
+#include "runner/os/code.h"
 #include "runner/os/system.h"
 
 #include <string.h>
@@ -130,6 +131,7 @@ static bool doctor(struct cli *cli, struct error *err)
         return false;
 
     interrupt_catch();
+    code_set_debug_finder(NULL); /* no collector has these programs, and one that is down is slow */
     examination.checks = json_array();
     bool ok = true;
     for (size_t i = 0; ok && i < DOCTOR_CHECK_COUNT; i++)

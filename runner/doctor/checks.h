@@ -34,6 +34,11 @@ MUST_USE bool check_workload(struct arena *arena, struct words command, struct w
 MUST_USE bool check_built_in(struct arena *arena, const char *name, const char *argument,
                              struct workload *workload, struct error *err);
 
+/* The share of their frames' time in which the runs used a core. With less than QUIET_RAN_PCT,
+ * something holds a program back that never waits. */
+double check_ran_pct(const struct run *runs, size_t count);
+#define QUIET_RAN_PCT 80
+
 /* For a built-in program that cannot be measured at all. */
 #define ADVICE_CANNOT_RUN                                                                          \
     "Check that the temporary folder can be written, and that no sandbox or virus scanner keeps "  \

@@ -8,9 +8,11 @@
 #include "runner/source/compiler.h"
 
 #define BUILD_TIMEOUT_S 40
+#define GAME_PROGRAM (SYSTEM_IS_WINDOWS ? "game.exe" : "game")
+
+/* As the source below has them. */
 #define GAME_FRAMES 50
 #define GAME_BUSY_LINE 6
-#define GAME_PROGRAM (SYSTEM_IS_WINDOWS ? "game.exe" : "game")
 
 static const char game_source[] =
     "#include \"framegate.h\"\n"

@@ -37,8 +37,7 @@ struct diagnosis diagnose(struct arena *arena, enum check_result result, const c
     return (struct diagnosis){ result, message, advice };
 }
 
-/* An error may end with a clause such as "; raise --timeout", about an option of another command.
- */
+/* An error may end with advice about another command's option, such as "; raise --timeout". */
 static const char *without_options(char *line)
 {
     for (char *end = strstr(line, " --"); end && end > line; end--)
@@ -77,4 +76,15 @@ bool check_built_in(struct arena *arena, const char *name, const char *argument,
     const char *command[] = { system_own_program(arena, err), BUILT_IN_WORD, name, argument };
     return command[0] &&
            check_workload(arena, (struct words){ command, COUNT(command) }, workload, err);
+}
+
+double check_ran_pct(const struct run *runs, size_t count)
+{
+    double cpu_ns = 0, frames_ns = 0;
+    for (const struct run *run = runs; run < runs + count; run++)
+        for (size_t frame = 0; run->cpu_ns && frame < run->frame_count; frame++) {
+            cpu_ns += (double)run->cpu_ns[frame];
+            frames_ns += (double)run->frame_ns[frame];
+        }
+    return cpu_ns < frames_ns ? 100 * cpu_ns / frames_ns : 100;
 }

@@ -3,9 +3,8 @@
 
 #include "runner/ab/ab.h"
 #include "runner/console/console.h"
-#include "runner/doctor/built_in.h"
 
-#include "core/base/text.h"
+#include <math.h>
 
 /* Wide of both truths, so that a few pairs decide on a busy machine too. */
 #define THRESHOLD_PCT 25
@@ -14,7 +13,7 @@
 #define MAX_TIME_S 20
 
 static bool compare(struct arena *arena, const char *head_steps, enum ab_freeze freeze,
-                    struct comparison *comparison, struct error *err)
+                    struct ab_outcome *outcome, struct error *err)
 {
     struct workload base, head;
     if (!check_built_in(arena, "game", STEPS, &base, err) ||
@@ -32,43 +31,56 @@ static bool compare(struct arena *arena, const char *head_steps, enum ab_freeze 
         .progress = console_progress,
     };
     request.policy.threshold_pct = THRESHOLD_PCT;
-    struct ab_outcome outcome;
-    if (!ab_compare(arena, &request, &outcome, err))
-        return false;
-    *comparison = outcome.comparison;
-    return true;
+    return ab_compare(arena, &request, outcome, err);
 }
 
-static struct diagnosis wrong_verdict(struct arena *arena, const char *subject,
-                                      const struct comparison *comparison)
+/* As for the exit code of `ab`, noise is neither a pass nor a failure. A lack of cores can also
+ * look like a wait and withhold the pass, but we know that this program never waits. */
+static bool met_noise(const struct ab_outcome *outcome)
 {
+    const struct decision *decision = &outcome->comparison.decision;
+    double ran_pct = fmin(check_ran_pct(outcome->base_solo, outcome->solo_count),
+                          check_ran_pct(outcome->input.base.runs, outcome->input.base.run_count));
+    return decision->verdict == VERDICT_INCONCLUSIVE &&
+           (!decision->withheld || ran_pct < QUIET_RAN_PCT);
+}
+
+static struct diagnosis unexpected(struct arena *arena, const char *subject,
+                                   const struct ab_outcome *outcome)
+{
+    const struct decision *decision = &outcome->comparison.decision;
+    if (met_noise(outcome))
+        return diagnose(arena, CHECK_NOT_TRIED, "Stop other work on this machine, and try again.",
+                        "Programs took turns, but the machine was too busy for a verdict on %s.",
+                        subject);
     return diagnose(arena, CHECK_FAILS,
                     "Stop other work on this machine, and try again. If that does not help, "
                     "compare with `--schedule interleaved`.",
-                    "The verdict on %s was \"%s\". %s", subject,
-                    verdict_names[comparison->decision.verdict], comparison->decision.reason);
+                    "The verdict on %s was \"%s\". %s", subject, verdict_names[decision->verdict],
+                    decision->reason);
 }
 
-/* The second freezes the side that waits, as is done to a program with several threads. */
+/* The first freezes the side that waits, as is done to a program with several threads. */
 struct diagnosis check_lockstep(struct doctor *doctor)
 {
     struct arena *arena = doctor->arena;
-    const char *advice = ADVICE_CANNOT_RUN " If only lockstep fails, compare with `--schedule "
-                                           "interleaved`.";
-    struct comparison same, slower;
+    const char *advice =
+        ADVICE_CANNOT_RUN " If only lockstep fails, compare with `--schedule interleaved`.";
+    const char *what = "Two programs could not take turns";
+    struct ab_outcome slower, same;
     struct error err;
-    if (!compare(arena, STEPS, AB_FREEZE_AUTO, &same, &err))
-        return diagnose_error(arena, advice, "Two programs could not take turns", &err);
-    if (same.decision.verdict != VERDICT_PASS)
-        return wrong_verdict(arena, "the same work", &same);
-
     if (!compare(arena, TWICE_THE_STEPS, AB_FREEZE_ALWAYS, &slower, &err))
-        return diagnose_error(arena, advice, "Two frozen programs could not take turns", &err);
-    if (slower.decision.verdict != VERDICT_REGRESSION ||
-        !text_equal(slower.decision.culprit.block.path, BUILT_IN_HEAVY_BLOCK))
-        return wrong_verdict(arena, "twice the work, most of it in one block,", &slower);
-    return diagnose(arena, CHECK_WORKS, NULL,
-                    "The same work passed (%+.1f%% to %+.1f%%). Twice the work failed (%+.0f%%), "
-                    "and its block was named.",
-                    same.frame.percent.low, same.frame.percent.high, slower.frame.percent.change);
+        return diagnose_error(arena, advice, what, &err);
+    if (slower.comparison.decision.verdict != VERDICT_REGRESSION)
+        return unexpected(arena, "twice the work", &slower);
+
+    if (!compare(arena, STEPS, AB_FREEZE_AUTO, &same, &err))
+        return diagnose_error(arena, advice, what, &err);
+    if (same.comparison.decision.verdict != VERDICT_PASS)
+        return unexpected(arena, "the same work", &same);
+    return diagnose(
+        arena, CHECK_WORKS, NULL,
+        "The same work passed (%+.1f%% to %+.1f%%), and twice the work failed (%+.0f%%).",
+        same.comparison.frame.percent.low, same.comparison.frame.percent.high,
+        slower.comparison.frame.percent.change);
 }

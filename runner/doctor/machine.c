@@ -79,14 +79,6 @@ struct diagnosis check_clock(struct doctor *doctor)
                     step_us * 1e3, run.source.detail);
 }
 
-static double sum_of(const int64_t *each_ns, const struct run *run)
-{
-    double sum_ns = 0;
-    for (size_t frame = 0; each_ns && frame < run->frame_count; frame++)
-        sum_ns += (double)each_ns[frame];
-    return sum_ns;
-}
-
 /* A busy neighbour also takes time from a thread, so only a quota that the system states can fail
  * this check. */
 struct diagnosis check_quota(struct doctor *doctor)
@@ -101,12 +93,13 @@ struct diagnosis check_quota(struct doctor *doctor)
 
     double quota = workload.machine.cpu_quota;
     size_t cores = workload.machine.cores;
-    double ran_pct = fmin(100 * sum_of(run.cpu_ns, &run) / sum_of(run.frame_ns, &run), 100);
+    double ran_pct = check_ran_pct(&run, 1);
     const char *ran = arena_printf(arena, "A busy thread ran for %.0f%% of the time.", ran_pct);
     if (quota == 0)
         return diagnose(arena, CHECK_WORKS,
-                        ran_pct < 80 ? "Something else takes the rest, so verdicts need more runs."
-                                     : NULL,
+                        ran_pct < QUIET_RAN_PCT
+                            ? "Something else takes the rest, so verdicts need more runs."
+                            : NULL,
                         "No CPU quota limits the %zu core%s. %s", cores, text_plural(cores), ran);
 
     const char *advice = "Give the job whole cores in place of a quota, as `docker run "

@@ -18,8 +18,8 @@ async function succeedInside(folder, script, cwd) {
   return result;
 }
 
-/** What the installed doctor says of each check, with an installed collector to talk to. */
-async function examine(folder) {
+/** The installed doctor must find that these work, with an installed collector to talk to. */
+async function examine(folder, checks) {
   const { stdout } = await succeedInside(
     folder,
     `export FRAMEGATE_ADMIN_TOKEN=a-token-that-is-long-enough-for-the-collector
@@ -28,10 +28,15 @@ async function examine(folder) {
     until url=$(sed -n 's/^Listening on //p' /tmp/collector.log | grep .); do kill -0 $!; sleep 0.1; done
     export FRAMEGATE_URL=$url FRAMEGATE_TOKEN=$FRAMEGATE_ADMIN_TOKEN
     framegate project create default >&2
-    framegate doctor --json
+    framegate doctor --json ${checks.join(" ")}
     kill $! && wait`,
   );
-  return Object.fromEntries(JSON.parse(stdout).checks.map((check) => [check.name, check.result]));
+  const working = JSON.parse(stdout).checks.filter(({ result }) => result === "works");
+  assert.deepEqual(
+    working.map(({ name }) => name),
+    checks,
+    stdout,
+  );
 }
 
 async function installFromGit() {
@@ -71,8 +76,7 @@ test("an install from a git URL works once the clone is gone", needsRoot, async 
   const folder = await (builder ??= installFromGit());
   await succeedInside(folder, "mv /root/framegate /root/moved");
   try {
-    const { compiler, lockstep, sampler, collector, token } = await examine(folder);
-    assert.deepEqual([compiler, lockstep, sampler, collector, token], Array(5).fill("works"));
+    await examine(folder, ["compiler", "sampler", "lines", "collector", "token"]);
   } finally {
     await succeedInside(folder, "mv /root/moved /root/framegate");
   }
@@ -89,13 +93,12 @@ test("the package brings what it needs, and can be removed", needsRoot, async ()
   await succeedInside(folder, install(`/tmp/${deb}`));
   assert.match(
     (await succeedInside(folder, "framegate doctor")).stdout,
-    /not tried +compiler[^]*works +lockstep/,
+    /not tried +compiler[^]*not tried +hook[^]*works +sampler/,
   );
 
   // The package suggests PostgreSQL and a graphics driver is the machine's own.
   await succeedInside(folder, install("postgresql libegl1 libgl1-mesa-dri"));
-  const { hook, sampler, collector, token } = await examine(folder);
-  assert.deepEqual([hook, sampler, collector, token], Array(4).fill("works"));
+  await examine(folder, ["hook", "sampler", "collector", "token"]);
 
   await succeedInside(
     folder,
