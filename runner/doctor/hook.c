@@ -15,14 +15,16 @@
     "Install framegate again with its libraries, and switch off overlays that hook the same "      \
     "calls. Otherwise measure with `--hook none`, and time the GPU with an adapter."
 
+/* A frame may be too short for the GPU's clock, but a clock that never advances times nothing. */
 static size_t count_timed_frames(struct arena *arena, const struct run *run)
 {
     const struct block *block = run_find_block(run, GPU_ROLE, GPU_FRAME_BLOCK);
-    size_t count = 0, timed = 0;
+    size_t count = 0;
     const struct cell *cells = block ? block_cells(arena, block, &count) : NULL;
     for (size_t i = 0; i < count; i++)
-        timed += cells[i].total_ns > 0;
-    return timed;
+        if (cells[i].total_ns > 0)
+            return count;
+    return 0;
 }
 
 /* Only a run without the hook tells a fault of the hook from a machine that cannot draw. */

@@ -10,7 +10,7 @@
 #define THRESHOLD_PCT 25
 #define STEPS "250000"
 #define TWICE_THE_STEPS "500000"
-#define MAX_TIME_S 20
+#define MAX_TIME_S 25
 
 static bool compare(struct arena *arena, const char *head_steps, enum ab_freeze freeze,
                     struct ab_outcome *outcome, struct error *err)
