@@ -10,7 +10,9 @@
 #define THRESHOLD_PCT 25
 #define STEPS "250000"
 #define TWICE_THE_STEPS "500000"
-#define MAX_TIME_S 25
+
+/* The fewest that can pass. With a limit in seconds, a machine that is only slow would fail. */
+#define PAIRS 6
 
 static bool compare(struct arena *arena, const char *head_steps, enum ab_freeze freeze,
                     struct ab_outcome *outcome, struct error *err)
@@ -26,8 +28,7 @@ static bool compare(struct arena *arena, const char *head_steps, enum ab_freeze 
         .schedule = AB_LOCKSTEP,
         .freeze = freeze,
         .explain = AB_EXPLAIN_NEVER,
-        .max_time_s = MAX_TIME_S,
-        .limit_s = MAX_TIME_S,
+        .pairs = PAIRS,
         .progress = console_progress,
     };
     request.policy.threshold_pct = THRESHOLD_PCT;

@@ -60,6 +60,16 @@ describe("the examples", () => {
     assert.match((await action("show 'open", cwd)).stdout, /^::error .*unmatched quote/);
   });
 
+  it("take the framegate that the action is given, and leave it for later steps", async () => {
+    const cwd = temporaryFolder({ path: "", "tools/framegate": "" });
+    const env = { GITHUB_WORKSPACE: root, GITHUB_PATH: join(cwd, "path") };
+    const found = await action("show my\\ runs", cwd, { ...env, INPUT_PATH: "build/sanitized" });
+    assert.match(found.stderr, /cannot read my runs/);
+    assert.equal(readFileSync(env.GITHUB_PATH, "utf8"), `${join(root, "build/sanitized")}\n`);
+    const unusable = await action("ci", cwd, { ...env, INPUT_PATH: join(cwd, "tools") });
+    assert.match(unusable.stdout, /^::error .*chmod \+x/);
+  });
+
   it("comment on a fork's pull request and store its runs, from a second workflow", async () => {
     const project = projectOf(collector, "forks");
     await project.must("PUT", "", { body: {} });
