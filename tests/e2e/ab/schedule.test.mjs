@@ -5,26 +5,35 @@ import { test } from "node:test";
 
 import { temporaryFolder } from "../support/folders.mjs";
 import { isAlive, startFramegate, until } from "../support/programs.mjs";
+import { assertSchedule } from "../support/schedule.mjs";
 import { ab, caveat, compileGame, lines } from "./game.mjs";
 
 const game = await compileGame();
 const newFile = () => join(temporaryFolder(), "file");
 const survivors = (log) => lines(log).map(Number).filter(Boolean).filter(isAlive);
-const single = `${game} single ${newFile()}`;
-const exclusive = `${game} exclusive ${newFile()}`;
+const sharingFile = (habit) => Array(2).fill(`${game} ${habit} ${newFile()}`);
 
 const obstacles = [
-  ["a run for a time", game, `${game} timed`, /head played 12 frames alone and 13 in lockstep/],
-  ["a stall beside the other side", exclusive, exclusive, /a turn was not over after/],
-  ["a program that runs only once at a time", single, single, /second instance could not start/],
+  [
+    "a run for a time",
+    () => [game, `${game} timed`],
+    /head played 12 frames alone and 13 in lockstep/,
+  ],
+  ["a stall beside the other side", () => sharingFile("exclusive"), /a turn was not over after/],
+  [
+    "a program that runs only once at a time",
+    () => sharingFile("single"),
+    /second instance could not start/,
+  ],
 ];
-for (const [name, base, head, reason] of obstacles) {
+for (const [name, sides, reason] of obstacles) {
   test(`${name}: lockstep is given up, or fails if it was asked for`, async () => {
-    const { json } = await ab(base, head, ["--pairs", "2"]);
-    assert.equal(json.schedule, "interleaved");
+    const [{ json }, forced] = await Promise.all([
+      ab(...sides(), ["--pairs", "2"]),
+      ab(...sides(), ["--schedule", "lockstep"]),
+    ]);
+    assertSchedule(json, "interleaved");
     assert.match(caveat(json, "lockstep_fallback"), reason);
-
-    const forced = await ab(base, head, ["--schedule", "lockstep"]);
     assert.equal(forced.code, 2);
     assert.match(forced.json.error.message, reason);
   });
@@ -32,19 +41,44 @@ for (const [name, base, head, reason] of obstacles) {
 
 test("sides that play different frames stay in lockstep, and cannot pass", async () => {
   const { json } = await ab(game, `${game} longer`, ["--pairs", "2"]);
-  assert.equal(json.schedule, "lockstep");
+  assertSchedule(json, "lockstep");
   assert.match(caveat(json, "frame_counts_differ"), /13 frames and base 12/);
+});
+
+/** The game, with a stall in its first `runs` runs alone and none in lockstep. */
+function disturbed(runs) {
+  const log = newFile();
+  const isDisturbed = `echo >> ${log} && test $(wc -l < ${log}) -le ${runs}`;
+  return `${game} $(test -z "$FRAMEGATE_LOCKSTEP" && ${isDisturbed} && echo stall)`;
+}
+
+test("a disturbance that some solo run escapes costs no lockstep, however few the pairs", async () => {
+  for (const runs of [1, 3]) {
+    const { json } = await ab(disturbed(runs), game, ["--pairs", "1"]);
+    assertSchedule(json, "lockstep");
+    assert.equal(json.head.runs, 1);
+  }
+});
+
+test("a stall that every solo run has and lockstep hides ends lockstep", async () => {
+  const { json } = await ab(game, disturbed(4), ["--pairs", "1"]);
+  assertSchedule(json, "interleaved");
+  assert.match(caveat(json, "lockstep_fallback"), /head waits less in lockstep than alone/);
+  assert.equal(json.head.runs, 1);
 });
 
 test("a program that a freeze breaks is compared by whole runs", async () => {
   const { json } = await ab(game, `${game} spin+epoll`, ["--pairs", "2"]);
+  assertSchedule(json, "interleaved");
   assert.match(caveat(json, "lockstep_fallback"), /failed when it was frozen .*SIGABRT/);
 });
 
 test("a frame limiter is seen to follow the wall clock", async () => {
   const { json } = await ab(`${game} limiter`, `${game} limiter`, ["--pairs", "1"]);
-  assert.equal(json.schedule, "interleaved");
-  assert.match(caveat(json, "lockstep_fallback"), /paces itself by the wall clock/);
+  assertSchedule(json, "interleaved");
+
+  // Frames that catch up with a delay in a solo run are as short as lockstep's. The wait still tells.
+  assert.match(caveat(json, "lockstep_fallback"), /paces itself by the wall clock|waits less/);
 });
 
 test("only a side with several threads at work is frozen", async () => {
