@@ -26,6 +26,20 @@ static long frame_number;
 
 static void play_word(char letter, const char *text, long number);
 
+static inline int64_t thread_cpu_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* By CPU time, or a busy machine would make it less work. */
+static inline void work_for(int64_t ns)
+{
+    for (int64_t end_ns = thread_cpu_ns() + ns; thread_cpu_ns() < end_ns;)
+        continue;
+}
+
 static inline void play(const char *script)
 {
     static int64_t deadline_ns;
@@ -53,8 +67,8 @@ static inline void play(const char *script)
             sleep_until(deadline_ns = later(deadline_ns + number * 1000, now_ns()));
         else if (*word != 'c' && *word != '%' && *word != '^')
             play_word(*word, word + 1, number);
-        while (*word == 'c' && now_ns() < end_ns)
-            continue;
+        if (*word == 'c')
+            work_for(number * 1000);
     }
     free(words);
 }
