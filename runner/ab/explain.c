@@ -174,13 +174,28 @@ static bool time_rose(const struct comparison *comparison)
     return comparison->decision.culprit.block.path != NULL;
 }
 
-/* Whether process CPU time clearly rose by less than half as much as the frame did. */
-static bool only_waits_more(const struct comparison *comparison)
+/* The mean over a side's frames of the time in which their thread had no core. */
+static double mean_delay_ms(const struct side *side)
 {
+    double delay_ns = 0, frames = 0;
+    for (const struct run *run = side->runs; run < side->runs + side->run_count; run++) {
+        for (size_t frame = 1; run->delay_ns && frame < run->frame_count; frame++)
+            delay_ns += (double)run->delay_ns[frame];
+        frames += (double)run->frame_count - 1;
+    }
+    return delay_ns / NS_PER_MS / fmax(frames, 1);
+}
+
+/* Whether process CPU time clearly rose by less than half as much as the frame did. On a busy
+ * machine more work also meets more delays, which are no waits of the program's. */
+static bool only_waits_more(const struct ab_outcome *outcome)
+{
+    const struct comparison *comparison = &outcome->comparison;
     const struct frame_change *frame = &comparison->frame;
     const struct metric *cpu = &comparison->metrics[METRIC_CPU];
+    double delayed_ms = mean_delay_ms(&outcome->input.head) - mean_delay_ms(&outcome->input.base);
     return cpu->measured && cpu->percent.high / 100 * comparison->base.frame.cpu_ms <
-                                (frame->head_ms - frame->base_ms) / 2;
+                                (frame->head_ms - frame->base_ms - fmax(delayed_ms, 0)) / 2;
 }
 
 /* In percent of the CPU time of the verdict's runs, which the sampler did not slow. */
@@ -299,7 +314,7 @@ static void add_explanation(struct sampled_pairs *pairs, struct ab_outcome *outc
     if (!is_possible)
         explanation.note =
             arena_printf(pairs->arena, "Functions could not be sampled: %s.", why.message);
-    else if (is_auto && only_waits_more(pairs->comparison))
+    else if (is_auto && only_waits_more(outcome))
         explanation.note = "Functions were not sampled, since head waits longer and does little "
                            "more work.";
     else
