@@ -2025,6 +2025,7 @@ components:
     Noise:
       type: object
       properties:
+        definition: { type: string, description: A digest of the benchmark's command and version }
         records:
           type: array
           items: { type: object }

@@ -30,7 +30,7 @@ void lists_follow(void *handle);
 const struct list *list_of(const void *handle); /* NULL if there is nothing */
 
 /* From command_queues.c. */
-void command_queues_follow(void *handle);
+void command_queues_follow(void *made);
 
 /* From execution.c: one call that executes lists, which runs between two lists of ours. */
 struct command_queue {

@@ -76,9 +76,12 @@ static void replace_exports(struct library *it)
     const IMAGE_DATA_DIRECTORY *directory = directory_of(it->module, IMAGE_DIRECTORY_ENTRY_EXPORT);
     void **targets = calloc(MAX_REPLACED, sizeof *targets);
     it->replacements = calloc(MAX_REPLACED, sizeof *it->replacements);
-    if (directory && targets && it->replacements)
-        find_replacements(it, directory);
-    for (size_t i = 0; targets && i < it->replacement_count; i++)
+    if (!directory || !targets || !it->replacements) {
+        free(targets);
+        return;
+    }
+    find_replacements(it, directory);
+    for (size_t i = 0; i < it->replacement_count; i++)
         targets[i] = it->replacements[i].ours;
 
     const struct jump *jumps = patch_make_jumps(targets, it->replacement_count, it->module);

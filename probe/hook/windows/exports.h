@@ -28,7 +28,7 @@ struct library {
 };
 
 /* From now on, also for DLLs that are loaded later. Call it once, from DllMain. */
-void exports_replace(struct library *libraries, size_t count);
+void exports_replace(struct library *list, size_t count);
 
 /* From the other files of this folder. */
 extern const struct exported child_exports[], event_exports[], vulkan_exports[];
