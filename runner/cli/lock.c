@@ -17,12 +17,15 @@ void cli_lock_option(struct cli *cli, struct cli_lock *lock)
     cli_options(cli, options, COUNT(options));
 }
 
-static struct lock *await_lock(const struct cli *cli, const char *path, struct error *err)
+static struct lock *await_lock(const struct cli *cli, const char *path, double max_wait_s,
+                               struct error *err)
 {
+    double started = clock_seconds();
     const char *announced = NULL;
     while (!interrupt_pending()) {
         struct lock *lock = lock_try(path, cli->command->name, err);
-        if (lock || err->kind != ERR_CONFLICT)
+        if (lock || err->kind != ERR_CONFLICT ||
+            (max_wait_s > 0 && clock_seconds() - started > max_wait_s))
             return lock;
         if (!text_equal(announced, err->message)) {
             announced = arena_text(cli->arena, err->message);
@@ -42,12 +45,13 @@ bool cli_lock_take(const struct cli *cli, struct cli_lock *lock, struct error *e
         return true;
 
     lock->setting = arena_text(cli->arena, environment_get(VARIABLE));
-    lock->held = await_lock(cli, lock->setting ? lock->setting : lock_default_path(), err);
+    lock->held =
+        await_lock(cli, lock->setting ? lock->setting : lock_default_path(), lock->max_wait_s, err);
     if (lock->held) {
         environment_set(VARIABLE, OFF);
         return true;
     }
-    if (interrupt_pending())
+    if (interrupt_pending() || err->kind == ERR_CONFLICT)
         return false;
     if (lock->setting)
         return fail_within(err, VARIABLE);

@@ -8,6 +8,7 @@
 /* Zeroed, it holds nothing. */
 struct cli_lock {
     bool disabled;
+    double max_wait_s; /* 0 for as long as it takes */
     struct lock *held;
     const char *setting; /* what FRAMEGATE_LOCK was before */
 };
@@ -15,8 +16,9 @@ struct cli_lock {
 /* --no-lock. */
 void cli_lock_option(struct cli *cli, struct cli_lock *lock);
 
-/* Waits for as long as it takes, and says for whom. FRAMEGATE_LOCK names another file, or is "off".
- * Fails on an interrupt, and if a file that the user named cannot be locked. */
+/* Waits, and says for whom. FRAMEGATE_LOCK names another file, or is "off". Fails on an interrupt,
+ * and if a file that the user named cannot be locked. After max_wait_s it fails with ERR_CONFLICT,
+ * and the message is the holder's description. */
 MUST_USE bool cli_lock_take(const struct cli *cli, struct cli_lock *lock, struct error *err);
 
 /* Lets others measure; the lock can be taken again. Harmless if it is not held. */

@@ -12,6 +12,8 @@
 /* Replacing a shorter one would hit ordinary words, and the collector issues none so short. */
 #define SHORTEST_SECRET 8
 
+#define LOCK_WAIT_S 3
+
 static const struct {
     const char *code, *heading;
     enum tone tone;
@@ -71,19 +73,44 @@ static void print_diagnosis(struct arena *arena, const char *name, struct diagno
 
 struct examination {
     struct cli_lock lock;
+    struct diagnosis without_lock; /* its message is NULL unless taking the lock has failed */
     struct doctor doctor;
     json_t *checks;
     struct words names[CHECK_RESULT_COUNT];
 };
 
+static struct diagnosis explain_lock(struct arena *arena, const struct error *err)
+{
+    if (err->kind == ERR_CONFLICT)
+        return (struct diagnosis){
+            CHECK_NOT_TRIED,
+            arena_printf(arena, "It needs the lock, which %s holds.", err->message),
+            "Try again when that has ended, or give --no-lock, which disturbs its measurements.",
+        };
+    return (struct diagnosis){
+        CHECK_FAILS,
+        arena_printf(arena, "Nothing can be measured: %s.", err->message),
+        "Set FRAMEGATE_LOCK to a file in a folder that you can write, or unset it.",
+    };
+}
+
+/* Only the first check that needs the lock waits for it. */
+static bool has_lock(const struct cli *cli, struct examination *examination)
+{
+    struct error err;
+    if (!examination->without_lock.message && !cli_lock_take(cli, &examination->lock, &err))
+        examination->without_lock = explain_lock(cli->arena, &err);
+    return !examination->without_lock.message;
+}
+
 static bool examine(const struct cli *cli, struct examination *examination,
                     const struct doctor_check *check, struct error *err)
 {
-    if (check->measures && !cli_lock_take(cli, &examination->lock, err))
-        return false;
+    bool may_run = !check->measures || has_lock(cli, examination);
     console_progress("trying: %s", check->name);
     double started = clock_seconds();
-    struct diagnosis diagnosis = check->run(&examination->doctor);
+    struct diagnosis diagnosis =
+        may_run ? check->run(&examination->doctor) : examination->without_lock;
     if (interrupt_pending())
         return fail(err, ERR_MEASUREMENT, "interrupted");
 
@@ -125,7 +152,10 @@ static void conclude(struct cli *cli, const struct examination *examination)
 
 static bool doctor(struct cli *cli, struct error *err)
 {
-    struct examination examination = { .doctor = { .arena = cli->arena } };
+    struct examination examination = {
+        .lock = { .max_wait_s = LOCK_WAIT_S },
+        .doctor = { .arena = cli->arena },
+    };
     cli_lock_option(cli, &examination.lock);
     if (!cli_parse(cli, err) || !check_names(cli, err))
         return false;

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { temporaryFolder } from "../support/folders.mjs";
-import { framegate } from "../support/programs.mjs";
+import { framegate, start, until } from "../support/programs.mjs";
 import { assertCheck, doctor } from "./doctor.mjs";
 
 test("finds what works here, without a project, and leaves nothing behind", async () => {
@@ -33,6 +34,26 @@ test("prints a failure with its cause and what to do, and exits with 2", async (
     stdout,
     /- not tried +collector\n.*\n\n0 worked, 1 not tried, 1 failed: compiler\n$/,
   );
+});
+
+test("gives every check when the lock cannot be made", async () => {
+  const checks = await doctor([], { FRAMEGATE_LOCK: join(temporaryFolder(), "missing/lock") });
+  assertCheck(checks.clock, "fails", /cannot lock .*missing\/lock.*Set FRAMEGATE_LOCK/);
+  assertCheck(checks.collector, "not_tried", /FRAMEGATE_URL/);
+});
+
+test("waits once, and briefly, for a lock that another process keeps", async (t) => {
+  const FRAMEGATE_LOCK = join(temporaryFolder({ lock: "framegate ab (process 7)" }), "lock");
+  const holder = start("flock", ["--no-fork", FRAMEGATE_LOCK, "sh", "-c", "echo; exec sleep 100"]);
+  t.after(() => holder.child.kill());
+  await until(() => holder.output.stdout, "the lock to be taken");
+  const started = Date.now();
+  const { collector, token, ...measuring } = await doctor([], { FRAMEGATE_LOCK });
+  assert.ok(Date.now() - started < 15_000);
+  for (const check of Object.values(measuring)) {
+    assertCheck(check, "not_tried", /lock, which framegate ab \(process 7\) holds.*--no-lock/);
+  }
+  for (const check of [collector, token]) assertCheck(check, "not_tried", /collector/);
 });
 
 test("has the checks that its help lists", async () => {
