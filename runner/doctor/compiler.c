@@ -7,6 +7,8 @@
 #include "runner/os/system.h"
 #include "runner/source/compiler.h"
 
+#include <string.h>
+
 #define BUILD_TIMEOUT_S 40
 #define GAME_PROGRAM (SYSTEM_IS_WINDOWS ? "game.exe" : "game")
 
@@ -33,63 +35,72 @@ static const char game_source[] =
     "    return 0;\n"
     "}\n";
 
-/* CC may be a path with spaces, or several words such as "ccache gcc". Empty if there is none. */
-static struct words find_compiler(struct arena *arena)
+/* NULL if there is none. */
+static const char *find_compiler(struct arena *arena)
 {
     const char *const usual[] = { compiler_default(), "clang-cl", "gcc", "clang" };
     const char *named = environment_get("CC");
-    if (named && !file_find_program(arena, named, NULL))
-        return text_split(arena, named, " \t");
-    for (size_t i = 0; !named && i < COUNT(usual); i++)
+    if (named && named[strspn(named, " \t")])
+        return named;
+    for (size_t i = 0; i < COUNT(usual); i++)
         if (file_find_program(arena, usual[i], NULL))
-            named = usual[i];
+            return usual[i];
+    return NULL;
+}
 
-    struct words command = { 0 };
-    if (named)
-        words_add(arena, &command, named);
+/* The word of a shell command that is a compiler's name, or else all of it. It only chooses the
+ * options and gives the version, so quotes are all that is understood of the shell. */
+static const char *compiler_among(struct arena *arena, const char *command)
+{
+    for (const char *rest = command; *rest;) {
+        const char *ends = *rest == '"' ? "\"" : *rest == '\'' ? "'" : NULL;
+        rest += ends != NULL;
+        const char *word = arena_copy(arena, rest, strcspn(rest, ends ? ends : " \t"));
+        if (compiler_is_named(arena, word))
+            return word;
+        rest += strlen(word);
+        rest += *rest != '\0';
+    }
     return command;
 }
 
-static const char *compiler_among(struct arena *arena, struct words command)
+static struct words build_arguments(struct arena *arena, const struct compiled_game *game,
+                                    enum compiler_family family, const char *probe)
 {
-    for (size_t i = 0; i < command.count; i++)
-        if (compiler_is_named(arena, command.items[i]))
-            return command.items[i];
-    return command.items[0];
+    bool is_cl = family == FAMILY_MSVC || family == FAMILY_CLANG_CL;
+    const char *flags = is_cl               ? "/nologo /O2 /Zi"
+                        : SYSTEM_IS_WINDOWS ? "-O2 -g -o"
+                                            : "-O2 -g -pthread -o";
+    struct words arguments = text_split(arena, flags, " ");
+    words_add(arena, &arguments, arena_printf(arena, "%s%s", is_cl ? "/Fe" : "", game->program));
+    if (is_cl) {
+        words_add(arena, &arguments, arena_printf(arena, "/Fo%s/", game->folder));
+        words_add(arena, &arguments, arena_printf(arena, "/Fd%s/objects.pdb", game->folder));
+    }
+    words_add(arena, &arguments, arena_printf(arena, "-I%s", probe));
+    words_add(arena, &arguments, file_join(arena, game->folder, "game.c"));
+    words_add(arena, &arguments, file_join(arena, probe, "framegate.c"));
+    return arguments;
 }
 
-static const char *const *build_command(struct arena *arena, struct words command,
-                                        enum compiler_family family, const char *probe)
+/* CC is a program, whose path may have spaces, or else the start of a shell command, as for make.
+ * It runs in our own folder, where the relative paths in CC and PATH have their meaning. */
+static bool compile(struct arena *arena, const struct compiled_game *game, const char *command,
+                    struct words arguments, struct error *err)
 {
-    const char *flags = family == FAMILY_MSVC || family == FAMILY_CLANG_CL
-                            ? "/nologo /O2 /Zi /Fegame.exe"
-                        : SYSTEM_IS_WINDOWS ? "-O2 -g -o game.exe"
-                                            : "-O2 -g -pthread -o game";
-    /* The build starts in another folder than ours. */
-    const char *program = command.items[0];
-    if (file_name(program) != program && !file_is_absolute(program))
-        command.items[0] =
-            file_from_folder(arena, file_absolute(arena, ".", &(struct error){ 0 }), program);
-
-    struct words added = text_split(arena, flags, " ");
-    for (size_t i = 0; i < added.count; i++)
-        words_add(arena, &command, added.items[i]);
-    words_add(arena, &command, arena_printf(arena, "-I%s", probe));
-    words_add(arena, &command, "game.c");
-    words_add(arena, &command, file_join(arena, probe, "framegate.c"));
-    words_add(arena, &command, NULL);
-    return command.items;
-}
-
-static bool compile(struct arena *arena, struct compiled_game *game, const char *const *command,
-                    struct error *err)
-{
-    const struct launch launch = { .argv = command, .folder = game->folder };
+    const char **argv = arena_array(arena, const char *, arguments.count + 2);
+    const char *line = argv[0] = command;
+    for (size_t i = 0; i < arguments.count; i++) {
+        argv[i + 1] = arguments.items[i];
+        line = arena_printf(arena, "%s %s", line, text_shell_word(arena, arguments.items[i]));
+    }
+    const struct launch launch = file_find_program(arena, command, NULL)
+                                     ? (struct launch){ .argv = argv }
+                                     : (struct launch){ .shell = line };
     struct outcome outcome;
     if (!process_run(arena, &launch, BUILD_TIMEOUT_S, &outcome, err))
         return false;
 
-    game->program = file_join(arena, game->folder, GAME_PROGRAM);
     bool succeeded = outcome.ending == ENDED_BY_EXIT && outcome.code == 0;
     if (succeeded && file_kind(game->program) == FILE_REGULAR)
         return true;
@@ -106,8 +117,8 @@ static struct diagnosis build(struct arena *arena, struct compiled_game *game)
         SYSTEM_IS_WINDOWS
             ? "Start from a Developer Command Prompt, or name a working C compiler in CC."
             : "Install gcc or clang with the C library's headers, or name a working one in CC.";
-    struct words command = find_compiler(arena);
-    if (command.count == 0)
+    const char *command = find_compiler(arena);
+    if (!command)
         return diagnose(arena, CHECK_NOT_TRIED, how_to_choose,
                         "No C compiler is on the PATH. Only building with the probe needs one.");
     const char *probe = system_probe_folder(arena);
@@ -122,12 +133,15 @@ static struct diagnosis build(struct arena *arena, struct compiled_game *game)
                                          text_bytes(game_source), false, &err))
         return diagnose_error(arena, ADVICE_CANNOT_RUN, "There is nowhere to build", &err);
 
-    const char *compiler = compiler_among(arena, command);
+    const char *compiler =
+        file_find_program(arena, command, NULL) ? command : compiler_among(arena, command);
     const char *version = compiler_version(arena, compiler);
-    game->compiler = version ? arena_printf(arena, "`%s` (%s)", compiler, version)
-                             : arena_printf(arena, "`%s`", compiler);
-    enum compiler_family family = compiler_family(arena, compiler);
-    if (!compile(arena, game, build_command(arena, command, family, probe), &err))
+    game->compiler = text_quote_command(arena, command);
+    if (version)
+        game->compiler = arena_printf(arena, "%s (%s)", game->compiler, version);
+    game->program = file_join(arena, game->folder, GAME_PROGRAM);
+    struct words arguments = build_arguments(arena, game, compiler_family(arena, compiler), probe);
+    if (!compile(arena, game, command, arguments, &err))
         return diagnose_error(arena, how_to_choose,
                               arena_printf(arena, "%s could not build the probe", game->compiler),
                               &err);

@@ -7,7 +7,7 @@ import { after, before, describe, it } from "node:test";
 import { projectOf } from "../collector/fixtures.mjs";
 import { adminToken, startCollector } from "../support/collector.mjs";
 import { temporaryFolder } from "../support/folders.mjs";
-import { execute, root, startFramegate, succeed, until } from "../support/programs.mjs";
+import { execute, framegate, root, startFramegate, succeed, until } from "../support/programs.mjs";
 import { refusal, startStandIn } from "../support/stand-in.mjs";
 import { assertCheck, assertLockstepWorks, checksOf, doctor } from "./doctor.mjs";
 
@@ -79,8 +79,35 @@ describe("the compiler", () => {
     it(`fails as ${CC}`, async () =>
       assertCheck((await doctor(["compiler"], { CC })).compiler, "fails", pattern));
 
-  it("may be behind a launcher", async () =>
-    assertCheck((await doctor(["compiler"], { CC: "env clang" })).compiler, "works", /clang \d/));
+  describe("is read as a shell would, from the current folder", () => {
+    const cwd = temporaryFolder({ "headers/empty.h": "" });
+    const TMPDIR = join(temporaryFolder(), "it's $here");
+    before(() => {
+      fs.mkdirSync(TMPDIR);
+      fs.mkdirSync(join(cwd, "my tools"));
+      fs.writeFileSync(join(cwd, "my tools/my-clang"), '#!/bin/sh\nexec clang "$@"', {
+        mode: 0o755,
+      });
+    });
+    for (const [CC, pattern = /\(clang \d/] of [
+      ["my tools/my-clang"],
+      ['"my tools/my-clang" -m64'],
+      ["env X='a b' './my tools/my-clang'"],
+      ["X=1 clang"],
+      ["my-clang -Iheaders -include empty.h"],
+      ["$PWD/my\\ tools/my-clang", /built a program/],
+      [" ", /`cc`/],
+    ])
+      it(`as ${JSON.stringify(CC)}`, async () => {
+        const env = { CC, TMPDIR, PATH: `my tools:${process.env.PATH}` };
+        const checks = checksOf(await framegate(["doctor", "--json", "compiler"], { cwd, env }));
+        assertCheck(checks.compiler, "works", pattern);
+        assert.deepEqual(fs.readdirSync(cwd).concat(fs.readdirSync(TMPDIR)), [
+          "headers",
+          "my tools",
+        ]);
+      });
+  });
 
   it("needs the probe's sources", async () =>
     assertCheck((await doctor(["compiler"], {}, installed([]))).compiler, "fails", /sources/));

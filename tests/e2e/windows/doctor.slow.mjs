@@ -1,6 +1,6 @@
 // `framegate doctor` under Wine.
 import assert from "node:assert/strict";
-import { readdirSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
@@ -59,6 +59,10 @@ describe("the doctor on Windows", needsWindows, () => {
     const checks = await doctor(["compiler", "lines"], env);
     assertCheck(checks.compiler, "works", /`cl` \(MSVC 19\.44\.35228\)/);
     assertCheck(checks.lines, "works");
+
+    const CC = `"Z:${tools}/my tools/cl.exe" /nologo`;
+    cpSync(join(tools, "cl.exe"), join(tools, "my tools/cl.exe"));
+    assertCheck((await doctor(["compiler"], { ...env, CC })).compiler, "works", /MSVC 19/);
 
     const broken = await doctor(["compiler"], { ...env, CL_SCRIPT: "" });
     assertCheck(broken.compiler, "fails", /C1034[^]*Developer Command Prompt/);

@@ -18,7 +18,17 @@ int main(int argc, char **argv)
         puts("fatal error C1034: stdbool.h: no include path set");
         return 2;
     }
-    if (strcmp(argv[1], "/nologo") != 0 || access("game.c", 0) != 0)
+    /* Only a build whose every file goes to the source's folder is taken. */
+    char folder[MAX_PATH];
+    snprintf(folder, sizeof folder, "%s", argc > 2 ? argv[argc - 2] : "");
+    char *name = strstr(folder, "/game.c");
+    if (strcmp(argv[1], "/nologo") != 0 || !name)
+        return 2;
+    *name = '\0';
+    int outputs = 0;
+    for (int i = 2; i < argc; i++)
+        outputs += strncmp(argv[i], "/F", 2) == 0 && strstr(argv[i], folder) == argv[i] + 3;
+    if (outputs != 3 || chdir(folder) != 0)
         return 2;
 
     /* Wine does not wait for a program of the host's. */
