@@ -110,7 +110,7 @@ static bool examine(const struct cli *cli, struct examination *examination,
     console_progress("trying: %s", check->name);
     double started = clock_seconds();
     struct diagnosis diagnosis =
-        may_run ? check->run(&examination->doctor) : examination->without_lock;
+        may_run ? doctor_try(&examination->doctor, check) : examination->without_lock;
     if (interrupt_pending())
         return fail(err, ERR_MEASUREMENT, "interrupted");
 

@@ -34,6 +34,10 @@ MUST_USE bool check_workload(struct arena *arena, struct words command, struct w
 MUST_USE bool check_built_in(struct arena *arena, const char *name, const char *argument,
                              struct workload *workload, struct error *err);
 
+/* The advice when one of the runner's libraries had no effect: to move it if its path is the cause,
+ * and else `otherwise`. */
+const char *check_preload_advice(struct arena *arena, const char *library, const char *otherwise);
+
 /* The share of their frames' time in which the runs used a core. With less than QUIET_RAN_PCT,
  * something holds a program back that never waits. */
 double check_ran_pct(const struct run *runs, size_t count);
@@ -41,7 +45,7 @@ double check_ran_pct(const struct run *runs, size_t count);
 
 /* For a built-in program that cannot be measured at all. */
 #define ADVICE_CANNOT_RUN                                                                          \
-    "Check that the temporary folder can be written, and that no sandbox or virus scanner keeps "  \
+    "Check that the temporary folder has room, and that no sandbox or virus scanner keeps "        \
     "framegate from starting programs."
 
 #endif

@@ -64,21 +64,23 @@ static const char *compiler_among(struct arena *arena, const char *command)
     return command;
 }
 
-static struct words build_arguments(struct arena *arena, const struct compiled_game *game,
-                                    enum compiler_family family, const char *probe)
+static struct words build_arguments(struct doctor *doctor, enum compiler_family family,
+                                    const char *probe)
 {
+    struct arena *arena = doctor->arena;
     bool is_cl = family == FAMILY_MSVC || family == FAMILY_CLANG_CL;
     const char *flags = is_cl               ? "/nologo /O2 /Zi"
                         : SYSTEM_IS_WINDOWS ? "-O2 -g -o"
                                             : "-O2 -g -pthread -o";
     struct words arguments = text_split(arena, flags, " ");
-    words_add(arena, &arguments, arena_printf(arena, "%s%s", is_cl ? "/Fe" : "", game->program));
+    words_add(arena, &arguments,
+              arena_printf(arena, "%s%s", is_cl ? "/Fe" : "", doctor->game.program));
     if (is_cl) {
-        words_add(arena, &arguments, arena_printf(arena, "/Fo%s/", game->folder));
-        words_add(arena, &arguments, arena_printf(arena, "/Fd%s/objects.pdb", game->folder));
+        words_add(arena, &arguments, arena_printf(arena, "/Fo%s/", doctor->folder));
+        words_add(arena, &arguments, arena_printf(arena, "/Fd%s/objects.pdb", doctor->folder));
     }
     words_add(arena, &arguments, arena_printf(arena, "-I%s", probe));
-    words_add(arena, &arguments, file_join(arena, game->folder, "game.c"));
+    words_add(arena, &arguments, file_join(arena, doctor->folder, "game.c"));
     words_add(arena, &arguments, file_join(arena, probe, "framegate.c"));
     return arguments;
 }
@@ -111,8 +113,10 @@ static bool compile(struct arena *arena, const struct compiled_game *game, const
                 *outcome.tail ? "\n  Its output ended with:\n" : "", outcome.tail);
 }
 
-static struct diagnosis build(struct arena *arena, struct compiled_game *game)
+static struct diagnosis build(struct doctor *doctor)
 {
+    struct arena *arena = doctor->arena;
+    struct compiled_game *game = &doctor->game;
     const char *how_to_choose =
         SYSTEM_IS_WINDOWS
             ? "Start from a Developer Command Prompt, or name a working C compiler in CC."
@@ -128,9 +132,8 @@ static struct diagnosis build(struct arena *arena, struct compiled_game *game)
                         "The probe's sources are missing from this installation.");
 
     struct error err;
-    game->folder = folder_make_temporary(arena, &err);
-    if (!game->folder || !file_write_new(file_join(arena, game->folder, "game.c"),
-                                         text_bytes(game_source), false, &err))
+    if (!file_write_new(file_join(arena, doctor->folder, "game.c"), text_bytes(game_source), false,
+                        &err))
         return diagnose_error(arena, ADVICE_CANNOT_RUN, "There is nowhere to build", &err);
 
     const char *compiler =
@@ -139,8 +142,8 @@ static struct diagnosis build(struct arena *arena, struct compiled_game *game)
     game->compiler = text_quote_command(arena, command);
     if (version)
         game->compiler = arena_printf(arena, "%s (%s)", game->compiler, version);
-    game->program = file_join(arena, game->folder, GAME_PROGRAM);
-    struct words arguments = build_arguments(arena, game, compiler_family(arena, compiler), probe);
+    game->program = file_join(arena, doctor->folder, GAME_PROGRAM);
+    struct words arguments = build_arguments(doctor, compiler_family(arena, compiler), probe);
     if (!compile(arena, game, command, arguments, &err))
         return diagnose_error(arena, how_to_choose,
                               arena_printf(arena, "%s could not build the probe", game->compiler),
@@ -151,7 +154,7 @@ static struct diagnosis build(struct arena *arena, struct compiled_game *game)
 static bool is_built(struct doctor *doctor)
 {
     if (!doctor->game.diagnosis.message)
-        doctor->game.diagnosis = build(doctor->arena, &doctor->game);
+        doctor->game.diagnosis = build(doctor);
     return doctor->game.diagnosis.result == CHECK_WORKS;
 }
 
@@ -204,13 +207,25 @@ static double busy_line_share(const struct profile *profile)
     return all_ms > 0 ? line_ms / all_ms : 0;
 }
 
+/* If the sampler works on the built-in game, the fault lies in what the compiler made. */
+static const char *advice_if_not_sampled(struct doctor *doctor)
+{
+    struct diagnosis sampler = check_sampler(doctor);
+    if (sampler.result != CHECK_WORKS)
+        return sampler.advice;
+    return SYSTEM_IS_WINDOWS
+               ? "Name a compiler for x64 in CC."
+               : "Link a 64-bit program dynamically: take -static, -m32 and the like out of CC "
+                 "and its wrappers. Until then a regression has a block, and no function.";
+}
+
 struct diagnosis check_lines(struct doctor *doctor)
 {
     struct arena *arena = doctor->arena;
-    if (!is_built(doctor))
+    if (check_compiler(doctor).result != CHECK_WORKS)
         return diagnose(arena, CHECK_NOT_TRIED, NULL, "It needs a compiler that works.");
     if (SYSTEM_IS_WINDOWS &&
-        file_kind(file_join(arena, doctor->game.folder, "game.pdb")) == FILE_MISSING)
+        file_kind(file_join(arena, doctor->folder, "game.pdb")) == FILE_MISSING)
         return diagnose(arena, CHECK_NOT_TRIED,
                         "For functions and lines, build with MSVC or clang-cl, and /Zi.",
                         "%s wrote no PDB.", doctor->game.compiler);
@@ -219,7 +234,7 @@ struct diagnosis check_lines(struct doctor *doctor)
     struct error err;
     if (!play(doctor, "1000000", (struct sampling){ .period_ns = samples_period_ns(1) }, &run,
               &err))
-        return diagnose_error(arena, "Mend the sampler first.", "The program was not sampled",
+        return diagnose_error(arena, advice_if_not_sampled(doctor), "The program was not sampled",
                               &err);
     if (busy_line_share(run.profile) < 0.5)
         return diagnose(arena, CHECK_FAILS,

@@ -21,10 +21,24 @@ const struct doctor_check doctor_checks[DOCTOR_CHECK_COUNT] = {
     { "token", check_token, .measures = false },
 };
 
+/* Every measurement needs a temporary folder. Without one, each check would blame its own subject.
+ */
+struct diagnosis doctor_try(struct doctor *doctor, const struct doctor_check *check)
+{
+    struct error err;
+    if (check->measures && !doctor->folder &&
+        !(doctor->folder = folder_make_temporary(doctor->arena, &err)))
+        return diagnose_error(doctor->arena,
+                              SYSTEM_IS_WINDOWS ? "Set TMP to a folder that you can write."
+                                                : "Set TMPDIR to a folder that you can write.",
+                              "Nothing can be measured", &err);
+    return check->run(doctor);
+}
+
 void doctor_close(struct doctor *doctor)
 {
-    if (doctor->game.folder)
-        folder_remove(doctor->game.folder);
+    if (doctor->folder)
+        folder_remove(doctor->folder);
 }
 
 struct diagnosis diagnose(struct arena *arena, enum check_result result, const char *advice,
@@ -76,6 +90,18 @@ bool check_built_in(struct arena *arena, const char *name, const char *argument,
     const char *command[] = { system_own_program(arena, err), BUILT_IN_WORD, name, argument };
     return command[0] &&
            check_workload(arena, (struct words){ command, COUNT(command) }, workload, err);
+}
+
+/* LD_PRELOAD ends a path at a colon or a space, and LD_LIBRARY_PATH at a colon or a semicolon. */
+const char *check_preload_advice(struct arena *arena, const char *library, const char *otherwise)
+{
+    const char *path =
+        SYSTEM_IS_WINDOWS ? NULL : system_find_library(arena, library, &(struct error){ 0 });
+    if (!path || !strpbrk(path, ": ") || !strpbrk(path, ":;"))
+        return otherwise;
+    return arena_printf(
+        arena, "Move framegate to a path without '%c', since the system cannot preload %s.",
+        *strpbrk(path, ":;"), path);
 }
 
 double check_ran_pct(const struct run *runs, size_t count)

@@ -24,11 +24,12 @@ struct diagnosis {
 /* What checks share. Set `arena`, and end with doctor_close. */
 struct doctor {
     struct arena *arena;
+    const char *folder; /* a temporary one, which a check that measures can count on */
 
     /* Made for the first check that needs it. */
     struct compiled_game {
         struct diagnosis diagnosis; /* of the build; its message is NULL until then */
-        const char *folder, *program, *compiler;
+        const char *program, *compiler;
     } game;
 
     struct diagnosis collector; /* likewise */
@@ -42,6 +43,8 @@ struct doctor_check {
 
 #define DOCTOR_CHECK_COUNT 9
 extern const struct doctor_check doctor_checks[DOCTOR_CHECK_COUNT];
+
+struct diagnosis doctor_try(struct doctor *doctor, const struct doctor_check *check);
 
 void doctor_close(struct doctor *doctor);
 

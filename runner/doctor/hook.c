@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/run/gpu.h"
+#include "probe/hook/preload.h"
 #include "runner/doctor/built_in.h"
 #include "runner/os/graphics.h"
 #include "runner/os/system.h"
@@ -27,19 +28,36 @@ static size_t count_timed_frames(struct arena *arena, const struct run *run)
     return 0;
 }
 
+/* For a program that draws, but gave no frames. The hook enters Vulkan as a layer, which the loader
+ * finds through a list of folders that has the run's temporary one. Elsewhere it is preloaded. */
+static const char *advice_without_frames(struct doctor *doctor, const struct graphics_api *api)
+{
+    if (!text_equal(api->word, "vulkan"))
+        return check_preload_advice(doctor->arena, HOOK_PRELOADED_LIBRARY, ADVICE_HOOK);
+    if (strchr(doctor->folder, ':'))
+        return "Set TMPDIR to a path without ':', or Vulkan's loader cannot find the hook's layer.";
+    if (environment_get("FRAMEGATE_NO_LAYER"))
+        return "Unset FRAMEGATE_NO_LAYER, which switches off the hook's layer.";
+    if (environment_get("VK_LOADER_LAYERS_DISABLE"))
+        return "Unset VK_LOADER_LAYERS_DISABLE, or narrow it so that it spares the hook's layer, "
+               "VK_LAYER_FRAMEGATE_hook.";
+    return ADVICE_HOOK;
+}
+
 /* Only a run without the hook tells a fault of the hook from a machine that cannot draw. */
-static struct diagnosis explain_failure(struct arena *arena, const struct graphics_api *api,
+static struct diagnosis explain_failure(struct doctor *doctor, const struct graphics_api *api,
                                         struct launch launch, const struct error *hooked)
 {
+    struct arena *arena = doctor->arena;
     launch.capture_bytes = sizeof hooked->message;
     struct outcome alone;
     struct error err;
     if (!process_run(arena, &launch, CHECK_TIMEOUT_S, &alone, &err))
         return diagnose_error(arena, ADVICE_CANNOT_RUN, api->name, &err);
     if (alone.ending == ENDED_BY_EXIT && alone.code == 0)
-        return diagnose_error(arena, ADVICE_HOOK,
-                              arena_printf(arena, "%s draws only without the hook", api->name),
-                              hooked);
+        return diagnose_error(
+            arena, hooked->kind == ERR_NO_FRAMES ? advice_without_frames(doctor, api) : ADVICE_HOOK,
+            arena_printf(arena, "%s draws only without the hook", api->name), hooked);
 
     const char *said = alone.output.size ? (const char *)alone.output.data : "";
     const char *cause = *said ? arena_copy(arena, said, strcspn(said, "\r\n"))
@@ -51,8 +69,9 @@ static struct diagnosis explain_failure(struct arena *arena, const struct graphi
                     "%s does not draw even without the hook: %s.", api->name, cause);
 }
 
-static struct diagnosis try_api(struct arena *arena, const struct graphics_api *api)
+static struct diagnosis try_api(struct doctor *doctor, const struct graphics_api *api)
 {
+    struct arena *arena = doctor->arena;
     struct workload workload;
     struct run run;
     struct error err;
@@ -62,7 +81,7 @@ static struct diagnosis try_api(struct arena *arena, const struct graphics_api *
     workload.frames = FRAMES;
     workload.machine.gpu = NULL; /* so that a name can only be the hook's */
     if (!measure_once(arena, &workload, &run, &err))
-        return explain_failure(arena, api, workload.launch, &err);
+        return explain_failure(doctor, api, workload.launch, &err);
 
     size_t timed = count_timed_frames(arena, &run);
     if (run.frame_count != FRAMES || timed < FRAMES / 2 || !run.machine.gpu)
@@ -82,7 +101,7 @@ struct diagnosis check_hook(struct doctor *doctor)
     };
     struct words messages = { 0 };
     for (size_t i = 0; i < GRAPHICS_API_COUNT; i++) {
-        struct diagnosis one = try_api(doctor->arena, &graphics_apis[i]);
+        struct diagnosis one = try_api(doctor, &graphics_apis[i]);
         words_add(doctor->arena, &messages, one.message);
         if (all.result != CHECK_FAILS && one.result != CHECK_NOT_TRIED)
             all = one;

@@ -29,6 +29,7 @@ struct diagnosis check_sampler(struct doctor *doctor)
               "Until then a regression has a block, and no function."
             : "Install framegate again with its libraries, and let it set LD_PRELOAD. Until then a "
               "regression has a block, and no function.";
+    advice = check_preload_advice(arena, process_sampler_library, advice);
     struct workload workload;
     struct run run;
     struct error err;

@@ -36,6 +36,17 @@ test("prints a failure with its cause and what to do, and exits with 2", async (
   );
 });
 
+test("blames only the temporary folder when that cannot be written", async () => {
+  const checks = await doctor([], { TMPDIR: "/proc" }); // not even by root
+  for (const { name, result, advice } of Object.values(checks).slice(0, -2)) {
+    assert.deepEqual(
+      [result, advice],
+      ["fails", "Set TMPDIR to a folder that you can write."],
+      name,
+    );
+  }
+});
+
 test("gives every check when the lock cannot be made", async () => {
   const checks = await doctor([], { FRAMEGATE_LOCK: join(temporaryFolder(), "missing/lock") });
   assertCheck(checks.clock, "fails", /cannot lock .*missing\/lock.*Set FRAMEGATE_LOCK/);

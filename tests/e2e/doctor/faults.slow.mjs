@@ -16,8 +16,8 @@ const shipped = join(root, "build/framegate");
 const LIBRARIES = ["hook", "gpu", "sampler"].map((name) => `libframegate-${name}.so`);
 
 /** A copy of the runner with only these of its libraries. */
-function installed(libraries) {
-  const folder = join(temporaryFolder(), "bin");
+function installed(libraries, place = "bin") {
+  const folder = join(temporaryFolder(), place);
   for (const name of ["framegate", ...libraries]) {
     fs.cpSync(join(root, "build", name), join(folder, name));
   }
@@ -117,6 +117,15 @@ describe("the compiler", () => {
     assertCheck(compiler, "works");
     assertCheck(lines, "fails", /debug information/);
   });
+
+  it("gives no lines if it links statically, which is not the sampler's fault", async () => {
+    const { compiler, lines } = await doctor(["compiler", "lines"], { CC: "cc -static" });
+    assertCheck(compiler, "works");
+    assertCheck(lines, "fails", /take -static.* out of CC/);
+  });
+
+  it("is not tried for lines if its program records nothing", async () =>
+    assertCheck((await doctor(["lines"], { CC: "cc -DFRAMEGATE_DISABLE" })).lines, "not_tried"));
 });
 
 describe("the hook and the sampler", () => {
@@ -133,6 +142,30 @@ describe("the hook and the sampler", () => {
     const { hook, sampler } = await doctor(["hook", "sampler"], {}, program);
     assertCheck(hook, "fails", /OpenGL draws only without the hook.*no frames/);
     assertCheck(sampler, "fails");
+  });
+
+  for (const [place, pattern] of [
+    ["a:b", /Move framegate to a path without ':'/],
+    ["a; b", /Move framegate to a path without ';'/],
+  ])
+    it(`cannot be preloaded from "${place}"`, async () => {
+      const program = installed(LIBRARIES, place);
+      fs.symlinkSync(join(root, "probe"), join(program, "../../probe"));
+      for (const check of Object.values(await doctor(["hook", "sampler", "lines"], {}, program))) {
+        assertCheck(check, "fails", pattern);
+      }
+    });
+
+  it("name what hides the layer from Vulkan", async () => {
+    const TMPDIR = join(temporaryFolder({ "a:b/file": "" }), "a:b");
+    for (const [env, pattern] of [
+      [{ TMPDIR }, /Set TMPDIR to a path without ':'/],
+      [{ VK_LOADER_LAYERS_DISABLE: "~implicit~" }, /Unset VK_LOADER_LAYERS_DISABLE/],
+      [{ FRAMEGATE_NO_LAYER: "1" }, /Unset FRAMEGATE_NO_LAYER/],
+    ]) {
+      assertCheck((await doctor(["hook"], env)).hook, "fails", pattern);
+    }
+    assertCheck((await doctor(["hook"], { VK_LOADER_LAYERS_DISABLE: "*other*" })).hook, "works");
   });
 
   it("need no symbols in the runner", async () => {
