@@ -133,6 +133,9 @@ enum {
 /* The counters that say which calls an inferred frame is made of have names that start so. */
 #define INFERRED_COUNTERS "inferred frame: "
 
+/* The event of a process in which the hook found frames, when another had the recording. */
+#define ALSO_DRAWS_EVENT "also draws"
+
 /* The block that takes the time of those that are past a limit. */
 #define OVERFLOW_NAME "(overflow)"
 
@@ -1712,6 +1715,8 @@ static void file_give_up(const char *reason)
 
 /* Launchers, crash reporters and tools inherit the variable too. A process claims the file only
  * when it has something to write, which is normally its first frame, and only the first claim wins.
+ * If the hook finds frames in a second process, the runner discards the run. That process is then
+ * ended, since it may be a game that would never exit.
  */
 static void file_write(const uint8_t *data, size_t size)
 {
@@ -1721,7 +1726,10 @@ static void file_write(const uint8_t *data, size_t size)
         return;
     }
     if (!queue.claimed && !os_output_claim(false)) {
-        tell_runner_of_program(queue.path, "second");
+        bool is_hooked = strcmp(probe.marker, HOOK_MARKER) == 0;
+        tell_runner_of_program(queue.path, is_hooked ? ALSO_DRAWS_EVENT : "second");
+        if (is_hooked)
+            os_exit();
         file_abandon("it holds another process's recording");
         return;
     }

@@ -267,7 +267,8 @@ void caveats_of_runs(const struct selection *selection)
     check_output(selection);
 }
 
-/* One more wait would split each inferred frame in two, and make head look faster. */
+/* One more wait or present would split each of the hook's frames in two, and make head look faster.
+ */
 void caveats_of_inferred_frames(const struct selection *selection,
                                 const struct counter_changes *counters)
 {
@@ -275,10 +276,11 @@ void caveats_of_inferred_frames(const struct selection *selection,
          it++) {
         if (!it->changed || !text_starts_with(it->name, INFERRED_COUNTERS))
             continue;
-        caveats_add(selection->arena, selection->caveats, CAVEAT_FRAMES_MADE_DIFFERENTLY,
-                    "The program presents nothing, so its frames are inferred from its waits. The "
-                    "sides' frames are made of different calls, as the counter \"%.200s\" shows.",
-                    it->name);
+        caveats_add(
+            selection->arena, selection->caveats, CAVEAT_FRAMES_MADE_DIFFERENTLY,
+            "The program marks no frames, so they are found from its presents or waits. The "
+            "sides' frames are made of different calls, as the counter \"%.200s\" shows.",
+            it->name);
         return;
     }
 }

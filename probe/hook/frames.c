@@ -9,12 +9,16 @@
 #include <stdlib.h>
 
 static atomic_bool has_window, has_inferred;
+static atomic_bool has_work, has_had_work; /* since the last present; ever */
+static _Atomic int64_t loading_ns, loading_end_ns;
 static _Atomic uint64_t main_surface, other_surface;
 static atomic_uint submissions_made, commands_given; /* in this frame */
 
 __attribute__((constructor)) static void read_what_is_known(void)
 {
     has_window = getenv(HOOK_PRESENTS_VARIABLE);
+    const char *loading = getenv(HOOK_LOADING_VARIABLE);
+    loading_ns = loading ? strtoll(loading, NULL, 10) : 0;
 }
 
 void frames_note_window(void)
@@ -29,6 +33,8 @@ bool frames_are_inferred(void)
 
 void frames_note_work(unsigned submissions, unsigned commands)
 {
+    if (!has_work)
+        has_work = true;
     if (!frames_are_inferred())
         return;
     submissions_made += submissions;
@@ -44,8 +50,21 @@ static bool ends_frames(enum gpu_api api)
            (atomic_compare_exchange_strong(&owner, &before, api) || before == api);
 }
 
+static void mark_loading(void)
+{
+    if (!loading_end_ns) {
+        loading_end_ns = observer_clock_ns() + loading_ns;
+        fg_loading("start");
+    } else if (observer_clock_ns() >= loading_end_ns) {
+        loading_ns = 0;
+        fg_section("play");
+    }
+}
+
 static bool end_frame(void)
 {
+    if (loading_ns)
+        mark_loading();
     bool ends_turn = fg_in_lockstep();
     fg_frame_named(HOOK_MARKER);
     return ends_turn;
@@ -69,15 +88,27 @@ static bool is_main_surface(uint64_t surface)
     return true;
 }
 
+/* One more present would split each frame in two. So counters tell the runner of those that may not
+ * be the end of the program's own frame. */
 bool frames_present(enum gpu_api api, uint64_t surface)
 {
     has_window = true;
     if (atomic_exchange(&has_inferred, false))
         observer_tell_runner(HOOK_PRESENTS_EVENT);
-    return ends_frames(api) && is_main_surface(surface) && end_frame();
+    if (!ends_frames(api))
+        return false;
+    if (!is_main_surface(surface)) {
+        fg_counter(INFERRED_COUNTERS "presents to other windows", 1);
+        return false;
+    }
+    if (atomic_exchange(&has_work, false))
+        has_had_work = true;
+    else if (has_had_work)
+        fg_counter(INFERRED_COUNTERS "presents without work", 1);
+    return end_frame();
 }
 
-/* One more wait would split each frame in two, so counters tell the runner what it was made of. */
+/* One more wait would do the same, so counters tell what the frame was made of. */
 bool frames_wait_ended(enum gpu_api api, const char *call)
 {
     if (has_window || !(submissions_made || commands_given) || !ends_frames(api))

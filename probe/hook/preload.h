@@ -35,6 +35,9 @@
 #define HOOK_PRESENTS_EVENT "graphics presented late"
 #define HOOK_PRESENTS_VARIABLE "FRAMEGATE_HOOK_PRESENTS"
 
+/* For this many nanoseconds, the hook's first frames are a loading. */
+#define HOOK_LOADING_VARIABLE "FRAMEGATE_HOOK_LOADING_NS"
+
 #define HOOK_LOST_EVENT "graphics device lost"
 
 /* A child process could not be given the hook. A sentence follows that says which, and why. */

@@ -30,7 +30,7 @@ typedef bool work_finisher(struct queue *queue, struct work *work, int64_t patie
 struct queue {
     char role[32];
     work_finisher *finish;
-    void (*send)(struct queue *queue); /* at a frame's end, if the API holds work back; or NULL */
+    void (*end_frame)(struct queue *queue, enum queue_wait wait); /* NULL for queue_collect */
     struct queue *next_listed;
 
     pthread_mutex_t lock; /* for the next group; it is never held while waiting */

@@ -29,14 +29,12 @@ void queue_list_end_frame(enum queue_wait wait)
     bool has_begun = false;
     pthread_rwlock_rdlock(&lock);
     for (struct queue *queue = queues; queue; queue = queue->next_listed) {
-        if (!queue->send && !queue_is_used(queue))
+        if (!queue->end_frame && !queue_is_used(queue))
             continue;
         if (!has_begun)
             observer_begin(BLOCK_GPU_WAIT);
         has_begun = true;
-        if (queue->send)
-            queue->send(queue);
-        queue_collect(queue, wait);
+        (queue->end_frame ? queue->end_frame : queue_collect)(queue, wait);
     }
     pthread_rwlock_unlock(&lock);
     if (has_begun)

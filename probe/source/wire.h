@@ -16,6 +16,9 @@ enum {
 /* The counters that say which calls an inferred frame is made of have names that start so. */
 #define INFERRED_COUNTERS "inferred frame: "
 
+/* The event of a process in which the hook found frames, when another had the recording. */
+#define ALSO_DRAWS_EVENT "also draws"
+
 /* The block that takes the time of those that are past a limit. */
 #define OVERFLOW_NAME "(overflow)"
 

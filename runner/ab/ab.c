@@ -189,7 +189,7 @@ static struct ab_outcome conclude(struct session *session)
         .base_solo = as_unpaired(session, SIDE_BASE),
         .head_solo = as_unpaired(session, SIDE_HEAD),
         .solo_count = session->solo.count,
-        .elapsed_s = clock_seconds() - session->started,
+        .elapsed_s = clock_seconds() - session->started + session->learning_s,
         .pair_s = pairs_seconds_each(chosen),
         .seed = session->request.seed,
         .frozen = session->frozen && chosen == &session->lockstep,

@@ -109,7 +109,7 @@ static double seconds_after_first_frame(const struct run *run)
 }
 
 struct solo_run {
-    double deadline, started;
+    double deadline, started, ended;
     size_t peak_memory_bytes;
 };
 
@@ -119,6 +119,7 @@ static void watch_solo(struct measurement *measurement, void *context)
     solo->started = clock_seconds();
     measurement->deadline = fmin(measurement->deadline, solo->deadline);
     process_wait(measurement->process, measurement->deadline);
+    solo->ended = clock_seconds();
     solo->peak_memory_bytes =
         process_outcome(&measurement->arena, measurement->process).peak_memory_bytes;
 }
@@ -129,11 +130,18 @@ static bool run_solo(struct session *session, enum side_name side, struct order 
     struct solo_run solo = { .deadline = session->deadline };
     struct workload workload = *session_workload(session, side, order);
     inject_change(session->arena, &workload.launch, "FRAMEGATE_DELAYS=1");
-    if (!measure_watched(session->arena, &workload, (struct watcher){ watch_solo, &solo }, run,
-                         err))
+    double learning_s = 0;
+    if (!measure_watched(session->arena, &workload,
+                         (struct watcher){ watch_solo, &solo, &learning_s }, run, err))
         return !interrupt_pending() && fail_within(err, "%s", side_names[side]);
 
-    double start_s = clock_seconds() - solo.started - seconds_after_first_frame(run);
+    /* Later pairs will not need the runs that were not kept, and the time allowed is for pairs. */
+    session->pair_started += learning_s;
+    session->started += learning_s;
+    session->learning_s += learning_s;
+    session->deadline += learning_s;
+
+    double start_s = solo.ended - solo.started - seconds_after_first_frame(run);
     session->longest_start_s = fmax(session->longest_start_s, start_s);
     session->peak_memory_bytes[side] =
         MAX(session->peak_memory_bytes[side], solo.peak_memory_bytes);

@@ -17,7 +17,8 @@ struct pairs {
 struct session {
     struct arena *arena;
     struct ab_request request;    /* with its defaults filled in */
-    double started, pair_started; /* on clock_seconds */
+    double started, pair_started; /* on clock_seconds, but later by the next */
+    double learning_s;            /* spent on runs that were not kept */
     double deadline;              /* at which any run is ended */
 
     /* Lockstep is checked against the solo runs, and they are the first pairs of the

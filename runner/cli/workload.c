@@ -25,6 +25,8 @@ void cli_workload_options(struct cli *cli, struct workload_options *options,
           .choice = &options->hook, .choices = hook_names, .max = HOOK_COUNT },
         { "frames", "N", "End the program after this many frames", .count = &options->frames,
           .min = 1, .max = RUN_MAX_FRAMES },
+        { "loading-time", "SECONDS", "Without frame marks: for how long it shows a loading screen",
+          .number = &options->loading_s, .max = MEASURE_MAX_TIMEOUT_S },
     };
     cli_options(cli, own, COUNT(own));
     cli_import_options(cli, &options->import);
@@ -57,6 +59,7 @@ bool cli_workload(struct arena *arena, const struct workload_options *options, s
         .capture = options->capture,
         .hook = options->hook,
         .frames = options->frames,
+        .loading_s = options->loading_s,
         .import = options->import,
         .machine = machine_detect(arena, options->machine),
     };

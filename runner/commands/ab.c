@@ -41,7 +41,7 @@ static bool make_side(struct arena *arena, enum side_name name, struct side_opti
         struct launch launch = { .shell = side.commands.items[i] };
         if (!cli_workload(arena, &options, launch, &workloads[i], err))
             return false;
-        workloads[i].frames_from = workloads->frames_from;
+        workloads[i].learnt = workloads->learnt;
     }
     return true;
 }

@@ -129,7 +129,8 @@ static bool record_next(struct arena *arena, struct session *session, struct err
 {
     struct run_set *done = &session->done;
     struct run *run = &done->runs[done->count];
-    if (!measure_watched(arena, &session->workload, (struct watcher){ watch, session }, run, err))
+    if (!measure_watched(arena, &session->workload, (struct watcher){ watch, session, NULL }, run,
+                         err))
         return false;
     if (session->is_sampled)
         run_note(arena, run, "sampled", "the run was sampled, which makes its frames longer");

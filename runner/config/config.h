@@ -69,6 +69,7 @@ struct config_benchmark {
     struct import_options import;                 /* for the capture */
     int hook;
     size_t frames;
+    double loading_s;
     struct words inputs;
     struct words paths; /* patterns; a change that touches none may skip it. None: it always runs */
     const char *setup, *teardown; /* may be NULL */

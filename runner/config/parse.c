@@ -121,6 +121,7 @@ static void add_benchmark_keys(struct arena *arena, struct keys *keys, struct dr
         { "capture", .text = &benchmark->capture },
         { "hook", .choice = &benchmark->hook, .choices = hook_names, .max = HOOK_COUNT },
         { "frames", .count = &benchmark->frames, .min = 1, .max = RUN_MAX_FRAMES },
+        { "loading_time", .seconds = &benchmark->loading_s },
         { "stream", .text = &benchmark->import.stream },
         { "frame_column", .text = &benchmark->import.frame_column },
         { "frame_marker", .text = &benchmark->import.frame_marker },

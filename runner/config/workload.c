@@ -85,12 +85,13 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
             .capture = benchmark->capture,
             .hook = benchmark->hook,
             .frames = benchmark->frames,
+            .loading_s = benchmark->loading_s,
             .import = benchmark->import,
             .machine = *machine,
         };
         if (!workload_identify(arena, &workloads[i], &stated, err))
             return fail(err, ERR_MEASUREMENT, "variant \"%s\": %s", variant->name, err->message);
-        workloads[i].frames_from = workloads->frames_from;
+        workloads[i].learnt = workloads->learnt;
     }
     side->checkout = checkout;
     side->workloads = workloads;

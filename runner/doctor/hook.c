@@ -5,6 +5,7 @@
 #include "core/run/gpu.h"
 #include "probe/hook/preload.h"
 #include "runner/doctor/built_in.h"
+#include "runner/measure/hook.h"
 #include "runner/os/graphics.h"
 #include "runner/os/system.h"
 
@@ -28,20 +29,13 @@ static size_t count_timed_frames(struct arena *arena, const struct run *run)
     return 0;
 }
 
-/* For a program that draws, but gave no frames. The hook enters Vulkan as a layer, which the loader
- * finds through a list of folders that has the run's temporary one. Elsewhere it is preloaded. */
+/* For a program that draws, but gave no frames. */
 static const char *advice_without_frames(struct doctor *doctor, const struct graphics_api *api)
 {
     if (!text_equal(api->word, "vulkan"))
         return check_preload_advice(doctor->arena, HOOK_PRELOADED_LIBRARY, ADVICE_HOOK);
-    if (strchr(doctor->folder, ':'))
-        return "Set TMPDIR to a path without ':', or Vulkan's loader cannot find the hook's layer.";
-    if (environment_get("FRAMEGATE_NO_LAYER"))
-        return "Unset FRAMEGATE_NO_LAYER, which switches off the hook's layer.";
-    if (environment_get("VK_LOADER_LAYERS_DISABLE"))
-        return "Unset VK_LOADER_LAYERS_DISABLE, or narrow it so that it spares the hook's layer, "
-               "VK_LAYER_FRAMEGATE_hook.";
-    return ADVICE_HOOK;
+    const char *obstacle = hook_layer_advice(doctor->folder);
+    return obstacle ? obstacle : ADVICE_HOOK;
 }
 
 /* Only a run without the hook tells a fault of the hook from a machine that cannot draw. */
@@ -79,7 +73,8 @@ static struct diagnosis try_api(struct doctor *doctor, const struct graphics_api
         return diagnose_error(arena, ADVICE_CANNOT_RUN, api->name, &err);
     workload.hook = HOOK_AUTO; /* since the runner's file does hold the probe */
     workload.frames = FRAMES;
-    workload.machine.gpu = NULL; /* so that a name can only be the hook's */
+    workload.learnt->has_looked_ahead = true; /* it has no loading screen */
+    workload.machine.gpu = NULL;              /* so that a name can only be the hook's */
     if (!measure_once(arena, &workload, &run, &err))
         return explain_failure(doctor, api, workload.launch, &err);
 

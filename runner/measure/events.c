@@ -1,6 +1,7 @@
 #include "runner/measure/events.h"
 
 #include "core/base/text.h"
+#include "probe/source/wire.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
@@ -67,7 +68,7 @@ static bool check_recorder(struct arena *arena, struct words events,
                            struct error *err)
 {
     bool is_game = ran_program(arena, ran, workload->program);
-    if (workload->binary_records && !is_game)
+    if (workload_only_binary_records(workload) && !is_game)
         return fail_for_program(workload, text_printable(arena, ran.path), err);
 
     const char *other = find(arena, events, "second ", ran.path);
@@ -82,6 +83,23 @@ static bool check_recorder(struct arena *arena, struct words events,
                     "others without FRAMEGATE_STREAM",
                     text_printable(arena, ran.path));
     return true;
+}
+
+bool events_check_launcher(struct arena *arena, struct words events,
+                           const struct workload *workload, bool *again, struct error *err)
+{
+    const char *second = find(arena, events, ALSO_DRAWS_EVENT " ", NULL);
+    if (!second)
+        return true;
+    if (workload_only_binary_records(workload))
+        return fail(err, ERR_MEASUREMENT,
+                    "ran %s more than once, and only one process can be measured", second);
+    if (workload->program_is_stated)
+        *again = workload->learnt->launcher_draws = true;
+    return fail(err, ERR_MEASUREMENT,
+                "drew frames in another process before it did in %s; name the game with --binary "
+                "or \"binary\"",
+                second);
 }
 
 bool events_check(struct arena *arena, struct words events, const char *stream,

@@ -13,6 +13,12 @@ MUST_USE bool events_prepare(struct arena *arena, const char *stream, struct err
 MUST_USE bool events_read(struct arena *arena, const char *stream, struct words *events,
                           struct error *err);
 
+/* Fails if the hook found frames in two processes, such as a launcher's splash screen and the game.
+ * It sets `again` if the next run will know which of them to measure. */
+MUST_USE bool events_check_launcher(struct arena *arena, struct words events,
+                                    const struct workload *workload, bool *again,
+                                    struct error *err);
+
 /* Fails unless the recording is whole and is the game's. `run` is NULL if none could be read. The
  * message continues a sentence that begins with the command. */
 MUST_USE bool events_check(struct arena *arena, struct words events, const char *stream,

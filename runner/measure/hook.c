@@ -18,13 +18,19 @@ static const char *mode_of(const struct workload *workload)
 {
     if (workload->hook != HOOK_DEFAULT)
         return workload->hook == HOOK_NONE ? NULL : hook_names[workload->hook];
-    if (workload->capture || !workload->frames_from)
+    if (workload->capture || !workload->learnt)
         return NULL;
-    if (*workload->frames_from >= FRAMES_FROM_HOOK)
+    if (workload->learnt->frames_from >= FRAMES_FROM_HOOK)
         return hook_names[HOOK_AUTO];
-    return *workload->frames_from == FRAMES_FROM_EITHER && !workload->import.frame_marker
+    return workload->learnt->frames_from == FRAMES_FROM_EITHER && !workload->import.frame_marker
                ? HOOK_MODE_EITHER
                : HOOK_MODE_MARKS;
+}
+
+bool hook_finds_frames(const struct workload *workload)
+{
+    const char *mode = mode_of(workload);
+    return mode && !text_equal(mode, HOOK_MODE_MARKS) && !text_equal(mode, HOOK_MODE_EITHER);
 }
 
 /* Every version of Vulkan's loader looks for layers under XDG_DATA_DIRS. */
@@ -58,6 +64,18 @@ static bool add_vulkan_layer(struct arena *arena, struct launch *launch, const c
     return ok;
 }
 
+const char *hook_layer_advice(const char *temporary_folder)
+{
+    if (strchr(temporary_folder, ':'))
+        return "Set TMPDIR to a path without ':', or Vulkan's loader cannot find the hook's layer.";
+    if (environment_get("FRAMEGATE_NO_LAYER"))
+        return "Unset FRAMEGATE_NO_LAYER, which switches off the hook's layer.";
+    if (environment_get("VK_LOADER_LAYERS_DISABLE"))
+        return "Unset VK_LOADER_LAYERS_DISABLE, or narrow it so that it spares the hook's layer, "
+               "VK_LAYER_FRAMEGATE_hook.";
+    return NULL;
+}
+
 static const char *find_libraries(struct arena *arena, struct error *err)
 {
     return system_find_library(arena, HOOK_PRELOADED_LIBRARY, err)
@@ -76,14 +94,15 @@ bool hook_inject(struct arena *arena, const struct workload *workload, struct la
     const char *library = mode ? find_libraries(arena, err) : NULL;
     inject_variable(arena, launch, HOOK_MODE_VARIABLE, library ? mode : NULL);
     inject_variable(arena, launch, HOOK_LIBRARY_VARIABLE, library);
-    inject_variable(arena, launch, HOOK_PRESENTS_VARIABLE,
-                    workload->frames_from && *workload->frames_from == FRAMES_FROM_PRESENTS ? "1"
-                                                                                            : NULL);
+    inject_variable(
+        arena, launch, HOOK_PRESENTS_VARIABLE,
+        workload->learnt && workload->learnt->frames_from == FRAMES_FROM_PRESENTS ? "1" : NULL);
+    inject_variable(arena, launch, HOOK_LOADING_VARIABLE,
+                    arena_printf(arena, "%.0f", 1e9 * workload->loading_s));
     if (!library)
         return !mode || workload->hook == HOOK_DEFAULT;
 
-    bool may_lead = !text_equal(mode, HOOK_MODE_MARKS);
-    if (may_lead && !text_equal(mode, HOOK_MODE_EITHER) && !workload->import.frame_marker)
+    if (hook_finds_frames(workload) && !workload->import.frame_marker)
         inject_variable(arena, launch, "FRAMEGATE_FRAME_MARKER", HOOK_MARKER);
     if (HOOK_IS_FOR_WINDOWS) {
         launch->library = library;
@@ -91,7 +110,7 @@ bool hook_inject(struct arena *arena, const struct workload *workload, struct la
     }
 
     /* For a program that never sets a swap interval, which the hook would change. */
-    if (may_lead) {
+    if (!text_equal(mode, HOOK_MODE_MARKS)) {
         inject_variable(arena, launch, "vblank_mode", "0");
         inject_variable(arena, launch, "__GL_SYNC_TO_VBLANK", "0");
     }
@@ -166,7 +185,7 @@ static bool learn_source(const struct workload *workload, struct words events,
                          const struct run *run)
 {
     const char *mode = workload->hook == HOOK_DEFAULT ? mode_of(workload) : NULL;
-    enum frames_from *from = workload->frames_from;
+    enum frames_from *from = workload->learnt ? &workload->learnt->frames_from : NULL;
     if (!mode || workload->import.frame_marker || *from >= FRAMES_FROM_MARKS)
         return false;
     if (!words_have(events, HOOK_GRAPHICS_EVENT) || (run && *from == FRAMES_FROM_PROBE)) {
@@ -181,7 +200,7 @@ static bool learn_source(const struct workload *workload, struct words events,
 bool hook_learn(const struct workload *workload, struct words events, const struct run *run)
 {
     bool again = learn_source(workload, events, run);
-    enum frames_from *from = workload->frames_from;
+    enum frames_from *from = workload->learnt ? &workload->learnt->frames_from : NULL;
     if (again || !from || *from == FRAMES_FROM_PRESENTS || !words_have(events, HOOK_PRESENTS_EVENT))
         return again;
     *from = FRAMES_FROM_PRESENTS;
@@ -208,7 +227,7 @@ static bool needs_preloaded_library(struct arena *arena, const struct run *run)
 
 /* NULL if it was observed, or if the program uses no GPU. */
 static const char *why_unobserved(struct arena *arena, const struct workload *workload,
-                                  struct words events, const struct run *run)
+                                  struct words events, const char *scratch, const struct run *run)
 {
     struct error missing;
     bool needs_preloading = mode_of(workload) && needs_preloaded_library(arena, run);
@@ -220,6 +239,9 @@ static const char *why_unobserved(struct arena *arena, const struct workload *wo
                    ? NULL
                    : "the program's copy of the probe is older than this framegate, or another "
                      "process draws for it";
+    if (mode_of(workload) && workload->hook != HOOK_GL && loads(arena, run, "libvulkan.*") &&
+        !loads(arena, run, HOOK_GPU_LIBRARY) && hook_layer_advice(scratch))
+        return arena_printf(arena, "Vulkan did not load the hook. %s", hook_layer_advice(scratch));
     if (!needs_preloading || loads(arena, run, HOOK_PRELOADED_LIBRARY))
         return NULL;
     if (refusal_in(arena, events))
@@ -231,9 +253,9 @@ static const char *why_unobserved(struct arena *arena, const struct workload *wo
 }
 
 void hook_note_losses(struct arena *arena, const struct workload *workload, struct words events,
-                      struct run *run)
+                      const char *scratch, struct run *run)
 {
-    const char *why = why_unobserved(arena, workload, events, run);
+    const char *why = why_unobserved(arena, workload, events, scratch, run);
     if (why)
         run_note(arena, run, "gpu_unobserved", "the GPU was not observed: %s", why);
     else if (words_have(events, "zones dropped"))

@@ -9,6 +9,12 @@
 MUST_USE bool hook_inject(struct arena *arena, const struct workload *workload,
                           struct launch *launch, struct error *err);
 
+/* Whether the frames are known to come from the hook. */
+bool hook_finds_frames(const struct workload *workload);
+
+/* What to do about a setting that may hide the hook from Vulkan's loader on Linux; or NULL. */
+const char *hook_layer_advice(const char *temporary_folder);
+
 /* Adds what the runner itself met to the events that the hook wrote. */
 void hook_add_events(struct arena *arena, const struct outcome *outcome, struct words *events);
 
@@ -26,6 +32,6 @@ bool hook_learn(const struct workload *workload, struct words events, const stru
 
 /* Notes what could not be seen of the run's GPU. */
 void hook_note_losses(struct arena *arena, const struct workload *workload, struct words events,
-                      struct run *run);
+                      const char *scratch, struct run *run);
 
 #endif

@@ -7,6 +7,7 @@
 #include "runner/measure/events.h"
 #include "runner/measure/hook.h"
 #include "runner/measure/inject.h"
+#include "runner/measure/loading.h"
 #include "runner/os/files.h"
 #include "runner/os/system.h"
 
@@ -38,7 +39,7 @@ static void instruct_probe(struct measurement *measurement, struct launch *launc
     inject_variable(arena, launch, "FRAMEGATE_FRAMES",
                     workload->frames ? arena_printf(arena, "%zu", workload->frames) : NULL);
     inject_variable(arena, launch, "FRAMEGATE_PROGRAM",
-                    workload->binary_records ? file_name(workload->program) : NULL);
+                    workload_only_binary_records(workload) ? file_name(workload->program) : NULL);
     inject_variable(arena, launch, "FRAMEGATE_TRAINING", trains ? "1" : NULL);
     if (workload->machine.cpu_quota > 0) /* which can hold a run back on a quiet machine too */
         inject_variable(arena, launch, "FRAMEGATE_DELAYS", "1");
@@ -172,7 +173,8 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
     if (!workload->capture && !events_read(&measurement->arena, stream, &events, err))
         return false;
     hook_add_events(&measurement->arena, outcome, &events);
-    if (!hook_check(events, err))
+    if (!hook_check(events, err) ||
+        !events_check_launcher(&measurement->arena, events, workload, again, err))
         return false;
     if (outcome->ending == ENDED_BY_US)
         return timed_out(measurement, events, err);
@@ -184,8 +186,12 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
     if (!workload->capture &&
         !events_check(&measurement->arena, events, stream, workload, read ? run : NULL, err))
         return false;
+    if (read && workload->loading_s > 0 && !*again && !hook_finds_frames(workload))
+        return fail(err, ERR_USAGE,
+                    "has frames of its own, and --loading-time is for those that the hook finds; "
+                    "mark its loading with FG_LOADING or --loading-marker");
     if (read) {
-        hook_note_losses(arena, workload, events, run);
+        hook_note_losses(arena, workload, events, measurement->scratch, run);
         events_time_run(events, outcome->launched_at, run);
         return true;
     }
@@ -301,6 +307,46 @@ bool measure_collect(struct arena *arena, struct measurement *measurement, struc
     return collect(arena, measurement, run, &(bool){ false }, err);
 }
 
+/* The program goes on past its last frame until `seconds` are up. How it ends does not matter. */
+static bool run_longer(const struct workload *workload, double seconds, bool *is_suspect,
+                       bool *again, struct error *err)
+{
+    struct workload longer = *workload;
+    longer.frames = RUN_MAX_FRAMES;
+    longer.timeout_s = seconds;
+    longer.sampling.period_ns = 0;
+    struct measurement it;
+    if (!measure_prepare(&longer, &it, err) || !measure_launch(&it, "FRAMEGATE_LOCKSTEP", err))
+        return false;
+    process_wait(it.process, it.deadline);
+    process_outcome(&it.arena, it.process);
+
+    struct words events;
+    struct run run;
+    bool ok = events_read(&it.arena, it.stream_path, &events, err) &&
+              events_check_launcher(&it.arena, events, workload, again, err);
+    *is_suspect = ok && read_stream(&it.arena, &it, &run, &(struct error){ 0 }) &&
+                  !loading_check_longer_run(workload, &run, err);
+    if (!ok || *is_suspect)
+        fail(err, err->kind, "%s %s",
+             text_quote_command(&it.arena, workload_command(&it.arena, workload)), err->message);
+    measure_abandon(&it);
+    return interrupt_pending() ? fail(err, ERR_MEASUREMENT, "interrupted") : ok;
+}
+
+/* A machine that turns busy lengthens frames too, so a loading screen must show twice. */
+static bool look_ahead(const struct workload *workload, const struct run *run, double took_s,
+                       bool *again, struct error *err)
+{
+    double more_s = loading_look_ahead_s(workload, run);
+    bool is_suspect = more_s > 0;
+    for (int i = 0; i < 2 && is_suspect; i++)
+        if (!run_longer(workload, took_s + more_s, &is_suspect, again, err))
+            return false;
+    workload->learnt->has_looked_ahead = true;
+    return !is_suspect;
+}
+
 bool measure_watched(struct arena *arena, const struct workload *workload, struct watcher watcher,
                      struct run *run, struct error *err)
 {
@@ -311,9 +357,15 @@ bool measure_watched(struct arena *arena, const struct workload *workload, struc
         if (!measure_prepare(workload, &measurement, err) ||
             !measure_launch(&measurement, "FRAMEGATE_LOCKSTEP", err))
             return false;
+        double started = clock_seconds();
         if (watcher.watch)
             watcher.watch(&measurement, watcher.context);
         ok = collect(arena, &measurement, run, &again, err);
+        double ended = clock_seconds();
+        if (ok && !again && workload->learnt && !workload->learnt->has_looked_ahead)
+            ok = look_ahead(workload, run, ended - started, &again, err);
+        if (watcher.learning_s)
+            *watcher.learning_s += clock_seconds() - (again ? started : ended);
     } while (again);
     return ok;
 }

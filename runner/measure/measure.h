@@ -42,10 +42,12 @@ void measure_abandon(struct measurement *measurement);
 struct watcher {
     void (*watch)(struct measurement *measurement, void *context);
     void *context;
+    double *learning_s; /* may be NULL; gains the time of the runs that were not kept */
 };
 
 /* All the steps, for a program that runs alone. A workload's first run must be one of these, since
- * it is repeated if it shows that the frames are to be found in another way. */
+ * it is repeated if it shows that the frames are to be found in another way, and may be
+ * followed by a longer one, as loading.h describes. */
 MUST_USE bool measure_watched(struct arena *arena, const struct workload *workload,
                               struct watcher watcher, struct run *run, struct error *err);
 MUST_USE bool measure_once(struct arena *arena, const struct workload *workload, struct run *run,

@@ -79,11 +79,19 @@ bool workload_identify(struct arena *arena, struct workload *workload,
     workload->program = program ? file_absolute(arena, program, &ignored) : NULL;
     if (!options->binary)
         identify_beneath(workload->program, &workload->stated, &workload->build);
-    bool has_probe = program_has_probe(workload->program);
-    workload->binary_records = options->binary && has_probe;
-    workload->frames_from = arena_new(arena, enum frames_from);
-    *workload->frames_from = has_probe ? FRAMES_FROM_PROBE : FRAMES_FROM_EITHER;
+    workload->program_is_stated = options->binary;
+    workload->program_has_probe = program_has_probe(workload->program);
+    workload->learnt = arena_new(arena, struct learnt);
+    workload->learnt->frames_from =
+        workload->program_has_probe ? FRAMES_FROM_PROBE : FRAMES_FROM_EITHER;
     return true;
+}
+
+/* A stated binary without the probe may be a script, or another file that no process loads. */
+bool workload_only_binary_records(const struct workload *workload)
+{
+    return workload->program_is_stated &&
+           (workload->program_has_probe || workload->learnt->launcher_draws);
 }
 
 /* A program that ran in a container reports a path that may mean another file here. */

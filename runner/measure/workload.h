@@ -29,6 +29,13 @@ enum frames_from {
     FRAMES_FROM_PRESENTS, /* the hook's, which infers none */
 };
 
+/* What a program's first runs have shown. */
+struct learnt {
+    enum frames_from frames_from;
+    bool launcher_draws;   /* so no process but the stated binary's may record */
+    bool has_looked_ahead; /* for a loading screen */
+};
+
 /* To give one run more variables or descriptors, change a copy. */
 struct workload {
     struct launch launch;
@@ -40,13 +47,14 @@ struct workload {
     struct build stated; /* by the user, which holds whatever ran */
     const char
         *program; /* the stated binary, or else the command's; absolute, or NULL if unknown */
-    bool binary_records; /* the stated binary has the probe, so no other process may record */
-    bool trains;         /* it must exit in the ordinary way, to write its profile for PGO */
+    bool program_is_stated, program_has_probe;
+    bool trains; /* it must exit in the ordinary way, to write its profile for PGO */
     struct machine machine;
     struct sampling sampling;
-    int hook;                      /* an enum hook */
-    enum frames_from *frames_from; /* shared by its copies; NULL leaves out the default hook */
-    size_t frames;                 /* after which the program is ended; 0 lets it finish */
+    int hook;              /* an enum hook */
+    struct learnt *learnt; /* shared by its copies; NULL leaves out the default hook */
+    double loading_s;      /* in which the hook's first frames are a loading; may be 0 */
+    size_t frames;         /* after which the program is ended; 0 lets it finish */
 
     /* A file that the program writes anew in each run, in any format we read; a relative path is
      * from launch.folder. If NULL, the file is the one that FRAMEGATE_STREAM names to it. */
@@ -57,9 +65,12 @@ struct workload {
 /* The command as it could be typed into a shell. */
 const char *workload_command(struct arena *arena, const struct workload *workload);
 
-/* Sets `stated`, `build`, `program`, `binary_records` and `frames_from`, once the launch is set. */
+/* Sets `stated`, `build`, `learnt` and what is known of `program`, once the launch is set. */
 MUST_USE bool workload_identify(struct arena *arena, struct workload *workload,
                                 const struct build_options *options, struct error *err);
+
+/* Whether only the stated binary may record, and no other process that the command starts. */
+bool workload_only_binary_records(const struct workload *workload);
 
 /* Whether the program exited with 0 or another accepted code. */
 bool workload_accepts(const struct workload *workload, const struct outcome *outcome);

@@ -32,6 +32,8 @@ struct context {
     ID3D11Multithread *lock;
     struct adapter adapter;
     atomic_ulong query_count;
+    _Atomic DWORD drawing_thread; /* which last gave it work */
+    atomic_bool has_missed_mark;  /* one that another thread made */
 
     struct batch *batch; /* labels wait in it for it to start */
     ID3D11Query *latest_done;
@@ -223,6 +225,12 @@ void context_before_work(struct context *context)
 {
     if (!context)
         return;
+    atomic_store_explicit(&context->drawing_thread, GetCurrentThreadId(), memory_order_relaxed);
+    if (context->has_missed_mark) {
+        context->has_missed_mark = false;
+        context_stop_batch(context);
+        queue_collect(&context->queue, WAIT_FOR_ROOM);
+    }
     stop_after_pause(context);
     if (context->runs)
         return;
@@ -297,17 +305,25 @@ void context_leave(struct context *context)
 }
 
 /* Work that nothing has sent yet is sent, as a present would. A device for which we hold no query
- * has had no work, and may have gone without our knowing. */
-static void send_work(struct queue *queue)
+ * has had no work, and may have gone without our knowing.
+ *
+ * A render thread holds the lock for as long as its present or read-back takes. So another thread
+ * that marks a frame leaves the waiting to that one, except where a turn ends. */
+static void end_frame(struct queue *queue, enum queue_wait wait)
 {
     struct context *context = (struct context *)queue;
     if (!context->query_count)
+        return;
+    bool leaves_it = wait == WAIT_FOR_ROOM && context->drawing_thread != GetCurrentThreadId();
+    context->has_missed_mark = leaves_it;
+    if (leaves_it)
         return;
     ID3D11Multithread_Enter(context->lock);
     if (context->runs) {
         context_stop_batch(context);
         ID3D11DeviceContext_Flush(context->handle);
     }
+    queue_collect(queue, wait);
     context_leave(context);
 }
 
@@ -405,7 +421,7 @@ void context_open(ID3D11Device *device, ID3D11DeviceContext *handle, const struc
             .device = device, .handle = handle, .lock = lock, .adapter = *adapter
         };
         queue_open(&context->queue, "gpu", finish);
-        context->queue.send = send_work;
+        context->queue.end_frame = end_frame;
         queue_list_add(&context->queue);
         handles[free_place] = handle;
     }

@@ -2,7 +2,7 @@
  *
  * As with OpenGL, a batch starts at a call that gives work, and stops where the program sends or
  * awaits it, or ends a frame. The context is made safe for threads, so that any thread may end a
- * frame, and its own lock guards what we keep for it. */
+ * turn, and its own lock guards what we keep for it. */
 #ifndef PROBE_HOOK_D3D_CONTEXT_H
 #define PROBE_HOOK_D3D_CONTEXT_H
 

@@ -156,10 +156,9 @@ static HRESULT make(IDXGIFactory2 *factory, IUnknown *device, DXGI_SWAP_CHAIN_DE
 {
     if (!wanted)
         return next_of_factory(factory)->CreateSwapChain(factory, device, wanted, chain);
-    UINT programs_flags = wanted->Flags;
-    wanted->Flags = dxgi_before_swap_chain(wanted->SwapEffect, wanted->Flags);
-    HRESULT result = next_of_factory(factory)->CreateSwapChain(factory, device, wanted, chain);
-    wanted->Flags = programs_flags;
+    DXGI_SWAP_CHAIN_DESC changed = *wanted;
+    changed.Flags = dxgi_before_swap_chain(wanted->SwapEffect, wanted->Flags);
+    HRESULT result = next_of_factory(factory)->CreateSwapChain(factory, device, &changed, chain);
     dxgi_after_swap_chain(SUCCEEDED(result) ? *chain : NULL);
     return result;
 }

@@ -13,6 +13,12 @@ typedef BOOL user_starter(HANDLE user, const void *program, void *line, void *pr
                           void *thread_rights, BOOL inherits, DWORD flags, void *environment,
                           const void *folder, void *startup, PROCESS_INFORMATION *child);
 
+/* The runner's job lets no process leave it, so asking for that would fail the start. */
+static DWORD our_flags(DWORD flags)
+{
+    return (flags | CREATE_SUSPENDED) & ~(DWORD)CREATE_BREAKAWAY_FROM_JOB;
+}
+
 static BOOL follow(BOOL started, DWORD flags, const PROCESS_INFORMATION *child)
 {
     if (!started)
@@ -36,16 +42,16 @@ static BOOL follow(BOOL started, DWORD flags, const PROCESS_INFORMATION *child)
     static BOOL start_##width(const void *a, void *b, void *c, void *d, BOOL e, DWORD flags,       \
                               void *f, const void *g, void *h, PROCESS_INFORMATION *child)         \
     {                                                                                              \
-        return follow(next_start_##width(a, b, c, d, e, flags | CREATE_SUSPENDED, f, g, h, child), \
-                      flags, child);                                                               \
+        return follow(next_start_##width(a, b, c, d, e, our_flags(flags), f, g, h, child), flags,  \
+                      child);                                                                      \
     }                                                                                              \
     static BOOL start_as_##width(HANDLE user, const void *a, void *b, void *c, void *d, BOOL e,    \
                                  DWORD flags, void *f, const void *g, void *h,                     \
                                  PROCESS_INFORMATION *child)                                       \
     {                                                                                              \
         return follow(                                                                             \
-            next_start_as_##width(user, a, b, c, d, e, flags | CREATE_SUSPENDED, f, g, h, child),  \
-            flags, child);                                                                         \
+            next_start_as_##width(user, a, b, c, d, e, our_flags(flags), f, g, h, child), flags,   \
+            child);                                                                                \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -31,12 +31,20 @@ typedef BOOL window_placer(uintptr_t window, HWND after, int x, int y, int width
                            UINT how);
 
 /* The hook is in console programs too, which must not be made to load user32.dll. The window's own
- * thread may be waiting for this one, so the request is only posted to it. */
+ * thread may be waiting for this one, so these calls only post to it.
+ *
+ * Many games slow down without the focus. A process may take that only with the consent of the one
+ * that has it, which we give in advance to the other side. */
 void window_raise(struct window window)
 {
     HMODULE user = window.id ? GetModuleHandleA("user32.dll") : NULL;
-    window_placer *place = user ? (void *)GetProcAddress(user, "SetWindowPos") : NULL;
-    if (place)
-        place(window.id, HWND_TOP, 0, 0, 0, 0,
-              SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE | SWP_ASYNCWINDOWPOS);
+    if (!user)
+        return;
+    BOOL (*take_focus)(uintptr_t) = (void *)GetProcAddress(user, "SetForegroundWindow");
+    BOOL (*offer_focus)(DWORD) = (void *)GetProcAddress(user, "AllowSetForegroundWindow");
+    window_placer *place = (void *)GetProcAddress(user, "SetWindowPos");
+    take_focus(window.id);
+    offer_focus(ASFW_ANY);
+    place(window.id, HWND_TOP, 0, 0, 0, 0,
+          SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE | SWP_ASYNCWINDOWPOS);
 }

@@ -89,6 +89,12 @@ test("a program with blocks and no marks gets its presents as frames", async () 
   assert.equal((await measure(["sh", "-c", headless], STAND_INS)).frames, 7);
 });
 
+test("a setting that hides the hook from Vulkan leaves a note", async () => {
+  const command = ["sh", "-c", script("vulkan-marked", 3, "B0 e", "+0 S W F")];
+  const { notes } = await measure(command, { ...STAND_INS, VK_LOADER_LAYERS_DISABLE: "~all~" });
+  assert.match(JSON.stringify(notes), /GPU was not observed.*Unset VK_LOADER_LAYERS_DISABLE/);
+});
+
 test("the hook survives a library's reloading, and turns vsync off only where it leads", async () => {
   const files = {
     "egl.c": `int eglSwapBuffers(void *display, void *surface) { return 7; }

@@ -27,6 +27,7 @@ describe("the hook on Windows", needsWindows, () => {
   for (const [name, setUp, frame, blocks] of [
     ["game11", "w0", `${PASSES} P`, ["draw", "gpu wait", "program", "swap"]],
     ["game11", "w1", `${PASSES} p`, ["draw", "gpu wait", "program", "swap"]],
+    ["game11", "w3", `${PASSES} P`, ["draw", "gpu wait", "program", "swap"]],
     ["game12", "w1", `b0 ${PASSES} e +0 s P I`, ["gpu wait", "program", "submit", "swap", "sync"]],
   ])
     it(`gives frames, waits, passes and the GPU's name: ${name} ${frame}`, async () => {
@@ -52,6 +53,19 @@ describe("the hook on Windows", needsWindows, () => {
       assert.equal(run.frames, 12);
       assert.ok(run.block["main:render"] && !run.block["main:program"]);
     }
+  });
+
+  it("does not make a thread that marks frames wait for one that draws", async () => {
+    const run = await play("marked11", 200, "rd300,I", "z1000 F");
+    assert.ok(run.block["gpu:frame"].mean_ms > 0);
+    assert.ok(run.block["main:gpu wait"].mean_ms < run.frame.mean_ms / 4);
+  });
+
+  it("measures the game that is named, after a launcher that draws", async () => {
+    const command = ["cmd", "/c", "game12 3 w1 P & game11 999999 w1 P"];
+    const { error } = await attempt(command, "--frames=9");
+    assert.match(error.message, /in another process before it did in .*game11.exe.*--binary/);
+    assert.equal((await measure(command, "--frames=9", "--binary=game11.exe")).frames, 9);
   });
 
   it("ends no frame at a test, a second window or a loading", async () => {

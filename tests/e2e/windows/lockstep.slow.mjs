@@ -20,6 +20,11 @@ describe("unmodified programs on Windows", needsWindows, () => {
     return [code, json.verdict, json.culprit && `${json.culprit.thread}:${json.culprit.path}`];
   }
 
+  it("each side has the focus in its turn", async () => {
+    const game = 'game11 40 w1 "c8000 f d10 P"';
+    assert.deepEqual(await compare(game, game), [0, "pass", null]);
+  });
+
   for (const [version, game] of Object.entries(GAMES)) {
     it(`Direct3D ${version}: an unchanged one passes`, async () => {
       assert.deepEqual(await compare(game(40, 8000), game(40, 8000)), [0, "pass", null]);

@@ -7,6 +7,7 @@
  *     {NAME } begins a block of the probe; ends it
  *     ?NAME !NAME  marks a loading; a section
  *     ^N      skips the rest of the script, except in frame N
+ *     ~N      skips the rest of the script, except from N milliseconds after the first such word
  *     %N      skips the rest of the script, except in every Nth frame
  */
 #ifndef TESTS_GPU_SCRIPT_H
@@ -42,7 +43,7 @@ static inline void work_for(int64_t ns)
 
 static inline void play(const char *script)
 {
-    static int64_t deadline_ns;
+    static int64_t deadline_ns, first_ns;
     char *words = strdup(script), *rest = words;
     for (char *word; (word = strtok_r(rest, " \n", &rest)) != NULL;) {
         long number = strtol(word + 1, NULL, 10);
@@ -50,6 +51,10 @@ static inline void play(const char *script)
         if (*word == '%' && frame_number % number != 0)
             break;
         if (*word == '^' && frame_number != number)
+            break;
+        if (*word == '~' && !first_ns)
+            first_ns = now_ns();
+        if (*word == '~' && now_ns() < first_ns + number * 1000000)
             break;
         if (*word == 'F')
             FG_FRAME();
@@ -65,7 +70,7 @@ static inline void play(const char *script)
             sleep_until(end_ns);
         else if (*word == 'L')
             sleep_until(deadline_ns = later(deadline_ns + number * 1000, now_ns()));
-        else if (*word != 'c' && *word != '%' && *word != '^')
+        else if (!strchr("c%^~", *word))
             play_word(*word, word + 1, number);
         if (*word == 'c')
             work_for(number * 1000);

@@ -3,10 +3,12 @@
  *     w0      makes the device together with a swap chain that copies
  *     DN      executes a deferred context's list, which copies N times
  *     TWORDS  plays the words, with commas for spaces, on a new thread, and waits for it
+ *     rWORDS  plays them again and again on a new thread, until the program ends
  */
 #include "window.h"
 
 #include <d3d11_1.h>
+#include <stdatomic.h>
 
 static ID3D11Device *device;
 static ID3D11DeviceContext *context;
@@ -111,6 +113,16 @@ static DWORD WINAPI play_with_commas(void *words)
     return 0;
 }
 
+static HANDLE render_thread;
+static atomic_bool is_ending;
+
+static DWORD WINAPI play_until_end(void *words)
+{
+    while (!is_ending)
+        play_with_commas(words);
+    return 0;
+}
+
 static void play_word(char letter, const char *text, long number)
 {
     if (!device)
@@ -135,6 +147,8 @@ static void play_word(char letter, const char *text, long number)
         HANDLE thread = CreateThread(NULL, 0, play_with_commas, (void *)text, 0, NULL);
         WaitForSingleObject(thread, INFINITE);
         CloseHandle(thread);
+    } else if (letter == 'r') {
+        render_thread = CreateThread(NULL, 0, play_until_end, strdup(text), 0, NULL);
     } else if (letter == 'X') {
         release_device();
     } else if (!strchr("w()", letter)) {
@@ -146,6 +160,9 @@ int main(int argc, char **argv)
 {
     REQUIRE(argc == 4);
     play_all(argv);
+    is_ending = true;
+    if (render_thread)
+        WaitForSingleObject(render_thread, INFINITE);
     if (device)
         release_device(); /* Wine can crash if a process ends while it draws */
     return 0;

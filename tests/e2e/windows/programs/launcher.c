@@ -1,6 +1,6 @@
 /* Usage: launcher HOW PROGRAM ARGUMENTS. Starts the program and waits for it, in one of the ways
- * that launchers do: "shell", "suspended", "system" or "user". With "32-bit", the hook is told that
- * the program is one, since the Wine of the tests cannot start a real one. */
+ * that launchers do: "shell", "suspended" (and out of our job), "system" or "user". With "32-bit",
+ * the hook is told that the program is one, since the Wine of the tests cannot start a real one. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +59,8 @@ int main(int argc, char **argv)
                                             &startup, &child)
                    ? finish(child.hProcess)
                    : 1;
-    return CreateProcessA(NULL, line, NULL, NULL, FALSE, CREATE_SUSPENDED, NULL, NULL, &startup,
+    return CreateProcessA(NULL, line, NULL, NULL, FALSE,
+                          CREATE_SUSPENDED | CREATE_BREAKAWAY_FROM_JOB, NULL, NULL, &startup,
                           &child) &&
                    ResumeThread(child.hThread) == 1
                ? finish(child.hProcess)

@@ -1,6 +1,8 @@
 /* What the programs that play a script with Direct3D share. These words are the same in both:
  *
- *     wN      makes a window and its swap chain: 1 flips, 2 also has an object to wait for
+ *     wN      makes a window and its swap chain: 1 flips, 2 also has an object to wait for,
+ *             3 is made from a constant description
+ *     f       sleeps for 30 ms unless the window has the focus
  *     uN      uses the Nth swap chain
  *     P p t   presents with vsync; the same with Present1; only tests
  *     R a     resizes the buffers; waits for the swap chain's object
@@ -56,11 +58,36 @@ static IDXGISwapChain3 *make_swap_chain(IDXGIFactory2 *factory, void *device, UI
     return (IDXGISwapChain3 *)made;
 }
 
+static IDXGISwapChain3 *make_from_constant(IDXGIFactory2 *factory, void *device)
+{
+    DXGI_SWAP_CHAIN_DESC *wanted = VirtualAlloc(NULL, sizeof *wanted, MEM_COMMIT, PAGE_READWRITE);
+    *wanted = (DXGI_SWAP_CHAIN_DESC){ .BufferDesc.Format = DXGI_FORMAT_R8G8B8A8_UNORM,
+                                      .SampleDesc.Count = 1,
+                                      .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
+                                      .BufferCount = 2,
+                                      .OutputWindow = make_window(),
+                                      .Windowed = TRUE,
+                                      .SwapEffect = DXGI_SWAP_EFFECT_FLIP_DISCARD };
+    REQUIRE(VirtualProtect(wanted, sizeof *wanted, PAGE_READONLY, &(DWORD){ 0 }));
+    IDXGISwapChain *made;
+    OK(IDXGIFactory2_CreateSwapChain(factory, device, wanted, &made));
+    return (IDXGISwapChain3 *)made;
+}
+
+static void sleep_without_focus(void)
+{
+    HWND window = NULL;
+    IDXGISwapChain3_GetHwnd(chain->handle, &window);
+    if (GetForegroundWindow() != window)
+        Sleep(30);
+}
+
 static void add_swap_chain(IDXGIFactory2 *factory, void *device, long kind)
 {
     chain = &chains[chain_count++];
     chain->flags = kind == 2 ? DXGI_SWAP_CHAIN_FLAG_FRAME_LATENCY_WAITABLE_OBJECT : 0;
-    chain->handle = make_swap_chain(factory, device, chain->flags);
+    chain->handle = kind == 3 ? make_from_constant(factory, device)
+                              : make_swap_chain(factory, device, chain->flags);
     if (kind == 2)
         chain->waitable = IDXGISwapChain3_GetFrameLatencyWaitableObject(chain->handle);
 }
@@ -96,6 +123,8 @@ static void play_swap_chain_word(char letter, long number)
                                               letter == 't' ? DXGI_PRESENT_TEST : 0));
     else if (letter == 'p')
         check_present(IDXGISwapChain3_Present1(chain->handle, 1, 0, &whole));
+    else if (letter == 'f')
+        sleep_without_focus();
     else if (letter == 'R')
         OK(IDXGISwapChain3_ResizeBuffers(chain->handle, 0, WINDOW_SIDE, WINDOW_SIDE,
                                          DXGI_FORMAT_UNKNOWN, chain->flags));

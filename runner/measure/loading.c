@@ -1,0 +1,71 @@
+#include "runner/measure/loading.h"
+
+#include "core/report/words.h"
+#include "core/stats/sample.h"
+#include "runner/measure/hook.h"
+
+#include <math.h>
+
+/* A user chooses a number of frames by how long they take on a display. */
+#define DISPLAY_FRAME_MS (1000.0 / 60)
+#define MAX_LOOK_AHEAD_S 20
+
+/* More than a busy machine does to a whole stretch of frames. */
+#define LONGER_RATIO 4
+#define LONGER_MS 1.0
+#define STRETCH_FRAMES 20
+
+static double quantile_ms(const struct run *run, size_t first, size_t count, double share)
+{
+    struct arena scratch = { 0 };
+    double *ms = arena_array(&scratch, double, count);
+    for (size_t i = 0; i < count; i++)
+        ms[i] = run_undelayed_ms(run, first + i);
+    double value = sample_quantile(ms, count, share);
+    arena_free(&scratch);
+    return value;
+}
+
+double loading_look_ahead_s(const struct workload *workload, const struct run *run)
+{
+    if (!hook_finds_frames(workload) || run->frame_count != workload->frames ||
+        workload->loading_s > 0 || workload->trains ||
+        LONGER_RATIO * quantile_ms(run, 0, run->frame_count, 0.5) > DISPLAY_FRAME_MS)
+        return 0;
+    return fmin((double)workload->frames * DISPLAY_FRAME_MS / 1000, MAX_LOOK_AHEAD_S);
+}
+
+static double seconds_before(const struct run *run, size_t end)
+{
+    double ns = 0;
+    for (size_t frame = 1; frame < end; frame++)
+        ns += (double)run->frame_ns[frame];
+    return ns / 1e9;
+}
+
+bool loading_check_longer_run(const struct workload *workload, const struct run *longer,
+                              struct error *err)
+{
+    size_t kept = workload->frames;
+    if (longer->frame_count <= kept)
+        return true;
+    double limit_ms = LONGER_RATIO * quantile_ms(longer, 0, kept, 0.75) + LONGER_MS;
+    for (size_t first = kept; first + STRETCH_FRAMES <= longer->frame_count;
+         first += STRETCH_FRAMES) {
+        double later_ms = quantile_ms(longer, first, STRETCH_FRAMES, 0.25);
+        if (later_ms <= limit_ms)
+            continue;
+        struct arena scratch = { 0 };
+        fail(
+            err, ERR_MEASUREMENT,
+            "may show only a loading screen in its first %zu frames: they take %s each, and are "
+            "over in %.2f s without vsync, but after %.2f s frames take %s. Say how long it loads, "
+            "with --loading-time or \"loading_time\"; give 0.001 if it does not",
+            kept, words_ms(&scratch, quantile_ms(longer, 0, kept, 0.5)),
+            seconds_before(longer, kept), seconds_before(longer, first),
+            words_ms(&scratch, later_ms));
+        arena_free(&scratch);
+        return false;
+    }
+    return true;
+}
