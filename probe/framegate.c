@@ -163,6 +163,7 @@ enum raw_type {
     RAW_GPU_FRAME,
     RAW_GPU_MEMORY,
     RAW_SECTION,
+    RAW_GPU_BLOCKS,
     RAW_TYPE_COUNT,
 };
 
@@ -224,6 +225,7 @@ enum {
 
 /* In the order they may be taken. */
 enum lock {
+    LOCK_WATCHERS,
     LOCK_THREADS,
     LOCK_SYMBOLS,
     LOCK_FILE,
@@ -371,7 +373,7 @@ struct poll {
 /* The probe that records. */
 struct recorder {
     struct moment (*now)(void);
-    bool (*program_times_gpu)(void); /* by itself, as with an adapter */
+    bool (*program_times_gpu)(void); /* by itself, and has yet to say on which queues */
     void (*name_gpu)(const char *name, const char *driver);
     void (*note_gpu_memory)(uint64_t peak_bytes);
 
@@ -763,10 +765,8 @@ static void process_ending(void);
 #endif
 
 static pthread_mutex_t os_locks[LOCK_COUNT] = {
-    PTHREAD_MUTEX_INITIALIZER,
-    PTHREAD_MUTEX_INITIALIZER,
-    PTHREAD_MUTEX_INITIALIZER,
-    PTHREAD_MUTEX_INITIALIZER,
+    PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
+    PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
 };
 static pthread_key_t os_exit_key;
 
@@ -1365,8 +1365,9 @@ struct symbol {
     uint32_t id; /* from 1, within its kind */
     uint64_t hash;
     const struct symbol *next;
-    fg_context *context; /* of a fiber */
-    struct gauge *gauge; /* of a counter */
+    fg_context *context;             /* of a fiber */
+    struct gauge *gauge;             /* of a counter */
+    SHARED bool is_timed_by_program; /* of a GPU's role */
 };
 
 /* A path or a counter on one thread, with its sums for the frame that thread is in. */
@@ -1902,7 +1903,9 @@ static const struct symbol *intern(enum symbol_kind kind, const struct symbol *p
     size_t text_size = kept_size(text, MAX_NAME_BYTES);
     uint64_t hash = hash_step(hash_bytes(text, text_size), (uint64_t)number << 8 | kind);
     hash = hash_step(hash, (parent ? parent->hash : 0) + 3 * (label ? label->hash : 0));
-    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL, NULL, NULL };
+    const struct symbol key = {
+        kind, parent, label, number, text, 0, hash, NULL, NULL, NULL, false
+    };
 
     bool full = LOAD(symbols.counts[kind]) == symbol_limits[kind];
     const struct symbol *symbol = symbol_find(&key, text_size);
@@ -2802,7 +2805,15 @@ static void turns_count_frame(void)
 
 #endif
 
-static SHARED bool program_times_gpu;
+#define MAX_GPU_WATCHERS 64
+
+static SHARED bool program_times_gpu, program_has_submitted;
+
+/* Under LOCK_WATCHERS, but for a look at the count. */
+static struct {
+    const struct fg_gpu_watcher_ *items[MAX_GPU_WATCHERS];
+    SHARED size_t count;
+} gpu_watchers;
 
 static fg_moment fg_own_now(void)
 {
@@ -2873,15 +2884,51 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
     }
 }
 
+static void gpu_watch(const struct fg_gpu_watcher_ *watcher)
+{
+    os_lock(LOCK_WATCHERS);
+    size_t kept = 0;
+    for (size_t i = 0; i < gpu_watchers.count; i++)
+        if (gpu_watchers.items[i] != watcher)
+            gpu_watchers.items[kept++] = gpu_watchers.items[i];
+    if (watcher->entry.depth == FG_GPU_WATCH_ && kept < MAX_GPU_WATCHERS)
+        gpu_watchers.items[kept++] = watcher;
+    STORE(gpu_watchers.count, kept);
+    os_unlock(LOCK_WATCHERS);
+}
+
+static void gpu_call_watchers(void)
+{
+    os_lock(LOCK_WATCHERS);
+    for (size_t i = 0; i < gpu_watchers.count; i++)
+        gpu_watchers.items[i]->call(gpu_watchers.items[i]->adapter);
+    os_unlock(LOCK_WATCHERS);
+}
+
+/* Entries that are no blocks come this way too, since the copy of the probe that records may be of
+ * an earlier release. That has no function for them, and skips them. */
 static void fg_own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
 {
+    const unsigned depth = count > 0 ? blocks->depth : 0;
+    STORE(program_has_submitted, true);
+    if (depth == FG_GPU_WATCH_ || depth == FG_GPU_UNWATCH_) {
+        gpu_watch((const struct fg_gpu_watcher_ *)(const void *)blocks);
+        return;
+    }
     struct thread *thread = enter();
     if (!thread)
         return;
-    bool names_queue = count > 0 && blocks->depth == FG_GPU_QUEUE && blocks->name;
+    bool names_queue = (depth == FG_GPU_QUEUE || depth == FG_GPU_AWAITED) && blocks->name;
     const struct symbol *role = role_of(names_queue ? blocks->name : "gpu");
-    if (role && issued.frame_ <= thread->frame)
+    if (role && issued.frame_ <= thread->frame) {
+        const uint64_t heading[] = { role->id, 0, issued.frame_ };
+        const uint64_t is_awaited = depth == FG_GPU_AWAITED;
+        STORE(((struct symbol *)role)->is_timed_by_program, true);
         gpu_write(role, issued, blocks, count);
+        uint8_t *out = queue_reserve(2 * (size_t)SMALL_RECORD_BYTES);
+        out = put_record(out, RAW_THREAD, heading, 3);
+        queue_commit(put_record(out, RAW_GPU_BLOCKS, &is_awaited, 1));
+    }
     leave(thread);
 }
 
@@ -2913,7 +2960,8 @@ static bool fg_own_in_lockstep(void)
 
 struct gpu_lane {
     struct thread thread;
-    int64_t start; /* of its frame's work */
+    int64_t start;        /* of its frame's work */
+    size_t hidden_labels; /* that are open */
     bool has_work, had_work, untimed;
 };
 
@@ -2931,7 +2979,7 @@ static struct moment recorder_now(void)
 
 static bool recorder_program_times_gpu(void)
 {
-    return LOAD(program_times_gpu);
+    return LOAD(program_times_gpu) && !LOAD(program_has_submitted);
 }
 
 static void recorder_name_gpu(const char *name, const char *driver)
@@ -3035,8 +3083,10 @@ static void lane_begin_frame(struct gpu_lane *lane, struct moment issued)
         thread->calls[level].start = thread->calls[level].node->entered = thread->now;
 }
 
-static void lane_play(struct thread *thread, const struct gpu_mark *marks, size_t count)
+/* On a queue that the program times itself, its blocks take the place of the labels. */
+static void lane_play(struct gpu_lane *lane, const struct gpu_mark *marks, size_t count)
 {
+    struct thread *thread = &lane->thread;
     const double ticks_per_ns = (double)probe.ticks_per_second / 1e9;
     bool runs = false;
     int64_t latest_ns = 0;
@@ -3046,7 +3096,11 @@ static void lane_play(struct thread *thread, const struct gpu_mark *marks, size_
                           thread->now + (int64_t)(gpu_ns(latest_ns, mark->ns) * ticks_per_ns));
             latest_ns = mark->ns;
         }
-        if (mark->kind == GPU_LABEL_BEGINS) {
+        if (mark->kind == GPU_LABEL_BEGINS && LOAD(thread->role->is_timed_by_program)) {
+            lane->hidden_labels++;
+        } else if (mark->kind == GPU_LABEL_ENDS && lane->hidden_labels > 0) {
+            lane->hidden_labels--;
+        } else if (mark->kind == GPU_LABEL_BEGINS) {
             const struct symbol *label = (const struct symbol *)LOAD(mark->name->known);
             if (!label) {
                 label = label_at(mark->name->text, NULL, 0);
@@ -3073,7 +3127,7 @@ static void lane_add(struct gpu_lane *lane, struct moment issued, const struct g
     if (!lane->has_work)
         lane_begin_frame(lane, issued);
     lane->untimed |= !timed;
-    lane_play(&lane->thread, marks, count);
+    lane_play(lane, marks, count);
     leave(caller);
 }
 
@@ -3462,17 +3516,19 @@ static void mark_end(struct thread *thread, struct mark mark)
     clock_resume(thread->mark_counted);
 }
 
-/* The hook may wait for the GPU, which belongs to the frame that ends. It calls the probe itself,
- * so the thread leaves meanwhile. False if recording has stopped by then. */
+/* Adapters and the hook may wait for the GPU, which belongs to the frame that ends. They call the
+ * probe themselves, so the thread leaves meanwhile. False if recording has stopped by then. */
 static bool frame_await_gpu(struct thread *thread)
 {
     void (*frame_ending)(bool) = probe.observer ? LOAD(probe.observer->frame_ending) : NULL;
     thread->marker_ended = false;
-    if (!frame_ending)
+    if (!frame_ending && !LOAD(gpu_watchers.count))
         return true;
     leave(thread);
     struct os_guard guard = os_guard_begin();
-    frame_ending(fg_own_in_lockstep());
+    gpu_call_watchers();
+    if (frame_ending)
+        frame_ending(fg_own_in_lockstep());
     os_guard_end(guard);
     return enter() != NULL;
 }

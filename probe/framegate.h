@@ -93,6 +93,20 @@ typedef struct fg_gpu_block {
  * name is the role of a queue other than "gpu", such as "gpu.compute". */
 #define FG_GPU_QUEUE (~0u)
 
+/* The depth of an entry that is submitted alone, with a queue's role or NULL as its name. The frame
+ * then has no time on that queue until one more fg_gpu_submit has brought its blocks. */
+#define FG_GPU_AWAITED (~1u)
+
+/* For adapters. Submitted alone, with one of these depths, it has `call` called before every frame
+ * mark, or no longer. */
+#define FG_GPU_WATCH_ (~2u)
+#define FG_GPU_UNWATCH_ (~3u)
+struct fg_gpu_watcher_ {
+    fg_gpu_block entry;
+    void (*call)(void *adapter);
+    void *adapter;
+};
+
 #ifndef FRAMEGATE_DISABLE
 
 #if defined(_WIN32) && defined(FRAMEGATE_EXPORT)

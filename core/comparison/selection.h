@@ -84,7 +84,9 @@ select_marks(struct arena *arena, const struct comparison_input *input, struct c
 void select_lengths(struct selection *selection);
 bool select_delays(const struct selection *selection);
 
-/* Whether the side has the gated block, if there is one. */
+/* Whether the side has the gated block, if there is one. A run that lacks a block took no time in
+ * it. But a GPU's may have gone untimed, so for the second, every run must have that. */
+bool side_has_gate_in_any_run(const struct side *side, const struct policy *policy);
 bool side_has_gate(const struct side *side, const struct policy *policy);
 
 /* Under that name or the one it was renamed to; NULL if the input has none. */

@@ -24,6 +24,7 @@ struct pile {
 struct pending_block {
     const char *thread, *path, *source;
     bool wait;
+    const bool *kept_frames; /* NULL for all */
     struct pile cells, spans;
 };
 
@@ -208,6 +209,11 @@ static bool pile_add(struct builder *builder, struct pile *pile, const struct se
     return true;
 }
 
+void builder_block_frames(struct builder *builder, size_t block, const bool *kept)
+{
+    builder->blocks[block].kept_frames = kept;
+}
+
 bool builder_cell(struct builder *builder, size_t block, struct cell cell, struct error *err)
 {
     struct pile *pile = &builder->blocks[block].cells;
@@ -261,9 +267,10 @@ static struct row *pile_sorted(struct arena *scratch, const struct pile *pile, s
     return rows;
 }
 
-/* Empties the pile into a segment of the rows whose first column is below `end`. */
+/* Empties the pile into a segment of the rows whose first column is below `end`, and true in
+ * `wanted` if that is given. */
 static bool pile_finish(struct arena *arena, struct pile *pile, const struct series_kind *kind,
-                        int64_t end, struct bytes *segment, struct error *err)
+                        int64_t end, const bool *wanted, struct bytes *segment, struct error *err)
 {
     struct arena scratch = { 0 };
     pile_store_latest(pile, kind->columns);
@@ -272,6 +279,8 @@ static bool pile_finish(struct arena *arena, struct pile *pile, const struct ser
     bool ok = true;
     size_t kept = 0;
     for (size_t i = 0; ok && i < pile->count && rows[i].column[0] < end; i++) {
+        if (wanted && !wanted[rows[i].column[0]])
+            continue;
         bool same_frame = kind->add && kept && rows[kept - 1].column[0] == rows[i].column[0];
         if (same_frame)
             rows[kept - 1] = kind->add(rows[kept - 1], rows[i]);
@@ -311,8 +320,9 @@ static bool finish_blocks(struct builder *builder, struct arena *arena, struct r
             .source = arena_text(arena, pending->source),
             .wait = pending->wait,
         };
-        if (!pile_finish(arena, &pending->cells, &series_cells, end_frame, &block.cells, err) ||
-            !pile_finish(arena, &pending->spans, &series_spans, end_ns, &block.spans, err))
+        if (!pile_finish(arena, &pending->cells, &series_cells, end_frame, pending->kept_frames,
+                         &block.cells, err) ||
+            !pile_finish(arena, &pending->spans, &series_spans, end_ns, NULL, &block.spans, err))
             return fail_within(err, "block %.200s", block.path);
         if (block.cells.size)
             run->blocks[run->block_count++] = block;
@@ -336,7 +346,7 @@ static bool finish_counters(struct builder *builder, struct arena *arena, struct
         struct pending_counter *pending = &builder->counters[i];
         struct counter counter = { .name = arena_text(arena, pending->name) };
         if (!pile_finish(arena, &pending->readings, &series_readings, (int64_t)run->frame_count,
-                         &counter.readings, err))
+                         NULL, &counter.readings, err))
             return fail_within(err, "counter %.200s", counter.name);
         if (counter.readings.size)
             run->counters[run->counter_count++] = counter;

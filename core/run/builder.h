@@ -26,6 +26,10 @@ MUST_USE bool builder_counter(struct builder *builder, const char *name, size_t 
 /* Where the block begins, as "FILE:LINE". The first one counts. */
 void builder_block_source(struct builder *builder, size_t block, const char *source);
 
+/* The block keeps only its cells in the frames that are true here. The array must have every frame,
+ * and last until builder_finish. */
+void builder_block_frames(struct builder *builder, size_t block, const bool *kept);
+
 MUST_USE bool builder_cell(struct builder *builder, size_t block, struct cell cell,
                            struct error *err);
 /* A block keeps its first RUN_MAX_FRAMES spans, and a run its first 64 MiB of them. */

@@ -14,12 +14,14 @@
 #define FG_COM_BARE_(object, method) (object)->lpVtbl->method(object)
 #endif
 
-/* The last two arguments of a method that makes an object. */
 #ifdef __cplusplus
-#define FG_COM_OUT_(id, object) (id), (void **)&(object)
+#define FG_COM_ID_(id) (id)
 #else
-#define FG_COM_OUT_(id, object) &(id), (void **)&(object)
+#define FG_COM_ID_(id) &(id)
 #endif
+
+/* The last two arguments of a method that makes an object. */
+#define FG_COM_OUT_(id, object) FG_COM_ID_(id), (void **)&(object)
 
 static inline void fg_com_release_(void *object)
 {

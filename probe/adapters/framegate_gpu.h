@@ -2,8 +2,8 @@
  * Include the adapter for your API, not this. Everything here may change.
  *
  * Each block has two queries, numbered from 0 to FG_GPU_QUERIES_. When the GPU is so far behind
- * that no frame is free, a frame goes untimed; nothing ever waits for a result. The counter
- * gpu_blocks_dropped has the blocks that got no time.
+ * that no frame is free, or a frame has too many blocks, it goes untimed; nothing ever waits for a
+ * result. The counter gpu_blocks_dropped has the blocks that got no time.
  */
 #ifndef FRAMEGATE_GPU_H
 #define FRAMEGATE_GPU_H
@@ -20,7 +20,7 @@
 
 enum {
     FG_GPU_FRAMES_ = 8,
-    FG_GPU_BLOCKS_ = 256, /* a frame; further ones go untimed */
+    FG_GPU_BLOCKS_ = 1024, /* a frame */
     FG_GPU_FRAME_QUERIES_ = 2 * FG_GPU_BLOCKS_,
     FG_GPU_QUERIES_ = FG_GPU_FRAMES_ * FG_GPU_FRAME_QUERIES_,
     FG_GPU_UNTIMED_ = -1
@@ -45,6 +45,13 @@ static inline void fg_gpu_count_dropped_(size_t blocks)
         fg_counter("gpu_blocks_dropped", (double)blocks);
 }
 
+/* The frame is untimed until a submission answers this one. `role` may be NULL. */
+static inline void fg_gpu_await_(fg_moment issued, const char *role)
+{
+    const fg_gpu_block entry = { role, 0, 0, FG_GPU_AWAITED };
+    fg_gpu_submit(issued, &entry, 1);
+}
+
 /* The time since `origin`, also if the counter has wrapped between the two. */
 static inline int64_t fg_gpu_ns_(uint64_t ticks, uint64_t origin, double ns_per_tick)
 {
@@ -63,11 +70,14 @@ static inline int fg_gpu_begin_(struct fg_gpu_ *gpu, const char *name)
     if (!FG_GPU_ENABLED_ || gpu->filling - gpu->oldest == FG_GPU_FRAMES_ ||
         frame->count == FG_GPU_BLOCKS_ || gpu->untimed_depth > 0) {
         fg_gpu_count_dropped_(1);
-        gpu->untimed_depth++;
+        if (gpu->untimed_depth++ == 0)
+            fg_gpu_await_(fg_now(), NULL);
         return FG_GPU_UNTIMED_;
     }
-    if (frame->count == 0)
+    if (frame->count == 0) {
         frame->issued = fg_now();
+        fg_gpu_await_(frame->issued, NULL);
+    }
     frame->blocks[frame->count].name = name;
     frame->blocks[frame->count].depth = gpu->depth;
     gpu->open[gpu->depth++] = frame->count;

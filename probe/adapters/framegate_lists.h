@@ -2,12 +2,12 @@
  * Include the adapter for your API, not this. Everything here may change. The caller locks.
  *
  * We are not told when a list is executed or reset. So each block keeps its two queries for as long
- * as its list might run, and the queue copies all of them at the end of every frame. The blocks
- * whose timestamps differ from the copy before are those that ran in the frame.
+ * as its list might run, and the queue copies all of them at least once a frame. The blocks
+ * whose timestamps differ from the copy before are those that ran in between.
  *
  * A list runs as a whole. If one of its blocks ran and an earlier one did not, the list was reset
  * between the two, and the earlier one is free again. That never frees the last blocks of a list
- * that was released, so when the pool is nearly full, those that have long been idle go too.
+ * that was released, so when there are many blocks, those that have long been idle go too.
  */
 #ifndef FRAMEGATE_LISTS_H
 #define FRAMEGATE_LISTS_H
@@ -15,10 +15,13 @@
 #include "framegate_gpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
-    FG_LISTS_ = 1024,
-    FG_LISTS_BLOCKS_ = 8192,
+    FG_LISTS_BLOCKS_ = 32768,
+    FG_LISTS_MANY_BLOCKS_ = 7168,  /* every block that was ever needed makes a copy dearer */
+    FG_LISTS_SPARE_BLOCKS_ = 8192, /* that are ready beyond those */
+    FG_LISTS_BUCKETS_ = 4096,
     FG_LISTS_QUERIES_ = 2 * FG_LISTS_BLOCKS_,
     FG_LISTS_IDLE_FRAMES_ = 2 * FG_GPU_FRAMES_,
 
@@ -34,64 +37,73 @@ struct fg_list_block_ {
     uint64_t began, ended;        /* by the count of `events` */
     uint64_t ticks[2];
     unsigned depth, active_frame;
-    bool stamped[2]; /* in the latest frame */
+    bool stamped[2]; /* in the latest copy */
 };
 
 struct fg_list_ {
-    const void *handle; /* NULL if this is free */
+    const void *handle;
+    struct fg_list_ *next; /* in its bucket, or among the free ones */
     struct fg_list_block_ *open, *latest_root;
-    uint64_t latest_run; /* `began` of the last block that ran in the latest frame */
+    uint64_t latest_run; /* `began` of the last block that ran in the latest copy */
     unsigned depth, block_count;
 };
 
 /* Zeroed, it is empty. It must not be moved. */
 struct fg_lists_ {
-    struct fg_list_ lists[FG_LISTS_];
+    struct fg_list_ lists[FG_LISTS_BLOCKS_]; /* each that is in use has a block */
+    struct fg_list_ *buckets[FG_LISTS_BUCKETS_], *free_lists;
     struct fg_list_block_ blocks[FG_LISTS_BLOCKS_]; /* the first is never given out */
 
     /* Of the `made` blocks here, the first `used` are in the order they began, and the rest free.
      */
     struct fg_list_block_ *order[FG_LISTS_BLOCKS_];
-    unsigned used, made, lists_used, lists_made;
+    unsigned used, made, lists_made;
+
+    unsigned ready; /* blocks whose queries have been written once */
+    unsigned known; /* those of them that a copy has brought back */
 
     uint64_t events;
-    unsigned frame;
+    unsigned frame; /* the caller counts it on, with the copy that ends one */
 
     struct fg_list_block_ *ran[FG_LISTS_BLOCKS_];
     fg_gpu_block timed[FG_LISTS_BLOCKS_];
 };
 
-/* How many queries, from the first, a frame's copy must have. */
-static inline unsigned fg_lists_query_count_(const struct fg_lists_ *pool)
+/* Gives how many queries, from the first, the next copy must have. To copy one that was never
+ * written may hang the device, so the caller first writes those from `*first_new` on. */
+static inline unsigned fg_lists_plan_copy_(struct fg_lists_ *pool, unsigned *first_new)
 {
-    return 2 * (pool->made + 1);
+    const unsigned before = pool->ready, wanted = pool->made + FG_LISTS_SPARE_BLOCKS_;
+    pool->ready = wanted < FG_LISTS_BLOCKS_ ? wanted : (unsigned)FG_LISTS_BLOCKS_;
+    *first_new = 2 * before;
+    return 2 * (pool->ready > before ? pool->ready : pool->made + 1);
 }
 
-static inline struct fg_list_ *fg_lists_find_(struct fg_lists_ *pool, const void *handle)
+/* The link that leads to the list, or else the NULL at which it belongs. */
+static inline struct fg_list_ **fg_lists_find_(struct fg_lists_ *pool, const void *handle)
 {
-    for (unsigned i = 0; i < pool->lists_made; i++)
-        if (pool->lists[i].handle == handle)
-            return &pool->lists[i];
-    return NULL;
+    const uint64_t hash = (uintptr_t)handle * (uint64_t)0x9e3779b97f4a7c15u;
+    struct fg_list_ **link = &pool->buckets[(hash >> 32) % FG_LISTS_BUCKETS_];
+    while (*link && (*link)->handle != handle)
+        link = &(*link)->next;
+    return link;
 }
 
 static inline struct fg_list_ *fg_lists_add_(struct fg_lists_ *pool, const void *handle)
 {
-    if (pool->lists_used == FG_LISTS_)
-        return NULL;
-    struct fg_list_ *list = pool->lists_used++ < pool->lists_made
-                                ? fg_lists_find_(pool, NULL)
-                                : &pool->lists[pool->lists_made++];
+    struct fg_list_ *list = pool->free_lists ? pool->free_lists : &pool->lists[pool->lists_made++];
+    pool->free_lists = list->next;
     list->handle = handle;
+    list->next = NULL;
     list->depth = 0;
-    return list;
+    return *fg_lists_find_(pool, handle) = list;
 }
 
 /* Returns the query to write a timestamp to. */
 static inline int fg_lists_begin_(struct fg_lists_ *pool, const void *handle, const char *name)
 {
-    bool has_room = pool->used < FG_LISTS_BLOCKS_ - 1;
-    struct fg_list_ *list = fg_lists_find_(pool, handle);
+    bool has_room = pool->used + 1 < pool->ready;
+    struct fg_list_ *list = *fg_lists_find_(pool, handle);
     if (!list && has_room)
         list = fg_lists_add_(pool, handle);
     if (list)
@@ -119,7 +131,7 @@ static inline int fg_lists_begin_(struct fg_lists_ *pool, const void *handle, co
 /* Returns the query to write a timestamp to, or FG_GPU_UNTIMED_. */
 static inline int fg_lists_end_(struct fg_lists_ *pool, const void *handle)
 {
-    struct fg_list_ *list = fg_lists_find_(pool, handle);
+    struct fg_list_ *list = *fg_lists_find_(pool, handle);
     if (!list || list->depth == 0)
         return FG_GPU_UNTIMED_;
     struct fg_list_block_ *block = list->open;
@@ -135,6 +147,8 @@ static inline int fg_lists_end_(struct fg_lists_ *pool, const void *handle)
 static inline bool fg_lists_compare_(struct fg_lists_ *pool, const uint64_t *ticks, unsigned count)
 {
     bool complete = true;
+    for (; 2 * pool->known < count; pool->known++)
+        memcpy(pool->blocks[pool->known].ticks, ticks + 2 * (size_t)pool->known, 2 * sizeof *ticks);
     for (unsigned i = 0; i <= pool->made; i++) {
         struct fg_list_block_ *block = &pool->blocks[i];
         for (unsigned side = 0; side < 2; side++) {
@@ -212,14 +226,15 @@ static inline void fg_lists_free_(struct fg_lists_ *pool, struct fg_list_block_ 
         *link = block->outer;
     block->list = NULL;
     if (--list->block_count == 0) {
-        list->handle = NULL;
-        pool->lists_used--;
+        *fg_lists_find_(pool, list->handle) = list->next;
+        list->next = pool->free_lists;
+        pool->free_lists = list;
     }
 }
 
 static inline void fg_lists_sweep_(struct fg_lists_ *pool)
 {
-    bool crowded = pool->used > FG_LISTS_BLOCKS_ / 8 * 7 || pool->lists_used > FG_LISTS_ / 8 * 7;
+    bool crowded = pool->used > FG_LISTS_MANY_BLOCKS_;
     unsigned kept = 0;
     for (unsigned i = 0; i < pool->used; i++) {
         struct fg_list_block_ *block = pool->order[i];
@@ -234,25 +249,23 @@ static inline void fg_lists_sweep_(struct fg_lists_ *pool)
     pool->used = kept;
 }
 
-/* Takes the copy of `count` queries that ended a frame. With a rate of 0 the frame goes untimed. */
+/* Takes a copy of `count` queries, and submits what ran since the one before. That was in frame
+ * `issued`, unless copies were missed since frame `first`. We then cannot tell when or how often a
+ * block ran, so those frames stay untimed unless none did. Without a role, nothing is submitted. */
 static inline void fg_lists_retire_(struct fg_lists_ *pool, const uint64_t *ticks, unsigned count,
-                                    const char *role, fg_moment issued, double ns_per_tick)
+                                    const char *role, fg_moment issued, fg_moment first,
+                                    double ns_per_tick)
 {
-    pool->frame++;
     bool complete = fg_lists_compare_(pool, ticks, count);
     size_t ran = fg_lists_gather_(pool);
-    if (!complete || ns_per_tick == 0)
+    if (!complete || (ran > 0 && first.frame_ < issued.frame_)) {
         fg_gpu_count_dropped_(ran);
-    else if (ran > 0)
+    } else if (role) {
+        for (; first.frame_ < issued.frame_; first.frame_++)
+            fg_lists_submit_(pool, 0, role, first, ns_per_tick);
         fg_lists_submit_(pool, ran, role, issued, ns_per_tick);
+    }
     fg_lists_sweep_(pool);
-}
-
-/* Takes the first copy, of all queries, from before any list ran. */
-static inline void fg_lists_start_(struct fg_lists_ *pool, const uint64_t *ticks)
-{
-    for (size_t i = 0; i < FG_LISTS_QUERIES_; i++)
-        pool->blocks[i / 2].ticks[i % 2] = ticks[i];
 }
 
 #endif

@@ -126,7 +126,8 @@ static bool push_label(struct queue *queue, const struct gpu_name *name, uint64_
     return is_block;
 }
 
-/* A program that times the GPU itself has named its blocks already. */
+/* A program that times a queue itself has named its blocks already. Once the probe knows which
+ * queues those are, it leaves out their labels. */
 static void report(struct queue *queue, const struct recorder *recorder, struct work *work)
 {
     bool wants_labels = !recorder->program_times_gpu();

@@ -28,6 +28,7 @@ enum {
 
 /* In the order they may be taken. */
 enum lock {
+    LOCK_WATCHERS,
     LOCK_THREADS,
     LOCK_SYMBOLS,
     LOCK_FILE,

@@ -5,7 +5,15 @@
 #include "sections.h"
 #include "turns.h"
 
-static SHARED bool program_times_gpu;
+#define MAX_GPU_WATCHERS 64
+
+static SHARED bool program_times_gpu, program_has_submitted;
+
+/* Under LOCK_WATCHERS, but for a look at the count. */
+static struct {
+    const struct fg_gpu_watcher_ *items[MAX_GPU_WATCHERS];
+    SHARED size_t count;
+} gpu_watchers;
 
 static fg_moment fg_own_now(void)
 {
@@ -76,15 +84,51 @@ static void gpu_write(const struct symbol *role, fg_moment issued, const fg_gpu_
     }
 }
 
+static void gpu_watch(const struct fg_gpu_watcher_ *watcher)
+{
+    os_lock(LOCK_WATCHERS);
+    size_t kept = 0;
+    for (size_t i = 0; i < gpu_watchers.count; i++)
+        if (gpu_watchers.items[i] != watcher)
+            gpu_watchers.items[kept++] = gpu_watchers.items[i];
+    if (watcher->entry.depth == FG_GPU_WATCH_ && kept < MAX_GPU_WATCHERS)
+        gpu_watchers.items[kept++] = watcher;
+    STORE(gpu_watchers.count, kept);
+    os_unlock(LOCK_WATCHERS);
+}
+
+static void gpu_call_watchers(void)
+{
+    os_lock(LOCK_WATCHERS);
+    for (size_t i = 0; i < gpu_watchers.count; i++)
+        gpu_watchers.items[i]->call(gpu_watchers.items[i]->adapter);
+    os_unlock(LOCK_WATCHERS);
+}
+
+/* Entries that are no blocks come this way too, since the copy of the probe that records may be of
+ * an earlier release. That has no function for them, and skips them. */
 static void fg_own_gpu_submit(fg_moment issued, const fg_gpu_block *blocks, size_t count)
 {
+    const unsigned depth = count > 0 ? blocks->depth : 0;
+    STORE(program_has_submitted, true);
+    if (depth == FG_GPU_WATCH_ || depth == FG_GPU_UNWATCH_) {
+        gpu_watch((const struct fg_gpu_watcher_ *)(const void *)blocks);
+        return;
+    }
     struct thread *thread = enter();
     if (!thread)
         return;
-    bool names_queue = count > 0 && blocks->depth == FG_GPU_QUEUE && blocks->name;
+    bool names_queue = (depth == FG_GPU_QUEUE || depth == FG_GPU_AWAITED) && blocks->name;
     const struct symbol *role = role_of(names_queue ? blocks->name : "gpu");
-    if (role && issued.frame_ <= thread->frame)
+    if (role && issued.frame_ <= thread->frame) {
+        const uint64_t heading[] = { role->id, 0, issued.frame_ };
+        const uint64_t is_awaited = depth == FG_GPU_AWAITED;
+        STORE(((struct symbol *)role)->is_timed_by_program, true);
         gpu_write(role, issued, blocks, count);
+        uint8_t *out = queue_reserve(2 * (size_t)SMALL_RECORD_BYTES);
+        out = put_record(out, RAW_THREAD, heading, 3);
+        queue_commit(put_record(out, RAW_GPU_BLOCKS, &is_awaited, 1));
+    }
     leave(thread);
 }
 

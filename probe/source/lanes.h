@@ -8,7 +8,8 @@
 
 struct gpu_lane {
     struct thread thread;
-    int64_t start; /* of its frame's work */
+    int64_t start;        /* of its frame's work */
+    size_t hidden_labels; /* that are open */
     bool has_work, had_work, untimed;
 };
 
@@ -26,7 +27,7 @@ static struct moment recorder_now(void)
 
 static bool recorder_program_times_gpu(void)
 {
-    return LOAD(program_times_gpu);
+    return LOAD(program_times_gpu) && !LOAD(program_has_submitted);
 }
 
 static void recorder_name_gpu(const char *name, const char *driver)
@@ -130,8 +131,10 @@ static void lane_begin_frame(struct gpu_lane *lane, struct moment issued)
         thread->calls[level].start = thread->calls[level].node->entered = thread->now;
 }
 
-static void lane_play(struct thread *thread, const struct gpu_mark *marks, size_t count)
+/* On a queue that the program times itself, its blocks take the place of the labels. */
+static void lane_play(struct gpu_lane *lane, const struct gpu_mark *marks, size_t count)
 {
+    struct thread *thread = &lane->thread;
     const double ticks_per_ns = (double)probe.ticks_per_second / 1e9;
     bool runs = false;
     int64_t latest_ns = 0;
@@ -141,7 +144,11 @@ static void lane_play(struct thread *thread, const struct gpu_mark *marks, size_
                           thread->now + (int64_t)(gpu_ns(latest_ns, mark->ns) * ticks_per_ns));
             latest_ns = mark->ns;
         }
-        if (mark->kind == GPU_LABEL_BEGINS) {
+        if (mark->kind == GPU_LABEL_BEGINS && LOAD(thread->role->is_timed_by_program)) {
+            lane->hidden_labels++;
+        } else if (mark->kind == GPU_LABEL_ENDS && lane->hidden_labels > 0) {
+            lane->hidden_labels--;
+        } else if (mark->kind == GPU_LABEL_BEGINS) {
             const struct symbol *label = (const struct symbol *)LOAD(mark->name->known);
             if (!label) {
                 label = label_at(mark->name->text, NULL, 0);
@@ -168,7 +175,7 @@ static void lane_add(struct gpu_lane *lane, struct moment issued, const struct g
     if (!lane->has_work)
         lane_begin_frame(lane, issued);
     lane->untimed |= !timed;
-    lane_play(&lane->thread, marks, count);
+    lane_play(lane, marks, count);
     leave(caller);
 }
 

@@ -97,17 +97,19 @@ static void mark_end(struct thread *thread, struct mark mark)
     clock_resume(thread->mark_counted);
 }
 
-/* The hook may wait for the GPU, which belongs to the frame that ends. It calls the probe itself,
- * so the thread leaves meanwhile. False if recording has stopped by then. */
+/* Adapters and the hook may wait for the GPU, which belongs to the frame that ends. They call the
+ * probe themselves, so the thread leaves meanwhile. False if recording has stopped by then. */
 static bool frame_await_gpu(struct thread *thread)
 {
     void (*frame_ending)(bool) = probe.observer ? LOAD(probe.observer->frame_ending) : NULL;
     thread->marker_ended = false;
-    if (!frame_ending)
+    if (!frame_ending && !LOAD(gpu_watchers.count))
         return true;
     leave(thread);
     struct os_guard guard = os_guard_begin();
-    frame_ending(fg_own_in_lockstep());
+    gpu_call_watchers();
+    if (frame_ending)
+        frame_ending(fg_own_in_lockstep());
     os_guard_end(guard);
     return enter() != NULL;
 }

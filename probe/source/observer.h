@@ -65,7 +65,7 @@ struct poll {
 /* The probe that records. */
 struct recorder {
     struct moment (*now)(void);
-    bool (*program_times_gpu)(void); /* by itself, as with an adapter */
+    bool (*program_times_gpu)(void); /* by itself, and has yet to say on which queues */
     void (*name_gpu)(const char *name, const char *driver);
     void (*note_gpu_memory)(uint64_t peak_bytes);
 

@@ -46,8 +46,9 @@ struct symbol {
     uint32_t id; /* from 1, within its kind */
     uint64_t hash;
     const struct symbol *next;
-    fg_context *context; /* of a fiber */
-    struct gauge *gauge; /* of a counter */
+    fg_context *context;             /* of a fiber */
+    struct gauge *gauge;             /* of a counter */
+    SHARED bool is_timed_by_program; /* of a GPU's role */
 };
 
 /* A path or a counter on one thread, with its sums for the frame that thread is in. */

@@ -100,7 +100,9 @@ static const struct symbol *intern(enum symbol_kind kind, const struct symbol *p
     size_t text_size = kept_size(text, MAX_NAME_BYTES);
     uint64_t hash = hash_step(hash_bytes(text, text_size), (uint64_t)number << 8 | kind);
     hash = hash_step(hash, (parent ? parent->hash : 0) + 3 * (label ? label->hash : 0));
-    const struct symbol key = { kind, parent, label, number, text, 0, hash, NULL, NULL, NULL };
+    const struct symbol key = {
+        kind, parent, label, number, text, 0, hash, NULL, NULL, NULL, false
+    };
 
     bool full = LOAD(symbols.counts[kind]) == symbol_limits[kind];
     const struct symbol *symbol = symbol_find(&key, text_size);

@@ -46,6 +46,7 @@ enum raw_type {
     RAW_GPU_FRAME,
     RAW_GPU_MEMORY,
     RAW_SECTION,
+    RAW_GPU_BLOCKS,
     RAW_TYPE_COUNT,
 };
 

@@ -438,6 +438,12 @@ static bool read_gpu_frame(struct raw_reader *reader, struct error *err)
                 .span = span);
 }
 
+static bool read_gpu_blocks(struct raw_reader *reader, struct error *err)
+{
+    struct cell cell = { reader->frame, .calls = !(raw_number(&reader->record) & 1) };
+    return TELL(RAW_QUEUE_BLOCKS, .thread = reader->roles[reader->role - 1], .cell = cell);
+}
+
 static bool read_gpu_memory(struct raw_reader *reader, struct error *err)
 {
     (void)err;
@@ -485,6 +491,7 @@ static bool read_record(struct raw_reader *reader, struct error *err)
         [RAW_GPU_FRAME] = { read_gpu_frame, true },
         [RAW_GPU_MEMORY] = { read_gpu_memory, false },
         [RAW_SECTION] = { read_section, false },
+        [RAW_GPU_BLOCKS] = { read_gpu_blocks, true },
     };
     uint64_t type = reader->record.type;
     if (type != RAW_HEADER && reader->ns_per_tick == 0)

@@ -18,6 +18,7 @@ struct raw_event {
         RAW_BLOCK_SPAN,
         RAW_COUNTER_READING,
         RAW_QUEUE_FRAME, /* thread and span; the cell has its frame, and one call if it was timed */
+        RAW_QUEUE_BLOCKS, /* thread; the cell has its frame, and one call unless they are awaited */
     } kind;
     size_t number; /* of the block or counter: each kind counts from 0, in the order they are new */
     const char *thread, *name, *source;

@@ -57,6 +57,7 @@ static bool collect(void *context, const struct raw_event *event, struct error *
     raw_gpu_take(&all->gpu, event);
     switch (event->kind) {
     case RAW_QUEUE_FRAME:
+    case RAW_QUEUE_BLOCKS:
         return true;
     case RAW_NEW_BLOCK:
         return add_block(all, event, err);
@@ -104,7 +105,7 @@ bool raw_stream_read(struct arena *arena, FILE *file, struct run *run, struct er
               (all.frame_count || run_check_loading_ends(arena, raw_reader_marks(reader), err)) &&
               (all.frame_count ||
                fail(err, ERR_INPUT, "no frame was recorded; call FG_FRAME() at the end of each")) &&
-              raw_gpu_finish(&all.gpu, all.builder, err) &&
+              raw_gpu_finish(&all.gpu, all.builder, all.frame_count, arena, run, err) &&
               builder_finish(all.builder, arena, run, err);
     if (ok)
         raw_reader_finish(reader);

@@ -185,7 +185,7 @@ static bool learn_source(const struct workload *workload, struct words events,
                          const struct run *run)
 {
     const char *mode = workload->hook == HOOK_DEFAULT ? mode_of(workload) : NULL;
-    enum frames_from *from = workload->learnt ? &workload->learnt->frames_from : NULL;
+    enum frames_from *from = &workload->learnt->frames_from;
     if (!mode || workload->import.frame_marker || *from >= FRAMES_FROM_MARKS)
         return false;
     if (!words_have(events, HOOK_GRAPHICS_EVENT) || (run && *from == FRAMES_FROM_PROBE)) {
@@ -199,9 +199,11 @@ static bool learn_source(const struct workload *workload, struct words events,
 
 bool hook_learn(const struct workload *workload, struct words events, const struct run *run)
 {
+    if (!workload->learnt)
+        return false;
     bool again = learn_source(workload, events, run);
-    enum frames_from *from = workload->learnt ? &workload->learnt->frames_from : NULL;
-    if (again || !from || *from == FRAMES_FROM_PRESENTS || !words_have(events, HOOK_PRESENTS_EVENT))
+    enum frames_from *from = &workload->learnt->frames_from;
+    if (again || *from == FRAMES_FROM_PRESENTS || !words_have(events, HOOK_PRESENTS_EVENT))
         return again;
     *from = FRAMES_FROM_PRESENTS;
     return true;

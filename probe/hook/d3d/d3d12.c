@@ -77,7 +77,7 @@ static UINT64 ask_about_fence(ID3D12Fence *fence)
         const ID3D12Fence *fence;
         UINT64 value;
     } last;
-    if (observer_is_inside())
+    if (observer_is_inside() || d3d12_is_adapters(fence))
         return next_of_fence(fence)->GetCompletedValue(fence);
     observer_begin(BLOCK_SYNC);
     UINT64 value = next_of_fence(fence)->GetCompletedValue(fence);
@@ -94,6 +94,8 @@ static UINT64 ask_about_fence(ID3D12Fence *fence)
 /* Without an event, the call itself waits. */
 static HRESULT ask_for_event(ID3D12Fence *fence, UINT64 value, HANDLE event)
 {
+    if (d3d12_is_adapters(fence))
+        return next_of_fence(fence)->SetEventOnCompletion(fence, value, event);
     if (event && !observer_is_inside())
         events_note(event, EVENT_OF_FENCE);
     observer_begin(BLOCK_SYNC);
@@ -172,15 +174,11 @@ enum {
     SLOT_OF_CREATE_COMMAND_QUEUE1 = 75,
 };
 
-static void *next_in_slot(const ID3D12Device *device, size_t slot)
-{
-    return ((void *const *)methods_next(&devices, device))[slot];
-}
-
 static HRESULT make_list1(ID3D12Device *device, UINT nodes, UINT type, UINT flags,
                           const IID *interface_id, void **made)
 {
-    __typeof__(make_list1) *theirs = next_in_slot(device, SLOT_OF_CREATE_COMMAND_LIST1);
+    __typeof__(make_list1) *theirs =
+        methods_next_in(&devices, device, SLOT_OF_CREATE_COMMAND_LIST1);
     observer_enter();
     return follow_made(theirs(device, nodes, type, flags, interface_id, made), made, lists_follow);
 }
@@ -188,7 +186,8 @@ static HRESULT make_list1(ID3D12Device *device, UINT nodes, UINT type, UINT flag
 static HRESULT make_queue1(ID3D12Device *device, const D3D12_COMMAND_QUEUE_DESC *wanted,
                            const IID *maker, const IID *interface_id, void **made)
 {
-    __typeof__(make_queue1) *theirs = next_in_slot(device, SLOT_OF_CREATE_COMMAND_QUEUE1);
+    __typeof__(make_queue1) *theirs =
+        methods_next_in(&devices, device, SLOT_OF_CREATE_COMMAND_QUEUE1);
     observer_enter();
     return follow_made(theirs(device, wanted, maker, interface_id, made), made,
                        command_queues_follow);
@@ -220,7 +219,66 @@ static HRESULT make_device(IUnknown *adapter, D3D_FEATURE_LEVEL level, const IID
     return follow_made(next_make_device(adapter, level, interface_id, made), made, follow_device);
 }
 
+/* ---- Factories of devices, by which a program chooses its Agility SDK ----------------------- */
+
+/* clang-format off */
+static const IID configuration1_id = { 0x8aaf9303, 0xad25, 0x48b9, { 0x9a, 0x57, 0xd9, 0xc3, 0x7e, 0x00, 0x9d, 0x9f } };
+static const IID factory_id = { 0x61f307d3, 0xd34e, 0x4e7c, { 0x83, 0x74, 0x3b, 0xa4, 0xde, 0x23, 0xcc, 0xcb } };
+/* clang-format on */
+enum {
+    SLOT_OF_CREATE_DEVICE_FACTORY = 4,
+    SLOT_OF_CREATE_DEVICE = 9,
+};
+
+static struct kind configurations, factories;
+
+/* D3D12GetInterface gives either of these, and much else. */
+static void follow_interface(void *object)
+{
+    methods_replace(&configurations, object);
+    methods_replace(&factories, object);
+}
+
+static HRESULT make_device_in_factory(IUnknown *factory, IUnknown *adapter, D3D_FEATURE_LEVEL level,
+                                      const IID *interface_id, void **made)
+{
+    __typeof__(make_device_in_factory) *theirs =
+        methods_next_in(&factories, factory, SLOT_OF_CREATE_DEVICE);
+    observer_enter();
+    return follow_made(theirs(factory, adapter, level, interface_id, made), made, follow_device);
+}
+
+static HRESULT make_factory(IUnknown *configuration, UINT version, const char *path,
+                            const IID *interface_id, void **made)
+{
+    __typeof__(make_factory) *theirs =
+        methods_next_in(&configurations, configuration, SLOT_OF_CREATE_DEVICE_FACTORY);
+    observer_enter();
+    return follow_made(theirs(configuration, version, path, interface_id, made), made,
+                       follow_interface);
+}
+
+static const struct method methods_of_configurations[] = {
+    { &configuration1_id, SLOT_OF_CREATE_DEVICE_FACTORY, (void *)make_factory },
+    { 0 },
+};
+static struct kind configurations = { .methods = methods_of_configurations };
+
+static const struct method methods_of_factories[] = {
+    { &factory_id, SLOT_OF_CREATE_DEVICE, (void *)make_device_in_factory },
+    { 0 },
+};
+static struct kind factories = { .methods = methods_of_factories };
+
+static HRESULT (*next_get_interface)(const CLSID *, const IID *, void **);
+static HRESULT get_interface(const CLSID *class_id, const IID *interface_id, void **made)
+{
+    observer_enter();
+    return follow_made(next_get_interface(class_id, interface_id, made), made, follow_interface);
+}
+
 const struct exported d3d12_exports[] = {
+    EXPORT("D3D12GetInterface", get_interface),
     EXPORT("D3D12CreateDevice", make_device),
     { 0 },
 };

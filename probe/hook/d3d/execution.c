@@ -158,11 +158,9 @@ static bool record_own_lists(struct execution *it, const struct command_queue *q
     return SUCCEEDED(ID3D12GraphicsCommandList_Close(it->after)) && ok;
 }
 
-/* There may be no frames to collect at, for a long time. */
 void execution_run(struct command_queue *queue, list_executor *execute, UINT count,
                    ID3D12CommandList *const *lists)
 {
-    queue_collect(&queue->queue, WAIT_FOR_NONE);
     struct execution *it =
         queue->fence ? (struct execution *)queue_take(&queue->queue, sizeof *it) : NULL;
     if (!it) {

@@ -6,25 +6,40 @@
 
 #include "probe/hook/windows/patch.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 /* More than any interface has, with room for the methods that a DLL adds for itself. */
 #define SLOTS 512
 
+/* A forwarding table takes 12 KiB, and none is ever freed. */
+#define MAX_TABLES 16384
+
+struct table {
+    void **used;   /* what objects point to */
+    void **theirs; /* what it held before */
+    const struct table *next_by_used, *next_by_theirs;
+};
+
+static size_t bucket_of(void **methods)
+{
+    return ((uintptr_t)methods * UINT64_C(0x9e3779b97f4a7c15) >> 32) % TABLE_BUCKETS;
+}
+
 static const struct table *table_of(const struct kind *kind, const void *object)
 {
     void **used = *(void **const *)object;
-    for (size_t i = 0, count = kind->table_count; i < count; i++)
-        if (kind->tables[i].used == used)
-            return &kind->tables[i];
-    return NULL;
+    const struct table *table = kind->by_used[bucket_of(used)];
+    while (table && table->used != used)
+        table = table->next_by_used;
+    return table;
 }
 
 /* An overlay may have given the object a copy of a table that we had changed. */
 const void *methods_next(const struct kind *kind, const void *object)
 {
     const struct table *table = table_of(kind, object);
-    return table ? table->theirs : kind->tables[0].theirs;
+    return (table ? table : kind->first)->theirs;
 }
 
 static void **make_forwarding_table(void **theirs)
@@ -36,22 +51,35 @@ static void **make_forwarding_table(void **theirs)
     return table;
 }
 
-/* A new object may lie where an earlier one did, and then takes over its forwarding table. */
+static const struct table *table_new(struct kind *kind, void **methods, bool is_constant)
+{
+    struct table *table = kind->table_count < MAX_TABLES ? malloc(sizeof *table) : NULL;
+    void **added = !table        ? NULL
+                   : is_constant ? calloc(SLOTS, sizeof *added)
+                                 : make_forwarding_table(methods);
+    if (!added) {
+        free(table);
+        return NULL;
+    }
+    table->used = is_constant ? methods : added;
+    table->theirs = is_constant ? added : methods;
+    table->next_by_used = kind->by_used[bucket_of(table->used)];
+    table->next_by_theirs = kind->by_theirs[bucket_of(table->theirs)];
+    kind->by_used[bucket_of(table->used)] = kind->by_theirs[bucket_of(table->theirs)] = table;
+    if (kind->table_count++ == 0)
+        kind->first = table;
+    return table;
+}
+
+/* An object may go back to a table of its own, or lie where an earlier one did. It then takes the
+ * forwarding table that there is. */
 static const struct table *add_table(struct kind *kind, void ***object, bool is_constant)
 {
-    struct table *table = kind->tables;
-    while (table < kind->tables + kind->table_count && table->theirs != *object)
-        table++;
-    if (table == kind->tables + MAX_TABLES)
-        return NULL;
-    if (table == kind->tables + kind->table_count) {
-        *table = is_constant ? (struct table){ *object, calloc(SLOTS, sizeof(void *)) }
-                             : (struct table){ make_forwarding_table(*object), *object };
-        if (!table->used || !table->theirs)
-            return NULL;
-        kind->table_count++;
-    }
-    if (!is_constant)
+    const struct table *table = kind->by_theirs[bucket_of(*object)];
+    while (table && table->theirs != *object)
+        table = table->next_by_theirs;
+    table = table ? table : table_new(kind, *object, is_constant);
+    if (table && !is_constant)
         *object = table->used;
     return table;
 }

@@ -1,8 +1,20 @@
 // CUDA, against a stand-in for its driver.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 
-import { assertNear, compare, play, program, script, STAND_INS } from "./scripts.mjs";
+import { temporaryFolder } from "../support/folders.mjs";
+import { framegateJson } from "../support/programs.mjs";
+import {
+  assertNear,
+  compare,
+  measure,
+  namesOn,
+  play,
+  program,
+  script,
+  STAND_INS,
+} from "./scripts.mjs";
 
 const DRIVERS = { new: STAND_INS, old: { LD_LIBRARY_PATH: program("old") } };
 
@@ -39,6 +51,47 @@ test("a frame that was not timed does not count as zero", async () => {
   const run = await play("cuda-marked", 60, "", "(heavy k3500 ) E F", STAND_INS, "--hook=none");
   assert.ok(run.frame.mean_ms < 2, "the queue is deep");
   assertNear(run.block["gpu:heavy"].mean_ms, 3.5, 0.01);
+});
+
+test("beside the hook too, a frame that the adapter lost does not count as zero", async () => {
+  const tooMany = "(light ) ".repeat(1100);
+  const frame = `(heavy k2000 ) E W F %3 ${tooMany} (heavy k2000 ) E W F`;
+  const run = await play("cuda-marked", 15, "", frame, STAND_INS);
+  assertNear(run.block["gpu:heavy"].mean_ms, 2, 0.05);
+  assert.equal(run.block["gpu:light"], undefined);
+});
+
+test("nor do the last frames, which the adapter had yet to collect", async () => {
+  const run = await play("cuda-marked", 99, "", "(heavy k9000 ) E F", STAND_INS, "--frames=9");
+  assertNear(run.block["gpu:heavy"].mean_ms, 9, 0.05);
+  assert.ok(run.block["gpu:frame"].self_ms < 0.8);
+});
+
+test("an adapter that lost most frames leaves the hook's times whole, and says so", async () => {
+  const frame = `${"(light ) ".repeat(1100)} k2000 E W F`;
+  const run = await play("cuda-marked", 9, "(heavy k2000 ) E W F", frame, STAND_INS);
+  assert.deepEqual(namesOn(run, "gpu"), ["gpu:frame"]);
+  assert.match(JSON.stringify(run.notes), /own blocks on gpu are left out.* only 1 of 10 frames/);
+});
+
+test("a run in which the gated block went untimed is not a fast run", async () => {
+  const side = (more) => script("cuda-marked", 9, "", `${more} (heavy k2000 ) E W F`);
+  const seen = join(temporaryFolder(), "seen");
+  const lossy = side("(light ) ".repeat(1100));
+  const head = `if [ -e ${seen} ]; then exec ${lossy}; else touch ${seen}; exec ${side("")}; fi`;
+  const folder = async (command) =>
+    (await measure(["sh", "-c", command], STAND_INS, "--runs=4")).out;
+  const sides = ["--base", await folder(side("")), "--head", await folder(head)];
+  const { code, json } = await framegateJson(["compare", ...sides, "--gate=gpu:heavy"]);
+  assert.deepEqual([code, json.verdict], [3, "incomparable"]);
+});
+
+test("a frame in which the adapter has no blocks has a time of zero", async () => {
+  for (const hook of [[], ["--hook=none"]]) {
+    const frame = "E W F %4 (heavy k2000 )";
+    const run = await play("cuda-marked", 21, "", frame, STAND_INS, ...hook);
+    assertNear(run.block["gpu:heavy"].mean_ms, 0.5, 0.01);
+  }
 });
 
 test("a graph capture survives marks, turns, samples and the adapter", async () => {

@@ -86,6 +86,9 @@ describe("Direct3D", needsWindows, () => {
     ["generated", "12 times any order of lists, with each queue's own frequency", 0],
     ["new_lists", "12 finds room when no list is used twice", 0],
     ["full", "12 counts what a full pool drops, and recovers", 10_000],
+    ["seldom", "12 finds room for many lists that are seldom used again", 0],
+    ["untimely", "12 gives blocks to the frame that executes them, whenever it collects", 0],
+    ["long_job", "12 times a long job, and the idle frames around it", 0],
     ["left_open", "12 gives no time to a frame with a block left open", null],
     ["behind", "12 gives no time to frames for which the GPU is too far behind", null],
     ["removed", "12 gives no time to frames of a removed device, and goes on with the next", null],
@@ -104,11 +107,15 @@ describe("Direct3D", needsWindows, () => {
         cell.us += Number(us);
       }
       const actual = {};
+      let idle = 0;
       for (const [block, { cells }] of Object.entries(run.blocks))
         for (const { frame, calls, total } of block.startsWith("gpu") ? cells : [])
-          actual[`${block} in ${frame}`] = { calls, us: 10 * Math.round(total / 10_000) };
+          if (calls)
+            actual[`${block} in ${frame}`] = { calls, us: 10 * Math.round(total / 10_000) };
+          else idle++;
       assert.notDeepEqual(expected, {});
       assert.deepEqual(actual, expected);
+      if (name === "long_job") assert.equal(idle, 29);
       if (droppedCount === null) assert.ok(dropped(run) > 0);
       else assert.equal(dropped(run), droppedCount);
     });

@@ -7,6 +7,12 @@
  *     [NNAME   begins a label in another format; see begin_label
  *     <NAME >  a label of the queue's
  *     i        waits until the GPU has finished, without an event
+ *     N        makes the queue now
+ *     jN       holds the queue up for N milliseconds, as a long job would
+ *     rN x     begins a render pass with those flags; ends it. Only strict_d3d12.c has them
+ *     GN       as the first word, takes the device from a factory: 1 by way of the SDK, 2 directly
+ *     A C      opens the queue's adapter; ends the adapter's frame
+ *     :NAME ;  a block of that adapter
  *     WN       applies windows_rules.h, and removes the device after N presents
  *
  * It loads d3d12.dll by itself, twice, and finds its function by number, as Microsoft's libraries
@@ -14,10 +20,11 @@
  */
 #include "windows_rules.h"
 
-#include <d3d12.h>
+#include "adapters/framegate_d3d12.h"
+#include "strict_d3d12.h"
 
 enum {
-    LISTS = 16,
+    LISTS = 40,
     QUEUES = 4,
 };
 
@@ -33,14 +40,35 @@ static ID3D12GraphicsCommandList *lists[LISTS], *list;
 static ID3D12CommandList *batch[LISTS];
 static UINT batch_size;
 static UINT64 fence_value;
-static long queue_number;
+static long queue_number, way_to_device;
+static fg_d3d12 adapters[QUEUES];
+
+static void make_device_in_factory(HMODULE library)
+{
+    HRESULT(*get)
+    (const CLSID *, const IID *, void **) = (void *)GetProcAddress(library, "D3D12GetInterface");
+    struct configuration *configuration;
+    struct factory *factory;
+    if (way_to_device == 1) {
+        OK(get(&configuration_class, &configuration_id, (void **)&configuration));
+        OK(configuration->methods->make_factory(configuration, 614, ".", &factory_id,
+                                                (void **)&factory));
+    } else {
+        OK(get(&factory_class, &factory_id, (void **)&factory));
+    }
+    OK(factory->methods->make_device(factory, NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device,
+                                     (void **)&device));
+}
 
 static void make_device(void)
 {
     FreeLibrary(LoadLibraryA("d3d12.dll"));
     PFN_D3D12_CREATE_DEVICE make =
         (void *)GetProcAddress(LoadLibraryA("d3d12.dll"), MAKEINTRESOURCEA(101));
-    OK(make(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&device));
+    if (way_to_device)
+        make_device_in_factory(GetModuleHandleA("d3d12.dll"));
+    else
+        OK(make(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&device));
     OK(ID3D12Device_CreateFence(device, fence_value, 0, &IID_ID3D12Fence, (void **)&fence));
     const D3D12_HEAP_PROPERTIES heap = { .Type = D3D12_HEAP_TYPE_DEFAULT };
     const D3D12_RESOURCE_DESC buffer = { .Dimension = D3D12_RESOURCE_DIMENSION_BUFFER,
@@ -153,12 +181,61 @@ static void add_window(long kind)
     RELEASE(factory);
 }
 
+static void CALLBACK end_job(void *held, BOOLEAN unused)
+{
+    (void)unused;
+    OK(ID3D12Fence_Signal((ID3D12Fence *)held, 1));
+}
+
+static void hold_queue(long ms)
+{
+    ID3D12Fence *held;
+    OK(ID3D12Device_CreateFence(device, 0, 0, &IID_ID3D12Fence, (void **)&held));
+    OK(ID3D12CommandQueue_Wait(queue(), held, 1));
+    REQUIRE(CreateTimerQueueTimer(&(HANDLE){ NULL }, NULL, end_job, held, (DWORD)ms, 0, 0));
+}
+
+/* The adapter reads a name frames later. */
+static const char *keep_name(const char *text)
+{
+    static char names[16][32];
+    size_t i = 0;
+    while (names[i][0] && strcmp(names[i], text) != 0)
+        REQUIRE(++i < sizeof names / sizeof *names);
+    (void)snprintf(names[i], sizeof *names, "%s", text);
+    return names[i];
+}
+
+static void play_adapter_word(char letter, const char *text)
+{
+    fg_d3d12 *adapter = &adapters[queue_number];
+    if (letter == 'A')
+        fg_d3d12_open(adapter, device, queue());
+    else if (letter == 'C')
+        fg_d3d12_frame(adapter);
+    else if (letter == ':')
+        fg_d3d12_begin(adapter, list, keep_name(text));
+    else
+        fg_d3d12_end(adapter, list);
+}
+
 static void play_word(char letter, const char *text, long number)
 {
     UINT wide_size = (UINT)((wcslen(widen(text)) + 1) * sizeof(wchar_t));
+    way_to_device = letter == 'G' ? number : way_to_device;
     if (!device)
         make_device();
-    if (letter == 'w')
+    if (strchr("AC:;", letter))
+        play_adapter_word(letter, text);
+    else if (letter == 'N')
+        queue();
+    else if (letter == 'j')
+        hold_queue(number);
+    else if (letter == 'r')
+        ((pass_beginner *const *)list->lpVtbl)[BEGIN_PASS_SLOT](list, 0, NULL, NULL, (UINT)number);
+    else if (letter == 'x')
+        ((pass_ender *const *)list->lpVtbl)[END_PASS_SLOT](list);
+    else if (letter == 'w')
         add_window(number);
     else if (letter == 'W')
         apply_windows_rules(queue(), number);
@@ -188,7 +265,7 @@ static void play_word(char letter, const char *text, long number)
         await_queue(letter);
     else if (letter == 'X')
         release_device();
-    else if (letter != 'd')
+    else if (letter != 'd' && letter != 'G')
         play_swap_chain_word(letter, number);
     for (long i = 0; letter == 'd' && i < number; i++)
         ID3D12GraphicsCommandList_CopyResource(list, buffers[i % 2], buffers[1 - i % 2]);

@@ -163,7 +163,7 @@ static void generated(void)
                 if (number == 0 ? frame % 130 == 0 : below(4) == 0)
                     execute(&queues[q], &lists[q][number], true);
             }
-            queue_frame(&queues[q], below(FG_GPU_FRAMES_));
+            queue_frame(&queues[q], below(FG_GPU_FRAMES_ - 1));
         }
     }
     for (int q = 0; q < 4; q++)
@@ -181,6 +181,57 @@ static void new_lists(void)
             execute(queue, &lists[frame][i], true);
         }
         queue_frame(queue, 2);
+    }
+    queue_close(queue);
+}
+
+/* Each frame has 1,400 blocks in 200 lists, and a list is used again only after 30 frames. */
+static void seldom(void)
+{
+    static struct list lists[30][200];
+    struct queue *queue = direct_open();
+    for (; frame < 70; next_frame()) {
+        for (int i = 0; i < 200; i++) {
+            struct list *list = &lists[frame % 30][i];
+            list_start(list, queue);
+            for (int block = 0; block < 7; block++) {
+                begin(queue, list, "small");
+                command_add(&list->object, (struct command){ WORK, .value = 10 });
+                end(queue, list);
+                printf("%d 10 gpu:small\n", frame);
+            }
+            execute(queue, list, true);
+        }
+        queue_frame(queue, 3);
+    }
+    queue_close(queue);
+}
+
+/* The program collects between recording and executing, or after the mark, or not at all. */
+static void untimely(void)
+{
+    static struct list list;
+    struct queue *queue = direct_open();
+    for (; frame < 30; next_frame()) {
+        if (frame >= 10 && frame < 20)
+            fg_d3d12_frame(&queue->gpu);
+        record(queue, &list);
+        if (frame < 10)
+            fg_d3d12_frame(&queue->gpu);
+        execute(queue, &list, true);
+        gpu_run(queue->object, queue->object->count);
+    }
+    queue_close(queue);
+}
+
+/* One job takes from frame 2 to frame 20, and the queue has no other. */
+static void long_job(void)
+{
+    struct queue *queue = direct_open();
+    for (; frame < 30; next_frame()) {
+        if (frame == 2)
+            draw(queue, true);
+        queue_frame(queue, frame >= 2 && frame < 20 ? MAX_FRAMES : 0);
     }
     queue_close(queue);
 }
@@ -225,19 +276,20 @@ static void left_open(void)
     queue_close(queue);
 }
 
-/* The GPU does nothing in frames 5 to 19. Eight frames fit, and frame 21 gets the first free copy.
+/* The GPU does nothing in frames 5 to 19. Seven of them fit, and frame 20's mark gets the first
+ * free copy.
  */
 static void behind(void)
 {
     struct queue *queue = direct_open();
     for (; frame < 30; next_frame()) {
-        draw(queue, frame < 13 || frame > 21);
+        draw(queue, frame < 12 || frame > 20);
         queue_frame(queue, frame >= 5 && frame < 20 ? MAX_FRAMES : 0);
     }
     queue_close(queue);
 }
 
-/* The device goes in frame 20, with two frames in flight, and is made again in frame 25. */
+/* The device goes in frame 20, with two frames in flight, and is made again during frame 25. */
 static void removed(void)
 {
     struct queue *queue = direct_open();
@@ -248,19 +300,19 @@ static void removed(void)
             stand_in.is_removed = false;
             direct_open();
         }
-        draw(queue, frame < 17 || frame >= 25);
+        draw(queue, frame < 17 || frame > 25);
         queue_frame(queue, 2);
     }
     queue_close(queue);
 }
 
-/* The queue waits for something until after the adapter is closed. */
+/* From frame 1's mark on, the queue waits for something until after the adapter is closed. */
 static void stuck(void)
 {
     struct queue *queue = direct_open();
     for (; frame < 4; next_frame()) {
         stand_in.is_stuck = frame >= 2;
-        draw(queue, frame < 2);
+        draw(queue, frame < 1);
         queue_frame(queue, 0);
     }
     fg_d3d12_close(&queue->gpu);
@@ -315,6 +367,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } cases[] = {
+        { "seldom", seldom },       { "untimely", untimely },   { "long_job", long_job },
         { "generated", generated }, { "new_lists", new_lists }, { "full", full },
         { "left_open", left_open }, { "behind", behind },       { "removed", removed },
         { "stuck", stuck },         { "refused", refused },     { "d3d11", d3d11 },

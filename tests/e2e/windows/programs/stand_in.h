@@ -73,6 +73,14 @@ static ULONG object_release(struct object *it)
 
 #define UNKNOWN .AddRef = METHOD(object_hold), .Release = METHOD(object_release)
 
+static HRESULT object_lacks_data(void)
+{
+    return DXGI_ERROR_NOT_FOUND;
+}
+
+#define NO_PRIVATE_DATA                                                                            \
+    .GetPrivateData = METHOD(object_lacks_data), .SetPrivateData = METHOD(object_lacks_data)
+
 static void command_add(struct object *it, struct command command)
 {
     if (it->count == it->room) {
@@ -207,6 +215,7 @@ static void *queue_describe(struct object *it, D3D12_COMMAND_QUEUE_DESC *descrip
 
 static const ID3D12CommandQueueVtbl queue_methods = {
     UNKNOWN,
+    NO_PRIVATE_DATA,
     .Signal = METHOD(queue_signal),
     .ExecuteCommandLists = METHOD(queue_execute),
     .GetTimestampFrequency = METHOD(queue_frequency),
@@ -215,6 +224,7 @@ static const ID3D12CommandQueueVtbl queue_methods = {
 
 static const ID3D12GraphicsCommandListVtbl list_methods = {
     UNKNOWN,
+    NO_PRIVATE_DATA,
     .Reset = METHOD(list_reset),
     .Close = METHOD(list_close),
     .EndQuery = METHOD(list_stamp),
@@ -252,7 +262,8 @@ static HRESULT make_buffer(void *device, const D3D12_HEAP_PROPERTIES *memory, in
 
 static HRESULT make_fence(void *device, UINT64 first, int flags, REFIID id, void *out)
 {
-    static const ID3D12FenceVtbl methods = { UNKNOWN, .GetCompletedValue = METHOD(fence_value),
+    static const ID3D12FenceVtbl methods = { UNKNOWN, NO_PRIVATE_DATA,
+                                             .GetCompletedValue = METHOD(fence_value),
                                              .SetEventOnCompletion = METHOD(fence_await) };
     return object_make(&methods, 0, out);
 }
