@@ -65,6 +65,12 @@ struct mismatch sides_mismatch(const struct selection *selection)
             arena_printf(arena, "Only one side has the gated block %s.", selection->policy->gate),
             "If it was renamed, say so under \"renames\" in framegate.yml, for `framegate ci`."
         };
+    if (side_lost_gpu_gate(selection->base.given, selection->policy) ||
+        side_lost_gpu_gate(selection->head.given, selection->policy))
+        return (struct mismatch){ arena_printf(arena,
+                                               "Some runs have no time for the gated block %s.",
+                                               selection->policy->gate),
+                                  "See their notes, and the counter gpu_blocks_dropped." };
     return (struct mismatch){ 0 };
 }
 

@@ -49,7 +49,7 @@ static struct gated_block find_gate(const struct side *side, const struct run *r
     return (struct gated_block){ 0 };
 }
 
-bool side_has_gate_in_any_run(const struct side *side, const struct policy *policy)
+bool side_has_gate(const struct side *side, const struct policy *policy)
 {
     for (size_t i = 0; policy->gate && i < side->run_count; i++)
         if (find_gate(side, &side->runs[i], policy).name.path)
@@ -57,7 +57,7 @@ bool side_has_gate_in_any_run(const struct side *side, const struct policy *poli
     return !policy->gate;
 }
 
-bool side_has_gate(const struct side *side, const struct policy *policy)
+bool side_lost_gpu_gate(const struct side *side, const struct policy *policy)
 {
     bool is_gpu = false, is_lacking = false;
     for (size_t i = 0; policy->gate && i < side->run_count; i++) {
@@ -65,7 +65,7 @@ bool side_has_gate(const struct side *side, const struct policy *policy)
         is_lacking |= !name.path;
         is_gpu |= name.path && role_is_gpu(name.thread);
     }
-    return side_has_gate_in_any_run(side, policy) && !(is_gpu && is_lacking);
+    return is_gpu && is_lacking;
 }
 
 /* A frame in which the GPU could not be timed gets the time of the latest in which it could, or

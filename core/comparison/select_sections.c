@@ -191,8 +191,8 @@ static bool select_section(struct selection *whole, const char *name,
                            struct comparison_input *input, size_t count, struct error *err)
 {
     struct arena *arena = whole->arena;
-    bool is_judged = side_has_gate_in_any_run(&input->base, &input->policy) ||
-                     side_has_gate_in_any_run(&input->head, &input->policy);
+    bool is_judged =
+        side_has_gate(&input->base, &input->policy) || side_has_gate(&input->head, &input->policy);
     input->policy.gate = is_judged ? input->policy.gate : NULL;
     struct selection section = selection_begin(
         arena, input, is_judged ? arena_new(arena, struct caveats) : whole->caveats);

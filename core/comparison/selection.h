@@ -84,10 +84,12 @@ select_marks(struct arena *arena, const struct comparison_input *input, struct c
 void select_lengths(struct selection *selection);
 bool select_delays(const struct selection *selection);
 
-/* Whether the side has the gated block, if there is one. A run that lacks a block took no time in
- * it. But a GPU's may have gone untimed, so for the second, every run must have that. */
-bool side_has_gate_in_any_run(const struct side *side, const struct policy *policy);
+/* Whether the side has the gated block, if there is one. */
 bool side_has_gate(const struct side *side, const struct policy *policy);
+
+/* Whether the gated block is a GPU's, and only some runs have it. A CPU's block took no time in the
+ * others, but a GPU's may have gone untimed. */
+bool side_lost_gpu_gate(const struct side *side, const struct policy *policy);
 
 /* Under that name or the one it was renamed to; NULL if the input has none. */
 const struct block_history *selection_block_history(const struct selection *selection,

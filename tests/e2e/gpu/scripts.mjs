@@ -22,9 +22,10 @@ export const script = (name, frames, setUp, frame) =>
 /** The document of one run, with `block` holding its blocks by "thread:path". */
 export async function measure(command, env, ...options) {
   const out = temporaryFolder();
-  const warmup = options.some((it) => it.startsWith("--warmup")) ? [] : ["--warmup=1"];
+  const isGiven = (option) => options.some((it) => it.split("=")[0] === option.split("=")[0]);
+  const defaults = ["--runs=1", "--warmup=1"].filter((option) => !isGiven(option));
   const { json } = await framegateJson(
-    ["run", "--runs=1", ...warmup, "--out", out, ...options, "--", ...command],
+    ["run", ...defaults, "--out", out, ...options, "--", ...command],
     { env },
   );
   assert.equal(json.error, undefined, json.error?.message);
