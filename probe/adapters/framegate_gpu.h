@@ -67,8 +67,8 @@ static inline int fg_gpu_first_query_(unsigned frame)
 static inline int fg_gpu_begin_(struct fg_gpu_ *gpu, const char *name)
 {
     struct fg_gpu_frame_ *frame = &gpu->frames[gpu->filling % FG_GPU_FRAMES_];
-    if (!FG_GPU_ENABLED_ || gpu->filling - gpu->oldest == FG_GPU_FRAMES_ ||
-        frame->count == FG_GPU_BLOCKS_ || gpu->untimed_depth > 0) {
+    bool is_full = gpu->filling - gpu->oldest == FG_GPU_FRAMES_ || frame->count == FG_GPU_BLOCKS_;
+    if (!FG_GPU_ENABLED_ || is_full || gpu->untimed_depth > 0) {
         fg_gpu_count_dropped_(1);
         if (gpu->untimed_depth++ == 0)
             fg_gpu_await_(fg_now(), NULL);

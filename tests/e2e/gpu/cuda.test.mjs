@@ -84,7 +84,7 @@ test("a run in which the gated block went untimed is not a fast run", async () =
   const sides = ["--base", await folder(side("")), "--head", await folder(head)];
   const { code, json } = await framegateJson(["compare", ...sides, "--gate=gpu:heavy"]);
   assert.deepEqual([code, json.verdict], [3, "incomparable"]);
-  assert.match(JSON.stringify(json.caveats), /Some runs have no time for the gated block/);
+  assert.match(json.reason, /Some runs have no time for the gated block/);
 });
 
 test("a frame in which the adapter has no blocks has a time of zero", async () => {
