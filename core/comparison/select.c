@@ -57,15 +57,9 @@ bool side_has_gate(const struct side *side, const struct policy *policy)
     return !policy->gate;
 }
 
-bool side_lost_gpu_gate(const struct side *side, const struct policy *policy)
+const char *gate_role(const struct side *side, size_t run, const struct policy *policy)
 {
-    bool is_gpu = false, is_lacking = false;
-    for (size_t i = 0; policy->gate && i < side->run_count; i++) {
-        struct block_name name = find_gate(side, &side->runs[i], policy).name;
-        is_lacking |= !name.path;
-        is_gpu |= name.path && role_is_gpu(name.thread);
-    }
-    return is_gpu && is_lacking;
+    return policy->gate ? find_gate(side, &side->runs[run], policy).name.thread : NULL;
 }
 
 /* A frame in which the GPU could not be timed gets the time of the latest in which it could, or

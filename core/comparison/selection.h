@@ -87,9 +87,8 @@ bool select_delays(const struct selection *selection);
 /* Whether the side has the gated block, if there is one. */
 bool side_has_gate(const struct side *side, const struct policy *policy);
 
-/* Whether the gated block is a GPU's, and only some runs have it. A CPU's block took no time in the
- * others, but a GPU's may have gone untimed. */
-bool side_lost_gpu_gate(const struct side *side, const struct policy *policy);
+/* Of the gated block in one of the side's runs; NULL if that has none. */
+const char *gate_role(const struct side *side, size_t run, const struct policy *policy);
 
 /* Under that name or the one it was renamed to; NULL if the input has none. */
 const struct block_history *selection_block_history(const struct selection *selection,

@@ -3,7 +3,18 @@
 #ifndef CORE_COMPARISON_STEPS_H
 #define CORE_COMPARISON_STEPS_H
 
+#include "core/base/text.h"
 #include "core/comparison/metric.h"
+
+static inline bool both_known_and_differ(const char *base, const char *head)
+{
+    return base && head && !text_equal(base, head);
+}
+
+static inline const char *or_none(const char *text)
+{
+    return text ? text : "none";
+}
 
 /* Why the sides cannot be compared, and what to do about it; both NULL if they can. */
 struct mismatch {

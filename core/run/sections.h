@@ -18,6 +18,9 @@
 #define LOADING_ROLE "(loading)"
 bool role_is_of_sections(const char *role);
 
+/* The note of a run whose first section begins at no particular place in the scene. */
+#define NOTE_LOADED_BY_CLOCK "loading_ended_by_clock"
+
 /* A mark as a reader found it. Its time counts as those of spans do. */
 struct section_mark {
     const char *name;

@@ -48,9 +48,9 @@ enum {
 struct fg_d3d12_copy_ {
     ID3D12CommandAllocator *allocator;
     uint64_t fence_value;
-    fg_moment issued, first; /* the second is earlier if copies were missed */
+    fg_moment issued, first_missed;
     unsigned query_count;
-    bool ends_frame, is_awaited;
+    bool ends_frame, is_awaited, follows_missed;
 };
 
 /* Its members may change. It takes five megabytes, so keep it off the stack. */
@@ -164,7 +164,8 @@ static inline bool fg_d3d12_read_copy_(fg_d3d12 *d3d, unsigned place)
     const uint64_t *ticks = (const uint64_t *)memory + offset / sizeof *ticks;
     d3d->pool.frame += copy->ends_frame;
     fg_lists_retire_(&d3d->pool, ticks, copy->query_count, copy->is_awaited ? d3d->role : NULL,
-                     copy->issued, copy->first, d3d->ns_per_tick);
+                     copy->issued, copy->follows_missed ? &copy->first_missed : NULL,
+                     d3d->ns_per_tick);
     FG_COM_(d3d->readback, Unmap, 0, &written);
     return true;
 }
@@ -200,15 +201,17 @@ static inline void fg_d3d12_copy_now_(fg_d3d12 *d3d, bool ends_frame)
     if (now.frame_ == UINT64_MAX)
         return;
 
-    const bool was_awaited = d3d->has_missed && d3d->last_missed_frame == now.frame_;
-    if (!d3d->has_missed)
+    const bool had_missed = d3d->has_missed;
+    const bool was_awaited = had_missed && d3d->last_missed_frame == now.frame_;
+    if (!had_missed)
         d3d->first_missed = now;
     d3d->last_missed_frame = now.frame_;
     d3d->has_missed = !d3d->timing || d3d->filling - d3d->oldest == FG_D3D12_COPIES_;
     struct fg_d3d12_copy_ *copy = &d3d->copies[d3d->filling % FG_D3D12_COPIES_];
     if (!d3d->has_missed) {
         copy->issued = now;
-        copy->first = d3d->first_missed;
+        copy->follows_missed = had_missed;
+        copy->first_missed = d3d->first_missed;
         copy->ends_frame = ends_frame;
         d3d->timing = fg_d3d12_send_copy_(d3d);
         copy->is_awaited = fg_d3d12_has_role_(d3d);

@@ -250,19 +250,20 @@ static inline void fg_lists_sweep_(struct fg_lists_ *pool)
 }
 
 /* Takes a copy of `count` queries, and submits what ran since the one before. That was in frame
- * `issued`, unless copies were missed since frame `first`. We then cannot tell when or how often a
+ * `issued`, unless copies were missed since `first_missed`. We then cannot tell when or how often a
  * block ran, so those frames stay untimed unless none did. Without a role, nothing is submitted. */
 static inline void fg_lists_retire_(struct fg_lists_ *pool, const uint64_t *ticks, unsigned count,
-                                    const char *role, fg_moment issued, fg_moment first,
-                                    double ns_per_tick)
+                                    const char *role, fg_moment issued,
+                                    const fg_moment *first_missed, double ns_per_tick)
 {
     bool complete = fg_lists_compare_(pool, ticks, count);
     size_t ran = fg_lists_gather_(pool);
-    if (!complete || (ran > 0 && first.frame_ < issued.frame_)) {
+    if (!complete || (ran > 0 && first_missed)) {
         fg_gpu_count_dropped_(ran);
     } else if (role) {
-        for (; first.frame_ < issued.frame_; first.frame_++)
-            fg_lists_submit_(pool, 0, role, first, ns_per_tick);
+        for (fg_moment idle = first_missed ? *first_missed : issued; idle.frame_ < issued.frame_;
+             idle.frame_++)
+            fg_lists_submit_(pool, 0, role, idle, ns_per_tick);
         fg_lists_submit_(pool, ran, role, issued, ns_per_tick);
     }
     fg_lists_sweep_(pool);

@@ -1,6 +1,7 @@
 #include "probe/hook/frames.h"
 
 #include "framegate.h"
+#include "probe/hook/loading.h"
 #include "probe/hook/preload.h"
 #include "probe/source/wire.h"
 
@@ -10,15 +11,12 @@
 
 static atomic_bool has_window, has_inferred;
 static atomic_bool has_work, has_had_work; /* since the last present; ever */
-static _Atomic int64_t loading_ns, loading_end_ns;
 static _Atomic uint64_t main_surface, other_surface;
 static atomic_uint submissions_made, commands_given; /* in this frame */
 
 __attribute__((constructor)) static void read_what_is_known(void)
 {
     has_window = getenv(HOOK_PRESENTS_VARIABLE);
-    const char *loading = getenv(HOOK_LOADING_VARIABLE);
-    loading_ns = loading ? strtoll(loading, NULL, 10) : 0;
 }
 
 void frames_note_window(void)
@@ -50,21 +48,9 @@ static bool ends_frames(enum gpu_api api)
            (atomic_compare_exchange_strong(&owner, &before, api) || before == api);
 }
 
-static void mark_loading(void)
-{
-    if (!loading_end_ns) {
-        loading_end_ns = observer_clock_ns() + loading_ns;
-        fg_loading("start");
-    } else if (observer_clock_ns() >= loading_end_ns) {
-        loading_ns = 0;
-        fg_section("play");
-    }
-}
-
 static bool end_frame(void)
 {
-    if (loading_ns)
-        mark_loading();
+    loading_note_frame();
     bool ends_turn = fg_in_lockstep();
     fg_frame_named(HOOK_MARKER);
     return ends_turn;

@@ -35,8 +35,13 @@
 #define HOOK_PRESENTS_EVENT "graphics presented late"
 #define HOOK_PRESENTS_VARIABLE "FRAMEGATE_HOOK_PRESENTS"
 
-/* For this many nanoseconds, the hook's first frames are a loading. */
+/* The hook's first frames are a loading. The variable has two numbers of nanoseconds: how long it
+ * lasts at least, and a time that its frames stay under. The hook says when it begins and ends, and
+ * whether the first number cut into frames that may have been the game's. */
 #define HOOK_LOADING_VARIABLE "FRAMEGATE_HOOK_LOADING_NS"
+#define HOOK_LOADING_EVENT "loading screen shown"
+#define HOOK_LOADED_EVENT "loading screen over"
+#define HOOK_CLOCK_EVENT "loading screen ended by the clock"
 
 #define HOOK_LOST_EVENT "graphics device lost"
 

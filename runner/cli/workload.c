@@ -25,8 +25,11 @@ void cli_workload_options(struct cli *cli, struct workload_options *options,
           .choice = &options->hook, .choices = hook_names, .max = HOOK_COUNT },
         { "frames", "N", "End the program after this many frames", .count = &options->frames,
           .min = 1, .max = RUN_MAX_FRAMES },
+        { "loading-under", "MS",
+          "Without frame marks: its loading screen's frames take less, and its own take more",
+          .number = &options->loading.under_ms, .max = 1000.0 * MEASURE_MAX_TIMEOUT_S },
         { "loading-time", "SECONDS", "Without frame marks: for how long it shows a loading screen",
-          .number = &options->loading_s, .max = MEASURE_MAX_TIMEOUT_S },
+          .number = &options->loading.seconds, .max = MEASURE_MAX_TIMEOUT_S },
     };
     cli_options(cli, own, COUNT(own));
     cli_import_options(cli, &options->import);
@@ -59,7 +62,7 @@ bool cli_workload(struct arena *arena, const struct workload_options *options, s
         .capture = options->capture,
         .hook = options->hook,
         .frames = options->frames,
-        .loading_s = options->loading_s,
+        .loading = options->loading,
         .import = options->import,
         .machine = machine_detect(arena, options->machine),
     };

@@ -11,14 +11,14 @@ struct workload_options {
     const char *capture;
     int hook;
     size_t frames;
-    double loading_s;
+    struct loading_screen loading;
     struct import_options import;
     struct build_options build;
     const char *machine;
 };
 
 /* --timeout, whose default is described by `default_timeout`; --accept-exit, --capture, --hook,
- * --frames and --loading-time; and the import, build and machine options. */
+ * --frames, --loading-under and --loading-time; and the import, build and machine options. */
 void cli_workload_options(struct cli *cli, struct workload_options *options,
                           const char *default_timeout);
 

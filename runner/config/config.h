@@ -69,7 +69,7 @@ struct config_benchmark {
     struct import_options import;                 /* for the capture */
     int hook;
     size_t frames;
-    double loading_s;
+    struct loading_screen loading;
     struct words inputs;
     struct words paths; /* patterns; a change that touches none may skip it. None: it always runs */
     const char *setup, *teardown; /* may be NULL */

@@ -124,7 +124,8 @@ static json_t *benchmark_settings(const struct config_benchmark *benchmark)
     json_object_set_new(settings, "capture", json_text(benchmark->capture));
     json_object_set_new(settings, "hook", json_text(hook_names[benchmark->hook]));
     json_object_set_new(settings, "frames", json_count(benchmark->frames));
-    json_object_set_new(settings, "loading_time", json_figure(benchmark->loading_s));
+    json_object_set_new(settings, "loading_time", json_figure(benchmark->loading.seconds));
+    json_object_set_new(settings, "loading_under", json_figure(benchmark->loading.under_ms));
     json_object_set_new(settings, "stream", json_text(benchmark->import.stream));
     json_object_set_new(settings, "frame_column", json_text(benchmark->import.frame_column));
     json_object_set_new(settings, "frame_marker", json_text(benchmark->import.frame_marker));

@@ -85,7 +85,7 @@ bool config_workloads(struct arena *arena, const struct config_benchmark *benchm
             .capture = benchmark->capture,
             .hook = benchmark->hook,
             .frames = benchmark->frames,
-            .loading_s = benchmark->loading_s,
+            .loading = benchmark->loading,
             .import = benchmark->import,
             .machine = *machine,
         };

@@ -98,7 +98,8 @@ bool hook_inject(struct arena *arena, const struct workload *workload, struct la
         arena, launch, HOOK_PRESENTS_VARIABLE,
         workload->learnt && workload->learnt->frames_from == FRAMES_FROM_PRESENTS ? "1" : NULL);
     inject_variable(arena, launch, HOOK_LOADING_VARIABLE,
-                    arena_printf(arena, "%.0f", 1e9 * workload->loading_s));
+                    arena_printf(arena, "%.0f %.0f", 1e9 * workload->loading.seconds,
+                                 NS_PER_MS * workload->loading.under_ms));
     if (!library)
         return !mode || workload->hook == HOOK_DEFAULT;
 

@@ -1,7 +1,10 @@
 #include "runner/measure/loading.h"
 
+#include "core/base/text.h"
 #include "core/report/words.h"
+#include "core/run/sections.h"
 #include "core/stats/sample.h"
+#include "probe/hook/preload.h"
 #include "runner/measure/hook.h"
 
 #include <math.h>
@@ -14,6 +17,43 @@
 #define LONGER_RATIO 4
 #define LONGER_MS 1.0
 #define STRETCH_FRAMES 20
+
+static bool is_described(const struct workload *workload)
+{
+    return workload->loading.seconds > 0 || workload->loading.under_ms > 0;
+}
+
+const char *loading_obstacle(const struct workload *workload, struct words events)
+{
+    if (!words_have(events, HOOK_LOADING_EVENT) || words_have(events, HOOK_LOADED_EVENT))
+        return NULL;
+    return workload->loading.under_ms > 0
+               ? "its loading screen was not over, as --loading-under describes it; give a time "
+                 "that all the game's first frames exceed"
+               : "its loading screen was not over, as --loading-time describes it; give a shorter "
+                 "time";
+}
+
+bool loading_check(const struct workload *workload, struct words events, bool has_frames,
+                   struct error *err)
+{
+    if (loading_obstacle(workload, events))
+        return fail(err, ERR_MEASUREMENT, "ended while %s", loading_obstacle(workload, events));
+    return !has_frames || !is_described(workload) || hook_finds_frames(workload) ||
+           fail(err, ERR_USAGE,
+                "has frames of its own, and --loading-under and --loading-time are for those that "
+                "the hook finds; mark its loading with FG_LOADING or --loading-marker");
+}
+
+void loading_note(struct arena *arena, const struct workload *workload, struct words events,
+                  struct run *run)
+{
+    if (words_have(events, HOOK_CLOCK_EVENT))
+        run_note(arena, run, NOTE_LOADED_BY_CLOCK,
+                 "the loading was ended by the clock, after %g s, so runs may begin at different "
+                 "places in the scene; --loading-under finds the same place in each",
+                 workload->loading.seconds);
+}
 
 static double quantile_ms(const struct run *run, size_t first, size_t count, double share)
 {
@@ -29,7 +69,7 @@ static double quantile_ms(const struct run *run, size_t first, size_t count, dou
 double loading_look_ahead_s(const struct workload *workload, const struct run *run)
 {
     if (!hook_finds_frames(workload) || run->frame_count != workload->frames ||
-        workload->loading_s > 0 || workload->trains ||
+        is_described(workload) || workload->trains ||
         LONGER_RATIO * quantile_ms(run, 0, run->frame_count, 0.5) > DISPLAY_FRAME_MS)
         return 0;
     return fmin((double)workload->frames * DISPLAY_FRAME_MS / 1000, MAX_LOOK_AHEAD_S);
@@ -56,14 +96,13 @@ bool loading_check_longer_run(const struct workload *workload, const struct run 
         if (later_ms <= limit_ms)
             continue;
         struct arena scratch = { 0 };
-        fail(
-            err, ERR_MEASUREMENT,
-            "may show only a loading screen in its first %zu frames: they take %s each, and are "
-            "over in %.2f s without vsync, but after %.2f s frames take %s. Say how long it loads, "
-            "with --loading-time or \"loading_time\"; give 0.001 if it does not",
-            kept, words_ms(&scratch, quantile_ms(longer, 0, kept, 0.5)),
-            seconds_before(longer, kept), seconds_before(longer, first),
-            words_ms(&scratch, later_ms));
+        double first_ms = quantile_ms(longer, 0, kept, 0.5);
+        fail(err, ERR_MEASUREMENT,
+             "may show only a loading screen in its first %zu frames: they take %s each, and are "
+             "over in %.2f s without vsync, but after %.2f s frames take %s. To skip it, give "
+             "--loading-under %.2g or \"loading_under\"; if it has none, --loading-time 0.001",
+             kept, words_ms(&scratch, first_ms), seconds_before(longer, kept),
+             seconds_before(longer, first), words_ms(&scratch, later_ms), later_ms / 2);
         arena_free(&scratch);
         return false;
     }

@@ -128,6 +128,8 @@ static const char *progress_made(struct measurement *measurement)
                         text_plural(partial.frame_count));
 }
 
+#define KEEP_ENVIRONMENT "A launcher must pass its environment on to the game"
+
 static bool no_frames(struct arena *arena, const struct workload *workload, struct words events,
                       struct error *err)
 {
@@ -139,12 +141,13 @@ static bool no_frames(struct arena *arena, const struct workload *workload, stru
     if (hook_obstacle(arena, events))
         return fail(err, ERR_NO_FRAMES, "recorded no frames; %s", hook_obstacle(arena, events));
     if (workload->hook != HOOK_DEFAULT && workload->hook != HOOK_NONE)
-        return fail(err, ERR_NO_FRAMES, "recorded no frames; --hook %s needs %s",
+        return fail(err, ERR_NO_FRAMES, "recorded no frames; --hook %s needs %s. " KEEP_ENVIRONMENT,
                     hook_names[workload->hook], hook_needs(arena, workload));
     return fail(err, ERR_NO_FRAMES,
                 "recorded no frames; build it with the probe, without FRAMEGATE_DISABLE, and call "
                 "FG_FRAME() once a frame or name a block with --frame-marker; or name the file it "
-                "writes with --capture. Unless --hook is \"none\", none of that is needed for %s",
+                "writes with --capture. Unless --hook is \"none\", none of that is needed for "
+                "%s. " KEEP_ENVIRONMENT,
                 hook_needs(arena, workload));
 }
 
@@ -153,6 +156,7 @@ static bool timed_out(struct measurement *measurement, struct words events, stru
 {
     const char *progress = progress_made(measurement);
     const char *obstacle = *progress ? NULL : hook_obstacle(&measurement->arena, events);
+    obstacle = obstacle ? obstacle : loading_obstacle(&measurement->workload, events);
     return fail(err, ERR_MEASUREMENT, "timed out after %g s%s; %s", measurement->workload.timeout_s,
                 progress, obstacle ? obstacle : "raise --timeout if it needs longer");
 }
@@ -186,12 +190,11 @@ static bool read_result(struct arena *arena, struct measurement *measurement,
     if (!workload->capture &&
         !events_check(&measurement->arena, events, stream, workload, read ? run : NULL, err))
         return false;
-    if (read && workload->loading_s > 0 && !*again && !hook_finds_frames(workload))
-        return fail(err, ERR_USAGE,
-                    "has frames of its own, and --loading-time is for those that the hook finds; "
-                    "mark its loading with FG_LOADING or --loading-marker");
+    if (!*again && !loading_check(workload, events, read, err))
+        return false;
     if (read) {
         hook_note_losses(arena, workload, events, measurement->scratch, run);
+        loading_note(arena, workload, events, run);
         events_time_run(events, outcome->launched_at, run);
         return true;
     }

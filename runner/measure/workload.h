@@ -29,6 +29,12 @@ enum frames_from {
     FRAMES_FROM_PRESENTS, /* the hook's, which infers none */
 };
 
+/* What the hook's first frames are, unless both are 0. It ends once both are passed. */
+struct loading_screen {
+    double seconds;
+    double under_ms; /* its frames take less, and the game's more */
+};
+
 /* What a program's first runs have shown. */
 struct learnt {
     enum frames_from frames_from;
@@ -53,8 +59,8 @@ struct workload {
     struct sampling sampling;
     int hook;              /* an enum hook */
     struct learnt *learnt; /* shared by its copies; NULL leaves out the default hook */
-    double loading_s;      /* in which the hook's first frames are a loading; may be 0 */
-    size_t frames;         /* after which the program is ended; 0 lets it finish */
+    struct loading_screen loading;
+    size_t frames; /* after which the program is ended; 0 lets it finish */
 
     /* A file that the program writes anew in each run, in any format we read; a relative path is
      * from launch.folder. If NULL, the file is the one that FRAMEGATE_STREAM names to it. */

@@ -9,7 +9,7 @@ struct known_queue {
     struct entry entry;
     struct command_queue queue;
     struct adapter adapter;
-    atomic_bool has_role;
+    atomic_bool has_role, presents;
     unsigned executions_without_role;
     struct known_queue *next_made;
 };
@@ -54,14 +54,17 @@ static void tell_adapter(const struct command_queue *it)
                                       (UINT)strlen(it->queue.role) + 1, it->queue.role);
 }
 
-/* The main queue is a direct one, or one for compute if there is none. */
+/* The main queue is one that has a swap chain. Without any, it is a direct one, or one for compute
+ * if there is none. */
 static void give_role(struct known_queue *known)
 {
     static const char *const kinds[KIND_COUNT] = { "graphics", "compute", "copy", "video" };
     struct command_queue *it = &known->queue;
     unsigned kind = kind_of(it->type), main_kind = 1, index = 0;
-    for (const struct known_queue *other = first_made; other; other = other->next_made)
+    for (const struct known_queue *other = first_made; other; other = other->next_made) {
         main_kind &= kind_of(other->queue.type) != 0;
+        index |= other->presents && !known->presents && kind == kind_of(other->queue.type);
+    }
     do
         queue_name(&it->queue, kinds[kind], index++, kind == main_kind);
     while (is_taken(it->queue.role));
@@ -148,6 +151,15 @@ void command_queues_follow(void *made)
         methods_replace(&command_queues, handle);
     }
     d3d_release(device);
+    d3d_release(handle);
+}
+
+void command_queues_note_swap_chain(IUnknown *queue_or_device)
+{
+    ID3D12CommandQueue *handle = d3d_as(queue_or_device, &IID_ID3D12CommandQueue);
+    struct known_queue *known = handle ? handles_find(&queues, handle) : NULL;
+    if (known)
+        known->presents = true;
     d3d_release(handle);
 }
 

@@ -52,6 +52,8 @@ void d3d11_after_present(IDXGISwapChain3 *chain);
 /* Lets go of devices that only we still hold, since a window takes one swap chain at a time. */
 void d3d11_forget_abandoned(void);
 
+void command_queues_note_swap_chain(IUnknown *queue_or_device);
+
 /* From names.c. They add a label to `marks`, and give its mark or NULL. The second takes the
  * arguments of Direct3D 12's BeginEvent. */
 struct gpu_mark *names_add_wide(struct marks *marks, const wchar_t *text);

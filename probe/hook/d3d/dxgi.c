@@ -156,6 +156,7 @@ static HRESULT make(IDXGIFactory2 *factory, IUnknown *device, DXGI_SWAP_CHAIN_DE
 {
     if (!wanted)
         return next_of_factory(factory)->CreateSwapChain(factory, device, wanted, chain);
+    command_queues_note_swap_chain(device);
     DXGI_SWAP_CHAIN_DESC changed = *wanted;
     changed.Flags = dxgi_before_swap_chain(wanted->SwapEffect, wanted->Flags);
     HRESULT result = next_of_factory(factory)->CreateSwapChain(factory, device, &changed, chain);
@@ -164,9 +165,10 @@ static HRESULT make(IDXGIFactory2 *factory, IUnknown *device, DXGI_SWAP_CHAIN_DE
 }
 
 /* Gives `changed`, or NULL for NULL. */
-static const DXGI_SWAP_CHAIN_DESC1 *begin_making(const DXGI_SWAP_CHAIN_DESC1 *wanted,
-                                                 DXGI_SWAP_CHAIN_DESC1 *changed)
+static const DXGI_SWAP_CHAIN_DESC1 *
+begin_making(IUnknown *device, const DXGI_SWAP_CHAIN_DESC1 *wanted, DXGI_SWAP_CHAIN_DESC1 *changed)
 {
+    command_queues_note_swap_chain(device);
     *changed = wanted ? *wanted : (DXGI_SWAP_CHAIN_DESC1){ 0 };
     changed->Flags = dxgi_before_swap_chain(changed->SwapEffect, changed->Flags);
     return wanted ? changed : NULL;
@@ -184,7 +186,7 @@ static HRESULT make_for_window(IDXGIFactory2 *factory, IUnknown *device, HWND wi
                                IDXGIOutput *output, IDXGISwapChain1 **chain)
 {
     DXGI_SWAP_CHAIN_DESC1 changed;
-    wanted = begin_making(wanted, &changed);
+    wanted = begin_making(device, wanted, &changed);
     return end_making(next_of_factory(factory)->CreateSwapChainForHwnd(
                           factory, device, window, wanted, full_screen, output, chain),
                       chain);
@@ -195,7 +197,7 @@ static HRESULT make_for_composition(IDXGIFactory2 *factory, IUnknown *device,
                                     IDXGISwapChain1 **chain)
 {
     DXGI_SWAP_CHAIN_DESC1 changed;
-    wanted = begin_making(wanted, &changed);
+    wanted = begin_making(device, wanted, &changed);
     return end_making(next_of_factory(factory)->CreateSwapChainForComposition(
                           factory, device, wanted, output, chain),
                       chain);

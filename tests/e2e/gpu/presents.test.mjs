@@ -26,13 +26,22 @@ test("a launcher's splash screen is not taken for the game", async () => {
   assert.match(await refusal(twice, ...named), /gl-unmarked more than once/);
 });
 
+test("a launcher that drops the environment is named as a cause", async () => {
+  const game = `env -u FRAMEGATE_OUTPUT -u LD_PRELOAD ${script("gl-unmarked", 3, "", "S")}`;
+  assert.match(await refusal(game), /launcher must pass its environment on/);
+});
+
 test("a loading screen is not taken for the game, and can be skipped", async () => {
   const frame = "S ~200 c20000";
   const game = script("gl-unmarked", 1e9, "", `c200 ${frame}`);
-  assert.match(await refusal(game, "--frames=60"), /only a loading screen.*--loading-time/);
+  assert.match(await refusal(game, "--frames=60"), /only a loading screen.*--loading-under \d/);
 
-  const run = await measure(["sh", "-c", game], MESA, "--frames=5", "--loading-time=0.3");
-  assert.ok(run.frames === 5 && run.frame.median_ms >= 20);
+  for (const option of ["--loading-time=0.3", "--loading-under=19"]) {
+    const run = await measure(["sh", "-c", game], MESA, "--frames=5", option);
+    assert.ok(run.frames === 5 && run.frame.median_ms >= 20, option);
+  }
+  const brief = script("gl-unmarked", 30, "", "S");
+  assert.match(await refusal(brief, "--loading-under=1000"), /loading screen was not over/);
   assert.match(await refusal(script("gl-marked", 5, "", "S F"), "--loading-time=1"), /FG_LOADING/);
 });
 

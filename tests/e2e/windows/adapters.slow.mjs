@@ -91,6 +91,7 @@ describe("Direct3D", needsWindows, () => {
     ["long_job", "12 times a long job, and the idle frames around it", 0],
     ["left_open", "12 gives no time to a frame with a block left open", null],
     ["behind", "12 gives no time to frames for which the GPU is too far behind", null],
+    ["often", "12 gives no time to a frame with more executions than copies", null],
     ["removed", "12 gives no time to frames of a removed device, and goes on with the next", null],
     ["stuck", "12 gives up on a queue that never finishes, and leaves it what it needs", 0],
     ["refused", "12 times nothing and leaks nothing if it cannot open", 0],

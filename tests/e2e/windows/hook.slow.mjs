@@ -145,6 +145,12 @@ describe("the hook on Windows", needsWindows, () => {
     ]);
   });
 
+  it("gives the main role to the queue that presents, although another worked first", async () => {
+    const setUp = "q1 N b1 (upload d1 ) e q0 w1 b0 (scene d1 ) e";
+    const run = await play("game12", 9, setUp, "q1 +1 s q0 +0 s P I");
+    assert.ok(run.block["gpu:scene"] && run.block["gpu.graphics2:upload"]);
+  });
+
   it("reads each format of BeginEvent", async () => {
     const labels = ["[nnarrow", "[1first", "[2second", "[%argument", "(*", "[?unknown (inner d1 )"];
     const run = await play("game12", 5, `w1 b0 ${labels.join(" d1 ) ")} ) e`, "+0 s P I");

@@ -289,6 +289,23 @@ static void behind(void)
     queue_close(queue);
 }
 
+/* One list runs so often in frame 10 that copies run out, and the GPU catches up before its mark.
+ */
+static void often(void)
+{
+    static struct list list;
+    struct queue *queue = direct_open();
+    record(queue, &list);
+    for (; frame < 30; next_frame()) {
+        for (int i = 0; i < (frame == 10 ? 20 : 2); i++) {
+            execute(queue, &list, frame != 10);
+            fg_d3d12_frame(&queue->gpu);
+        }
+        gpu_run(queue->object, queue->object->count);
+    }
+    queue_close(queue);
+}
+
 /* The device goes in frame 20, with two frames in flight, and is made again during frame 25. */
 static void removed(void)
 {
@@ -371,6 +388,7 @@ int main(int argc, char **argv)
         { "generated", generated }, { "new_lists", new_lists }, { "full", full },
         { "left_open", left_open }, { "behind", behind },       { "removed", removed },
         { "stuck", stuck },         { "refused", refused },     { "d3d11", d3d11 },
+        { "often", often },
     };
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0)
