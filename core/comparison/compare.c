@@ -121,15 +121,15 @@ static size_t shared_frames_of(const struct selection *selection)
     return frames;
 }
 
-/* The whole, or one section. */
+/* The whole, or one section. `mismatch` is the whole's, which holds for its sections too. */
 static void compare_selected(const struct selection *selected, const struct comparison *alone,
-                             struct comparison *comparison)
+                             struct mismatch mismatch, struct comparison *comparison)
 {
     const struct selection informed = early_select(selected, alone), *selection = &informed;
     const struct comparison_input *input = selection->input;
     const struct policy *policy = &input->policy;
-    struct mismatch mismatch =
-        selection->base.count ? sides_mismatch(selection) : (struct mismatch){ 0 };
+    if (selection->section && !mismatch.reason)
+        mismatch = gates_mismatch(selection);
     *comparison = (struct comparison){
         .engine = COMPARISON_ENGINE,
         .benchmark = input->benchmark,
@@ -175,9 +175,10 @@ bool comparison_make(struct arena *arena, const struct comparison_input *input,
         !early_compare_solo_runs(arena, input, &alone, err))
         return false;
 
-    compare_selected(&selection, alone, comparison);
+    struct mismatch mismatch = sides_mismatch(&selection);
+    compare_selected(&selection, alone, mismatch, comparison);
     for (size_t i = 0; i < selection.section_count; i++)
-        compare_selected(&selection.sections[i], alone,
+        compare_selected(&selection.sections[i], alone, mismatch,
                          arena_push(arena, comparison->sections, comparison->section_count));
     if (comparison->section_count)
         decide_sections(arena, comparison);

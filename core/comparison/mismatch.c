@@ -60,13 +60,13 @@ static bool takes_time(const struct selected_side *side)
     return false;
 }
 
-static struct mismatch gates_mismatch(const struct selection *selection)
+struct mismatch gates_mismatch(const struct selection *selection)
 {
     struct arena *arena = selection->arena;
     const struct selected_side *base = &selection->base, *head = &selection->head;
     const char *gate = selection->policy->gate;
     const char *see_losses = "See the runs' notes, and the counter gpu_blocks_dropped.";
-    if (!gate)
+    if (!gate || !base->count)
         return (struct mismatch){ 0 };
     if (!side_has_gate(base->given, selection->policy) ||
         !side_has_gate(head->given, selection->policy))
@@ -134,7 +134,7 @@ static struct mismatch starts_mismatch(const struct selection *selection)
 {
     const struct selected_side *base = &selection->base, *head = &selection->head;
     size_t count = base->count + head->count;
-    if (selection->section || count < 4 || !(loaded_by_clock(base) || loaded_by_clock(head)))
+    if (count < 4 || !(loaded_by_clock(base) || loaded_by_clock(head)))
         return (struct mismatch){ 0 };
     double *effects = arena_array(selection->arena, double, count), most = 0;
     for (size_t dear = 0; dear < SCENE_PARTS; dear++) {
@@ -161,6 +161,8 @@ static struct mismatch starts_mismatch(const struct selection *selection)
 
 struct mismatch sides_mismatch(const struct selection *selection)
 {
+    if (!selection->base.count)
+        return (struct mismatch){ 0 };
     struct arena *arena = selection->arena;
     const struct run *base = selection->base.runs;
     const struct run *head = selection->head.runs;

@@ -22,6 +22,9 @@ struct mismatch {
 };
 struct mismatch sides_mismatch(const struct selection *selection);
 
+/* The part of that which can hold for one section alone. */
+struct mismatch gates_mismatch(const struct selection *selection);
+
 /* For a head that looks slower: whether another GPU or driver may be the cause, or the start of
  * observing them. */
 struct mismatch gpus_mismatch(const struct selection *selection);

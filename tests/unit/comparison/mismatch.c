@@ -62,6 +62,7 @@ TEST(a_loading_that_the_clock_ends_needs_a_steady_scene)
     const json_t *result = judged_after_loading(arena, 0.005, true);
     CHECK_VERDICT(result, "incomparable");
     CHECK_CONTAINS(text_at(result, "reason"), "may begin at different places in the scene");
+    CHECK_TEXT(text_at(result, "sections.0.verdict"), "incomparable");
     CHECK_VERDICT(judged_after_loading(arena, 0, true), "pass");
     CHECK_VERDICT(judged_after_loading(arena, 0.005, false), "pass");
 }
