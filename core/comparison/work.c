@@ -29,6 +29,30 @@ struct work {
     const char *doubt; /* as in struct waits */
 };
 
+/* Work that is shorter than `least_ms` is padded to that length before its logarithm is taken,
+ * since a few microseconds can vary tenfold without mattering. The result is in shares of the work
+ * itself. */
+static struct metric work_metric(const struct check *check, struct work work)
+{
+    const struct selection *selection = check->selection;
+    double base_ms = values_base(selection, work.ms), padded_ms = fmax(base_ms, work.least_ms);
+    double *logs = values_new(selection);
+    for (size_t i = 0; i < values_count(selection); i++)
+        logs[i] = log_time(work.ms[i] + (padded_ms - base_ms));
+    struct estimate expected = early_expected(selection, METRIC_WORK);
+    expected.error *= check->frame_ms / padded_ms;
+    struct metric metric =
+        metric_with_expected(selection, logs, expected, selection->threshold_pct, check->risk);
+
+    double scale = fmax(padded_ms / base_ms, 1);
+    double *percents[] = { &metric.percent.change, &metric.percent.low, &metric.percent.high,
+                           &metric.threshold_pct, &metric.detectable_pct };
+    for (size_t i = 0; i < COUNT(percents); i++)
+        *percents[i] = *percents[i] * scale < -100 ? -100 : *percents[i] * scale;
+    metric.pair_spread *= scale;
+    return metric;
+}
+
 /* A rise is hidden only if each of the `conditions`, which are values too, rose; if one fell, it is
  * not. Under a known cap, a frame that changes says nothing about how much its work did. */
 static struct metric hidden_rise(const struct check *check, const struct waits *waits,
@@ -36,11 +60,7 @@ static struct metric hidden_rise(const struct check *check, const struct waits *
 {
     const struct selection *selection = check->selection;
     const double *frame = check->resources->frame;
-    double scale = fmax(work.least_ms / values_base(selection, work.ms), 1);
-    struct estimate expected = early_expected(selection, METRIC_WORK);
-    expected.error *= check->frame_ms / values_base(selection, work.ms);
-    struct metric metric = metric_with_expected(selection, values_log(selection, work.ms), expected,
-                                                selection->threshold_pct * scale, check->risk);
+    struct metric metric = work_metric(check, work);
     bool is_vsync = waits->is_paced && check->ways.display_hz > 0;
     const double *conditions[] = {
         /* The frame did not follow the work, nor fall, and no other resource has less to do. */

@@ -46,8 +46,9 @@ test("Chocolate Doom's timedemo, through SDL", async () => {
   assert.ok(frames >= 1531 && blocks.includes("upload"), `${frames}`);
 });
 
+// Its runs are long enough that a busy machine's delays at their end do not look like hidden waits.
 test("a heavier glmark2 setting fails the gate in lockstep", async () => {
-  const steps = (count) => `glmark2 -s 160x120 -b loop:nframes=40:fragment-steps=${count}`;
+  const steps = (count) => `glmark2 -s 160x120 -b loop:nframes=1500:fragment-steps=${count}`;
   const { code, json } = await framegateJson(
     ["ab", "--hook=gl", "--base", steps(5), "--head", steps(40)],
     options,

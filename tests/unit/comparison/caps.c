@@ -39,6 +39,36 @@ TEST(work_that_grows_under_a_cap_fails_whether_or_not_a_block_marks_the_wait)
     }
 }
 
+/* Under a cap, it works for `ms` a frame in one run, and up to twenty times as long in others. */
+static const json_t *judged_with_little_work(struct arena *arena, double ms, double head_adds_ms)
+{
+    static const double factors[2][GAME_RUNS] = { { 1, 20, 8, 1, 16, 9 },
+                                                  { 18, 1, 20, 19, 1, 17 } };
+    struct comparison_input *input = NULL;
+    struct run *runs = arena_array(arena, struct run, (size_t)2 * GAME_RUNS);
+    for (size_t i = 0; i < (size_t)2 * GAME_RUNS; i++) {
+        size_t is_head = i / GAME_RUNS, run = i % GAME_RUNS;
+        struct game *game = capped(arena, NULL, false);
+        game->frames = 60;
+        game_add(game, RENDER, 0, game->frames, -4);
+        game_add(game, PHYSICS, 0, game->frames,
+                 ms * factors[is_head][run] + (is_head ? head_adds_ms : 0) - 3);
+        input = game_input(arena, game, game, SCHEDULE_INTERLEAVED);
+        runs[i] = input->base.runs[run];
+    }
+    input->base.runs = runs;
+    input->head.runs = runs + GAME_RUNS;
+    return judged(input);
+}
+
+TEST(noise_in_a_few_microseconds_of_work_withholds_no_pass)
+{
+    CHECK_VERDICT(judged_with_little_work(arena, 0.001, 0), "pass");
+    const json_t *result = judged_with_little_work(arena, 0.001, 0.5);
+    CHECK_VERDICT(result, "regression");
+    CHECK_NEAR(figure_at(result, "work.head_ms"), 0.51, 0.01);
+}
+
 TEST(an_ordinary_block_that_shrinks_as_others_grow_withholds_a_pass)
 {
     struct game *base = capped(arena, "present", false);
