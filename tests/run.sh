@@ -23,7 +23,7 @@ run_suites() {
     node --test "--test-concurrency=$1" \
         --test-reporter=spec --test-reporter-destination=stdout \
         --test-reporter=tap --test-reporter-destination="$log.tap" "${suites[@]}" || broken=1
-    grep -E '^# (pass|fail|cancelled|skipped) ' "$log.tap" >>"$log"
+    grep -E '^# (pass|fail|cancelled|skipped) |^ *not ok ' "$log.tap" >>"$log"
     rm -f "$log.tap"
 }
 
@@ -33,6 +33,7 @@ run_suites 5 "${untimed[@]}"
 run_suites 2 '!' "${untimed[@]}"
 
 awk -v broken="$broken" '
+    sub(/^ *not ok [0-9]+ - /, "FAILED ") || $1 == "FAILED" { print }
     $1 == "#" && $2 == "pass" { passed += $3 }
     $1 == "#" && ($2 == "fail" || $2 == "cancelled") { failed += $3 }
     $1 == "#" && $2 == "skipped" { skipped += $3 }

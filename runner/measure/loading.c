@@ -45,10 +45,21 @@ bool loading_check(const struct workload *workload, struct words events, bool ha
                 "the hook finds; mark its loading with FG_LOADING or --loading-marker");
 }
 
+static double seconds_before(const struct run *run, size_t end)
+{
+    double ns = 0;
+    for (size_t frame = 1; frame < end; frame++)
+        ns += (double)run->frame_ns[frame];
+    return ns / 1e9;
+}
+
+/* A time that is shorter than a frame cannot move the start far. */
 void loading_note(struct arena *arena, const struct workload *workload, struct words events,
                   struct run *run)
 {
-    if (words_have(events, HOOK_CLOCK_EVENT))
+    if (words_have(events, HOOK_CLOCK_EVENT) &&
+        workload->loading.seconds * (double)run->frame_count >
+            seconds_before(run, run->frame_count))
         run_note(arena, run, NOTE_LOADED_BY_CLOCK,
                  "the loading was ended by the clock, after %g s, so runs may begin at different "
                  "places in the scene; --loading-under finds the same place in each",
@@ -73,14 +84,6 @@ double loading_look_ahead_s(const struct workload *workload, const struct run *r
         LONGER_RATIO * quantile_ms(run, 0, run->frame_count, 0.5) > DISPLAY_FRAME_MS)
         return 0;
     return fmin((double)workload->frames * DISPLAY_FRAME_MS / 1000, MAX_LOOK_AHEAD_S);
-}
-
-static double seconds_before(const struct run *run, size_t end)
-{
-    double ns = 0;
-    for (size_t frame = 1; frame < end; frame++)
-        ns += (double)run->frame_ns[frame];
-    return ns / 1e9;
 }
 
 bool loading_check_longer_run(const struct workload *workload, const struct run *longer,

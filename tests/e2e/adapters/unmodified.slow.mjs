@@ -73,7 +73,16 @@ func _draw():
   const circles = (count) =>
     `CIRCLES=${count} godot3 --path ${project} --video-driver GLES2 --audio-driver Dummy`;
   const { code, json } = await framegateJson(
-    ["ab", "--hook=gl", "--frames=60", "--base", circles(30), "--head", circles(120)],
+    [
+      "ab",
+      "--hook=gl",
+      "--schedule=lockstep",
+      "--frames=60",
+      "--base",
+      circles(30),
+      "--head",
+      circles(120),
+    ],
     options,
   );
   assertSchedule(json, "lockstep");

@@ -12,7 +12,8 @@ import { framegate } from "../support/programs.mjs";
 
 const token = "token-that-must-stay-secret";
 const capture = join(temporaryFolder({ "run.csv": "frame_ms\n5\n5\n5\n" }), "run.csv");
-const upload = ["upload", capture, "--benchmark", "city", "--commit", "a"];
+const uploadOf = (file, commit) => ["upload", file, "--benchmark", "city", "--commit", commit];
+const upload = uploadOf(capture, "a");
 const check = ["check", "--benchmark", "city", "--commit", "b", "--base", "a"];
 
 const answer = (status, headers, body) => (response) =>
@@ -69,7 +70,7 @@ describe("the runner's client", { concurrency: true }, () => {
       temporaryFolder({ "run.csv": `frame_ms\n${noise.join("\n")}\n` }),
       "run.csv",
     );
-    const { code, requests } = await against([stored], upload.with(1, large));
+    const { code, requests } = await against([stored], uploadOf(large, "a"));
     assert.deepEqual([code, requests[0].headers.expect], [0, "100-continue"]);
   });
 
@@ -88,7 +89,7 @@ describe("the runner's client", { concurrency: true }, () => {
   it("stores HEAD as its commit, and a changelist as its number", async () => {
     const repo = await gameRepo();
     const sent = async (commit, cwd) => {
-      const { requests, stderr } = await against([stored], upload.with(-1, commit), cwd);
+      const { requests, stderr } = await against([stored], uploadOf(capture, commit), cwd);
       return requests.length
         ? JSON.parse(requests[0].body.toString().split("\n")[0]).commit
         : stderr;

@@ -52,7 +52,8 @@ test("quick frames that stay quick are the game's", async () => {
 test("a head that presents more often is not called faster", async () => {
   const side = (frame) => script("gl-unmarked", 1e9, "", `c5000 d1 ${frame}`);
   for (const head of ["S S", "S s s"]) {
-    const options = ["--frames=12", "--pairs=2", "--schedule=interleaved", "--loading-time=0.001"];
+    // The first frame holds the loading. The other twelve are whole rounds, wherever they begin.
+    const options = ["--frames=13", "--pairs=2", "--schedule=interleaved", "--loading-time=0.001"];
     const { caveats } = await compare(side("S"), side(head), MESA, ...options);
     assert.ok(
       caveats.some(({ code }) => code === "frames_made_differently"),
