@@ -2,7 +2,6 @@
 
 #include "core/base/table.h"
 #include "core/base/text.h"
-#include "core/run/gpu.h"
 #include "probe/source/wire.h"
 
 #include <math.h>

@@ -110,22 +110,25 @@ static bool loaded_by_clock(const struct selected_side *side)
     return false;
 }
 
-/* How much longer a run's frames are in one part of it than in another, as a share of their mean.
- * A run may begin as much further into the scene as its loading lasted. If that is only a share of
- * its length, then only that share of the difference can reach the mean. */
-static double effect_of_start(const struct selected_side *side, size_t number, size_t dear,
-                              size_t cheap)
+/* What each part of a run could add to its mean frame, as a share of that mean. */
+struct scene_parts {
+    double share[SCENE_PARTS];
+};
+
+/* A run may begin as much further into the scene as its loading lasted. If that is only a share of
+ * its length, then only that share of a difference between parts can reach the mean. */
+static struct scene_parts scene_parts_of(const struct selection *selection, size_t index)
 {
-    const struct run *run = &side->runs[number];
-    const double *ms = side->counted_ms[number];
-    size_t part = run->frame_count / SCENE_PARTS;
-    double played_ns = 0;
-    for (size_t frame = 1; frame < run->frame_count; frame++)
-        played_ns += (double)run->frame_ns[frame];
-    double difference_ms =
-        sample_mean_present(ms + dear * part, part) - sample_mean_present(ms + cheap * part, part);
-    return difference_ms / sample_mean_present(ms, run->frame_count) *
-           fmin(1, (double)run->frame_ns[0] / played_ns);
+    const struct selected_side *side = values_side(selection, &index);
+    const struct run *run = &side->runs[index];
+    const double *ms = side->counted_ms[index];
+    size_t length = run->frame_count / SCENE_PARTS;
+    double reach = fmin(1, (double)run->frame_ns[0] / run_played_ns(run, run->frame_count));
+    double mean_ms = sample_mean_present(ms, run->frame_count);
+    struct scene_parts parts;
+    for (size_t part = 0; part < SCENE_PARTS; part++)
+        parts.share[part] = reach * sample_mean_present(ms + part * length, length) / mean_ms;
+    return parts;
 }
 
 /* That does no harm in a steady scene. Noise makes parts of a run differ too, but not the same
@@ -136,12 +139,14 @@ static struct mismatch starts_mismatch(const struct selection *selection)
     size_t count = base->count + head->count;
     if (count < 4 || !(loaded_by_clock(base) || loaded_by_clock(head)))
         return (struct mismatch){ 0 };
+    struct scene_parts *parts = arena_array(selection->arena, struct scene_parts, count);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = scene_parts_of(selection, i);
     double *effects = arena_array(selection->arena, double, count), most = 0;
     for (size_t dear = 0; dear < SCENE_PARTS; dear++) {
         for (size_t cheap = 0; cheap < SCENE_PARTS; cheap++) {
             for (size_t i = 0; i < count; i++)
-                effects[i] = i < base->count ? effect_of_start(base, i, dear, cheap)
-                                             : effect_of_start(head, i - base->count, dear, cheap);
+                effects[i] = parts[i].share[dear] - parts[i].share[cheap];
             most = fmax(most, sample_quantile(effects, count, 0.25));
         }
     }

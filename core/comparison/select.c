@@ -59,7 +59,7 @@ bool side_has_gate(const struct side *side, const struct policy *policy)
 
 const char *gate_role(const struct side *side, size_t run, const struct policy *policy)
 {
-    return policy->gate ? find_gate(side, &side->runs[run], policy).name.thread : NULL;
+    return find_gate(side, &side->runs[run], policy).name.thread;
 }
 
 /* A frame in which the GPU could not be timed gets the time of the latest in which it could, or

@@ -87,7 +87,7 @@ bool select_delays(const struct selection *selection);
 /* Whether the side has the gated block, if there is one. */
 bool side_has_gate(const struct side *side, const struct policy *policy);
 
-/* Of the gated block in one of the side's runs; NULL if that has none. */
+/* Of the gated block in one of the side's runs; NULL if that has none. There must be a gate. */
 const char *gate_role(const struct side *side, size_t run, const struct policy *policy);
 
 /* Under that name or the one it was renamed to; NULL if the input has none. */

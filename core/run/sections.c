@@ -58,6 +58,14 @@ size_t run_section_end(const struct run *run, const struct run_section *section)
                                                             : run->frame_count;
 }
 
+double run_played_ns(const struct run *run, size_t end)
+{
+    double ns = 0;
+    for (size_t frame = 1; frame < end; frame++)
+        ns += (double)run->frame_ns[frame];
+    return ns;
+}
+
 bool run_frame_loads(const struct run *run, size_t frame)
 {
     for (size_t i = 0; i < run->section_count; i++)

@@ -65,6 +65,9 @@ size_t run_section_end(const struct run *run, const struct run_section *section)
 
 bool run_frame_loads(const struct run *run, size_t frame);
 
+/* The time of the frames before `end`, but for the first, which holds a start-up or a loading. */
+double run_played_ns(const struct run *run, size_t end);
+
 /* The first run's sections that every run has, with a frame that is no part of a start-up or a
  * loading. */
 struct words runs_shared_sections(struct arena *arena, const struct run *runs, size_t count);

@@ -37,20 +37,13 @@ const char *loading_obstacle(const struct workload *workload, struct words event
 bool loading_check(const struct workload *workload, struct words events, bool has_frames,
                    struct error *err)
 {
-    if (loading_obstacle(workload, events))
-        return fail(err, ERR_MEASUREMENT, "ended while %s", loading_obstacle(workload, events));
+    const char *obstacle = loading_obstacle(workload, events);
+    if (obstacle)
+        return fail(err, ERR_MEASUREMENT, "ended while %s", obstacle);
     return !has_frames || !is_described(workload) || hook_finds_frames(workload) ||
            fail(err, ERR_USAGE,
                 "has frames of its own, and --loading-under and --loading-time are for those that "
                 "the hook finds; mark its loading with FG_LOADING or --loading-marker");
-}
-
-static double seconds_before(const struct run *run, size_t end)
-{
-    double ns = 0;
-    for (size_t frame = 1; frame < end; frame++)
-        ns += (double)run->frame_ns[frame];
-    return ns / 1e9;
 }
 
 /* A time that is shorter than a frame cannot move the start far. */
@@ -59,7 +52,7 @@ void loading_note(struct arena *arena, const struct workload *workload, struct w
 {
     if (words_have(events, HOOK_CLOCK_EVENT) &&
         workload->loading.seconds * (double)run->frame_count >
-            seconds_before(run, run->frame_count))
+            run_played_ns(run, run->frame_count) / 1e9)
         run_note(arena, run, NOTE_LOADED_BY_CLOCK,
                  "the loading was ended by the clock, after %g s, so runs may begin at different "
                  "places in the scene; --loading-under finds the same place in each",
@@ -104,8 +97,8 @@ bool loading_check_longer_run(const struct workload *workload, const struct run 
              "may show only a loading screen in its first %zu frames: they take %s each, and are "
              "over in %.2f s without vsync, but after %.2f s frames take %s. To skip it, give "
              "--loading-under %.2g or \"loading_under\"; if it has none, --loading-time 0.001",
-             kept, words_ms(&scratch, first_ms), seconds_before(longer, kept),
-             seconds_before(longer, first), words_ms(&scratch, later_ms), later_ms / 2);
+             kept, words_ms(&scratch, first_ms), run_played_ns(longer, kept) / 1e9,
+             run_played_ns(longer, first) / 1e9, words_ms(&scratch, later_ms), later_ms / 2);
         arena_free(&scratch);
         return false;
     }

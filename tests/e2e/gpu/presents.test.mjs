@@ -27,7 +27,7 @@ test("a launcher's splash screen is not taken for the game", async () => {
 });
 
 test("a launcher that drops the environment is named as a cause", async () => {
-  const game = `env -u FRAMEGATE_OUTPUT -u LD_PRELOAD ${script("gl-unmarked", 3, "", "S")}`;
+  const game = `env -u FRAMEGATE_STREAM -u LD_PRELOAD ${script("gl-unmarked", 3, "", "S")}`;
   assert.match(await refusal(game), /launcher must pass its environment on/);
 });
 
